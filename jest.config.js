@@ -1,0 +1,18 @@
+const shared = {
+  testEnvironment: 'node',
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: {
+    '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2024' }, module: { type: 'es6' } }],
+  },
+  modulePathIgnorePatterns: ['/dist/', '<rootDir>/\\.toolchain/'],
+  setupFiles: ['<rootDir>/jest.setup.js'],
+};
+
+export default {
+  testTimeout: 60_000,
+  projects: [
+    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{apps,packages}/*/test/**/*.test.ts'] },
+    { ...shared, displayName: 'standalone', testMatch: ['<rootDir>/e2e/{standalone,workspace}/**/*.test.ts'] },
+    { ...shared, displayName: 'packaging', testMatch: ['<rootDir>/e2e/packaging/**/*.test.ts'] },
+  ],
+};

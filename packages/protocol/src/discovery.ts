@@ -1,0 +1,24 @@
+/** How a user's tool finds the platform's services and proves who it is. */
+
+export const PLATFORM_NAMESPACE = 'fission';
+
+/** A ConfigMap in the platform's namespace, whose data is `PlatformEndpoints`. */
+export const ENDPOINTS_CONFIG_MAP = 'isomer-endpoints';
+
+export interface PlatformEndpoints {
+  routerUrl: string;
+  routerInternalUrl: string;
+  executorUrl: string;
+  storageUrl: string;
+}
+
+/**
+ * Carries the caller's Kubernetes bearer token to the executor, storage and the router's internal listener, in place
+ * of a signature. It is not `Authorization`, which belongs to the function being called.
+ */
+export const USER_TOKEN_HEADER = 'x-isomer-token';
+
+/** The path of a function on the router's internal listener. */
+export function functionPath(namespace: string, name: string): string {
+  return namespace === 'default' ? `/fission-function/${name}` : `/fission-function/${namespace}/${name}`;
+}

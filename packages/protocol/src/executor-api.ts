@@ -1,0 +1,49 @@
+/** The executor's API for users. Requests carry `USER_TOKEN_HEADER`; errors are JSON `{ code, message }`. */
+
+export interface LogEntry {
+  /** Rises with every line that the executor stores. */
+  sequence: number;
+  /** RFC 3339. */
+  time: string;
+  instance: string;
+  stream: 'stdout' | 'stderr' | 'platform';
+  callId?: string;
+  text: string;
+}
+
+export interface LogQuery {
+  /** Only the newest so many of the stored lines. */
+  tail?: number;
+  /** Keep the response open and send lines as they come. An empty line every 15 s shows that it is alive. */
+  follow?: boolean;
+  callId?: string;
+  instance?: string;
+}
+
+/** `GET`: one `LogEntry` as JSON per line, oldest first. */
+export function logsPath(namespace: string, name: string, query: LogQuery = {}): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const search = new URLSearchParams(given.map(([key, value]): [string, string] => [key, String(value)]));
+  return `/v1/namespaces/${encodeURIComponent(namespace)}/functions/${encodeURIComponent(name)}/logs?${search}`;
+}
+
+export interface InstanceSummary {
+  name: string;
+  state: 'spare' | 'starting' | 'serving' | 'draining';
+  environment: string;
+  /** Absent for a spare. */
+  function?: string;
+  executorType: 'poolmgr' | 'newdeploy';
+  address?: string;
+  /** Present when the instance is a process on the executor's machine. */
+  pid?: number;
+  memoryLimitBytes?: number;
+  runningCalls: number;
+  /** RFC 3339. */
+  startedAt: string;
+}
+
+/** `GET`: a JSON array of the namespace's `InstanceSummary`. */
+export function instancesPath(namespace: string): string {
+  return `/v1/namespaces/${encodeURIComponent(namespace)}/instances`;
+}

@@ -1,0 +1,20 @@
+export { type Clock, MAX_TIMER_MS, systemClock } from './clock.ts';
+export { describeError, errorCode, PlatformError } from './errors.ts';
+export { createHealthApi } from './health.ts';
+export { HttpMetrics, type RequestSeries } from './http-metrics.ts';
+export { type Address, type Listener, listen, requestListenerFor, serve } from './listen.ts';
+export { createLogger, type Logger, logSettings, silentLogger } from './logger.ts';
+export {
+  Counter,
+  collect,
+  createProcessRegistry,
+  Distribution,
+  Gauge,
+  Histogram,
+  type Labels,
+  Registry,
+  type Sample,
+} from './metrics.ts';
+export { type RunningService, runService, type ServiceContext } from './run.ts';
+export { parseSettings, setting, type Variables } from './settings.ts';
+export { aborted, abortOn } from './shutdown.ts';

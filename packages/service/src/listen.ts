@@ -1,0 +1,78 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { Server as TlsServer } from 'node:https';
+import type { AddressInfo, Socket } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { errorCode, PlatformError } from './errors.ts';
+
+export interface Address {
+  host: string;
+  /** 0 picks a free one. */
+  port: number;
+}
+
+export interface Listener {
+  readonly url: string;
+  readonly port: number;
+  /** Stops accepting, lets running requests finish, and cuts whatever is left after `graceMs`. */
+  close(graceMs?: number): Promise<void>;
+}
+
+const BACKLOG = 4096;
+const IDLE_SWEEP_MS = 25;
+
+const LISTEN_PROBLEMS: Record<string, { problem: string; hint: string }> = {
+  EADDRINUSE: { problem: 'another program is using it', hint: 'Stop that program, or choose another port.' },
+  EACCES: { problem: 'this user may not use that port', hint: 'Choose a port above 1023.' },
+  EADDRNOTAVAIL: { problem: 'this machine has no such address', hint: 'Choose one of its own addresses.' },
+  ENOTFOUND: { problem: 'that name does not resolve', hint: "Choose one of this machine's addresses." },
+};
+
+/** The address at which a client on this machine reaches a listener. */
+function reachableHost({ address, family }: AddressInfo): string {
+  if (address === '0.0.0.0' || address === '::') return '127.0.0.1';
+  return family === 'IPv6' ? `[${address}]` : address;
+}
+
+export async function listen(server: Server, { host, port }: Address): Promise<Listener> {
+  // `closeAllConnections` misses upgraded sockets, so we keep our own list.
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) => {
+    sockets.add(socket);
+    socket.once('close', () => sockets.delete(socket));
+  });
+  try {
+    await once(server.listen({ host, port, backlog: BACKLOG }), 'listening');
+  } catch (cause) {
+    const code = errorCode(cause) ?? '';
+    const known = LISTEN_PROBLEMS[code];
+    if (!known) throw cause;
+    throw new PlatformError(code, `Cannot listen on ${host}:${port}: ${known.problem}.`, { hint: known.hint, cause });
+  }
+  const bound = server.address() as AddressInfo;
+  return {
+    url: `${server instanceof TlsServer ? 'https' : 'http'}://${reachableHost(bound)}:${bound.port}`,
+    port: bound.port,
+    async close(graceMs = 5000) {
+      const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MS);
+      const deadline = setTimeout(() => {
+        for (const socket of sockets) socket.destroy();
+      }, graceMs);
+      await new Promise((resolve) => server.close(resolve));
+      clearInterval(sweep);
+      clearTimeout(deadline);
+    },
+  };
+}
+
+type FetchApp = { fetch: Parameters<typeof getRequestListener>[0] };
+
+/** A `node:http` request listener for a Hono app. */
+export function requestListenerFor(app: FetchApp): ReturnType<typeof getRequestListener> {
+  // Services share a process in standalone, so none may replace the global Request and Response.
+  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+}
+
+export function serve(app: FetchApp, address: Address): Promise<Listener> {
+  return listen(createServer(requestListenerFor(app)), address);
+}

@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { type Clock, systemClock } from './clock.ts';
+import { describeError } from './errors.ts';
+import { createHealthApi } from './health.ts';
+import { serve } from './listen.ts';
+import { createLogger, type Logger, logSettings } from './logger.ts';
+import { createProcessRegistry, type Registry } from './metrics.ts';
+import { parseSettings, setting, type Variables } from './settings.ts';
+import { aborted, abortOn } from './shutdown.ts';
+
+/** What every service's `start` is handed. */
+export interface ServiceContext {
+  log: Logger;
+  registry: Registry;
+  clock: Clock;
+}
+
+/** What every service's `start` returns. `start` resolves once the service is ready. */
+export interface RunningService {
+  /** Finishes the work in hand and releases everything. */
+  stop(): Promise<void>;
+}
+
+const processSettings = logSettings.extend({
+  METRICS_HOST: z.string().default('0.0.0.0'),
+  METRICS_PORT: setting.port(8080),
+  SHUTDOWN_DELAY_SECONDS: setting.integer(5),
+});
+
+/** The whole life of a process that runs one service: settings, probes, start, and an orderly stop on a signal. */
+export async function runService(
+  name: string,
+  variables: Variables,
+  start: (context: ServiceContext) => Promise<RunningService>,
+): Promise<never> {
+  try {
+    const settings = parseSettings(processSettings, variables);
+    const log = createLogger({ level: settings.LOG_LEVEL, format: settings.LOG_FORMAT }).child({ service: name });
+    const registry = createProcessRegistry();
+    let ready = false;
+    await serve(createHealthApi({ registry, ready: () => ready }), {
+      host: settings.METRICS_HOST,
+      port: settings.METRICS_PORT,
+    });
+    const service = await start({ log, registry, clock: systemClock });
+    const stop = abortOn('SIGTERM', 'SIGINT');
+    ready = true;
+    log.info('ready');
+    await aborted(stop);
+    // Load balancers go on sending for a moment after readiness fails.
+    ready = false;
+    await systemClock.sleep(settings.SHUTDOWN_DELAY_SECONDS * 1000);
+    await service.stop();
+    process.exit(0);
+  } catch (error) {
+    process.stderr.write(`${name}: ${describeError(error)}\n`);
+    process.exit(1);
+  }
+}

@@ -1,0 +1,29 @@
+packages:
+  - apps/*
+  - packages/*
+  - e2e
+
+# One version of each dependency for the whole workspace.
+catalog:
+  "@hono/node-server": ^2.1.13
+  "@kubernetes/client-node": ^2.0.2
+  "@types/ws": ^8.18.2
+  commander: ^15.1.0
+  esbuild: ^0.28.2
+  hono: ^5.0.3
+  ignore: ^7.0.18
+  jose: ^6.3.1
+  kysely: ^0.29.10
+  pino: ^10.4.0
+  prom-client: ^15.1.3
+  undici: ^8.14.1
+  ws: ^8.23.4
+  yaml: ^2.9.1
+  zod: ^4.6.7
+
+# Each of these ships its binary in a package of its own, so no install script has to run.
+allowBuilds:
+  "@parcel/watcher": false
+  "@swc/core": false
+  esbuild: false
+  unrs-resolver: false
