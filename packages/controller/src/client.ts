@@ -1,0 +1,207 @@
+import type { KubeObject, Resource, Stored } from '@isomer/api';
+import { errorCode } from '@isomer/service/errors';
+import type { Endpoint } from './endpoint.ts';
+import { badResponse } from './failures.ts';
+import { collectionPath, type Kind, type ObjectRef, objectPath, withQuery } from './paths.ts';
+import { type ApiRequest, Transport } from './transport.ts';
+import { type WatchEvent, watchEvents } from './watch-stream.ts';
+
+export interface CallOptions {
+  signal?: AbortSignal | undefined;
+}
+
+export interface ListOptions extends CallOptions {
+  /** All namespaces if absent. */
+  namespace?: string | undefined;
+  labelSelector?: string | undefined;
+  fieldSelector?: string | undefined;
+  /** The objects have nothing but their type and `metadata`. */
+  metadataOnly?: boolean | undefined;
+}
+
+export interface WatchOptions extends ListOptions {
+  /** Without it, the watch starts with an ADDED event for each existing object. */
+  resourceVersion?: string | undefined;
+  /** When the server should end the watch. */
+  timeoutSeconds?: number | undefined;
+}
+
+export interface Snapshot<T> {
+  items: Stored<T>[];
+  /** Where a watch picks up. */
+  resourceVersion: string;
+}
+
+/** An object to be written. Its resource supplies `apiVersion` and `kind`. */
+export type Draft<T> = { [Key in keyof T as Exclude<Key, 'apiVersion' | 'kind'>]: T[Key] } & {
+  apiVersion?: string;
+  kind?: string;
+  metadata: { namespace?: string | undefined; name: string };
+};
+
+interface Page<T> {
+  items?: Stored<T>[] | null;
+  metadata?: { resourceVersion?: string; continue?: string };
+}
+
+const PAGE_SIZE = 500;
+const LIST_ATTEMPTS = 3;
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+const acceptPartial = (kind: string) => `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
+
+/** Lists of built-in kinds leave out the type of their items, and partial objects have a type of their own. */
+function normalize<T>(resource: Kind, received: Stored<T>, metadataOnly: boolean | undefined): Stored<T> {
+  const type = { apiVersion: resource.apiVersion, kind: resource.kind };
+  if (!metadataOnly) return { ...received, ...type };
+  const { metadata } = received as KubeObject;
+  // kubectl keeps a copy of the whole object here, a Secret's values included.
+  delete metadata.annotations?.[LAST_APPLIED];
+  return { ...type, metadata } as Stored<T>;
+}
+
+async function unlessMissing<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (errorCode(error) === 'NOT_FOUND') return undefined;
+    throw error;
+  }
+}
+
+/** A client of the Kubernetes REST API. Every failure is a `PlatformError`, unless the caller's signal aborted. */
+export class KubeClient {
+  readonly server: string;
+  readonly defaultNamespace: string;
+  readonly contextName: string | undefined;
+  readonly #transport: Transport;
+
+  constructor(endpoint: Endpoint, options: { namespace?: string; contextName?: string; timeoutMs?: number } = {}) {
+    this.#transport = new Transport(endpoint, options.timeoutMs);
+    this.server = this.#transport.server;
+    this.defaultNamespace = options.namespace || 'default';
+    this.contextName = options.contextName;
+  }
+
+  /** The token that this client sends, if it sends one. */
+  async bearerToken(): Promise<string | undefined> {
+    const { headers } = await this.#transport.credentials();
+    return /^Bearer (.+)$/.exec(headers.authorization ?? '')?.[1];
+  }
+
+  async get<T>(resource: Resource<T>, ref: ObjectRef, options?: CallOptions): Promise<Stored<T> | undefined> {
+    const path = this.#pathOf(resource, ref);
+    return unlessMissing(this.#transport.json<Stored<T>>({ method: 'GET', kind: resource, path, ...options }));
+  }
+
+  async list<T>(resource: Resource<T>, options: ListOptions = {}): Promise<Stored<T>[]> {
+    return (await this.snapshot(resource, options)).items;
+  }
+
+  /** Every matching object as of one moment, read in pages. */
+  async snapshot<T>(resource: Resource<T>, options: ListOptions = {}): Promise<Snapshot<T>> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.#readPages(resource, options);
+      } catch (error) {
+        if (errorCode(error) !== 'EXPIRED' || attempt === LIST_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  async create<T>(resource: Resource<T>, object: NoInfer<Draft<T>>, options?: CallOptions): Promise<Stored<T>> {
+    const path = collectionPath(resource, object.metadata.namespace ?? this.defaultNamespace);
+    return this.#write('POST', resource, path, object, options);
+  }
+
+  /** Fails with CONFLICT if `metadata.resourceVersion` is no longer the stored one. */
+  async replace<T>(resource: Resource<T>, object: NoInfer<Draft<T>>, options?: CallOptions): Promise<Stored<T>> {
+    return this.#write('PUT', resource, this.#pathOf(resource, object.metadata), object, options);
+  }
+
+  /** A JSON merge patch: `null` removes a field, and a list is replaced whole. */
+  async patch<T>(resource: Resource<T>, ref: ObjectRef, body: object, options?: CallOptions): Promise<Stored<T>> {
+    const path = this.#pathOf(resource, ref);
+    return this.#transport.json({ method: 'PATCH', kind: resource, path, body, ...options });
+  }
+
+  /** The patch is of the whole object, as in `{ status: { … } }`. */
+  async patchStatus<T>(resource: Resource<T>, ref: ObjectRef, body: object, options?: CallOptions): Promise<Stored<T>> {
+    const path = this.#pathOf(resource, ref) + (resource.hasStatus ? '/status' : '');
+    return this.#transport.json({ method: 'PATCH', kind: resource, path, body, ...options });
+  }
+
+  /** Whether there was an object to delete. Fails with CONFLICT if it does not meet the preconditions. */
+  async delete(
+    resource: Kind,
+    ref: ObjectRef,
+    { preconditions, signal }: CallOptions & { preconditions?: { uid?: string; resourceVersion?: string } } = {},
+  ): Promise<boolean> {
+    const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background', preconditions };
+    const path = this.#pathOf(resource, ref);
+    const request = this.#transport.json({ method: 'DELETE', kind: resource, path, body, signal });
+    return (await unlessMissing(request)) !== undefined;
+  }
+
+  /** The events of one connection. `WatchCache` is what reconnects. */
+  async *watch<T>(resource: Resource<T>, options: WatchOptions = {}): AsyncGenerator<WatchEvent<T>> {
+    const { namespace, labelSelector, fieldSelector, resourceVersion, timeoutSeconds, metadataOnly, signal } = options;
+    const query = { labelSelector, fieldSelector, resourceVersion, timeoutSeconds };
+    const path = withQuery(collectionPath(resource, namespace), { watch: true, allowWatchBookmarks: true, ...query });
+    const accept = metadataOnly ? acceptPartial('PartialObjectMetadata') : undefined;
+    const chunks = this.#transport.stream({ method: 'GET', kind: resource, path, accept, signal });
+    for await (const event of watchEvents<T>(chunks, this.server, resource)) {
+      yield event.type === 'BOOKMARK' ? event : { ...event, object: normalize(resource, event.object, metadataOnly) };
+    }
+  }
+
+  /** For what the methods above do not cover. */
+  request<T>(request: ApiRequest): Promise<T> {
+    return this.#transport.json(request);
+  }
+
+  /** Ends every request and watch. */
+  close(): Promise<void> {
+    return this.#transport.close();
+  }
+
+  #pathOf(resource: Kind, { namespace = this.defaultNamespace, name }: ObjectRef): string {
+    return objectPath(resource, namespace, name);
+  }
+
+  #write<T>(method: 'POST' | 'PUT', resource: Kind, path: string, object: object, options?: CallOptions): Promise<T> {
+    const body = { ...object, apiVersion: resource.apiVersion, kind: resource.kind };
+    return this.#transport.json({ method, kind: resource, path, body, ...options });
+  }
+
+  async #readPages<T>(resource: Resource<T>, options: ListOptions): Promise<Snapshot<T>> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly, signal } = options;
+    const accept = metadataOnly ? acceptPartial('PartialObjectMetadataList') : undefined;
+    const items: Stored<T>[] = [];
+    for (let next: string | undefined; ; ) {
+      const query = { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: next };
+      const path = withQuery(collectionPath(resource, namespace), query);
+      const page = await this.#transport.json<Page<T> | null>({ method: 'GET', kind: resource, path, accept, signal });
+      if (!page?.metadata?.resourceVersion) throw badResponse(this.server, 'something that is not a list');
+      for (const item of page.items ?? []) items.push(normalize(resource, item, metadataOnly));
+      next = page.metadata.continue;
+      if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
+    }
+  }
+}
+
+export interface ClientOptions {
+  server: string;
+  /** PEM. The system's authorities if absent. */
+  ca?: string | undefined;
+  token?: string | undefined;
+  namespace?: string | undefined;
+  /** The deadline of each request, with its retries. 30 s by default. */
+  timeoutMs?: number | undefined;
+}
+
+/** A client for a known server, without the cost of loading kubeconfig support. */
+export function createClient({ server, ca, token, namespace, timeoutMs }: ClientOptions): KubeClient {
+  const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
+  return new KubeClient({ server, tls: { ca }, credentials: async () => ({ headers }) }, { namespace, timeoutMs });
+}

@@ -1,0 +1,40 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { KubeObject, Resource, Stored } from '@isomer/api';
+import { type Condition, setCondition } from '@isomer/k8s-conditions';
+import { errorCode } from '@isomer/service/errors';
+import type { KubeClient } from './client.ts';
+
+export type ConditionUpdate = Pick<Condition, 'type' | 'status' | 'reason'> & { message?: string };
+
+type WithStatus = KubeObject & { status?: ({ conditions?: Condition[] | null } & Record<string, unknown>) | null };
+
+/**
+ * Sets conditions, and any other status fields (`null` removes one), as of the object's generation. Writes nothing if
+ * they already hold. Fails with CONFLICT if `object` is stale, so another controller's conditions are never lost.
+ */
+export async function writeConditions<T>(
+  client: KubeClient,
+  resource: Resource<T>,
+  object: NoInfer<Stored<T>>,
+  updates: readonly ConditionUpdate[],
+  extraStatus: Readonly<Record<string, unknown>> = {},
+): Promise<void> {
+  const { metadata, status } = object as WithStatus;
+  const before = status?.conditions ?? [];
+  const conditions = updates.reduce(
+    (list, update) => setCondition(list, { ...update, observedGeneration: metadata.generation }),
+    before,
+  );
+  const changedFields = Object.entries(extraStatus).filter(
+    ([field, value]) => value !== undefined && !isDeepStrictEqual(status?.[field] ?? null, value),
+  );
+  if (conditions === before && changedFields.length === 0) return;
+  try {
+    await client.patchStatus(resource, metadata, {
+      metadata: { resourceVersion: metadata.resourceVersion },
+      status: { ...Object.fromEntries(changedFields), ...(conditions !== before && { conditions }) },
+    });
+  } catch (error) {
+    if (errorCode(error) !== 'NOT_FOUND') throw error;
+  }
+}

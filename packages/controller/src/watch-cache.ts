@@ -1,0 +1,167 @@
+import { type KubeObject, objectKey, type Resource, type Stored } from '@isomer/api';
+import { backoffDelay } from '@isomer/retry-transport';
+import type { Logger } from '@isomer/service';
+import { type Clock, systemClock } from '@isomer/service/clock';
+import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
+import type { KubeClient, ListOptions } from './client.ts';
+
+export interface WatchCacheOptions extends Omit<ListOptions, 'signal'> {
+  log: Logger;
+  clock?: Clock | undefined;
+}
+
+/** `current` is absent after a deletion, and `previous` after a creation. */
+export type ChangeListener<T> = (key: string, current: Stored<T> | undefined, previous: Stored<T> | undefined) => void;
+
+/** The server ends each watch after one to one and a half times this, so even a quiet one shows signs of life. */
+const WATCH_SECONDS = 30;
+const SILENCE_MS = 60_000;
+/** A watch that ends sooner, with nothing to say, counts as a failure, or we would spin. */
+const SHORT_WATCH_MS = 1000;
+const BACKOFF = { baseMs: 100, capMs: 10_000 };
+
+const metadataOf = (object: unknown) => (object as KubeObject).metadata;
+
+/** A local copy of every object of one kind, kept current. While the server is away it keeps what it last knew. */
+export class WatchCache<T> {
+  readonly #client: KubeClient;
+  readonly #resource: Resource<T>;
+  readonly #selection: ListOptions;
+  readonly #log: Logger;
+  readonly #clock: Clock;
+  readonly #listeners: ChangeListener<T>[] = [];
+  #objects = new Map<string, Stored<T>>();
+  /** Absent when only a new list can bring us up to date. */
+  #resourceVersion: string | undefined;
+  #failures = 0;
+  #synced: Promise<void> | undefined;
+
+  constructor(client: KubeClient, resource: Resource<T>, { log, clock, ...selection }: WatchCacheOptions) {
+    this.#client = client;
+    this.#resource = resource;
+    this.#selection = selection;
+    this.#log = log.child({ watch: resource.plural });
+    this.#clock = clock ?? systemClock;
+  }
+
+  get size(): number {
+    return this.#objects.size;
+  }
+
+  /** The object is shared: do not change it. */
+  get(key: string): Stored<T> | undefined {
+    return this.#objects.get(key);
+  }
+
+  values(): MapIterator<Stored<T>> {
+    return this.#objects.values();
+  }
+
+  /** A listener added before `start` hears of every object in the first list too. */
+  onChange(listener: ChangeListener<T>): void {
+    this.#listeners.push(listener);
+  }
+
+  /** Resolves after the first list, however many tries it takes. Watches until `signal` aborts or the client closes. */
+  start(signal: AbortSignal): Promise<void> {
+    this.#synced ??= new Promise((resolve, reject) => this.#run(signal, resolve).catch(reject));
+    return this.#synced;
+  }
+
+  async #run(signal: AbortSignal, onSynced: () => void): Promise<never> {
+    for (;;) {
+      try {
+        if (this.#resourceVersion === undefined) await this.#relist(signal);
+        onSynced();
+        await this.#watch(signal);
+      } catch (error) {
+        if (signal.aborted || errorCode(error) === 'CLIENT_CLOSED') throw error;
+        this.#noteFailure(error);
+        await this.#clock.sleep(backoffDelay(this.#failures, BACKOFF), signal);
+      }
+    }
+  }
+
+  #noteFailure(error: unknown): void {
+    const expired = errorCode(error) === 'EXPIRED';
+    if (expired) this.#resourceVersion = undefined;
+    this.#failures++;
+    // One dropped connection is routine. After that, ever rarer warnings keep a long outage from flooding the log.
+    const routine = this.#failures === 1 && (expired || this.#resourceVersion !== undefined);
+    const level = !routine && Number.isInteger(Math.log2(this.#failures)) ? 'warn' : 'debug';
+    this.#log[level]({ error: describeError(error), failures: this.#failures }, 'cannot watch; trying again');
+  }
+
+  async #relist(signal: AbortSignal): Promise<void> {
+    const { items, resourceVersion } = await this.#client.snapshot(this.#resource, { ...this.#selection, signal });
+    const before = this.#objects;
+    this.#objects = new Map();
+    this.#resourceVersion = resourceVersion;
+    for (const item of items) {
+      const key = objectKey(metadataOf(item));
+      const known = before.get(key);
+      this.#objects.set(key, known && isSameVersion(known, item) ? known : item);
+    }
+    for (const [key, previous] of before) if (!this.#objects.has(key)) this.#announce(key, undefined, previous);
+    for (const [key, current] of this.#objects) this.#announce(key, current, before.get(key));
+  }
+
+  async #watch(signal: AbortSignal): Promise<void> {
+    const silence = new AbortController();
+    const awaitEvent = () =>
+      this.#clock.after(SILENCE_MS, () => silence.abort(new PlatformError('UNREACHABLE', 'The watch went silent.')));
+    const events = this.#client.watch(this.#resource, {
+      ...this.#selection,
+      resourceVersion: this.#resourceVersion,
+      timeoutSeconds: Math.floor(WATCH_SECONDS * (1 + Math.random() / 2)),
+      signal: AbortSignal.any([signal, silence.signal]),
+    });
+    const began = { at: this.#clock.now(), resourceVersion: this.#resourceVersion };
+    let cancelWait = awaitEvent();
+    try {
+      for await (const event of events) {
+        signal.throwIfAborted();
+        cancelWait();
+        cancelWait = awaitEvent();
+        this.#failures = 0;
+        this.#resourceVersion = metadataOf(event.object).resourceVersion;
+        if (event.type !== 'BOOKMARK') this.#apply(event.object, event.type === 'DELETED');
+      }
+    } finally {
+      cancelWait();
+    }
+    if (this.#resourceVersion === began.resourceVersion && this.#clock.now() - began.at < SHORT_WATCH_MS) {
+      throw new PlatformError('UNREACHABLE', 'The server ended the watch at once.');
+    }
+    this.#failures = 0;
+  }
+
+  #apply(object: Stored<T>, deleted: boolean): void {
+    const key = objectKey(metadataOf(object));
+    const previous = this.#objects.get(key);
+    if (deleted) this.#objects.delete(key);
+    else this.#objects.set(key, object);
+    this.#announce(key, deleted ? undefined : object, previous);
+  }
+
+  #announce(key: string, current: Stored<T> | undefined, previous: Stored<T> | undefined): void {
+    if (current === previous) return;
+    // An object that was deleted and made again while we were away is told as both, as a watch would have told it.
+    if (current && previous && metadataOf(current).uid !== metadataOf(previous).uid) {
+      this.#announce(key, undefined, previous);
+      this.#announce(key, current, undefined);
+      return;
+    }
+    for (const listener of this.#listeners) {
+      try {
+        listener(key, current, previous);
+      } catch (err) {
+        this.#log.error({ err, key }, 'a change listener failed');
+      }
+    }
+  }
+}
+
+function isSameVersion(a: unknown, b: unknown): boolean {
+  return metadataOf(a).uid === metadataOf(b).uid && metadataOf(a).resourceVersion === metadataOf(b).resourceVersion;
+}
