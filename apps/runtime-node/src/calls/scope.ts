@@ -1,0 +1,53 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { EventEmitter } from 'node:events';
+import type { Call } from './call.ts';
+
+/**
+ * Says which call the running code belongs to. Timers, pooled connections and idle sockets keep a scope for long after
+ * its call, so it lets go of the call, and with it of the request's body, when that is over.
+ */
+export interface Scope {
+  readonly callId: string | undefined;
+  call: Call | undefined;
+}
+
+/** An emitter whose listeners run in the scope of the call that it serves. */
+type ScopedEmitter = EventEmitter & { callScope?: Scope };
+
+export const scopes = new AsyncLocalStorage<Scope>();
+
+/** Listeners would otherwise run in the scope of whatever caused the event, which for a socket is none. */
+export function bindEvents(emitter: ScopedEmitter, scope: Scope): void {
+  emitter.callScope = scope;
+  emitter.emit = emitInScope;
+}
+
+function emitInScope(this: ScopedEmitter, event: string | symbol, ...args: unknown[]): boolean {
+  const { emit }: EventEmitter = Object.getPrototypeOf(this);
+  if (!this.callScope || this.listenerCount(event) === 0) return emit.call(this, event, ...args);
+  return scopes.run(this.callScope, () => {
+    try {
+      return emit.call(this, event, ...args);
+    } catch (error) {
+      // Thrown any further, it would lose its scope and leave the emitter halfway through a step.
+      reportException(error);
+      return true;
+    }
+  });
+}
+
+/** Keeps an error that nothing catches from ending the process, and with it every other call. */
+export function catchStrayErrors(): void {
+  process.on('uncaughtException', reportException);
+  process.on('unhandledRejection', (reason) => {
+    console.error('Unhandled rejection:', reason);
+    const call = scopes.getStore()?.call;
+    // A handler whose own promise is pending may have left this one behind on purpose, and can still answer.
+    if (call?.stage !== 'awaiting-promise') call?.abort();
+  });
+}
+
+function reportException(error: unknown): void {
+  console.error('Uncaught exception:', error);
+  scopes.getStore()?.call?.abort();
+}

@@ -1,0 +1,14 @@
+// Each library loads on first use. Only `require` does that synchronously and is also followed by a bundler.
+exports.libraries = {
+  accepts: () => require('accepts'),
+  contentDisposition: () => require('content-disposition'),
+  cookie: () => require('cookie'),
+  encodeUrl: () => require('encodeurl'),
+  fresh: () => require('fresh'),
+  mime: () => require('mime-types'),
+  rangeParser: () => require('range-parser'),
+  send: () => require('send'),
+  typeIs: () => require('type-is'),
+  vary: () => require('vary'),
+  ws: () => require('ws'),
+};
