@@ -1,0 +1,51 @@
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+
+const dist = join(import.meta.dirname, 'dist');
+
+const shared = {
+  absWorkingDir: import.meta.dirname,
+  outdir: dist,
+  bundle: true,
+  platform: 'node',
+  target: 'node24',
+  format: 'esm',
+  write: false,
+  logLevel: 'warning',
+  // Bundled CommonJS packages still `require` Node's own modules.
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  },
+};
+
+async function bundle() {
+  const results = await Promise.all([
+    // Splitting keeps the platform and the Kubernetes library out of the commands that need neither.
+    build({ ...shared, entryPoints: { main: 'src/main.ts' }, splitting: true }),
+    build({ ...shared, entryPoints: { 'runtime-node': '../runtime-node/src/main.ts' } }),
+  ]);
+  return results.flatMap((result) => result.outputFiles);
+}
+
+/** A platform may be running from `dist`, so no file there is ever half written, and `main.js` follows its chunks. */
+async function publish(files) {
+  const isMain = (file) => Number(basename(file.path) === 'main.js');
+  await mkdir(dist, { recursive: true });
+  for (const { path, contents } of files.toSorted((a, b) => isMain(a) - isMain(b))) {
+    await writeFile(`${path}.partial`, contents);
+    await rename(`${path}.partial`, path);
+  }
+  const current = new Set(files.map(({ path }) => basename(path)));
+  for (const name of await readdir(dist)) {
+    if (!current.has(name)) await rm(join(dist, name), { recursive: true, force: true });
+  }
+}
+
+try {
+  await publish(await bundle());
+} catch (error) {
+  // esbuild has already printed its own errors.
+  if (!error.errors) throw error;
+  process.exitCode = 1;
+}
