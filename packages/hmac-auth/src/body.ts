@@ -44,7 +44,7 @@ export const EMPTY_BODY = inMemory(Buffer.alloc(0), hash('sha256', ''));
 /** Hashes bodies and keeps them for a second reading: small ones in memory, large ones on disk. */
 export class BodyStore {
   readonly #maxBodyBytes: number;
-  readonly #maxMemoryBytes: number;
+  readonly maxMemoryBytes: number;
   readonly #maxSpoolBytes: number;
   readonly #directory: string;
   #spooledBytes = 0;
@@ -56,7 +56,7 @@ export class BodyStore {
       if (!(value >= 0)) throw new RangeError(`${name} must be a number of bytes, not ${value}.`);
     }
     this.#maxBodyBytes = maxBodyBytes;
-    this.#maxMemoryBytes = maxMemoryBytes;
+    this.maxMemoryBytes = maxMemoryBytes;
     this.#maxSpoolBytes = maxSpoolBytes;
     this.#directory = options.spoolDirectory ?? tmpdir();
   }
@@ -83,7 +83,7 @@ export class BodyStore {
         this.checkSize(size);
         digest.update(chunk);
         unwritten.push(chunk);
-        if (size <= this.#maxMemoryBytes) continue;
+        if (size <= this.maxMemoryBytes) continue;
         this.#reserve(size - spooled);
         spooled = size;
         file ??= await openSpoolFile(this.#directory);

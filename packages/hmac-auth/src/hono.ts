@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { finished } from 'node:stream/promises';
 import type { Context, MiddlewareHandler } from 'hono';
 import type { VerifiedBody } from './body.ts';
+import { ended } from './ended.ts';
 import { bodyAlreadyRead, openIncomingBody } from './incoming.ts';
 import { createVerifier, type Refusal, type VerifierOptions } from './verifier.ts';
 
@@ -71,6 +71,6 @@ function withBody(request: Request, body: VerifiedBody): Request {
 
 /** The response may be streaming the request's body, which must outlive it. */
 async function disposeAfter(response: ServerResponse | ReadableStream | null, body: VerifiedBody): Promise<void> {
-  if (response) await Promise.allSettled([finished(response)]);
+  if (response) await ended(response);
   await Promise.allSettled([body.dispose()]);
 }

@@ -1,6 +1,6 @@
 import { createHash, hash } from 'node:crypto';
-import { finished } from 'node:stream/promises';
 import type { BodyStore, VerifiedBody } from './body.ts';
+import { ended } from './ended.ts';
 
 type Body = NonNullable<RequestInit['body']>;
 
@@ -8,6 +8,8 @@ type Body = NonNullable<RequestInit['body']>;
 export interface OutgoingBody {
   sha256: string;
   content: Body | null;
+  /** Too large to be held in memory. */
+  large?: boolean;
   /** Frees what was kept for sending. Takes the response, if there was one. */
   release?(response: Response | undefined): Promise<void>;
 }
@@ -20,7 +22,10 @@ export async function prepareBody(
   signal: AbortSignal | undefined,
 ): Promise<OutgoingBody> {
   if (body === null || typeof body === 'string') return { sha256: hash('sha256', body ?? ''), content: body };
-  if (body instanceof Blob) return { sha256: await hashStream(abortable(body.stream(), signal)), content: body };
+  if (body instanceof Blob) {
+    const sha256 = await hashStream(abortable(body.stream(), signal));
+    return { sha256, content: body, large: body.size > store.maxMemoryBytes };
+  }
 
   // A form gets a new boundary each time it is encoded, so it is encoded once, here.
   const encoded = new Response(body);
@@ -66,9 +71,9 @@ function fromSpool(kept: VerifiedBody): OutgoingBody {
   const release = async (response: Response | undefined) => {
     // A server that answers with success before the upload's end may still be reading it.
     if (disposed || !response?.ok || !response.body) return dispose();
-    finished(response.body)
-      .finally(dispose)
+    ended(response.body)
+      .then(dispose)
       .catch(() => {});
   };
-  return { sha256: kept.sha256, content, release };
+  return { sha256: kept.sha256, content, large: true, release };
 }

@@ -41,7 +41,9 @@ export function createSigningFetch(options: SigningOptions): typeof fetch {
         signal: signal ?? null,
         body: body.content,
         duplex: 'half',
-        redirect: 'manual',
+        // Under any other settings `fetch` keeps a copy of all that it sends, in case of a redirect.
+        redirect: body.large || (init.redirect ?? request?.redirect) === 'error' ? 'error' : 'manual',
+        window: null,
       });
       return response;
     } finally {
