@@ -3,8 +3,8 @@ import type { Meter } from './machine.ts';
 const BASE_STEPS = 10_000;
 /** Everyday patterns take 3 to 10 steps for each character. */
 const STEPS_PER_CHARACTER = 32;
-/** Node's limit for a whole request head. */
-const MAX_COUNTED_CHARACTERS = 16_384;
+/** The allowance stops growing here, where it already covers an everyday pattern on the longest path Node accepts. */
+const MAX_COUNTED_CHARACTERS = 4096;
 const ALLOWANCES_PER_LOOKUP = 8;
 
 /** The pattern work that one lookup may do. Each owner has an allowance, so none can spend another's. */

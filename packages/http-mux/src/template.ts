@@ -52,7 +52,9 @@ function parseVariable(text: string): Variable {
   if (!/^\w+$/.test(name)) {
     throw new InvalidTemplate(`${JSON.stringify(name)} is not a variable name. Use letters, digits and "_".`);
   }
-  return { name, expression: colon === -1 ? ONE_SEGMENT : text.slice(colon + 1) };
+  // V8 stores under a string several times faster once it has been a property key.
+  const [key = name] = Object.keys({ [name]: true });
+  return { name: key, expression: colon === -1 ? ONE_SEGMENT : text.slice(colon + 1) };
 }
 
 /** The template cut at each "/" in its literal text. */
