@@ -1,0 +1,86 @@
+import { awaitFunction, awaitRoute, removeOlderPackages, writeObjects } from '../deploy/apply.ts';
+import { type DeployValues, deployFlags } from '../deploy/flags.ts';
+import { planDeploy } from '../deploy/plan.ts';
+import { inspectSource, nameFor, snapshot } from '../deploy/source.ts';
+import { NextChange } from '../deploy/watch.ts';
+import { action } from '../framework/command.ts';
+import { withScratchFile } from '../input/files.ts';
+import { checkName } from '../resources/names.ts';
+import { atMostOneOf } from '../resources/shared-flags.ts';
+import { Session } from '../session.ts';
+import type { Target } from '../target/target.ts';
+
+interface Request {
+  path: string;
+  name: string;
+  flags: DeployValues;
+}
+
+/** `signal` ends only the wait for the code to load, never the writes. */
+async function deployOnce(target: Target, { path, name, flags }: Request, signal?: AbortSignal): Promise<void> {
+  const { terminal } = target;
+  const source = await inspectSource(path);
+  const { runtime } = source;
+  const { fn, changed, routeName } = await withScratchFile(async (scratch) => {
+    const code = await snapshot(source, scratch, flags['env-file']);
+    const concern = await (source.isFolder ? runtime.checkFolder(path) : runtime.checkFile(path));
+    if (concern) terminal.warn(concern);
+    const plan = await planDeploy(target, { name, runtime, code, flags });
+    return { ...(await writeObjects(target, plan)), routeName: plan.routeName };
+  });
+  await awaitFunction(target, fn, signal);
+  await removeOlderPackages(target, name);
+  const url = routeName && (await awaitRoute(target, routeName));
+  terminal.progress(changed ? `Deployed "${name}".` : `"${name}" is unchanged.`);
+  const where = target.namespace === 'default' ? '' : ` -n ${target.namespace}`;
+  if (url) terminal.result(url);
+  else terminal.progress(`It is private. Call it with \`isomer fn test --name ${name}${where}\`.`);
+}
+
+async function deployOnEverySave(session: Session, first: Target, request: Request): Promise<void> {
+  const { aborted, abortOn } = await import('@isomer/service');
+  const { host, terminal, globals } = session;
+  const stop = abortOn('SIGINT', 'SIGTERM', 'SIGHUP');
+  // A standalone platform may restart on other ports. While it is down, a save must not go to a cluster instead.
+  const local = new Session(host, terminal, { ...globals, target: 'standalone' });
+  while (!stop.aborted) {
+    const change = new NextChange();
+    const interrupted = AbortSignal.any([stop, change.signal]);
+    try {
+      for (const path of [request.path, request.flags['env-file']]) if (path) await change.add(path);
+      try {
+        await deployOnce(first.kind === 'cluster' ? first : await local.target(), request, interrupted);
+      } catch (error) {
+        if (!interrupted.aborted) terminal.fail(error);
+      }
+      if (!interrupted.aborted) terminal.progress('Watching for changes. Press Ctrl-C to stop.');
+      await aborted(interrupted);
+    } finally {
+      change.close();
+      await local.disconnect();
+    }
+  }
+}
+
+export const deploy = action({
+  details:
+    'It creates what is missing and waits until the code has loaded. Deploying again keeps the settings that you do ' +
+    'not give. A folder goes with its node_modules, but without .git, .env* and what its .isomerignore names.',
+  examples: [
+    'deploy hello.js',
+    'deploy ./api --prefix /api --env-file .env --watch',
+    `deploy item.ts --url '/items/{id}' --method GET --fntimeout 10 --maxmemory 256`,
+    'deploy report.js --private -n billing',
+  ],
+  operands: { '<path>': 'a JavaScript or TypeScript file, or a folder' },
+  flags: deployFlags,
+  async run(session, flags, [path = '']) {
+    for (const routeFlag of ['url', 'prefix', 'method'] as const) atMostOneOf(flags, 'private', routeFlag);
+    atMostOneOf(flags, 'url', 'prefix');
+    const source = await inspectSource(path);
+    const request = { path, name: flags.name ?? nameFor(source), flags };
+    checkName(request.name);
+    const target = await session.targetToChange();
+    await (flags.watch ? deployOnEverySave(session, target, request) : deployOnce(target, request));
+  },
+});

@@ -1,0 +1,150 @@
+import { type IncomingMessage, validateHeaderName, validateHeaderValue } from 'node:http';
+import { type FissionFunction, functionSettings, functions } from '@isomer/api';
+import { functionPath } from '@isomer/protocol/discovery';
+import { CALL_ID_HEADER } from '@isomer/protocol/runtime';
+import { MAX_TIMER_MS } from '@isomer/service/clock';
+import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
+import { InvalidArgumentError } from 'commander';
+import { command } from '../../framework/command.ts';
+import { type Flag, repeated, splitOnce, text, type Values } from '../../framework/flags.ts';
+import { readUserFile } from '../../input/files.ts';
+import { currentCondition } from '../../resources/commands.ts';
+import { poll } from '../../resources/poll.ts';
+import { notReady } from '../../resources/settle.ts';
+import { atMostOneOf, duration, methodFlag, unavailableFlags } from '../../resources/shared-flags.ts';
+import { find, mustFind } from '../../resources/store.ts';
+import { send } from '../../target/http.ts';
+import { credentials, readLogs } from '../../target/services.ts';
+import type { Target } from '../../target/target.ts';
+import { functionFlags } from './inspect.ts';
+import { dbtypeFlag, plainText } from './logs.ts';
+
+const MAX_BODY_BYTES = 64 * 1024 * 1024;
+const MAX_LOG_LINES = 100;
+/** A call's log lines and the function's status may reach the executor a moment after its answer reaches us. */
+const AFTERMATH_WAIT_MS = 1500;
+
+const header: Flag<[string, string]> = {
+  placeholder: 'name:value',
+  short: 'H',
+  help: 'a request header',
+  parse(given) {
+    const [name, rest] = splitOnce(given, ':');
+    // Node sends a header's characters as single bytes; this makes them the UTF-8 that the user typed.
+    const value = Buffer.from(rest?.trim() ?? '\n').toString('latin1');
+    try {
+      validateHeaderName(name);
+      validateHeaderValue(name, value);
+    } catch {
+      throw new InvalidArgumentError('Expected "Name: value", on one line.');
+    }
+    return [name.toLowerCase(), value];
+  },
+};
+
+const requestFlags = {
+  method: methodFlag('the HTTP method (default: GET)'),
+  header: repeated(header),
+  body: text('text', 'the request body', { short: 'b' }),
+  'body-file': text('file', 'a file to send as the body'),
+  query: repeated(text('key=value', 'a query parameter', { short: 'q' })),
+  subpath: text('path', 'the path that the function sees (default: /)'),
+  timeout: duration("give up after this long (default: the function's own timeout applies)", { short: 't' }),
+};
+
+type RequestValues = Values<typeof requestFlags>;
+
+/** Escapes what a request line cannot hold, and leaves the user's own escapes alone. */
+export function callPath(base: string, { subpath = '', query = [] }: Pick<RequestValues, 'subpath' | 'query'>): string {
+  const below = subpath === '' || subpath.startsWith('/') ? subpath : `/${subpath}`;
+  const path = base + below.toWellFormed().replace(/[^!-~]|#|%(?![0-9a-f]{2})/giu, encodeURIComponent);
+  const parameters = query
+    .map((pair) => splitOnce(pair, '='))
+    .map(([key, value = '']): [string, string] => [key, value]);
+  return parameters.length === 0 ? path : `${path}${path.includes('?') ? '&' : '?'}${new URLSearchParams(parameters)}`;
+}
+
+async function call(target: Target, fn: FissionFunction, flags: RequestValues, signal: AbortSignal | undefined) {
+  const file = flags['body-file'];
+  const body = file ? await readUserFile(file, MAX_BODY_BYTES) : flags.body ? Buffer.from(flags.body) : undefined;
+  const headers = new Map<string, string | string[]>();
+  for (const [name, value] of flags.header ?? []) {
+    const earlier = headers.get(name);
+    headers.set(name, earlier === undefined ? value : [earlier, value].flat());
+  }
+  // The router enforces the function's limits. This one is only for a router that has gone silent.
+  const { specializationSeconds, timeoutSeconds, streaming } = functionSettings(fn);
+  const idleSeconds = specializationSeconds + 2 * timeoutSeconds + (streaming?.idleSeconds ?? 0);
+  return send(await target.urlOf('routerInternalUrl'), {
+    method: flags.method,
+    path: callPath(functionPath(target.namespace, fn.metadata.name), flags),
+    headers: { ...Object.fromEntries(headers), ...(await credentials(target)) },
+    body,
+    idleMs: Math.min(idleSeconds * 1000, MAX_TIMER_MS),
+    signal,
+  });
+}
+
+async function failureOf(target: Target, name: string) {
+  const fn = await find(target, functions, name);
+  const ready = fn && currentCondition(fn, 'Ready');
+  return ready?.status === 'False' ? ready : undefined;
+}
+
+async function explainFailure(target: Target, name: string, response: IncomingMessage): Promise<never> {
+  const callId = response.headers[CALL_ID_HEADER]?.toString();
+  const expectsMore = Number(response.statusCode) >= 500;
+  const evidence = await poll(
+    async () => {
+      const lines = callId ? await Array.fromAsync(readLogs(target, name, { callId, tail: MAX_LOG_LINES })) : [];
+      const failure = await failureOf(target, name);
+      return lines.length > 0 || failure ? { lines, failure } : undefined;
+    },
+    expectsMore ? AFTERMATH_WAIT_MS : 0,
+  ).catch((error: unknown) => target.terminal.warn(`The call's log lines are not available. ${describeError(error)}`));
+  if (evidence?.lines.length) target.terminal.note(`\nThe call logged:\n${evidence.lines.map(plainText).join('\n')}`);
+  const source = response.headers['x-fission-component'] ? 'The platform' : `Function "${name}"`;
+  const status = `${source} answered ${response.statusCode} ${response.statusMessage}.`;
+  const cause = evidence?.failure ? `\n${notReady(`Function "${name}"`, evidence.failure).message}` : '';
+  throw new PlatformError('CALL_FAILED', status + cause);
+}
+
+export const testCommand = command({
+  name: 'test',
+  summary: 'Call a function, with or without a route, and print its answer',
+  details: 'A status of 400 or more exits with 1 and prints what the call logged.',
+  examples: [
+    'fn test --name hello',
+    `fn test --name api --method POST --subpath /items -H 'Content-Type: application/json' -b '{"a":1}'`,
+  ],
+  flags: {
+    ...functionFlags,
+    ...requestFlags,
+    ...dbtypeFlag,
+    ...unavailableFlags(['async'], 'Isomer has no asynchronous calls yet. Leave it out to wait for the answer.'),
+  },
+  async run(session, flags) {
+    atMostOneOf(flags, 'body', 'body-file');
+    const { name, timeout } = flags;
+    const { terminal } = session;
+    const target = await session.target();
+    const fn = await mustFind(target, functions, name);
+    const deadline = timeout ? AbortSignal.timeout(Math.min(Math.ceil(timeout), MAX_TIMER_MS)) : undefined;
+    let response: IncomingMessage;
+    try {
+      response = await call(target, fn, flags, deadline);
+      terminal.progress(`Request ID: ${response.headers[CALL_ID_HEADER] ?? 'none'}`);
+      await terminal.copy(response);
+    } catch (cause) {
+      if (deadline?.aborted)
+        throw new PlatformError('TIMED_OUT', 'The call did not finish within --timeout.', { cause });
+      if (errorCode(cause) !== 'ECONNRESET') throw cause;
+      const hint = `See \`isomer fn logs --name ${name}\`.`;
+      throw new PlatformError('CALL_FAILED', 'The answer broke off before its end.', { hint, cause });
+    }
+    if (Number(response.statusCode) >= 400) await explainFailure(target, name, response);
+    const failure = await failureOf(target, name);
+    if (failure)
+      terminal.warn(`Older code answered, because the newest failed (${failure.reason}): ${failure.message}`);
+  },
+});

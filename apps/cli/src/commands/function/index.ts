@@ -1,0 +1,33 @@
+import type { Group } from '../../framework/command.ts';
+import { deleteCommand, getCommand, listCommand, waitCommand } from '../../resources/commands.ts';
+import { functionKind } from '../../resources/kinds.ts';
+import { routesTo } from '../../resources/routes.ts';
+import { nameList } from '../../resources/store.ts';
+import type { Target } from '../../target/target.ts';
+import { testCommand } from './call.ts';
+import { describe, getCode, pods } from './inspect.ts';
+import { logs } from './logs.ts';
+import { createCommand, updateCommand } from './write.ts';
+
+async function mentionLeftovers(target: Target, name: string): Promise<void> {
+  const routes = await routesTo(target, name);
+  if (routes.length === 0) return;
+  const hint = `Remove them with \`isomer route delete --function ${name}\`, and unused code with \`isomer pkg delete --orphan\`.`;
+  target.terminal.progress(`Its routes remain: ${nameList(routes)}. ${hint}`);
+}
+
+export const functionCommands: Group = {
+  commands: [
+    createCommand,
+    updateCommand,
+    testCommand,
+    logs,
+    listCommand(functionKind),
+    describe,
+    getCode,
+    getCommand(functionKind, 'getmeta'),
+    pods,
+    waitCommand(functionKind),
+    deleteCommand(functionKind, { after: mentionLeftovers }),
+  ],
+};

@@ -1,0 +1,104 @@
+import { ANNOTATIONS, type FissionFunction, functionSettings, functions, packages } from '@isomer/api';
+import { describeError, PlatformError } from '@isomer/service/errors';
+import { command } from '../../framework/command.ts';
+import { outputFlag, tableIn } from '../../output/formats.ts';
+import { instanceColumns, printInstances } from '../../output/instances.ts';
+import { formatFields } from '../../output/table.ts';
+import { columnsOf, currentCondition } from '../../resources/commands.ts';
+import { download } from '../../resources/download.ts';
+import { routeKind } from '../../resources/kinds.ts';
+import { referencesOf } from '../../resources/references.ts';
+import { routesTo } from '../../resources/routes.ts';
+import { nameFlag, unavailableFlags } from '../../resources/shared-flags.ts';
+import { mustFind } from '../../resources/store.ts';
+import { listInstances } from '../../target/services.ts';
+import type { Target } from '../../target/target.ts';
+
+export const functionFlags = {
+  ...nameFlag('function'),
+  ...unavailableFlags(
+    ['alias', 'version'],
+    'Isomer has no versions or aliases yet. Leave it out for the current code.',
+  ),
+};
+
+export const getCode = command({
+  name: 'get',
+  summary: "Print a function's code",
+  examples: ['fn get --name hello'],
+  flags: functionFlags,
+  async run(session, { name }) {
+    const target = await session.target();
+    const packageName = (await mustFind(target, functions, name)).spec.package.packageref?.name;
+    if (!packageName) throw new PlatformError('NO_ARCHIVE', `Function "${name}" has no package: its code is an image.`);
+    const pkg = await mustFind(target, packages, packageName);
+    const { literal, url, oci } = pkg.spec.deployment ?? {};
+    await download(target, pkg, literal || url || oci ? 'deployment' : 'source');
+  },
+});
+
+async function instancesOf(target: Target, name: string) {
+  return (await listInstances(target)).filter((instance) => instance.function === name);
+}
+
+export const pods = command({
+  name: 'pods',
+  aliases: ['pod', 'po'],
+  summary: "List a function's instances",
+  examples: ['fn pods --name hello -o wide'],
+  flags: { ...functionFlags, ...outputFlag },
+  async run(session, { name, output }) {
+    const target = await session.target();
+    await mustFind(target, functions, name);
+    await printInstances(session.terminal, output, await instancesOf(target, name));
+  },
+});
+
+function describeSettings(fn: FissionFunction): string {
+  const { metadata, spec } = fn;
+  const settings = functionSettings(fn);
+  const ready = currentCondition(fn, 'Ready');
+  const referenced = (kind: string) =>
+    referencesOf(fn)
+      .filter((reference) => reference.kind === kind)
+      .map(({ name }) => name)
+      .join(', ');
+  const pooled = settings.executorType === 'poolmgr';
+  return formatFields({
+    Name: metadata.name,
+    Namespace: metadata.namespace,
+    Ready: ready ? `${ready.status} (${ready.reason}) ${ready.message}` : 'not known yet',
+    Private: metadata.annotations?.[ANNOTATIONS.private],
+    Environment: spec.environment.name,
+    Package: spec.package.packageref?.name,
+    'Entry point': spec.package.functionName,
+    Executor: settings.executorType,
+    Scale: `${pooled ? 0 : settings.minScale} to ${pooled ? settings.concurrency : settings.maxScale} instances`,
+    'Calls per instance': settings.onceOnly ? 'one in all' : pooled ? `${settings.requestsPerPod} at once` : undefined,
+    Timeout: `${settings.timeoutSeconds}s`,
+    'Idle timeout': `${settings.idleSeconds}s`,
+    Streaming: settings.streaming && `silent for at most ${settings.streaming.idleSeconds}s`,
+    'Memory limit': spec.resources?.limits?.memory,
+    Variables: spec.env?.map(({ name }) => name).join(', '),
+    Secrets: referenced('Secret'),
+    ConfigMaps: referenced('ConfigMap'),
+  });
+}
+
+export const describe = command({
+  name: 'describe',
+  summary: "Show a function's state, settings, routes and instances",
+  examples: ['fn describe --name hello'],
+  flags: functionFlags,
+  async run(session, { name }) {
+    const target = await session.target();
+    const fn = await mustFind(target, functions, name);
+    const routes = await routesTo(target, name);
+    const instances = await instancesOf(target, name).then(
+      (found) => (found.length > 0 ? tableIn(undefined, instanceColumns, found) : 'none'),
+      (error: unknown) => `not known: ${describeError(error)}`,
+    );
+    const routeTable = routes.length > 0 ? tableIn(undefined, columnsOf(routeKind), routes) : 'none';
+    session.terminal.result(`${describeSettings(fn)}\n\nRoutes:\n${routeTable}\n\nInstances:\n${instances}`);
+  },
+});

@@ -1,0 +1,64 @@
+import { stripVTControlCharacters } from 'node:util';
+import { functions } from '@isomer/api';
+import type { LogEntry } from '@isomer/protocol/executor-api';
+import { command } from '../../framework/command.ts';
+import { choice, integer, text, toggle } from '../../framework/flags.ts';
+import { printable } from '../../output/printable.ts';
+import { atMostOneOf, unavailableFlags } from '../../resources/shared-flags.ts';
+import { mustFind } from '../../resources/store.ts';
+import { readLogs } from '../../target/services.ts';
+import { functionFlags } from './inspect.ts';
+
+/** Scripts written for Fission pass its default. */
+export const dbtypeFlag = { dbtype: choice(['kubernetes'], 'where logs come from', { hidden: true }) };
+
+const DEFAULT_LINES = 20;
+
+/** Colours only clutter a line once their codes are spelled out. */
+export function plainText({ text }: LogEntry): string {
+  return stripVTControlCharacters(text);
+}
+
+function withDetail(entry: LogEntry): string {
+  return `${entry.time} ${entry.instance} ${entry.stream} ${entry.callId ?? '-'} ${plainText(entry)}`;
+}
+
+export const logs = command({
+  name: 'logs',
+  aliases: ['log'],
+  summary: 'Print what a function has logged, from all of its instances',
+  examples: [
+    'fn logs --name hello -f',
+    'fn logs --name hello --recordcount 200 --detail',
+    'fn logs --name hello --request-id "$CALL_ID"',
+  ],
+  flags: {
+    ...functionFlags,
+    follow: toggle('keep printing new lines', { short: 'f' }),
+    detail: toggle("add each line's time, instance, stream and call id", { short: 'd' }),
+    reverse: toggle('print the newest line first', { short: 'r' }),
+    recordcount: integer('count', `how many of the newest lines (default: ${DEFAULT_LINES}; of one call, all)`),
+    'request-id': text('id', 'only the lines of the call with this X-Isomer-Call-Id', { aliases: ['call-id'] }),
+    pod: text('name', 'only the lines of this instance'),
+    'all-pods': toggle('the default', { hidden: true }),
+    ...dbtypeFlag,
+    ...unavailableFlags(['pod-namespace'], "Logs are found by the function's namespace. Use -n."),
+    ...unavailableFlags(['trace-id', 'level'], 'Log lines have no trace id or level. Use --request-id, or grep.'),
+  },
+  async run(session, flags) {
+    atMostOneOf(flags, 'follow', 'reverse');
+    const target = await session.target();
+    await mustFind(target, functions, flags.name);
+    const callId = flags['request-id'];
+    const tail = flags.recordcount ?? (callId ? undefined : DEFAULT_LINES);
+    const query = { tail, callId, follow: flags.follow || undefined, instance: flags.pod };
+    const entries = readLogs(target, flags.name, query, session.host.outputClosed);
+    const format = flags.detail ? withDetail : plainText;
+    async function* lines() {
+      for await (const entry of flags.reverse ? (await Array.fromAsync(entries)).reverse() : entries) {
+        yield Buffer.from(`${printable(format(entry))}\n`);
+      }
+    }
+    await session.terminal.copy(lines());
+  },
+});

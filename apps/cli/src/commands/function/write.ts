@@ -1,0 +1,159 @@
+import { type FissionFunction, functions, httpTriggers, packages } from '@isomer/api';
+import { command } from '../../framework/command.ts';
+import { anyGiven, text, toggle, type Values } from '../../framework/flags.ts';
+import { applyCode, codeFlags, namesCode, newPackage } from '../../resources/code-flags.ts';
+import { reportSaved } from '../../resources/commands.ts';
+import { applySettings, newFunction, setPackage, settingFlags } from '../../resources/function-flags.ts';
+import { functionKind, packageKind, routeKind } from '../../resources/kinds.ts';
+import { checkName, withSuffix } from '../../resources/names.ts';
+import { refuseIfUsed, usersOf } from '../../resources/references.ts';
+import { applyPath, newRoute, type PathValues, pathFlags } from '../../resources/routes.ts';
+import { settleFunctions, settleRoutesTo } from '../../resources/settle.ts';
+import {
+  assignGiven,
+  dryFlags,
+  nameFlag,
+  printManifests,
+  specFlag,
+  unavailableFlags,
+  usageError,
+} from '../../resources/shared-flags.ts';
+import { create, find, mustBeFree, mustFind, update, validated } from '../../resources/store.ts';
+import type { Target } from '../../target/target.ts';
+
+const prefixed = (prefix: string, names: string) => names.split(' ').map((name) => `${prefix}-${name}`);
+
+const laterFeatures = {
+  ...unavailableFlags(
+    ['expose-as-mcp', ...prefixed('tool', 'name description input-schema')],
+    'Isomer has no MCP server yet. Call the function through a route.',
+  ),
+  ...unavailableFlags(
+    ['state', ...prefixed('state', 'keyspace max-keys max-value-bytes ttl sticky-source sticky-name')],
+    'Isomer has no state store yet. Use a database, with its address in a secret.',
+  ),
+  ...unavailableFlags(
+    prefixed('async', 'retry-max-attempts max-age on-success on-failure on-success-topic on-failure-topic'),
+    'Isomer has no asynchronous calls yet. A function can use ctx.waitUntil.',
+  ),
+  ...unavailableFlags(
+    prefixed('provisioned', 'concurrency schedule'),
+    'Isomer has no provisioned concurrency yet. Use --retainpods, or --executortype newdeploy with --minscale.',
+  ),
+  ...unavailableFlags(['versioning', 'retain-versions'], 'Isomer has no versions yet. Deploy under another --name.'),
+};
+
+const sharedFlags = {
+  ...nameFlag('function'),
+  env: text('name', "the environment to run in (default: the package's)"),
+  pkgname: text('name', 'the package that holds the code', { aliases: ['pkg'] }),
+  ...codeFlags,
+  ...settingFlags,
+  ...laterFeatures,
+};
+
+type SharedValues = Values<typeof sharedFlags>;
+
+/** The package for a new function, as yet without code: an existing one, or one to create. */
+async function packageFor(flags: SharedValues, namespace: string, target: Target | undefined) {
+  if (!flags.pkgname && !namesCode(flags)) {
+    throw usageError('The function has no code.', 'Give --code, --deploy, --src, --oci or --pkgname.');
+  }
+  const existing = flags.pkgname && target ? await find(target, packages, flags.pkgname) : undefined;
+  if (existing && namesCode(flags)) {
+    throw usageError(`Package "${flags.pkgname}" exists already.`, 'Give only --pkgname to use it, or only the code.');
+  }
+  if (existing) return existing;
+  if (!flags.env) {
+    if (flags.pkgname && target && !namesCode(flags)) return mustFind(target, packages, flags.pkgname);
+    throw usageError('The function has no environment.', 'Give --env, or let `isomer deploy` choose one.');
+  }
+  return newPackage(flags.pkgname ?? withSuffix(flags.name, crypto.randomUUID()), namespace, flags.env);
+}
+
+function routeFor({ metadata: { name, namespace = '' } }: FissionFunction, flags: PathValues) {
+  if (flags.url === undefined && flags.prefix === undefined) {
+    if (flags.method) throw usageError('--method applies to a route.', 'Give --url or --prefix too.');
+    return undefined;
+  }
+  const route = newRoute(crypto.randomUUID(), namespace, name, ['GET']);
+  applyPath(route, flags);
+  return validated(httpTriggers, route);
+}
+
+export const createCommand = command({
+  name: 'create',
+  summary: 'Create a function, and its package and route if need be',
+  examples: [
+    'fn create --name hello --env node --code hello.js --url /hello',
+    'fn create --name api --pkg api-code --entrypoint server.handle --rpp 50 --secret db',
+  ],
+  flags: { ...sharedFlags, ...pathFlags('GET'), ...dryFlags },
+  async run(session, flags) {
+    checkName(flags.name);
+    const target = flags.dry ? undefined : await session.targetToChange();
+    const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
+    if (target) await mustBeFree(target, functions, flags.name);
+    const home = await packageFor(flags, namespace, target);
+    const draft = applySettings(newFunction(flags.name, namespace), flags);
+    setPackage(draft, home);
+    assignGiven(draft.spec.environment, { name: flags.env });
+    const fn = validated(functions, draft);
+    const route = routeFor(fn, flags);
+    const pkg = namesCode(flags) ? validated(packages, await applyCode(home, flags, target)) : undefined;
+    if (!target)
+      return printManifests(
+        session,
+        [pkg, fn, route].filter((object) => object !== undefined),
+      );
+
+    const change = 'created';
+    if (pkg) reportSaved(target, packageKind, { object: await create(target, packages, pkg), change });
+    const created = await create(target, functions, fn);
+    reportSaved(target, functionKind, { object: created, change });
+    if (route) reportSaved(target, routeKind, { object: await create(target, httpTriggers, route), change });
+    await settleFunctions(target, [created]);
+    await settleRoutesTo(target, flags.name);
+  },
+});
+
+/** Returns the other functions that the change reaches. */
+async function updatePackage(target: Target, name: string, flags: SharedValues, force: boolean | undefined) {
+  const others = (await usersOf(target, 'Package', name)).filter(({ metadata }) => metadata.name !== flags.name);
+  if (!force) refuseIfUsed('Package', name, others, 'update');
+  const saved = await update(target, packages, name, (pkg) => {
+    assignGiven(pkg.spec.environment, { name: flags.env });
+    return applyCode(pkg, flags, target);
+  });
+  reportSaved(target, packageKind, saved);
+  return others;
+}
+
+export const updateCommand = command({
+  name: 'update',
+  summary: "Change a function's code or some of its settings",
+  examples: ['fn update --name hello --code hello.js', 'fn update --name hello --ft 10 -e MODE=test --streaming=false'],
+  flags: {
+    ...sharedFlags,
+    force: toggle('change a package that other functions use too', { short: 'f' }),
+    ...specFlag,
+  },
+  async run(session, flags) {
+    const target = await session.targetToChange();
+    const pkg = flags.pkgname ? await mustFind(target, packages, flags.pkgname) : undefined;
+    const changed = (fn: FissionFunction) => {
+      if (pkg) setPackage(fn, pkg);
+      assignGiven(fn.spec.environment, { name: flags.env });
+      return applySettings(fn, flags);
+    };
+    const { spec } = validated(functions, changed(await mustFind(target, functions, flags.name)));
+    const packageName = spec.package.packageref?.name;
+    const changesCode = anyGiven(codeFlags, flags);
+    if (changesCode && !packageName) throw usageError('The function has no package.', 'Give --pkgname.');
+    const others = changesCode && packageName ? await updatePackage(target, packageName, flags, flags.force) : [];
+    const saved = await update(target, functions, flags.name, changed);
+    // New code is a change to the function, though its own spec stays as it was.
+    reportSaved(target, functionKind, changesCode ? { ...saved, change: 'updated' } : saved);
+    await settleFunctions(target, [saved.object, ...others]);
+  },
+});

@@ -1,0 +1,60 @@
+import type { LazyCommand } from '../framework/command.ts';
+
+/** To add a command or a group, write its module and list it here. `resources/commands.ts` has the common verbs. */
+export const commands: readonly LazyCommand[] = [
+  {
+    name: 'up',
+    summary: 'Run the platform on this machine',
+    load: async () => (await import('./up.ts')).up,
+  },
+  {
+    name: 'status',
+    summary: 'Say what runs where',
+    load: async () => (await import('./status.ts')).status,
+  },
+  {
+    name: 'deploy',
+    summary: 'Deploy a file or a folder, and print its URL',
+    load: async () => (await import('./deploy.ts')).deploy,
+  },
+  {
+    name: 'secret',
+    aliases: ['secrets'],
+    summary: 'Set, list and remove secrets',
+    load: async () => (await import('./secret.ts')).secret,
+  },
+  {
+    name: 'function',
+    aliases: ['fn'],
+    summary: 'Manage and call functions, and read their logs',
+    load: async () => (await import('./function/index.ts')).functionCommands,
+  },
+  {
+    name: 'httptrigger',
+    aliases: ['route', 'ht'],
+    summary: 'Manage the routes that lead to functions',
+    load: async () => (await import('./route.ts')).route,
+  },
+  {
+    name: 'environment',
+    aliases: ['env'],
+    summary: 'Manage the runtimes that functions run in',
+    load: async () => (await import('./environment.ts')).environment,
+  },
+  {
+    name: 'package',
+    aliases: ['pkg'],
+    summary: "Manage functions' code",
+    load: async () => (await import('./package.ts')).packageCommands,
+  },
+  {
+    name: 'token',
+    summary: 'Get a token for a router that requires one',
+    load: async () => (await import('./token.ts')).token,
+  },
+  {
+    name: 'version',
+    summary: 'Print the versions of this command and of the platform',
+    load: async () => (await import('./version.ts')).version,
+  },
+];

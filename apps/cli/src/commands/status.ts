@@ -1,0 +1,38 @@
+import { describeError } from '@isomer/service/errors';
+import { action } from '../framework/command.ts';
+import { outputFlag, show } from '../output/formats.ts';
+import { describePlatform } from '../output/platform.ts';
+import { formatAge, formatFields } from '../output/table.ts';
+import type { Session } from '../session.ts';
+import { chooseStandalone, notRunning, requestedKind } from '../target/choose.ts';
+
+async function clusterStatus(session: Session) {
+  try {
+    const { client, namespace, urlOf } = await session.target();
+    const routerUrl = await urlOf('routerUrl');
+    return { target: 'cluster', context: client.contextName, apiUrl: client.server, namespace, routerUrl, pid: null };
+  } catch (error) {
+    if (requestedKind(session.globals, session.host.variables)) throw error;
+    session.terminal.warn(`Your kubeconfig does not lead to Isomer: ${describeError(error)}`);
+    throw notRunning(session.dataDirectory);
+  }
+}
+
+export const status = action({
+  details: 'It names the platform that other commands would use, and exits with 1 if there is none.',
+  examples: ['status', 'status -o json', 'status --target cluster'],
+  flags: outputFlag,
+  async run(session, { output }) {
+    const record = await chooseStandalone(session);
+    if (record) {
+      const namespace = session.chosenNamespace ?? 'default';
+      const headline = `Isomer is running standalone (pid ${record.pid}, for ${formatAge(record.startedAt)}).`;
+      const forPeople = () => `${headline}\n\n${describePlatform(record)}`;
+      return show(session.terminal, output, { target: 'standalone', namespace, ...record }, forPeople);
+    }
+    const cluster = await clusterStatus(session);
+    const { routerUrl: Functions, apiUrl: API, context: Context, namespace: Namespace } = cluster;
+    const fields = formatFields({ Functions, API, Context, Namespace });
+    await show(session.terminal, output, cluster, () => `Isomer is installed on a cluster.\n\n${fields}`);
+  },
+});

@@ -1,0 +1,35 @@
+import { describeError } from '@isomer/service/errors';
+import { action } from '../framework/command.ts';
+import { toggle } from '../framework/flags.ts';
+import { outputFlag, show } from '../output/formats.ts';
+import { formatFields } from '../output/table.ts';
+import type { Session } from '../session.ts';
+import { readAnswer, send } from '../target/http.ts';
+
+async function serverVersion(session: Session): Promise<string | undefined> {
+  try {
+    const token = session.host.variables.FISSION_AUTH_TOKEN;
+    const headers = token ? { authorization: `Bearer ${token}` } : {};
+    const routerUrl = await (await session.target()).urlOf('routerUrl');
+    const response = await send(routerUrl, { path: '/_version', headers, idleMs: 10_000 });
+    const answer = await readAnswer(response);
+    if (response.statusCode === 200) return String(JSON.parse(answer).Build.Version);
+    const hint = response.statusCode === 401 ? ' Set FISSION_AUTH_TOKEN to a token from `isomer token create`.' : '';
+    session.terminal.warn(`The router answered ${response.statusCode} when asked for its version.${hint}`);
+  } catch (error) {
+    session.terminal.warn(`The platform's version is unknown. ${describeError(error)}`);
+  }
+  return undefined;
+}
+
+export const version = action({
+  examples: ['version', 'version --client-only -o json'],
+  flags: { 'client-only': toggle('do not ask the platform'), ...outputFlag },
+  async run(session, flags) {
+    const versions = {
+      client: session.host.version,
+      server: flags['client-only'] ? undefined : await serverVersion(session),
+    };
+    await show(session.terminal, flags.output, versions, () => formatFields(versions));
+  },
+});

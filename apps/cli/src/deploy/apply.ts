@@ -1,0 +1,105 @@
+import {
+  environments,
+  type FissionFunction,
+  functionSettings,
+  functions,
+  httpTriggers,
+  namespaces,
+  packages,
+  secrets,
+} from '@isomer/api';
+import { errorCode, PlatformError } from '@isomer/service/errors';
+import { archiveOf } from '../resources/archives.ts';
+import { orphansAmong } from '../resources/references.ts';
+import { pathOf, routesTo } from '../resources/routes.ts';
+import { BRIEF_WAIT_MS, FUNCTION_NOT_FOUND, functionVerdict, notReady, routeVerdict } from '../resources/settle.ts';
+import { createNamespace, listAll, mustFind, nameList, type Saved, save } from '../resources/store.ts';
+import type { Target } from '../target/target.ts';
+import {
+  DEPLOYED_FOR,
+  desiredEnvironment,
+  desiredFunction,
+  desiredPackage,
+  desiredRoute,
+  desiredSecret,
+  packageName,
+  secretName,
+} from './objects.ts';
+import type { Plan } from './plan.ts';
+
+async function createEnvironment(target: Target, plan: Plan): Promise<void> {
+  try {
+    if (!(await target.client.get(namespaces, { name: target.namespace }))) await createNamespace(target);
+  } catch (error) {
+    // A tenant may not look at namespaces, but then someone else has made theirs.
+    if (errorCode(error) !== 'FORBIDDEN') throw error;
+  }
+  const { change } = await save(
+    target,
+    environments,
+    plan.environment,
+    (current) => current ?? desiredEnvironment(plan),
+  );
+  if (change === 'created') target.terminal.progress(`Created environment "${plan.environment}".`);
+}
+
+function savePackage(target: Target, plan: Plan) {
+  return save(target, packages, packageName(plan), async (current) =>
+    desiredPackage(plan, await archiveOf(plan.code, target, current?.spec.deployment), current),
+  );
+}
+
+async function withdrawRoute(target: Target, name: string): Promise<boolean> {
+  const routes = await routesTo(target, name);
+  const others = routes.filter(({ metadata }) => metadata.name !== name);
+  if (others.length > 0) target.terminal.warn(`These routes still make it public: ${nameList(others)}.`);
+  return others.length < routes.length && target.client.delete(httpTriggers, { namespace: target.namespace, name });
+}
+
+/** Each write refers only to what is already there, so a deploy that is cut short leaves the function working. */
+export async function writeObjects(target: Target, plan: Plan): Promise<{ fn: FissionFunction; changed: boolean }> {
+  const { name, variables, routeName } = plan;
+  if (plan.createsEnvironment) await createEnvironment(target, plan);
+  const writes: Saved<unknown>[] = [await savePackage(target, plan)];
+  if (variables)
+    writes.push(await save(target, secrets, secretName(plan), (now) => desiredSecret(plan, variables, now)));
+  const fn = await save(target, functions, name, (now) => desiredFunction(plan, now));
+  // A deploy running beside this one may have taken the Package for an old one, while no function used it.
+  if (fn.change !== 'unchanged') await savePackage(target, plan);
+  if (routeName) writes.push(await save(target, httpTriggers, routeName, (now) => desiredRoute(plan, now)));
+  const withdrawn = !routeName && (await withdrawRoute(target, name));
+  return { fn: fn.object, changed: withdrawn || [...writes, fn].some(({ change }) => change !== 'unchanged') };
+}
+
+function unanswered(subject: string, limitMs: number): PlatformError {
+  return new PlatformError('TIMED_OUT', `${subject} is saved, but was not ready within ${limitMs / 1000} s.`, {
+    hint: 'Check the platform with `isomer status`, and the function with `isomer fn logs`.',
+  });
+}
+
+export async function awaitFunction(target: Target, fn: FissionFunction, signal?: AbortSignal): Promise<void> {
+  const subject = `Function "${fn.metadata.name}"`;
+  const limitMs = functionSettings(fn).specializationSeconds * 1000 + BRIEF_WAIT_MS;
+  const ready = await functionVerdict(target, fn, { limitMs, signal });
+  if (!ready) throw unanswered(subject, limitMs);
+  if (ready.status !== 'True') throw notReady(subject, ready);
+}
+
+/** Gives the route's URL once the router serves it. */
+export async function awaitRoute(target: Target, name: string): Promise<string> {
+  const subject = `Route "${name}"`;
+  const ready = await routeVerdict(target, name, BRIEF_WAIT_MS, FUNCTION_NOT_FOUND);
+  if (!ready) throw unanswered(subject, BRIEF_WAIT_MS);
+  if (ready.status !== 'True') throw notReady(subject, ready, 'Deploy again with another --url or --prefix.');
+  const route = await mustFind(target, httpTriggers, name);
+  if (route.spec.host) target.terminal.progress(`It answers only requests with "Host: ${route.spec.host}".`);
+  return (await target.urlOf('routerUrl')) + pathOf(route).replace(/[^!-~]|[?#%]/gu, encodeURIComponent);
+}
+
+export async function removeOlderPackages(target: Target, name: string): Promise<void> {
+  const { client, namespace } = target;
+  const made = await client.list(packages, { namespace, labelSelector: `${DEPLOYED_FOR}=${name}`, metadataOnly: true });
+  if (made.length < 2) return;
+  for (const { metadata } of orphansAmong(made, await listAll(target, functions)))
+    await client.delete(packages, metadata);
+}

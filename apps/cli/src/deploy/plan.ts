@@ -1,0 +1,73 @@
+import {
+  environments,
+  type FissionFunction,
+  functions,
+  type HttpTrigger,
+  httpTriggers,
+  isReservedVariable,
+  secrets,
+} from '@isomer/api';
+import { readEnvFile } from '../input/env-file.ts';
+import type { LocalCode } from '../resources/archives.ts';
+import { refuseTakeover, routesTo } from '../resources/routes.ts';
+import { usageError } from '../resources/shared-flags.ts';
+import { find, notFound, validated } from '../resources/store.ts';
+import type { Target } from '../target/target.ts';
+import type { DeployValues } from './flags.ts';
+import { type Deployment, desiredFunction, desiredRoute, desiredSecret, isPrivate, secretName } from './objects.ts';
+import type { Runtime } from './runtimes.ts';
+
+export interface Plan extends Deployment {
+  code: LocalCode;
+  createsEnvironment: boolean;
+  /** From `--env-file`. */
+  variables: Map<string, string> | undefined;
+  /** The route to write. A private function has none. */
+  routeName: string | undefined;
+}
+
+async function readVariables({ terminal }: Target, file: string): Promise<Map<string, string>> {
+  const variables = await readEnvFile(file);
+  for (const name of [...variables.keys()].filter(isReservedVariable)) {
+    terminal.warn(`${name} in ${file} is left out: that name is reserved for the platform.`);
+    variables.delete(name);
+  }
+  if (variables.size === 0) terminal.warn(`${file} sets no variables.`);
+  return variables;
+}
+
+async function planRoute(target: Target, deployment: Deployment, fn: FissionFunction): Promise<string | undefined> {
+  const { name, flags } = deployment;
+  const asksForRoute = (flags.url ?? flags.prefix ?? flags.method) !== undefined;
+  if (isPrivate(fn)) {
+    if (!asksForRoute) return undefined;
+    throw usageError(`Function "${name}" is private, so it gets no route.`, 'Pass --private=false to make it public.');
+  }
+  // A function that has routes of other names is not put at one more URL unasked.
+  const routes = await routesTo(target, name);
+  const inUse = routes.find(({ metadata }) => metadata.name === name) ?? (asksForRoute ? undefined : routes[0]);
+  const current: HttpTrigger | undefined = inUse ?? (await find(target, httpTriggers, name));
+  const route = validated(httpTriggers, desiredRoute(deployment, structuredClone(current)));
+  if (current && asksForRoute) await refuseTakeover(target, current, route);
+  return route.metadata.name;
+}
+
+/** Finds all that is wrong with a deploy before anything is written. */
+export async function planDeploy(
+  target: Target,
+  request: { name: string; runtime: Runtime; code: LocalCode; flags: DeployValues },
+): Promise<Plan> {
+  const { name, runtime, code, flags } = request;
+  const current = await find(target, functions, name);
+  const environment = flags.env || current?.spec.environment.name || runtime.environment;
+  const createsEnvironment = !(await find(target, environments, environment));
+  if (createsEnvironment && environment !== runtime.environment)
+    throw await notFound(target, environments, environment);
+
+  const deployment = { ...request, namespace: target.namespace, environment };
+  const fn = validated(functions, desiredFunction(deployment, current));
+  const variables = flags['env-file'] === undefined ? undefined : await readVariables(target, flags['env-file']);
+  if (variables)
+    validated(secrets, desiredSecret(deployment, variables, await find(target, secrets, secretName(deployment))));
+  return { ...deployment, code, createsEnvironment, variables, routeName: await planRoute(target, deployment, fn) };
+}

@@ -1,0 +1,36 @@
+import { errorCode } from '@isomer/service/errors';
+import { commands } from './commands/index.ts';
+import { parseCommandLine } from './framework/parser.ts';
+import { type GlobalValues, globalFlags } from './global-flags.ts';
+import { Terminal } from './output/terminal.ts';
+import { type Host, Session } from './session.ts';
+
+export type { Host };
+
+/** Runs one command line and gives its exit code. This is the one place where errors become messages. */
+export async function run(args: readonly string[], host: Host): Promise<number> {
+  const terminal = new Terminal(host.streams, host.variables.ISOMER_COMMAND || undefined);
+  const program = {
+    summary: "Run functions on your own machine or on Kubernetes, with Fission's API",
+    version: host.version,
+    examples: ['up', 'deploy hello.js', 'fn logs --name hello -f', 'deploy --help'],
+    globalFlags,
+    commands,
+  };
+  let session: Session | undefined;
+  try {
+    const invocation = await parseCommandLine(program, args, terminal);
+    if (typeof invocation === 'number') return invocation;
+    const globals = invocation.values as GlobalValues;
+    terminal.verbosity = globals.verbosity ?? 1;
+    session = new Session(host, terminal, globals);
+    await invocation.action.run(session, invocation.values, invocation.operands);
+    return 0;
+  } catch (error) {
+    if (errorCode(error) === 'EPIPE' && host.outputClosed.aborted) return 0;
+    terminal.fail(error);
+    return 1;
+  } finally {
+    await session?.disconnect();
+  }
+}

@@ -1,0 +1,56 @@
+import { createReadStream } from 'node:fs';
+import { mkdtemp, rm, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
+
+const REASONS: Record<string, [reason: string, hint: string]> = {
+  ENOENT: ['it does not exist', 'Check the path.'],
+  ENOTDIR: ['it does not exist', 'Check the path.'],
+  EISDIR: ['it is a folder', 'Name a file.'],
+  EACCES: ['permission was denied', 'Check who may read it.'],
+};
+
+export function cannotRead(path: string, cause: unknown): PlatformError {
+  const [reason, hint] = REASONS[errorCode(cause) ?? ''] ?? [describeError(cause), 'Check the path.'];
+  return new PlatformError('UNREADABLE', `Cannot read ${path}: ${reason}.`, { hint, cause });
+}
+
+export function statOf(path: string) {
+  return stat(path).catch((cause: unknown) => {
+    throw cannotRead(path, cause);
+  });
+}
+
+export async function readAtMost(source: AsyncIterable<Buffer>, maxBytes: number, name: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of source) {
+    size += chunk.length;
+    if (size > maxBytes) {
+      throw new PlatformError('TOO_LARGE', `${name} is larger than the limit of ${maxBytes / 1024} KiB.`, {
+        hint: 'Check that it is the input that you meant.',
+      });
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Reads as a stream, so that a pipe such as `<(command)` works too. */
+export async function readUserFile(path: string, maxBytes: number): Promise<Buffer> {
+  try {
+    return await readAtMost(createReadStream(path), maxBytes, path);
+  } catch (error) {
+    throw error instanceof PlatformError ? error : cannotRead(path, error);
+  }
+}
+
+export async function withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
+  const directory = await mkdtemp(join(tmpdir(), 'isomer-cli-'));
+  try {
+    return await use(join(directory, 'archive'));
+  } finally {
+    await rm(directory, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,24 @@
+import type { InstanceSummary } from '@isomer/protocol/executor-api';
+import { type Format, show, tableIn } from './formats.ts';
+import { type Column, formatAge } from './table.ts';
+import type { Terminal } from './terminal.ts';
+
+export const instanceColumns: readonly Column<InstanceSummary>[] = [
+  { title: 'NAME', value: (instance) => instance.name },
+  { title: 'STATE', value: (instance) => instance.state },
+  { title: 'FUNCTION', value: (instance) => instance.function },
+  { title: 'CALLS', value: (instance) => instance.runningCalls },
+  { title: 'PID', value: (instance) => instance.pid },
+  { title: 'EXECUTORTYPE', value: (instance) => instance.executorType, wide: true },
+  { title: 'ADDRESS', value: (instance) => instance.address, wide: true },
+  {
+    title: 'MAXMEMORY',
+    value: ({ memoryLimitBytes: bytes }) => bytes && `${Math.round(bytes / 2 ** 20)}Mi`,
+    wide: true,
+  },
+  { title: 'AGE', value: (instance) => formatAge(instance.startedAt) },
+];
+
+export function printInstances(terminal: Terminal, format: Format | undefined, instances: InstanceSummary[]) {
+  return show(terminal, format, instances, () => tableIn(format, instanceColumns, instances));
+}

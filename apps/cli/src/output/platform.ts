@@ -1,0 +1,13 @@
+import type { PlatformRecord } from '@isomer/standalone/record';
+import { formatFields } from './table.ts';
+
+export function describePlatform(record: PlatformRecord): string {
+  return formatFields({
+    Functions: record.routerUrl,
+    Gateway: record.gateway ? `${record.routerUrl}/v1/NAME` : undefined,
+    Metrics: record.metricsUrl,
+    API: record.apiUrl,
+    Kubeconfig: record.kubeconfig,
+    Data: record.dataDirectory,
+  });
+}

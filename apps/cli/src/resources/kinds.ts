@@ -1,0 +1,88 @@
+import {
+  type Environment,
+  environments,
+  type FissionFunction,
+  functionSettings,
+  functions,
+  type HttpTrigger,
+  httpTriggers,
+  type Package,
+  packages,
+  poolSize,
+  triggerMethods,
+} from '@isomer/api';
+import { type Kind, readyColumn } from './commands.ts';
+import { pathOf, targetsOf } from './routes.ts';
+
+const names = (references: readonly { name: string }[] | null | undefined) =>
+  references?.map(({ name }) => name).join();
+
+export const environmentKind: Kind<Environment> = {
+  resource: environments,
+  noun: 'environment',
+  group: 'env',
+  sample: 'node',
+  columns: [
+    { title: 'IMAGE', value: ({ spec }) => spec.runtime.image },
+    { title: 'VERSION', value: ({ spec }) => spec.version },
+    { title: 'POOLSIZE', value: poolSize },
+    { title: 'BUILDER', value: ({ spec }) => spec.builder?.image, wide: true },
+    { title: 'MAXCPU', value: ({ spec }) => spec.resources?.limits?.cpu, wide: true },
+    { title: 'MAXMEMORY', value: ({ spec }) => spec.resources?.limits?.memory, wide: true },
+    { title: 'GRACETIME', value: ({ spec }) => spec.terminationGracePeriod, wide: true },
+  ],
+};
+
+export const packageKind: Kind<Package> = {
+  resource: packages,
+  noun: 'package',
+  group: 'pkg',
+  sample: 'hello-code',
+  columns: [
+    { title: 'BUILD_STATUS', value: ({ status }) => status?.buildstatus },
+    { title: 'ENV', value: ({ spec }) => spec.environment.name },
+    { title: 'SHA256', value: ({ spec }) => spec.deployment?.checksum?.sum, wide: true },
+  ],
+};
+
+export const functionKind: Kind<FissionFunction> = {
+  resource: functions,
+  noun: 'function',
+  group: 'fn',
+  sample: 'hello',
+  columns: [
+    { title: 'ENV', value: ({ spec }) => spec.environment.name },
+    { title: 'EXECUTORTYPE', value: (fn) => functionSettings(fn).executorType },
+    readyColumn,
+    { title: 'PACKAGE', value: ({ spec }) => spec.package.packageref?.name, wide: true },
+    { title: 'CONCURRENCY', value: (fn) => functionSettings(fn).concurrency, wide: true },
+    { title: 'REQUESTSPERPOD', value: (fn) => functionSettings(fn).requestsPerPod, wide: true },
+    { title: 'TIMEOUT', value: (fn) => `${functionSettings(fn).timeoutSeconds}s`, wide: true },
+    { title: 'MAXMEMORY', value: ({ spec }) => spec.resources?.limits?.memory, wide: true },
+    { title: 'SECRETS', value: ({ spec }) => names(spec.secrets), wide: true },
+    { title: 'CONFIGMAPS', value: ({ spec }) => names(spec.configmaps), wide: true },
+  ],
+};
+
+function describeTargets(trigger: HttpTrigger): string {
+  const { type, functionweights } = trigger.spec.functionref;
+  return targetsOf(trigger)
+    .map((name) => (type === 'name' ? name : `${name}:${functionweights?.[name]}`))
+    .join();
+}
+
+export const routeKind: Kind<HttpTrigger> = {
+  resource: httpTriggers,
+  noun: 'trigger',
+  group: 'route',
+  sample: 'hello',
+  columns: [
+    { title: 'METHODS', value: (trigger) => triggerMethods(trigger).join() },
+    { title: 'URL', value: pathOf },
+    { title: 'MATCH', value: ({ spec }) => (spec.prefix ? 'prefix' : 'exact') },
+    { title: 'FUNCTION', value: describeTargets },
+    readyColumn,
+    { title: 'HOST', value: ({ spec }) => spec.host, wide: true },
+    { title: 'KEEPPREFIX', value: ({ spec }) => spec.keepPrefix ?? false, wide: true },
+  ],
+};

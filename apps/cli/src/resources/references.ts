@@ -1,0 +1,91 @@
+import {
+  configMaps,
+  environments,
+  type FissionFunction,
+  functions,
+  objectKey,
+  type Package,
+  packages,
+  secrets,
+} from '@isomer/api';
+import { findCondition } from '@isomer/k8s-conditions';
+import { INPUTS_OBSERVED, type Input } from '@isomer/protocol/observed-inputs';
+import { errorCode, PlatformError } from '@isomer/service/errors';
+import type { Target } from '../target/target.ts';
+import { find, listAll, nameList } from './store.ts';
+
+type Reference = Pick<Input, 'kind' | 'name'>;
+
+/** Everything besides its own spec that decides how a function runs. */
+export function referencesOf({ spec }: FissionFunction): Reference[] {
+  const variables = (spec.env ?? []).map(({ valueFrom }) => valueFrom);
+  const sources = spec.envFrom ?? [];
+  const named = (kind: Input['kind'], found: ({ name?: string } | null | undefined)[]) =>
+    [...new Set(found.map((reference) => reference?.name))].flatMap((name) => (name ? [{ kind, name }] : []));
+  return [
+    ...named('Package', [spec.package.packageref]),
+    ...named('Environment', [spec.environment]),
+    ...named('Secret', [
+      ...(spec.secrets ?? []),
+      ...variables.map((from) => from?.secretKeyRef),
+      ...sources.map((source) => source.secretRef),
+    ]),
+    ...named('ConfigMap', [
+      ...(spec.configmaps ?? []),
+      ...variables.map((from) => from?.configMapKeyRef),
+      ...sources.map((source) => source.configMapRef),
+    ]),
+  ];
+}
+
+/** Whether the executor read any version of this object when it last judged the function. */
+export function wasRead(fn: FissionFunction, { kind, name }: Reference): boolean {
+  const read = findCondition(fn.status?.conditions, INPUTS_OBSERVED)?.message.split(' ') ?? [];
+  return read.some((entry) => entry.startsWith(`${kind}/${name}@`));
+}
+
+function uses(fn: FissionFunction, kind: Input['kind'], name: string): boolean {
+  // A Secret may reach a function through its Environment, and then only the status shows it.
+  if (kind === 'Secret' && wasRead(fn, { kind, name })) return true;
+  return referencesOf(fn).some((reference) => reference.kind === kind && reference.name === name);
+}
+
+export async function usersOf(target: Target, kind: Input['kind'], name: string) {
+  return (await listAll(target, functions)).filter((fn) => uses(fn, kind, name));
+}
+
+async function versionOf(target: Target, { kind, name }: Reference): Promise<string | number | undefined> {
+  switch (kind) {
+    case 'Package':
+      return (await find(target, packages, name))?.metadata.generation;
+    case 'Environment':
+      return (await find(target, environments, name))?.metadata.generation;
+    case 'Secret':
+      return (await find(target, secrets, name))?.metadata.resourceVersion;
+    case 'ConfigMap':
+      return (await find(target, configMaps, name))?.metadata.resourceVersion;
+  }
+}
+
+/** The present versions of those references that exist and that the user may read. */
+export async function currentInputs(target: Target, fn: FissionFunction): Promise<Input[]> {
+  const inputs = referencesOf(fn).map(async (reference) => {
+    const version = await versionOf(target, reference).catch((error: unknown) => {
+      if (errorCode(error) !== 'FORBIDDEN') throw error;
+    });
+    return version === undefined ? [] : [{ ...reference, version: String(version) }];
+  });
+  return (await Promise.all(inputs)).flat();
+}
+
+export function refuseIfUsed(kind: Input['kind'], name: string, users: FissionFunction[], verb: string): void {
+  if (users.length === 0) return;
+  throw new PlatformError('IN_USE', `${kind} "${name}" is used by these functions: ${nameList(users)}.`, {
+    hint: `Pass --force to ${verb} it anyway.`,
+  });
+}
+
+export function orphansAmong<T extends Package>(candidates: readonly T[], all: readonly FissionFunction[]): T[] {
+  const used = new Set(all.map(({ metadata, spec }) => `${metadata.namespace}/${spec.package.packageref?.name}`));
+  return candidates.filter((pkg) => !used.has(objectKey(pkg)));
+}

@@ -1,0 +1,108 @@
+import { type FissionFunction, functions, httpTriggers } from '@isomer/api';
+import type { Condition } from '@isomer/k8s-conditions';
+import { hasObserved, type Input } from '@isomer/protocol/observed-inputs';
+import { describeError, PlatformError } from '@isomer/service/errors';
+import type { Target } from '../target/target.ts';
+import { currentCondition } from './commands.ts';
+import { poll } from './poll.ts';
+import { currentInputs, wasRead } from './references.ts';
+import { routesTo } from './routes.ts';
+import { mustFind } from './store.ts';
+
+/** How long a command that changed something waits for the controllers, so that the next call gets the new answer. */
+export const BRIEF_WAIT_MS = 20_000;
+
+export const FUNCTION_NOT_FOUND = 'FunctionNotFound';
+
+/** Objects may be created in any order, so these reasons are no failure of the command that meets them. */
+const AWAITS_SOMETHING = /NotFound$|^PackageNotBuilt$|^NeedsCluster$|^RuntimeUnavailable$/;
+
+/** The function's `Ready`, provided that it speaks of these inputs or later ones. */
+export function verdictOn(fn: FissionFunction, inputs: readonly Input[]): Condition | undefined {
+  const ready = currentCondition(fn, 'Ready');
+  if (ready?.status !== 'False' || ready.reason === 'LoadFailed') return hasObserved(fn, inputs) ? ready : undefined;
+  // The executor reads nothing beyond the first problem, so such a verdict stands until what it read or missed changes.
+  const missed = ({ kind, name }: Input) =>
+    ready.reason === `${kind}NotFound` && ready.message.includes(`${kind} "${name}"`);
+  const relevant = inputs.filter((input) => wasRead(fn, input) || missed(input));
+  return hasObserved(fn, relevant) ? ready : undefined;
+}
+
+export interface Patience {
+  limitMs: number;
+  signal?: AbortSignal | undefined;
+  /** Inputs that the function's own spec may not name. */
+  written?: readonly Input[];
+}
+
+/** Waits until `Ready` speaks of the function, and of all that it refers to, as they are now. */
+export async function functionVerdict(
+  target: Target,
+  fn: FissionFunction,
+  { limitMs, signal, written = [] }: Patience,
+) {
+  const inputs = [...(await currentInputs(target, fn)), ...written];
+  const look = async () => {
+    const latest = await mustFind(target, functions, fn.metadata.name);
+    // Someone else's later change may have dropped some of these inputs, which would then never be observed.
+    return verdictOn(latest, latest.metadata.generation === fn.metadata.generation ? inputs : []);
+  };
+  return poll(look, limitMs, signal);
+}
+
+/** The route's `Ready`. A verdict whose reason is `outdated` predates what the caller has just done. */
+export function routeVerdict(target: Target, name: string, limitMs: number, outdated?: string) {
+  return poll(async () => {
+    const ready = currentCondition(await mustFind(target, httpTriggers, name), 'Ready');
+    return ready?.reason === outdated ? undefined : ready;
+  }, limitMs);
+}
+
+export function notReady(subject: string, { reason, message }: Condition, hint?: string): PlatformError {
+  return new PlatformError('NOT_READY', `${subject} is not ready (${reason}): ${message}${hint ? `\n${hint}` : ''}`);
+}
+
+function report({ terminal }: Target, subject: string, ready: Condition | undefined): void {
+  if (!ready) {
+    terminal.warn(`${subject} is saved, but the platform has not acted on it yet. Check \`isomer status\`.`);
+  } else if (ready.status === 'False') {
+    const problem = notReady(subject, ready);
+    if (!AWAITS_SOMETHING.test(ready.reason)) throw problem;
+    terminal.warn(problem.message);
+  }
+}
+
+const AT_ONCE = 8;
+
+/** Waits briefly for each function, and reports every one that is not ready. */
+export async function settleFunctions(
+  target: Target,
+  changed: readonly FissionFunction[],
+  written: Input[] = [],
+): Promise<void> {
+  const deadline = Date.now() + BRIEF_WAIT_MS;
+  const failures: string[] = [];
+  const settle = async (fn: FissionFunction) =>
+    report(
+      target,
+      `Function "${fn.metadata.name}"`,
+      await functionVerdict(target, fn, { limitMs: deadline - Date.now(), written }),
+    );
+  for (let at = 0; at < changed.length; at += AT_ONCE) {
+    const results = await Promise.allSettled(changed.slice(at, at + AT_ONCE).map(settle));
+    for (const result of results) if (result.status === 'rejected') failures.push(describeError(result.reason));
+  }
+  if (failures.length > 0) throw new PlatformError('NOT_READY', failures.join('\n'));
+}
+
+export async function settleRoute(target: Target, name: string): Promise<void> {
+  report(target, `Route "${name}"`, await routeVerdict(target, name, BRIEF_WAIT_MS));
+}
+
+/** For a function that was just created: routes that were waiting for it still say that it is missing. */
+export async function settleRoutesTo(target: Target, functionName: string): Promise<void> {
+  for (const { metadata, spec } of await routesTo(target, functionName)) {
+    const outdated = spec.functionref.type === 'name' ? FUNCTION_NOT_FOUND : undefined;
+    report(target, `Route "${metadata.name}"`, await routeVerdict(target, metadata.name, BRIEF_WAIT_MS, outdated));
+  }
+}

@@ -1,0 +1,44 @@
+import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { describeError, PlatformError } from '@isomer/service/errors';
+import { readAtMost } from '../input/files.ts';
+
+export interface Exchange {
+  method?: string;
+  /** With its query. It is sent as it is: `..` and escapes are not resolved. */
+  path: string;
+  headers?: OutgoingHttpHeaders;
+  body?: Buffer | undefined;
+  /** The longest silence, before or during the answer; 0 for no limit. */
+  idleMs?: number;
+  signal?: AbortSignal | undefined;
+}
+
+const MAX_ANSWER_BYTES = 16 * 1024 * 1024;
+
+/** One request. Unlike `fetch`, it adds no headers, follows no redirect and leaves the body's bytes alone. */
+export function send(baseUrl: string, exchange: Exchange): Promise<IncomingMessage> {
+  const { method = 'GET', path, headers, body, idleMs = 45_000, signal } = exchange;
+  const base = new URL(baseUrl);
+  return new Promise((resolve, reject) => {
+    const request = (base.protocol === 'https:' ? httpsRequest : httpRequest)(base, {
+      method,
+      path: base.pathname.replace(/\/$/, '') + path,
+      headers: { ...headers, ...(body && { 'content-length': body.length }) },
+      timeout: idleMs,
+      agent: false,
+      signal,
+    });
+    request.on('response', resolve);
+    request.on('timeout', () => request.destroy(new Error(`silent for ${idleMs / 1000} s`)));
+    request.on('error', (cause) => {
+      const hint = 'Check the platform with `isomer status`.';
+      reject(new PlatformError('UNREACHABLE', `No answer from ${baseUrl} (${describeError(cause)}).`, { hint, cause }));
+    });
+    request.end(body);
+  });
+}
+
+export async function readAnswer(response: IncomingMessage): Promise<string> {
+  return (await readAtMost(response, MAX_ANSWER_BYTES, 'The answer')).toString();
+}
