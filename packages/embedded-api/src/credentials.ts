@@ -15,8 +15,8 @@ const CERTIFICATE_DAYS = 3650;
 const RENEW_WITH_DAYS_LEFT = 365;
 
 async function makeKeyAndCertificate(now: number): Promise<string> {
-  // Loaded late: only the first start needs it.
-  const { generate } = await import('selfsigned');
+  // Loaded late: only the first start needs it. In a bundle, a CommonJS module has only its default export.
+  const { generate } = (await import('selfsigned')).default;
   const altNames = [{ type: 2, value: 'localhost' } as const, { type: 7, ip: LOOPBACK } as const];
   const { private: key, cert } = await generate([{ name: 'commonName', value: 'Isomer standalone' }], {
     keyType: 'ec',

@@ -1,5 +1,6 @@
 import type { Problem, Resource } from '@isomer/api';
 import { PlatformError } from '@isomer/service';
+import type { ZodType } from 'zod';
 
 const HTTP_STATUS = {
   BadRequest: 400,
@@ -61,6 +62,16 @@ function about(resource: Named, name: string): string {
 
 export function badRequest(message: string): ApiError {
   return new ApiError('BadRequest', message);
+}
+
+/** Parses part of a request; `what` says what it should have been. */
+export function parseRequest<T>(schema: ZodType<T>, value: unknown, what: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const problems = result.error.issues
+    .slice(0, 10)
+    .map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`);
+  throw badRequest(`expected ${what}: ${problems.join(', ')}`);
 }
 
 export function notFound(resource: Named, name: string): ApiError {

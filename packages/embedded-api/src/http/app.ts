@@ -3,12 +3,11 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { describeError, type Logger } from '@isomer/service';
 import { Hono, type MiddlewareHandler } from 'hono';
 import { z } from 'zod';
-import { ApiError } from '../status.ts';
+import { ApiError, parseRequest } from '../status.ts';
 import { readDocument } from './body.ts';
 import type { Backend, Call, NodeEnv } from './context.ts';
 import { AUTHORIZATION, discoveryRoutes, VERSION } from './discovery.ts';
 import { openApiRoutes } from './openapi.ts';
-import { parse } from './options.ts';
 import { resourceRoutes } from './resource-routes.ts';
 import { jsonResponse } from './response.ts';
 
@@ -30,7 +29,8 @@ function requireToken(token: string): MiddlewareHandler {
 
 /** There is one user, and it may do everything. */
 async function reviewAccess(c: Call, { limits }: Backend): Promise<Response> {
-  const { spec } = parse(accessReview, await readDocument(c.env.incoming, limits.bodyBytes));
+  const body = await readDocument(c.env.incoming, limits.bodyBytes);
+  const { spec } = parseRequest(accessReview, body, 'a SelfSubjectAccessReview');
   const review = { kind: 'SelfSubjectAccessReview', apiVersion: AUTHORIZATION, metadata: {}, spec };
   return c.json({ ...review, status: { allowed: true } }, 201);
 }

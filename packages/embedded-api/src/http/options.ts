@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { DeleteOptions } from '../objects/writer.ts';
-import { badRequest } from '../status.ts';
+import { parseRequest } from '../status.ts';
 import type { Call } from './context.ts';
 
 const flag = z.string().transform((text) => !['0', 'false'].includes(text.toLowerCase()));
@@ -41,32 +41,24 @@ const deleteBody = z.object({
 
 export type ReadQuery = z.output<typeof readQuery>;
 
-export function parse<T>(schema: z.ZodType<T>, value: unknown): T {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  throw badRequest(
-    result.error.issues.map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`).join(', '),
-  );
-}
-
 /** Clients send an empty parameter for one that is not set. */
 function queryOf(c: Call): unknown {
   return Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ''));
 }
 
 export function parseReadQuery(c: Call): ReadQuery {
-  return parse(readQuery, queryOf(c));
+  return parseRequest(readQuery, queryOf(c), 'list options');
 }
 
 export function parseWriteQuery(c: Call): { dryRun: boolean; strict: boolean; warn: boolean } {
-  const { dryRun, fieldValidation } = parse(writeQuery, queryOf(c));
+  const { dryRun, fieldValidation } = parseRequest(writeQuery, queryOf(c), 'write options');
   return { dryRun: dryRun !== undefined, strict: fieldValidation === 'Strict', warn: fieldValidation === 'Warn' };
 }
 
 /** The options may come in the query or in the body. */
 export function parseDeleteOptions(c: Call, body: unknown): DeleteOptions {
-  const inQuery = parse(deleteQuery, queryOf(c));
-  const inBody = parse(deleteBody, body ?? {});
+  const inQuery = parseRequest(deleteQuery, queryOf(c), 'delete options');
+  const inBody = parseRequest(deleteBody, body ?? {}, 'delete options');
   const orphan = inBody.orphanDependents ?? inQuery.orphanDependents;
   return {
     dryRun: Boolean(inBody.dryRun?.length || inQuery.dryRun),

@@ -3,7 +3,7 @@ import { admit, endpointSlices, namespaces } from '@isomer/api';
 import { z } from 'zod';
 import { canonicalJson, isObject, type JsonObject, valueAt } from '../formats/json.ts';
 import { type ApiObject, isCustom, type Kind, type Metadata, withMetadata } from '../kinds.ts';
-import { badRequest, invalid } from '../status.ts';
+import { badRequest, invalid, parseRequest } from '../status.ts';
 
 const text = z.string().nullish();
 
@@ -53,11 +53,7 @@ function checkAgreement(what: string, inBody: string | null | undefined, inUrl: 
 }
 
 export function toDraft(kind: Kind, body: unknown, url: { namespace?: string; name?: string }): Draft {
-  const { data: draft, error } = draftSchema.safeParse(body);
-  if (!draft) {
-    const problems = error.issues.map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`);
-    throw badRequest(`the body is not a ${kind.kind}: ${problems.join(', ')}`);
-  }
+  const draft = parseRequest(draftSchema, body, `an object of kind ${kind.kind}`);
   checkAgreement('apiVersion', draft.apiVersion, kind.apiVersion);
   checkAgreement('kind', draft.kind, kind.kind);
   checkAgreement('namespace', draft.metadata?.namespace, url.namespace);

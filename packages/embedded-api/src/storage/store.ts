@@ -68,8 +68,8 @@ export class Store {
     const result = inTransaction(this.#database, work);
     const committed = this.#uncommitted.splice(0);
     this.#revision += committed.length;
-    for (const { change, write } of committed) {
-      this.historyOf(write.kind).append(change);
+    for (const { change, write } of committed) this.historyOf(write.kind).append(change);
+    for (const { write } of committed) {
       for (const listener of this.#listeners) listener(write);
     }
     return result;

@@ -74,6 +74,8 @@ export function clientFor(kubeconfig: string) {
   };
 }
 
+export type Client = ReturnType<typeof clientFor>;
+
 export const MERGE = { 'content-type': 'application/merge-patch+json' };
 export const JSON_PATCH = { 'content-type': 'application/json-patch+json' };
 export const STRATEGIC = { 'content-type': 'application/strategic-merge-patch+json' };
