@@ -32,13 +32,6 @@ export interface Snapshot<T> {
   resourceVersion: string;
 }
 
-/** An object to be written. Its resource supplies `apiVersion` and `kind`. */
-export type Draft<T> = { [Key in keyof T as Exclude<Key, 'apiVersion' | 'kind'>]: T[Key] } & {
-  apiVersion?: string;
-  kind?: string;
-  metadata: { namespace?: string | undefined; name: string };
-};
-
 interface Page<T> {
   items?: Stored<T>[] | null;
   metadata?: { resourceVersion?: string; continue?: string };
@@ -51,13 +44,15 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const acceptPartial = (kind: string) => `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
 
 /** Lists of built-in kinds leave out the type of their items, and partial objects have a type of their own. */
-function normalize<T>(resource: Kind, received: Stored<T>, metadataOnly: boolean | undefined): Stored<T> {
-  const type = { apiVersion: resource.apiVersion, kind: resource.kind };
-  if (!metadataOnly) return { ...received, ...type };
-  const { metadata } = received as KubeObject;
+function normalize<T extends KubeObject>(
+  resource: Kind,
+  received: Stored<T>,
+  metadataOnly: boolean | undefined,
+): Stored<T> {
   // kubectl keeps a copy of the whole object here, a Secret's values included.
-  delete metadata.annotations?.[LAST_APPLIED];
-  return { ...type, metadata } as Stored<T>;
+  if (metadataOnly) delete received.metadata.annotations?.[LAST_APPLIED];
+  const kept = metadataOnly ? ({ metadata: received.metadata } as Stored<T>) : received;
+  return { ...kept, apiVersion: resource.apiVersion, kind: resource.kind };
 }
 
 async function unlessMissing<T>(request: Promise<T>): Promise<T | undefined> {
@@ -89,17 +84,21 @@ export class KubeClient {
     return /^Bearer (.+)$/.exec(headers.authorization ?? '')?.[1];
   }
 
-  async get<T>(resource: Resource<T>, ref: ObjectRef, options?: CallOptions): Promise<Stored<T> | undefined> {
+  async get<T extends KubeObject>(
+    resource: Resource<T>,
+    ref: ObjectRef,
+    options?: CallOptions,
+  ): Promise<Stored<T> | undefined> {
     const path = this.#pathOf(resource, ref);
     return unlessMissing(this.#transport.json<Stored<T>>({ method: 'GET', kind: resource, path, ...options }));
   }
 
-  async list<T>(resource: Resource<T>, options: ListOptions = {}): Promise<Stored<T>[]> {
+  async list<T extends KubeObject>(resource: Resource<T>, options: ListOptions = {}): Promise<Stored<T>[]> {
     return (await this.snapshot(resource, options)).items;
   }
 
   /** Every matching object as of one moment, read in pages. */
-  async snapshot<T>(resource: Resource<T>, options: ListOptions = {}): Promise<Snapshot<T>> {
+  async snapshot<T extends KubeObject>(resource: Resource<T>, options: ListOptions = {}): Promise<Snapshot<T>> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.#readPages(resource, options);
@@ -109,24 +108,42 @@ export class KubeClient {
     }
   }
 
-  async create<T>(resource: Resource<T>, object: NoInfer<Draft<T>>, options?: CallOptions): Promise<Stored<T>> {
+  async create<T extends KubeObject>(
+    resource: Resource<T>,
+    object: NoInfer<T>,
+    options?: CallOptions,
+  ): Promise<Stored<T>> {
     const path = collectionPath(resource, object.metadata.namespace ?? this.defaultNamespace);
     return this.#write('POST', resource, path, object, options);
   }
 
   /** Fails with CONFLICT if `metadata.resourceVersion` is no longer the stored one. */
-  async replace<T>(resource: Resource<T>, object: NoInfer<Draft<T>>, options?: CallOptions): Promise<Stored<T>> {
+  async replace<T extends KubeObject>(
+    resource: Resource<T>,
+    object: NoInfer<T>,
+    options?: CallOptions,
+  ): Promise<Stored<T>> {
     return this.#write('PUT', resource, this.#pathOf(resource, object.metadata), object, options);
   }
 
   /** A JSON merge patch: `null` removes a field, and a list is replaced whole. */
-  async patch<T>(resource: Resource<T>, ref: ObjectRef, body: object, options?: CallOptions): Promise<Stored<T>> {
+  async patch<T extends KubeObject>(
+    resource: Resource<T>,
+    ref: ObjectRef,
+    body: object,
+    options?: CallOptions,
+  ): Promise<Stored<T>> {
     const path = this.#pathOf(resource, ref);
     return this.#transport.json({ method: 'PATCH', kind: resource, path, body, ...options });
   }
 
   /** The patch is of the whole object, as in `{ status: { … } }`. */
-  async patchStatus<T>(resource: Resource<T>, ref: ObjectRef, body: object, options?: CallOptions): Promise<Stored<T>> {
+  async patchStatus<T extends KubeObject>(
+    resource: Resource<T>,
+    ref: ObjectRef,
+    body: object,
+    options?: CallOptions,
+  ): Promise<Stored<T>> {
     const path = this.#pathOf(resource, ref) + (resource.hasStatus ? '/status' : '');
     return this.#transport.json({ method: 'PATCH', kind: resource, path, body, ...options });
   }
@@ -144,7 +161,7 @@ export class KubeClient {
   }
 
   /** The events of one connection. `WatchCache` is what reconnects. */
-  async *watch<T>(resource: Resource<T>, options: WatchOptions = {}): AsyncGenerator<WatchEvent<T>> {
+  async *watch<T extends KubeObject>(resource: Resource<T>, options: WatchOptions = {}): AsyncGenerator<WatchEvent<T>> {
     const { namespace, labelSelector, fieldSelector, resourceVersion, timeoutSeconds, metadataOnly, signal } = options;
     const query = { labelSelector, fieldSelector, resourceVersion, timeoutSeconds };
     const path = withQuery(collectionPath(resource, namespace), { watch: true, allowWatchBookmarks: true, ...query });
@@ -174,7 +191,7 @@ export class KubeClient {
     return this.#transport.json({ method, kind: resource, path, body, ...options });
   }
 
-  async #readPages<T>(resource: Resource<T>, options: ListOptions): Promise<Snapshot<T>> {
+  async #readPages<T extends KubeObject>(resource: Resource<T>, options: ListOptions): Promise<Snapshot<T>> {
     const { namespace, labelSelector, fieldSelector, metadataOnly, signal } = options;
     const accept = metadataOnly ? acceptPartial('PartialObjectMetadataList') : undefined;
     const items: Stored<T>[] = [];

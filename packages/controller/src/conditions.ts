@@ -12,7 +12,7 @@ type WithStatus = KubeObject & { status?: ({ conditions?: Condition[] | null } &
  * Sets conditions, and any other status fields (`null` removes one), as of the object's generation. Writes nothing if
  * they already hold. Fails with CONFLICT if `object` is stale, so another controller's conditions are never lost.
  */
-export async function writeConditions<T>(
+export async function writeConditions<T extends KubeObject>(
   client: KubeClient,
   resource: Resource<T>,
   object: NoInfer<Stored<T>>,

@@ -27,6 +27,12 @@ async function readCredentials(config: KubeConfig, user: User): Promise<Credenti
   const headers = Object.fromEntries(
     Object.entries(options.headers ?? {}).map(([name, value]) => [name.toLowerCase(), String(value).trim()]),
   );
+  // Left to `fetch`, the complaint would quote the token.
+  if (/[^ -~]/.test(headers.authorization ?? '')) {
+    throw new PlatformError('UNAUTHORIZED', `The token of user "${user.name}" has a line break or other stray text.`, {
+      hint: 'Copy it into your kubeconfig again, on one line.',
+    });
+  }
   if (options.auth) headers.authorization = `Basic ${Buffer.from(options.auth).toString('base64')}`;
   const { cert, key } = options;
   return { headers, certificate: cert && key ? { cert: String(cert), key: String(key) } : undefined };

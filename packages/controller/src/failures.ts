@@ -85,12 +85,10 @@ export function refusal(server: string, kind: Kind, httpStatus: number, status: 
   return new ApiFailure(code, message, httpStatus, status);
 }
 
-export function isCertificateProblem(error: unknown): boolean {
-  return /CERT|SIGNATURE|^ERR_(SSL|OSSL)_/.test(errorCode(error) ?? '');
-}
-
-export function unreachable(server: string, cause: unknown): PlatformError {
-  const hint = isCertificateProblem(cause)
+export function unreachable(server: string, error: unknown): PlatformError {
+  // `fetch` says only that it failed, and keeps the socket's error as the cause.
+  const cause = (error as { cause?: unknown } | undefined)?.cause ?? error;
+  const hint = /CERT|SIGNATURE|^ERR_(SSL|OSSL)_/.test(errorCode(cause) ?? '')
     ? 'Check the server address and the certificates in your kubeconfig.'
     : 'Check that it is running, and that you chose the right kubeconfig and context.';
   const message = `Cannot reach the API server at ${server}: ${describeError(cause).trim()}.`;

@@ -3,7 +3,6 @@ export {
   type CallOptions,
   type ClientOptions,
   createClient,
-  type Draft,
   KubeClient,
   type ListOptions,
   type Snapshot,

@@ -75,7 +75,9 @@ class Contender implements Election {
 
   async #run(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      await this.#claim(signal);
+      // Work that hangs after its term has ended must not keep the Lease from a healthy rival.
+      const deposed = this.#term && !this.isLeader && !this.#stopped;
+      if (!deposed) await this.#claim(signal);
       await this.#clock.sleep(this.#leaseMs * POLL_SHARE, signal).catch(() => {});
     }
   }

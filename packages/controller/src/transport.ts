@@ -1,9 +1,9 @@
-import { backoffDelay, parseRetryAfter } from '@isomer/retry-transport';
+import { createRetryingFetch } from '@isomer/retry-transport';
 import { systemClock } from '@isomer/service/clock';
-import { errorCode, PlatformError } from '@isomer/service/errors';
-import type { Dispatcher } from 'undici';
+import { PlatformError } from '@isomer/service/errors';
+import { fetch as undiciFetch } from 'undici';
 import { Connections, type Credentials, type Endpoint } from './endpoint.ts';
-import { badResponse, isCertificateProblem, parseStatus, refusal, unreachable } from './failures.ts';
+import { badResponse, parseStatus, refusal, unreachable } from './failures.ts';
 import type { Kind } from './paths.ts';
 
 export interface ApiRequest {
@@ -17,27 +17,24 @@ export interface ApiRequest {
   signal?: AbortSignal | undefined;
 }
 
-type Body = Dispatcher.ResponseData['body'];
-
 const DEFAULT_TIMEOUT_MS = 30_000;
-const ATTEMPTS = 4;
-const BACKOFF = { baseMs: 50, capMs: 1000 };
-const MAX_RETRY_AFTER_MS = 5000;
-const NEVER_SENT = new Set(['ECONNREFUSED', 'EHOSTUNREACH', 'ENETUNREACH', 'EAI_AGAIN']);
 
-/** A write is repeated only when the server cannot have applied it. */
-function mayRepeat({ method }: ApiRequest, outcome: { status: number } | { error: unknown }): boolean {
-  if ('status' in outcome) return outcome.status === 429 || (method === 'GET' && outcome.status >= 500);
-  if (NEVER_SENT.has(errorCode(outcome.error) ?? '')) return true;
-  return method === 'GET' && !isCertificateProblem(outcome.error);
-}
+// A POST or PATCH is repeated only if the server cannot have applied it.
+const retryingFetch = createRetryingFetch({
+  // The global fetch is another copy of undici, which does not take this one's pools.
+  fetch: undiciFetch as unknown as typeof fetch,
+  attempts: 4,
+  baseMs: 50,
+  capMs: 1000,
+  maxRetryAfterMs: 5000,
+  nonIdempotent: 'when-refused',
+});
 
-/** undici heeds a signal only once a request has a connection, and a credential plugin never does. */
+/** A credential plugin heeds no signal. */
 function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal.reason);
     signal.addEventListener('abort', abort, { once: true });
-    if (signal.aborted) abort();
     work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
   });
 }
@@ -48,7 +45,8 @@ export class Transport {
   readonly #endpoint: Endpoint;
   readonly #connections: Connections;
   readonly #timeoutMs: number;
-  readonly #closed = new AbortController();
+  readonly #running = new Set<AbortController>();
+  #closed: PlatformError | undefined;
 
   constructor(endpoint: Endpoint, timeoutMs = DEFAULT_TIMEOUT_MS) {
     this.server = endpoint.server.replace(/\/+$/, '');
@@ -57,14 +55,17 @@ export class Transport {
     this.#timeoutMs = timeoutMs;
   }
 
-  credentials(): Promise<Credentials> {
-    return this.#withDeadline(undefined, () => this.#endpoint.credentials());
+  async credentials(): Promise<Credentials> {
+    const call = this.#begin(undefined);
+    return unlessAborted(this.#endpoint.credentials(), call.signal).catch(call.fail).finally(call.end);
   }
 
   async json<T>(request: ApiRequest): Promise<T> {
-    const text = await this.#withDeadline(request.signal, (signal) =>
-      this.#send(request, signal, (body) => body.text()),
-    );
+    const call = this.#begin(request.signal);
+    const text = await this.#send(request, call.signal)
+      .then((response) => response.text())
+      .catch(call.fail)
+      .finally(call.end);
     try {
       return JSON.parse(text);
     } catch {
@@ -73,72 +74,56 @@ export class Transport {
   }
 
   /** The deadline covers only the start of the response. */
-  async *stream(request: ApiRequest): AsyncGenerator<Buffer> {
-    const body = await this.#withDeadline(request.signal, (signal) => this.#send(request, signal, (body) => body));
-    const abort = () => body.destroy();
-    request.signal?.addEventListener('abort', abort, { once: true });
+  async *stream(request: ApiRequest): AsyncGenerator<Uint8Array> {
+    const call = this.#begin(request.signal);
     try {
-      yield* body;
+      const response = await this.#send(request, call.signal);
+      call.cancelDeadline();
+      yield* response.body ?? [];
     } catch (error) {
-      throw this.#explain(error, request.signal);
+      call.fail(error);
     } finally {
-      request.signal?.removeEventListener('abort', abort);
+      call.end();
     }
   }
 
   close(): Promise<void> {
-    this.#closed.abort(new PlatformError('CLIENT_CLOSED', `The connection to ${this.server} was closed.`));
+    this.#closed ??= new PlatformError('CLIENT_CLOSED', `The connection to ${this.server} was closed.`);
+    for (const controller of this.#running) controller.abort(this.#closed);
     return this.#connections.close();
   }
 
-  async #withDeadline<T>(caller: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const deadline = new AbortController();
-    const cancel = systemClock.after(this.#timeoutMs, () =>
-      deadline.abort(new Error(`no answer within ${this.#timeoutMs / 1000} s`)),
+  /** A call ends early at its deadline, on its caller's signal, or when the transport closes. */
+  #begin(caller: AbortSignal | undefined) {
+    if (this.#closed) throw this.#closed;
+    caller?.throwIfAborted();
+    const controller = new AbortController();
+    const signal = caller ? AbortSignal.any([controller.signal, caller]) : controller.signal;
+    const cancelDeadline = systemClock.after(this.#timeoutMs, () =>
+      controller.abort(unreachable(this.server, new Error(`no answer within ${this.#timeoutMs / 1000} s`))),
     );
-    const signal = AbortSignal.any([deadline.signal, this.#closed.signal, ...(caller ? [caller] : [])]);
-    try {
-      signal.throwIfAborted();
-      return await unlessAborted(work(signal), signal);
-    } catch (error) {
-      throw this.#explain(error, caller);
-    } finally {
-      cancel();
-    }
+    this.#running.add(controller);
+    return {
+      signal,
+      cancelDeadline,
+      fail: (error: unknown): never => {
+        signal.throwIfAborted();
+        throw error instanceof PlatformError ? error : unreachable(this.server, error);
+      },
+      end: () => {
+        cancelDeadline();
+        this.#running.delete(controller);
+      },
+    };
   }
 
-  #explain(error: unknown, caller: AbortSignal | undefined): unknown {
-    if (caller?.aborted) return caller.reason;
-    if (this.#closed.signal.aborted) return this.#closed.signal.reason;
-    return error instanceof PlatformError ? error : unreachable(this.server, error);
-  }
-
-  async #send<T>(request: ApiRequest, signal: AbortSignal, read: (body: Body) => T | Promise<T>): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
-      let delayMs = backoffDelay(attempt, BACKOFF);
-      try {
-        const { statusCode: status, headers, body } = await this.#sendOnce(request, signal);
-        if (status < 300) return await read(body);
-        const failure = refusal(this.server, request.kind, status, parseStatus(await body.text()));
-        if (attempt === ATTEMPTS || failure.code === 'EXPIRED' || !mayRepeat(request, { status })) throw failure;
-        const askedMs = parseRetryAfter(String(headers['retry-after'] ?? ''), Date.now()) ?? 0;
-        delayMs = Math.max(delayMs, Math.min(askedMs, MAX_RETRY_AFTER_MS));
-      } catch (error) {
-        if (error instanceof PlatformError || attempt === ATTEMPTS || !mayRepeat(request, { error })) throw error;
-      }
-      await systemClock.sleep(delayMs, signal);
-    }
-  }
-
-  async #sendOnce({ method, path, body, accept, asToken }: ApiRequest, signal: AbortSignal) {
+  async #send({ method, kind, path, body, accept, asToken }: ApiRequest, signal: AbortSignal): Promise<Response> {
     const credentials: Credentials =
-      asToken === undefined ? await this.#endpoint.credentials() : { headers: { authorization: `Bearer ${asToken}` } };
-    signal.throwIfAborted();
-    const { origin, pathname, search } = new URL(this.server + path);
+      asToken === undefined
+        ? await unlessAborted(this.#endpoint.credentials(), signal)
+        : { headers: { authorization: `Bearer ${asToken}` } };
     const contentType = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
-    return this.#connections.presenting(credentials.certificate).request({
-      origin,
-      path: pathname + search,
+    const response = await retryingFetch(this.server + path, {
       method,
       headers: {
         'user-agent': 'isomer',
@@ -147,7 +132,11 @@ export class Transport {
         ...credentials.headers,
       },
       body: body === undefined ? null : JSON.stringify(body),
+      redirect: 'manual',
+      dispatcher: this.#connections.presenting(credentials.certificate) as unknown as RequestInit['dispatcher'],
       signal,
     });
+    if (!response.ok) throw refusal(this.server, kind, response.status, parseStatus(await response.text()));
+    return response;
   }
 }

@@ -20,10 +20,8 @@ const SILENCE_MS = 60_000;
 const SHORT_WATCH_MS = 1000;
 const BACKOFF = { baseMs: 100, capMs: 10_000 };
 
-const metadataOf = (object: unknown) => (object as KubeObject).metadata;
-
 /** A local copy of every object of one kind, kept current. While the server is away it keeps what it last knew. */
-export class WatchCache<T> {
+export class WatchCache<T extends KubeObject> {
   readonly #client: KubeClient;
   readonly #resource: Resource<T>;
   readonly #selection: ListOptions;
@@ -98,7 +96,7 @@ export class WatchCache<T> {
     this.#objects = new Map();
     this.#resourceVersion = resourceVersion;
     for (const item of items) {
-      const key = objectKey(metadataOf(item));
+      const key = objectKey(item.metadata);
       const known = before.get(key);
       this.#objects.set(key, known && isSameVersion(known, item) ? known : item);
     }
@@ -124,7 +122,7 @@ export class WatchCache<T> {
         cancelWait();
         cancelWait = awaitEvent();
         this.#failures = 0;
-        this.#resourceVersion = metadataOf(event.object).resourceVersion;
+        this.#resourceVersion = event.object.metadata.resourceVersion;
         if (event.type !== 'BOOKMARK') this.#apply(event.object, event.type === 'DELETED');
       }
     } finally {
@@ -137,7 +135,7 @@ export class WatchCache<T> {
   }
 
   #apply(object: Stored<T>, deleted: boolean): void {
-    const key = objectKey(metadataOf(object));
+    const key = objectKey(object.metadata);
     const previous = this.#objects.get(key);
     if (deleted) this.#objects.delete(key);
     else this.#objects.set(key, object);
@@ -147,7 +145,7 @@ export class WatchCache<T> {
   #announce(key: string, current: Stored<T> | undefined, previous: Stored<T> | undefined): void {
     if (current === previous) return;
     // An object that was deleted and made again while we were away is told as both, as a watch would have told it.
-    if (current && previous && metadataOf(current).uid !== metadataOf(previous).uid) {
+    if (current && previous && current.metadata.uid !== previous.metadata.uid) {
       this.#announce(key, undefined, previous);
       this.#announce(key, current, undefined);
       return;
@@ -162,6 +160,6 @@ export class WatchCache<T> {
   }
 }
 
-function isSameVersion(a: unknown, b: unknown): boolean {
-  return metadataOf(a).uid === metadataOf(b).uid && metadataOf(a).resourceVersion === metadataOf(b).resourceVersion;
+function isSameVersion(a: KubeObject, b: KubeObject): boolean {
+  return a.metadata.uid === b.metadata.uid && a.metadata.resourceVersion === b.metadata.resourceVersion;
 }

@@ -11,8 +11,8 @@ export const MAX_EVENT_BYTES = 32 * 1024 * 1024;
 const NEWLINE = 0x0a;
 
 /** An unfinished last line is dropped: the next watch asks for that event again. */
-async function* lines(chunks: AsyncIterable<Buffer>, server: string): AsyncGenerator<string> {
-  let pending: Buffer[] = [];
+async function* lines(chunks: AsyncIterable<Uint8Array>, server: string): AsyncGenerator<string> {
+  let pending: Uint8Array[] = [];
   let pendingBytes = 0;
   for await (let chunk of chunks) {
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
@@ -40,7 +40,7 @@ function parseEvent<T>(line: string, server: string): WatchEvent<T> | { type: 'E
 
 /** The events of a watch response. An ERROR event is thrown as the refusal that it describes. */
 export async function* watchEvents<T>(
-  chunks: AsyncIterable<Buffer>,
+  chunks: AsyncIterable<Uint8Array>,
   server: string,
   kind: Kind,
 ): AsyncGenerator<WatchEvent<T>> {

@@ -1,0 +1,210 @@
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { configMaps, secrets } from '@isomer/api';
+import { eventually, ManualClock } from '@isomer/service/testing';
+import { expect, jest, test } from '@jest/globals';
+import { type KubeClient, WatchCache } from '../src/index.ts';
+import {
+  clientFor,
+  configMap,
+  defer,
+  recordingLogger,
+  ref,
+  startCluster,
+  startScriptedServer,
+} from './support/fixtures.ts';
+
+function cacheOn(client: KubeClient, options = {}, resource = configMaps) {
+  const logger = recordingLogger();
+  const cache = new WatchCache(client, resource, { log: logger.log, ...options });
+  const heard: string[] = [];
+  cache.onChange((key, current, previous) => {
+    heard.push(`${key} ${previous?.data?.value ?? 'none'} -> ${current?.data?.value ?? 'none'}`);
+  });
+  const stop = new AbortController();
+  defer(() => stop.abort());
+  const [lists, watches] = [jest.spyOn(client, 'snapshot'), jest.spyOn(client, 'watch')];
+  return { cache, heard, logger, stop, lists, watches, start: () => cache.start(stop.signal) };
+}
+
+test('it holds the first list when started, then follows every change', async () => {
+  const { client, admin } = await startCluster({ limits: { pageItems: 1 } });
+  await admin.create(configMaps, configMap('a'));
+  await admin.create(configMaps, configMap('b'));
+  const { cache, heard, start } = cacheOn(client);
+  await start();
+  expect(heard).toEqual(['default/a none -> 1', 'default/b none -> 1']);
+
+  await admin.patch(configMaps, ref('a'), { data: { value: '2' } });
+  await admin.delete(configMaps, ref('b'));
+  await eventually(() => expect(heard.slice(2)).toEqual(['default/a 1 -> 2', 'default/b 1 -> none']));
+  expect([...cache.values()]).toEqual([await admin.get(configMaps, ref('a'))]);
+});
+
+test('an object that stops matching the selector leaves', async () => {
+  const { client, admin } = await startCluster();
+  await admin.create(configMaps, configMap('a'));
+  const { cache, start } = cacheOn(client, { labelSelector: 'in=yes', namespace: 'default' });
+  await start();
+  expect(cache.size).toBe(0);
+  await admin.patch(configMaps, ref('a'), { metadata: { labels: { in: 'yes' } } });
+  await eventually(() => expect(cache.size).toBe(1));
+  await admin.patch(configMaps, ref('a'), { metadata: { labels: { in: 'no' } } });
+  await eventually(() => expect(cache.size).toBe(0));
+});
+
+test('through an outage it keeps its objects, and then resumes without a list', async () => {
+  const { client, admin, proxy } = await startCluster();
+  await admin.create(configMaps, configMap('a'));
+  const { cache, heard, logger, lists, start } = cacheOn(client);
+  await start();
+
+  proxy.goDown();
+  await admin.patch(configMaps, ref('a'), { data: { value: '2' } });
+  await admin.patch(configMaps, ref('a'), { data: { value: '3' } });
+  await eventually(() => expect(logger.at('warn')).not.toEqual([]));
+  expect(cache.get('default/a')?.data).toEqual({ value: '1' });
+
+  proxy.recover();
+  await eventually(() => expect(heard.slice(1)).toEqual(['default/a 1 -> 2', 'default/a 2 -> 3']));
+  expect(lists).toHaveBeenCalledTimes(1);
+});
+
+test('when its place in the history has gone, it lists again and tells only the difference', async () => {
+  const { client, admin, proxy } = await startCluster({ limits: { historyChanges: 2 } });
+  for (const name of ['changed', 'deleted', 'remade', 'same']) await admin.create(configMaps, configMap(name));
+  const { heard, lists, start } = cacheOn(client);
+  await start();
+  heard.length = 0;
+
+  proxy.goDown();
+  await admin.patch(configMaps, ref('changed'), { data: { value: '2' } });
+  await admin.delete(configMaps, ref('deleted'));
+  await admin.delete(configMaps, ref('remade'));
+  await admin.create(configMaps, configMap('remade', '2'));
+  await admin.create(configMaps, configMap('new'));
+  proxy.recover();
+
+  await eventually(() => expect(heard).toHaveLength(5));
+  expect(heard).toEqual([
+    'default/deleted 1 -> none',
+    'default/changed 1 -> 2',
+    'default/new none -> 1',
+    'default/remade 1 -> none',
+    'default/remade none -> 2',
+  ]);
+  expect(lists).toHaveBeenCalledTimes(2);
+});
+
+test('it follows a server that comes back with an empty database', async () => {
+  const { api, directory, client, admin } = await startCluster();
+  for (const name of 'abc') await admin.create(configMaps, configMap(name));
+  const { cache, start } = cacheOn(client);
+  await start();
+  await api.close();
+  for (const file of await readdir(directory)) if (file.startsWith('resources.db')) await rm(join(directory, file));
+  await startCluster({ directory, port: api.port });
+  await eventually(() => expect(cache.size).toBe(0));
+});
+
+test('it gives up on a connection that has gone silent', async () => {
+  const { client, admin, proxy } = await startCluster();
+  const clock = new ManualClock();
+  const { cache, watches, start } = cacheOn(client, { clock });
+  await start();
+  await admin.create(configMaps, configMap('before'));
+  await eventually(() => expect(cache.size).toBe(1));
+
+  proxy.muteOpenConnections();
+  await admin.create(configMaps, configMap('after'));
+  await clock.advance(59_000);
+  expect(watches).toHaveBeenCalledTimes(1);
+  // An idle connection in the pool may be dead too, which costs one more silence.
+  await eventually(async () => {
+    await clock.advance(5000);
+    expect(cache.size).toBe(2);
+  });
+});
+
+test('a bookmark moves the point from which the next watch starts', async () => {
+  const serverClock = new ManualClock();
+  const { client, admin } = await startCluster({ clock: serverClock });
+  const { cache, heard, watches, start } = cacheOn(client);
+  await start();
+  await admin.create(configMaps, configMap('a'));
+  await eventually(() => expect(cache.size).toBe(1));
+  const { metadata } = await admin.create(secrets, { metadata: ref('of-another-kind') });
+
+  await serverClock.advance(45_000);
+  await eventually(() => expect(watches).toHaveBeenCalledTimes(2));
+  expect(watches.mock.lastCall?.[1]).toMatchObject({ resourceVersion: metadata.resourceVersion });
+  expect(heard).toHaveLength(1);
+});
+
+test('it backs off from a server that ends each watch at once', async () => {
+  const server = await startScriptedServer((request, response) =>
+    response.end(request.url?.includes('watch=') ? '' : '{"metadata":{"resourceVersion":"1"},"items":[]}'),
+  );
+  const clock = new ManualClock();
+  const pauses: number[] = [];
+  clock.sleep = (ms) => (pauses.push(ms) < 12 ? Promise.resolve() : new Promise(() => {}));
+  const { logger, start } = cacheOn(clientFor({ server }), { clock });
+  await start();
+
+  await eventually(() => expect(pauses).toHaveLength(12));
+  expect(pauses[0]).toBeLessThanOrEqual(100);
+  expect(pauses[11]).toBeGreaterThanOrEqual(5000);
+  expect(Math.max(...pauses)).toBeLessThanOrEqual(10_000);
+  expect(logger.at('warn').map(({ failures }) => failures)).toEqual([2, 4, 8]);
+});
+
+test('start waits for a server that is down, says why, and can be abandoned', async () => {
+  const { client, proxy } = await startCluster();
+  proxy.goDown();
+  const [patient, impatient] = [cacheOn(client), cacheOn(client)];
+  const [synced, abandoned] = [patient.start(), impatient.start().catch((reason) => reason)];
+  await eventually(() => expect(patient.logger.at('warn')[0]?.error).toMatch(/Cannot reach the API server/));
+
+  impatient.stop.abort('enough');
+  expect(await abandoned).toBe('enough');
+  proxy.recover();
+  await synced;
+});
+
+test('a listener that throws is logged, and harms neither the watch nor other listeners', async () => {
+  const { client, admin } = await startCluster();
+  await admin.create(configMaps, configMap('a'));
+  const { cache, logger, watches, start } = cacheOn(client);
+  const later = jest.fn();
+  cache.onChange(() => {
+    throw new Error('oops');
+  });
+  cache.onChange(later);
+  await start();
+  await admin.create(configMaps, configMap('b'));
+
+  await eventually(() => expect(later).toHaveBeenCalledTimes(2));
+  expect(logger.at('error').map(({ key }) => key)).toEqual(['default/a', 'default/b']);
+  expect(watches).toHaveBeenCalledTimes(1);
+});
+
+test("in metadata-only mode it sees a Secret change, but never the Secret's values", async () => {
+  const { client, admin } = await startCluster();
+  await admin.create(secrets, { metadata: ref('db'), data: { value: btoa('one') } });
+  const { cache, heard, start } = cacheOn(client, { metadataOnly: true }, secrets);
+  await start();
+  const { metadata } = await admin.patch(secrets, ref('db'), { data: { value: btoa('two') } });
+
+  await eventually(() => expect(cache.get('default/db')).toEqual({ apiVersion: 'v1', kind: 'Secret', metadata }));
+  expect(heard).toEqual(['default/db none -> none', 'default/db none -> none']);
+});
+
+test('once stopped it hears nothing more', async () => {
+  const { client, admin } = await startCluster();
+  const [stopped, running] = [cacheOn(client), cacheOn(client)];
+  await Promise.all([stopped.start(), running.start()]);
+  stopped.stop.abort();
+  await admin.create(configMaps, configMap('a'));
+  await eventually(() => expect(running.heard).toHaveLength(1));
+  expect([...stopped.heard, ...stopped.logger.lines]).toEqual([]);
+});
