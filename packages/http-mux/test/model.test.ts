@@ -59,10 +59,10 @@ const route = fc.record({
 const pathSegment = fc.constantFrom('/a', '/b', '/1', '/', '/ab', '/a.b', '/a1', '/1a', '/11', '/aa');
 const request = fc.tuple(method, fc.constantFrom('h', 'other'), joined(pathSegment, 4));
 
-test('agrees with the reference through any adds, replacements and removes', () => {
+test('agrees with the reference through any adds, replacements and removes', async () => {
   const changes = fc.array(fc.oneof(route, route, id), { maxLength: 30, size: 'max' });
   const seen = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(changes, fc.array(request, { minLength: 12, maxLength: 12 }), (steps, requests) => {
       const mux = new Mux();
       const model = new Map();
@@ -93,10 +93,10 @@ const { expression } = fc.letrec((tie) => ({
   ),
 }));
 
-test('any two expressions divide a path as they do in re2js', () => {
+test('any two expressions divide a path as they do in re2js', async () => {
   const paths = fc.array(joined(fc.constantFrom(...'aabA/\n😀'), 4), { minLength: 20, maxLength: 20 });
   let matches = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(expression, expression, fc.constantFrom('exact', 'prefix'), paths, (first, second, kind, rests) => {
       const parts = [{ text: '/' }, { expression: first }, { expression: second }];
       const reference = referenceRoute({ id: 'route', kind, parts });
@@ -111,9 +111,9 @@ test('any two expressions divide a path as they do in re2js', () => {
   expect(matches).toBeGreaterThan(1000);
 });
 
-test('validateTemplate and add agree on any text', () => {
+test('validateTemplate and add agree on any text', async () => {
   const noise = joined(fc.constantFrom(...'{}/:a1()[]\\*|?^,QE', '{v:', '{v}'), 10);
-  fc.assert(
+  await fc.assert(
     fc.property(noise, fc.constantFrom('exact', 'prefix'), (inner, kind) => {
       const path = `/{v:${inner}}`;
       const problem = validateTemplate(path);

@@ -67,14 +67,14 @@ test('half a surrogate pair becomes what the server would store', () => {
   expect(messageOf('a\ud83d')).toBe('a\ufffd');
 });
 
-test('any history keeps the order of types and the time of each last change of status', () => {
+test('any history keeps the order of types and the time of each last change of status', async () => {
   const update = fc.record({
     type: fc.constantFrom('A', 'B', 'C'),
     status: fc.constantFrom('True', 'False', 'Unknown'),
     reason: fc.constantFrom('X', 'Y'),
     message: fc.string(),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(update), (updates) => {
       const model = new Map();
       let list = [];

@@ -35,8 +35,8 @@ test.each([null, undefined, '', '-1', '1.5', '1e3', 'soon', '2027-01-01', 'Fri, 
   },
 );
 
-test('any date that a server formats is read back', () => {
-  fc.assert(
+test('any date that a server formats is read back', async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: -1e9, max: 2e9 }), (seconds) => {
       expect(parseRetryAfter(new Date(now + seconds * 1000).toUTCString(), now)).toBe(Math.max(0, seconds * 1000));
     }),
