@@ -1,5 +1,6 @@
-import { randomInt, randomUUID } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import { admit, endpointSlices, namespaces } from '@isomer/api';
+import { v7 as timeOrderedUuid } from 'uuid';
 import { z } from 'zod';
 import { canonicalJson, isObject, type JsonObject, valueAt } from '../formats/json.ts';
 import { type ApiObject, isCustom, type Kind, type Metadata, withMetadata } from '../kinds.ts';
@@ -96,7 +97,8 @@ function withoutStatus(kind: Kind, draft: Draft, name: string, previous?: ApiObj
 
 export function admitNew(kind: Kind, draft: Draft, given: Omit<Metadata, 'uid'>): Admitted {
   const generation = isCustom(kind) || kind === endpointSlices ? 1 : undefined;
-  return check(kind, withoutStatus(kind, draft, given.name), { ...given, uid: randomUUID(), generation });
+  // Creation times are whole seconds; these UIDs let the router tell which of two triggers came first within one.
+  return check(kind, withoutStatus(kind, draft, given.name), { ...given, uid: timeOrderedUuid(), generation });
 }
 
 function keptMetadata({ metadata }: ApiObject): Metadata {
