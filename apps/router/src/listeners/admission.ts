@@ -1,0 +1,34 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { RequestTarget } from '../proxy/paths.ts';
+import { looksLikeSpecialize, parseTarget } from '../proxy/paths.ts';
+import { replyText } from '../proxy/replies.ts';
+
+export const NOT_FOUND = '404 page not found';
+
+/** Answers 400 itself when there is no path to route. */
+export function readTarget(response: ServerResponse, matchEncoded: boolean): RequestTarget | undefined {
+  const requested = parseTarget(response.req.url ?? '', matchEncoded);
+  if (!requested)
+    replyText(response, 400, '400 bad request: the path must start with /, and a literal % is written %25');
+  return requested;
+}
+
+export interface Refusal {
+  status: number;
+  text: string;
+}
+
+/** Why a call that has found its function may not be made, on whichever listener it came. */
+export function refusalOf({ headers }: IncomingMessage, path: string, isAsyncRoute: boolean): Refusal | undefined {
+  if (looksLikeSpecialize(path)) {
+    return {
+      status: 403,
+      text: 'runtimes load code at /specialize and /v2/specialize, so no function can be called there',
+    };
+  }
+  const mode = headers['x-fission-invoke-mode'];
+  if (isAsyncRoute || (mode !== undefined && String(mode).toLowerCase() === 'async')) {
+    return { status: 501, text: 'async invocation is not available: call the function synchronously' };
+  }
+  return undefined;
+}

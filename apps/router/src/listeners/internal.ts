@@ -1,0 +1,98 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Authorize } from '@isomer/controller';
+import { createNodeVerifier, keysFromMasters, type Masters, type VerifiedBody } from '@isomer/hmac-auth';
+import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
+import { Call, type CallContext } from '../proxy/call.ts';
+import type { RequestTarget } from '../proxy/paths.ts';
+import { CROSS_ORIGIN_REFUSAL, replyBare, replyText } from '../proxy/replies.ts';
+import { MAX_HELD_BODY_BYTES, type RequestBody } from '../proxy/request-body.ts';
+import { CorsPolicy, isPreflight } from '../routes/cors.ts';
+import type { FunctionTable } from '../routes/function-table.ts';
+import { NOT_FOUND, readTarget, refusalOf } from './admission.ts';
+import { FUNCTION_PREFIX, resolveFunctionUrl } from './function-url.ts';
+import type { Handler } from './server.ts';
+
+/** A signature covers the body, so the whole of it is read, to disk if need be, before the call starts. */
+const MAX_SIGNED_BODY_BYTES = 64 * 1024 * 1024;
+
+export interface InternalListenerDeps {
+  functions: FunctionTable;
+  calls: CallContext;
+  masters: Masters | undefined;
+  authorize: Authorize;
+  matchEncoded: boolean;
+}
+
+function asRequestBody(body: VerifiedBody): RequestBody {
+  if (body.size === 0) return undefined;
+  if (body.bytes && body.size <= MAX_HELD_BODY_BYTES) return body.bytes;
+  return { length: body.size, repeatable: true, open: () => body.stream() };
+}
+
+/** Every function by its own URL, for the platform's services (signed) and for users with rights in its namespace. */
+export function createInternalHandler(deps: InternalListenerDeps): Handler {
+  const { functions, calls, masters, authorize, matchEncoded } = deps;
+  const keys = masters && keysFromMasters(masters, 'router-internal');
+  const verify = keys && createNodeVerifier({ keys, maxBodyBytes: MAX_SIGNED_BODY_BYTES });
+
+  const resolve = (requested: RequestTarget) =>
+    requested.path.startsWith(FUNCTION_PREFIX) ? resolveFunctionUrl(functions, requested, FUNCTION_PREFIX) : undefined;
+
+  function prepare(response: ServerResponse, isUpgrade: boolean, isSigned: boolean): Call | undefined {
+    const request = response.req;
+    const requested = request.socket.destroyed ? undefined : readTarget(response, matchEncoded);
+    if (!requested) return undefined;
+    const found = resolve(requested);
+    if (!found) {
+      const isMiss = requested.path.startsWith(FUNCTION_PREFIX);
+      return void replyText(response, 404, NOT_FOUND, isMiss ? ['X-Fission-Route-Miss', '1'] : []);
+    }
+    const refusal = refusalOf(request, found.path, false);
+    if (refusal) return void replyText(response, refusal.status, refusal.text);
+    const cors = CorsPolicy.denyAll;
+    const plan = {
+      ...found,
+      requested,
+      pattern: '',
+      params: undefined,
+      cors,
+      isUpgrade,
+      isSigned,
+      httpSeries: undefined,
+    };
+    return new Call(request, response, plan, calls);
+  }
+
+  async function serveUser(token: string, response: ServerResponse, isUpgrade: boolean): Promise<void> {
+    const requested = readTarget(response, matchEncoded);
+    if (!requested) return;
+    // For a function that does not exist, the namespace that the URL appears to name decides who may learn that.
+    const [first = '', second] = requested.path.slice(FUNCTION_PREFIX.length).split('/', 2);
+    const target = resolve(requested)?.target;
+    const namespace = target?.resource.metadata.namespace ?? (second ? first : 'default');
+    // Whoever may change a function's code may also run it.
+    const verdict = await authorize(token, { namespace, verb: 'update', resource: 'functions' });
+    if (verdict === 'unauthenticated') return replyBare(response, 401);
+    if (verdict === 'forbidden' || resolve(requested)?.target !== target) {
+      return replyText(response, 403, 'calling a function here needs the right to update functions in its namespace');
+    }
+    prepare(response, isUpgrade, false)?.start();
+  }
+
+  async function serveService(request: IncomingMessage, response: ServerResponse, isUpgrade: boolean): Promise<void> {
+    if (!verify) return prepare(response, isUpgrade, true)?.start();
+    const verified = await verify(request);
+    if (!verified.ok) return replyBare(response, verified.status);
+    if (request.socket.destroyed) return verified.body.dispose();
+    response.once('close', () => void verified.body.dispose());
+    prepare(response, isUpgrade, true)?.startWith(asRequestBody(verified.body));
+  }
+
+  return (request, response, isUpgrade) => {
+    if (isPreflight(request)) return replyBare(response, 403, CROSS_ORIGIN_REFUSAL);
+    const token = request.headers[USER_TOKEN_HEADER];
+    return typeof token === 'string'
+      ? serveUser(token, response, isUpgrade)
+      : serveService(request, response, isUpgrade);
+  };
+}

@@ -1,0 +1,138 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { type Clock, requestListenerFor } from '@isomer/service';
+import { Call, type CallContext } from '../proxy/call.ts';
+import { type RequestTarget, withoutPrefix } from '../proxy/paths.ts';
+import { replyText, replyToPreflight, routerHeaders } from '../proxy/replies.ts';
+import { CorsPolicy, isPreflight } from '../routes/cors.ts';
+import type { FunctionTable } from '../routes/function-table.ts';
+import type { Route } from '../routes/route.ts';
+import type { RouteTable } from '../routes/route-table.ts';
+import type { RouterSettings } from '../settings.ts';
+import { NOT_FOUND, readTarget, refusalOf } from './admission.ts';
+import { FUNCTION_PREFIX, type FunctionUrl, resolveFunctionUrl } from './function-url.ts';
+import { JwtAuth } from './jwt.ts';
+import { createOwnPaths, PROBE_PATHS, VERSION_PATH } from './own-paths.ts';
+import type { Handler } from './server.ts';
+
+const GATEWAY_PREFIX = '/v1/';
+const KEPT_FOR_OPENWHISK = /^\/v1\/(namespaces|web)(\/|$)/;
+const GATEWAY_LABEL = `${FUNCTION_PREFIX}*`;
+const NOT_FOUND_LABEL = '<not found>';
+
+export interface PublicListenerDeps {
+  settings: RouterSettings;
+  functions: FunctionTable;
+  routes: RouteTable;
+  calls: CallContext;
+  clock: Clock;
+  ready(): boolean;
+}
+
+interface Incoming {
+  request: IncomingMessage;
+  response: ServerResponse;
+  requested: RequestTarget;
+  isUpgrade: boolean;
+}
+
+function pathFor(route: Route, requested: RequestTarget): string {
+  if (route.kind === 'exact') return '/';
+  return route.keepPrefix ? requested.rawPath : withoutPrefix(requested, route.pattern);
+}
+
+/** The listener that outsiders reach: HTTPTriggers, the router's own paths and, behind a gateway, function URLs. */
+export function createPublicHandler({ settings, functions, routes, calls, clock, ready }: PublicListenerDeps): Handler {
+  const { http } = calls.metrics;
+  const auth = settings.AUTHENTICATION_ENABLED ? new JwtAuth(settings, clock) : undefined;
+  const login = auth && { path: settings.AUTH_URI_PATH, auth };
+  const ownPaths = requestListenerFor(createOwnPaths({ login, ready, clock, metrics: http }));
+  const openPaths = new Set([...PROBE_PATHS, ...(login ? [login.path] : [])]);
+
+  function count({ request, response }: Incoming, label: string): void {
+    const series = http.series(label, request.method ?? '');
+    series.begin();
+    series.end(response.statusCode, 0);
+  }
+
+  function refuse(incoming: Incoming, label: string, status: number, text: string): void {
+    replyText(incoming.response, status, text);
+    count(incoming, label);
+  }
+
+  function serveOwn({ request, response }: Incoming): Promise<void> | void {
+    if (isPreflight(request)) return void replyToPreflight(response, CorsPolicy.denyAll);
+    const headers = routerHeaders(request);
+    for (let at = 0; at < headers.length; at += 2) response.setHeader(headers[at] as string, headers[at + 1] as string);
+    return ownPaths(request, response);
+  }
+
+  function call(
+    incoming: Incoming,
+    { target, path }: FunctionUrl,
+    route?: Route,
+    params?: Record<string, string>,
+  ): void {
+    const { request, response, requested, isUpgrade } = incoming;
+    const label = route?.pattern ?? GATEWAY_LABEL;
+    const refusal = refusalOf(request, path, route?.isAsync ?? false);
+    if (refusal) return refuse(incoming, label, refusal.status, refusal.text);
+    const httpSeries = http.series(label, request.method ?? '');
+    const pattern = route?.pattern ?? '';
+    const plan = {
+      target,
+      requested,
+      path,
+      pattern,
+      params,
+      cors: route?.cors,
+      isUpgrade,
+      isSigned: false,
+      httpSeries,
+    };
+    new Call(request, response, plan, calls).start();
+  }
+
+  function publicFunctionAt(requested: RequestTarget): FunctionUrl | undefined {
+    const prefix = [FUNCTION_PREFIX, GATEWAY_PREFIX].find((candidate) => requested.path.startsWith(candidate));
+    if (!prefix || KEPT_FOR_OPENWHISK.test(requested.path)) return undefined;
+    const found = resolveFunctionUrl(functions, requested, prefix);
+    return found?.target.isPrivate ? undefined : found;
+  }
+
+  // The platform's paths go before triggers, so that no template can take them over. Only `/` gives way.
+  function route(incoming: Incoming): Promise<void> | void {
+    const { request, response, requested } = incoming;
+    if (requested.path === VERSION_PATH) return serveOwn(incoming);
+    const direct = settings.ROUTER_GATEWAY_MODE ? publicFunctionAt(requested) : undefined;
+    if (direct) return call(incoming, direct);
+    if (requested.path.startsWith(FUNCTION_PREFIX)) return refuse(incoming, NOT_FOUND_LABEL, 404, NOT_FOUND);
+
+    const match = routes.mux.match(request.method ?? '', request.headers.host ?? '', requested.path);
+    if (match.status !== 'matched') {
+      if (requested.path === '/') return serveOwn(incoming);
+      if (match.status === 'not-found') return refuse(incoming, NOT_FOUND_LABEL, 404, NOT_FOUND);
+      return refuse(incoming, '<method not allowed>', 405, '405 method not allowed');
+    }
+    const { value: matched, params } = match;
+    if (matched.cors && isPreflight(request)) {
+      replyToPreflight(response, matched.cors);
+      return count(incoming, matched.pattern);
+    }
+    call(incoming, { target: matched.pickTarget(), path: pathFor(matched, requested) }, matched, params);
+  }
+
+  async function authenticateAndRoute(incoming: Incoming, jwt: JwtAuth): Promise<void> {
+    const problem = await jwt.problemWith(incoming.request.headers.authorization);
+    if (problem) return refuse(incoming, '<unauthorized>', 401, problem);
+    if (!incoming.request.socket.destroyed) await route(incoming);
+  }
+
+  return (request, response, isUpgrade) => {
+    const requested = readTarget(response, settings.USE_ENCODED_PATH);
+    if (!requested) return;
+    const incoming = { request, response, requested, isUpgrade };
+    if (openPaths.has(requested.path)) return serveOwn(incoming);
+    if (auth && !auth.isKnown(request.headers.authorization)) return authenticateAndRoute(incoming, auth);
+    return route(incoming);
+  };
+}

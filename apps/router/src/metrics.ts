@@ -1,0 +1,101 @@
+import { Counter, collect, Distribution, HttpMetrics, type Labels, type Registry } from '@isomer/service';
+import type { FunctionTable, Target } from './routes/function-table.ts';
+
+/** One function's calls, by route pattern, method and status. They are collected at scrape time and end with it. */
+export class CallSeries {
+  readonly #byPattern = new Map<string, Map<string, Map<number, Distribution>>>();
+
+  observe(pattern: string, method: string, status: number, secondsToHead: number): void {
+    const byMethod = this.#byPattern.get(pattern) ?? put(this.#byPattern, pattern, new Map());
+    const byStatus = byMethod.get(method) ?? put(byMethod, method, new Map());
+    (byStatus.get(status) ?? put(byStatus, status, new Distribution())).observe(secondsToHead);
+  }
+
+  forget(pattern: string): void {
+    this.#byPattern.delete(pattern);
+  }
+
+  *entries(): Iterable<{ labels: Labels; status: number; times: Distribution }> {
+    for (const [path, byMethod] of this.#byPattern) {
+      for (const [method, byStatus] of byMethod) {
+        for (const [status, times] of byStatus) yield { labels: { path, method, code: String(status) }, status, times };
+      }
+    }
+  }
+}
+
+function put<Key, Value>(map: Map<Key, Value>, key: Key, value: NoInfer<Value>): Value {
+  map.set(key, value);
+  return value;
+}
+
+function functionLabels({ resource: { metadata } }: Target): Labels {
+  return { function_name: metadata.name, function_namespace: metadata.namespace };
+}
+
+/** The router's metrics, under Fission's names where it has them. */
+export class RouterMetrics {
+  readonly http: HttpMetrics;
+  readonly failures: Counter<'component' | 'reason'>;
+  readonly routeApplies: Counter<'result'>;
+
+  constructor(registry: Registry, functions: FunctionTable, publicRoutes: () => number) {
+    this.http = new HttpMetrics(registry, 'router');
+    this.failures = new Counter({
+      name: 'fission_invocation_failures_total',
+      help: 'Calls that the platform failed',
+      labelNames: ['component', 'reason'],
+      registers: [registry],
+    });
+    this.routeApplies = new Counter({
+      name: 'fission_router_route_table_applies_total',
+      help: 'Trigger changes applied to the route table',
+      labelNames: ['result'],
+      registers: [registry],
+    });
+    collect(registry, { name: 'fission_router_routes', help: 'Routes being served', type: 'gauge' }, () => [
+      { labels: { listener: 'public' }, value: publicRoutes() },
+      { labels: { listener: 'internal' }, value: functions.size },
+    ]);
+    collectCalls(registry, functions);
+    collectQueues(registry, functions);
+  }
+}
+
+function collectCalls(registry: Registry, functions: FunctionTable): void {
+  const all = () =>
+    [...functions.values()].flatMap((target) =>
+      Array.from(target.series.entries(), (entry) => ({
+        ...entry,
+        labels: { ...functionLabels(target), ...entry.labels },
+      })),
+    );
+  const counts = (series: ReturnType<typeof all>) =>
+    series.map(({ labels, times }) => ({ labels, value: times.count }));
+  collect(registry, { name: 'fission_function_calls_total', help: 'Calls', type: 'counter' }, () => counts(all()));
+  collect(
+    registry,
+    { name: 'fission_function_errors_total', help: 'Calls with status 400 or above', type: 'counter' },
+    () => counts(all().filter(({ status }) => status >= 400)),
+  );
+  collect(
+    registry,
+    { name: 'fission_function_overhead_seconds', help: 'Time to response headers', type: 'histogram' },
+    () => all().flatMap(({ labels, times }) => [...times.samples(labels)]),
+  );
+}
+
+function collectQueues(registry: Registry, functions: FunctionTable): void {
+  for (const state of ['waiting', 'running'] as const) {
+    collect(registry, { name: `isomer_router_calls_${state}`, help: `Calls ${state} now`, type: 'gauge' }, () =>
+      [...functions.values()]
+        .filter(({ queue }) => queue.instanceCount > 0 || queue[state] > 0)
+        .map((target) => ({ labels: functionLabels(target), value: target.queue[state] })),
+    );
+  }
+  collect(
+    registry,
+    { name: 'fission_router_endpointcache_size', help: 'Functions with instances', type: 'gauge' },
+    () => [{ labels: {}, value: [...functions.values()].filter(({ queue }) => queue.instanceCount > 0).length }],
+  );
+}

@@ -1,0 +1,179 @@
+import type { ServerResponse } from 'node:http';
+import type { Writable } from 'node:stream';
+import { REFUSED_HEADER } from '@isomer/protocol/runtime';
+import { type Failure, failures } from '../failures.ts';
+import type { SlotOutcome } from '../queue/function-queue.ts';
+import type { Instance } from '../queue/instance.ts';
+import type { Connection, ConnectionFailure, Exchange } from '../upstream/connection.ts';
+import type { ResponseHead } from '../upstream/response-parser.ts';
+import type { Call } from './call.ts';
+import { Deadlines } from './deadlines.ts';
+import { isPlatformHeader } from './headers.ts';
+import { framingHeader, type StreamedBody, upload } from './request-body.ts';
+
+/** Up to this size a chunk is cheaper to pass on as a string, which Node joins to the head in one write. */
+const MAX_STRING_CHUNK_BYTES = 4096;
+
+const UPGRADE_LINES = 'Connection: Upgrade\r\nUpgrade: websocket\r\n';
+
+/** One try at running a call on one instance: sends the request, relays the answer, and gives the slot back. */
+export class Attempt implements Exchange {
+  readonly #call: Call;
+  readonly #response: ServerResponse;
+  readonly #instance: Instance;
+  readonly #connection: Connection;
+  readonly #deadlines: Deadlines;
+  #phase: 'asked' | 'refused' | 'head-held' | 'relaying' | 'tunnel' | 'over' = 'asked';
+  #refusal: string | undefined;
+  #requestSent = true;
+  #awaitsContinue: StreamedBody | undefined;
+  #stopUpload: (() => void) | undefined;
+  #paused = false;
+
+  constructor(call: Call, instance: Instance) {
+    this.#call = call;
+    this.#response = call.response;
+    this.#instance = instance;
+    this.#connection = instance.connections.take();
+    this.#deadlines = new Deadlines(call.target.settings, (failure) => this.#timeOut(failure));
+  }
+
+  send(): void {
+    const { method, body, isUpgrade } = this.#call;
+    const connection = this.#connection;
+    const framing = isUpgrade ? UPGRADE_LINES : framingHeader(body, method);
+    const head = `${this.#call.head}Host: ${this.#instance.authority}\r\n${framing}`;
+    if (!body) return connection.send(this, method, isUpgrade, `${head}\r\n`);
+    if (Buffer.isBuffer(body)) {
+      connection.socket.cork();
+      connection.send(this, method, false, `${head}\r\n`);
+      connection.socket.write(body);
+      return connection.socket.uncork();
+    }
+    // A body that can be read only once is not touched until the instance has taken the call.
+    this.#requestSent = false;
+    const askFirst = this.#instance.address.refuses;
+    connection.send(this, method, false, askFirst ? `${head}Expect: 100-continue\r\n\r\n` : `${head}\r\n`);
+    if (askFirst) this.#awaitsContinue = body;
+    else connection.whenConnected(() => this.#upload(body));
+  }
+
+  /** The caller has left. */
+  abandon(): void {
+    this.#end(this.#phase === 'asked' ? { unansweredWithMs: this.#deadlines.remainingMs } : 'answered', false);
+  }
+
+  onContinue(): void {
+    const body = this.#awaitsContinue;
+    this.#awaitsContinue = undefined;
+    if (body) this.#upload(body);
+  }
+
+  onHead(head: ResponseHead): void {
+    const refusedAt = head.status === 503 && this.#instance.address.refuses ? head.names.indexOf(REFUSED_HEADER) : -1;
+    if (refusedAt >= 0) {
+      this.#phase = 'refused';
+      this.#refusal = head.headers[2 * refusedAt + 1];
+    } else if (head.status === 101) {
+      this.#openTunnel(head);
+    } else {
+      this.#call.writeHead(head);
+      this.#phase = 'head-held';
+      this.#deadlines.onProgress();
+    }
+  }
+
+  onBody(source: Buffer, start: number, end: number, last: boolean): void {
+    if (this.#phase === 'refused') return;
+    const chunk =
+      end - start <= MAX_STRING_CHUNK_BYTES
+        ? source.toString('latin1', start, end)
+        : Buffer.from(source.subarray(start, end));
+    if (last) return void this.#response.end(chunk, 'latin1');
+    const sink: Writable = this.#phase === 'tunnel' ? this.#call.request.socket : this.#response;
+    if (this.#phase === 'head-held') this.#phase = 'relaying';
+    this.#deadlines.onProgress();
+    if (sink.write(chunk, 'latin1') || this.#paused) return;
+    this.#paused = true;
+    this.#connection.socket.pause();
+    sink.once('drain', () => this.#resume());
+  }
+
+  onLull(): void {
+    // A stream's caller should see the head now, not with the first event.
+    if (this.#phase !== 'head-held') return;
+    this.#phase = 'relaying';
+    this.#response.flushHeaders();
+  }
+
+  onEnd(reusable: boolean, trailers: [string, string][] | undefined): void {
+    if (this.#phase === 'refused') return this.#turnedAway(reusable);
+    if (this.#phase === 'tunnel') this.#call.request.socket.destroySoon();
+    else if (!this.#response.writableEnded) {
+      if (trailers) this.#response.addTrailers(trailers.filter(([name]) => !isPlatformHeader(name.toLowerCase())));
+      this.#response.end();
+    }
+    this.#end('answered', reusable);
+    this.#call.finish();
+  }
+
+  onFailure(failure: ConnectionFailure, detail: string): void {
+    if (this.#phase === 'refused') return this.#turnedAway(false);
+    this.#end(failure === 'malformed' ? 'answered' : 'faulty', false);
+    if (failure === 'refused') return this.#call.retry(failures.connectionRefused(detail));
+    if (failure === 'unreachable') return this.#call.retry(failures.dialError(detail));
+    this.#call.fail(failures.functionError(`The call to the instance failed: ${detail}.`));
+  }
+
+  #turnedAway(reusable: boolean): void {
+    const isBusy = this.#refusal === 'busy';
+    this.#end(isBusy ? 'busy' : 'faulty', reusable);
+    this.#call.retry(isBusy ? undefined : failures.connectionRefused('The instance is stopping.'));
+  }
+
+  #timeOut(failure: Failure): void {
+    this.#end({ unansweredWithMs: 0 }, false);
+    this.#call.fail(failure);
+  }
+
+  #upload(body: StreamedBody): void {
+    if (this.#phase === 'over') return;
+    this.#call.onBodyOpened();
+    this.#stopUpload = upload(body, this.#connection.socket, {
+      onSent: () => {
+        this.#requestSent = true;
+      },
+      onError: (error) => {
+        this.#end('answered', false);
+        this.#call.fail(failures.functionError(`The request body could not be read: ${error.message}.`));
+      },
+    });
+  }
+
+  #openTunnel(head: ResponseHead): void {
+    const caller = this.#call.request.socket;
+    const { socket } = this.#connection;
+    this.#call.writeUpgradeHead(head);
+    this.#phase = 'tunnel';
+    this.#deadlines.onUpgrade();
+    this.#stopUpload = () => caller.unpipe(socket);
+    caller.pipe(socket);
+  }
+
+  #resume(): void {
+    if (!this.#paused) return;
+    this.#paused = false;
+    this.#connection.socket.resume();
+  }
+
+  #end(outcome: SlotOutcome, reusable: boolean): void {
+    if (this.#phase === 'over') return;
+    this.#phase = 'over';
+    this.#deadlines.cancel();
+    this.#stopUpload?.();
+    this.#resume();
+    if (reusable && this.#requestSent) this.#instance.connections.give(this.#connection);
+    else this.#connection.destroy();
+    this.#call.target.queue.release(this.#instance, outcome);
+  }
+}

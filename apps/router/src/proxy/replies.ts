@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Failure } from '../failures.ts';
+import type { CorsPolicy } from '../routes/cors.ts';
+import { addDefaultHeaders, givenRequestId } from './headers.ts';
+
+/** How long the rest of an unwanted request body is read, so that its sender can finish and see the reply. */
+const DISCARD_MS = 30_000;
+
+export function discardBody(request: IncomingMessage): void {
+  if (request.complete || request.destroyed) return void request.resume();
+  const { socket } = request;
+  const deadline = setTimeout(() => socket.destroy(), DISCARD_MS).unref();
+  request.once('end', () => clearTimeout(deadline)).resume();
+}
+
+function send(response: ServerResponse, status: number, headers: string[], body: string): void {
+  if (status !== 204) headers.push('Content-Length', String(Buffer.byteLength(body)));
+  response.writeHead(status, headers).end(body);
+  discardBody(response.req);
+}
+
+/** The headers of every response that the router makes without calling a function. */
+export function routerHeaders(request: IncomingMessage, more: string[] = []): string[] {
+  return addDefaultHeaders(['X-Fission-Request-Id', givenRequestId(request) ?? randomUUID(), ...more]);
+}
+
+export function replyText(response: ServerResponse, status: number, text: string, headers: string[] = []): void {
+  send(
+    response,
+    status,
+    routerHeaders(response.req, ['Content-Type', 'text/plain; charset=utf-8', ...headers]),
+    `${text}\n`,
+  );
+}
+
+/** An answer to a caller that has not shown who it is, and so is told nothing. */
+export function replyBare(response: ServerResponse, status: number, text = ''): void {
+  send(response, status, addDefaultHeaders([]), text && `${text}\n`);
+}
+
+export const CROSS_ORIGIN_REFUSAL = 'cross-origin requests not permitted';
+
+/** Returns the status that it sent. */
+export function replyToPreflight(response: ServerResponse, policy: CorsPolicy): number {
+  const headers = policy.preflightHeaders(response.req.headers.origin);
+  if (headers) send(response, 204, routerHeaders(response.req, headers), '');
+  else replyText(response, 403, CROSS_ORIGIN_REFUSAL);
+  return response.statusCode;
+}
+
+export interface FailureStyle {
+  structured: boolean;
+  /** Whether a caller may ask for the message with `X-Fission-Debug: true`. */
+  debug: boolean;
+}
+
+const TRACE_PARENT = /^[0-9a-f]{2}-([0-9a-f]{32})-/;
+
+export function replyFailure(
+  response: ServerResponse,
+  failure: Failure,
+  call: { requestId: string; headers: string[] },
+  style: FailureStyle,
+): void {
+  const { status, component, reason } = failure;
+  const { headers: asked } = response.req;
+  const message =
+    style.debug && String(asked['x-fission-debug']).toLowerCase() === 'true' ? failure.message : undefined;
+  const headers = addDefaultHeaders([...call.headers, ...(status === 429 ? ['Retry-After', '1'] : [])]);
+  if (!style.structured) {
+    return send(response, status, [...headers, 'Content-Type', 'text/plain; charset=utf-8'], `${message ?? reason}\n`);
+  }
+  const traceId = TRACE_PARENT.exec(String(asked.traceparent))?.[1];
+  const body = JSON.stringify({ component, reason, requestId: call.requestId, traceId, message });
+  send(response, status, [...headers, 'Content-Type', 'application/json', 'X-Fission-Component', component], body);
+}

@@ -1,0 +1,66 @@
+import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
+
+/** A body up to this size is read before the call takes a slot, and can be sent again. A larger one is streamed. */
+export const MAX_HELD_BODY_BYTES = 64 * 1024;
+
+export interface StreamedBody {
+  /** Undefined when the caller did not say. */
+  length: number | undefined;
+  /** Whether `open` may be called more than once. */
+  repeatable: boolean;
+  open(): Readable;
+}
+
+export type RequestBody = Buffer | StreamedBody | undefined;
+
+/** The length that the caller declared: undefined for a chunked body. */
+export function declaredLength({ headers }: IncomingMessage): number | undefined {
+  return headers['transfer-encoding'] === undefined ? Number(headers['content-length'] ?? 0) : undefined;
+}
+
+export function readHeldBody(request: IncomingMessage, done: (body: Buffer) => void): void {
+  const chunks: Buffer[] = [];
+  request.on('data', (chunk: Buffer) => chunks.push(chunk));
+  request.on('end', () => done(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
+}
+
+/** The header line that frames the body. */
+export function framingHeader(body: RequestBody, method: string): string {
+  if (body) return body.length === undefined ? 'Transfer-Encoding: chunked\r\n' : `Content-Length: ${body.length}\r\n`;
+  return method === 'POST' || method === 'PUT' || method === 'PATCH' ? 'Content-Length: 0\r\n' : '';
+}
+
+/** Copies a body to an instance, no faster than it reads. Returns the function that stops the copying. */
+export function upload(
+  body: StreamedBody,
+  socket: Socket,
+  events: { onSent(): void; onError(error: Error): void },
+): () => void {
+  const source = body.open();
+  const chunked = body.length === undefined;
+  const resume = () => source.resume();
+  const write = (chunk: Buffer) => {
+    socket.cork();
+    if (chunked) socket.write(`${chunk.length.toString(16)}\r\n`, 'latin1');
+    socket.write(chunk);
+    if (chunked) socket.write('\r\n', 'latin1');
+    socket.uncork();
+    if (socket.writableNeedDrain) source.pause();
+  };
+  const end = () => {
+    if (chunked) socket.write('0\r\n\r\n', 'latin1');
+    events.onSent();
+  };
+  socket.on('drain', resume);
+  source.on('data', write).on('end', end);
+  // The caller's own stream fails only by hanging up, which the call hears of anyway.
+  if (body.repeatable) source.on('error', events.onError);
+  return () => {
+    socket.off('drain', resume);
+    source.off('data', write).off('end', end);
+    if (body.repeatable) source.destroy();
+    else source.pause();
+  };
+}

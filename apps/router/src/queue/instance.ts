@@ -1,0 +1,45 @@
+import type { InstanceAddress } from '@isomer/protocol/link';
+import { ConnectionPool } from '../upstream/connection-pool.ts';
+
+/** What this router knows of one instance of a function. */
+export class Instance {
+  readonly address: InstanceAddress;
+  /** The `Host` of calls to it. */
+  readonly authority: string;
+  readonly connections: ConnectionPool;
+  /** Calls from this router. */
+  running = 0;
+  /** Had a call since the last load report. */
+  used = false;
+  /** Takes no calls for now, and why. */
+  paused: 'busy' | 'doubted' | undefined;
+  /** Calls in a row that it did not take. */
+  misses = 0;
+  /** Has had its one call. */
+  spent = false;
+  /** The executor waits to hear that this router has let go of it. */
+  awaitsRelease = false;
+  cancelPause: (() => void) | undefined;
+
+  constructor(address: InstanceAddress) {
+    const { host, port } = address;
+    this.address = address;
+    this.authority = host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+    this.connections = new ConnectionPool(host, port);
+  }
+
+  get hasFreeSlot(): boolean {
+    return this.running < this.address.slots && this.paused === undefined && !this.spent;
+  }
+}
+
+/** The least loaded instance with a free slot. Ties go to the first, so that surplus instances fall idle. */
+export function leastLoaded(instances: readonly Instance[]): Instance | undefined {
+  let best: Instance | undefined;
+  for (const instance of instances) {
+    if (!instance.hasFreeSlot || (best && best.running <= instance.running)) continue;
+    if (instance.running === 0) return instance;
+    best = instance;
+  }
+  return best;
+}

@@ -1,0 +1,67 @@
+import type { Failure } from '../failures.ts';
+import type { Instance } from './instance.ts';
+
+/** A call as its function's queue sees it. */
+export abstract class Waiter {
+  /** When it first asked for a slot. A call that is turned away by an instance keeps its time and its deadline. */
+  waitingSince: number | undefined;
+  ahead: Waiter | undefined;
+  behind: Waiter | undefined;
+
+  /** It holds a slot, and must give it back with `FunctionQueue.release`. */
+  abstract onSlot(instance: Instance): void;
+  abstract onNoSlot(failure: Failure): void;
+}
+
+/** The bound on waiting calls that all functions share. */
+export interface WaitingRoom {
+  free: number;
+}
+
+/** Oldest first, and a call that hangs up leaves in constant time. */
+export class WaitingLine {
+  first: Waiter | undefined;
+  length = 0;
+  #last: Waiter | undefined;
+  readonly #room: WaitingRoom;
+
+  constructor(room: WaitingRoom) {
+    this.#room = room;
+  }
+
+  append(waiter: Waiter): void {
+    this.#insert(waiter, this.#last, undefined);
+  }
+
+  /** Puts a call back among those that it arrived with. */
+  restore(waiter: Waiter): void {
+    let behind = this.first;
+    while (behind && (behind.waitingSince ?? 0) < (waiter.waitingSince ?? 0)) behind = behind.behind;
+    this.#insert(waiter, behind ? behind.ahead : this.#last, behind);
+  }
+
+  /** Does nothing if the call is not waiting. */
+  remove(waiter: Waiter): void {
+    const { ahead, behind } = waiter;
+    if (!ahead && this.first !== waiter) return;
+    if (ahead) ahead.behind = behind;
+    else this.first = behind;
+    if (behind) behind.ahead = ahead;
+    else this.#last = ahead;
+    waiter.ahead = undefined;
+    waiter.behind = undefined;
+    this.length--;
+    this.#room.free++;
+  }
+
+  #insert(waiter: Waiter, ahead: Waiter | undefined, behind: Waiter | undefined): void {
+    waiter.ahead = ahead;
+    waiter.behind = behind;
+    if (ahead) ahead.behind = waiter;
+    else this.first = waiter;
+    if (behind) behind.ahead = waiter;
+    else this.#last = waiter;
+    this.length++;
+    this.#room.free--;
+  }
+}

@@ -1,0 +1,97 @@
+import { ANNOTATIONS, type FissionFunction, functionSettings, type Stored } from '@isomer/api';
+import { failures } from '../failures.ts';
+import { CallSeries } from '../metrics.ts';
+import { FunctionQueue, type QueueContext } from '../queue/function-queue.ts';
+
+/** A function as calls need it. One Target lasts as long as the Function's UID, through all its updates. */
+export class Target {
+  readonly uid: string;
+  readonly queue: FunctionQueue;
+  readonly series = new CallSeries();
+  resource: Stored<FissionFunction>;
+  settings: ReturnType<typeof functionSettings>;
+  /** The header lines that tell the function who it is. */
+  identityHeaders = '';
+
+  constructor(resource: Stored<FissionFunction>, context: QueueContext) {
+    this.uid = resource.metadata.uid;
+    this.queue = new FunctionQueue(this.uid, context);
+    this.resource = resource;
+    this.settings = functionSettings(resource);
+    this.update(resource);
+  }
+
+  /** Anything but an explicit "false" counts, so that a mistyped value does not expose the function. */
+  get isPrivate(): boolean {
+    return (this.resource.metadata.annotations?.[ANNOTATIONS.private] ?? 'false').toLowerCase() !== 'false';
+  }
+
+  update(resource: Stored<FissionFunction>): void {
+    const { name, namespace, uid, resourceVersion } = resource.metadata;
+    this.resource = resource;
+    this.settings = functionSettings(resource);
+    const { timeoutSeconds, specializationSeconds } = this.settings;
+    this.queue.maxWaitMs =
+      1000 * ((resource.spec.functionTimeout ?? 0) > 0 ? timeoutSeconds : specializationSeconds + 10);
+    this.identityHeaders =
+      `X-Fission-Function-Name: ${name}\r\nX-Fission-Function-Namespace: ${namespace}\r\n` +
+      `X-Fission-Function-Uid: ${uid}\r\nX-Fission-Function-Resourceversion: ${resourceVersion}\r\n`;
+  }
+}
+
+export class FunctionTable {
+  readonly #context: QueueContext;
+  readonly #byKey = new Map<string, Target>();
+  readonly #byUid = new Map<string, Target>();
+  /** Queues of deleted functions that still have calls running, which the executor must not cut short. */
+  readonly #departing = new Map<string, FunctionQueue>();
+
+  constructor(context: QueueContext) {
+    this.#context = context;
+  }
+
+  get size(): number {
+    return this.#byKey.size;
+  }
+
+  get(namespace: string, name: string): Target | undefined {
+    return this.#byKey.get(`${namespace}/${name}`);
+  }
+
+  withUid(uid: string): Target | undefined {
+    return this.#byUid.get(uid);
+  }
+
+  queueOf(uid: string): FunctionQueue | undefined {
+    return this.#byUid.get(uid)?.queue ?? this.#departing.get(uid);
+  }
+
+  values(): Iterable<Target> {
+    return this.#byKey.values();
+  }
+
+  /** Both targets are returned when a Function was replaced by another of the same name; neither for an update. */
+  set(key: string, resource: Stored<FissionFunction> | undefined): { added?: Target; removed?: Target } {
+    const existing = this.#byKey.get(key);
+    if (resource && existing?.uid === resource.metadata.uid) {
+      existing.update(resource);
+      return {};
+    }
+    if (existing) this.#remove(key, existing);
+    const added = resource && new Target(resource, this.#context);
+    if (added) {
+      this.#byKey.set(key, added);
+      this.#byUid.set(added.uid, added);
+    }
+    return { added, removed: existing };
+  }
+
+  #remove(key: string, { uid, queue }: Target): void {
+    this.#byKey.delete(key);
+    this.#byUid.delete(uid);
+    queue.setInstances([]);
+    queue.failWaiting(failures.specializationFailed('The function was deleted.'));
+    for (const [earlier, departing] of this.#departing) if (departing.running === 0) this.#departing.delete(earlier);
+    if (queue.running > 0) this.#departing.set(uid, queue);
+  }
+}

@@ -1,0 +1,101 @@
+import { type HttpTrigger, objectKey, type Stored, triggerMethods } from '@isomer/api';
+import { validateTemplate } from '@isomer/http-mux';
+import { CorsPolicy, corsProblem } from './cors.ts';
+import type { FunctionTable, Target } from './function-table.ts';
+
+/** An HTTPTrigger, ready to serve. */
+export interface Route {
+  key: string;
+  namespace: string;
+  /** The template or prefix as the trigger gives it. */
+  pattern: string;
+  kind: 'exact' | 'prefix';
+  host: string | undefined;
+  methods: string[];
+  /** Of two routes that match equally well, the one with the lower order wins. */
+  order: string;
+  keepPrefix: boolean;
+  isAsync: boolean;
+  cors: CorsPolicy | undefined;
+  pickTarget(): Target;
+}
+
+export interface Rejection {
+  reason: 'FunctionNotFound' | 'RouteConflict' | 'InvalidRouteTemplate' | 'InvalidCorsConfig';
+  message: string;
+}
+
+function weightsOf({ spec: { functionref } }: HttpTrigger): [name: string, weight: number][] {
+  if (functionref.type !== 'function-weights') return [[functionref.name, 1]];
+  return Object.entries(functionref.functionweights ?? {});
+}
+
+/** The keys of the functions whose coming or going changes this trigger's route. */
+export function functionKeysOf(trigger: Stored<HttpTrigger>): string[] {
+  return weightsOf(trigger).map(([name]) => `${trigger.metadata.namespace}/${name}`);
+}
+
+/**
+ * Oldest first. Creation times are whole seconds, so within a second the UID decides where it is ordered by time
+ * (version 7, as standalone makes them), and otherwise the name.
+ */
+function orderOf(trigger: Stored<HttpTrigger>): string {
+  const { creationTimestamp, uid } = trigger.metadata;
+  return `${creationTimestamp} ${uid[14] === '7' ? uid : ''} ${objectKey(trigger)}`;
+}
+
+function resolveTargets(
+  trigger: Stored<HttpTrigger>,
+  functions: FunctionTable,
+  random: () => number,
+): Route['pickTarget'] | Rejection {
+  const { namespace } = trigger.metadata;
+  const notFound = (message: string): Rejection => ({ reason: 'FunctionNotFound', message });
+  if (trigger.spec.functionref.alias || trigger.spec.functionref.version) {
+    return notFound('Aliases and versions cannot be routed to yet. Remove functionref.alias and functionref.version.');
+  }
+  const shares: { target: Target; upTo: number }[] = [];
+  let total = 0;
+  for (const [name, weight] of weightsOf(trigger)) {
+    const target = functions.get(namespace, name);
+    if (!target) return notFound(`Namespace "${namespace}" has no function "${name}". Create it, or correct the name.`);
+    total += Math.max(0, weight);
+    if (weight > 0) shares.push({ target, upTo: total });
+  }
+  const last = shares.pop();
+  if (!last) return notFound('No function has a weight above 0. Give one in functionref.functionweights.');
+  if (shares.length === 0) return () => last.target;
+  return () => {
+    const draw = random() * total;
+    return (shares.find(({ upTo }) => draw < upTo) ?? last).target;
+  };
+}
+
+export function compileRoute(
+  trigger: Stored<HttpTrigger>,
+  functions: FunctionTable,
+  random: () => number,
+): Route | Rejection {
+  const { prefix, relativeurl, host, keepPrefix, corsConfig, invocationMode } = trigger.spec;
+  const pattern = prefix || relativeurl || '';
+  const templateProblem = validateTemplate(pattern);
+  if (templateProblem) return { reason: 'InvalidRouteTemplate', message: templateProblem };
+  const configProblem = corsConfig && corsProblem(corsConfig);
+  if (configProblem) return { reason: 'InvalidCorsConfig', message: `corsConfig.${configProblem}` };
+  const pickTarget = resolveTargets(trigger, functions, random);
+  if (typeof pickTarget !== 'function') return pickTarget;
+
+  return {
+    key: objectKey(trigger),
+    namespace: trigger.metadata.namespace,
+    pattern,
+    kind: prefix ? 'prefix' : 'exact',
+    host: host || undefined,
+    methods: triggerMethods(trigger),
+    order: orderOf(trigger),
+    keepPrefix: keepPrefix ?? false,
+    isAsync: invocationMode === 'async',
+    cors: corsConfig ? new CorsPolicy(corsConfig, triggerMethods(trigger)) : undefined,
+    pickTarget,
+  };
+}

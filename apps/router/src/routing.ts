@@ -1,0 +1,79 @@
+import { endpointSlices, functions as functionResource, httpTriggers } from '@isomer/api';
+import { type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
+import { FUNCTION_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
+import type { ServiceContext } from '@isomer/service';
+import { RouterMetrics } from './metrics.ts';
+import type { ExecutorLink } from './queue/executor-link.ts';
+import { InstanceDirectory } from './queue/instance-directory.ts';
+import { FunctionTable } from './routes/function-table.ts';
+import { writeRouteStatus } from './routes/route-status.ts';
+import { RouteTable } from './routes/route-table.ts';
+import type { RouterSettings } from './settings.ts';
+
+export interface RoutingDeps extends ServiceContext {
+  client: KubeClient;
+  link: ExecutorLink;
+  settings: RouterSettings;
+}
+
+/** All that the router knows, kept current from the API server and the executor. Calls only ever read it. */
+export class Routing {
+  readonly functions: FunctionTable;
+  readonly routes: RouteTable;
+  readonly metrics: RouterMetrics;
+  readonly #deps: RoutingDeps;
+  readonly #statusQueue: WorkQueue;
+  readonly #watching = new AbortController();
+
+  constructor(deps: RoutingDeps) {
+    const { client, link, settings, registry, clock, log } = deps;
+    this.#deps = deps;
+    this.functions = new FunctionTable({
+      clock,
+      executor: link,
+      room: { free: settings.ROUTER_MAX_WAITING },
+      maxWaitingPerFunction: settings.ROUTER_MAX_WAITING_PER_FUNCTION,
+      executorPatienceMs: settings.ROUTER_EXECUTOR_PATIENCE_SECONDS * 1000,
+    });
+    this.routes = new RouteTable(this.functions, {
+      onVerdict: (key) => this.#statusQueue.add(key),
+      onApplied: (result) => this.metrics.routeApplies.inc({ result }),
+      onPatternGone: (pattern) => this.metrics.http.forget(pattern),
+    });
+    this.metrics = new RouterMetrics(registry, this.functions, () => this.routes.mux.size);
+    this.#statusQueue = new WorkQueue((key) => writeRouteStatus(client, this.routes, key), {
+      name: 'routes',
+      log,
+      clock,
+    });
+  }
+
+  /** Resolves once routes and instances are loaded. */
+  async start(): Promise<void> {
+    const { client, link, clock, log } = this.#deps;
+    const { signal } = this.#watching;
+    const directory = new InstanceDirectory(this.functions, link);
+    const functions = new WatchCache(client, functionResource, { log, clock });
+    const triggers = new WatchCache(client, httpTriggers, { log, clock });
+    const slices = new WatchCache(client, endpointSlices, { log, clock, labelSelector: FUNCTION_SLICES_SELECTOR });
+    functions.onChange((key, current) => {
+      const { added, removed } = this.functions.set(key, current);
+      if (removed) directory.forget(removed);
+      if (added) directory.introduce(added);
+      if (added || removed) this.routes.onFunction(key);
+    });
+    triggers.onChange((key, current) => this.routes.set(key, current));
+    slices.onChange((key, current, previous) => directory.onSlice(key, current, previous));
+
+    // Functions come first, or every trigger would for a moment be reported as lacking one.
+    await functions.start(signal);
+    await Promise.all([triggers.start(signal), slices.start(signal), link.open(directory)]);
+  }
+
+  async stop(): Promise<void> {
+    this.#watching.abort();
+    this.#deps.link.close();
+    await this.#statusQueue.stop();
+    for (const { queue } of this.functions.values()) queue.setInstances([]);
+  }
+}

@@ -1,0 +1,43 @@
+import { setting } from '@isomer/service';
+import { z } from 'zod';
+import { PRIVATE_RANGES, parseRange } from './proxy/trusted-proxies.ts';
+
+const JWT_VARIABLES = ['AUTH_PASSWORD', 'JWT_SIGNING_KEY'] as const;
+
+export const routerSettings = z
+  .object({
+    ROUTER_HOST: setting.text('0.0.0.0'),
+    ROUTER_PORT: setting.port(8888),
+    ROUTER_INTERNAL_HOST: setting.text('0.0.0.0'),
+    ROUTER_INTERNAL_PORT: setting.port(8889),
+    EXECUTOR_URL: z.url({ protocol: /^https?$/ }).default('http://executor.fission'),
+    ROUTER_GATEWAY_MODE: setting.flag(false),
+    ROUTER_TRUSTED_PROXIES: setting
+      .list(PRIVATE_RANGES)
+      .refine((ranges) => ranges.every((range) => range === 'none' || parseRange(range)), {
+        error: 'expected addresses or ranges such as 10.0.0.0/8, separated by commas, or "none"',
+      }),
+    USE_ENCODED_PATH: setting.flag(false),
+    ROUTER_STRUCTURED_ERRORS: setting.flag(true),
+    DEBUG_ENV: setting.flag(false),
+    ROUTER_MAX_WAITING_PER_FUNCTION: setting.integer(2000, 1),
+    ROUTER_MAX_WAITING: setting.integer(20_000, 1),
+    ROUTER_MAX_CONNECTIONS: setting.integer(50_000, 1),
+    ROUTER_EXECUTOR_PATIENCE_SECONDS: setting.integer(20),
+    ROUTER_DRAIN_SECONDS: setting.integer(60, 0, 86_400),
+    AUTHENTICATION_ENABLED: setting.flag(false),
+    AUTH_URI_PATH: z.string().startsWith('/').default('/auth/login'),
+    AUTH_USERNAME: setting.text('admin'),
+    AUTH_PASSWORD: setting.text(''),
+    JWT_SIGNING_KEY: setting.text(''),
+    JWT_ISSUER: setting.text('fission'),
+    JWT_EXPIRY_SECONDS: setting.integer(120, 1),
+  })
+  .superRefine((settings, context) => {
+    for (const name of settings.AUTHENTICATION_ENABLED ? JWT_VARIABLES : []) {
+      if (!settings[name])
+        context.addIssue({ code: 'custom', path: [name], message: 'AUTHENTICATION_ENABLED needs it' });
+    }
+  });
+
+export type RouterSettings = z.output<typeof routerSettings>;

@@ -1,0 +1,58 @@
+import { type EndpointSlice, type FissionFunction, functionSettings, LABELS, type Stored } from '@isomer/api';
+import type { InstanceAddress } from './link.ts';
+
+/** The record of a function's instances that outlasts the executor: a router that cannot reach it reads these. */
+export const FUNCTION_SLICES_SELECTOR = `${LABELS.managedBy}=fission`;
+
+const WRITER_LABEL = 'endpointslice.kubernetes.io/managed-by';
+const WRITER = 'executor.isomer.dev';
+/** The slices that `sliceFor` makes, as opposed to those that Kubernetes makes for a Service. */
+export const OWN_SLICES_SELECTOR = `${WRITER_LABEL}=${WRITER}`;
+
+const REFUSES_ANNOTATION = 'isomer.dev/refuses-extra-calls';
+
+/** A newdeploy instance has no `requestsPerPod`; this only bounds the connections to it. */
+const NEWDEPLOY_SLOTS = 1000;
+
+/** How many calls one instance of the function takes, at once and in all. */
+export function callLimits(fn: FissionFunction): Pick<InstanceAddress, 'slots' | 'onceOnly'> {
+  const { executorType, onceOnly, requestsPerPod } = functionSettings(fn);
+  if (executorType !== 'poolmgr') return { slots: NEWDEPLOY_SLOTS, onceOnly: false };
+  return { slots: onceOnly ? 1 : requestsPerPod, onceOnly };
+}
+
+/** A slice has one port for all its endpoints, and each process has a port of its own, so each gets a slice. */
+export function sliceFor(fn: Stored<FissionFunction>, instance: InstanceAddress): EndpointSlice {
+  const { name, namespace, uid } = fn.metadata;
+  return {
+    apiVersion: 'discovery.k8s.io/v1',
+    kind: 'EndpointSlice',
+    metadata: {
+      name: instance.id,
+      namespace,
+      labels: {
+        [WRITER_LABEL]: WRITER,
+        [LABELS.managedBy]: 'fission',
+        [LABELS.functionName]: name.slice(0, 63).replace(/[-.]+$/, ''),
+        [LABELS.functionNamespace]: namespace,
+        [LABELS.functionUid]: uid,
+      },
+      annotations: { [REFUSES_ANNOTATION]: String(instance.refuses) },
+    },
+    addressType: 'IPv4',
+    ports: [{ name: 'http', port: instance.port, protocol: 'TCP' }],
+    endpoints: [{ addresses: [instance.host], conditions: { ready: true }, targetRef: { name: instance.id } }],
+  };
+}
+
+export function instancesIn(slice: EndpointSlice, fn: FissionFunction): InstanceAddress[] {
+  const port = slice.ports?.[0]?.port;
+  // A slice from another namespace must not be able to take the function's calls.
+  if (!port || slice.metadata.namespace !== fn.metadata.namespace) return [];
+  const refuses = slice.metadata.annotations?.[REFUSES_ANNOTATION] === 'true';
+  return (slice.endpoints ?? []).flatMap(({ addresses: [host], conditions, targetRef }) =>
+    host && conditions?.ready !== false
+      ? [{ id: targetRef?.name ?? `${host}:${port}`, host, port, refuses, ...callLimits(fn) }]
+      : [],
+  );
+}
