@@ -42,16 +42,23 @@ const pnpm = fake('pnpm', 'mkdir -p node_modules/.bin && cp "$MACHINE/spare/turb
 );
 const turbo = fake('turbo', 'rm -rf apps/cli/dist && cp -R apps/cli/src apps/cli/dist');
 
-/** Says how it was run. As `up`, it stays until SIGTERM, and then reads its runtime as a platform would. */
-const cli = `import { readFileSync } from 'node:fs';
+/**
+ * Says how it was run. As `up`, it is slow to start: it counts as running only once `status` has failed. It stays until
+ * SIGTERM, and then reads its runtime as a platform would.
+ */
+const cli = `import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 const args = process.argv.slice(2);
 process.emitWarning('Unstable', 'ExperimentalWarning');
 if (args[0] === 'up') {
-  setInterval(() => {}, 1000);
+  setInterval(() => existsSync('refused') && writeFileSync('running', ''), 20);
   process.on('SIGTERM', () => {
     console.log(readFileSync(import.meta.dirname + '/runtime-node.js', 'utf8'));
     process.exit(0);
   });
+}
+if (args[0] === 'status' && !existsSync('running')) {
+  writeFileSync('refused', '');
+  process.exit(1);
 }
 console.log(JSON.stringify({ args, cwd: process.cwd(), pid: process.pid, node: process.env.FAKE_NODE }));
 process.exitCode = args[0] === 'fail' ? 7 : 0;

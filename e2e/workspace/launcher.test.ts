@@ -155,6 +155,20 @@ describe('./dev', () => {
     expect(readdirSync(join(root, '.toolchain/builds'))).toHaveLength(1);
   });
 
+  test('a command that follows `./dev up &` at once waits for that platform, and no other does', async () => {
+    const { dev, start, root, machine } = fakeMachine(recent);
+    writeFiles(machine, { 'stall-pnpm': '' });
+    const platform = dev('up');
+    await eventually(() => expect(platform.output.stderr).toContain('Installing'));
+    const forAnother = start(join(root, 'dev'), ['isomer', 'deploy'], { ISOMER_HOME: machine });
+    rmSync(join(machine, 'stall-pnpm'));
+    expect(await forAnother.ended).toMatchObject({ code: 0 });
+    expect(existsSync(join(machine, 'elsewhere/refused'))).toBe(false);
+
+    expect(await dev('isomer', 'status').ended).toMatchObject({ code: 0 });
+    platform.killGroup();
+  });
+
   test("test fetches kubectl if it is missing, and passes on jest's arguments", async () => {
     const { dev, callsTo, root, machine } = fakeMachine({ ...recent, conda: fakeConda('conda') });
     const jest = 'console.log(JSON.stringify([process.env.PATH.split(":")[0], ...process.argv.slice(2)]))';
