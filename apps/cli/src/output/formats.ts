@@ -1,4 +1,5 @@
 import { choice } from '../framework/flags.ts';
+import { escapeForTerminal } from './printable.ts';
 import { type Column, formatTable } from './table.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -6,23 +7,9 @@ export type Format = 'json' | 'yaml' | 'wide';
 
 export const outputFlag = { output: choice(['json', 'yaml', 'wide'], 'output format', { short: 'o' }) };
 
-/** JSON and YAML leave these as they are inside a string; escaped, they parse to the same value. */
-function escapeForTerminal(text: string): string {
-  const escaped = (found: string) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return text.replace(/[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g, escaped);
-}
-
 export async function serialize(value: unknown, format: 'json' | 'yaml'): Promise<string> {
   if (format === 'json') return `${escapeForTerminal(JSON.stringify(value, null, 2))}\n`;
-  const { Document, visit } = await import('yaml');
-  // Kubernetes reads YAML 1.1, in which a bare `no` or `on` is a boolean.
-  const document = new Document(value, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
-  visit(document, {
-    Scalar(_, node) {
-      if (typeof node.value === 'string' && escapeForTerminal(node.value) !== node.value) node.type = 'QUOTE_DOUBLE';
-    },
-  });
-  return escapeForTerminal(document.toString({ lineWidth: 0 }));
+  return (await import('./yaml.ts')).toYaml(value);
 }
 
 /** Prints `value` as JSON or YAML if that was asked for, and otherwise the text for people. */

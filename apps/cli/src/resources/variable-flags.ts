@@ -60,9 +60,8 @@ function replaceSources(spec: Spec, kind: 'secret' | 'configMap', sources: reado
   const others = (spec.envFrom ?? []).filter((entry) => !entry[`${kind}Ref`]);
   const place = spec.envFrom?.findIndex((entry) => entry[`${kind}Ref`]) ?? -1;
   spec.envFrom = others.toSpliced(place < 0 ? others.length : place, 0, ...whole);
-  spec.env = mergeByName(
-    spec.env?.filter(({ valueFrom }) => !valueFrom?.[`${kind}KeyRef`]),
-    single,
+  spec.env = mergeByName(spec.env, single).filter(
+    (entry) => single.includes(entry) || !entry.valueFrom?.[`${kind}KeyRef`],
   );
 }
 

@@ -26,8 +26,7 @@ export async function storageOf(target: Target) {
   const added = await credentials(target);
   const fetchAsUser: typeof fetch = (input, init) => {
     const headers = { ...Object.fromEntries(new Headers(init?.headers)), ...added };
-    // A redirect would carry the token to another host.
-    return fetch(input, { ...init, headers, redirect: 'error' });
+    return fetch(input, { ...init, headers });
   };
   return createStorageClient({ url: await target.urlOf('storageUrl'), fetch: fetchAsUser });
 }
