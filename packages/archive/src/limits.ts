@@ -1,0 +1,11 @@
+export interface Limits {
+  /** Files, folders and links. */
+  maxEntries: number;
+  /** The size of all files, unpacked. */
+  maxBytes: number;
+}
+
+export const DEFAULT_LIMITS: Limits = { maxEntries: 200_000, maxBytes: 2 * 1024 ** 3 };
+
+/** Of an entry's name, and of a link's target. */
+export const MAX_PATH_BYTES = 1024;
