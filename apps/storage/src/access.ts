@@ -1,0 +1,100 @@
+import type { IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
+import { isDnsLabel } from '@isomer/api';
+import type { Authorize } from '@isomer/controller';
+import { createNodeVerifier, keysFromMasters, type Masters } from '@isomer/hmac-auth';
+import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
+import { type Clock, type Logger, PlatformError } from '@isomer/service';
+import { badRequest, busy, tooLarge } from './failures.ts';
+import { ownerOf, SHARED } from './ids.ts';
+
+/** What a user must be allowed to do with Packages in the namespace. */
+export type Verb = 'create' | 'get' | 'list' | 'delete';
+
+export interface Caller {
+  /** Undefined for a holder of the service key who named none, and so may touch every archive. */
+  namespace: string | undefined;
+  /** Read this instead of the request, which checking a signature uses up. */
+  body(): Readable;
+  release(): Promise<void>;
+}
+
+export type Identify = (request: IncomingMessage, namespace: string | undefined, verb: Verb) => Promise<Caller>;
+
+export interface AccessOptions {
+  /** Undefined lets everybody in. */
+  masters: Masters | undefined;
+  authorize: Authorize;
+  maxArchiveBytes: number;
+  spoolDirectory: string;
+  clock: Clock;
+  log: Logger;
+}
+
+/** Room for the form around an archive. */
+const FORM_BYTES = 64 * 1024;
+
+export function owns({ namespace }: Caller, id: string): boolean {
+  return namespace === undefined || ownerOf(id) === namespace;
+}
+
+/** Fission's CLI uploads some archives for no namespace. Whoever knows such an id may read it. */
+export function mayRead(caller: Caller, id: string): boolean {
+  return owns(caller, id) || ownerOf(id) === SHARED;
+}
+
+function unsigned(request: IncomingMessage, namespace: string | undefined): Caller {
+  return { namespace, body: () => request, release: async () => {} };
+}
+
+async function checkToken(authorize: Authorize, token: string, namespace: string | undefined, verb: Verb) {
+  if (!namespace) throw badRequest('A request with a user token needs the query parameter "namespace".');
+  const verdict = await authorize(token, { namespace, verb, resource: 'packages' }).catch((cause: unknown) => {
+    throw busy('The Kubernetes API cannot be asked about your token.', cause);
+  });
+  if (verdict === 'unauthenticated') {
+    throw new PlatformError('UNAUTHORIZED', 'The Kubernetes API does not accept your token.', {
+      hint: 'Log in again.',
+    });
+  }
+  if (verdict === 'forbidden') {
+    const hint = 'Ask an administrator for that permission, or choose another namespace.';
+    throw new PlatformError('FORBIDDEN', `You may not ${verb} packages in namespace "${namespace}".`, { hint });
+  }
+}
+
+function signatureChecker(masters: Masters, { maxArchiveBytes, spoolDirectory, clock, log }: AccessOptions) {
+  const verify = createNodeVerifier({
+    keys: keysFromMasters(masters, 'storagesvc', { namespaced: true }),
+    maxBodyBytes: maxArchiveBytes + FORM_BYTES,
+    spoolDirectory,
+    now: () => clock.now(),
+  });
+  return async (request: IncomingMessage, named: string | undefined): Promise<Caller> => {
+    const result = await verify(request);
+    if (!result.ok) {
+      log.debug({ reason: result.reason }, 'refused a request');
+      if (result.status === 413) throw tooLarge(maxArchiveBytes);
+      const hint = `Sign it with the key for "storagesvc", or send a Kubernetes token in ${USER_TOKEN_HEADER}.`;
+      throw new PlatformError('UNAUTHORIZED', 'The request has no valid signature.', { hint });
+    }
+    const { namespace = named, body } = result;
+    if (!named || named === namespace) return { namespace, body: () => body.stream(), release: () => body.dispose() };
+    await body.dispose();
+    throw new PlatformError('FORBIDDEN', `The key of namespace "${namespace}" cannot act for "${named}".`);
+  };
+}
+
+/** Says who is calling, or throws. Whoever names a namespace is confined to it. */
+export function createIdentify(options: AccessOptions): Identify {
+  const checkSignature = options.masters && signatureChecker(options.masters, options);
+  return async (request, namespace, verb) => {
+    if (namespace !== undefined && !isDnsLabel(namespace))
+      throw badRequest('"namespace" is not a valid namespace name.');
+    if (!checkSignature) return unsigned(request, namespace);
+    const token = request.headers[USER_TOKEN_HEADER];
+    if (token === undefined) return checkSignature(request, namespace);
+    await checkToken(options.authorize, String(token), namespace, verb);
+    return unsigned(request, namespace);
+  };
+}

@@ -1,0 +1,135 @@
+import { finished, Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import type { HttpBindings } from '@hono/node-server';
+import {
+  ARCHIVE_PATH,
+  archiveNotFound,
+  FILE_SIZE_HEADER,
+  IMPORT_PATH,
+  importBody,
+  SHA256_HEADER,
+  type StoredArchive,
+} from '@isomer/protocol/storage';
+import { describeError, type HttpMetrics, type Logger } from '@isomer/service';
+import { type Context, Hono } from 'hono';
+import { type Caller, type Identify, mayRead, owns, type Verb } from './access.ts';
+import type { Backend } from './backend.ts';
+import { bounded } from './bounded.ts';
+import { answerFor, badRequest } from './failures.ts';
+import type { Importer } from './importer.ts';
+import { storeUpload } from './upload.ts';
+
+export interface ApiOptions {
+  backend: Backend;
+  importer: Importer;
+  identify: Identify;
+  /** Told of each archive that is read or imported. */
+  onUse(id: string): void;
+  maxArchiveBytes: number;
+  metrics: HttpMetrics;
+  log: Logger;
+}
+
+type Env = { Bindings: HttpBindings };
+type Handler = (c: Context<Env>, caller: Caller, options: ApiOptions) => Promise<Response>;
+
+const MAX_IMPORT_BODY_BYTES = 32 * 1024;
+
+const summary = ({ id, sha256, size }: StoredArchive) => ({ id, sha256, size });
+
+function idOf(c: Context): string {
+  const id = c.req.query('id');
+  if (!id) throw badRequest('Name the archive in the query parameter "id".');
+  return id;
+}
+
+function headersOf({ size, sha256 }: StoredArchive, backend: Backend): Record<string, string> {
+  return {
+    'content-type': 'application/octet-stream',
+    'content-length': String(size),
+    'x-fission-storagetype': backend.type,
+    [FILE_SIZE_HEADER]: String(size),
+    [SHA256_HEADER]: sha256,
+  };
+}
+
+const upload: Handler = async (c, caller, { backend, maxArchiveBytes }) =>
+  c.json(summary(await storeUpload(backend, caller, c.env.incoming.headers, maxArchiveBytes)));
+
+const list: Handler = async (c, caller, { backend }) =>
+  c.json(
+    (await backend.list())
+      .map(({ id }) => id)
+      .filter((id) => owns(caller, id))
+      .sort(),
+  );
+
+const describe: Handler = async (c, caller, { backend, onUse }) => {
+  const id = idOf(c);
+  const record = mayRead(caller, id) && (await backend.find(id));
+  if (!record) throw archiveNotFound(id, caller.namespace);
+  onUse(id);
+  return c.body(null, 200, headersOf(record, backend));
+};
+
+const download: Handler = async (c, caller, { backend, onUse }) => {
+  const id = idOf(c);
+  const found = mayRead(caller, id) && (await backend.open(id));
+  if (!found) throw archiveNotFound(id, caller.namespace);
+  onUse(id);
+  // The caller may have hung up already, in which case nothing would ever read the file or close it.
+  finished(c.env.outgoing, () => found.content.destroy());
+  return c.body(Readable.toWeb(found.content), 200, headersOf(found.record, backend));
+};
+
+const remove: Handler = async (c, caller, { backend }) => {
+  const id = idOf(c);
+  if (owns(caller, id) && (await backend.remove(id))) return c.body(null, 200);
+  // 400 rather than 404, as Fission's clients expect.
+  return c.json(answerFor(archiveNotFound(id, caller.namespace)).body, 400);
+};
+
+async function readImportBody(caller: Caller) {
+  const refusal = () =>
+    badRequest('Send a short JSON object with "url" and, if you have them, "sha256" and "refreshKey".');
+  const chunks = caller.body().iterator({ destroyOnReturn: false });
+  try {
+    return importBody.parse(JSON.parse(await text(bounded(chunks, MAX_IMPORT_BODY_BYTES, refusal))));
+  } catch {
+    throw refusal();
+  }
+}
+
+const importUrl: Handler = async (c, caller, { importer, onUse }) => {
+  const { namespace } = caller;
+  if (!namespace) throw badRequest('An import needs the query parameter "namespace".');
+  const record = await importer.import({ ...(await readImportBody(caller)), namespace });
+  onUse(record.id);
+  return c.json(summary(record));
+};
+
+export function createStorageApi(options: ApiOptions): Hono<Env> {
+  async function handle(c: Context<Env>, verb: Verb, handler: Handler): Promise<Response> {
+    try {
+      const caller = await options.identify(c.env.incoming, c.req.query('namespace'), verb);
+      return await handler(c, caller, options).finally(caller.release);
+    } catch (error) {
+      const { status, body } = answerFor(error);
+      if (status === 500 || status === 507) options.log.error({ reason: describeError(error) }, 'a request failed');
+      return c.json(body, status, status === 503 ? { 'retry-after': '1' } : {});
+    }
+  }
+
+  const app = new Hono<Env>();
+  app.use(options.metrics.middleware());
+  app.get('/healthz', (c) => c.body(null));
+  app.post(ARCHIVE_PATH, (c) => handle(c, 'create', upload));
+  app.post(IMPORT_PATH, (c) => handle(c, 'create', importUrl));
+  app.delete(ARCHIVE_PATH, (c) => handle(c, 'delete', remove));
+  // Hono sends HEAD here too.
+  app.get(ARCHIVE_PATH, (c) => {
+    if (c.req.method === 'HEAD') return handle(c, 'get', describe);
+    return c.req.query('id') ? handle(c, 'get', download) : handle(c, 'list', list);
+  });
+  return app;
+}
