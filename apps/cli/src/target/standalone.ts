@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { createClient } from '@isomer/controller';
+import { createClient } from '@isomer/controller/client';
 import { PlatformError } from '@isomer/service/errors';
 import type { PlatformRecord } from '@isomer/standalone/record';
 import { parse } from 'yaml';
