@@ -1,0 +1,34 @@
+import { Problem } from '../../problem.ts';
+import type { Template } from '../../revisions/revision.ts';
+
+/** A program on this machine that stands in for a family of runtime images. */
+export interface LocalRuntime {
+  /** Part of the names of those images, such as `node-env`. */
+  imageName: string;
+  command(memoryLimitBytes: number | undefined): string[];
+}
+
+export function nodeRuntime(nodePath: string, entryFile: string): LocalRuntime {
+  return {
+    imageName: 'node-env',
+    command(memoryLimitBytes) {
+      if (!memoryLimitBytes) return [nodePath, entryFile];
+      // V8 sizes its heap by the machine, and would not collect garbage before the limit was passed.
+      const mebibytes = memoryLimitBytes / 2 ** 20;
+      const oldSpace = Math.max(16, Math.floor(mebibytes * 0.7));
+      const semiSpace = Math.min(16, Math.max(1, Math.floor(mebibytes / 32)));
+      return [nodePath, `--max-old-space-size=${oldSpace}`, `--max-semi-space-size=${semiSpace}`, entryFile];
+    },
+  };
+}
+
+export function commandFor(runtimes: readonly LocalRuntime[], { environment, memoryLimitBytes }: Template): string[] {
+  const { image } = environment.spec.runtime;
+  const runtime = runtimes.find(({ imageName }) => image.toLowerCase().includes(imageName));
+  if (runtime) return runtime.command(memoryLimitBytes);
+  const known = runtimes.map(({ imageName }) => `"${imageName}"`).join(' or ');
+  throw new Problem(
+    'RuntimeUnavailable',
+    `Environment "${environment.metadata.name}" has the image "${image}", and standalone runs no images. Use one whose name contains ${known}, which selects a built-in runtime.`,
+  );
+}

@@ -1,0 +1,168 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { InstanceSummary } from '@isomer/protocol/executor-api';
+import { SPECIALIZE_V2_PATH, type SpecializeRequest } from '@isomer/protocol/runtime';
+import type { StorageClient } from '@isomer/protocol/storage';
+import { type Clock, describeError, type Logger, type Variables } from '@isomer/service';
+import { z } from 'zod';
+import { Problem } from '../../problem.ts';
+import type { Revision, Template } from '../../revisions/revision.ts';
+import type { Instance, InstanceDriver, Output, Pool } from '../driver.ts';
+import { CodeCache } from './code-cache.ts';
+import { commandFor, type LocalRuntime } from './local-runtimes.ts';
+import { RuntimeProcess } from './runtime-process.ts';
+import { SparePools } from './spare-pools.ts';
+
+export interface ProcessDriverOptions {
+  /** For code and instances' files. It is emptied at start. */
+  directory: string;
+  runtimes: readonly LocalRuntime[];
+  /** The platform's own variables, of which functions get only the few in `INHERITED`. */
+  variables: Variables;
+  maxSpares: number;
+  storage: StorageClient;
+  clock: Clock;
+  log: Logger;
+}
+
+/** An allow-list, so that no key of the platform's or the user's can reach a function by oversight. */
+const INHERITED = ['PATH', 'LANG', 'LC_ALL', 'TZ', 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS'];
+
+/** A runtime that drops the connection is exiting; this is how long its reason may take to arrive. */
+const EXIT_WAIT_MS = 2000;
+
+const failureBody = z.object({ message: z.string() });
+
+function failureMessage(reply: { status: number; text: string }): string {
+  try {
+    return failureBody.parse(JSON.parse(reply.text)).message;
+  } catch {
+    return `The runtime answered ${reply.status}: ${reply.text.slice(0, 1000)}`;
+  }
+}
+
+function specializeRequest(revision: Revision, filepath: string): SpecializeRequest {
+  const { variables: env, slots, onceOnly, timeoutSeconds, streaming } = revision;
+  const envVersion = revision.template.environment.spec.version;
+  return {
+    filepath,
+    functionName: envVersion === 1 ? '' : revision.entryPoint,
+    url: '',
+    FunctionMetadata: revision.function,
+    envVersion,
+    isomer: { env, slots, onceOnly, timeoutSeconds, streaming },
+  };
+}
+
+function writeFiles({ files }: Revision, directory: string): void {
+  for (const { root, path, base64 } of files) {
+    const file = join(directory, root, path);
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    writeFileSync(file, base64, { encoding: 'base64', mode: 0o400 });
+  }
+}
+
+/** Runs instances as child processes of the executor. They are no sandbox: they have its user's rights. */
+export class ProcessDriver implements InstanceDriver {
+  readonly #options: ProcessDriverOptions;
+  readonly #code: CodeCache;
+  readonly #pools: SparePools;
+  readonly #live = new Set<RuntimeProcess>();
+
+  static async open(options: ProcessDriverOptions): Promise<ProcessDriver> {
+    // A platform that was killed leaves its instances' Secrets here.
+    await rm(options.directory, { recursive: true, force: true, maxRetries: 3 });
+    return new ProcessDriver(options);
+  }
+
+  private constructor(options: ProcessDriverOptions) {
+    this.#options = options;
+    this.#code = new CodeCache(join(options.directory, 'code'), options.storage);
+    this.#pools = new SparePools({ ...options, launch: (template) => this.#launch(template) });
+  }
+
+  check(template: Template): void {
+    commandFor(this.#options.runtimes, template);
+  }
+
+  setPools(pools: readonly Pool[]): void {
+    this.#pools.set(pools);
+  }
+
+  spares(namespace: string): InstanceSummary[] {
+    return this.#pools
+      .all()
+      .filter(({ template }) => template.environment.metadata.namespace === namespace)
+      .map(({ id, host, port, pid, template, startedAt }) => ({
+        name: id,
+        state: port === 0 ? 'starting' : 'spare',
+        environment: template.environment.metadata.name,
+        executorType: 'poolmgr',
+        address: port === 0 ? undefined : `${host}:${port}`,
+        pid,
+        memoryLimitBytes: template.memoryLimitBytes,
+        runningCalls: 0,
+        startedAt: startedAt.toISOString(),
+      }));
+  }
+
+  async start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance> {
+    const filepath = await this.#code.pathOf(revision);
+    signal.throwIfAborted();
+    const runtime = this.#pools.take(revision.template);
+    const stop = () => runtime.stop(0);
+    signal.addEventListener('abort', stop);
+    try {
+      runtime.output = output;
+      await this.#specialize(runtime, revision, filepath, signal);
+      return runtime;
+    } catch (error) {
+      stop();
+      await runtime.ended;
+      throw error;
+    } finally {
+      signal.removeEventListener('abort', stop);
+    }
+  }
+
+  retain(functionUid: string, revisions: readonly Revision[]): void {
+    this.#code.retain(functionUid, revisions);
+  }
+
+  async close(): Promise<void> {
+    this.#pools.set([]);
+    await Promise.all([...this.#live].map(({ ended }) => ended));
+  }
+
+  #launch(template: Template): RuntimeProcess {
+    const { runtimes, directory, variables } = this.#options;
+    const inherited = Object.fromEntries(
+      INHERITED.flatMap((name) => (variables[name] ? [[name, variables[name]]] : [])),
+    );
+    const command = commandFor(runtimes, template);
+    const runtime = new RuntimeProcess({ template, command, inherited, root: join(directory, 'instances') });
+    this.#live.add(runtime);
+    void runtime.ended.then(() => this.#live.delete(runtime));
+    return runtime;
+  }
+
+  async #specialize(runtime: RuntimeProcess, revision: Revision, filepath: string, signal: AbortSignal): Promise<void> {
+    const explained = (message: string) => [message, ...runtime.lastErrors].join('\n');
+    await runtime.listening.catch((error: unknown) => {
+      throw new Problem(
+        'RuntimeUnavailable',
+        explained(`${describeError(error)} Check the Environment's variables and memory.`),
+      );
+    });
+    writeFiles(revision, runtime.directory);
+    runtime.enforceMemoryLimit();
+    const reply = await runtime
+      .control('POST', SPECIALIZE_V2_PATH, specializeRequest(revision, filepath), signal)
+      .catch(async () => {
+        runtime.stop(EXIT_WAIT_MS);
+        throw new Problem('LoadFailed', explained(`The instance ${await runtime.ended} while loading the code.`));
+      });
+    if (reply.status >= 300) throw new Problem('LoadFailed', failureMessage(reply));
+  }
+}

@@ -1,0 +1,195 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { CONTROL_HEADER, LISTENING_PREFIX, PROBE_PATH, RUNTIME_VARIABLES } from '@isomer/protocol/runtime';
+import { runtimeContainers, type Template } from '../../revisions/revision.ts';
+import type { Instance, Output } from '../driver.ts';
+import { readLines } from './lines.ts';
+import { watchMemory } from './memory.ts';
+
+/**
+ * Beside the runtime, a shell waits on a pipe whose other end only the executor holds. However the executor ends, the
+ * pipe closes and the shell kills the process group, even if the runtime is stuck or has children of its own.
+ */
+const TETHER = '(read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+
+const HOST = '127.0.0.1';
+const LISTEN_TIMEOUT_MS = 30_000;
+/** After the exit, how long to go on reading output. A child that left the group could hold the pipes for ever. */
+const LAST_OUTPUT_MS = 1000;
+const MAX_REPLY_BYTES = 64 * 1024;
+const REMEMBERED_LINES = 5;
+
+export interface LaunchOptions {
+  template: Template;
+  command: string[];
+  /** Each process gets a folder below this. */
+  root: string;
+  /** All that a function inherits from the platform's environment. */
+  inherited: Readonly<Record<string, string>>;
+}
+
+function literalVariables({ environment }: Template): Record<string, string> {
+  const variables = runtimeContainers(environment).flatMap((container) => container.env ?? []);
+  return Object.fromEntries(
+    variables.flatMap(({ name, value, valueFrom }) => (valueFrom ? [] : [[name, value ?? '']])),
+  );
+}
+
+/** One runtime as a child process, from its launch as a spare to its end. */
+export class RuntimeProcess implements Instance {
+  readonly id: string;
+  readonly host = HOST;
+  readonly refuses = true;
+  readonly template: Template;
+  readonly directory: string;
+  readonly startedAt = new Date();
+  /** 0 until it listens. */
+  port = 0;
+  readonly listening: Promise<void>;
+  readonly ended: Promise<string>;
+  output: Output | undefined;
+  /** What it last printed to standard error: the only explanation that a runtime which dies early leaves. */
+  readonly lastErrors: string[] = [];
+  readonly #token = randomBytes(24).toString('base64url');
+  readonly #child: ChildProcess;
+  readonly #onExit: (() => void)[] = [];
+  #exited = false;
+  #cause: string | undefined;
+
+  constructor({ template, command, root, inherited }: LaunchOptions) {
+    this.id = `${template.environment.metadata.name.slice(0, 40).replace(/[-.]+$/, '')}-${randomBytes(5).toString('hex')}`;
+    this.template = template;
+    this.directory = join(root, this.id);
+    mkdirSync(join(this.directory, 'tmp'), { recursive: true, mode: 0o700 });
+    this.#child = spawn('/bin/sh', ['-c', TETHER, 'isomer-instance', ...command], {
+      cwd: this.directory,
+      env: { ...inherited, HOME: this.directory, ...literalVariables(template), ...this.#ownVariables() },
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    });
+    this.ended = this.#watchExit();
+    this.listening = this.#readOutput();
+    this.listening.catch(() => {}); // Nobody may be waiting for a spare.
+  }
+
+  get pid(): number | undefined {
+    return this.#child.pid;
+  }
+
+  enforceMemoryLimit(): void {
+    const limit = this.template.memoryLimitBytes;
+    if (!limit || !this.pid || this.#exited) return;
+    this.#onExit.push(watchMemory(this.pid, limit, () => this.#kill(this.#outOfMemory())));
+  }
+
+  async probe(signal: AbortSignal): Promise<void> {
+    const { status } = await this.control('GET', PROBE_PATH, undefined, signal);
+    if (status !== 204) throw new Error(`the probe was answered with ${status}`);
+  }
+
+  control(method: string, path: string, body: unknown, signal: AbortSignal): Promise<{ status: number; text: string }> {
+    const headers = { [CONTROL_HEADER]: this.#token, ...(body ? { 'content-type': 'application/json' } : {}) };
+    return new Promise((resolve, reject) => {
+      request({ host: HOST, port: this.port, method, path, headers, signal, agent: false }, (response) => {
+        let size = 0;
+        text(response).then((reply) => resolve({ status: response.statusCode ?? 0, text: reply }), reject);
+        response.on('data', (chunk: Buffer) => {
+          size += chunk.length;
+          if (size > MAX_REPLY_BYTES)
+            response.destroy(new Error(`the runtime's reply is over ${MAX_REPLY_BYTES} bytes`));
+        });
+      })
+        .on('error', reject)
+        .end(body ? JSON.stringify(body) : undefined);
+    });
+  }
+
+  stop(graceMs: number): void {
+    if (this.#exited) return;
+    if (graceMs <= 0) return this.#kill('was stopped');
+    this.#child.kill('SIGTERM');
+    const timer = setTimeout(() => this.#kill(`was killed, as it had not finished after ${graceMs / 1000} s`), graceMs);
+    this.#onExit.push(() => clearTimeout(timer));
+  }
+
+  #ownVariables(): Record<string, string> {
+    return {
+      TMPDIR: join(this.directory, 'tmp'),
+      [RUNTIME_VARIABLES.host]: HOST,
+      [RUNTIME_VARIABLES.port]: '0',
+      [RUNTIME_VARIABLES.controlToken]: this.#token,
+      [RUNTIME_VARIABLES.secretsDirectory]: join(this.directory, 'secrets'),
+      [RUNTIME_VARIABLES.configsDirectory]: join(this.directory, 'configs'),
+    };
+  }
+
+  #outOfMemory(): string {
+    const limit = this.template.memoryLimitBytes;
+    return limit
+      ? `exceeded its memory limit of ${Math.round(limit / 2 ** 20)} MiB (raise it with --maxmemory)`
+      : 'ran out of memory';
+  }
+
+  #kill(cause: string): void {
+    if (this.#exited) return;
+    this.#cause ??= cause;
+    this.#killGroup();
+  }
+
+  #killGroup(): void {
+    try {
+      if (this.pid) process.kill(-this.pid, 'SIGKILL');
+    } catch {
+      // The group has already gone.
+    }
+  }
+
+  async #watchExit(): Promise<string> {
+    const child = this.#child;
+    const closed = new Promise((resolve) => child.once('close', resolve));
+    const how = await new Promise<string>((resolve) => {
+      child.on('error', (error) => resolve(`could not be started: ${error.message}`));
+      child.once('exit', (code, signal) => resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`));
+    });
+    this.#exited = true;
+    this.#killGroup();
+    for (const cleanUp of this.#onExit) cleanUp();
+    const giveUp = setTimeout(() => {
+      for (const stream of child.stdio) stream?.destroy();
+    }, LAST_OUTPUT_MS);
+    if (this.pid) await closed;
+    clearTimeout(giveUp);
+    await rm(this.directory, { recursive: true, force: true }).catch(() => {});
+    return this.#cause ?? how;
+  }
+
+  #readOutput(): Promise<void> {
+    const { stdout, stderr, stdio } = this.#child;
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(
+        () => this.#kill(`did not listen within ${LISTEN_TIMEOUT_MS / 1000} s`),
+        LISTEN_TIMEOUT_MS,
+      );
+      this.#onExit.push(() => clearTimeout(timer));
+      void this.ended.then((cause) => reject(new Error(`The runtime ${cause}.`)));
+      if (!stdout || !stderr) return;
+      stdio[3]?.on('error', () => {});
+      readLines(stdout, (line) => {
+        if (this.port !== 0 || !line.startsWith(LISTENING_PREFIX)) return this.output?.(this.id, 'stdout', line);
+        this.port = Number(line.slice(LISTENING_PREFIX.length));
+        clearTimeout(timer);
+        resolve();
+      });
+      readLines(stderr, (line) => {
+        if (line.startsWith('FATAL ERROR:') && line.includes('out of memory')) this.#cause ??= this.#outOfMemory();
+        if (line.trim() && this.lastErrors.push(line) > REMEMBERED_LINES) this.lastErrors.shift();
+        this.output?.(this.id, 'stderr', line);
+      });
+    });
+  }
+}

@@ -1,0 +1,35 @@
+import type { FissionFunction, Stored } from '@isomer/api';
+import type { LogEntry } from '@isomer/protocol/executor-api';
+import type { ExecutorMessage, InstanceAddress } from '@isomer/protocol/link';
+import type { Clock } from '@isomer/service';
+import type { InstanceDriver } from '../drivers/driver.ts';
+import type { Capacity } from './capacity.ts';
+
+/** The routers that are linked to this executor now. One that goes away is no longer waited for. */
+export interface Routers {
+  broadcast(message: ExecutorMessage): void;
+  /** Resolves when each has acted on all that was sent before. */
+  caughtUp(): Promise<void>;
+  /** Calls `released` once each has let go of the instance. Returns the way to stop waiting. */
+  awaitRelease(instanceId: string, released: () => void): () => void;
+}
+
+/** What the rest of the executor wants to know of a fleet. */
+export interface FleetObserver {
+  onServing(fn: Stored<FissionFunction>, instances: InstanceAddress[]): void;
+  /** The fleet's verdict may have changed. */
+  onStatus(fn: Stored<FissionFunction>): void;
+  onOutput(fn: Stored<FissionFunction>, instanceId: string, stream: LogEntry['stream'], line: string): void;
+  onColdStart(fn: Stored<FissionFunction>, succeeded: boolean): void;
+  onInstanceEnded(fn: Stored<FissionFunction>, usedSeconds: number): void;
+  /** The function is deleted, and its last instance is gone. */
+  onDisbanded(fn: Stored<FissionFunction>): void;
+}
+
+export interface FleetContext {
+  driver: InstanceDriver;
+  routers: Routers;
+  capacity: Capacity;
+  observer: FleetObserver;
+  clock: Clock;
+}

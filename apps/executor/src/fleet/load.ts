@@ -1,0 +1,39 @@
+import type { LoadReport } from '@isomer/protocol/link';
+
+/** One function's calls, summed over what each router last reported. */
+export class Load {
+  /** Calls that have ended, ever. */
+  finished = 0;
+  readonly #reports = new Map<unknown, LoadReport>();
+
+  get waiting(): number {
+    return this.#sum((report) => report.waiting);
+  }
+
+  get longestWaitMs(): number {
+    return Math.max(0, ...this.#reports.values().map((report) => report.longestWaitMs));
+  }
+
+  runningOn(instanceId: string): number {
+    return this.#sum((report) => report.running[instanceId] ?? 0);
+  }
+
+  record(router: unknown, report: LoadReport): void {
+    this.finished += report.finished;
+    this.#reports.set(router, report);
+  }
+
+  forget(router: unknown): void {
+    this.#reports.delete(router);
+  }
+
+  /** The routers are about to fail their waiting calls. */
+  clearWaiting(): void {
+    for (const [router, report] of this.#reports)
+      this.#reports.set(router, { ...report, waiting: 0, longestWaitMs: 0 });
+  }
+
+  #sum(part: (report: LoadReport) => number): number {
+    return this.#reports.values().reduce((sum, report) => sum + part(report), 0);
+  }
+}

@@ -1,0 +1,72 @@
+import { type FissionFunction, functionSettings } from '@isomer/api';
+import type { Revision } from '../revisions/revision.ts';
+import type { Growth } from './growth.ts';
+import type { Load } from './load.ts';
+import type { Member } from './member.ts';
+
+export interface Bounds {
+  /** Instances that are started without any call. */
+  min: number;
+  /** Instances that are not reaped, once they exist. */
+  keep: number;
+  max: number;
+  /** For newdeploy, whose calls never wait for a slot: running calls per instance beyond which to add one. */
+  callsPerInstance: number | undefined;
+}
+
+const NEWDEPLOY_CALLS_PER_INSTANCE = 20;
+/** Longer than it takes a router to report a call, so that an instance in use is never thought idle. */
+const MIN_IDLE_MS = 400;
+
+export function boundsOf(fn: FissionFunction): Bounds {
+  const { executorType, minScale, maxScale, concurrency, retainPods } = functionSettings(fn);
+  return executorType === 'poolmgr'
+    ? { min: 0, keep: retainPods, max: concurrency, callsPerInstance: undefined }
+    : { min: minScale, keep: minScale, max: Math.max(1, maxScale), callsPerInstance: NEWDEPLOY_CALLS_PER_INSTANCE };
+}
+
+export interface Census {
+  revision: Revision;
+  /** The revision's instances that may be running calls: serving and draining. */
+  members: readonly Member[];
+  starting: number;
+  load: Load;
+  bounds: Bounds;
+}
+
+/** `growth` is given only with a new report: an old one would show calls waiting that have long had their slot. */
+export function instancesToAdd(census: Census, growth: Growth | undefined, now: number): number {
+  const { revision, members, starting, load, bounds } = census;
+  const { waiting, longestWaitMs, finished } = load;
+  const serving = members.filter(({ state }) => state === 'serving');
+  let wanted = Math.max(bounds.min, Math.min(waiting, 1)) - serving.length - starting;
+  if (revision.onceOnly) {
+    wanted = waiting - starting - serving.filter(({ fresh }) => fresh).length;
+  } else if (bounds.callsPerInstance) {
+    const calls = serving.reduce((sum, { instance }) => sum + load.runningOn(instance.id), waiting);
+    wanted = Math.max(wanted, Math.ceil(calls / bounds.callsPerInstance) - serving.length - starting);
+  } else if (growth) {
+    const { slots } = revision;
+    const pressure = { serving: serving.length, starting, slots, waiting, longestWaitMs, finished };
+    wanted = Math.max(wanted, growth.instancesToAdd(now, pressure));
+  }
+  return Math.max(0, Math.min(wanted, bounds.max - members.length - starting));
+}
+
+/** The serving instances that may go, longest idle first. */
+export function idleMembers(
+  serving: readonly Member[],
+  load: Load,
+  bounds: Bounds,
+  forMs: number,
+  now: number,
+): Member[] {
+  if (load.waiting > 0) return [];
+  return serving
+    .filter(
+      ({ instance, lastUsedAt }) =>
+        now - lastUsedAt >= Math.max(forMs, MIN_IDLE_MS) && load.runningOn(instance.id) === 0,
+    )
+    .sort((a, b) => a.lastUsedAt - b.lastUsedAt)
+    .slice(0, Math.max(0, serving.length - bounds.keep));
+}

@@ -1,0 +1,91 @@
+import { functionSettings, objectKey } from '@isomer/api';
+import type { InstanceSummary } from '@isomer/protocol/executor-api';
+import type { ExecutorMessage } from '@isomer/protocol/link';
+import type { FleetContext } from './fleet/context.ts';
+import { Fleet } from './fleet/fleet.ts';
+import type { Member } from './fleet/member.ts';
+import type { Resolution } from './revisions/resolver.ts';
+import type { LinkHandler } from './router-links.ts';
+
+const SHOWN_AS = { standby: 'starting', serving: 'serving', draining: 'draining', stopping: 'draining' } as const;
+
+function summarize({ fn, load }: Fleet, { instance, revision, state, startedAt }: Member): InstanceSummary {
+  return {
+    name: instance.id,
+    state: SHOWN_AS[state],
+    environment: revision.template.environment.metadata.name,
+    function: fn.metadata.name,
+    executorType: functionSettings(fn).executorType === 'poolmgr' ? 'poolmgr' : 'newdeploy',
+    address: `${instance.host}:${instance.port}`,
+    pid: instance.pid,
+    memoryLimitBytes: revision.template.memoryLimitBytes,
+    runningCalls: load.runningOn(instance.id),
+    startedAt: new Date(startedAt).toISOString(),
+  };
+}
+
+/** Every function's fleet, and the way from a router's message to the one that it concerns. */
+export class Fleets implements LinkHandler {
+  readonly #context: FleetContext;
+  readonly #byKey = new Map<string, Fleet>();
+  /** Includes deleted functions, until their instances have ended. */
+  readonly #byUid = new Map<string, Fleet>();
+
+  constructor(context: FleetContext) {
+    this.#context = context;
+  }
+
+  get(key: string): Fleet | undefined {
+    return this.#byKey.get(key);
+  }
+
+  values(): MapIterator<Fleet> {
+    return this.#byKey.values();
+  }
+
+  apply(resolution: Resolution, prewarm: boolean): void {
+    const key = objectKey(resolution.fn);
+    const fleet = this.#byKey.get(key) ?? new Fleet(resolution, this.#context);
+    this.#byKey.set(key, fleet);
+    this.#byUid.set(resolution.fn.metadata.uid, fleet);
+    fleet.update(resolution, prewarm);
+  }
+
+  disband(key: string): void {
+    const fleet = this.#byKey.get(key);
+    this.#byKey.delete(key);
+    fleet?.disband();
+  }
+
+  forget(uid: string): void {
+    this.#byUid.delete(uid);
+  }
+
+  stop(graceMs: number): void {
+    for (const fleet of this.#byUid.values()) fleet.stop(graceMs);
+  }
+
+  instances(namespace: string): InstanceSummary[] {
+    return [...this.#byUid.values()]
+      .filter(({ fn }) => fn.metadata.namespace === namespace)
+      .flatMap((fleet) => fleet.roster.members().map((member) => summarize(fleet, member)));
+  }
+
+  *announcements(): Iterable<ExecutorMessage> {
+    for (const { roster } of this.#byUid.values()) if (!roster.isEmpty) yield roster.announcement();
+  }
+
+  onMessage(router: object, message: Parameters<LinkHandler['onMessage']>[1]): void {
+    // A report on a function that is still being resolved can be dropped: waiting calls are reported again and again.
+    const fleet = this.#byUid.get(message.functionUid);
+    if (message.type === 'load') return fleet?.onLoad(router, message);
+    const member = fleet?.roster.get(message.instanceId);
+    if (!fleet || !member) return;
+    if (message.type === 'spent') fleet.onSpent(member);
+    else fleet.onDoubt(member, message.patienceMs);
+  }
+
+  onRouterGone(router: object): void {
+    for (const { load } of this.#byUid.values()) load.forget(router);
+  }
+}

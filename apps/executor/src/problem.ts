@@ -1,0 +1,37 @@
+import { describeError, errorCode, PlatformError } from '@isomer/service';
+
+const REASONS = [
+  'LoadFailed',
+  'EnvironmentNotFound',
+  'PackageNotFound',
+  'PackageNotBuilt',
+  'PackageUnavailable',
+  'ChecksumMismatch',
+  'SecretNotFound',
+  'ConfigMapNotFound',
+  'KeyNotFound',
+  'RuntimeUnavailable',
+  'NeedsCluster',
+] as const;
+export type ProblemReason = (typeof REASONS)[number];
+
+/** Why a function cannot run. Its code becomes the reason of the Function's `Ready` condition. */
+export class Problem extends PlatformError {
+  declare readonly code: ProblemReason;
+  /** The object whose absence this is, as `Kind/name`. */
+  readonly missing: string | undefined;
+
+  constructor(reason: ProblemReason, message: string, missing?: string) {
+    super(reason, message);
+    this.missing = missing;
+  }
+}
+
+export function isProblem(error: unknown): error is Problem {
+  return REASONS.some((reason) => reason === errorCode(error));
+}
+
+export function asProblem(error: unknown, otherwise: ProblemReason): Problem {
+  if (isProblem(error)) return error;
+  return new Problem(errorCode(error) === 'CHECKSUM_MISMATCH' ? 'ChecksumMismatch' : otherwise, describeError(error));
+}

@@ -1,0 +1,67 @@
+import { type EnvFromSource, type EnvVar, type FissionFunction, isReservedVariable } from '@isomer/api';
+import { Problem } from '../problem.ts';
+import type { MountedFile } from './revision.ts';
+
+export type DataKind = 'Secret' | 'ConfigMap';
+
+/** The keys of a Secret or ConfigMap, with values in base64. It throws a Problem for a missing one unless `optional`. */
+export type ReadData = (kind: DataKind, name: string, optional?: boolean | null) => Promise<Map<string, string>>;
+
+interface VariableSources {
+  env?: readonly EnvVar[] | null;
+  envFrom?: readonly EnvFromSource[] | null;
+}
+
+const asText = (base64: string) => Buffer.from(base64, 'base64').toString();
+
+async function variableValue({ name, value, valueFrom }: EnvVar, read: ReadData): Promise<string | undefined> {
+  const reference = valueFrom?.secretKeyRef ?? valueFrom?.configMapKeyRef;
+  // The other sources are fields of a pod.
+  if (!reference) return valueFrom ? undefined : (value ?? '');
+  const kind = valueFrom?.secretKeyRef ? 'Secret' : 'ConfigMap';
+  const found = (await read(kind, reference.name ?? '', reference.optional)).get(reference.key);
+  if (found !== undefined) return asText(found);
+  if (reference.optional) return undefined;
+  throw new Problem(
+    'KeyNotFound',
+    `${kind} "${reference.name}" has no key "${reference.key}", which the variable ${name} needs. Add the key, or correct the reference.`,
+  );
+}
+
+/** Later sources win, and within one `env` wins over `envFrom`, as in a container. */
+export async function resolveVariables(sources: VariableSources[], read: ReadData): Promise<Record<string, string>> {
+  const variables = new Map<string, string>();
+  for (const { env, envFrom } of sources) {
+    for (const { prefix, secretRef, configMapRef } of envFrom ?? []) {
+      const reference = secretRef ?? configMapRef;
+      if (!reference) continue;
+      for (const [key, value] of await read(
+        secretRef ? 'Secret' : 'ConfigMap',
+        reference.name ?? '',
+        reference.optional,
+      )) {
+        // Admission cannot see these names, so the reserved ones are dropped here.
+        const name = (prefix ?? '') + key;
+        if (!isReservedVariable(name)) variables.set(name, asText(value));
+      }
+    }
+    for (const variable of env ?? []) {
+      const value = await variableValue(variable, read);
+      if (value !== undefined) variables.set(variable.name, value);
+    }
+  }
+  return Object.fromEntries([...variables].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export async function resolveFiles({ metadata, spec }: FissionFunction, read: ReadData): Promise<MountedFile[]> {
+  const files: MountedFile[] = [];
+  const mounts = [
+    ...(spec.secrets ?? []).map((mount) => ({ ...mount, kind: 'Secret', root: 'secrets' }) as const),
+    ...(spec.configmaps ?? []).map((mount) => ({ ...mount, kind: 'ConfigMap', root: 'configs' }) as const),
+  ];
+  for (const { kind, root, name, mountPath } of mounts) {
+    const directory = mountPath || `${metadata.namespace}/${name}`;
+    for (const [key, base64] of await read(kind, name)) files.push({ root, path: `${directory}/${key}`, base64 });
+  }
+  return files.sort((a, b) => (a.path < b.path ? -1 : 1));
+}

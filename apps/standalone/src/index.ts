@@ -1,0 +1,136 @@
+import { rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { configMaps } from '@isomer/api';
+import { createClient, type KubeClient } from '@isomer/controller';
+import { startEmbeddedApi } from '@isomer/embedded-api';
+import { connectToStorage, nodeRuntime, ProcessDriver, start as startExecutor } from '@isomer/executor';
+import { ENDPOINTS_CONFIG_MAP, PLATFORM_NAMESPACE, type PlatformEndpoints } from '@isomer/protocol/discovery';
+import { mastersFrom } from '@isomer/protocol/internal-auth';
+import { start as startRouter } from '@isomer/router';
+import {
+  createHealthApi,
+  createProcessRegistry,
+  errorCode,
+  type Logger,
+  PlatformError,
+  type RunningService,
+  serve,
+  systemClock,
+  type Variables,
+} from '@isomer/service';
+import { start as startStorage } from '@isomer/storage';
+import { claimDataDirectory, loadMaster, readIfPresent, writePrivately } from './data-directory.ts';
+import { type PlatformRecord, recordPath } from './record.ts';
+import { parseStandaloneSettings, type StandaloneSettings } from './settings.ts';
+
+export interface StandaloneOptions {
+  dataDirectory: string;
+  /** Of the router's public listener. Everything else listens on loopback. */
+  host?: string | undefined;
+  port: number;
+  variables: Variables;
+  /** The entry file of the Node runtime. */
+  nodeRuntime: string;
+  log: Logger;
+}
+
+export interface Standalone extends RunningService {
+  record: PlatformRecord;
+}
+
+/** On the port that it had before if that is free, so that a copy of the kubeconfig goes on working. */
+async function startApi(dataDirectory: string, log: Logger): ReturnType<typeof startEmbeddedApi> {
+  const directory = join(dataDirectory, 'api');
+  const kubeconfig = join(dataDirectory, 'kubeconfig');
+  const port = Number(/server: "?https:\/\/[\d.]+:(\d+)/.exec((await readIfPresent(kubeconfig)) ?? '')?.[1] ?? 0);
+  const api = await startEmbeddedApi({ directory, port, log }).catch((error: unknown) => {
+    if (errorCode(error) !== 'EADDRINUSE') throw error;
+    return startEmbeddedApi({ directory, port: 0, log });
+  });
+  await writePrivately(kubeconfig, api.kubeconfig);
+  return api;
+}
+
+async function publishEndpoints(client: KubeClient, endpoints: PlatformEndpoints): Promise<void> {
+  const metadata = { namespace: PLATFORM_NAMESPACE, name: ENDPOINTS_CONFIG_MAP };
+  const data = { ...endpoints };
+  if (await client.get(configMaps, metadata)) await client.patch(configMaps, metadata, { data });
+  else await client.create(configMaps, { metadata, data });
+}
+
+async function startServices(
+  options: StandaloneOptions,
+  settings: StandaloneSettings,
+  started: AsyncDisposableStack,
+): Promise<PlatformRecord> {
+  const { dataDirectory } = options;
+  const registry = createProcessRegistry();
+  const contextOf = (service: string) => ({ log: options.log.child({ service }), registry, clock: systemClock });
+  const stopLater = <Service extends RunningService>(service: Service) => started.adopt(service, () => service.stop());
+  const master = settings.FISSION_INTERNAL_AUTH_SECRET ?? (await loadMaster(join(dataDirectory, 'master-key')));
+  const masters = mastersFrom({ ...settings, FISSION_INTERNAL_AUTH_SECRET: master });
+
+  const api = started.adopt(await startApi(dataDirectory, contextOf('api').log), (running) => running.close());
+  const client = started.adopt(createClient({ server: api.url, ca: api.ca, token: api.token }), (open) => open.close());
+  const shared = { client, masters, settings };
+  const storageService = stopLater(await startStorage({ ...contextOf('storage'), ...shared }));
+  const storage = connectToStorage(storageService.url, masters);
+  const driver = await ProcessDriver.open({
+    ...contextOf('executor'),
+    directory: join(dataDirectory, 'work'),
+    runtimes: [nodeRuntime(process.execPath, options.nodeRuntime)],
+    variables: options.variables,
+    maxSpares: settings.EXECUTOR_MAX_SPARES,
+    storage,
+  });
+  const executor = stopLater(await startExecutor({ ...contextOf('executor'), ...shared, storage, driver }));
+  const router = stopLater(
+    await startRouter({ ...contextOf('router'), ...shared, settings: { ...settings, EXECUTOR_URL: executor.url } }),
+  );
+  const health = createHealthApi({ registry, ready: () => true });
+  const metrics = await serve(health, { host: settings.METRICS_HOST, port: settings.METRICS_PORT });
+  started.defer(() => metrics.close());
+
+  const endpoints = {
+    routerUrl: router.url,
+    routerInternalUrl: router.internalUrl,
+    executorUrl: executor.url,
+    storageUrl: storageService.url,
+  };
+  await publishEndpoints(client, endpoints);
+  return {
+    pid: process.pid,
+    startedAt: new Date().toISOString(),
+    dataDirectory,
+    kubeconfig: join(dataDirectory, 'kubeconfig'),
+    ...endpoints,
+    apiUrl: api.url,
+    metricsUrl: `${metrics.url}/metrics`,
+    gateway: settings.ROUTER_GATEWAY_MODE,
+  };
+}
+
+/** Starts every service in this process. They stop in the reverse order, so running calls finish first. */
+export async function startStandalone(given: StandaloneOptions): Promise<Standalone> {
+  const options = { ...given, dataDirectory: resolve(given.dataDirectory) };
+  const { dataDirectory } = options;
+  const settings = parseStandaloneSettings(options.variables, {
+    ROUTER_HOST: options.host ?? '127.0.0.1',
+    ROUTER_PORT: String(options.port),
+    STORAGE_DIRECTORY: join(dataDirectory, 'archives'),
+  });
+  const started = new AsyncDisposableStack();
+  started.use(await claimDataDirectory(dataDirectory));
+  try {
+    const record = await startServices(options, settings, started);
+    await writePrivately(recordPath(dataDirectory), `${JSON.stringify(record, null, 2)}\n`);
+    started.defer(() => rm(recordPath(dataDirectory), { force: true }));
+    return { record, stop: () => started.disposeAsync() };
+  } catch (error) {
+    await started.disposeAsync();
+    if (errorCode(error) !== 'EADDRINUSE') throw error;
+    throw new PlatformError('EADDRINUSE', (error as Error).message, {
+      hint: 'Stop that program, or pass another --port (0 picks a free one).',
+    });
+  }
+}

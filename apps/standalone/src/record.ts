@@ -1,0 +1,37 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { PlatformEndpoints } from '@isomer/protocol/discovery';
+import { isLocked } from './lock.ts';
+
+/** What a running platform writes into its data directory, so that the CLI can find it. */
+export interface PlatformRecord extends PlatformEndpoints {
+  pid: number;
+  /** RFC 3339. */
+  startedAt: string;
+  dataDirectory: string;
+  /** The path of the kubeconfig. */
+  kubeconfig: string;
+  apiUrl: string;
+  metricsUrl: string;
+  gateway: boolean;
+}
+
+export const recordPath = (dataDirectory: string) => join(dataDirectory, 'platform.json');
+
+export async function readRecord(dataDirectory: string): Promise<PlatformRecord | undefined> {
+  try {
+    return JSON.parse(await readFile(recordPath(dataDirectory), 'utf8')) as PlatformRecord;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A platform that was killed leaves its record behind, and its pid may be another's by now; the lock tells. */
+export async function findRunningPlatform(dataDirectory: string): Promise<PlatformRecord | undefined> {
+  return isLocked(dataDirectory) ? readRecord(dataDirectory) : undefined;
+}
+
+/** Whether a platform has the data directory, but has not finished starting or has begun to stop. */
+export async function isPlatformBusy(dataDirectory: string): Promise<boolean> {
+  return isLocked(dataDirectory) && !(await readRecord(dataDirectory));
+}

@@ -1,0 +1,36 @@
+import { executorSettings } from '@isomer/executor';
+import { internalAuthSettings } from '@isomer/protocol/internal-auth';
+import { routerSettings } from '@isomer/router';
+import { parseSettings, setting, type Variables } from '@isomer/service';
+import { storageSettings } from '@isomer/storage';
+import { z } from 'zod';
+
+const LOOPBACK = '127.0.0.1';
+
+/** Only the public port is fixed, so that several platforms can run side by side, and Ctrl-C does not wait long. */
+const STANDALONE_DEFAULTS = {
+  ROUTER_INTERNAL_HOST: LOOPBACK,
+  ROUTER_INTERNAL_PORT: '0',
+  ROUTER_DRAIN_SECONDS: '10',
+  EXECUTOR_HOST: LOOPBACK,
+  EXECUTOR_PORT: '0',
+  EXECUTOR_STOP_SECONDS: '10',
+  STORAGE_HOST: LOOPBACK,
+  STORAGE_PORT: '0',
+};
+
+const ownSettings = z.object({ METRICS_HOST: setting.text(LOOPBACK), METRICS_PORT: setting.port(0) });
+const allSettings = ownSettings
+  .and(internalAuthSettings)
+  .and(routerSettings)
+  .and(executorSettings)
+  .and(storageSettings);
+
+export type StandaloneSettings = z.output<typeof allSettings>;
+
+/** Every service's settings, from the same variables as when it runs alone. */
+export function parseStandaloneSettings(variables: Variables, fixed: Variables): StandaloneSettings {
+  const given = Object.fromEntries(Object.entries(variables).filter(([, value]) => value));
+  // The services find each other by the ports that they get; a user's shell may use these names for other things.
+  return parseSettings(allSettings, { ...STANDALONE_DEFAULTS, ...given, EXECUTOR_URL: '', STORAGE_URL: '', ...fixed });
+}

@@ -1,0 +1,36 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { TABLE_HEAD, tableRow } from './report.ts';
+import { SCENARIOS } from './scenarios.ts';
+
+const FULL = { rounds: 7, roundSeconds: 3, coldStarts: 31, soakSeconds: 30, routes: 10_000 };
+/** Shows that every scenario runs without errors. It is too short to say anything about speed. */
+const SMOKE = { rounds: 1, roundSeconds: 1, coldStarts: 3, soakSeconds: 3, routes: 200 };
+
+const given = process.argv.slice(2);
+const smoke = given.includes('--smoke');
+const names = given.filter((argument) => argument !== '--smoke');
+if (names.some((name) => !Object.hasOwn(SCENARIOS, name))) {
+  console.error(`Usage: ./dev bench [--smoke] [${Object.keys(SCENARIOS).join('|')}]...`);
+  process.exit(2);
+}
+if (process.platform !== 'linux') {
+  console.error('The benchmark reads CPU time and memory from /proc, so it runs on Linux only.');
+  process.exit(2);
+}
+
+const directory = await mkdtemp(join(tmpdir(), 'isomer-bench-'));
+try {
+  console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}\n\n${TABLE_HEAD}`);
+  for (const [name, scenario] of Object.entries(SCENARIOS)) {
+    if (names.length > 0 && !names.includes(name)) continue;
+    for (const finding of await scenario({ directory, ...(smoke ? SMOKE : FULL) })) {
+      const judged = !smoke || finding.kind === 'errors';
+      console.log(tableRow(finding, judged));
+      if (judged && !finding.met) process.exitCode = 1;
+    }
+  }
+} finally {
+  await rm(directory, { recursive: true });
+}

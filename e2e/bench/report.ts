@@ -1,0 +1,36 @@
+/** One line of the result. A speed is judged only in a full run; errors are judged in every run. */
+export interface Finding {
+  what: string;
+  measured: string;
+  target: string;
+  met: boolean;
+  kind: 'speed' | 'errors';
+}
+
+export function ratio(
+  what: string,
+  [ours, theirs]: [number, number],
+  unit: string,
+  bound: { atMost: number } | { atLeast: number },
+): Finding {
+  const times = ours / theirs;
+  const show = (value: number) => (value < 100 ? value.toFixed(1) : Math.round(value).toLocaleString('en'));
+  return {
+    what,
+    measured: `${show(ours)} against ${show(theirs)} ${unit}: ${times.toFixed(2)} times`,
+    target: 'atMost' in bound ? `at most ${Number(bound.atMost.toFixed(2))}` : `at least ${bound.atLeast}`,
+    met: 'atMost' in bound ? times <= bound.atMost : times >= bound.atLeast,
+    kind: 'speed',
+  };
+}
+
+export function noErrors(what: string, errors: number, note = ''): Finding {
+  return { what, measured: `${errors}${note}`, target: 'none', met: errors === 0, kind: 'errors' };
+}
+
+export const TABLE_HEAD = '| What | Measured | Target | Met |\n|---|---|---|---|';
+
+export function tableRow({ what, measured, target, met }: Finding, judged: boolean): string {
+  const verdict = met ? 'yes' : 'NO';
+  return `| ${what} | ${measured} | ${target} | ${judged ? verdict : 'not judged'} |`;
+}
