@@ -75,7 +75,7 @@ test('a redeploy keeps what it is not given, and a repeated one changes nothing'
   expect(metadata.annotations).toEqual({ 'isomer.dev/prewarm': 'true' });
   expect(spec.functionTimeout).toBe(5);
   expect(spec.env.map(({ name }) => name)).toEqual(['MODE', 'B']);
-  expect(spec.envFrom).toEqual([{ secretRef: { name: 'hello-env' } }, { configMapRef: { name: 'modes' } }]);
+  expect(spec.envFrom).toEqual([{ configMapRef: { name: 'modes' } }, { secretRef: { name: 'hello-env' } }]);
 });
 
 test('the default route is a prefix, with the namespace in it outside default', () => {

@@ -37,7 +37,7 @@ const settingFlags = {
   ...unavailableFlags(['invocation-mode'], 'Isomer has no asynchronous calls yet. A function can use ctx.waitUntil.'),
 };
 
-export function referenceTo(names: readonly string[], weights: readonly number[] = []): FunctionReference {
+function referenceTo(names: readonly string[], weights: readonly number[] = []): FunctionReference {
   const [name = ''] = names;
   if (names.length === 1 && (weights.length === 0 || weights.join() === '100')) return { type: 'name', name };
   const total = weights.reduce((sum, weight) => sum + weight, 0);

@@ -13,7 +13,7 @@ async function serverVersion(session: Session): Promise<string | undefined> {
     const routerUrl = await (await session.target()).urlOf('routerUrl');
     const response = await send(routerUrl, { path: '/_version', headers, idleMs: 10_000 });
     const answer = await readAnswer(response);
-    if (response.statusCode === 200) return String(JSON.parse(answer).Build.Version);
+    if (response.statusCode === 200) return String(JSON.parse(answer).Build.Version).replace(/^v/, '');
     const hint = response.statusCode === 401 ? ' Set FISSION_AUTH_TOKEN to a token from `isomer token create`.' : '';
     session.terminal.warn(`The router answered ${response.statusCode} when asked for its version.${hint}`);
   } catch (error) {

@@ -96,7 +96,7 @@ export function desiredFunction(deployment: Deployment, current?: FissionFunctio
 }
 
 export function isPrivate({ metadata }: FissionFunction): boolean {
-  return metadata.annotations?.[ANNOTATIONS.private] === 'true';
+  return metadata.annotations?.[ANNOTATIONS.private]?.toLowerCase() === 'true';
 }
 
 export function desiredRoute({ name, namespace, flags }: Deployment, current?: HttpTrigger): HttpTrigger {

@@ -2,16 +2,25 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Package } from '@isomer/api';
-import { PlatformError } from '@isomer/service/errors';
+import { describeError, PlatformError } from '@isomer/service/errors';
 import { withScratchFile } from '../input/files.ts';
 import { storageOf } from '../target/services.ts';
 import type { Target } from '../target/target.ts';
+
+async function saveAs(file: string, bytes: Readable): Promise<void> {
+  try {
+    await pipeline(bytes, createWriteStream(file));
+  } catch (cause) {
+    const hint = 'Give --output a file in a folder that you can write to.';
+    throw new PlatformError('UNWRITABLE', `Cannot write ${file} (${describeError(cause)}).`, { hint, cause });
+  }
+}
 
 /** Writes one of a package's archives to a file, or else to standard output. */
 export async function download(target: Target, pkg: Package, part: 'source' | 'deployment', file?: string) {
   const { namespace, terminal } = target;
   const { literal, url, checksum, oci } = pkg.spec[part] ?? {};
-  const deliver = (bytes: Readable) => (file ? pipeline(bytes, createWriteStream(file)) : terminal.copy(bytes));
+  const deliver = (bytes: Readable) => (file ? saveAs(file, bytes) : terminal.copy(bytes));
   if (literal) return deliver(Readable.from([Buffer.from(literal, 'base64')]));
   if (!url) {
     const hint = oci ? `Its code is in the image ${oci.image}.` : 'See what it has with `isomer pkg info`.';

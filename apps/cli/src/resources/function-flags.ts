@@ -19,13 +19,16 @@ const callFlags = {
 
 const streamingFlags = {
   streaming: toggle('let a response outlast --fntimeout for as long as it keeps sending'),
-  streamingprotocol: choice(['auto', 'sse', 'chunked', 'websocket'], 'the kind of stream (default: auto)'),
+  streamingprotocol: {
+    ...choice(['auto', 'sse', 'chunked', 'websocket'], 'auto (default), sse, chunked or websocket'),
+    placeholder: 'kind',
+  },
   streamingidletimeout: integer('seconds', "a stream's longest silence (default: 60)"),
   streamingmaxduration: integer('seconds', "a stream's longest life; 0 for no limit (default: 0)"),
 };
 
 const scaleFlags = {
-  executortype: choice(['poolmgr', 'newdeploy'], 'how instances are made (default: poolmgr)'),
+  executortype: { ...choice(['poolmgr', 'newdeploy'], 'poolmgr (default) or newdeploy'), placeholder: 'type' },
   minscale: integer('count', 'newdeploy: the fewest instances (default: 1)'),
   maxscale: integer('count', 'newdeploy: the most instances (default: --minscale)', { min: 1 }),
   targetcpu: integer('percent', 'newdeploy: the CPU use to scale at', { min: 1, max: 100 }),

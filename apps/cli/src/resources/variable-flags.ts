@@ -23,8 +23,8 @@ interface Source {
 
 function source(noun: string): Flag<Source[]> {
   return commaList({
-    placeholder: 'name[/key[:NAME]]',
-    help: `take variables from a ${noun}: all of its keys, or one`,
+    placeholder: 'name',
+    help: `take variables from a ${noun}: all keys, or name/key, or name/key:NAME`,
     parse(given) {
       const [name, rest] = splitOnce(given, '/');
       const [key, variable] = rest === undefined ? [] : splitOnce(rest, ':');

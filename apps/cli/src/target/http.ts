@@ -35,6 +35,8 @@ export function send(baseUrl: string, exchange: Exchange): Promise<IncomingMessa
       const hint = 'Check the platform with `isomer status`.';
       reject(new PlatformError('UNREACHABLE', `No answer from ${baseUrl} (${describeError(cause)}).`, { hint, cause }));
     });
+    // Node just closes the connection when the answer is a tunnel or an upgrade.
+    request.on('close', () => reject(new PlatformError('NO_ANSWER', `${baseUrl} gave no plain HTTP answer.`)));
     request.end(body);
   });
 }

@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from 'node:util';
 import { functions } from '@isomer/api';
 import type { LogEntry } from '@isomer/protocol/executor-api';
 import { command } from '../../framework/command.ts';
@@ -16,7 +15,8 @@ const DEFAULT_LINES = 20;
 
 /** Colours only clutter a line once their codes are spelled out. */
 export function plainText({ text }: LogEntry): string {
-  return stripVTControlCharacters(text);
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one.
+  return text.replace(/\x1b\[[\d;]*m/g, '');
 }
 
 function withDetail(entry: LogEntry): string {
