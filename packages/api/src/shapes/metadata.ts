@@ -29,7 +29,11 @@ export const objectMeta = z.object({
 });
 
 const condition = z.object({
-  type: z.string().min(1).max(316).describe('What is being reported, such as Ready.'),
+  type: z
+    .string()
+    .max(316)
+    .regex(/^\S+$/, 'must be one word, such as Ready')
+    .describe('What is being reported, such as Ready.'),
   status: z.enum(['True', 'False', 'Unknown']),
   reason: z
     .string()

@@ -1,0 +1,23 @@
+import type { Difference } from './crd-differences.ts';
+
+const TASK_FUNCTION = /^Workflow\.spec\.states\{\}(\.branches\[\]\.states\{\})?\.function(\.type)?$/;
+const EMBEDDED = /\.(podspec|container|resources|hpaMetrics\[\]|hpaBehavior|env\[\]\.valueFrom)\./;
+
+const DELIBERATE: { reason: string; covers(difference: Difference): boolean }[] = [
+  {
+    reason: "Kubernetes' own types keep the fields that we do not read, unchecked.",
+    covers: ({ path, aspect }) => aspect === 'untyped field' && EMBEDDED.test(path),
+  },
+  {
+    reason: 'A Task\'s function has type "name" by default. Fission fills that in with a webhook, and we have none.',
+    covers: ({ path, aspect, ours, theirs }) =>
+      TASK_FUNCTION.test(path) &&
+      ((aspect === 'default' && ours === 'name' && theirs === undefined) ||
+        (aspect === 'required' && String(ours) === 'name' && String(theirs) === 'name,type')),
+  },
+];
+
+/** Why a difference is meant, if it is. */
+export function reasonFor(difference: Difference): string | undefined {
+  return DELIBERATE.find(({ covers }) => covers(difference))?.reason;
+}
