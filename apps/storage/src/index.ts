@@ -75,6 +75,7 @@ export async function start(dependencies: StorageDependencies): Promise<RunningS
   });
   const server = createServer({ requestTimeout: UPLOAD_TIMEOUT_MS }, requestListenerFor(api));
   const listener = await listen(server, { host: settings.STORAGE_HOST, port: settings.STORAGE_PORT });
+  log.debug({ url: listener.url }, 'listening');
 
   const stopping = new AbortController();
   const pruning = settings.PRUNE_ENABLED ? pruner.run(stopping.signal) : undefined;
