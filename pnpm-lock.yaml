@@ -675,6 +675,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      ws:
+        specifier: 'catalog:'
+        version: 8.23.4
 
   packages/retry-transport: {}
 

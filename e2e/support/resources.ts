@@ -10,8 +10,8 @@ import {
   type Stored,
 } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
-import { type Condition, findCondition, isConditionTrue } from '@isomer/k8s-conditions';
-import { hasObserved, type Input } from '@isomer/protocol/observed-inputs';
+import { type Condition, isConditionTrue } from '@isomer/k8s-conditions';
+import { type Input, readyFor } from '@isomer/protocol/observed-inputs';
 import { eventually } from '@isomer/service/testing';
 
 // These make resources as a manifest would, so that they work with any platform that the client can reach.
@@ -50,7 +50,7 @@ export function routeAdmitted(client: KubeClient, name: string, limitMs?: number
 export function readiness(client: KubeClient, name: string, inputs: Input[] = []): Promise<Condition> {
   return eventually(async () => {
     const fn = await client.get(functions, { name, namespace: 'default' });
-    const ready = fn && hasObserved(fn, inputs) && findCondition(fn.status?.conditions, 'Ready');
+    const ready = fn && readyFor(fn, inputs);
     if (!ready) throw new Error(`Function ${name} has not settled: ${JSON.stringify(fn?.status)}`);
     return ready;
   });

@@ -33,8 +33,8 @@ test.each([
   expect(nameFor({ path, isFolder })).toBe(name);
 });
 
-test('a name made from any text is valid or empty, and so is its package name', () => {
-  fc.assert(
+test('a name made from any text is valid or empty, and so is its package name', async () => {
+  await fc.assert(
     fc.property(fc.oneof(fc.string({ maxLength: 90, size: 'max' }), fc.string({ unit: 'binary' })), (text) => {
       const name = toLabel(text);
       fc.pre(name !== '');

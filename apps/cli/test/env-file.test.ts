@@ -44,11 +44,11 @@ test.each([
   expect(() => read(text)).not.toThrow('hunter2');
 });
 
-test('any value survives being quoted', () => {
+test('any value survives being quoted', async () => {
   const name = fc.stringMatching(/^[A-Z][A-Z0-9_]{0,8}$/);
   const value = fc.string({ unit: fc.constantFrom(...'ab #="\'`\\$\n\r\té😀') });
   const quoted = (text) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\r', '\\r')}"`;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.tuple(name, value)), fc.constantFrom('\n', '\r\n'), (entries, ending) => {
       const text = entries.map(([key, each]) => `${key}=${quoted(each)}`).join('\n');
       expect(read(text.replaceAll('\n', ending))).toEqual(Object.fromEntries(entries));
@@ -56,8 +56,8 @@ test('any value survives being quoted', () => {
   );
 });
 
-test('any text is either read or refused with a line number', () => {
-  fc.assert(
+test('any text is either read or refused with a line number', async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom(...'A= #"\'\\\n') }), (text) => {
       try {
         read(text);

@@ -11,8 +11,8 @@ import { capture } from './support.ts';
 const awkward = fc.string({ unit: fc.constantFrom(...'a :#"\n\r\t\x1b\x07\x7f\x9b\u202e\u2028é') });
 const obeyed = /[^\P{Cc}\n]|[\u202e\u2028]/u;
 
-test('a table has one line for each row and no control codes, whatever its cells hold', () => {
-  fc.assert(
+test('a table has one line for each row and no control codes, whatever its cells hold', async () => {
+  await fc.assert(
     fc.property(fc.array(awkward), (cells) => {
       const table = formatTable([{ title: 'TEXT', value: (cell) => cell }], cells);
       expect(table).not.toMatch(obeyed);

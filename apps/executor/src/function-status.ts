@@ -1,15 +1,14 @@
 import { ANNOTATIONS, type FissionFunction, functions, type Stored } from '@isomer/api';
 import { type KubeClient, writeConditions } from '@isomer/controller';
 import { findCondition } from '@isomer/k8s-conditions';
-import { formatInputs, hasObserved, INPUTS_OBSERVED } from '@isomer/protocol/observed-inputs';
+import { formatInputs, INPUTS_OBSERVED, readyFor } from '@isomer/protocol/observed-inputs';
 import type { Fleet } from './fleet/fleet.ts';
 import type { Resolution } from './revisions/resolver.ts';
 
 /** Whether the status already tells how loading these very inputs went, as it does after a restart. */
 function wasLoadedBefore(fn: Stored<FissionFunction>, { inputs }: Resolution): boolean {
-  const conditions = fn.status?.conditions;
-  const reason = findCondition(conditions, 'Ready')?.reason;
-  const sameInputs = hasObserved(fn) && findCondition(conditions, INPUTS_OBSERVED)?.message === formatInputs(inputs);
+  const reason = readyFor(fn)?.reason;
+  const sameInputs = findCondition(fn.status?.conditions, INPUTS_OBSERVED)?.message === formatInputs(inputs);
   return sameInputs && (reason === 'Available' || reason === 'LoadFailed');
 }
 

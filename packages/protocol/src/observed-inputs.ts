@@ -7,6 +7,9 @@ import { type Condition, findCondition } from '@isomer/k8s-conditions';
  */
 export const INPUTS_OBSERVED = 'InputsObserved';
 
+/** The version of an object that was looked for and not found. */
+export const ABSENT = '0';
+
 export interface Input {
   kind: 'Package' | 'Environment' | 'Secret' | 'ConfigMap';
   name: string;
@@ -27,10 +30,27 @@ interface ObservedFunction {
   status?: { conditions?: Condition[] | null | undefined } | null | undefined;
 }
 
-/** Whether the Function's `Ready` condition speaks of its current spec, and of these inputs or later ones. */
-export function hasObserved(fn: ObservedFunction, inputs: readonly Input[] = []): boolean {
-  const condition = findCondition(fn.status?.conditions, INPUTS_OBSERVED);
-  if (!condition || condition.observedGeneration !== fn.metadata.generation) return false;
-  const seen = new Map(condition.message.split(' ').map((entry) => entry.split('@') as [string, string]));
-  return inputs.every(({ kind, name, version }) => Number(seen.get(`${kind}/${name}`)) >= Number(version));
+function versionsSeen(fn: ObservedFunction): Map<string, string> {
+  const entries = findCondition(fn.status?.conditions, INPUTS_OBSERVED)?.message.split(' ') ?? [];
+  return new Map(entries.map((entry) => entry.split('@') as [string, string]));
+}
+
+/** Whether the executor looked for this object when it last judged the function. */
+export function wasRead(fn: ObservedFunction, { kind, name }: Pick<Input, 'kind' | 'name'>): boolean {
+  return versionsSeen(fn).has(`${kind}/${name}`);
+}
+
+/** The Function's `Ready` condition, provided that it speaks of the current spec and of these inputs or later ones. */
+export function readyFor(fn: ObservedFunction, inputs: readonly Input[] = []): Condition | undefined {
+  const ready = findCondition(fn.status?.conditions, 'Ready');
+  const observed = findCondition(fn.status?.conditions, INPUTS_OBSERVED);
+  if (!ready || !observed || observed.observedGeneration !== fn.metadata.generation) return undefined;
+  // The executor reads nothing beyond the first problem, so such a verdict stands until something that it read changes.
+  const stoppedEarly = ready.status === 'False' && ready.reason !== 'LoadFailed';
+  const seen = versionsSeen(fn);
+  const isCovered = ({ kind, name, version }: Input) => {
+    const read = seen.get(`${kind}/${name}`);
+    return read === undefined ? stoppedEarly : Number(read) >= Number(version);
+  };
+  return inputs.every(isCovered) ? ready : undefined;
 }

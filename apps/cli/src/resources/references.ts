@@ -8,8 +8,7 @@ import {
   packages,
   secrets,
 } from '@isomer/api';
-import { findCondition } from '@isomer/k8s-conditions';
-import { INPUTS_OBSERVED, type Input } from '@isomer/protocol/observed-inputs';
+import { type Input, wasRead } from '@isomer/protocol/observed-inputs';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import type { Target } from '../target/target.ts';
 import { find, listAll, nameList } from './store.ts';
@@ -36,12 +35,6 @@ export function referencesOf({ spec }: FissionFunction): Reference[] {
       ...sources.map((source) => source.configMapRef),
     ]),
   ];
-}
-
-/** Whether the executor read any version of this object when it last judged the function. */
-export function wasRead(fn: FissionFunction, { kind, name }: Reference): boolean {
-  const read = findCondition(fn.status?.conditions, INPUTS_OBSERVED)?.message.split(' ') ?? [];
-  return read.some((entry) => entry.startsWith(`${kind}/${name}@`));
 }
 
 function uses(fn: FissionFunction, kind: Input['kind'], name: string): boolean {

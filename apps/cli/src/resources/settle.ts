@@ -1,11 +1,11 @@
 import { type FissionFunction, functions, httpTriggers } from '@isomer/api';
 import type { Condition } from '@isomer/k8s-conditions';
-import { hasObserved, type Input } from '@isomer/protocol/observed-inputs';
+import { type Input, readyFor } from '@isomer/protocol/observed-inputs';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import type { Target } from '../target/target.ts';
 import { currentCondition } from './commands.ts';
 import { poll } from './poll.ts';
-import { currentInputs, wasRead } from './references.ts';
+import { currentInputs } from './references.ts';
 import { routesTo } from './routes.ts';
 import { mustFind } from './store.ts';
 
@@ -16,17 +16,6 @@ export const FUNCTION_NOT_FOUND = 'FunctionNotFound';
 
 /** Objects may be created in any order, so these reasons are no failure of the command that meets them. */
 const AWAITS_SOMETHING = /NotFound$|^PackageNotBuilt$|^NeedsCluster$|^RuntimeUnavailable$/;
-
-/** The function's `Ready`, provided that it speaks of these inputs or later ones. */
-export function verdictOn(fn: FissionFunction, inputs: readonly Input[]): Condition | undefined {
-  const ready = currentCondition(fn, 'Ready');
-  if (ready?.status !== 'False' || ready.reason === 'LoadFailed') return hasObserved(fn, inputs) ? ready : undefined;
-  // The executor reads nothing beyond the first problem, so such a verdict stands until what it read or missed changes.
-  const missed = ({ kind, name }: Input) =>
-    ready.reason === `${kind}NotFound` && ready.message.includes(`${kind} "${name}"`);
-  const relevant = inputs.filter((input) => wasRead(fn, input) || missed(input));
-  return hasObserved(fn, relevant) ? ready : undefined;
-}
 
 export interface Patience {
   limitMs: number;
@@ -45,7 +34,7 @@ export async function functionVerdict(
   const look = async () => {
     const latest = await mustFind(target, functions, fn.metadata.name);
     // Someone else's later change may have dropped some of these inputs, which would then never be observed.
-    return verdictOn(latest, latest.metadata.generation === fn.metadata.generation ? inputs : []);
+    return readyFor(latest, latest.metadata.generation === fn.metadata.generation ? inputs : []);
   };
   return poll(look, limitMs, signal);
 }

@@ -34,6 +34,12 @@ export interface Census {
   bounds: Bounds;
 }
 
+/** How many instances a newdeploy function's calls are worth. */
+function justifiedByCalls(serving: readonly Member[], load: Load, { callsPerInstance }: Bounds): number {
+  const calls = serving.reduce((sum, { instance }) => sum + load.runningOn(instance.id), load.waiting);
+  return callsPerInstance ? Math.ceil(calls / callsPerInstance) : 0;
+}
+
 /** `growth` is given only with a new report: an old one would show calls waiting that have long had their slot. */
 export function instancesToAdd(census: Census, growth: Growth | undefined, now: number): number {
   const { revision, members, starting, load, bounds } = census;
@@ -43,8 +49,7 @@ export function instancesToAdd(census: Census, growth: Growth | undefined, now: 
   if (revision.onceOnly) {
     wanted = waiting - starting - serving.filter(({ fresh }) => fresh).length;
   } else if (bounds.callsPerInstance) {
-    const calls = serving.reduce((sum, { instance }) => sum + load.runningOn(instance.id), waiting);
-    wanted = Math.max(wanted, Math.ceil(calls / bounds.callsPerInstance) - serving.length - starting);
+    wanted = Math.max(wanted, justifiedByCalls(serving, load, bounds) - serving.length - starting);
   } else if (growth) {
     const { slots } = revision;
     const pressure = { serving: serving.length, starting, slots, waiting, longestWaitMs, finished };
@@ -62,11 +67,12 @@ export function idleMembers(
   now: number,
 ): Member[] {
   if (load.waiting > 0) return [];
+  const keep = Math.max(bounds.keep, justifiedByCalls(serving, load, bounds));
   return serving
     .filter(
       ({ instance, lastUsedAt }) =>
         now - lastUsedAt >= Math.max(forMs, MIN_IDLE_MS) && load.runningOn(instance.id) === 0,
     )
     .sort((a, b) => a.lastUsedAt - b.lastUsedAt)
-    .slice(0, Math.max(0, serving.length - bounds.keep));
+    .slice(0, Math.max(0, serving.length - keep));
 }

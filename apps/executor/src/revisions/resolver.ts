@@ -11,7 +11,7 @@ import {
 } from '@isomer/api';
 import type { KubeClient, WatchCache } from '@isomer/controller';
 import { callLimits } from '@isomer/protocol/endpoint-slices';
-import type { Input } from '@isomer/protocol/observed-inputs';
+import { ABSENT, type Input } from '@isomer/protocol/observed-inputs';
 import { isProblem, Problem } from '../problem.ts';
 import type { PackageCode } from './package-code.ts';
 import { type Revision, runtimeContainers, type Template, templateFor, withId } from './revision.ts';
@@ -88,7 +88,7 @@ class Gathering {
       ...callLimits(fn),
       timeoutSeconds,
       streaming: streaming !== undefined,
-      madeFrom: this.inputs.map((input) => `${input.kind}/${input.name}`),
+      madeFrom: this.inputs.filter(({ version }) => version !== ABSENT).map((input) => `${input.kind}/${input.name}`),
     });
   }
 
@@ -103,8 +103,8 @@ class Gathering {
     if (!name) throw new Problem(`${kind}NotFound`, `The function names no ${kind}. Give it one.`);
     this.#onRead(kind, name);
     const found = cache.get(`${namespace}/${name}`) ?? (await fetch({ namespace, name }));
+    this.inputs.push({ kind, name, version: String(found?.metadata.generation ?? ABSENT) });
     if (!found) throw notFound(kind, namespace, name);
-    this.inputs.push({ kind, name, version: String(found.metadata.generation) });
     return found;
   }
 
@@ -123,8 +123,8 @@ class Gathering {
     const secret = kind === 'Secret' ? await client.get(secrets, ref) : undefined;
     const configMap = kind === 'ConfigMap' ? await client.get(configMaps, ref) : undefined;
     const found = secret ?? configMap;
+    this.inputs.push({ kind, name, version: found?.metadata.resourceVersion ?? ABSENT });
     if (!found) return undefined;
-    this.inputs.push({ kind, name, version: found.metadata.resourceVersion });
     const data = new Map(Object.entries(secret?.data ?? configMap?.binaryData ?? {}));
     for (const [key, text] of Object.entries(configMap?.data ?? {}))
       data.set(key, Buffer.from(text).toString('base64'));
