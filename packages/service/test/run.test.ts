@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
 import { listen } from '../src/index.ts';
 import { eventually } from '../src/testing.ts';
@@ -14,7 +15,7 @@ async function launch(variables = {}) {
   const { url, port, close } = await listen(createServer(), { host: '127.0.0.1', port: 0 });
   await close();
   const env = { METRICS_HOST: '127.0.0.1', METRICS_PORT: String(port), SHUTDOWN_DELAY_SECONDS: '0', ...variables };
-  const child = fork(new URL('fixtures/service.ts', import.meta.url).pathname, { env, execArgv: [], silent: true });
+  const child = fork(join(import.meta.dirname, 'fixtures/service.ts'), { env, execArgv: [], silent: true });
   children.push(child);
   const steps: unknown[] = [];
   child.on('message', (step) => steps.push(step));
