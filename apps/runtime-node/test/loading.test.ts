@@ -70,6 +70,15 @@ describe('a directory', () => {
     ],
   ])('loads %s', (_, functionName, files) => expectYes(files, '', functionName));
 
+  test('imports CommonJS of its own, whatever a package.json above it says', () => {
+    const files = {
+      'f/index.js': `import a from './a.js'; import b from './b.ts'; export default ${handler('a + b')}`,
+      'f/a.js': `module.exports = require('node:path') && 'y';`,
+      'f/b.ts': `enum B { Value = 'es' } module.exports = B.Value;`,
+    };
+    return Promise.all([MODULE, {}].map((above) => expectYes({ ...above, ...files }, 'f')));
+  });
+
   test('is the working directory, also when reached by a link', async () => {
     const runtime = await startRuntime();
     const link = join(folderWith(), 'link');

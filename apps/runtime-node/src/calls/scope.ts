@@ -23,17 +23,20 @@ export function bindEvents(emitter: ScopedEmitter, scope: Scope): void {
 }
 
 function emitInScope(this: ScopedEmitter, event: string | symbol, ...args: unknown[]): boolean {
-  const { emit }: EventEmitter = Object.getPrototypeOf(this);
-  if (!this.callScope || this.listenerCount(event) === 0) return emit.call(this, event, ...args);
-  return scopes.run(this.callScope, () => {
-    try {
-      return emit.call(this, event, ...args);
-    } catch (error) {
-      // Thrown any further, it would lose its scope and leave the emitter halfway through a step.
-      reportException(error);
-      return true;
-    }
-  });
+  const { callScope } = this;
+  const entered = !callScope || scopes.getStore() === callScope || this.listenerCount(event) === 0;
+  return entered ? emitSafely(this, event, args) : scopes.run(callScope, emitSafely, this, event, args);
+}
+
+function emitSafely(emitter: EventEmitter, event: string | symbol, args: unknown[]): boolean {
+  const { emit }: EventEmitter = Object.getPrototypeOf(emitter);
+  try {
+    return emit.call(emitter, event, ...args);
+  } catch (error) {
+    // Thrown any further, it would lose its scope and leave the emitter halfway through a step.
+    reportException(error);
+    return true;
+  }
 }
 
 /** Keeps an error that nothing catches from ending the process, and with it every other call. */

@@ -1,5 +1,8 @@
 import { libraries } from '../libraries.cjs';
 
+/** What Express gives a string that has no type. */
+export const HTML = 'text/html; charset=utf-8';
+
 const CHARSET = /;\s*charset\s*=\s*"?([^\s;"]*)"?/i;
 const TEXTUAL = /^(?:text\/|application\/(?:json|javascript|manifest\+json)\s*(?:;|$))/i;
 

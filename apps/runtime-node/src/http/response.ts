@@ -2,7 +2,7 @@ import type { OutgoingHttpHeader } from 'node:http';
 import { basename, extname, resolve } from 'node:path';
 import { http, util } from '../builtins.ts';
 import { libraries } from '../libraries.cjs';
-import { completeType, withUtf8 } from './content-type.ts';
+import { completeType, HTML, withUtf8 } from './content-type.ts';
 import type { FunctionRequest } from './request.ts';
 import { type FileCallback, type FileOptions, sendFile } from './send-file.ts';
 import { WatchedResponse } from './watched-response.ts';
@@ -19,14 +19,6 @@ interface CookieOptions {
 /** The members of Express 5's response that functions use. */
 export class FunctionResponse<Request extends FunctionRequest = FunctionRequest> extends WatchedResponse<Request> {
   #locals: Record<string, unknown> | undefined;
-
-  /** Whether the function has begun an answer: a status, a header, a pipe, or a listener beside the runtime's own. */
-  get touched(): boolean {
-    const listens = this.eventNames().some(
-      (event) => this.listenerCount(event) > (event === 'close' || event === 'finish' ? 1 : 0),
-    );
-    return listens || Object.hasOwn(this, 'statusCode') || this.getHeaderNames().length > 0;
-  }
 
   get locals(): Record<string, unknown> {
     this.#locals ??= Object.create(null) as Record<string, unknown>;
@@ -77,7 +69,7 @@ export class FunctionResponse<Request extends FunctionRequest = FunctionRequest>
   send(body?: unknown): this {
     const type = this.getHeader('content-type');
     if (typeof body === 'string') {
-      this.setHeader('Content-Type', type ? withUtf8(String(type)) : 'text/html; charset=utf-8');
+      this.setHeader('Content-Type', type ? withUtf8(String(type)) : HTML);
       return this.#sendWhole(body);
     }
     if (body === undefined || body === null) return this.#sendWhole('');
@@ -181,6 +173,17 @@ export class FunctionResponse<Request extends FunctionRequest = FunctionRequest>
     this.end(sent);
     return this;
   }
+}
+
+/** Whether the function has begun an answer: a status, a header, a pipe, a listener of its own, or an Express app. */
+export function isTouched(response: FunctionResponse): boolean {
+  const ownListeners = (event: string | symbol) => (event === 'close' || event === 'finish' ? 1 : 0);
+  return (
+    Object.hasOwn(response, 'statusCode') ||
+    response.getHeaderNames().length > 0 ||
+    response.eventNames().some((event) => response.listenerCount(event) > ownListeners(event)) ||
+    Object.getPrototypeOf(response) !== FunctionResponse.prototype
+  );
 }
 
 function bytesOf(value: unknown): Uint8Array | undefined {

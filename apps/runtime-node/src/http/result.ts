@@ -1,5 +1,7 @@
 import { Readable } from 'node:stream';
+import { http } from '../builtins.ts';
 import type { Result } from '../calls/invoke.ts';
+import { HTML } from './content-type.ts';
 import type { FunctionResponse } from './response.ts';
 import { isBodiless } from './watched-response.ts';
 
@@ -12,6 +14,17 @@ const FETCHED_FRAMING = ['connection', 'keep-alive', 'transfer-encoding', 'conte
 export function sendResult(response: FunctionResponse, result: Result): Promise<void> | undefined {
   const { status, body, headers } = result;
   response.status(status);
+  if (status === 200 && typeof body === 'string' && !headers && response.getHeaderNames().length === 0) {
+    // The commonest result needs none of `send`'s decisions, nor a table of headers.
+    http.ServerResponse.prototype.writeHead.call(response, 200, [
+      'Content-Type',
+      HTML,
+      'Content-Length',
+      Buffer.byteLength(body),
+    ]);
+    response.end(body);
+    return undefined;
+  }
   if (headers) setHeaders(response, isFetched(result) ? withoutFraming(result.headers) : headers);
   const stream = typeof body === 'object' && body !== null ? streamOf(body, response) : undefined;
   if (stream) return pump(stream, response);

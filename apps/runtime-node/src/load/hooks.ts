@@ -27,7 +27,11 @@ export function hookPackage(root: string, mounts: Mounts, prepared: Map<string, 
     if (!url.startsWith('file:')) return nextLoad(url, context);
     const file = fileURLToPath(url);
     const module = prepared.get(file) ?? (isOwnScript(file, root) ? prepareModule(file, root) : undefined);
-    return module ? { ...module, shortCircuit: true } : nextLoad(url, context);
+    if (!module) return nextLoad(url, context);
+    if (module.format === 'module' || context.format?.startsWith('module')) return { ...module, shortCircuit: true };
+    // Imported CommonJS gets `require.cache` and the like only through Node's own loader. That goes by the nearest
+    // package.json, so it is left out above where it would take the file for an ES module.
+    return { ...nextLoad(url, { ...context, format: 'commonjs' }), ...module };
   };
   const resolveImport: ResolveHookSync = (specifier, context, nextResolve) => {
     try {
