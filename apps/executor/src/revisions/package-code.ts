@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { ANNOTATIONS, objectKey, type Package, type Stored } from '@isomer/api';
-import type { StorageClient } from '@isomer/protocol/storage';
+import { refreshKeyOf, type StorageClient } from '@isomer/protocol/storage';
 import { backoffDelay } from '@isomer/retry-transport';
 import type { Clock } from '@isomer/service';
 import { asProblem, Problem } from '../problem.ts';
@@ -70,7 +70,7 @@ export class PackageCode {
 
   #importOf(pkg: Stored<Package>): Import {
     const key = objectKey(pkg);
-    const version = `${pkg.metadata.uid}/${pkg.metadata.generation}`;
+    const version = refreshKeyOf(pkg);
     const known = this.#imports.get(key);
     if (known?.version === version) return known;
     this.forget(key);
