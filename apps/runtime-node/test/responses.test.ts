@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { eventually } from '@isomer/service/testing';
 import { describe, expect, test } from '@jest/globals';
 import { replyTo, serveAll, tagged, withId } from './harness.ts';
 
@@ -208,12 +209,14 @@ test('HEAD, conditional and range requests', async () => {
 });
 
 test.each(FAILURES)('%s gives a plain 500, and logs the stack', async (name, _, logged) => {
-  const reply = await runtime.call(path(name), withId(1));
+  const id = 100 + FAILURES.findIndex((failure) => failure[0] === name);
+  const reply = await runtime.call(path(name), withId(id));
   expect(reply).toMatchObject({ status: 500, text: 'Internal server error', headers: typed(TEXT) });
   expect(reply.headers['content-encoding']).toBeUndefined();
-  await runtime.printed(logged);
-  expect(runtime.lines().findLast((line) => line.includes(logged))).toContain(tagged(1, ''));
-  await runtime.printed(tagged(1, '    at '));
+  const ownLines = () => runtime.lines().filter((line) => line.startsWith(tagged(id, '')));
+  await eventually(() => expect(ownLines().join('\n')).toContain(logged));
+  // An error from the system carries no stack.
+  if (logged !== 'ENOENT') await runtime.printed(tagged(id, '    at '));
 });
 
 test.each(NO_STATUS)('a result of %s fails at once, and names the fix', async (name) => {
