@@ -1,4 +1,5 @@
 import { request } from 'node:http';
+import { availableParallelism } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import { endpointSlices, environments, functions } from '@isomer/api';
 import { eventually } from '@isomer/service/testing';
@@ -61,6 +62,16 @@ test('1,000 calls in turn on one slot get no 429', async () => {
 test('new instances take the calls that wait for slow ones', async () => {
   const replies = await callAtOnce(`${await t.deploy('slow', SLEEPER, { requestsPerPod: 2 })}?ms=4000`, 10);
   expect([distinct(replies, 'status'), distinct(replies).length]).toEqual([[200], 5]);
+});
+
+test('calls that only compute do not get an instance each', async () => {
+  const cores = availableParallelism();
+  const url = await t.deploy(
+    'cruncher',
+    running('const from = process.cpuUsage(); while (process.cpuUsage(from).user < 1e5);'),
+  );
+  expect(distinct(await callAtOnce(url, 30 * cores), 'status')).toEqual([200]);
+  expect(await starts('cruncher')).toBeLessThanOrEqual(8 * cores);
 });
 
 test('100 hang-ups during a cold start leave no call in flight and no instance behind', async () => {

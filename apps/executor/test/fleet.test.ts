@@ -16,6 +16,7 @@ function setUp(spec = {}) {
   const barriers = [];
   const driver = {
     retain() {},
+    isSaturatedBy: () => false,
     start(wanted, _output, signal) {
       const [started, ended] = [Promise.withResolvers(), Promise.withResolvers()];
       const instance = { id: `${wanted.id}-${starts.length}`, ended: ended.promise, stops: [] };
@@ -45,7 +46,8 @@ function setUp(spec = {}) {
   const want = (id, prewarm = false) => fleet.update(resolution(id), prewarm);
   return {
     ...{ clock, starts, sent, releases, fleet, catchUp, want },
-    report: (fields) => fleet.onLoad('router', { waiting: 0, longestWaitMs: 0, finished: 0, running: {}, ...fields }),
+    report: (fields) =>
+      fleet.onLoad('router', { waiting: 0, longestWaitMs: 0, finished: 0, finishedMs: 0, running: {}, ...fields }),
     serving: () => sent.findLast(({ type }) => type === 'instances').serving.map(({ id }) => id),
     async warm() {
       want('a', true);

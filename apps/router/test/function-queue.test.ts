@@ -49,7 +49,7 @@ test('a waiting call takes the first slot that frees, on an old instance or a ne
   queue.setInstances([address('old')]);
   const callers = [call(), call(), call(), call()];
   queue.setInstances([address('old'), address('new')]);
-  queue.release(callers[0].instance, 'answered');
+  queue.release(callers[0].instance, 'answered', 7);
   expect(callers.map(seatOf)).toEqual(['old', 'new', 'old', undefined]);
 });
 
@@ -99,7 +99,7 @@ test('a doubted instance gets no calls until the executor vouches for it', () =>
 test('a once-only instance gets one call', () => {
   const { queue, call, sent } = setUp();
   queue.setInstances([address('a', 1, true)]);
-  queue.release(call().instance, 'answered');
+  queue.release(call().instance, 'answered', 7);
   expect(seatOf(call())).toBeUndefined();
   expect(sent).toMatchObject([{ type: 'spent' }, { type: 'load', waiting: 1 }]);
 });
@@ -116,10 +116,10 @@ test('when all functions together fill the waiting room, each can still queue on
 test('an idle function reports once that it is, and then keeps no timer', async () => {
   const { queue, call, clock, sent } = setUp();
   queue.setInstances([address('a')]);
-  queue.release(call().instance, 'answered');
+  queue.release(call().instance, 'answered', 7);
   await clock.advance(60_000);
   expect(sent).toEqual([
-    { type: 'load', functionUid: 'uid', waiting: 0, longestWaitMs: 0, finished: 1, running: { a: 0 } },
+    { type: 'load', functionUid: 'uid', waiting: 0, longestWaitMs: 0, finished: 1, finishedMs: 7, running: { a: 0 } },
   ]);
 });
 
@@ -145,7 +145,7 @@ test('whatever happens, slots are never exceeded or leaked, and nothing is relea
             serving.filter((id) => !ids.includes(id)),
           );
           serving = ids;
-        } else if (chosen?.instance) queue.release(chosen.instance, 'answered');
+        } else if (chosen?.instance) queue.release(chosen.instance, 'answered', 7);
         else if (chosen) queue.withdraw(chosen);
 
         callers = callers.filter(({ reason }) => !reason);

@@ -32,8 +32,9 @@ const load = z.object({
   functionUid: z.string(),
   waiting: count,
   longestWaitMs: z.number().min(0),
-  /** Calls that ended since the previous report. */
+  /** Calls that ended since the previous report, and how long they held their slots in all. */
   finished: count,
+  finishedMs: z.number().min(0),
   /** Calls now running on each instance that was used since the previous report. */
   running: z.record(z.string(), count),
 });

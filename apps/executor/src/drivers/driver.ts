@@ -34,6 +34,8 @@ export interface InstanceDriver {
   spares(namespace: string): InstanceSummary[];
   /** Specializes a spare, or a new instance if there is none. On a failure or an abort it leaves nothing running. */
   start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance>;
+  /** Whether these instances already want all the CPU that one more would have to share with them. */
+  isSaturatedBy(instances: readonly Instance[]): boolean;
   /** Drops whatever it keeps for the function, other than for these revisions. */
   retain(functionUid: string, revisions: readonly Revision[]): void;
   /** Ends the spares, and resolves when every instance is gone. */

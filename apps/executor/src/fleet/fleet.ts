@@ -175,7 +175,7 @@ export class Fleet implements RosterOwner {
   }
 
   #grow(hasNewReport: boolean): void {
-    const { clock, capacity } = this.#context;
+    const { clock, capacity, driver } = this.#context;
     const { proven, isRevoked } = this.#revisions;
     const starting = proven ? this.roster.startingCount(proven) : 0;
     if (!proven || isRevoked || !this.#revisions.mayStart(proven, clock.now())) {
@@ -185,6 +185,8 @@ export class Fleet implements RosterOwner {
     const members = this.roster.members('serving', 'draining').filter(({ revision }) => revision.id === proven.id);
     const census = { members, starting, revision: proven, load: this.load, bounds: this.#bounds };
     const count = instancesToAdd(census, hasNewReport ? this.#growth : undefined, clock.now());
+    const serving = count > 0 ? this.roster.members('serving').map(({ instance }) => instance) : [];
+    if (serving.length >= this.#bounds.min && driver.isSaturatedBy(serving)) return;
     for (let added = 0; added < count && capacity.makeRoom(this); added++) void this.#add(proven);
   }
 

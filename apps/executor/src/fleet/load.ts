@@ -2,8 +2,9 @@ import type { LoadReport } from '@isomer/protocol/link';
 
 /** One function's calls, summed over what each router last reported. */
 export class Load {
-  /** Calls that have ended, ever. */
+  /** Calls that have ended, ever, and how long they held their slots. */
   finished = 0;
+  finishedMs = 0;
   readonly #reports = new Map<unknown, LoadReport>();
 
   get waiting(): number {
@@ -20,6 +21,7 @@ export class Load {
 
   record(router: unknown, report: LoadReport): void {
     this.finished += report.finished;
+    this.finishedMs += report.finishedMs;
     this.#reports.set(router, report);
   }
 

@@ -43,7 +43,7 @@ function justifiedByCalls(serving: readonly Member[], load: Load, { callsPerInst
 /** `growth` is given only with a new report: an old one would show calls waiting that have long had their slot. */
 export function instancesToAdd(census: Census, growth: Growth | undefined, now: number): number {
   const { revision, members, starting, load, bounds } = census;
-  const { waiting, longestWaitMs, finished } = load;
+  const { waiting, longestWaitMs, finished, finishedMs } = load;
   const serving = members.filter(({ state }) => state === 'serving');
   let wanted = Math.max(bounds.min, Math.min(waiting, 1)) - serving.length - starting;
   if (revision.onceOnly) {
@@ -52,7 +52,7 @@ export function instancesToAdd(census: Census, growth: Growth | undefined, now: 
     wanted = Math.max(wanted, justifiedByCalls(serving, load, bounds) - serving.length - starting);
   } else if (growth) {
     const { slots } = revision;
-    const pressure = { serving: serving.length, starting, slots, waiting, longestWaitMs, finished };
+    const pressure = { serving: serving.length, starting, slots, waiting, longestWaitMs, finished, finishedMs };
     wanted = Math.max(wanted, growth.instancesToAdd(now, pressure));
   }
   return Math.max(0, Math.min(wanted, bounds.max - members.length - starting));

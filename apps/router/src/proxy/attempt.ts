@@ -174,6 +174,6 @@ export class Attempt implements Exchange {
     this.#resume();
     if (reusable && this.#requestSent) this.#instance.connections.give(this.#connection);
     else this.#connection.destroy();
-    this.#call.target.queue.release(this.#instance, outcome);
+    this.#call.target.queue.release(this.#instance, outcome, this.#deadlines.elapsedMs);
   }
 }

@@ -22,9 +22,13 @@ export class Deadlines {
     if (lifetime) this.#lifetime = setTimeout(outlived, toMs(lifetime), expire, lifetime);
   }
 
+  get elapsedMs(): number {
+    return performance.now() - this.#startedAt;
+  }
+
   /** How much longer the function could have taken to begin its answer. */
   get remainingMs(): number {
-    return Math.max(0, this.#startedAt + this.#limitMs - performance.now());
+    return Math.max(0, this.#limitMs - this.elapsedMs);
   }
 
   onProgress(): void {

@@ -49,6 +49,7 @@ export class FunctionQueue {
   /** The serving instances, and those that still run a call of ours. */
   readonly #known = new Map<string, Instance>();
   #finished = 0;
+  #finishedMs = 0;
   #dispatching = false;
   #report: { inMs: number; cancel(): void } | undefined;
 
@@ -96,11 +97,12 @@ export class FunctionQueue {
     this.#line.remove(waiter);
   }
 
-  release(instance: Instance, outcome: SlotOutcome): void {
+  release(instance: Instance, outcome: SlotOutcome, heldMs: number): void {
     instance.running--;
     instance.used = true;
     if (outcome === 'answered') {
       this.#finished++;
+      this.#finishedMs += heldMs;
       instance.misses = 0;
       if (instance.paused === 'busy') this.#unpause(instance);
     } else this.#setAside(instance, outcome);
@@ -267,8 +269,10 @@ export class FunctionQueue {
       waiting: this.#line.length,
       longestWaitMs: Math.max(0, now - (this.#line.first?.waitingSince ?? now)),
       finished: this.#finished,
+      finishedMs: this.#finishedMs,
       running,
     });
     this.#finished = 0;
+    this.#finishedMs = 0;
   }
 }

@@ -10,6 +10,7 @@ import { Problem } from '../../problem.ts';
 import type { Revision, Template } from '../../revisions/revision.ts';
 import type { Instance, InstanceDriver, Output, Pool } from '../driver.ts';
 import { CodeCache } from './code-cache.ts';
+import { fillEveryCore } from './contention.ts';
 import { commandFor, type LocalRuntime } from './local-runtimes.ts';
 import { RuntimeProcess } from './runtime-process.ts';
 import { SparePools } from './spare-pools.ts';
@@ -124,6 +125,10 @@ export class ProcessDriver implements InstanceDriver {
     } finally {
       signal.removeEventListener('abort', stop);
     }
+  }
+
+  isSaturatedBy(instances: readonly Instance[]): boolean {
+    return fillEveryCore(instances.flatMap(({ pid }) => pid ?? []));
   }
 
   retain(functionUid: string, revisions: readonly Revision[]): void {
