@@ -80,6 +80,14 @@ test("functions cannot set the platform's headers, and keep their own", async ()
   expect(headers.vary).toBeUndefined();
 });
 
+test('a file name in UTF-8 arrives byte for byte', async () => {
+  const disposition = Buffer.from('attachment; filename="résumé €.pdf"').toString('latin1');
+  await h.serve({ relativeurl: '/download' }, (req) =>
+    req.socket.write(`HTTP/1.1 200 OK\r\nContent-Length: 2\r\nContent-Disposition: ${disposition}\r\n\r\nok`, 'latin1'),
+  );
+  expect(await h.call('/download')).toMatchObject({ text: 'ok', headers: { 'content-disposition': disposition } });
+});
+
 describe('forwarding headers', () => {
   const claimed = {
     host: 'router.test',

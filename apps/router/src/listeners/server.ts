@@ -4,17 +4,20 @@ import { isWebSocketUpgrade } from '@isomer/http-mux';
 import { describeError, type Logger } from '@isomer/service';
 import { replyBare } from '../proxy/replies.ts';
 import { declaredLength } from '../proxy/request-body.ts';
+import { IdleConnections } from './idle-connections.ts';
 
 /** A handler that has to wait for something returns a promise; the path of an ordinary call does not. */
 export type Handler = (request: IncomingMessage, response: ServerResponse, isUpgrade: boolean) => Promise<void> | void;
+
+const IDLE_CONNECTION_MS = 120_000;
 
 const OPTIONS: ServerOptions = {
   // Leaves room under a runtime's 64 KiB for the headers that the router adds, the URL among them.
   maxHeaderSize: 30 * 1024,
   headersTimeout: 10_000,
   connectionsCheckingInterval: 2000,
-  keepAliveTimeout: 120_000,
-  // Each call has its function's own limits.
+  // `IdleConnections` sees to the first, and each call has its function's own limits.
+  keepAliveTimeout: 0,
   requestTimeout: 0,
   // Any other offer to upgrade, such as curl's to HTTP/2, is declined by answering as usual.
   shouldUpgradeCallback: ({ headers }) => isWebSocketUpgrade(headers),
@@ -40,6 +43,7 @@ export function createRouterServer(handler: Handler, options: { maxConnections: 
     else replyBare(response, 502);
   };
   const handle = (request: IncomingMessage, response: ServerResponse, isUpgrade = false) => {
+    idle.onRequest(request.socket, response);
     try {
       handler(request, response, isUpgrade)?.catch((error) => crashed(response, error));
     } catch (error) {
@@ -47,6 +51,7 @@ export function createRouterServer(handler: Handler, options: { maxConnections: 
     }
   };
   const server = createServer(OPTIONS, handle);
+  const idle = new IdleConnections(server, IDLE_CONNECTION_MS);
   server.maxConnections = options.maxConnections;
   return server.on('upgrade', (request, duplex, alreadyRead) => {
     const socket = duplex as Socket;

@@ -6,8 +6,9 @@ import type { SlotOutcome } from '../queue/function-queue.ts';
 import type { Instance } from '../queue/instance.ts';
 import type { Connection, ConnectionFailure, Exchange } from '../upstream/connection.ts';
 import type { ResponseHead } from '../upstream/response-parser.ts';
+import { writeSoon } from '../write-batch.ts';
 import type { Call } from './call.ts';
-import { Deadlines } from './deadlines.ts';
+import { Deadline } from './deadline.ts';
 import { isPlatformHeader } from './headers.ts';
 import { framingHeader, type StreamedBody, upload } from './request-body.ts';
 
@@ -22,45 +23,41 @@ export class Attempt implements Exchange {
   readonly #response: ServerResponse;
   readonly #instance: Instance;
   readonly #connection: Connection;
-  readonly #deadlines: Deadlines;
+  readonly #deadline: Deadline;
   #phase: 'asked' | 'refused' | 'head-held' | 'relaying' | 'tunnel' | 'over' = 'asked';
   #refusal: string | undefined;
   #requestSent = true;
   #awaitsContinue: StreamedBody | undefined;
   #stopUpload: (() => void) | undefined;
   #paused = false;
+  #lastChunk: string | Buffer | undefined;
 
   constructor(call: Call, instance: Instance) {
     this.#call = call;
     this.#response = call.response;
     this.#instance = instance;
     this.#connection = instance.connections.take();
-    this.#deadlines = new Deadlines(call.target.settings, (failure) => this.#timeOut(failure));
+    this.#deadline = new Deadline('answer', call.target.settings, this);
   }
 
   send(): void {
     const { method, body, isUpgrade } = this.#call;
     const connection = this.#connection;
     const framing = isUpgrade ? UPGRADE_LINES : framingHeader(body, method);
-    const head = `${this.#call.head}Host: ${this.#instance.authority}\r\n${framing}`;
-    if (!body) return connection.send(this, method, isUpgrade, `${head}\r\n`);
-    if (Buffer.isBuffer(body)) {
-      connection.socket.cork();
-      connection.send(this, method, false, `${head}\r\n`);
-      connection.socket.write(body);
-      return connection.socket.uncork();
-    }
+    const head = this.#call.head + this.#instance.hostHeader + framing;
+    if (!body || Buffer.isBuffer(body)) return connection.send(this, method, isUpgrade, `${head}\r\n`, body);
+
     // A body that can be read only once is not touched until the instance has taken the call.
     this.#requestSent = false;
     const askFirst = this.#instance.address.refuses;
     connection.send(this, method, false, askFirst ? `${head}Expect: 100-continue\r\n\r\n` : `${head}\r\n`);
     if (askFirst) this.#awaitsContinue = body;
-    else connection.whenConnected(() => this.#upload(body));
+    else connection.whenSent(() => this.#upload(body));
   }
 
   /** The caller has left. */
   abandon(): void {
-    this.#end(this.#phase === 'asked' ? { unansweredWithMs: this.#deadlines.remainingMs } : 'answered', false);
+    this.#end(this.#phase === 'asked' ? { unansweredWithMs: this.#deadline.remainingMs } : 'answered', false);
   }
 
   onContinue(): void {
@@ -79,7 +76,7 @@ export class Attempt implements Exchange {
     } else {
       this.#call.writeHead(head);
       this.#phase = 'head-held';
-      this.#deadlines.onProgress();
+      this.#deadline.onProgress();
     }
   }
 
@@ -89,10 +86,13 @@ export class Attempt implements Exchange {
       end - start <= MAX_STRING_CHUNK_BYTES
         ? source.toString('latin1', start, end)
         : Buffer.from(source.subarray(start, end));
-    if (last) return void this.#response.end(chunk, 'latin1');
+    if (last) {
+      this.#lastChunk = chunk;
+      return;
+    }
     const sink: Writable = this.#phase === 'tunnel' ? this.#call.request.socket : this.#response;
     if (this.#phase === 'head-held') this.#phase = 'relaying';
-    this.#deadlines.onProgress();
+    this.#deadline.onProgress();
     if (sink.write(chunk, 'latin1') || this.#paused) return;
     this.#paused = true;
     this.#connection.socket.pause();
@@ -109,9 +109,9 @@ export class Attempt implements Exchange {
   onEnd(reusable: boolean, trailers: [string, string][] | undefined): void {
     if (this.#phase === 'refused') return this.#turnedAway(reusable);
     if (this.#phase === 'tunnel') this.#call.request.socket.destroySoon();
-    else if (!this.#response.writableEnded) {
+    else {
       if (trailers) this.#response.addTrailers(trailers.filter(([name]) => !isPlatformHeader(name.toLowerCase())));
-      this.#response.end();
+      writeSoon(() => this.#response.end(this.#lastChunk, 'latin1'));
     }
     this.#end('answered', reusable);
     this.#call.finish();
@@ -125,15 +125,15 @@ export class Attempt implements Exchange {
     this.#call.fail(failures.functionError(`The call to the instance failed: ${detail}.`));
   }
 
+  onDeadline(failure: Failure): void {
+    this.#end({ unansweredWithMs: 0 }, false);
+    this.#call.fail(failure);
+  }
+
   #turnedAway(reusable: boolean): void {
     const isBusy = this.#refusal === 'busy';
     this.#end(isBusy ? 'busy' : 'faulty', reusable);
     this.#call.retry(isBusy ? undefined : failures.connectionRefused('The instance is stopping.'));
-  }
-
-  #timeOut(failure: Failure): void {
-    this.#end({ unansweredWithMs: 0 }, false);
-    this.#call.fail(failure);
   }
 
   #upload(body: StreamedBody): void {
@@ -155,7 +155,7 @@ export class Attempt implements Exchange {
     const { socket } = this.#connection;
     this.#call.writeUpgradeHead(head);
     this.#phase = 'tunnel';
-    this.#deadlines.onUpgrade();
+    this.#deadline.onUpgrade();
     this.#stopUpload = () => caller.unpipe(socket);
     caller.pipe(socket);
   }
@@ -169,11 +169,11 @@ export class Attempt implements Exchange {
   #end(outcome: SlotOutcome, reusable: boolean): void {
     if (this.#phase === 'over') return;
     this.#phase = 'over';
-    this.#deadlines.cancel();
+    this.#deadline.cancel();
     this.#stopUpload?.();
     this.#resume();
     if (reusable && this.#requestSent) this.#instance.connections.give(this.#connection);
     else this.#connection.destroy();
-    this.#call.target.queue.release(this.#instance, outcome, this.#deadlines.elapsedMs);
+    this.#call.target.queue.release(this.#instance, outcome, this.#deadline.elapsedMs);
   }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { type Logger, MAX_TIMER_MS, type RequestSeries } from '@isomer/service';
+import type { Logger, RequestSeries } from '@isomer/service';
 import { CLIENT_DISCONNECT, type Failure, failures } from '../failures.ts';
 import type { RouterMetrics } from '../metrics.ts';
 import type { Instance } from '../queue/instance.ts';
@@ -9,6 +9,7 @@ import type { CorsPolicy } from '../routes/cors.ts';
 import type { Target } from '../routes/function-table.ts';
 import type { ResponseHead } from '../upstream/response-parser.ts';
 import { Attempt } from './attempt.ts';
+import { Deadline } from './deadline.ts';
 import { addDefaultHeaders, callerHeaders, functionHeaders, givenRequestId, parameterHeaders } from './headers.ts';
 import type { RequestTarget } from './paths.ts';
 import { discardBody, type FailureStyle, replyFailure } from './replies.ts';
@@ -43,7 +44,8 @@ const MAX_ATTEMPTS = 10;
 
 /** One call, from its request to its record: it waits for a slot, and tries until an instance has started it. */
 export class Call extends Waiter {
-  readonly id = randomUUID();
+  // Node joins a UUID from twenty pieces; this makes it one, before it is copied into four headers.
+  readonly id = randomUUID().toLowerCase();
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
   readonly target: Target;
@@ -61,7 +63,7 @@ export class Call extends Waiter {
   #attempt: Attempt | undefined;
   #failedAttempts = 0;
   #bodySpent = false;
-  #bodyDeadline: NodeJS.Timeout | undefined;
+  #bodyDeadline: Deadline | undefined;
   #finished = false;
 
   constructor(request: IncomingMessage, response: ServerResponse, plan: CallPlan, context: CallContext) {
@@ -94,13 +96,9 @@ export class Call extends Waiter {
     if (length === undefined || length > MAX_HELD_BODY_BYTES) {
       return this.startWith({ length, repeatable: false, open: () => this.request });
     }
-    const { timeoutSeconds } = this.target.settings;
-    this.#bodyDeadline = setTimeout(
-      () => this.fail(failures.requestTimeout(`The request body did not arrive within ${timeoutSeconds} s.`)),
-      Math.min(timeoutSeconds * 1000, MAX_TIMER_MS),
-    );
+    this.#bodyDeadline = new Deadline('body', this.target.settings, { onDeadline: (failure) => this.fail(failure) });
     readHeldBody(this.request, (body) => {
-      clearTimeout(this.#bodyDeadline);
+      this.#bodyDeadline?.cancel();
       if (!this.#finished) this.startWith(body);
     });
   }
@@ -200,7 +198,7 @@ export class Call extends Waiter {
   #record(): void {
     const now = performance.now();
     this.#finished = true;
-    clearTimeout(this.#bodyDeadline);
+    this.#bodyDeadline?.cancel();
     this.#plan.httpSeries?.end(this.#status, (now - this.#startedAt) / 1000);
     this.target.series.observe(
       this.#plan.pattern,

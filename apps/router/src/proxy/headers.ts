@@ -97,12 +97,16 @@ export function addDefaultHeaders(headers: string[], names: readonly string[] = 
 /** The function's headers that the caller may see, as names and values in turn. */
 export function functionHeaders({ headers, names, connectionOptions }: ResponseHead, keepCors: boolean): string[] {
   const kept: string[] = [];
+  let length: string | undefined;
   for (let index = 0; index < names.length; index++) {
     const name = names[index] as string;
     if (NOT_FOR_THE_CALLER.has(name) || isPlatformHeader(name) || connectionOptions?.includes(name)) continue;
-    if (keepCors || !name.startsWith('access-control-')) {
+    if (name === 'content-length') length = headers[2 * index + 1];
+    else if (keepCors || !name.startsWith('access-control-')) {
       kept.push(headers[2 * index] as string, headers[2 * index + 1] as string);
     }
   }
+  // Node re-encodes a Content-Disposition that follows the length, which breaks a file name in UTF-8.
+  if (length !== undefined) kept.push('Content-Length', length);
   return kept;
 }

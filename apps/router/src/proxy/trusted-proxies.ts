@@ -1,5 +1,6 @@
-import type { IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { BlockList, isIP, type Socket } from 'node:net';
+import { flat } from './flat.ts';
 
 export const PRIVATE_RANGES = ['127.0.0.0/8', '::1/128', '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', 'fc00::/7'];
 
@@ -16,6 +17,8 @@ export function parseRange(range: string): { address: string; bits: number } | u
 interface Peer {
   address: string;
   trusted: boolean;
+  /** The lines for its last request that came with no forwarding headers, as most of its requests will. */
+  direct: { host: string | undefined; lines: string } | undefined;
 }
 
 /** Asking a BlockList costs more than the rest of a call's headers, so answers are kept, up to this many. */
@@ -44,12 +47,22 @@ export class TrustedProxies {
 
   /** The header lines that tell a function where a call came from. */
   forwardingHeaders({ socket, headers }: IncomingMessage): string {
-    const { address, trusted } = this.#peerOf(socket);
-    const chain = trusted ? headers['x-forwarded-for'] : undefined;
+    const peer = this.#peerOf(socket);
+    const { host } = headers;
+    const isForwarded =
+      headers['x-forwarded-for'] || headers['x-forwarded-proto'] || headers['x-forwarded-host'] || headers.forwarded;
+    if (peer.trusted && isForwarded) return this.#linesFor(peer, headers);
+    if (!peer.direct || peer.direct.host !== host) peer.direct = { host, lines: flat(this.#linesFor(peer, { host })) };
+    return peer.direct.lines;
+  }
+
+  /** `headers` has only what may be believed. */
+  #linesFor({ address }: Peer, headers: IncomingHttpHeaders): string {
+    const chain = headers['x-forwarded-for'];
     const client = chain ? this.#clientIn(String(chain), address) : address;
     let lines = `X-Forwarded-For: ${chain ? `${chain}, ${address}` : address}\r\nX-Real-Ip: ${client}\r\n`;
-    if (!trusted || !headers['x-forwarded-proto']) lines += 'X-Forwarded-Proto: http\r\n';
-    if (headers.host && !(trusted && (headers.forwarded || headers['x-forwarded-host']))) {
+    if (!headers['x-forwarded-proto']) lines += 'X-Forwarded-Proto: http\r\n';
+    if (headers.host && !headers.forwarded && !headers['x-forwarded-host']) {
       const quoted = /^[\w.:-]+$/.test(headers.host) ? headers.host : `"${headers.host.replace(/["\\]/g, '\\$&')}"`;
       lines += `Forwarded: host=${quoted};\r\nX-Forwarded-Host: ${headers.host}\r\n`;
     }
@@ -72,7 +85,7 @@ export class TrustedProxies {
     let peer = this.#peers.get(socket);
     if (!peer) {
       const address = withoutMapping(socket.remoteAddress ?? '');
-      peer = { address, trusted: this.#isProxy(address) };
+      peer = { address, trusted: this.#isProxy(address), direct: undefined };
       this.#peers.set(socket, peer);
     }
     return peer;

@@ -1,11 +1,11 @@
 import type { InstanceAddress } from '@isomer/protocol/link';
+import { flat } from '../proxy/flat.ts';
 import { ConnectionPool } from '../upstream/connection-pool.ts';
 
 /** What this router knows of one instance of a function. */
 export class Instance {
   readonly address: InstanceAddress;
-  /** The `Host` of calls to it. */
-  readonly authority: string;
+  readonly hostHeader: string;
   readonly connections: ConnectionPool;
   /** Calls from this router. */
   running = 0;
@@ -24,7 +24,7 @@ export class Instance {
   constructor(address: InstanceAddress) {
     const { host, port } = address;
     this.address = address;
-    this.authority = host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+    this.hostHeader = flat(`Host: ${host.includes(':') ? `[${host}]` : host}:${port}\r\n`);
     this.connections = new ConnectionPool(host, port);
   }
 

@@ -1,6 +1,7 @@
 import { ANNOTATIONS, type FissionFunction, functionSettings, type Stored } from '@isomer/api';
 import { failures } from '../failures.ts';
 import { CallSeries } from '../metrics.ts';
+import { flat } from '../proxy/flat.ts';
 import { FunctionQueue, type QueueContext } from '../queue/function-queue.ts';
 
 /** A function as calls need it. One Target lasts as long as the Function's UID, through all its updates. */
@@ -33,9 +34,10 @@ export class Target {
     const { timeoutSeconds, specializationSeconds } = this.settings;
     this.queue.maxWaitMs =
       1000 * ((resource.spec.functionTimeout ?? 0) > 0 ? timeoutSeconds : specializationSeconds + 10);
-    this.identityHeaders =
+    this.identityHeaders = flat(
       `X-Fission-Function-Name: ${name}\r\nX-Fission-Function-Namespace: ${namespace}\r\n` +
-      `X-Fission-Function-Uid: ${uid}\r\nX-Fission-Function-Resourceversion: ${resourceVersion}\r\n`;
+        `X-Fission-Function-Uid: ${uid}\r\nX-Fission-Function-Resourceversion: ${resourceVersion}\r\n`,
+    );
   }
 }
 

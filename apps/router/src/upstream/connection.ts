@@ -1,5 +1,6 @@
 import { connect, type Socket } from 'node:net';
 import { errorCode } from '@isomer/service';
+import { writeSoon } from '../write-batch.ts';
 import { type ResponseEvents, type ResponseHead, ResponseParser } from './response-parser.ts';
 
 /** `refused` and `unreachable` mean that nothing was sent, so the call cannot have started. */
@@ -25,6 +26,7 @@ export class Connection implements ResponseEvents {
   readonly #parser = new ResponseParser(this);
   #exchange: Exchange | undefined;
   #connected = false;
+  #written = false;
   #exchanges = 0;
 
   constructor(host: string, port: number) {
@@ -49,18 +51,20 @@ export class Connection implements ResponseEvents {
     return !this.socket.destroyed;
   }
 
-  /** Sends the request's head. The caller writes any body to `socket`. */
-  send(exchange: Exchange, method: string, upgrade: boolean, head: string): void {
+  /** Sends a request. The caller writes a streamed body to `socket` itself, but not before `whenSent`. */
+  send(exchange: Exchange, method: string, upgrade: boolean, head: string, body?: Buffer): void {
     this.#exchange = exchange;
     this.#exchanges++;
+    this.#written = false;
     this.stale = false;
     this.#parser.expect(method, upgrade);
-    this.socket.write(head, 'latin1');
+    writeSoon(() => {
+      if (this.#exchange === exchange) this.#write(head, body);
+    });
   }
 
-  whenConnected(callback: () => void): void {
-    if (this.#connected) callback();
-    else this.socket.once('connect', callback);
+  whenSent(callback: () => void): void {
+    writeSoon(() => (this.#connected ? callback() : this.socket.once('connect', callback)));
   }
 
   /** Closes the connection without telling its exchange. */
@@ -87,7 +91,20 @@ export class Connection implements ResponseEvents {
     exchange?.onEnd(reusable, trailers);
   }
 
+  #write(head: string, body: Buffer | undefined): void {
+    this.#written = true;
+    if (!body) return void this.socket.write(head, 'latin1');
+    this.socket.cork();
+    this.socket.write(head, 'latin1');
+    this.socket.write(body);
+    this.socket.uncork();
+  }
+
   #read(length: number): boolean {
+    if (!this.#written) {
+      this.#fail('malformed', 'it answered before it was asked');
+      return false;
+    }
     const current = this.#exchanges;
     try {
       this.#parser.feed(READ_BUFFER, length);
@@ -101,6 +118,6 @@ export class Connection implements ResponseEvents {
   #fail(failure: ConnectionFailure, detail: string): void {
     const exchange = this.#exchange;
     this.destroy();
-    exchange?.onFailure(failure, detail);
+    exchange?.onFailure(this.#written || failure === 'refused' ? failure : 'unreachable', detail);
   }
 }
