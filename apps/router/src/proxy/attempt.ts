@@ -17,6 +17,16 @@ const MAX_STRING_CHUNK_BYTES = 4096;
 
 const UPGRADE_LINES = 'Connection: Upgrade\r\nUpgrade: websocket\r\n';
 
+/** `end(chunk)` follows the chunk with an empty one, which turns a plain write into a dearer vectored one. */
+function endWith(response: ServerResponse, lastChunk: string | Buffer | undefined): void {
+  if (lastChunk && !response.destroyed) {
+    response.socket?.cork();
+    response.write(lastChunk, 'latin1');
+    response.socket?.uncork();
+  }
+  response.end();
+}
+
 /** One try at running a call on one instance: sends the request, relays the answer, and gives the slot back. */
 export class Attempt implements Exchange {
   readonly #call: Call;
@@ -111,7 +121,7 @@ export class Attempt implements Exchange {
     if (this.#phase === 'tunnel') this.#call.request.socket.destroySoon();
     else {
       if (trailers) this.#response.addTrailers(trailers.filter(([name]) => !isPlatformHeader(name.toLowerCase())));
-      writeSoon(() => this.#response.end(this.#lastChunk, 'latin1'));
+      writeSoon(() => endWith(this.#response, this.#lastChunk));
     }
     this.#end('answered', reusable);
     this.#call.finish();

@@ -66,9 +66,22 @@ function flushHeaders(this: WatchedResponse): void {
 }
 
 function end<T extends WatchedResponse>(this: T, ...args: unknown[]): T {
-  Reflect.apply(plain.end, this, args);
+  const [text] = args;
+  const { socket } = this;
+  if (args.length === 1 && typeof text === 'string' && socket && canWriteAlone(this)) {
+    // `end(text)` follows the text with an empty chunk, which turns a plain write into a dearer vectored one.
+    socket.cork();
+    plain.write.call(this, text, 'utf8');
+    socket.uncork();
+    Reflect.apply(plain.end, this, []);
+  } else Reflect.apply(plain.end, this, args);
   this.call?.answered();
   return this;
+}
+
+/** Once the head is settled and has a length, writing the body and ending apart sends the same bytes. */
+function canWriteAlone(response: WatchedResponse): boolean {
+  return response.headersSent && !response.chunkedEncoding && !response.writableEnded && !response.destroyed;
 }
 
 /** With a declared length, or no body at all, the caller has everything before `end` is called. */
