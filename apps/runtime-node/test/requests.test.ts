@@ -76,7 +76,7 @@ test.each([
 });
 
 test('any bytes, however framed, are in rawBody and can also be read from the stream', () =>
-  await fc.assert(
+  fc.assert(
     fc.asyncProperty(
       fc.uint8Array({ maxLength: 300 }),
       fc.constantFrom('text/plain', FORM, 'image/png'),
