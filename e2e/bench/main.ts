@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { TABLE_HEAD, tableRow } from './report.ts';
 import { SCENARIOS } from './scenarios.ts';
 
-const FULL = { rounds: 7, roundSeconds: 3, coldStarts: 31, soakSeconds: 30, routes: 10_000 };
+const FULL = { rounds: { warmUp: 3, counted: 15 }, roundSeconds: 2, coldStarts: 31, soakSeconds: 30, routes: 10_000 };
 /** Shows that every scenario runs without errors. It is too short to say anything about speed. */
-const SMOKE = { rounds: 1, roundSeconds: 1, coldStarts: 3, soakSeconds: 3, routes: 200 };
+const SMOKE = { rounds: { warmUp: 0, counted: 1 }, roundSeconds: 1, coldStarts: 3, soakSeconds: 5, routes: 200 };
 
 const given = process.argv.slice(2);
 const smoke = given.includes('--smoke');

@@ -54,21 +54,26 @@ export interface Contender {
   pid: number;
 }
 
+export interface Rounds {
+  warmUp: number;
+  counted: number;
+}
+
 export interface Cost {
   cpuMicroseconds: number;
   perSecond: number;
   errors: number;
 }
 
-/** The medians of several rounds. The two take turns, after a round to warm up, so that drift favours neither. */
+/** The medians of many short rounds. The two take turns, so that a change in the machine's speed favours neither. */
 export async function sideBySide(
   ours: Contender,
   theirs: Contender,
   load: Load,
-  rounds: number,
+  rounds: Rounds,
 ): Promise<[Cost, Cost]> {
   const runs: [Cost[], Cost[]] = [[], []];
-  for (let round = 0; round <= rounds; round++) {
+  for (let round = 0; round < rounds.warmUp + rounds.counted; round++) {
     for (const [side, { url, pid }] of [ours, theirs].entries()) {
       const before = cpuMicroseconds(pid);
       const { calls, perSecond, errors } = await wrk(url, load);
@@ -76,8 +81,8 @@ export async function sideBySide(
     }
   }
   const summarize = (all: Cost[]): Cost => ({
-    cpuMicroseconds: median(all.slice(1).map((run) => run.cpuMicroseconds)),
-    perSecond: median(all.slice(1).map((run) => run.perSecond)),
+    cpuMicroseconds: median(all.slice(rounds.warmUp).map((run) => run.cpuMicroseconds)),
+    perSecond: median(all.slice(rounds.warmUp).map((run) => run.perSecond)),
     errors: all.reduce((sum, run) => sum + run.errors, 0),
   });
   return [summarize(runs[0]), summarize(runs[1])];

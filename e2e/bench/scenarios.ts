@@ -8,12 +8,12 @@ import { eventually } from '@isomer/service/testing';
 import { Platform } from '../support/platform.ts';
 import { addEnvironment, addFunction, addRoute, routeAdmitted } from '../support/resources.ts';
 import { REPLY, startBareServer, startNginx, writeBareServer } from './baselines.ts';
-import { type Contender, median, residentMebibytes, sideBySide, wrk } from './measure.ts';
+import { type Contender, median, type Rounds, residentMebibytes, sideBySide, wrk } from './measure.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
 
 export interface Plan {
   directory: string;
-  rounds: number;
+  rounds: Rounds;
   roundSeconds: number;
   coldStarts: number;
   soakSeconds: number;
