@@ -58,7 +58,7 @@ export async function start(deps: RouterDeps): Promise<Router> {
     });
     const authorize = createAuthorizer(client);
     const internalUrl = await open(
-      createInternalHandler({ functions, calls, masters, authorize, matchEncoded: settings.USE_ENCODED_PATH }),
+      createInternalHandler({ functions, calls, masters, authorize, clock, matchEncoded: settings.USE_ENCODED_PATH }),
       { host: settings.ROUTER_INTERNAL_HOST, port: settings.ROUTER_INTERNAL_PORT },
     );
     return { url, internalUrl, stop };

@@ -1,25 +1,18 @@
 import { Counter, collect, Distribution, HttpMetrics, type Labels, type Registry } from '@isomer/service';
 import type { FunctionTable, Target } from './routes/function-table.ts';
 
-/** One function's calls, by route pattern, method and status. They are collected at scrape time and end with it. */
+/** One function's calls on one route pattern, by method and status. They are collected at scrape time. */
 export class CallSeries {
-  readonly #byPattern = new Map<string, Map<string, Map<number, Distribution>>>();
+  readonly #byMethod = new Map<string, Map<number, Distribution>>();
 
-  observe(pattern: string, method: string, status: number, secondsToHead: number): void {
-    const byMethod = this.#byPattern.get(pattern) ?? put(this.#byPattern, pattern, new Map());
-    const byStatus = byMethod.get(method) ?? put(byMethod, method, new Map());
+  observe(method: string, status: number, secondsToHead: number): void {
+    const byStatus = this.#byMethod.get(method) ?? put(this.#byMethod, method, new Map());
     (byStatus.get(status) ?? put(byStatus, status, new Distribution())).observe(secondsToHead);
   }
 
-  forget(pattern: string): void {
-    this.#byPattern.delete(pattern);
-  }
-
   *entries(): Iterable<{ labels: Labels; status: number; times: Distribution }> {
-    for (const [path, byMethod] of this.#byPattern) {
-      for (const [method, byStatus] of byMethod) {
-        for (const [status, times] of byStatus) yield { labels: { path, method, code: String(status) }, status, times };
-      }
+    for (const [method, byStatus] of this.#byMethod) {
+      for (const [status, times] of byStatus) yield { labels: { method, code: String(status) }, status, times };
     }
   }
 }
@@ -65,10 +58,12 @@ export class RouterMetrics {
 function collectCalls(registry: Registry, functions: FunctionTable): void {
   const all = () =>
     [...functions.values()].flatMap((target) =>
-      Array.from(target.series.entries(), (entry) => ({
-        ...entry,
-        labels: { ...functionLabels(target), ...entry.labels },
-      })),
+      [...target.series].flatMap(([path, series]) =>
+        Array.from(series.entries(), (entry) => ({
+          ...entry,
+          labels: { ...functionLabels(target), path, ...entry.labels },
+        })),
+      ),
     );
   const counts = (series: ReturnType<typeof all>) =>
     series.map(({ labels, times }) => ({ labels, value: times.count }));

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { createServer, request } from 'node:http';
-import { endpointSlices, functions } from '@isomer/api';
+import { endpointSlices, functions, httpTriggers } from '@isomer/api';
 import { sliceFor } from '@isomer/protocol/endpoint-slices';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
@@ -182,6 +183,50 @@ test('warm calls need neither the executor nor the API server, and a new router 
     expect((await router.call('/warm')).status).toBe(200);
     expect((await router.call('/cold')).json().reason).toBe('executor_unavailable');
   }
+});
+
+test('an instance is not kept waiting for the verdict of an executor that has gone', async () => {
+  await using own = await startHarness();
+  const asked = Promise.withResolvers();
+  await own.serve({ prefix: '/doubted' }, (req, res) => (req.url === '/slow' ? asked.resolve() : res.end('well')));
+  const outgoing = request(`${own.url}/doubted/slow`, { agent: false }).on('error', () => {});
+  outgoing.end();
+  await asked.promise;
+  outgoing.destroy();
+  await eventually(() => expect(own.executor.heard).toContainEqual(expect.objectContaining({ type: 'doubt' })));
+  await own.executor.close();
+  expect((await own.call('/doubted', { signal: AbortSignal.timeout(10_000) })).text).toBe('well');
+});
+
+test('a call whose function is deleted while its body arrives fails without waiting', async () => {
+  const { fn, trigger } = await h.serve({ relativeurl: '/going' });
+  const headers = { 'content-length': 4, expect: '100-continue' };
+  const signal = AbortSignal.timeout(10_000);
+  const outgoing = request(`${h.url}/going`, { method: 'POST', agent: false, headers, signal });
+  await once(outgoing, 'continue');
+  await h.client.delete(functions, fn.metadata);
+  await h.verdictOn(trigger, 'FunctionNotFound');
+  const [response] = await once(outgoing.end('late'), 'response');
+  expect(response.resume().statusCode).toBe(500);
+});
+
+test("a route's metrics go with it, even if a call outlasts it", async () => {
+  const held = Promise.withResolvers();
+  const { fn, trigger } = await h.serve({ prefix: '/passing' }, (req, res) =>
+    req.url === '/held' ? held.resolve(res) : res.end(),
+  );
+  await h.call('/passing');
+  await h.client.patch(httpTriggers, trigger.metadata, { spec: { keepPrefix: false, methods: ['GET'] } });
+  await h.verdictOn(trigger, 'RouteAdmitted');
+  expect(await h.metrics()).toMatch(new RegExp(`calls_total.*"${fn.metadata.name}".*path="/passing".* 1`));
+
+  const reply = h.call('/passing/held');
+  const response = await held.promise;
+  await h.client.delete(httpTriggers, trigger.metadata);
+  await eventually(async () => expect((await h.call('/passing')).status).toBe(404));
+  response.end();
+  await reply;
+  expect(await h.metrics()).not.toContain('/passing');
 });
 
 test('a stopping router finishes its calls', async () => {

@@ -104,6 +104,16 @@ test('a once-only instance gets one call', () => {
   expect(sent).toMatchObject([{ type: 'spent' }, { type: 'load', waiting: 1 }]);
 });
 
+test('an instance that was spent while the executor was away is reported again', () => {
+  const { queue, call, sent } = setUp();
+  queue.setInstances([address('used', 1, true), address('running', 1, true), address('fresh', 1, true)]);
+  const [first] = [call(), call()];
+  queue.release(first.instance, 'answered', 1);
+  sent.length = 0;
+  queue.onLinkUp();
+  expect(sent).toEqual([{ type: 'spent', functionUid: 'uid', instanceId: 'used' }]);
+});
+
 test('when all functions together fill the waiting room, each can still queue one call', () => {
   const room = { free: 2 };
   const [flooded, quiet] = [setUp({ room }), setUp({ room })];

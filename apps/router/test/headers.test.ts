@@ -163,6 +163,16 @@ describe('CORS', () => {
     expect([other.text, corsOf(other)]).toEqual(['ran', {}]);
   });
 
+  test('a preflight is answered by the trigger that would serve the call', async () => {
+    const origin = 'https://app.example';
+    for (const method of ['GET', 'PUT']) {
+      await h.serve({ relativeurl: '/shared', methods: [method], corsConfig: { allowOrigins: [origin] } });
+    }
+    const headers = { origin, 'access-control-request-method': 'PUT' };
+    const reply = await h.call('/shared', { method: 'OPTIONS', headers });
+    expect(reply.headers['access-control-allow-methods']).toBe('PUT');
+  });
+
   test('* allows all, an empty list none, and without a config the function decides', async () => {
     await h.serve({ relativeurl: '/any', corsConfig: { allowOrigins: ['*'] } }, permissive);
     await h.serve({ relativeurl: '/none', corsConfig: {} }, permissive);

@@ -3,21 +3,20 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { listen } from '@isomer/service';
 import { expect, test } from '@jest/globals';
-import { IdleConnections } from '../src/listeners/idle-connections.ts';
+import { closeIdleConnections } from '../src/listeners/idle-connections.ts';
 
 test('a connection is closed once it has been answered and gone quiet, but not while its answer is to come', async () => {
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
-    idle.onRequest(request.socket, response);
     if (request.url === '/answered') response.end();
   });
-  const idle = new IdleConnections(server, 400);
+  closeIdleConnections(server, 400);
   const listener = await listen(server, { host: '127.0.0.1', port: 0 });
-  const ask = (path) => {
+  const ask = (...paths) => {
     const socket = connect(listener.port, '127.0.0.1').resume();
-    socket.write(`GET ${path} HTTP/1.1\r\nHost: x\r\n\r\n`);
+    for (const path of paths) socket.write(`GET ${path} HTTP/1.1\r\nHost: x\r\n\r\n`);
     return socket;
   };
-  const waiting = ask('/slow');
+  const waiting = ask('/slow', '/answered');
   for (let round = 0; round < 2; round++) await once(ask('/answered'), 'close');
   expect(waiting.readyState).toBe('open');
   await listener.close(0);

@@ -26,6 +26,11 @@ export function refusalOf({ headers }: IncomingMessage, path: string, isAsyncRou
       text: 'runtimes load code at /specialize and /v2/specialize, so no function can be called there',
     };
   }
+  // The header does not reach the function, which could then not tell that its body is still encoded.
+  const coding = headers['transfer-encoding'];
+  if (coding !== undefined && coding.toLowerCase() !== 'chunked') {
+    return { status: 501, text: 'the only Transfer-Encoding is chunked: name a compression in Content-Encoding' };
+  }
   const mode = headers['x-fission-invoke-mode'];
   if (isAsyncRoute || (mode !== undefined && String(mode).toLowerCase() === 'async')) {
     return { status: 501, text: 'async invocation is not available: call the function synchronously' };

@@ -2,10 +2,11 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Authorize } from '@isomer/controller';
 import { createNodeVerifier, keysFromMasters, type Masters, type VerifiedBody } from '@isomer/hmac-auth';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
+import type { Clock } from '@isomer/service';
 import { Call, type CallContext } from '../proxy/call.ts';
 import type { RequestTarget } from '../proxy/paths.ts';
 import { CROSS_ORIGIN_REFUSAL, replyBare, replyText } from '../proxy/replies.ts';
-import { MAX_HELD_BODY_BYTES, type RequestBody } from '../proxy/request-body.ts';
+import { declaredLength, MAX_HELD_BODY_BYTES, type RequestBody } from '../proxy/request-body.ts';
 import { CorsPolicy, isPreflight } from '../routes/cors.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
 import { NOT_FOUND, readTarget, refusalOf } from './admission.ts';
@@ -14,6 +15,8 @@ import type { Handler } from './server.ts';
 
 /** A signature covers the body, so the whole of it is read, to disk if need be, before the call starts. */
 const MAX_SIGNED_BODY_BYTES = 64 * 1024 * 1024;
+/** Until then its sender could be anyone, and no function's limits apply. */
+const SIGNED_BODY_MS = 120_000;
 
 export interface InternalListenerDeps {
   functions: FunctionTable;
@@ -21,6 +24,7 @@ export interface InternalListenerDeps {
   masters: Masters | undefined;
   authorize: Authorize;
   matchEncoded: boolean;
+  clock: Clock;
 }
 
 function asRequestBody(body: VerifiedBody): RequestBody {
@@ -29,9 +33,15 @@ function asRequestBody(body: VerifiedBody): RequestBody {
   return { length: body.size, repeatable: true, open: () => body.stream() };
 }
 
+function giveUpOnBody(response: ServerResponse): void {
+  // Node does not end a request that has been answered, and the verifier would wait on with what it has spooled.
+  response.once('close', () => response.req.destroy());
+  replyText(response, 408, `408 request timeout: a signed body must arrive within ${SIGNED_BODY_MS / 1000} s`);
+}
+
 /** Every function by its own URL, for the platform's services (signed) and for users with rights in its namespace. */
 export function createInternalHandler(deps: InternalListenerDeps): Handler {
-  const { functions, calls, masters, authorize, matchEncoded } = deps;
+  const { functions, calls, masters, authorize, matchEncoded, clock } = deps;
   const keys = masters && keysFromMasters(masters, 'router-internal');
   const verify = keys && createNodeVerifier({ keys, maxBodyBytes: MAX_SIGNED_BODY_BYTES });
 
@@ -81,9 +91,11 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
 
   async function serveService(request: IncomingMessage, response: ServerResponse, isUpgrade: boolean): Promise<void> {
     if (!verify) return prepare(response, isUpgrade, true)?.start();
-    const verified = await verify(request);
+    const hasBody = declaredLength(request) !== 0;
+    const cancelLimit = hasBody ? clock.after(SIGNED_BODY_MS, () => giveUpOnBody(response)) : undefined;
+    const verified = await verify(request).finally(cancelLimit);
+    if (request.socket.destroyed || response.headersSent) return verified.ok ? verified.body.dispose() : undefined;
     if (!verified.ok) return replyBare(response, verified.status);
-    if (request.socket.destroyed) return verified.body.dispose();
     response.once('close', () => void verified.body.dispose());
     prepare(response, isUpgrade, true)?.startWith(asRequestBody(verified.body));
   }

@@ -63,6 +63,8 @@ export function createPublicHandler({ settings, functions, routes, calls, clock,
     if (isPreflight(request)) return void replyToPreflight(response, CorsPolicy.denyAll);
     const headers = routerHeaders(request);
     for (let at = 0; at < headers.length; at += 2) response.setHeader(headers[at] as string, headers[at + 1] as string);
+    // Hono needs a host to make a URL of, and a load balancer's HTTP/1.0 probe sends none.
+    request.headers.host = 'localhost';
     return ownPaths(request, response);
   }
 
@@ -99,6 +101,12 @@ export function createPublicHandler({ settings, functions, routes, calls, clock,
     return found?.target.isPrivate ? undefined : found;
   }
 
+  /** Triggers may share a path, each with its own methods and its own CORS rules. */
+  function corsOfAnnouncedCall({ request: { headers }, requested }: Incoming): CorsPolicy | undefined {
+    const match = routes.mux.match(headers['access-control-request-method'] ?? '', headers.host ?? '', requested.path);
+    return match.status === 'matched' ? match.value.cors : undefined;
+  }
+
   // The platform's paths go before triggers, so that no template can take them over. Only `/` gives way.
   function route(incoming: Incoming): Promise<void> | void {
     const { request, response, requested } = incoming;
@@ -115,7 +123,7 @@ export function createPublicHandler({ settings, functions, routes, calls, clock,
     }
     const { value: matched, params } = match;
     if (matched.cors && isPreflight(request)) {
-      replyToPreflight(response, matched.cors);
+      replyToPreflight(response, corsOfAnnouncedCall(incoming) ?? matched.cors);
       return count(incoming, matched.pattern);
     }
     call(incoming, { target: matched.pickTarget(), path: pathFor(matched, requested) }, matched, params);

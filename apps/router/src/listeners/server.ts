@@ -2,25 +2,29 @@ import { createServer, type IncomingMessage, type Server, type ServerOptions, Se
 import type { Socket } from 'node:net';
 import { isWebSocketUpgrade } from '@isomer/http-mux';
 import { describeError, type Logger } from '@isomer/service';
-import { replyBare } from '../proxy/replies.ts';
+import { replyBare, replyText } from '../proxy/replies.ts';
 import { declaredLength } from '../proxy/request-body.ts';
-import { IdleConnections } from './idle-connections.ts';
+import { closeIdleConnections } from './idle-connections.ts';
+import { awaitTurn, currentResponse } from './pipelining.ts';
 
 /** A handler that has to wait for something returns a promise; the path of an ordinary call does not. */
 export type Handler = (request: IncomingMessage, response: ServerResponse, isUpgrade: boolean) => Promise<void> | void;
 
 const IDLE_CONNECTION_MS = 120_000;
+/** Node ignores headers past the thousandth, here and in a runtime, where they would be the router's own. */
+const MAX_HEADERS = 500;
 
 const OPTIONS: ServerOptions = {
   // Leaves room under a runtime's 64 KiB for the headers that the router adds, the URL among them.
   maxHeaderSize: 30 * 1024,
   headersTimeout: 10_000,
   connectionsCheckingInterval: 2000,
-  // `IdleConnections` sees to the first, and each call has its function's own limits.
+  // `closeIdleConnections` sees to the first, and each call has its function's own limits.
   keepAliveTimeout: 0,
   requestTimeout: 0,
   // Any other offer to upgrade, such as curl's to HTTP/2, is declined by answering as usual.
-  shouldUpgradeCallback: ({ headers }) => isWebSocketUpgrade(headers),
+  // So is one that would have to share its socket with the answer to an earlier request.
+  shouldUpgradeCallback: ({ headers, socket }) => isWebSocketUpgrade(headers) && !currentResponse(socket),
 };
 
 /** Lets an upgrade request be answered like any other, until the function accepts it. */
@@ -42,8 +46,11 @@ export function createRouterServer(handler: Handler, options: { maxConnections: 
     if (response.headersSent) response.destroy();
     else replyBare(response, 502);
   };
-  const handle = (request: IncomingMessage, response: ServerResponse, isUpgrade = false) => {
-    idle.onRequest(request.socket, response);
+  const handle = (request: IncomingMessage, response: ServerResponse, isUpgrade = false): void => {
+    if (!response.socket) return awaitTurn(response, () => handle(request, response));
+    if (request.rawHeaders.length > 2 * MAX_HEADERS) {
+      return replyText(response, 431, `431 too many headers: the limit is ${MAX_HEADERS}`);
+    }
     try {
       handler(request, response, isUpgrade)?.catch((error) => crashed(response, error));
     } catch (error) {
@@ -51,14 +58,11 @@ export function createRouterServer(handler: Handler, options: { maxConnections: 
     }
   };
   const server = createServer(OPTIONS, handle);
-  const idle = new IdleConnections(server, IDLE_CONNECTION_MS);
+  closeIdleConnections(server, IDLE_CONNECTION_MS);
   server.maxConnections = options.maxConnections;
   return server.on('upgrade', (request, duplex, alreadyRead) => {
-    const socket = duplex as Socket;
-    // Sent behind a request that is still being answered, it would have to share the socket with that answer.
-    if (Reflect.get(socket, '_httpMessage')) return void socket.destroy();
-    const response = responseFor(request, socket, alreadyRead);
-    if (declaredLength(request) !== 0) return replyBare(response, 400, 'an upgrade request cannot have a body');
+    const response = responseFor(request, duplex as Socket, alreadyRead);
+    if (declaredLength(request) !== 0) return replyText(response, 400, 'an upgrade request cannot have a body');
     handle(request, response, isWebSocketUpgrade(request.headers));
   });
 }

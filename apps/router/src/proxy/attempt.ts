@@ -15,6 +15,9 @@ import { framingHeader, type StreamedBody, upload } from './request-body.ts';
 /** Up to this size a chunk is cheaper to pass on as a string, which Node joins to the head in one write. */
 const MAX_STRING_CHUNK_BYTES = 4096;
 
+/** A WebSocket has no idle limit, so only TCP can find out that its caller has vanished with a slot. */
+const TUNNEL_PROBE_MS = 60_000;
+
 const UPGRADE_LINES = 'Connection: Upgrade\r\nUpgrade: websocket\r\n';
 
 /** `end(chunk)` follows the chunk with an empty one, which turns a plain write into a dearer vectored one. */
@@ -113,7 +116,8 @@ export class Attempt implements Exchange {
     // A stream's caller should see the head now, not with the first event.
     if (this.#phase !== 'head-held') return;
     this.#phase = 'relaying';
-    this.#response.flushHeaders();
+    // `flushHeaders` would encode the head as UTF-8, doubling every byte above ASCII.
+    this.#response.write('', 'latin1');
   }
 
   onEnd(reusable: boolean, trailers: [string, string][] | undefined): void {
@@ -167,7 +171,7 @@ export class Attempt implements Exchange {
     this.#phase = 'tunnel';
     this.#deadline.onUpgrade();
     this.#stopUpload = () => caller.unpipe(socket);
-    caller.pipe(socket);
+    caller.setKeepAlive(true, TUNNEL_PROBE_MS).pipe(socket);
   }
 
   #resume(): void {

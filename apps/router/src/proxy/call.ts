@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger, RequestSeries } from '@isomer/service';
 import { CLIENT_DISCONNECT, type Failure, failures } from '../failures.ts';
-import type { RouterMetrics } from '../metrics.ts';
+import type { CallSeries, RouterMetrics } from '../metrics.ts';
 import type { Instance } from '../queue/instance.ts';
 import { Waiter } from '../queue/waiting-line.ts';
 import type { CorsPolicy } from '../routes/cors.ts';
@@ -12,7 +12,7 @@ import { Attempt } from './attempt.ts';
 import { Deadline } from './deadline.ts';
 import { addDefaultHeaders, callerHeaders, functionHeaders, givenRequestId, parameterHeaders } from './headers.ts';
 import type { RequestTarget } from './paths.ts';
-import { discardBody, type FailureStyle, replyFailure } from './replies.ts';
+import { cutOff, discardBody, type FailureStyle, replyFailure } from './replies.ts';
 import { declaredLength, MAX_HELD_BODY_BYTES, type RequestBody, readHeldBody } from './request-body.ts';
 import type { TrustedProxies } from './trusted-proxies.ts';
 
@@ -56,6 +56,8 @@ export class Call extends Waiter {
   body: RequestBody;
   readonly #plan: CallPlan;
   readonly #context: CallContext;
+  /** Taken at the start, so that a call which outlasts its route does not bring the route's series back. */
+  readonly #series: CallSeries;
   readonly #requestId: string;
   readonly #startedAt = performance.now();
   #headAt: number | undefined;
@@ -77,6 +79,7 @@ export class Call extends Waiter {
     this.isUpgrade = plan.isUpgrade;
     this.#plan = plan;
     this.#context = context;
+    this.#series = plan.target.seriesFor(plan.pattern);
     this.#requestId = givenRequestId(request) ?? this.id;
     this.head =
       `${this.method} ${plan.path}${query} HTTP/1.1\r\n` +
@@ -160,9 +163,8 @@ export class Call extends Waiter {
       this.#record();
       replyFailure(this.response, failure, { requestId: this.#requestId, headers: this.#ownHeaders([]) }, failureStyle);
     } else {
-      // Part of an answer has gone out. Only a broken connection can tell the caller that it is not whole.
       this.#record();
-      this.request.socket.destroy();
+      cutOff(this.request);
     }
   }
 
@@ -200,11 +202,6 @@ export class Call extends Waiter {
     this.#finished = true;
     this.#bodyDeadline?.cancel();
     this.#plan.httpSeries?.end(this.#status, (now - this.#startedAt) / 1000);
-    this.target.series.observe(
-      this.#plan.pattern,
-      this.method,
-      this.#status,
-      ((this.#headAt ?? now) - this.#startedAt) / 1000,
-    );
+    this.#series.observe(this.method, this.#status, ((this.#headAt ?? now) - this.#startedAt) / 1000);
   }
 }

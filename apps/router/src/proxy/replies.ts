@@ -1,17 +1,33 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Socket } from 'node:net';
 import type { Failure } from '../failures.ts';
 import type { CorsPolicy } from '../routes/cors.ts';
 import { addDefaultHeaders, givenRequestId } from './headers.ts';
+import { declaredLength } from './request-body.ts';
 
 /** How long the rest of an unwanted request body is read, so that its sender can finish and see the reply. */
 const DISCARD_MS = 30_000;
 
 export function discardBody(request: IncomingMessage): void {
-  if (request.complete || request.destroyed) return void request.resume();
   const { socket } = request;
+  request.resume();
+  if (request.complete || socket.destroyed || declaredLength(request) === 0) return;
   const deadline = setTimeout(() => socket.destroy(), DISCARD_MS).unref();
-  request.once('end', () => clearTimeout(deadline)).resume();
+  // Node closes a connection right after its last response, and a close with bytes unread resets it, reply and all.
+  socket.destroySoon = () => socket.end();
+  request.once('end', () => {
+    clearTimeout(deadline);
+    socket.destroySoon = Socket.prototype.destroySoon;
+    if (socket.writableEnded) socket.destroySoon();
+  });
+}
+
+/** Tells the caller that the answer which has begun is not whole. */
+export function cutOff({ httpVersion, socket }: IncomingMessage): void {
+  // HTTP/1.0 has no chunks, so to its callers an orderly close is how an answer ends.
+  if (httpVersion === '1.0' && !socket.destroyed && !socket.writableEnded) socket.resetAndDestroy();
+  else socket.destroy();
 }
 
 function send(response: ServerResponse, status: number, headers: string[], body: string): void {

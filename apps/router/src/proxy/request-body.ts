@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
+import type { InstanceSocket } from '../upstream/instance-socket.ts';
 
 /** A body up to this size is read before the call takes a slot, and can be sent again. A larger one is streamed. */
 export const MAX_HELD_BODY_BYTES = 64 * 1024;
@@ -35,7 +35,7 @@ export function framingHeader(body: RequestBody, method: string): string {
 /** Copies a body to an instance, no faster than it reads. Returns the function that stops the copying. */
 export function upload(
   body: StreamedBody,
-  socket: Socket,
+  socket: InstanceSocket,
   events: { onSent(): void; onError(error: Error): void },
 ): () => void {
   const source = body.open();
@@ -53,11 +53,13 @@ export function upload(
     if (chunked) socket.write('0\r\n\r\n', 'latin1');
     events.onSent();
   };
+  socket.uploading = true;
   socket.on('drain', resume);
   source.on('data', write).on('end', end);
   // The caller's own stream fails only by hanging up, which the call hears of anyway.
   if (body.repeatable) source.on('error', events.onError);
   return () => {
+    socket.uploading = false;
     socket.off('drain', resume);
     source.off('data', write).off('end', end);
     if (body.repeatable) source.destroy();

@@ -51,6 +51,7 @@ export class FunctionQueue {
   #finished = 0;
   #finishedMs = 0;
   #dispatching = false;
+  #closedWith: Failure | undefined;
   #report: { inMs: number; cancel(): void } | undefined;
 
   constructor(functionUid: string, context: QueueContext) {
@@ -74,6 +75,7 @@ export class FunctionQueue {
   admit(waiter: Waiter): void {
     const instance = this.#line.length === 0 ? leastLoaded(this.#serving) : undefined;
     if (instance) return this.#seat(waiter, instance);
+    if (this.#closedWith) return waiter.onNoSlot(this.#closedWith);
 
     const { clock, room, maxWaitingPerFunction } = this.#context;
     // The first call of each function always gets in, so that floods on some cannot shut out the rest.
@@ -87,6 +89,7 @@ export class FunctionQueue {
 
   /** Queues a call again that an instance did not start. */
   readmit(waiter: Waiter): void {
+    if (this.#closedWith) return waiter.onNoSlot(this.#closedWith);
     waiter.waitingSince ??= this.#context.clock.now();
     this.#line.restore(waiter);
     this.#dispatch();
@@ -107,8 +110,7 @@ export class FunctionQueue {
       if (instance.paused === 'busy') this.#unpause(instance);
     } else this.#setAside(instance, outcome);
 
-    if (instance.spent)
-      this.#context.executor.send({ type: 'spent', functionUid: this.#functionUid, instanceId: instance.address.id });
+    if (instance.spent) this.#reportSpent(instance);
     if (instance.running === 0 && !this.#serving.includes(instance)) this.#letGo(instance);
     this.#dispatch();
   }
@@ -136,6 +138,23 @@ export class FunctionQueue {
     if (instance?.paused !== 'doubted') return;
     this.#unpause(instance);
     this.#dispatch();
+  }
+
+  /** The verdicts that were asked for will not come, and warm calls must not wait for them. */
+  onLinkDown(): void {
+    for (const instance of this.#serving) this.vouch(instance.address.id);
+  }
+
+  /** Repeats what the executor may have missed: it would count a spent instance as free, and start no other. */
+  onLinkUp(): void {
+    for (const instance of this.#serving) if (instance.spent && instance.running === 0) this.#reportSpent(instance);
+  }
+
+  /** Running calls go on. Those that are waiting fail, as do any that are still on their way here. */
+  close(failure: Failure): void {
+    this.#closedWith = failure;
+    this.setInstances([]);
+    this.failWaiting(failure);
   }
 
   /** Fails the waiting calls, unless there is an instance that they can go on waiting for. */
@@ -214,6 +233,10 @@ export class FunctionQueue {
     this.#unpause(instance);
     instance.connections.clear();
     if (instance.awaitsRelease) this.#context.executor.send({ type: 'released', instanceId });
+  }
+
+  #reportSpent({ address }: Instance): void {
+    this.#context.executor.send({ type: 'spent', functionUid: this.#functionUid, instanceId: address.id });
   }
 
   #askForInstances(): void {

@@ -45,7 +45,10 @@ export class InstanceDirectory implements LinkListener {
 
   onLinkMessage(message: Parameters<LinkListener['onLinkMessage']>[0]): void {
     if (message.type === 'listed') {
-      for (const target of this.#functions.values()) if (!this.#announced.has(target.uid)) this.introduce(target);
+      for (const target of this.#functions.values()) {
+        if (!this.#announced.has(target.uid)) this.introduce(target);
+        target.queue.onLinkUp();
+      }
       return;
     }
     const queue = this.#functions.queueOf(message.functionUid);
@@ -63,6 +66,7 @@ export class InstanceDirectory implements LinkListener {
   /** Queues keep what they were last told, which is newer than any slice, until a slice changes. */
   onLinkDown(): void {
     this.#announced.clear();
+    for (const { queue } of this.#functions.values()) queue.onLinkDown();
   }
 
   #fromSlices(target: Target): InstanceAddress[] {

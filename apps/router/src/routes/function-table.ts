@@ -8,7 +8,8 @@ import { FunctionQueue, type QueueContext } from '../queue/function-queue.ts';
 export class Target {
   readonly uid: string;
   readonly queue: FunctionQueue;
-  readonly series = new CallSeries();
+  /** By route pattern. */
+  readonly series = new Map<string, CallSeries>();
   resource: Stored<FissionFunction>;
   settings: ReturnType<typeof functionSettings>;
   /** The header lines that tell the function who it is. */
@@ -25,6 +26,15 @@ export class Target {
   /** Anything but an explicit "false" counts, so that a mistyped value does not expose the function. */
   get isPrivate(): boolean {
     return (this.resource.metadata.annotations?.[ANNOTATIONS.private] ?? 'false').toLowerCase() !== 'false';
+  }
+
+  seriesFor(pattern: string): CallSeries {
+    let series = this.series.get(pattern);
+    if (!series) {
+      series = new CallSeries();
+      this.series.set(pattern, series);
+    }
+    return series;
   }
 
   update(resource: Stored<FissionFunction>): void {
@@ -91,8 +101,7 @@ export class FunctionTable {
   #remove(key: string, { uid, queue }: Target): void {
     this.#byKey.delete(key);
     this.#byUid.delete(uid);
-    queue.setInstances([]);
-    queue.failWaiting(failures.specializationFailed('The function was deleted.'));
+    queue.close(failures.specializationFailed('The function was deleted.'));
     for (const [earlier, departing] of this.#departing) if (departing.running === 0) this.#departing.delete(earlier);
     if (queue.running > 0) this.#departing.set(uid, queue);
   }

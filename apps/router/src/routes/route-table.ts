@@ -78,9 +78,7 @@ export class RouteTable {
 
     if (isRoute(before)) this.#unregister(before);
     if (isRoute(outcome)) this.#register(outcome);
-    if (isRoute(before) && this.#routesByPattern.get(before.pattern).size === 0) {
-      this.#listener.onPatternGone(before.pattern);
-    }
+    if (isRoute(before)) this.#forgetSeries(before);
     const sameAddress = isRoute(before) && isRoute(outcome) && addressOf(before) === addressOf(outcome);
     if (outcome && !isRoute(outcome)) this.#listener.onApplied('rejected');
     else this.#listener.onApplied(sameAddress ? 'handler_swapped' : 'shape_changed');
@@ -101,6 +99,15 @@ export class RouteTable {
     this.#routesByAddress.delete(addressOf(route), route);
     this.#routesByPattern.delete(route.pattern, route);
     this.#judgeRivals(route);
+  }
+
+  /** Drops the metrics that only this departed route fed. */
+  #forgetSeries({ pattern, targets }: Route): void {
+    const remaining = this.#routesByPattern.get(pattern);
+    if (remaining.size === 0) this.#listener.onPatternGone(pattern);
+    for (const target of targets) {
+      if (!remaining.values().some((route) => route.targets.includes(target))) target.series.delete(pattern);
+    }
   }
 
   #judgeRivals(route: Route): void {

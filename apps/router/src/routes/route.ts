@@ -17,6 +17,8 @@ export interface Route {
   keepPrefix: boolean;
   isAsync: boolean;
   cors: CorsPolicy | undefined;
+  /** Every function that it names, whatever its weight. */
+  targets: Target[];
   pickTarget(): Target;
 }
 
@@ -48,27 +50,30 @@ function resolveTargets(
   trigger: Stored<HttpTrigger>,
   functions: FunctionTable,
   random: () => number,
-): Route['pickTarget'] | Rejection {
+): Pick<Route, 'targets' | 'pickTarget'> | Rejection {
   const { namespace } = trigger.metadata;
   const notFound = (message: string): Rejection => ({ reason: 'FunctionNotFound', message });
   if (trigger.spec.functionref.alias || trigger.spec.functionref.version) {
     return notFound('Aliases and versions cannot be routed to yet. Remove functionref.alias and functionref.version.');
   }
   const shares: { target: Target; upTo: number }[] = [];
+  const targets: Target[] = [];
   let total = 0;
   for (const [name, weight] of weightsOf(trigger)) {
     const target = functions.get(namespace, name);
     if (!target) return notFound(`Namespace "${namespace}" has no function "${name}". Create it, or correct the name.`);
+    targets.push(target);
     total += Math.max(0, weight);
     if (weight > 0) shares.push({ target, upTo: total });
   }
   const last = shares.pop();
   if (!last) return notFound('No function has a weight above 0. Give one in functionref.functionweights.');
-  if (shares.length === 0) return () => last.target;
-  return () => {
+  if (shares.length === 0) return { targets, pickTarget: () => last.target };
+  const pickTarget = () => {
     const draw = random() * total;
     return (shares.find(({ upTo }) => draw < upTo) ?? last).target;
   };
+  return { targets, pickTarget };
 }
 
 export function compileRoute(
@@ -82,8 +87,8 @@ export function compileRoute(
   if (templateProblem) return { reason: 'InvalidRouteTemplate', message: templateProblem };
   const configProblem = corsConfig && corsProblem(corsConfig);
   if (configProblem) return { reason: 'InvalidCorsConfig', message: `corsConfig.${configProblem}` };
-  const pickTarget = resolveTargets(trigger, functions, random);
-  if (typeof pickTarget !== 'function') return pickTarget;
+  const resolved = resolveTargets(trigger, functions, random);
+  if ('reason' in resolved) return resolved;
 
   return {
     key: objectKey(trigger),
@@ -96,6 +101,6 @@ export function compileRoute(
     keepPrefix: keepPrefix ?? false,
     isAsync: invocationMode === 'async',
     cors: corsConfig ? new CorsPolicy(corsConfig, triggerMethods(trigger)) : undefined,
-    pickTarget,
+    ...resolved,
   };
 }

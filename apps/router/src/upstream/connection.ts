@@ -1,6 +1,6 @@
-import { connect, type Socket } from 'node:net';
 import { errorCode } from '@isomer/service';
 import { writeSoon } from '../write-batch.ts';
+import { InstanceSocket } from './instance-socket.ts';
 import { type ResponseEvents, type ResponseHead, ResponseParser } from './response-parser.ts';
 
 /** `refused` and `unreachable` mean that nothing was sent, so the call cannot have started. */
@@ -20,7 +20,7 @@ const READ_BUFFER = Buffer.allocUnsafeSlow(64 * 1024);
 
 /** One TCP connection to an instance, carrying one request at a time. */
 export class Connection implements ResponseEvents {
-  readonly socket: Socket;
+  readonly socket: InstanceSocket;
   /** Set by the pool's sweep, and cleared by use. */
   stale = false;
   readonly #parser = new ResponseParser(this);
@@ -31,7 +31,7 @@ export class Connection implements ResponseEvents {
 
   constructor(host: string, port: number) {
     const onread = { buffer: READ_BUFFER, callback: (length: number) => this.#read(length) };
-    this.socket = connect({ host, port, noDelay: true, onread });
+    this.socket = new InstanceSocket({ noDelay: true, onread }).connect({ host, port });
     const dialTimer = setTimeout(() => this.#fail('unreachable', 'connecting timed out'), DIAL_TIMEOUT_MS);
     this.socket.once('connect', () => {
       this.#connected = true;

@@ -89,7 +89,7 @@ export async function startHarness(variables = {}) {
   stack.defer(() => Promise.all(instances.map((listener) => listener.close(0))));
   let names = 0;
 
-  async function startRouter(more = {}) {
+  async function startRouter(more = {}, clock = systemClock) {
     const registry = new Registry();
     const settings = parseSettings(routerSettings, {
       ROUTER_HOST: '127.0.0.1',
@@ -102,7 +102,7 @@ export async function startHarness(variables = {}) {
       ...more,
     });
     const masters = { current: MASTER, previous: 'the-master-before' };
-    const router = await start({ client, settings, masters, registry, clock: systemClock, log: silentLogger });
+    const router = await start({ client, settings, masters, registry, clock, log: silentLogger });
     stack.defer(() => router.stop());
     return { ...router, metrics: () => registry.metrics(), call: (path, options) => send(router.url, path, options) };
   }
