@@ -153,3 +153,11 @@ test('--watch follows atomic saves and the env file, and outlives a failed deplo
   child.kill('SIGINT');
   expect((await ended).code).toBe(0);
 });
+
+test('an env file is for the function: the Node that runs the command does not act on it', async () => {
+  user.write({ 'options.js': replying("'hello'"), 'options.env': 'NODE_OPTIONS=--require ./absent.js\n' });
+  expect(await user.run('secret set options --env-file options.env')).toMatchObject({ code: 0, stderr: '' });
+  expect(await user.run('deploy options.js --env-file absent.env')).toMatchObject(
+    failing('Cannot read absent.env: it does not exist.'),
+  );
+});

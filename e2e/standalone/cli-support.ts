@@ -7,7 +7,8 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { eventually } from '@isomer/service/testing';
 
-const MAIN = fileURLToPath(new URL('../../apps/cli/dist/main.js', import.meta.url));
+const LAUNCHER = fileURLToPath(new URL('../../apps/cli/bin/isomer', import.meta.url));
+const PATH = `${dirname(process.execPath)}:${process.env.PATH}`;
 
 type CommandLine = string | string[];
 
@@ -37,14 +38,10 @@ export class User {
   }
 
   start(line: CommandLine, { variables, input }: Options = {}) {
-    const child = spawn(
-      process.execPath,
-      ['--disable-warning=ExperimentalWarning', MAIN, ...(Array.isArray(line) ? line : line.split(' '))],
-      {
-        cwd: this.folder,
-        env: { PATH: process.env.PATH, HOME: this.folder, ...variables },
-      },
-    );
+    const child = spawn(LAUNCHER, Array.isArray(line) ? line : line.split(' '), {
+      cwd: this.folder,
+      env: { PATH, HOME: this.folder, ...variables },
+    });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'] as const) {
       child[name].setEncoding('utf8').on('data', (text) => {

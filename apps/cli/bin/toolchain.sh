@@ -105,5 +105,6 @@ find_node() {
 run_cli() {
   main=$1/main.js
   shift
-  exec "$node" --disable-warning=ExperimentalWarning "$main" "$@"
+  # Without "--", Node acts on an --env-file that is meant for the CLI: it reads the file, and obeys its NODE_OPTIONS.
+  exec "$node" --disable-warning=ExperimentalWarning -- "$main" "$@"
 }
