@@ -139,12 +139,13 @@ test('logs can be followed, narrowed to a call or an instance, and hold no contr
   await user.ok('fn create --name talk --env node --code talk.js --url /talk');
   const callId = (await fetch(`${router}/talk?n=1`)).headers.get('x-isomer-call-id');
   const follower = user.start('fn logs --name talk -f');
-  await eventually(() => expect(follower.output.stdout).toContain('said\\x07 1\n'));
+  await eventually(() => expect(follower.output.stdout).toBe(`[call ${callId}] said\\x07 1\n`));
   await fetch(`${router}/talk?n=2`);
   await eventually(() => expect(follower.output.stdout).toContain('said\\x07 2\n'));
 
   const [instance] = await user.json('fn pods --name talk');
-  expect(await user.ok('fn log --name talk -r --recordcount 2')).toBe('said\\x07 2\nsaid\\x07 1');
+  expect(await user.ok('fn log --name talk -r --recordcount 2')).toMatch(/^\[call \S+\] said.x07 2\n.*said.x07 1$/);
+  expect(await user.ok(`fn logs talk --request-id ${callId}`)).toBe('said\\x07 1');
   const detailed = await user.ok(`fn logs --name talk -d --request-id ${callId} --pod ${instance.name}`);
   expect(detailed).toMatch(new RegExp(`^\\S+ ${instance.name} stdout ${callId} said.x07 1$`));
   expect(await user.ok('env pods --name node')).toContain(instance.name);

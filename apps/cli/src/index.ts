@@ -1,4 +1,5 @@
 import { errorCode } from '@isomer/service/errors';
+import { absent } from './commands/absent.ts';
 import { commands } from './commands/index.ts';
 import { parseCommandLine } from './framework/parser.ts';
 import { type GlobalValues, globalFlags } from './global-flags.ts';
@@ -16,6 +17,7 @@ export async function run(args: readonly string[], host: Host): Promise<number> 
     examples: ['up', 'deploy hello.js', 'fn logs --name hello -f', 'deploy --help'],
     globalFlags,
     commands,
+    absent,
   };
   let session: Session | undefined;
   try {
@@ -28,7 +30,7 @@ export async function run(args: readonly string[], host: Host): Promise<number> 
     return 0;
   } catch (error) {
     if (errorCode(error) === 'EPIPE' && host.outputClosed.aborted) return 0;
-    terminal.fail(error);
+    terminal.fail(session ? await session.explain(error) : error);
     return 1;
   } finally {
     await session?.disconnect();

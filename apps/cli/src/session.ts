@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Variables } from '@isomer/service';
+import { errorCode } from '@isomer/service/errors';
 import type { GlobalValues } from './global-flags.ts';
 import type { Streams, Terminal } from './output/terminal.ts';
 import type { Target } from './target/target.ts';
@@ -53,6 +54,14 @@ export class Session {
       this.terminal.note(`Target: ${target.description}, namespace "${target.namespace}".`);
     }
     return target;
+  }
+
+  /** The error to show for a failure: a lost connection to a standalone platform may mean that it has stopped. */
+  async explain(error: unknown): Promise<unknown> {
+    if (!errorCode(error)?.endsWith('UNREACHABLE')) return error;
+    const target = await this.#target?.catch(() => undefined);
+    if (target?.kind !== 'standalone') return error;
+    return (await import('./target/standalone.ts')).explainLostConnection(this.dataDirectory, error);
   }
 
   /** Closes the connection. The next use chooses the target afresh. */

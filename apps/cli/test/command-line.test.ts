@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from '@jest/globals';
+import { absent } from '../src/commands/absent.ts';
 import { commands } from '../src/commands/index.ts';
 import { parseCommandLine } from '../src/framework/parser.ts';
 import { globalFlags } from '../src/global-flags.ts';
@@ -67,6 +68,10 @@ test.each([
   ['fn log --name a -fd', { follow: true, detail: true }],
   ['fn test --name a -b --fns=x -t 1m30s', { body: '--fns=x', timeout: 90_000 }],
   ['fn test --name a -b -v --method post', { body: '-v', method: 'POST' }],
+  ['fn logs -f hello', { name: 'hello', follow: true }],
+  ['route delete hello', { name: 'hello' }],
+  ['pkg delete hello', { name: 'hello' }],
+  ['secret create db --from-literal A=b=c', { name: 'db', 'from-literal': [['A', 'b=c']] }],
   ['ht update --name a --method get,Post --method GET', { method: ['GET', 'POST'] }],
 ])('%s', async (line, expected) => {
   expect(await valuesOf(line)).toMatchObject(expected);
@@ -77,7 +82,31 @@ test('a switch leaves the word after it alone, and -- ends the flags', async () 
   expect((await parse(['deploy', '--', '--watch'])).operands).toEqual(['--watch']);
 });
 
+test.each(['secret set db A=b C', 'secret set --name db A=b C', 'secret set A=b C --name=db'])(
+  'the name is taken from the operands only if no flag gives it: %s',
+  async (line) => {
+    expect(await parse(line.split(' '))).toMatchObject({ values: { name: 'db' }, operands: ['A=b', 'C'] });
+  },
+);
+
+test('no real command is listed as absent, and the commands that those hints name exist', async () => {
+  const real = commands.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
+  expect(real.filter((name) => name in absent)).toEqual([]);
+  const named = Object.values(absent).flatMap((hint) => [...hint.matchAll(/`isomer ([^`]+)`/g)]);
+  expect(named.length).toBeGreaterThan(5);
+  for (const [, line] of named) expect([line, typeof (await parse(line.split(' ')))]).toEqual([line, 'object']);
+});
+
 test.each([
+  ['logs hello -f', 'Use `isomer fn logs NAME`.'],
+  ['timer create --help', 'Only HTTP triggers'],
+  ['fn update --name a --streaming false', "unexpected argument 'false'"],
+  ['fn delete a b', 'too many arguments'],
+  ['secret set A=b', 'name comes first'],
+  ['secret create generic db --from-literal A=b', 'Leave out "generic"'],
+  ['deploy a.js --env A=b', 'Set a variable with -e'],
+  ['fn update a --env A=b', 'Set a variable with -e'],
+  ['deploy a.js --url /a --keepprefix', 'do not go together'],
   ['fn lsit', 'Did you mean list?'],
   ['fn get', "required option '--name <name>' not specified"],
   ['fn get --name', 'argument missing'],
@@ -143,6 +172,7 @@ test.each([
   [{ 'app.py': 'x' }, 'app.py', 'does not run Python yet'],
   [{ 'app/requirements.txt': 'x' }, 'app', 'does not run Python yet'],
   [{ 'main.go': 'x' }, 'main.go', '.js .mjs .cjs .ts .mts .cts'],
+  [{ 'fn.yaml': 'x' }, 'fn.yaml', 'kubectl apply'],
   [{ 'code.zip': 'x' }, 'code.zip', 'unzipped folder'],
   [{ '函数.js': 'x' }, '函数.js', '--name'],
 ])('deploying %j is refused', async (files, path, message) => {

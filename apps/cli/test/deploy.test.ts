@@ -85,6 +85,12 @@ test('the default route is a prefix, with the namespace in it outside default', 
   expect(desiredRoute(deployment({ url: '/x' }), route).spec).not.toHaveProperty('prefix');
 });
 
+test('--keepprefix lasts until it is undone', () => {
+  const route = desiredRoute(deployment({ keepprefix: true }));
+  expect(desiredRoute(deployment(), route).spec.keepPrefix).toBe(true);
+  expect(desiredRoute(deployment({ keepprefix: false }), route).spec.keepPrefix).toBe(false);
+});
+
 test("deploy takes over neither another function's route nor a Secret made by hand", () => {
   const foreign = desiredRoute(deployment({}, { name: 'other' }));
   expect(() => desiredRoute(deployment(), foreign)).toThrow('leads to other');

@@ -46,6 +46,18 @@ test.each([
   expect(stdout.text()).toBe(expected);
 });
 
+test.each([
+  ['body', '\nwarning: a\nwarning: b\n'],
+  ['body\n', 'warning: a\nwarning: b\n'],
+])('a note after the copied bytes %j starts on its own line', async (body, expected) => {
+  const [stdout, stderr] = [capture(), capture()];
+  const terminal = new Terminal({ stdout, stderr });
+  await terminal.copy(Readable.from([Buffer.from(body)]));
+  terminal.warn('a');
+  terminal.warn('b');
+  expect([stdout.text(), stderr.text()]).toEqual([body, expected]);
+});
+
 test('ages use the largest unit that has passed twice', () => {
   const ages = [-5, 119, 120, 7200, 172_800].map((seconds) => formatAge(new Date(0).toISOString(), seconds * 1000));
   expect(ages).toEqual(['0s', '119s', '2m', '2h', '2d']);

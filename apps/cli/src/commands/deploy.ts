@@ -4,7 +4,7 @@ import { planDeploy } from '../deploy/plan.ts';
 import { inspectSource, nameFor, snapshot } from '../deploy/source.ts';
 import { NextChange } from '../deploy/watch.ts';
 import { action } from '../framework/command.ts';
-import { withScratchFile } from '../input/files.ts';
+import { withScratchFile } from '../input/scratch.ts';
 import { checkName } from '../resources/names.ts';
 import { atMostOneOf } from '../resources/shared-flags.ts';
 import { Session } from '../session.ts';
@@ -51,7 +51,7 @@ async function deployOnEverySave(session: Session, first: Target, request: Reque
       try {
         await deployOnce(first.kind === 'cluster' ? first : await local.target(), request, interrupted);
       } catch (error) {
-        if (!interrupted.aborted) terminal.fail(error);
+        if (!interrupted.aborted) terminal.fail(await local.explain(error));
       }
       if (!interrupted.aborted) terminal.progress('Watching for changes. Press Ctrl-C to stop.');
       await aborted(interrupted);
@@ -75,8 +75,10 @@ export const deploy = action({
   operands: { '<path>': 'a JavaScript or TypeScript file, or a folder' },
   flags: deployFlags,
   async run(session, flags, [path = '']) {
-    for (const routeFlag of ['url', 'prefix', 'method'] as const) atMostOneOf(flags, 'private', routeFlag);
+    for (const routeFlag of ['url', 'prefix', 'method', 'keepprefix'] as const)
+      atMostOneOf(flags, 'private', routeFlag);
     atMostOneOf(flags, 'url', 'prefix');
+    atMostOneOf(flags, 'url', 'keepprefix');
     const source = await inspectSource(path);
     const request = { path, name: flags.name ?? nameFor(source), flags };
     checkName(request.name);

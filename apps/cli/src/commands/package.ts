@@ -32,7 +32,7 @@ const createCommand = command({
   summary: 'Create a package',
   examples: ['pkg create --name hello-code --env node --code hello.js', `pkg create --env node --deploy 'app/*'`],
   flags: {
-    name: text('name', "the package's name (default: made from the file's)"),
+    name: text('name', "the package's name (default: made from the file's)", { positional: true }),
     env: required(envFlag),
     ...codeFlags,
     ...dryFlags,
@@ -143,7 +143,7 @@ const deleteCommand = command({
   summary: 'Delete a package, or all that no function uses',
   examples: ['pkg delete --name hello-code', 'pkg delete --orphan'],
   flags: {
-    name: text('name', "the package's name"),
+    name: text('name', "the package's name", { positional: true }),
     orphan: toggle('delete every package that no function uses'),
     force: toggle('delete it even if functions use it', { short: 'f' }),
     ...ignoreNotFoundFlag,

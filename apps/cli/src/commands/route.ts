@@ -1,6 +1,6 @@
 import { type FunctionReference, type HttpTrigger, httpTriggers } from '@isomer/api';
 import { command, type Group } from '../framework/command.ts';
-import { anyGiven, integer, repeated, required, text, toggle, type Values } from '../framework/flags.ts';
+import { anyGiven, integer, repeated, required, text, type Values } from '../framework/flags.ts';
 import {
   deleteNamed,
   getCommand,
@@ -12,7 +12,15 @@ import {
 } from '../resources/commands.ts';
 import { applyIngress, ingressFlags } from '../resources/ingress-flags.ts';
 import { routeKind } from '../resources/kinds.ts';
-import { applyPath, newRoute, pathFlags, refuseTakeover, routesTo, targetsOf } from '../resources/routes.ts';
+import {
+  applyPath,
+  keepPrefixFlag,
+  newRoute,
+  pathFlags,
+  refuseTakeover,
+  routesTo,
+  targetsOf,
+} from '../resources/routes.ts';
 import { settleRoute } from '../resources/settle.ts';
 import {
   assignGiven,
@@ -30,7 +38,7 @@ const settingFlags = {
   function: repeated(text('name', 'the function to call; several share the calls by --weight')),
   weight: repeated(integer('percent', 'the share of the --function in the same position', { max: 100 })),
   ...pathFlags('GET'),
-  keepprefix: toggle('leave the prefix on the path that the function sees'),
+  ...keepPrefixFlag,
   host: text('host', 'serve only requests with this Host header'),
   ...ingressFlags,
   ...unavailableFlags(['function-alias', 'function-version'], 'Isomer has no versions or aliases yet. Use --function.'),
@@ -74,7 +82,7 @@ const createCommand = command({
     'route create --url /shop --function old --weight 90 --function new --weight 10',
   ],
   flags: {
-    name: text('name', "the route's name (default: a UUID)"),
+    name: text('name', "the route's name (default: a UUID)", { positional: true }),
     ...settingFlags,
     function: required(settingFlags.function),
     ...dryFlags,
@@ -128,7 +136,7 @@ const deleteCommand = command({
   summary: "Delete a route, or all of a function's",
   examples: ['route delete --name hello', 'route delete --function hello'],
   flags: {
-    name: text('name', "the route's name"),
+    name: text('name', "the route's name", { positional: true }),
     function: text('name', 'delete every route to this function'),
     ...ignoreNotFoundFlag,
   },

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { isDataKey, type Secret, secrets } from '@isomer/api';
 import { command, type Group } from '../framework/command.ts';
-import { repeated, splitOnce, text, type Values } from '../framework/flags.ts';
+import { pairs, repeated, splitOnce, text, type Values } from '../framework/flags.ts';
 import { readEnvFile } from '../input/env-file.ts';
 import { readAtMost, readUserFile } from '../input/files.ts';
 import { promptHidden } from '../input/prompt.ts';
@@ -9,7 +9,7 @@ import { deleteNamed, ignoreNotFoundFlag, type Kind, listCommand, reportSaved } 
 import { usersOf } from '../resources/references.ts';
 import { encodeValues, MAX_SECRET_BYTES, newSecret } from '../resources/secrets.ts';
 import { settleFunctions } from '../resources/settle.ts';
-import { usageError } from '../resources/shared-flags.ts';
+import { nameFlag, usageError } from '../resources/shared-flags.ts';
 import { nameList, type Saved, save, update } from '../resources/store.ts';
 import type { Session } from '../session.ts';
 import type { Target } from '../target/target.ts';
@@ -33,6 +33,7 @@ const secretKind: Kind<Secret> = {
 };
 
 const valueFlags = {
+  'from-literal': pairs('a value, as kubectl takes it'),
   'from-file': repeated(text('[KEY=]file', "a file's exact bytes; the key is the file's name unless given")),
   'env-file': repeated(text('file', 'every NAME=value line of a file')),
 };
@@ -55,11 +56,11 @@ async function gatherValues(session: Session, flags: Values<typeof valueFlags>, 
     const [first, file] = splitOnce(given, '=');
     values.set(file === undefined ? basename(first) : first, await readUserFile(file ?? first, MAX_SECRET_BYTES));
   }
-  const pairs = assignments.map((assignment) => splitOnce(assignment, '='));
-  if (pairs.filter(([, value]) => value === undefined).length > 1) {
+  const entries = [...(flags['from-literal'] ?? []), ...assignments.map((assignment) => splitOnce(assignment, '='))];
+  if (entries.filter(([, value]) => value === undefined).length > 1) {
     throw usageError('Only one key can take its value from standard input.', 'Write the others as KEY=VALUE.');
   }
-  for (const [key, value] of pairs) values.set(key, value ?? (isDataKey(key) ? await readValue(session, key) : ''));
+  for (const [key, value] of entries) values.set(key, value ?? (isDataKey(key) ? await readValue(session, key) : ''));
   if (values.size > 0) return values;
   throw usageError(
     'There is nothing to set.',
@@ -75,6 +76,7 @@ async function reportAndSettle(target: Target, saved: Saved<Secret>): Promise<vo
 
 const set = command({
   name: 'set',
+  aliases: ['create', 'update'],
   summary: 'Create a secret, or change some of its keys',
   details: 'It returns once the functions that use the secret have the new values.',
   examples: [
@@ -83,11 +85,14 @@ const set = command({
     'secret set tls --from-file key.pem',
     'deploy api.js --env-from-secret db',
   ],
-  operands: { '<name>': "the secret's name", '[KEY=VALUE...]': 'a KEY alone takes its value from standard input' },
-  flags: valueFlags,
-  async run(session, flags, [name = '', ...assignments]) {
+  operands: { '[KEY=VALUE...]': 'a KEY alone takes its value from standard input' },
+  flags: { ...nameFlag('secret'), ...valueFlags },
+  async run(session, { name, ...flags }, assignments) {
     if (name.includes('='))
       throw usageError("The secret's name comes first.", 'Write `isomer secret set NAME KEY=VALUE`.');
+    // As a secret named "generic", kubectl's `secret generic db --from-literal …` would wait for the value of key db.
+    if (name === 'generic' && assignments[0]?.includes('=') === false && (flags['from-literal'] || flags['from-file']))
+      throw usageError('Unlike kubectl, this takes no type.', 'Leave out "generic".');
     const target = await session.targetToChange();
     const data = encodeValues(await gatherValues(session, flags, assignments));
     const saved = await save(target, secrets, name, (current) => ({
@@ -112,9 +117,9 @@ const remove = command({
   aliases: ['delete', 'remove'],
   summary: 'Remove a secret, or some of its keys',
   examples: ['secret rm db', 'secret rm db OLD_PASSWORD'],
-  operands: { '<name>': "the secret's name", '[keys...]': 'remove only these keys' },
-  flags: ignoreNotFoundFlag,
-  async run(session, { ignorenotfound }, [name = '', ...keys]) {
+  operands: { '[keys...]': 'remove only these keys' },
+  flags: { ...nameFlag('secret'), ...ignoreNotFoundFlag },
+  async run(session, { name, ignorenotfound }, keys) {
     const target = await session.targetToChange();
     if (keys.length > 0) {
       const saved = await update(target, secrets, name, (current) => withoutKeys(current, keys, ignorenotfound));

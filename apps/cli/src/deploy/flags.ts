@@ -1,13 +1,15 @@
 import { text, toggle, type Values } from '../framework/flags.ts';
 import { settingFlags } from '../resources/function-flags.ts';
-import { pathFlags } from '../resources/routes.ts';
+import { keepPrefixFlag, pathFlags } from '../resources/routes.ts';
+import { environmentFlag } from '../resources/shared-flags.ts';
 
 export const deployFlags = {
   name: text('name', "the function's name (default: made from the file's or folder's)"),
   watch: toggle('deploy again whenever a file is saved', { short: 'w' }),
   ...pathFlags('all but CONNECT and TRACE'),
+  ...keepPrefixFlag,
   private: toggle('give it no public URL; --private=false undoes that'),
-  env: text('name', "the environment to run in (default: the language's, which is created if missing)"),
+  env: environmentFlag("the environment to run in (default: the language's, which is created if missing)"),
   'env-file': text('file', 'variables from a .env file, which are kept in the Secret NAME-env'),
   ...settingFlags,
   fntimeout: { ...settingFlags.fntimeout, aliases: ['ft', 'timeout'] },

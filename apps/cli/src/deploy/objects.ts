@@ -17,7 +17,7 @@ import { applySettings, newFunction, setPackage } from '../resources/function-fl
 import { withSuffix } from '../resources/names.ts';
 import { applyPath, newRoute, targetsOf } from '../resources/routes.ts';
 import { encodeValues, newSecret } from '../resources/secrets.ts';
-import { usageError } from '../resources/shared-flags.ts';
+import { assignGiven, usageError } from '../resources/shared-flags.ts';
 import type { DeployValues } from './flags.ts';
 import type { Runtime } from './runtimes.ts';
 
@@ -107,5 +107,6 @@ export function desiredRoute({ name, namespace, flags }: Deployment, current?: H
   const route = current ?? newRoute(name, namespace, name, COMMON_METHODS);
   if (!current) route.spec.prefix = namespace === 'default' ? `/${name}` : `/${namespace}/${name}`;
   applyPath(route, flags);
+  assignGiven(route.spec, { keepPrefix: flags.keepprefix });
   return route;
 }

@@ -23,9 +23,9 @@ function unsupported(path: string, files: readonly string[]): PlatformError {
   const reason = has(/\.py$|^requirements\.txt$/i)
     ? 'Isomer does not run Python yet'
     : 'its language is not one that Isomer runs';
-  const hint = has(/\.zip$/i)
-    ? 'Deploy the unzipped folder, or use `isomer fn create --deploy`.'
-    : `Give a script (${extensions}), or a folder that holds one or a ${manifests}.`;
+  let hint = `Give a script (${extensions}), or a folder that holds one or a ${manifests}.`;
+  if (has(/\.zip$/i)) hint = 'Deploy the unzipped folder, or use `isomer fn create --deploy`.';
+  else if (has(/\.ya?ml$/i)) hint += ' Manifests go to `kubectl apply -f`.';
   return new PlatformError('UNSUPPORTED_SOURCE', `Cannot deploy ${path}: ${reason}.`, { hint });
 }
 

@@ -6,6 +6,8 @@ export interface FlagOptions {
   aliases?: readonly string[];
   /** Accepted but left out of `--help`. */
   hidden?: boolean;
+  /** When the flag is left out, the first operand is its value: `fn logs hello`. A command has at most one such flag. */
+  positional?: boolean;
 }
 
 /** One flag. Its name is its key in a `Flags` record, so a set of flags can be shared by spreading it. */

@@ -10,6 +10,8 @@ export interface Program {
   examples: readonly string[];
   globalFlags: Flags;
   commands: readonly LazyCommand[];
+  /** Commands that users expect and will not find, each with what to do instead. */
+  absent?: Readonly<Record<string, string>>;
 }
 
 export interface Invocation {
@@ -34,12 +36,13 @@ class GoStyleCommand extends Command {
       const aliases = (flag.aliases ?? []).map((alias) => `--${alias}`);
       const names = [...(flag.short ? [`-${flag.short}`] : []), `--${name}`];
       for (const spelling of [...names, ...aliases]) this.#spellings.set(spelling, { name, flag });
-      const notes = [flag.required ? ' (required)' : '', aliases.length > 0 ? ` (also ${aliases.join(', ')})` : ''];
+      const needed = flag.positional ? ' (required, here or as the first argument)' : ' (required)';
+      const notes = [flag.required ? needed : '', aliases.length > 0 ? ` (also ${aliases.join(', ')})` : ''];
       const term = names.join(', ') + (flag.placeholder ? ` <${flag.placeholder}>` : '');
       const option = new Option(term, flag.help + notes.join(''));
       this.addOption(
         option
-          .makeOptionMandatory(flag.required ?? false)
+          .makeOptionMandatory(Boolean(flag.required && !flag.positional))
           .hideHelp(hidden || (flag.hidden ?? false))
           .helpGroup(heading),
       );
@@ -55,6 +58,20 @@ class GoStyleCommand extends Command {
       // The value is not repeated, because a mistyped KEY=VALUE may be a secret.
       throw new PlatformError('USAGE', `--${name}: ${error.message}`);
     }
+  }
+
+  /** The operands that are left once a positional flag that was not given has taken the first. */
+  takeOperands({ flags, operands }: Action): string[] {
+    const rest = [...this.args];
+    const [name, flag] = positionalOf(flags) ?? [];
+    if (!name || !flag) return rest;
+    const value = this.#values[name] === undefined ? rest.shift() : undefined;
+    if (value !== undefined) this.#set(name, flag, value);
+    if (flag.required && this.#values[name] === undefined) {
+      this.error(`error: required option '--${name} <${flag.placeholder}>' not specified`);
+    }
+    if (!operands && rest.length > 0) this.error(`error: unexpected argument '${rest[0]}', as --${name} is given.`);
+    return rest;
   }
 
   override parseOptions(args: string[]): ParseOptionsResult {
@@ -75,6 +92,10 @@ class GoStyleCommand extends Command {
     }
     return super.parseOptions([...plain, ...rest]);
   }
+}
+
+function positionalOf(flags: Flags): [string, Flag<unknown>] | undefined {
+  return Object.entries(flags).find(([, flag]) => flag.positional);
 }
 
 function examplesOf(body: Action | Group): readonly string[] {
@@ -121,12 +142,22 @@ class Parser {
     created.addFlags(this.#program.globalFlags, { heading: 'Global options:', hidden: 'commands' in body });
   }
 
+  addAbsent(name: string, hint: string): void {
+    const absent = new Command(name).helpOption(false).allowUnknownOption().allowExcessArguments();
+    absent.action(() => {
+      throw new PlatformError('USAGE', `There is no command "${name}".`, { hint });
+    });
+    this.root.addCommand(absent, { hidden: true });
+  }
+
   #addAction(created: GoStyleCommand, action: Action): void {
     if (action.details) created.description(`${created.description()} ${action.details}`);
+    const [positional] = positionalOf(action.flags) ?? [];
+    if (positional) created.argument(`[${positional}]`, `the same as --${positional}`);
     for (const [operand, help] of Object.entries(action.operands ?? {})) created.argument(operand, help);
     created.addFlags(action.flags);
     created.action(() => {
-      this.invocation = { action, values: this.#values, operands: created.args };
+      this.invocation = { action, values: this.#values, operands: created.takeOperands(action) };
     });
   }
 }
@@ -142,6 +173,8 @@ export async function parseCommandLine(
     const named = [entry.name, ...(entry.aliases ?? [])].some((name) => args.includes(name));
     parser.add(parser.root, entry, named ? await entry.load() : { commands: [] });
   }
+  for (const [name, hint] of Object.entries(program.absent ?? {}))
+    if (args.includes(name)) parser.addAbsent(name, hint);
   try {
     parser.root.parse(args, { from: 'user' });
     return parser.invocation ?? 1;

@@ -1,7 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { mkdtemp, rm, stat } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { stat } from 'node:fs/promises';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
 
 const REASONS: Record<string, [reason: string, hint: string]> = {
@@ -43,14 +41,5 @@ export async function readUserFile(path: string, maxBytes: number): Promise<Buff
     return await readAtMost(createReadStream(path), maxBytes, path);
   } catch (error) {
     throw error instanceof PlatformError ? error : cannotRead(path, error);
-  }
-}
-
-export async function withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
-  const directory = await mkdtemp(join(tmpdir(), 'isomer-cli-'));
-  try {
-    return await use(join(directory, 'archive'));
-  } finally {
-    await rm(directory, { recursive: true, force: true });
   }
 }

@@ -9,6 +9,8 @@ export interface Streams {
   stderr: Writable;
 }
 
+const NEWLINE = 0x0a;
+
 async function* asPrintable(chunks: AsyncIterable<Uint8Array>): AsyncIterable<string> {
   const decoder = new TextDecoder();
   let last = '\n';
@@ -26,6 +28,8 @@ export class Terminal {
   /** How the user starts this program. */
   readonly program: string;
   readonly #streams: Streams;
+  /** Copied bytes ended with no line break. Where both outputs go to one log, a note would run on from them. */
+  #midLine = false;
 
   constructor(streams: Streams, program = 'isomer') {
     this.#streams = streams;
@@ -44,11 +48,20 @@ export class Terminal {
   /** Copies bytes to standard output: exactly, unless it is a terminal. */
   async copy(source: AsyncIterable<Uint8Array>): Promise<void> {
     const { stdout } = this.#streams;
-    await pipeline(stdout.isTTY ? asPrintable(source) : source, stdout, { end: false });
+    await pipeline(stdout.isTTY ? asPrintable(source) : this.#noting(source), stdout, { end: false });
+  }
+
+  async *#noting(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+    for await (const chunk of chunks) {
+      if (chunk.length > 0) this.#midLine = chunk.at(-1) !== NEWLINE;
+      yield chunk;
+    }
   }
 
   /** Standard error, at any verbosity. A command in backquotes is spelled as this user has to type it. */
   note(text: string): void {
+    if (this.#midLine) this.#streams.stderr.write('\n');
+    this.#midLine = false;
     this.#streams.stderr.write(`${printable(text.replaceAll('`isomer ', () => `\`${this.program} `))}\n`);
   }
 

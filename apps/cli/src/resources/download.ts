@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Package } from '@isomer/api';
 import { describeError, PlatformError } from '@isomer/service/errors';
-import { withScratchFile } from '../input/files.ts';
+import { withScratchFile } from '../input/scratch.ts';
 import { storageOf } from '../target/services.ts';
 import type { Target } from '../target/target.ts';
 

@@ -1,6 +1,6 @@
 import { type HttpMethod, type HttpTrigger, httpTriggers, objectKey, triggerMethods } from '@isomer/api';
 import { errorCode, PlatformError } from '@isomer/service/errors';
-import { text, type Values } from '../framework/flags.ts';
+import { text, toggle, type Values } from '../framework/flags.ts';
 import type { Target } from '../target/target.ts';
 import { atMostOneOf, commaList, methodFlag } from './shared-flags.ts';
 import { listAll } from './store.ts';
@@ -12,6 +12,8 @@ export function pathFlags(defaultMethods: string) {
     method: commaList(methodFlag(`an HTTP method to serve; by default ${defaultMethods}`)),
   };
 }
+
+export const keepPrefixFlag = { keepprefix: toggle('leave the prefix on the path that the function sees') };
 
 export type PathValues = Values<ReturnType<typeof pathFlags>>;
 

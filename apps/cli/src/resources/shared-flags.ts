@@ -18,7 +18,17 @@ import { serialize } from '../output/formats.ts';
 import type { Session } from '../session.ts';
 
 export function nameFlag(noun: string) {
-  return { name: required(text('name', `the ${noun}'s name`)) };
+  return { name: required(text('name', `the ${noun}'s name`, { positional: true })) };
+}
+
+/** Docker and others set variables with `--env`, and a value given that way may be a secret. */
+export function environmentFlag(help: string): Flag<string> {
+  const parse = (value: string) => {
+    if (value.includes('='))
+      throw new InvalidArgumentError('This names an environment. Set a variable with -e KEY=VALUE.');
+    return value;
+  };
+  return { placeholder: 'name', help, parse };
 }
 
 /** In milliseconds. Written as in Go (`90s`, `1m30s`), or as a number of seconds. */

@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { createClient } from '@isomer/controller/client';
 import { PlatformError } from '@isomer/service/errors';
-import type { PlatformRecord } from '@isomer/standalone/record';
+import { findRunningPlatform, type PlatformRecord } from '@isomer/standalone/record';
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { poll } from '../resources/poll.ts';
 import type { Session } from '../session.ts';
 import type { Target } from './target.ts';
 
@@ -35,4 +36,14 @@ export async function standaloneTarget(session: Session, record: PlatformRecord)
     terminal: session.terminal,
     urlOf: async (endpoint) => record[endpoint],
   };
+}
+
+/** A killed platform's connections close a moment before it counts as gone. */
+const EXIT_WAIT_MS = 500;
+
+export async function explainLostConnection(dataDirectory: string, cause: unknown): Promise<unknown> {
+  const isGone = async () => ((await findRunningPlatform(dataDirectory)) ? undefined : true);
+  if (!(await poll(isGone, EXIT_WAIT_MS).catch(() => false))) return cause;
+  const hint = 'Start it with `isomer up`, and run the command again.';
+  return new PlatformError('NOT_RUNNING', `The platform in ${dataDirectory} has stopped.`, { hint, cause });
 }

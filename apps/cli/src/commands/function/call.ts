@@ -102,7 +102,7 @@ async function explainFailure(target: Target, name: string, response: IncomingMe
     },
     expectsMore ? AFTERMATH_WAIT_MS : 0,
   ).catch((error: unknown) => target.terminal.warn(`The call's log lines are not available. ${describeError(error)}`));
-  if (evidence?.lines.length) target.terminal.note(`\nThe call logged:\n${evidence.lines.map(plainText).join('\n')}`);
+  if (evidence?.lines.length) target.terminal.note(`The call logged:\n${evidence.lines.map(plainText).join('\n')}`);
   const source = response.headers['x-fission-component'] ? 'The platform' : `Function "${name}"`;
   const status = `${source} answered ${response.statusCode} ${response.statusMessage}.`;
   const cause = evidence?.failure ? `\n${notReady(`Function "${name}"`, evidence.failure).message}` : '';

@@ -19,6 +19,10 @@ export function plainText({ text }: LogEntry): string {
   return text.replace(/\x1b\[[\d;]*m/g, '');
 }
 
+function withCallId(entry: LogEntry): string {
+  return entry.callId ? `[call ${entry.callId}] ${plainText(entry)}` : plainText(entry);
+}
+
 function withDetail(entry: LogEntry): string {
   return `${entry.time} ${entry.instance} ${entry.stream} ${entry.callId ?? '-'} ${plainText(entry)}`;
 }
@@ -35,7 +39,7 @@ export const logs = command({
   flags: {
     ...functionFlags,
     follow: toggle('keep printing new lines', { short: 'f' }),
-    detail: toggle("add each line's time, instance, stream and call id", { short: 'd' }),
+    detail: toggle("add each line's time, instance and stream", { short: 'd' }),
     reverse: toggle('print the newest line first', { short: 'r' }),
     recordcount: integer('count', `how many of the newest lines (default: ${DEFAULT_LINES}; of one call, all)`),
     'request-id': text('id', 'only the lines of the call with this X-Isomer-Call-Id', { aliases: ['call-id'] }),
@@ -53,7 +57,7 @@ export const logs = command({
     const tail = flags.recordcount ?? (callId ? undefined : DEFAULT_LINES);
     const query = { tail, callId, follow: flags.follow || undefined, instance: flags.pod };
     const entries = readLogs(target, flags.name, query, session.host.outputClosed);
-    const format = flags.detail ? withDetail : plainText;
+    const format = flags.detail ? withDetail : callId ? plainText : withCallId;
     async function* lines() {
       for await (const entry of flags.reverse ? (await Array.fromAsync(entries)).reverse() : entries) {
         yield Buffer.from(`${printable(format(entry))}\n`);

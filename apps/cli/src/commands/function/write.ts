@@ -12,6 +12,7 @@ import { settleFunctions, settleRoutesTo } from '../../resources/settle.ts';
 import {
   assignGiven,
   dryFlags,
+  environmentFlag,
   nameFlag,
   printManifests,
   specFlag,
@@ -45,7 +46,7 @@ const laterFeatures = {
 
 const sharedFlags = {
   ...nameFlag('function'),
-  env: text('name', "the environment to run in (default: the package's)"),
+  env: environmentFlag("the environment to run in (default: the package's)"),
   pkgname: text('name', 'the package that holds the code', { aliases: ['pkg'] }),
   ...codeFlags,
   ...settingFlags,

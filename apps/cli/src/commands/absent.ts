@@ -1,0 +1,20 @@
+const each = (names: string, hint: string) => Object.fromEntries(names.split(' ').map((name) => [name, hint]));
+
+/** What users of Fission and of similar tools type, and what to do instead. Remove a name when its command arrives. */
+export const absent: Readonly<Record<string, string>> = {
+  ...each('start serve', 'Run the platform with `isomer up`.'),
+  ...each('down stop', 'Press Ctrl-C where `isomer up` runs, or send SIGTERM to the pid that `isomer status` prints.'),
+  ...each('logs log', 'Use `isomer fn logs NAME`.'),
+  ...each('invoke call test', 'Use `isomer fn test NAME`.'),
+  ...each('list ls', 'Use `isomer fn list` or `isomer route list`.'),
+  ...each(
+    'delete rm undeploy',
+    'Use `isomer route delete NAME`, `isomer fn delete NAME` and `isomer pkg delete --orphan`.',
+  ),
+  ...each('check', 'Use `isomer status`.'),
+  ...each('spec specs apply', 'Isomer has no spec directories yet. Apply manifests with `kubectl apply -f`.'),
+  ...each(
+    'timetrigger timer tt mqtrigger mqt watch canary canary-config workflow',
+    'Only HTTP triggers run functions so far. `kubectl apply` stores the other kinds, and nothing acts on them.',
+  ),
+};
