@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 import { Platform } from '../support/platform.ts';
 import { addEnvironment, addFunction, readiness } from '../support/resources.ts';
 import { call, callAtOnce, isAlive, underLoad } from '../support/traffic.ts';
-import { distinct, running, SLEEPER, usePlatform } from './fixtures.ts';
+import { distinct, newdeploy, running, SLEEPER, usePlatform } from './fixtures.ts';
 
 const t = usePlatform();
 
@@ -44,19 +44,26 @@ test.each([
 
 test('an endless loop is a 504, and its instance is replaced', async () => {
   const code = running('while (query.spin); return process.pid');
-  const url = await t.deploy('spinner', code, { functionTimeout: 3, concurrency: 1 });
+  const url = await t.deploy('spinner', code, { functionTimeout: 5, concurrency: 1 });
   const stuck = (await call(url)).text;
   const timedOut = await call(`${url}?spin=1`);
   expect([timedOut.status, JSON.parse(timedOut.text).reason]).toEqual([504, 'function_timeout']);
   const next = await call(url);
-  expect([next.status, next.text === stuck, isAlive(Number(stuck))]).toEqual([200, false, false]);
-  expect(await platformLines('spinner')).toEqual([expect.stringContaining('endless loop')]);
+  expect([next.status, next.text === stuck]).toEqual([200, false]);
+  await eventually(async () =>
+    expect(await platformLines('spinner')).toEqual([expect.stringContaining('endless loop')]),
+  );
+  expect(isAlive(Number(stuck))).toBe(false);
 });
 
 test('so is one whose caller did not wait for the timeout', async () => {
-  const url = await t.deploy('forsaken', running('while (query.spin); return process.pid'), { functionTimeout: 3 });
+  const code = running("if (query.spin) for (console.log('spinning'); ; ); return process.pid");
+  const url = await t.deploy('forsaken', code, { functionTimeout: 5 });
   const stuck = Number((await call(url)).text);
-  await call(`${url}?spin=1`, { signal: AbortSignal.timeout(300) });
+  const caller = new AbortController();
+  void call(`${url}?spin=1`, { signal: caller.signal });
+  await eventually(async () => expect((await t.platform.logsOf('forsaken'))[0].text).toBe('spinning'));
+  caller.abort();
   expect((await call(url)).status).toBe(200);
   await eventually(() => expect(isAlive(stuck)).toBe(false));
 });
@@ -96,6 +103,17 @@ test.each([
   },
 );
 
+test('code that exits just after loading is not restarted in a busy loop, and the status says so', async () => {
+  await t.deploy('mayfly', `setTimeout(() => process.exit(7), 50);${SLEEPER}`, newdeploy(1, 1));
+  await eventually(async () =>
+    expect(await readiness(t.client, 'mayfly')).toMatchObject({
+      status: 'False',
+      message: expect.stringContaining('exited with code 7'),
+    }),
+  );
+  expect(await t.platform.metric('fission_function_cold_starts_total', 'mayfly')).toBeLessThan(8);
+});
+
 test('a function that prints without end fills only its own part of the log store', async () => {
   await call(await t.deploy('quiet', running("console.log('still here')")));
   const code = running("console.log('x'.repeat(100_000)); for (let n = 1; n <= 20_000; n++) console.log('line', n)");
@@ -125,4 +143,16 @@ test('at the bound on instances, the one that has been idle longest makes way', 
     await delay(400);
   }
   await eventually(() => expect(pids.map(isAlive)).toEqual([false, true, true]));
+});
+
+test('a huge pool leaves the other pools their share of the spares', async () => {
+  await using platform = await Platform.start({ variables: { EXECUTOR_MAX_SPARES: '3' } });
+  const sparesBecome = (environments) =>
+    eventually(async () =>
+      expect((await platform.instances()).map(({ environment }) => environment).sort()).toEqual(environments),
+    );
+  await addEnvironment(platform.client, 'greedy', { poolsize: 2_000_000_000 });
+  await sparesBecome(['greedy', 'greedy', 'greedy']);
+  await addEnvironment(platform.client, 'modest', { poolsize: 1 });
+  await sparesBecome(['greedy', 'greedy', 'modest']);
 });

@@ -1,9 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { configMaps, functions, packages, secrets } from '@isomer/api';
+import { dirname, join } from 'node:path';
+import { configMaps, environments, functions, packages, secrets } from '@isomer/api';
 import { packDirectory } from '@isomer/archive';
 import { listen } from '@isomer/service';
 import { eventually } from '@isomer/service/testing';
@@ -104,6 +104,24 @@ test('a memory limit gets a pool of that size, for as long as a function has it'
   await eventually(async () => expect(await sized()).toEqual([]));
 });
 
+test.each(['1Ei', '1e30'])('a memory limit of %s is as good as none', async (memory) => {
+  const url = await t.deploy(`vast-${memory.toLowerCase()}`, SLEEPER, { resources: { limits: { memory } } });
+  expect((await call(url)).status).toBe(200);
+});
+
+test('an Environment whose runtime cannot be spawned says why, and leaves no folders', async () => {
+  const container = { name: 'bloated', env: [{ name: 'BLOB', value: 'x'.repeat(1_100_000) }] };
+  const { metadata } = await addEnvironment(t.client, 'bloated', { runtime: { image: 'node-env', container } });
+  const url = await t.deploy('unspawned', SLEEPER, { environment: inDefault('bloated') });
+  expect((await call(url)).status).toBe(500);
+  await eventually(async () =>
+    expect((await readiness(t.client, 'unspawned')).message).toMatch(/variables are too large/),
+  );
+  await t.client.delete(environments, metadata);
+  const instances = join(dirname(t.platform.record.kubeconfig), 'work/instances');
+  await eventually(async () => expect((await readdir(instances)).join()).not.toContain('bloated'));
+});
+
 test('a zip is unpacked, is the working directory, and is entered where the function says', async () => {
   const lib =
     "exports.read = async () => ({ status: 200, body: require('node:fs').readFileSync('data.txt', 'utf8') });";
@@ -155,6 +173,27 @@ test.each([
     async () => {
       await addEnvironment(t.client, 'go', { runtime: { image: 'ghcr.io/fission/go-env' } });
       return [SLEEPER, { environment: inDefault('go') }];
+    },
+  ],
+  [
+    'InvalidVariable',
+    'KEYSTORE',
+    async () => {
+      await t.client.create(secrets, { metadata: inDefault('binary'), stringData: { KEYSTORE: 'a\0b' } });
+      return [SLEEPER, { envFrom: [{ secretRef: { name: 'binary' } }] }];
+    },
+  ],
+  [
+    'MountConflict',
+    '/configs/app/db',
+    async () => {
+      await t.client.create(configMaps, { metadata: inDefault('outer'), data: { db: '' } });
+      await t.client.create(configMaps, { metadata: inDefault('inner'), data: { url: '' } });
+      const configmaps = [
+        { ...inDefault('outer'), mountPath: 'app/' },
+        { ...inDefault('inner'), mountPath: 'app/db/main' },
+      ];
+      return [SLEEPER, { configmaps }];
     },
   ],
   [

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,7 +8,7 @@ import { configMaps, endpointSlices } from '@isomer/api';
 import { eventually } from '@isomer/service/testing';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { Platform } from '../support/platform.ts';
-import { addEnvironment, addFunction, readiness } from '../support/resources.ts';
+import { addEnvironment, addFunction, readiness, updateCode } from '../support/resources.ts';
 import { call, isAlive } from '../support/traffic.ts';
 import { running, SLEEPER } from './fixtures.ts';
 
@@ -66,9 +66,13 @@ test('SIGTERM lets running calls and their later work finish, and leaves nothing
   const marker = join(home, 'done');
   await addEnvironment(platform.client);
   const later = `ctx.waitUntil(sleep(2000).then(() => require('node:fs').writeFileSync(${JSON.stringify(marker)}, '')))`;
-  await addFunction(platform.client, 'slow', running(`${later}; await sleep(1000); return "finished"`));
+  await addFunction(
+    platform.client,
+    'slow',
+    running(`${later}; console.log('begun'); await sleep(1000); return "finished"`),
+  );
   const reply = call(`${platform.url}/slow`);
-  await eventually(async () => expect(await platform.metric('isomer_router_calls_running', 'slow')).toBe(1));
+  await eventually(async () => expect(await platform.logsOf('slow')).toHaveLength(1));
   const pids = (await platform.instances()).map(({ pid }) => pid);
   expect(await platform.signal('SIGTERM')).toBe(0);
   expect([(await reply).text, pids.filter(isAlive)]).toEqual(['finished', []]);
@@ -90,4 +94,30 @@ test("a data directory has one platform at a time, and its keys are its user's a
 test('every bad setting is reported at once', async () => {
   const variables = { ROUTER_MAX_WAITING: 'lots', EXECUTOR_MAX_INSTANCES: '0' };
   await expect(Platform.start({ home, variables })).rejects.toThrow(/ROUTER_MAX_WAITING.*EXECUTOR_MAX_INSTANCES/s);
+});
+
+test('a folder named "work" that is not the platform\'s is left alone', async () => {
+  await mkdir(join(home, 'work'));
+  await writeFile(join(home, 'work/thesis.txt'), '');
+  const outcome = await Platform.start({ home }).then((platform) => platform[Symbol.asyncDispose](), String);
+  expect([await readdir(join(home, 'work')), outcome]).toEqual([
+    ['thesis.txt'],
+    expect.stringContaining('other files'),
+  ]);
+});
+
+test('after a restart, the status no longer says that the previous code serves', async () => {
+  await using first = await Platform.start({ home });
+  await addEnvironment(first.client);
+  await addFunction(first.client, 'fallen', SLEEPER);
+  await call(`${first.url}/fallen`);
+  expect((await updateCode(first.client, 'fallen', 'module.exports = (;')).message).toContain('keeps serving');
+  await first.signal('SIGTERM');
+  await using second = await Platform.start({ home });
+  await eventually(async () =>
+    expect(await readiness(second.client, 'fallen')).toMatchObject({
+      reason: 'LoadFailed',
+      message: expect.not.stringContaining('keeps serving'),
+    }),
+  );
 });

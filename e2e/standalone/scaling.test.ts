@@ -1,5 +1,7 @@
+import { writeFile } from 'node:fs/promises';
 import { request } from 'node:http';
 import { availableParallelism } from 'node:os';
+import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { endpointSlices, environments, functions } from '@isomer/api';
 import { eventually } from '@isomer/service/testing';
@@ -17,6 +19,19 @@ const spares = async (environment) =>
   (await t.platform.instances()).filter(
     (instance) => instance.state === 'spare' && instance.environment === environment,
   );
+
+const HELD = running("while (!require('node:fs').existsSync(query.gate)) await sleep(50); return process.pid");
+
+/** Makes calls at once to a `HELD` function, which do not end before `meanwhile` has. */
+async function holdCalls(url, count, meanwhile) {
+  const gate = join(dirname(t.platform.record.kubeconfig), new URL(url).pathname);
+  const replies = callAtOnce(`${url}?${new URLSearchParams({ gate })}`, count);
+  await meanwhile().finally(() => writeFile(gate, ''));
+  return replies;
+}
+
+const runningCallsBecome = (name, count) =>
+  eventually(async () => expect(await t.platform.metric('isomer_router_calls_running', name)).toBe(count));
 
 test('a first call takes a spare from the pool of 3, which then fills again', async () => {
   const pids = await eventually(async () => {
@@ -48,7 +63,10 @@ test('50 first calls with requestsPerPod 50 get one instance', async () => {
 });
 
 test('200 calls with concurrency 3 are all served, and never by a fourth instance', async () => {
-  const replies = await callAtOnce(`${await t.deploy('three', SLEEPER, { concurrency: 3 })}?ms=60`, 200);
+  const replies = await holdCalls(await t.deploy('three', HELD, { concurrency: 3 }), 200, async () => {
+    await runningCallsBecome('three', 3);
+    await delay(1500);
+  });
   expect([distinct(replies, 'status'), distinct(replies).length, await starts('three')]).toEqual([[200], 3, 3]);
 });
 
@@ -60,7 +78,8 @@ test('1,000 calls in turn on one slot get no 429', async () => {
 });
 
 test('new instances take the calls that wait for slow ones', async () => {
-  const replies = await callAtOnce(`${await t.deploy('slow', SLEEPER, { requestsPerPod: 2 })}?ms=4000`, 10);
+  const url = await t.deploy('slow', HELD, { requestsPerPod: 2 });
+  const replies = await holdCalls(url, 10, () => runningCallsBecome('slow', 10));
   expect([distinct(replies, 'status'), distinct(replies).length]).toEqual([[200], 5]);
 });
 
@@ -112,9 +131,9 @@ test('onceOnly gives every call a new instance, and ends it', async () => {
 });
 
 test('idle instances are reaped down to retainPods, with their slices', async () => {
-  const url = await t.deploy('retained', SLEEPER, { idletimeout: 1, retainPods: 1, concurrency: 3 });
+  const url = await t.deploy('retained', HELD, { idletimeout: 1, retainPods: 1, concurrency: 3 });
   expect(await t.platform.instancesOf('retained')).toEqual([]);
-  expect(distinct(await callAtOnce(`${url}?ms=2000`, 3))).toHaveLength(3);
+  expect(distinct(await holdCalls(url, 3, () => runningCallsBecome('retained', 3)))).toHaveLength(3);
   await instancesBecome('retained', 1);
   await delay(2000);
   const [kept, ...others] = await t.platform.instancesOf('retained');
@@ -124,21 +143,22 @@ test('idle instances are reaped down to retainPods, with their slices', async ()
 });
 
 test('a newdeploy function runs as MinScale to MaxScale processes', async () => {
-  const url = await t.deploy('deployment', SLEEPER, { ...newdeploy(2, 3), idletimeout: 1 });
+  const url = await t.deploy('deployment', HELD, { ...newdeploy(2, 3), idletimeout: 1 });
   await instancesBecome('deployment', 2);
-  expect(distinct(await callAtOnce(`${url}?ms=2000`, 200), 'status')).toEqual([200]);
-  await eventually(async () => expect(await starts('deployment')).toBe(3));
+  const replies = await holdCalls(url, 200, () => instancesBecome('deployment', 3));
+  expect([distinct(replies, 'status'), await starts('deployment')]).toEqual([[200], 3]);
   await instancesBecome('deployment', 2);
 });
 
 test('deleting a function lets its running call finish, and then leaves nothing', async () => {
-  const url = await t.deploy('doomed', SLEEPER);
-  const pid = Number((await call(url)).text);
-  const reply = call(`${url}?ms=1500`);
-  await eventually(async () => expect(await t.platform.metric('isomer_router_calls_running', 'doomed')).toBe(1));
-  await t.client.delete(functions, { name: 'doomed', namespace: 'default' });
-  expect((await reply).status).toBe(200);
-  await eventually(async () => expect([isAlive(pid), await starts('doomed')]).toEqual([false, 0]));
+  const url = await t.deploy('doomed', HELD);
+  const [reply] = await holdCalls(url, 1, async () => {
+    await runningCallsBecome('doomed', 1);
+    await t.client.delete(functions, { name: 'doomed', namespace: 'default' });
+    await eventually(async () => expect(await t.platform.instancesOf('doomed')).toMatchObject([{ state: 'draining' }]));
+  });
+  expect(reply.status).toBe(200);
+  await eventually(async () => expect([isAlive(Number(reply.text)), await starts('doomed')]).toEqual([false, 0]));
   expect((await call(url)).status).toBe(404);
 });
 

@@ -114,3 +114,38 @@ test('a deleted ConfigMap is reported, is not given to a new instance, and works
   await eventually(async () => expect((await readiness(t.client, 'flagged')).status).toBe('True'));
   expect((await call(url)).status).toBe(200);
 });
+
+test('a memory limit that the code cannot load within leaves the old instances serving', async () => {
+  const url = await t.deploy('squeezed', SLEEPER);
+  const before = await call(url);
+  await t.client.patch(functions, inDefault('squeezed'), { spec: { resources: { limits: { memory: '128m' } } } });
+  expect(await readiness(t.client, 'squeezed')).toMatchObject({
+    reason: 'LoadFailed',
+    message: expect.stringContaining('memory limit of 0.128 bytes'),
+  });
+  expect((await call(url)).text).toBe(before.text);
+});
+
+test('a replaced instance finishes its later work, however long the timeout', async () => {
+  const code = running(
+    "ctx.waitUntil(new Promise((done) => process.once('SIGTERM', done)).then(() => sleep(200)).then(() => console.log('done')))",
+  );
+  await call(await t.deploy('timeless', code, { functionTimeout: 999_999_999 }));
+  await updateCode(t.client, 'timeless', SLEEPER);
+  await eventually(async () => expect(await t.platform.logsOf('timeless')).toMatchObject([{ text: 'done' }]));
+});
+
+test('a function that is deleted and made again at once gets its own instances and logs', async () => {
+  const url = await t.deploy('phoenix', running("console.log('called'); return process.env.LIFE"));
+  await call(url);
+  const { spec } = await t.client.get(functions, inDefault('phoenix'));
+  await t.client.delete(functions, inDefault('phoenix'));
+  await t.client.create(functions, {
+    metadata: inDefault('phoenix'),
+    spec: { ...spec, env: [{ name: 'LIFE', value: 'second' }] },
+  });
+  await readiness(t.client, 'phoenix');
+  expect(await t.platform.logsOf('phoenix')).toEqual([]);
+  await eventually(async () => expect((await call(url)).text).toBe('second'));
+  await eventually(async () => expect(await t.platform.instancesOf('phoenix')).toHaveLength(1));
+});

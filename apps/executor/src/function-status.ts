@@ -3,18 +3,20 @@ import { type KubeClient, writeConditions } from '@isomer/controller';
 import { findCondition } from '@isomer/k8s-conditions';
 import { formatInputs, INPUTS_OBSERVED, readyFor } from '@isomer/protocol/observed-inputs';
 import type { Fleet } from './fleet/fleet.ts';
+import { FALLBACK_NOTE, type Verdict } from './fleet/verdict.ts';
 import type { Resolution } from './revisions/resolver.ts';
 
-/** Whether the status already tells how loading these very inputs went, as it does after a restart. */
-function wasLoadedBefore(fn: Stored<FissionFunction>, { inputs }: Resolution): boolean {
-  const reason = readyFor(fn)?.reason;
+/** What the status already tells of loading these very inputs, as it does after a restart. No fallback outlasts one. */
+function earlierVerdict(fn: Stored<FissionFunction>, { inputs }: Resolution): Verdict | undefined {
+  const { reason, message = '' } = readyFor(fn) ?? {};
   const sameInputs = findCondition(fn.status?.conditions, INPUTS_OBSERVED)?.message === formatInputs(inputs);
-  return sameInputs && (reason === 'Available' || reason === 'LoadFailed');
+  if (!sameInputs || (reason !== 'Available' && reason !== 'LoadFailed')) return undefined;
+  return { ready: reason === 'Available', reason, message: message.replace(FALLBACK_NOTE, '') };
 }
 
 export function wantsPrewarm(resolution: Resolution): boolean {
   const { fn } = resolution;
-  return fn.metadata.annotations?.[ANNOTATIONS.prewarm]?.toLowerCase() === 'true' && !wasLoadedBefore(fn, resolution);
+  return fn.metadata.annotations?.[ANNOTATIONS.prewarm]?.toLowerCase() === 'true' && !earlierVerdict(fn, resolution);
 }
 
 /** `fn` is the object as it is now; the fleet may still be working on an older one. */
@@ -25,9 +27,9 @@ export async function writeFunctionStatus(
 ): Promise<void> {
   const { verdict, resolution } = fleet;
   if (!verdict || resolution.fn.metadata.generation !== fn.metadata.generation) return;
-  if (verdict.reason === 'PackageReady' && wasLoadedBefore(fn, resolution)) return;
+  const { ready, reason, message } = (verdict.reason === 'PackageReady' && earlierVerdict(fn, resolution)) || verdict;
   await writeConditions(client, functions, fn, [
-    { type: 'Ready', status: verdict.ready ? 'True' : 'False', reason: verdict.reason, message: verdict.message },
+    { type: 'Ready', status: ready ? 'True' : 'False', reason, message },
     { type: INPUTS_OBSERVED, status: 'True', reason: 'Observed', message: formatInputs(resolution.inputs) },
   ]);
 }

@@ -72,6 +72,7 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     observer,
     clock,
     capacity: new Capacity(settings.EXECUTOR_MAX_INSTANCES),
+    inputExists: (uid) => reconciler.inputExists(uid),
   });
   const reconciler: Reconciler = new Reconciler({ ...deps, fleets, onDeleted: (key) => logs.forget(key) });
   const api = createExecutorApi({

@@ -20,14 +20,13 @@ export function planPools(
   driver: Pick<InstanceDriver, 'check'>,
 ): Pool[] {
   const templates = new Map<string, Template>();
-  for (const { fn, outcome } of resolutions) {
-    if (!isProblem(outcome) && functionSettings(fn).executorType === 'poolmgr') {
-      templates.set(outcome.template.key, outcome.template);
-    }
-  }
   for (const environment of environments) {
     const template = templateFor(environment);
     if (canRun(driver, template)) templates.set(template.key, template);
+  }
+  for (const { fn, outcome } of resolutions) {
+    if (isProblem(outcome) || templates.has(outcome.template.key)) continue;
+    if (functionSettings(fn).executorType === 'poolmgr') templates.set(outcome.template.key, outcome.template);
   }
   return [...templates.values()].map((template) => ({ template, size: poolSize(template.environment) }));
 }

@@ -12,18 +12,19 @@ const REASONS = [
   'KeyNotFound',
   'RuntimeUnavailable',
   'NeedsCluster',
+  'InvalidVariable',
+  'MountConflict',
+  'CrashLoop',
+  'AtCapacity',
 ] as const;
 export type ProblemReason = (typeof REASONS)[number];
 
 /** Why a function cannot run. Its code becomes the reason of the Function's `Ready` condition. */
 export class Problem extends PlatformError {
   declare readonly code: ProblemReason;
-  /** The object whose absence this is, as `Kind/name`. */
-  readonly missing: string | undefined;
 
-  constructor(reason: ProblemReason, message: string, missing?: string) {
+  constructor(reason: ProblemReason, message: string) {
     super(reason, message);
-    this.missing = missing;
   }
 }
 

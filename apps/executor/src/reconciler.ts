@@ -47,6 +47,8 @@ export class Reconciler {
   /** Function keys by `Kind namespace/name` of what they read, and the reverse. */
   readonly #readers = new MultiMap<string>();
   readonly #reads = new MultiMap<string>();
+  /** Of every Environment, Package, Secret and ConfigMap. */
+  readonly #inputUids = new Set<string>();
   readonly #watching = new AbortController();
 
   constructor(deps: ReconcilerDeps) {
@@ -92,12 +94,22 @@ export class Reconciler {
       else this.#queues.functionStatus.add(key);
     });
     const inputs = [secretNames, configMapNames, this.#resolver.environments, this.#resolver.packages];
+    for (const cache of inputs) {
+      cache.onChange((_key, current, previous) => {
+        if (previous) this.#inputUids.delete(previous.metadata.uid);
+        if (current) this.#inputUids.add(current.metadata.uid);
+      });
+    }
     await Promise.all(inputs.map((cache) => cache.start(signal)));
     await this.#functions.start(signal);
   }
 
   exists(functionKey: string): boolean {
     return this.#functions.get(functionKey) !== undefined;
+  }
+
+  inputExists(uid: string): boolean {
+    return this.#inputUids.has(uid);
   }
 
   reportStatus(fn: Stored<FissionFunction>): void {

@@ -20,7 +20,7 @@ export class SlicePublisher {
     this.#queue = new WorkQueue((key) => this.#write(key), { name: 'slices', log, clock });
   }
 
-  /** Processes do not outlive their executor, so the slices of an earlier one lead nowhere. */
+  /** Processes do not outlive their executor, so its slices then lead nowhere. */
   async removeAll(): Promise<void> {
     const slices = await this.#client.list(endpointSlices, { labelSelector: OWN_SLICES_SELECTOR });
     for (const { metadata } of slices) await this.#client.delete(endpointSlices, metadata);
@@ -43,8 +43,10 @@ export class SlicePublisher {
     else this.#byFunction.delete(uid);
   }
 
-  stop(): Promise<void> {
-    return this.#queue.stop();
+  /** A router that starts while there is no executor must not be sent to instances that have ended. */
+  async stop(): Promise<void> {
+    await this.#queue.stop();
+    await this.removeAll().catch(() => {}); // The next executor removes what is left.
   }
 
   async #write(key: string): Promise<void> {

@@ -1,15 +1,19 @@
 import { ManualClock } from '@isomer/service/testing';
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { Capacity } from '../src/fleet/capacity.ts';
 import { Fleet } from '../src/fleet/fleet.ts';
 import { Problem } from '../src/problem.ts';
 
 const template = { key: 't', environment: { spec: { terminationGracePeriod: 90 } } };
-const revision = (id) => ({ id, template, slots: 1, onceOnly: false, timeoutSeconds: 60, madeFrom: [] });
+const newdeploy = (MinScale, MaxScale) => ({
+  InvokeStrategy: { ExecutionStrategy: { ExecutorType: 'newdeploy', MinScale, MaxScale } },
+});
 
 /** A fleet whose starts, routers and time are the test's to move. */
-function setUp(spec = {}) {
+function setUp(spec = {}, capacity = new Capacity(100)) {
   const clock = new ManualClock();
+  const deleted = new Set();
+  const statuses = [];
   const starts = [];
   const sent = [];
   const releases = new Map();
@@ -29,6 +33,7 @@ function setUp(spec = {}) {
         signal,
         succeed: settle(() => started.resolve(instance)),
         fail: settle(() => started.reject(failure)),
+        exit: settle(() => ended.resolve('exited with code 1')),
       });
       return started.promise;
     },
@@ -38,14 +43,17 @@ function setUp(spec = {}) {
     caughtUp: () => new Promise((resolve) => barriers.push(resolve)),
     awaitRelease: (id, released) => releases.set(id, released) && (() => releases.delete(id)),
   };
-  const observer = new Proxy({}, { get: () => () => {} });
+  const onStatus = () => statuses.push(fleet.verdict?.reason);
+  const observer = new Proxy({ onStatus }, { get: (known, name) => known[name] ?? (() => {}) });
   const fn = { metadata: { uid: 'u' }, spec: { InvokeStrategy: {}, ...spec } };
-  const resolution = (id) => ({ fn, inputs: [], outcome: revision(id) });
-  const fleet = new Fleet(resolution('a'), { driver, routers, observer, clock, capacity: new Capacity(100) });
+  const limits = { slots: 1, onceOnly: spec.onceOnly ?? false, timeoutSeconds: 60 };
+  const resolution = (id) => ({ fn, inputs: [], outcome: { id, template, ...limits, madeFrom: [`secret-of-${id}`] } });
+  const inputExists = (uid) => !deleted.has(uid);
+  const fleet = new Fleet(resolution('a'), { driver, routers, observer, clock, capacity, inputExists });
   const catchUp = () => clock.advance(barriers.shift()() ?? 0);
   const want = (id, prewarm = false) => fleet.update(resolution(id), prewarm);
   return {
-    ...{ clock, starts, sent, releases, fleet, catchUp, want },
+    ...{ clock, starts, sent, releases, fleet, catchUp, want, fn, deleted, statuses },
     report: (fields) =>
       fleet.onLoad('router', { waiting: 0, longestWaitMs: 0, finished: 0, finishedMs: 0, running: {}, ...fields }),
     serving: () => sent.findLast(({ type }) => type === 'instances').serving.map(({ id }) => id),
@@ -141,4 +149,117 @@ test('a function that is deleted while it loads is left with nothing', async () 
   fleet.disband();
   await clock.advance(0);
   expect(fleet.roster.isEmpty).toBe(true);
+});
+
+test('a function with no instances and nothing to load sets no timer', async () => {
+  const { warm, want, clock, releases } = setUp({ idletimeout: 1 });
+  await warm();
+  want('a', true);
+  await clock.advance(2000);
+  releases.get('a-0')();
+  await clock.advance(1000);
+  const after = jest.spyOn(clock, 'after');
+  await clock.advance(10_000);
+  expect(after).not.toHaveBeenCalled();
+});
+
+test('instances that keep exiting are restarted ever more slowly, but at once for a call', async () => {
+  const { warm, starts, clock, statuses, report } = setUp(newdeploy(1, 1));
+  await warm();
+  for (let tick = 0; tick < 40; tick++) {
+    await starts.at(-1).succeed();
+    await starts.at(-1).exit();
+    await clock.advance(500);
+  }
+  expect([starts.length, statuses.at(-1)]).toEqual([6, 'CrashLoop']);
+  report({ waiting: 1 });
+  await starts[6].succeed();
+  report({ waiting: 0 });
+  await clock.advance(30_000);
+  expect([starts.length, statuses.at(-1)]).toEqual([7, 'Available']);
+});
+
+test('new code whose instances have exited by the end of its rollout does not replace the old', async () => {
+  const { warm, want, starts, serving, fleet } = setUp(newdeploy(2, 2));
+  await warm();
+  await starts[1].succeed();
+  want('b');
+  await starts[2].succeed();
+  await starts[2].exit();
+  await starts[3].fail();
+  expect([serving(), fleet.verdict.reason, starts.length]).toEqual([['a-0', 'a-1'], 'LoadFailed', 4]);
+});
+
+test('a lower bound on instances applies to busy ones too', async () => {
+  const { warm, want, starts, serving, report, fn } = setUp(newdeploy(2, 2));
+  await warm();
+  await starts[1].succeed();
+  report({ running: { 'a-0': 1, 'a-1': 30 } });
+  fn.spec = newdeploy(1, 1);
+  want('a');
+  report({ running: { 'a-0': 1, 'a-1': 30 } });
+  expect(serving()).toEqual(['a-1']);
+});
+
+test('calls do not wait for another try at code that has failed to load', async () => {
+  const { warm, want, starts, clock, report, serving } = setUp();
+  await warm();
+  want('b');
+  await starts[1].fail();
+  await starts[0].exit();
+  await clock.advance(10_000);
+  report({ waiting: 1 });
+  report({ waiting: 1 });
+  expect(starts.map(({ instance }) => instance.id)).toEqual(['a-0', 'b-1', 'b-2', 'a-3']);
+  await starts[3].succeed();
+  expect(serving()).toEqual(['a-3']);
+});
+
+test('old code is not started again once its Secret is deleted, even if the spec no longer names it', async () => {
+  const { warm, want, starts, report, sent, deleted } = setUp();
+  await warm();
+  want('b');
+  await starts[1].fail();
+  deleted.add('secret-of-a');
+  await starts[0].exit();
+  report({ waiting: 1 });
+  expect([starts.length, sent.at(-1).type]).toEqual([2, 'failure']);
+});
+
+test('a onceOnly call that ends before the next report starts no second instance', async () => {
+  const { want, report, starts, catchUp, fleet, releases, clock } = setUp({ onceOnly: true });
+  want('a');
+  report({ waiting: 1 });
+  await starts[0].succeed();
+  await catchUp();
+  fleet.onSpent(fleet.roster.get('a-0'));
+  releases.get('a-0')();
+  await clock.advance(0);
+  expect(starts).toHaveLength(1);
+});
+
+test('on a full platform the status says so, and follows when there is room', async () => {
+  const capacity = new Capacity(1);
+  const other = { idleSince() {} };
+  capacity.take(other);
+  const { want, clock, statuses, starts, catchUp } = setUp({}, capacity);
+  want('a', true);
+  await clock.advance(11_000);
+  expect(statuses.at(-1)).toBe('AtCapacity');
+  capacity.give(other);
+  await clock.advance(500);
+  await starts[0].succeed();
+  await catchUp();
+  expect(statuses.at(-1)).toBe('Available');
+});
+
+test('the status settles when the calls that waited for room have left', async () => {
+  const capacity = new Capacity(1);
+  capacity.take({ idleSince() {} });
+  const { want, clock, statuses, report } = setUp({}, capacity);
+  report({ waiting: 1 });
+  want('a');
+  report({ waiting: 0 });
+  await clock.advance(500);
+  expect(statuses.at(-1)).toBe('PackageReady');
 });

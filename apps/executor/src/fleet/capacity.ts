@@ -1,3 +1,5 @@
+import { Problem } from '../problem.ts';
+
 export interface Occupant {
   /** When its longest-idle instance was last used; undefined if it has none to give up. */
   idleSince(): number | undefined;
@@ -12,6 +14,11 @@ export class Capacity {
 
   constructor(limit: number) {
     this.#limit = limit;
+  }
+
+  get shortage(): Problem {
+    const message = `All ${this.#limit} of the platform's instances are busy or retained. Raise EXECUTOR_MAX_INSTANCES, or lower other functions' MinScale, retainPods or concurrency.`;
+    return new Problem('AtCapacity', message);
   }
 
   /** At the bound, the instance that has been idle longest makes way. It may overlap with its successor. */

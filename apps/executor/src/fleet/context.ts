@@ -32,4 +32,6 @@ export interface FleetContext {
   capacity: Capacity;
   observer: FleetObserver;
   clock: Clock;
+  /** Whether the Environment, Package, Secret or ConfigMap with this UID is still there. */
+  inputExists(uid: string): boolean;
 }

@@ -1,26 +1,22 @@
 import { type FissionFunction, functionSettings, type Stored } from '@isomer/api';
 import type { LoadReport } from '@isomer/protocol/link';
-import { isProblem } from '../problem.ts';
+import { Problem } from '../problem.ts';
 import type { Resolution } from '../revisions/resolver.ts';
 import type { Revision } from '../revisions/revision.ts';
 import type { FleetContext } from './context.ts';
+import { CrashLoop } from './crash-loop.ts';
 import { Growth } from './growth.ts';
 import { Load } from './load.ts';
 import { Member } from './member.ts';
 import { RevisionState } from './revision-state.ts';
 import { Roster, type RosterOwner } from './roster.ts';
-import { type Bounds, boundsOf, idleMembers, instancesToAdd } from './sizing.ts';
+import { type Bounds, boundsOf, idleMembers, instancesToAdd, successorCount, surplusMembers } from './sizing.ts';
+import { type Verdict, verdictOn } from './verdict.ts';
 
 /** How often a function with instances is looked at when no report prompts it. */
 const TICK_MS = 500;
-/** An instance that was used this recently gets a successor before an update takes over. */
-const RECENT_USE_MS = 5000;
-
-export interface Verdict {
-  ready: boolean;
-  reason: string;
-  message: string;
-}
+/** How long new code waits for room on a full platform before the status says so. */
+const ROOM_PATIENCE_MS = 10_000;
 
 /** Decides which instances one function has: it grows with waiting calls, shrinks when idle, and rolls out changes. */
 export class Fleet implements RosterOwner {
@@ -29,10 +25,13 @@ export class Fleet implements RosterOwner {
   #resolution: Resolution;
   #bounds: Bounds;
   readonly #context: FleetContext;
-  readonly #revisions = new RevisionState();
+  readonly #revisions: RevisionState;
   readonly #growth = new Growth();
+  #crashLoop = new CrashLoop();
   /** The revision being rolled out, until the routers have switched to it. */
   #rollout: Revision | undefined;
+  #awaitsRoomSince: number | undefined;
+  #reportedReason: string | undefined;
   #prewarm = false;
   #deleted = false;
   #cancelTick: (() => void) | undefined;
@@ -41,6 +40,7 @@ export class Fleet implements RosterOwner {
     this.#resolution = resolution;
     this.#bounds = boundsOf(resolution.fn);
     this.#context = context;
+    this.#revisions = new RevisionState(context.inputExists);
     this.roster = new Roster(this, context);
   }
 
@@ -52,20 +52,13 @@ export class Fleet implements RosterOwner {
     return this.#resolution;
   }
 
-  /** Undefined until the last change has been rolled out or has failed. */
   get verdict(): Verdict | undefined {
-    const { problem, candidate, proven, isRevoked } = this.#revisions;
-    const isServing = this.roster.members('serving').length > 0;
-    const isProven = !candidate && !isProblem(this.#revisions.wanted);
-    if (problem && !(isProven && isServing)) {
-      const fallsBack = !isProven && proven && (isServing || !isRevoked);
-      const message = fallsBack ? `${problem.message}\nThe previous code keeps serving.` : problem.message;
-      return { ready: false, reason: problem.code, message };
-    }
-    if (this.#rollout || (candidate && this.#isNeeded())) return undefined;
-    if (candidate)
-      return { ready: true, reason: 'PackageReady', message: 'The code will be loaded by the first call.' };
-    return { ready: true, reason: 'Available', message: 'The code has loaded.' };
+    return verdictOn({
+      revisions: this.#revisions,
+      isServing: this.roster.members('serving').length > 0,
+      isChanging: this.#rollout !== undefined || (this.#revisions.candidate !== undefined && this.#isNeeded()),
+      obstacle: this.#obstacle(),
+    });
   }
 
   /** With `prewarm`, a new revision is loaded even if no call asks for it. */
@@ -117,7 +110,7 @@ export class Fleet implements RosterOwner {
     member.examine(patienceMs, clock, (responsive) => {
       const instanceId = member.instance.id;
       if (responsive) return routers.broadcast({ type: 'vouch', functionUid: this.fn.metadata.uid, instanceId });
-      if (!this.roster.get(instanceId)) return;
+      if (!this.roster.has(member)) return;
       this.roster.exchange([], [member], 'unresponsive');
       if (member.state === 'stopping') member.instance.stop(0);
       this.#settle();
@@ -126,6 +119,10 @@ export class Fleet implements RosterOwner {
 
   onVacancy(): void {
     this.#settle();
+  }
+
+  onCrash({ revision, startedAt }: Member, cause: string): void {
+    if (revision.id === this.#revisions.proven?.id) this.#crashLoop.record(cause, startedAt, this.#context.clock.now());
   }
 
   idleSince(): number | undefined {
@@ -141,8 +138,15 @@ export class Fleet implements RosterOwner {
   }
 
   #isNeeded(): boolean {
+    const { candidate, problem } = this.#revisions;
     const isBusy = this.load.waiting > 0 || this.roster.members('serving').length > 0;
-    return isBusy || this.#bounds.min > 0 || (this.#prewarm && !this.#revisions.problem);
+    return isBusy || this.#bounds.min > 0 || (this.#prewarm && candidate !== undefined && !problem);
+  }
+
+  #obstacle(): Problem | undefined {
+    const { clock, capacity } = this.#context;
+    if (clock.now() - (this.#awaitsRoomSince ?? Number.POSITIVE_INFINITY) >= ROOM_PATIENCE_MS) return capacity.shortage;
+    return this.#revisions.isProven && this.#bounds.min > 0 ? this.#crashLoop.problem(clock.now()) : undefined;
   }
 
   /** After anything that may change the verdict, or which code is in use. */
@@ -151,6 +155,7 @@ export class Fleet implements RosterOwner {
     this.#converge(false);
     const wanted = this.#deleted ? [] : this.#revisions.current();
     driver.retain(this.fn.metadata.uid, [...wanted, ...this.roster.revisions()]);
+    this.#reportedReason = this.verdict?.reason;
     if (!this.#deleted) observer.onStatus(this.fn);
     else if (this.roster.isEmpty) observer.onDisbanded(this.fn);
   }
@@ -158,35 +163,46 @@ export class Fleet implements RosterOwner {
   #converge(hasNewReport: boolean): void {
     if (this.#deleted) return this.#cancelTick?.();
     const { clock, capacity } = this.#context;
-    const { candidate } = this.#revisions;
-    const isServing = this.roster.members('serving').length > 0;
+    const { candidate, problem, hasFallback } = this.#revisions;
+    const serving = this.roster.members('serving');
+    const surplus = surplusMembers(serving, this.load, this.#bounds);
+    if (surplus.length > 0) this.roster.exchange([], surplus);
+
     const isDue = candidate && !this.#rollout && this.#isNeeded() && this.#revisions.mayStart(candidate, clock.now());
     // An update may go one instance past the bound, or a full platform could never be updated.
-    if (isDue && (isServing || capacity.makeRoom(this))) void this.#rollOut(candidate);
-    else if (isServing || (!this.#rollout && !isDue)) this.#grow(hasNewReport);
+    const lacksRoom = isDue && serving.length === 0 && !capacity.makeRoom(this);
+    this.#awaitsRoomSince = lacksRoom ? (this.#awaitsRoomSince ?? clock.now()) : undefined;
+    // With no instance, calls wait for the new code, unless it has failed before and the old can take them.
+    const callsAwaitRollout = serving.length === 0 && (this.#rollout || isDue) && !(problem && hasFallback);
+    if (isDue && !lacksRoom) void this.#rollOut(candidate);
+    else if (!callsAwaitRollout) this.#grow(hasNewReport);
 
-    if (this.#cancelTick || (this.roster.isEmpty && !this.#isNeeded())) return;
-    this.#cancelTick = clock.after(TICK_MS, () => {
-      this.#cancelTick = undefined;
-      const idle = this.#idle(functionSettings(this.fn).idleSeconds * 1000);
-      if (idle.length > 0) this.roster.exchange([], idle, 'idle');
-      this.#converge(false);
-    });
+    if (!this.roster.isEmpty || this.#isNeeded()) this.#cancelTick ??= clock.after(TICK_MS, () => this.#tick());
+  }
+
+  #tick(): void {
+    this.#cancelTick = undefined;
+    const idle = this.#idle(functionSettings(this.fn).idleSeconds * 1000);
+    if (idle.length > 0) this.roster.exchange([], idle, 'idle');
+    this.#converge(false);
+    // Time and load can change the verdict too.
+    if (this.verdict?.reason !== this.#reportedReason) this.#settle();
   }
 
   #grow(hasNewReport: boolean): void {
     const { clock, capacity, driver } = this.#context;
-    const { proven, isRevoked } = this.#revisions;
+    const { proven, isProven, hasFallback } = this.#revisions;
     const starting = proven ? this.roster.startingCount(proven) : 0;
-    if (!proven || isRevoked || !this.#revisions.mayStart(proven, clock.now())) {
+    if (!proven || !(isProven || hasFallback) || !this.#revisions.mayStart(proven, clock.now())) {
       if (starting === 0) this.#failWaitingCalls();
       return;
     }
+    const bounds = this.#crashLoop.mayRestart(clock.now()) ? this.#bounds : { ...this.#bounds, min: 0 };
     const members = this.roster.members('serving', 'draining').filter(({ revision }) => revision.id === proven.id);
-    const census = { members, starting, revision: proven, load: this.load, bounds: this.#bounds };
+    const census = { members, starting, revision: proven, load: this.load, bounds };
     const count = instancesToAdd(census, hasNewReport ? this.#growth : undefined, clock.now());
     const serving = count > 0 ? this.roster.members('serving').map(({ instance }) => instance) : [];
-    if (serving.length >= this.#bounds.min && driver.isSaturatedBy(serving)) return;
+    if (serving.length >= bounds.min && driver.isSaturatedBy(serving)) return;
     for (let added = 0; added < count && capacity.makeRoom(this); added++) void this.#add(proven);
   }
 
@@ -200,9 +216,13 @@ export class Fleet implements RosterOwner {
   async #start(revision: Revision): Promise<Member | undefined> {
     const outcome = await this.roster.start(revision);
     if (!outcome || outcome instanceof Member) return outcome;
-    this.#revisions.failed(revision, outcome, this.#context.clock.now());
-    this.#context.observer.onOutput(this.fn, '', 'platform', `The function could not be started: ${outcome.message}`);
+    this.#failed(revision, outcome);
     return undefined;
+  }
+
+  #failed(revision: Revision, problem: Problem): void {
+    this.#revisions.failed(revision, problem, this.#context.clock.now());
+    this.#context.observer.onOutput(this.fn, '', 'platform', `The function could not be started: ${problem.message}`);
   }
 
   async #add(revision: Revision): Promise<void> {
@@ -222,15 +242,16 @@ export class Fleet implements RosterOwner {
     this.#rollout = revision;
     const starts = [this.#start(revision)];
     if (await starts[0]) {
-      const serving = this.roster.members('serving');
-      const inUse = serving.filter(({ lastUsedAt }) => clock.now() - lastUsedAt < RECENT_USE_MS).length;
-      const wanted = Math.min(this.#bounds.max, Math.max(inUse, Math.min(this.#bounds.keep, serving.length)));
+      const wanted = successorCount(this.roster.members('serving'), this.#bounds, clock.now());
       while (starts.length < wanted && isStillWanted() && capacity.makeRoom(this)) starts.push(this.#start(revision));
     }
-    const ready = (await Promise.all(starts)).flatMap((member) => member ?? []);
+    const loaded = (await Promise.all(starts)).flatMap((member) => member ?? []);
+    const ready = loaded.filter((member) => this.roster.has(member));
+    if (loaded.length > 0 && ready.length === 0)
+      this.#failed(revision, new Problem('LoadFailed', 'The instance ended just after loading the code. See its log.'));
     if (ready.length > 0 && isStillWanted()) {
       this.#revisions.loaded(revision);
-      this.#prewarm = false;
+      this.#crashLoop = new CrashLoop();
       this.roster.exchange(ready, this.roster.members('serving'));
       await routers.caughtUp();
     } else {

@@ -19,6 +19,11 @@ export class RevisionState {
   /** The last revision that loaded. It goes on serving until a newer one does. */
   proven: Revision | undefined;
   readonly #failures = new Map<string, Failure>();
+  readonly #inputExists: (uid: string) => boolean;
+
+  constructor(inputExists: (uid: string) => boolean) {
+    this.#inputExists = inputExists;
+  }
 
   /** The wanted revision, while it has yet to load. */
   get candidate(): Revision | undefined {
@@ -29,6 +34,16 @@ export class RevisionState {
     return isProblem(this.wanted) ? undefined : this.wanted;
   }
 
+  /** Whether the spec as it stands has loaded. */
+  get isProven(): boolean {
+    return this.#target !== undefined && !this.candidate;
+  }
+
+  /** Whether older code may be started instead. Deleting a Secret, or anything else that it was made from, ends that. */
+  get hasFallback(): boolean {
+    return !this.isProven && this.proven?.madeFrom.every(this.#inputExists) === true;
+  }
+
   /** Why the spec as it stands cannot be served. */
   get problem(): Problem | undefined {
     return isProblem(this.wanted) ? this.wanted : this.failureOf(this.wanted);
@@ -37,7 +52,7 @@ export class RevisionState {
   want(outcome: Revision | Problem): void {
     this.wanted = outcome;
     // The same code may now be stored elsewhere.
-    if (this.#target && !this.candidate) this.proven = this.#target;
+    if (this.isProven) this.proven = this.#target;
     for (const id of this.#failures.keys()) if (!this.isCurrent(id)) this.#failures.delete(id);
   }
 
@@ -56,8 +71,10 @@ export class RevisionState {
 
   failed(revision: Revision, problem: Problem, now: number): void {
     if (!this.isCurrent(revision.id)) return;
+    // Starts that were made together, and fail together, count once.
+    if (!this.mayStart(revision, now)) return;
     const count = (this.#failures.get(revision.id)?.count ?? 0) + 1;
-    const hasFallback = this.proven !== undefined && this.proven.id !== revision.id;
+    const hasFallback = this.hasFallback && this.proven?.id !== revision.id;
     const retryAt = now + backoffDelay(count, hasFallback ? RETRY_WITH_FALLBACK : RETRY_WITHOUT_FALLBACK);
     this.#failures.set(revision.id, { problem, count, retryAt });
   }
@@ -68,11 +85,5 @@ export class RevisionState {
 
   mayStart(revision: Revision, now: number): boolean {
     return (this.#failures.get(revision.id)?.retryAt ?? 0) <= now;
-  }
-
-  /** Deleting a Secret, or anything else that a revision was made from, revokes it: it must not be started again. */
-  get isRevoked(): boolean {
-    const missing = isProblem(this.wanted) ? this.wanted.missing : undefined;
-    return missing !== undefined && this.proven?.madeFrom.includes(missing) === true;
   }
 }

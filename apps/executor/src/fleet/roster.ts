@@ -13,6 +13,8 @@ export interface RosterOwner extends Occupant {
   readonly fn: Stored<FissionFunction>;
   /** An instance has gone, or no longer counts towards the function's concurrency. */
   onVacancy(): void;
+  /** An instance has ended without being told to. `onVacancy` follows. */
+  onCrash(member: Member, cause: string): void;
 }
 
 /** One function's instances, each from its start to its end. It does what the fleet decides, and tells the routers. */
@@ -33,6 +35,10 @@ export class Roster {
 
   get(instanceId: string): Member | undefined {
     return this.#members.get(instanceId);
+  }
+
+  has({ instance }: Member): boolean {
+    return this.#members.has(instance.id);
   }
 
   members(...states: MemberState[]): Member[] {
@@ -81,7 +87,7 @@ export class Roster {
 
   /** Puts some instances into service and takes others out, in one message, so that no call finds neither. */
   exchange(incoming: readonly Member[], outgoing: readonly Member[] = [], cause: RetireCause = 'replaced'): void {
-    for (const member of incoming.filter(({ instance }) => this.#members.has(instance.id))) {
+    for (const member of incoming.filter((member) => this.has(member))) {
       member.cancelDrain?.();
       member.state = 'serving';
       member.retiredFor = undefined;
@@ -158,6 +164,7 @@ export class Roster {
     if (!wasStopping) {
       observer.onOutput(fn, id, 'platform', `The instance ${cause}.`);
       this.#announce();
+      this.#owner.onCrash(member, cause);
     } else if (member.retiredFor === 'unresponsive') {
       const ending = cause === 'was stopped' ? 'stopped answering, as in an endless loop, and was replaced' : cause;
       observer.onOutput(fn, id, 'platform', `The instance ${ending}.`);

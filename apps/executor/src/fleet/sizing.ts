@@ -17,6 +17,8 @@ export interface Bounds {
 const NEWDEPLOY_CALLS_PER_INSTANCE = 20;
 /** Longer than it takes a router to report a call, so that an instance in use is never thought idle. */
 const MIN_IDLE_MS = 400;
+/** An instance that was used this recently gets a successor before an update takes over. */
+const RECENT_USE_MS = 5000;
 
 export function boundsOf(fn: FissionFunction): Bounds {
   const { executorType, minScale, maxScale, concurrency, retainPods } = functionSettings(fn);
@@ -47,7 +49,7 @@ export function instancesToAdd(census: Census, growth: Growth | undefined, now: 
   const serving = members.filter(({ state }) => state === 'serving');
   let wanted = Math.max(bounds.min, Math.min(waiting, 1)) - serving.length - starting;
   if (revision.onceOnly) {
-    wanted = waiting - starting - serving.filter(({ fresh }) => fresh).length;
+    wanted = growth ? waiting - starting - serving.filter(({ fresh }) => fresh).length : 0;
   } else if (bounds.callsPerInstance) {
     wanted = Math.max(wanted, justifiedByCalls(serving, load, bounds) - serving.length - starting);
   } else if (growth) {
@@ -56,6 +58,18 @@ export function instancesToAdd(census: Census, growth: Growth | undefined, now: 
     wanted = Math.max(wanted, growth.instancesToAdd(now, pressure));
   }
   return Math.max(0, Math.min(wanted, bounds.max - members.length - starting));
+}
+
+/** How many instances new code needs before it takes over from these. */
+export function successorCount(serving: readonly Member[], bounds: Bounds, now: number): number {
+  const inUse = serving.filter(({ lastUsedAt }) => now - lastUsedAt < RECENT_USE_MS).length;
+  return Math.min(bounds.max, Math.max(inUse, Math.min(bounds.keep, serving.length)));
+}
+
+/** The serving instances beyond a bound that was lowered: those with the fewest calls. */
+export function surplusMembers(serving: readonly Member[], load: Load, bounds: Bounds): Member[] {
+  if (serving.length <= bounds.max) return [];
+  return serving.toSorted((a, b) => load.runningOn(b.instance.id) - load.runningOn(a.instance.id)).slice(bounds.max);
 }
 
 /** The serving instances that may go, longest idle first. */

@@ -38,7 +38,7 @@ export type OnRead = (kind: Input['kind'], name: string) => void;
 
 function notFound(kind: Input['kind'], namespace: string, name: string): Problem {
   const message = `Namespace "${namespace}" has no ${kind} "${name}". Create it, or correct the function's reference.`;
-  return new Problem(`${kind}NotFound`, message, `${kind}/${name}`);
+  return new Problem(`${kind}NotFound`, message);
 }
 
 /** Gathers one function's Environment, Package, Secrets and ConfigMaps, ahead of any call. */
@@ -47,6 +47,7 @@ class Gathering {
   readonly #fn: Stored<FissionFunction>;
   readonly #deps: ResolverDeps;
   readonly #onRead: OnRead;
+  readonly #madeFrom: string[] = [];
   readonly #data = new Map<string, Map<string, string> | undefined>();
 
   constructor(fn: Stored<FissionFunction>, deps: ResolverDeps, onRead: OnRead) {
@@ -88,7 +89,7 @@ class Gathering {
       ...callLimits(fn),
       timeoutSeconds,
       streaming: streaming !== undefined,
-      madeFrom: this.inputs.filter(({ version }) => version !== ABSENT).map((input) => `${input.kind}/${input.name}`),
+      madeFrom: this.#madeFrom,
     });
   }
 
@@ -105,6 +106,7 @@ class Gathering {
     const found = cache.get(`${namespace}/${name}`) ?? (await fetch({ namespace, name }));
     this.inputs.push({ kind, name, version: String(found?.metadata.generation ?? ABSENT) });
     if (!found) throw notFound(kind, namespace, name);
+    this.#madeFrom.push(found.metadata.uid);
     return found;
   }
 
@@ -125,6 +127,7 @@ class Gathering {
     const found = secret ?? configMap;
     this.inputs.push({ kind, name, version: found?.metadata.resourceVersion ?? ABSENT });
     if (!found) return undefined;
+    this.#madeFrom.push(found.metadata.uid);
     const data = new Map(Object.entries(secret?.data ?? configMap?.binaryData ?? {}));
     for (const [key, text] of Object.entries(configMap?.data ?? {}))
       data.set(key, Buffer.from(text).toString('base64'));

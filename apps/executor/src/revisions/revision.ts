@@ -36,7 +36,7 @@ export interface Revision {
   onceOnly: boolean;
   timeoutSeconds: number;
   streaming: boolean;
-  /** The objects that it was made from, as `Kind/name`. */
+  /** The UIDs of the objects that it was made from. */
   madeFrom: string[];
 }
 
@@ -65,7 +65,7 @@ export function templateFor(environment: Stored<Environment>, fn?: FissionFuncti
   return { key, environment, memoryLimitBytes };
 }
 
-/** Where the same code is stored, and what the objects are called, make no difference to an instance. */
+/** Where the same code is stored, and which objects it came from, make no difference to an instance. */
 export function withId(parts: Omit<Revision, 'id'>): Revision {
   const { template, code, madeFrom: _, ...rest } = parts;
   return { ...parts, id: fingerprint([template.key, code.sha256, code.filename, rest]) };

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { type EnvFromSource, type EnvVar, type FissionFunction, isReservedVariable } from '@isomer/api';
 import { Problem } from '../problem.ts';
 import type { MountedFile } from './revision.ts';
@@ -50,18 +51,36 @@ export async function resolveVariables(sources: VariableSources[], read: ReadDat
       if (value !== undefined) variables.set(variable.name, value);
     }
   }
+  for (const [name, value] of variables) {
+    if (!value.includes('\0')) continue;
+    const message = `The value of ${name} has a NUL byte, which no variable can hold. Encode it, or mount it as a file.`;
+    throw new Problem('InvalidVariable', message);
+  }
   return Object.fromEntries([...variables].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
+function checkNoFileIsAFolder(files: ReadonlyMap<string, MountedFile>): void {
+  for (const path of files.keys()) {
+    for (let folder = posix.dirname(path); folder !== '/'; folder = posix.dirname(folder)) {
+      if (files.has(folder))
+        throw new Problem('MountConflict', `${folder} would be both a key's file and a folder. Change a mountPath.`);
+    }
+  }
+}
+
 export async function resolveFiles({ metadata, spec }: FissionFunction, read: ReadData): Promise<MountedFile[]> {
-  const files: MountedFile[] = [];
+  const files = new Map<string, MountedFile>();
   const mounts = [
     ...(spec.secrets ?? []).map((mount) => ({ ...mount, kind: 'Secret', root: 'secrets' }) as const),
     ...(spec.configmaps ?? []).map((mount) => ({ ...mount, kind: 'ConfigMap', root: 'configs' }) as const),
   ];
   for (const { kind, root, name, mountPath } of mounts) {
     const directory = mountPath || `${metadata.namespace}/${name}`;
-    for (const [key, base64] of await read(kind, name)) files.push({ root, path: `${directory}/${key}`, base64 });
+    for (const [key, base64] of await read(kind, name)) {
+      const path = posix.join(directory, key);
+      files.set(`/${root}/${path}`, { root, path, base64 });
+    }
   }
-  return files.sort((a, b) => (a.path < b.path ? -1 : 1));
+  checkNoFileIsAFolder(files);
+  return [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -1,3 +1,4 @@
+import { totalmem } from 'node:os';
 import { Problem } from '../../problem.ts';
 import type { Template } from '../../revisions/revision.ts';
 
@@ -14,7 +15,7 @@ export function nodeRuntime(nodePath: string, entryFile: string): LocalRuntime {
     command(memoryLimitBytes) {
       if (!memoryLimitBytes) return [nodePath, entryFile];
       // V8 sizes its heap by the machine, and would not collect garbage before the limit was passed.
-      const mebibytes = memoryLimitBytes / 2 ** 20;
+      const mebibytes = Math.min(memoryLimitBytes, totalmem()) / 2 ** 20;
       const oldSpace = Math.max(16, Math.floor(mebibytes * 0.7));
       const semiSpace = Math.min(16, Math.max(1, Math.floor(mebibytes / 32)));
       return [nodePath, `--max-old-space-size=${oldSpace}`, `--max-semi-space-size=${semiSpace}`, entryFile];

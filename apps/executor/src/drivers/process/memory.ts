@@ -30,13 +30,17 @@ async function groupUsage(groupId: number): Promise<number> {
   return rows.reduce((sum, [group, kib = 0]) => (group === groupId ? sum + kib * 1024 : sum), 0);
 }
 
+export async function memoryOf(pid: number): Promise<number> {
+  return process.platform === 'linux' ? linuxUsage(pid) : groupUsage(pid);
+}
+
 /**
  * Calls `exceeded` when a process and its children hold more than the limit. V8's own limit leaves out Buffers, and a
  * cgroup needs rights that a user may not have. Returns the function that stops watching.
  */
 export function watchMemory(pid: number, limitBytes: number, exceeded: () => void): () => void {
   const timer = setInterval(async () => {
-    if ((process.platform === 'linux' ? linuxUsage(pid) : await groupUsage(pid)) > limitBytes) exceeded();
+    if ((await memoryOf(pid)) > limitBytes) exceeded();
   }, CHECK_MS);
   return () => clearInterval(timer);
 }

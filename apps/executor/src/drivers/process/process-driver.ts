@@ -1,5 +1,5 @@
+import { addAbortListener } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { InstanceSummary } from '@isomer/protocol/executor-api';
 import { SPECIALIZE_V2_PATH, type SpecializeRequest } from '@isomer/protocol/runtime';
@@ -14,6 +14,7 @@ import { fillEveryCore } from './contention.ts';
 import { commandFor, type LocalRuntime } from './local-runtimes.ts';
 import { RuntimeProcess } from './runtime-process.ts';
 import { SparePools } from './spare-pools.ts';
+import { resetWorkDirectory } from './work-directory.ts';
 
 export interface ProcessDriverOptions {
   /** For code and instances' files. It is emptied at start. */
@@ -64,6 +65,13 @@ function writeFiles({ files }: Revision, directory: string): void {
   }
 }
 
+/** For work that other starts may share, and that therefore goes on. */
+async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  const aborted = Promise.withResolvers<never>();
+  using _ = addAbortListener(signal, () => aborted.reject(signal.reason));
+  return await Promise.race([work, aborted.promise]);
+}
+
 /** Runs instances as child processes of the executor. They are no sandbox: they have its user's rights. */
 export class ProcessDriver implements InstanceDriver {
   readonly #options: ProcessDriverOptions;
@@ -72,8 +80,7 @@ export class ProcessDriver implements InstanceDriver {
   readonly #live = new Set<RuntimeProcess>();
 
   static async open(options: ProcessDriverOptions): Promise<ProcessDriver> {
-    // A platform that was killed leaves its instances' Secrets here.
-    await rm(options.directory, { recursive: true, force: true, maxRetries: 3 });
+    await resetWorkDirectory(options.directory, options.log);
     return new ProcessDriver(options);
   }
 
@@ -109,7 +116,7 @@ export class ProcessDriver implements InstanceDriver {
   }
 
   async start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance> {
-    const filepath = await this.#code.pathOf(revision);
+    const filepath = await unlessAborted(this.#code.pathOf(revision), signal);
     signal.throwIfAborted();
     const runtime = this.#pools.take(revision.template);
     const stop = () => runtime.stop(0);
@@ -169,5 +176,7 @@ export class ProcessDriver implements InstanceDriver {
         throw new Problem('LoadFailed', explained(`The instance ${await runtime.ended} while loading the code.`));
       });
     if (reply.status >= 300) throw new Problem('LoadFailed', failureMessage(reply));
+    await runtime.checkMemoryNow();
+    signal.throwIfAborted();
   }
 }

@@ -1,15 +1,17 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { CONTROL_HEADER, LISTENING_PREFIX, PROBE_PATH, RUNTIME_VARIABLES } from '@isomer/protocol/runtime';
+import { errorCode, MAX_TIMER_MS } from '@isomer/service';
+import { Problem } from '../../problem.ts';
 import { runtimeContainers, type Template } from '../../revisions/revision.ts';
 import type { Instance, Output } from '../driver.ts';
 import { readLines } from './lines.ts';
-import { watchMemory } from './memory.ts';
+import { memoryOf, watchMemory } from './memory.ts';
 
 /**
  * Beside the runtime, a shell waits on a pipe whose other end only the executor holds. However the executor ends, the
@@ -40,6 +42,25 @@ function literalVariables({ environment }: Template): Record<string, string> {
   );
 }
 
+function spawnTethered(command: string[], directory: string, env: Record<string, string>): ChildProcess {
+  try {
+    mkdirSync(join(directory, 'tmp'), { recursive: true, mode: 0o700 });
+    return spawn('/bin/sh', ['-c', TETHER, 'isomer-instance', ...command], {
+      cwd: directory,
+      env,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    });
+  } catch (error) {
+    rmSync(directory, { recursive: true, force: true });
+    if (errorCode(error) !== 'E2BIG') throw error;
+    throw new Problem(
+      'RuntimeUnavailable',
+      "The Environment's variables are too large for a process. Use a ConfigMap.",
+    );
+  }
+}
+
 /** One runtime as a child process, from its launch as a spare to its end. */
 export class RuntimeProcess implements Instance {
   readonly id: string;
@@ -65,13 +86,8 @@ export class RuntimeProcess implements Instance {
     this.id = `${template.environment.metadata.name.slice(0, 40).replace(/[-.]+$/, '')}-${randomBytes(5).toString('hex')}`;
     this.template = template;
     this.directory = join(root, this.id);
-    mkdirSync(join(this.directory, 'tmp'), { recursive: true, mode: 0o700 });
-    this.#child = spawn('/bin/sh', ['-c', TETHER, 'isomer-instance', ...command], {
-      cwd: this.directory,
-      env: { ...inherited, HOME: this.directory, ...literalVariables(template), ...this.#ownVariables() },
-      detached: true,
-      stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
-    });
+    const env = { ...inherited, HOME: this.directory, ...literalVariables(template), ...this.#ownVariables() };
+    this.#child = spawnTethered(command, this.directory, env);
     this.ended = this.#watchExit();
     this.listening = this.#readOutput();
     this.listening.catch(() => {}); // Nobody may be waiting for a spare.
@@ -85,6 +101,13 @@ export class RuntimeProcess implements Instance {
     const limit = this.template.memoryLimitBytes;
     if (!limit || !this.pid || this.#exited) return;
     this.#onExit.push(watchMemory(this.pid, limit, () => this.#kill(this.#outOfMemory())));
+  }
+
+  /** Code can load between two checks, and must not pass for working if the next would kill it. */
+  async checkMemoryNow(): Promise<void> {
+    const limit = this.template.memoryLimitBytes;
+    if (!limit || !this.pid || (await memoryOf(this.pid)) <= limit) return;
+    throw new Problem('LoadFailed', `The instance ${this.#outOfMemory()} while loading the code.`);
   }
 
   async probe(signal: AbortSignal): Promise<void> {
@@ -113,7 +136,8 @@ export class RuntimeProcess implements Instance {
     if (this.#exited) return;
     if (graceMs <= 0) return this.#kill('was stopped');
     this.#child.kill('SIGTERM');
-    const timer = setTimeout(() => this.#kill(`was killed, as it had not finished after ${graceMs / 1000} s`), graceMs);
+    const cause = `was killed, as it had not finished after ${graceMs / 1000} s`;
+    const timer = setTimeout(() => this.#kill(cause), Math.min(graceMs, MAX_TIMER_MS));
     this.#onExit.push(() => clearTimeout(timer));
   }
 
@@ -130,9 +154,9 @@ export class RuntimeProcess implements Instance {
 
   #outOfMemory(): string {
     const limit = this.template.memoryLimitBytes;
-    return limit
-      ? `exceeded its memory limit of ${Math.round(limit / 2 ** 20)} MiB (raise it with --maxmemory)`
-      : 'ran out of memory';
+    if (!limit) return 'ran out of memory';
+    const amount = limit < 2 ** 20 ? `${limit} bytes` : `${Math.round(limit / 2 ** 20)} MiB`;
+    return `exceeded its memory limit of ${amount} (raise it with --maxmemory)`;
   }
 
   #kill(cause: string): void {

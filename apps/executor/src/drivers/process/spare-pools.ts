@@ -24,6 +24,19 @@ const REFILL_DELAY_MS = 50;
 const LAUNCHES_AT_ONCE = 2;
 const FAILURE_BACKOFF = { baseMs: 500, capMs: 60_000 };
 
+/** Deals the spares out in turn, so that no pool can take another's share. Pools that get none are left out. */
+function shareOut(wanted: readonly Pool[], maxSpares: number): Map<string, Pool> {
+  const shares = new Map<string, Pool>();
+  let left = maxSpares;
+  for (let round = 1; left > 0; round++) {
+    const dealt = wanted.filter(({ size }) => size >= round).slice(0, left);
+    if (dealt.length === 0) break;
+    for (const { template } of dealt) shares.set(template.key, { template, size: round });
+    left -= dealt.length;
+  }
+  return shares;
+}
+
 /** Keeps runtimes started and waiting for a function. */
 export class SparePools {
   readonly #options: SparePoolsOptions;
@@ -38,14 +51,12 @@ export class SparePools {
   }
 
   set(wanted: readonly Pool[]): void {
-    const sizes = new Map(wanted.map(({ template, size }) => [template.key, size]));
-    for (const { template, size } of wanted) {
-      if (!this.#pools.has(template.key)) {
-        this.#pools.set(template.key, { template, size, spares: [], failures: 0, cancelRest: undefined });
-      }
+    const shares = shareOut(wanted, this.#options.maxSpares);
+    for (const [key, share] of shares) {
+      if (!this.#pools.has(key)) this.#pools.set(key, { ...share, spares: [], failures: 0, cancelRest: undefined });
     }
     for (const [key, pool] of this.#pools) {
-      pool.size = sizes.get(key) ?? 0;
+      pool.size = shares.get(key)?.size ?? 0;
       for (const surplus of pool.spares.splice(pool.size)) surplus.stop(0);
       if (pool.size > 0) continue;
       pool.cancelRest?.();
@@ -73,9 +84,7 @@ export class SparePools {
 
   #fill(): void {
     for (;;) {
-      const spares = this.all();
-      if (spares.length >= this.#options.maxSpares) return;
-      if (spares.filter(({ port }) => port === 0).length >= LAUNCHES_AT_ONCE) return;
+      if (this.all().filter(({ port }) => port === 0).length >= LAUNCHES_AT_ONCE) return;
       const short = [...this.#pools.values()].filter((pool) => !pool.cancelRest && pool.spares.length < pool.size);
       const [emptiest] = short.sort((a, b) => a.spares.length - b.spares.length);
       if (!emptiest) return;
