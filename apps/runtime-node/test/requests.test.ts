@@ -56,7 +56,7 @@ test.each([
   [400, JSON_TYPE, '{}', { 'content-encoding': 'gzip' }, /not valid gzip/],
   [415, JSON_TYPE, '{}', { 'content-encoding': 'rar' }, /"rar".*Use gzip/],
   [415, 'text/plain; charset=klingon', 'a', {}, /"klingon"/],
-  [413, FORM, 'a&'.repeat(10_000), {}, /10000 fields/],
+  [413, FORM, 'a&'.repeat(10_000), {}, /10000 fields.*real Content-Type/],
 ])('answers %i to a bad body (%#)', async (status, type, body, headers, message) => {
   expect(await post('/body', type, body, headers)).toMatchObject({ status, text: expect.stringMatching(message) });
 });

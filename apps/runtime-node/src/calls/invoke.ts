@@ -5,6 +5,7 @@ import { type FunctionResponse, isTouched } from '../http/response.ts';
 import { type ResultHeaders, sendResult } from '../http/result.ts';
 import { Call, type Exchange } from './call.ts';
 import type { Instance } from './instance.ts';
+import { explainForeignArguments, explainIgnoredResult } from './mistakes.ts';
 import { bindEvents, scopes } from './scope.ts';
 
 export interface Result {
@@ -118,7 +119,13 @@ class HttpExchange implements Exchange {
         const callback: Callback = (status, body, headers) =>
           scopes.run(this.#call.scope, () => this.#finish({ status, body, headers }));
         const returned = handler(this.#context, callback);
-        if (isThenable(returned)) returned.then(undefined, (error) => this.#fail(error));
+        if (!isThenable(returned)) this.#ignore(returned);
+        else {
+          returned.then(
+            (result) => this.#ignore(result),
+            (error) => this.#fail(error),
+          );
+        }
         return;
       }
       this.#call.stage = 'awaiting-promise';
@@ -133,6 +140,11 @@ class HttpExchange implements Exchange {
     } catch (error) {
       this.#fail(error);
     }
+  }
+
+  #ignore(result: unknown): void {
+    const unanswered = this.#call.stage === 'awaiting-callback' && !this.#response.headersSent;
+    if (unanswered && result !== this.#response) explainIgnoredResult(result);
   }
 
   #finish(result: unknown): void {
@@ -171,6 +183,7 @@ class HttpExchange implements Exchange {
 
   #fail(error: unknown): void {
     console.error('The function failed:', error);
+    if (this.#instance.takesCallback) explainForeignArguments(error);
     this.abort();
     this.#call.settled();
   }

@@ -83,7 +83,11 @@ function parseJson(text: string): unknown {
 
 function parseForm(text: string, charset: string): object {
   if (text.split('&', MAX_FORM_FIELDS + 1).length > MAX_FORM_FIELDS) {
-    throw new RejectedBody(413, `The form has more than ${MAX_FORM_FIELDS} fields. Send JSON instead.`);
+    throw new RejectedBody(
+      413,
+      `The form has more than ${MAX_FORM_FIELDS} fields. Send JSON instead, or if it is no form, give its real ` +
+        'Content-Type, such as application/octet-stream.',
+    );
   }
   const decodeField =
     charset === 'utf-8' ? undefined : (escaped: string) => decodeText(percentDecode(escaped), charset);
