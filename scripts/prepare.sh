@@ -53,7 +53,10 @@ build_now() {
   use_pnpm
   say 'Building.'
   rm -f "$build_stamp"
-  turbo_run build --filter=@isomer/cli --output-logs=errors-only || die 'The build failed. Its errors are above.'
+  if ! report=$(turbo_run build --filter=@isomer/cli --output-logs=errors-only 2>&1); then
+    printf '%s\n' "$report"
+    die 'The build failed. Its errors are above.'
+  fi
   remove_unused_builds
   # Commands run from a copy, so that a running platform keeps its own chunks and runtime through later builds.
   if [ ! -d "$state/builds/$build_id" ]; then

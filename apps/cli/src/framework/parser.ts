@@ -143,7 +143,7 @@ class Parser {
   }
 
   addAbsent(name: string, hint: string): void {
-    const absent = new Command(name).helpOption(false).allowUnknownOption().allowExcessArguments();
+    const absent = new Command(name).description(hint).helpOption(false).allowUnknownOption().allowExcessArguments();
     absent.action(() => {
       throw new PlatformError('USAGE', `There is no command "${name}".`, { hint });
     });
