@@ -138,8 +138,10 @@ test('a stopped service, and a folder that cannot be used, are named', async () 
   });
 });
 
-test("archiveIdOf reads our URLs and Fission's, and no others", () => {
-  fc.assert(fc.property(fc.string({ unit: 'grapheme', minLength: 1 }), (id) => archiveIdOf(archiveUrl(id)) === id));
+test("archiveIdOf reads our URLs and Fission's, and no others", async () => {
+  await fc.assert(
+    fc.property(fc.string({ unit: 'grapheme', minLength: 1 }), (id) => archiveIdOf(archiveUrl(id)) === id),
+  );
   expect(archiveIdOf('http://storagesvc.other.svc.cluster.local/v1/archive?id=%2Fa%2Fb')).toBe('/a/b');
   for (const url of [
     '',

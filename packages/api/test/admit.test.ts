@@ -114,7 +114,7 @@ function pathsOf(value, prefix = '') {
   return Object.entries(value).flatMap(([key, child]) => [prefix + key, ...pathsOf(child, `${prefix}${key}.`)]);
 }
 
-test('any JSON in any field is either refused with a reason or stored in a stable form', () => {
+test('any JSON in any field is either refused with a reason or stored in a stable form', async () => {
   const edits = fc
     .constantFrom(...kinds)
     .chain((kind) => fc.tuple(fc.constant(kind), fc.constantFrom(...pathsOf(sample(kind))), fc.jsonValue()));
@@ -126,7 +126,7 @@ test('any JSON in any field is either refused with a reason or stored in a stabl
     if (result.ok) expect(admit(resourceOf(kind), result.object, result.object).object).toEqual(result.object);
     else expect(result.problems.length).toBeGreaterThan(0);
   };
-  fc.assert(fc.property(edits, holds), { numRuns: 1000 });
+  await fc.assert(fc.property(edits, holds), { numRuns: 1000 });
   for (const candidate of [null, undefined, 'text', []]) expect(admit(functions, candidate).ok).toBe(false);
 });
 

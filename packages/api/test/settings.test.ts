@@ -105,10 +105,10 @@ test.each(['', '5', '1d', 's', '1s ', '1h30', '1.2.3s', '1constructor', '9999999
   expect(parseDuration(text)).toBeUndefined();
 });
 
-test('a duration is the sum of its terms', () => {
+test('a duration is the sum of its terms', async () => {
   const units = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
   const terms = fc.array(fc.tuple(fc.nat(200), fc.constantFrom(...Object.keys(units))), { minLength: 1 });
-  fc.assert(
+  await fc.assert(
     fc.property(terms, (list) => {
       expect(parseDuration(list.flat().join(''))).toBe(
         list.reduce((sum, [count, unit]) => sum + count * units[unit], 0),

@@ -22,6 +22,8 @@ const OPTIONS: ServerOptions = {
   // `closeIdleConnections` sees to the first, and each call has its function's own limits.
   keepAliveTimeout: 0,
   requestTimeout: 0,
+  // Nothing here waits for the stream events of a request that has no body.
+  optimizeEmptyRequests: true,
   // Any other offer to upgrade, such as curl's to HTTP/2, is declined by answering as usual.
   // So is one that would have to share its socket with the answer to an earlier request.
   shouldUpgradeCallback: ({ headers, socket }) => isWebSocketUpgrade(headers) && !currentResponse(socket),

@@ -9,6 +9,7 @@ import type { ResponseHead } from '../upstream/response-parser.ts';
 import { writeSoon } from '../write-batch.ts';
 import type { Call } from './call.ts';
 import { Deadline } from './deadline.ts';
+import { freeChunk } from './free-chunk.ts';
 import { isPlatformHeader } from './headers.ts';
 import { framingHeader, type StreamedBody, upload } from './request-body.ts';
 
@@ -106,7 +107,8 @@ export class Attempt implements Exchange {
     const sink: Writable = this.#phase === 'tunnel' ? this.#call.request.socket : this.#response;
     if (this.#phase === 'head-held') this.#phase = 'relaying';
     this.#deadline.onProgress();
-    if (sink.write(chunk, 'latin1') || this.#paused) return;
+    const written = typeof chunk === 'string' ? undefined : () => freeChunk(chunk);
+    if (sink.write(chunk, 'latin1', written) || this.#paused) return;
     this.#paused = true;
     this.#connection.socket.pause();
     sink.once('drain', () => this.#resume());

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { InstanceSocket } from '../upstream/instance-socket.ts';
+import { freeChunk } from './free-chunk.ts';
 
 /** A body up to this size is read before the call takes a slot, and can be sent again. A larger one is streamed. */
 export const MAX_HELD_BODY_BYTES = 64 * 1024;
@@ -44,7 +45,7 @@ export function upload(
   const write = (chunk: Buffer) => {
     socket.cork();
     if (chunked) socket.write(`${chunk.length.toString(16)}\r\n`, 'latin1');
-    socket.write(chunk);
+    socket.write(chunk, body.repeatable ? undefined : () => freeChunk(chunk));
     if (chunked) socket.write('\r\n', 'latin1');
     socket.uncork();
     if (socket.writableNeedDrain) source.pause();
