@@ -81,16 +81,17 @@ function collectCalls(registry: Registry, functions: FunctionTable): void {
 }
 
 function collectQueues(registry: Registry, functions: FunctionTable): void {
-  for (const state of ['waiting', 'running'] as const) {
+  const counts = { waiting: ({ queue }: Target) => queue.waiting, running: ({ queue }: Target) => queue.slots.running };
+  for (const [state, count] of Object.entries(counts)) {
     collect(registry, { name: `isomer_router_calls_${state}`, help: `Calls ${state} now`, type: 'gauge' }, () =>
       [...functions.values()]
-        .filter(({ queue }) => queue.instanceCount > 0 || queue[state] > 0)
-        .map((target) => ({ labels: functionLabels(target), value: target.queue[state] })),
+        .filter((target) => target.queue.slots.instanceCount > 0 || count(target) > 0)
+        .map((target) => ({ labels: functionLabels(target), value: count(target) })),
     );
   }
   collect(
     registry,
     { name: 'fission_router_endpointcache_size', help: 'Functions with instances', type: 'gauge' },
-    () => [{ labels: {}, value: [...functions.values()].filter(({ queue }) => queue.instanceCount > 0).length }],
+    () => [{ labels: {}, value: [...functions.values()].filter(({ queue }) => queue.slots.instanceCount > 0).length }],
   );
 }

@@ -74,6 +74,6 @@ export class Routing {
     this.#watching.abort();
     this.#deps.link.close();
     await this.#statusQueue.stop();
-    for (const { queue } of this.functions.values()) queue.setInstances([]);
+    for (const { queue } of this.functions.values()) queue.slots.set([]);
   }
 }

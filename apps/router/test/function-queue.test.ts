@@ -46,16 +46,16 @@ const seatOf = (caller) => caller.instance?.address.id;
 
 test('a waiting call takes the first slot that frees, on an old instance or a new one', () => {
   const { queue, call } = setUp();
-  queue.setInstances([address('old')]);
+  queue.slots.set([address('old')]);
   const callers = [call(), call(), call(), call()];
-  queue.setInstances([address('old'), address('new')]);
-  queue.release(callers[0].instance, 'answered', 7);
+  queue.slots.set([address('old'), address('new')]);
+  queue.slots.release(callers[0].instance, 'answered', 7);
   expect(callers.map(seatOf)).toEqual(['old', 'new', 'old', undefined]);
 });
 
 test('calls go to the least loaded instance, and to the first of equals', () => {
   const { queue, call } = setUp();
-  queue.setInstances([address('a', 5), address('b', 5)]);
+  queue.slots.set([address('a', 5), address('b', 5)]);
   expect([call(), call(), call()].map(seatOf)).toEqual(['a', 'b', 'a']);
 });
 
@@ -64,13 +64,13 @@ test('a call that was turned away keeps its place and its deadline', async () =>
   const first = call();
   await clock.advance(900);
   const second = call();
-  queue.setInstances([address('a')]);
-  queue.release(first.instance, 'busy');
+  queue.slots.set([address('a')]);
+  queue.slots.release(first.instance, 'busy');
   first.instance = undefined;
   queue.readmit(first);
   await clock.advance(10);
   expect([seatOf(first), seatOf(second)]).toEqual(['a', undefined]);
-  queue.release(first.instance, { unansweredWithMs: 5000 });
+  queue.slots.release(first.instance, { unansweredWithMs: 5000 });
   queue.readmit(first);
   await clock.advance(150);
   expect([first.reason, second.reason]).toEqual(['capacity_exceeded', undefined]);
@@ -88,29 +88,29 @@ test('the reason for a missed deadline says what was lacking', async () => {
 
 test('a doubted instance gets no calls until the executor vouches for it', () => {
   const { queue, call } = setUp();
-  queue.setInstances([address('a')]);
-  queue.release(call().instance, { unansweredWithMs: 0 });
+  queue.slots.set([address('a')]);
+  queue.slots.release(call().instance, { unansweredWithMs: 0 });
   const next = call();
   expect(seatOf(next)).toBeUndefined();
-  queue.vouch('a');
+  queue.slots.vouch('a');
   expect(seatOf(next)).toBe('a');
 });
 
 test('a once-only instance gets one call', () => {
   const { queue, call, sent } = setUp();
-  queue.setInstances([address('a', 1, true)]);
-  queue.release(call().instance, 'answered', 7);
+  queue.slots.set([address('a', 1, true)]);
+  queue.slots.release(call().instance, 'answered', 7);
   expect(seatOf(call())).toBeUndefined();
   expect(sent).toMatchObject([{ type: 'spent' }, { type: 'load', waiting: 1 }]);
 });
 
 test('an instance that was spent while the executor was away is reported again', () => {
   const { queue, call, sent } = setUp();
-  queue.setInstances([address('used', 1, true), address('running', 1, true), address('fresh', 1, true)]);
+  queue.slots.set([address('used', 1, true), address('running', 1, true), address('fresh', 1, true)]);
   const [first] = [call(), call()];
-  queue.release(first.instance, 'answered', 1);
+  queue.slots.release(first.instance, 'answered', 1);
   sent.length = 0;
-  queue.onLinkUp();
+  queue.slots.onLinkUp();
   expect(sent).toEqual([{ type: 'spent', functionUid: 'uid', instanceId: 'used' }]);
 });
 
@@ -125,8 +125,8 @@ test('when all functions together fill the waiting room, each can still queue on
 
 test('an idle function reports once that it is, and then keeps no timer', async () => {
   const { queue, call, clock, sent } = setUp();
-  queue.setInstances([address('a')]);
-  queue.release(call().instance, 'answered', 7);
+  queue.slots.set([address('a')]);
+  queue.slots.release(call().instance, 'answered', 7);
   await clock.advance(60_000);
   expect(sent).toEqual([
     { type: 'load', functionUid: 'uid', waiting: 0, longestWaitMs: 0, finished: 1, finishedMs: 7, running: { a: 0 } },
@@ -150,17 +150,21 @@ test('whatever happens, slots are never exceeded or leaked, and nothing is relea
         callers = callers.filter((caller) => caller !== chosen);
         if (kind === 'call') callers.push(call());
         else if (kind === 'instances') {
-          queue.setInstances(
+          queue.slots.set(
             ids.map((id) => address(id, 2)),
             serving.filter((id) => !ids.includes(id)),
           );
           serving = ids;
-        } else if (chosen?.instance) queue.release(chosen.instance, 'answered', 7);
+        } else if (chosen?.instance) queue.slots.release(chosen.instance, 'answered', 7);
         else if (chosen) queue.withdraw(chosen);
 
         callers = callers.filter(({ reason }) => !reason);
         const waiting = callers.filter(({ instance }) => !instance).length;
-        expect([queue.waiting, queue.running, room.free]).toEqual([waiting, callers.length - waiting, 100 - waiting]);
+        expect([queue.waiting, queue.slots.running, room.free]).toEqual([
+          waiting,
+          callers.length - waiting,
+          100 - waiting,
+        ]);
         expect(Math.max(...['a', 'b', 'c'].map(on))).toBeLessThanOrEqual(2);
         if (waiting > 0) expect(serving.map(on)).toEqual(serving.map(() => 2));
         for (const { type, instanceId } of sent.splice(0)) if (type === 'released') expect(on(instanceId)).toBe(0);

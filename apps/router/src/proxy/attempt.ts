@@ -2,8 +2,8 @@ import type { ServerResponse } from 'node:http';
 import type { Writable } from 'node:stream';
 import { REFUSED_HEADER } from '@isomer/protocol/runtime';
 import { type Failure, failures } from '../failures.ts';
-import type { SlotOutcome } from '../queue/function-queue.ts';
 import type { Instance } from '../queue/instance.ts';
+import type { SlotOutcome } from '../queue/slots.ts';
 import type { Connection, ConnectionFailure, Exchange } from '../upstream/connection.ts';
 import type { ResponseHead } from '../upstream/response-parser.ts';
 import { writeSoon } from '../write-batch.ts';
@@ -190,6 +190,6 @@ export class Attempt implements Exchange {
     this.#resume();
     if (reusable && this.#requestSent) this.#instance.connections.give(this.#connection);
     else this.#connection.destroy();
-    this.#call.target.queue.release(this.#instance, outcome, this.#deadline.elapsedMs);
+    this.#call.target.queue.slots.release(this.#instance, outcome, this.#deadline.elapsedMs);
   }
 }

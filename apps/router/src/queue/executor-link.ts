@@ -10,7 +10,7 @@ import {
 import { backoffDelay } from '@isomer/retry-transport';
 import { type Clock, describeError, type Logger } from '@isomer/service';
 import { WebSocket } from 'ws';
-import type { ExecutorChannel } from './function-queue.ts';
+import type { ExecutorChannel } from './slots.ts';
 
 export interface LinkOptions {
   executorUrl: string;

@@ -4,7 +4,7 @@ import type { InstanceAddress } from '@isomer/protocol/link';
 import { failures } from '../failures.ts';
 import type { FunctionTable, Target } from '../routes/function-table.ts';
 import type { LinkListener } from './executor-link.ts';
-import type { ExecutorChannel } from './function-queue.ts';
+import type { ExecutorChannel } from './slots.ts';
 
 /**
  * Tells each function's queue which instances it has. The executor's word counts while the link is up, because it
@@ -24,7 +24,7 @@ export class InstanceDirectory implements LinkListener {
 
   /** For a function that the router has just learnt of. */
   introduce(target: Target): void {
-    target.queue.setInstances(this.#announced.get(target.uid) ?? this.#fromSlices(target));
+    target.queue.slots.set(this.#announced.get(target.uid) ?? this.#fromSlices(target));
   }
 
   forget(target: Target): void {
@@ -47,26 +47,26 @@ export class InstanceDirectory implements LinkListener {
     if (message.type === 'listed') {
       for (const target of this.#functions.values()) {
         if (!this.#announced.has(target.uid)) this.introduce(target);
-        target.queue.onLinkUp();
+        target.queue.slots.onLinkUp();
       }
       return;
     }
     const queue = this.#functions.queueOf(message.functionUid);
-    if (message.type === 'vouch') return queue?.vouch(message.instanceId);
+    if (message.type === 'vouch') return queue?.slots.vouch(message.instanceId);
     if (message.type === 'failure') return queue?.failWaiting(failures.specializationFailed(message.message));
 
     const { functionUid, serving, draining } = message;
     const isLive = this.#functions.withUid(functionUid) !== undefined;
     if (isLive || serving.length > 0) this.#announced.set(functionUid, serving);
     else this.#announced.delete(functionUid);
-    if (queue) queue.setInstances(isLive ? serving : [], draining);
+    if (queue) queue.slots.set(isLive ? serving : [], draining);
     else for (const instanceId of draining) this.#executor.send({ type: 'released', instanceId });
   }
 
   /** Queues keep what they were last told, which is newer than any slice, until a slice changes. */
   onLinkDown(): void {
     this.#announced.clear();
-    for (const { queue } of this.#functions.values()) queue.onLinkDown();
+    for (const { queue } of this.#functions.values()) queue.slots.onLinkDown();
   }
 
   #fromSlices(target: Target): InstanceAddress[] {

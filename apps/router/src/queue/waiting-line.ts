@@ -8,7 +8,7 @@ export abstract class Waiter {
   ahead: Waiter | undefined;
   behind: Waiter | undefined;
 
-  /** It holds a slot, and must give it back with `FunctionQueue.release`. */
+  /** It holds a slot, and must give it back with `Slots.release`. */
   abstract onSlot(instance: Instance): void;
   abstract onNoSlot(failure: Failure): void;
 }

@@ -102,7 +102,8 @@ export class FunctionTable {
     this.#byKey.delete(key);
     this.#byUid.delete(uid);
     queue.close(failures.specializationFailed('The function was deleted.'));
-    for (const [earlier, departing] of this.#departing) if (departing.running === 0) this.#departing.delete(earlier);
-    if (queue.running > 0) this.#departing.set(uid, queue);
+    for (const [earlier, departing] of this.#departing)
+      if (departing.slots.running === 0) this.#departing.delete(earlier);
+    if (queue.slots.running > 0) this.#departing.set(uid, queue);
   }
 }
