@@ -82,6 +82,7 @@ test('a slow instance is not a dead one', async () => {
 
 test.each([
   ['syntax', '// Line 2 is wrong.\nmodule.exports = (;', /^syntax\.js:2: /],
+  ['wordy', 'throw new Error("x".repeat(200_000));', /wordy\.js:1: .*xxx/],
   ['exits', 'console.error("no licence"); process.exit(3);', /exited with code 3 while loading.*no licence/s],
 ])(
   'code that cannot load (%s) fails every waiting call at once, and the status says why',

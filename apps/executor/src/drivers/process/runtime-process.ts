@@ -4,7 +4,6 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { CONTROL_HEADER, LISTENING_PREFIX, PROBE_PATH, RUNTIME_VARIABLES } from '@isomer/protocol/runtime';
 import { errorCode, MAX_TIMER_MS } from '@isomer/service';
 import { Problem } from '../../problem.ts';
@@ -40,6 +39,16 @@ function literalVariables({ environment }: Template): Record<string, string> {
   return Object.fromEntries(
     variables.flatMap(({ name, value, valueFrom }) => (valueFrom ? [] : [[name, value ?? '']])),
   );
+}
+
+/** A reply that is over the bound is cut, not refused: it may be a load error with a long message. */
+async function readStart(reply: AsyncIterable<Buffer>): Promise<string> {
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of reply) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length >= MAX_REPLY_BYTES) break;
+  }
+  return bytes.toString('utf8', 0, MAX_REPLY_BYTES);
 }
 
 function spawnTethered(command: string[], directory: string, env: Record<string, string>): ChildProcess {
@@ -119,13 +128,7 @@ export class RuntimeProcess implements Instance {
     const headers = { [CONTROL_HEADER]: this.#token, ...(body ? { 'content-type': 'application/json' } : {}) };
     return new Promise((resolve, reject) => {
       request({ host: HOST, port: this.port, method, path, headers, signal, agent: false }, (response) => {
-        let size = 0;
-        text(response).then((reply) => resolve({ status: response.statusCode ?? 0, text: reply }), reject);
-        response.on('data', (chunk: Buffer) => {
-          size += chunk.length;
-          if (size > MAX_REPLY_BYTES)
-            response.destroy(new Error(`the runtime's reply is over ${MAX_REPLY_BYTES} bytes`));
-        });
+        readStart(response).then((text) => resolve({ status: response.statusCode ?? 0, text }), reject);
       })
         .on('error', reject)
         .end(body ? JSON.stringify(body) : undefined);
