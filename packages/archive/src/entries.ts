@@ -54,6 +54,8 @@ function checkReadable(name: string, entry: Entry): void {
 
 function addEntry({ folders, files, links }: Contents, entry: Entry): void {
   const raw = rawName(entry);
+  // Parsed, these can take forty times their size in the zip, and nothing needs them again.
+  entry.extraFields = [];
   const name = safeName(raw);
   if (name === '' || name.split('/')[0] === '__MACOSX') return;
   const type = unixMode(entry) & TYPE_MASK;
@@ -80,11 +82,14 @@ export async function readContents(zip: ZipFile, { maxEntries, maxBytes }: Limit
   const contents: Contents = { folders: new Set(), files: new Map(), links: new Map() };
   const { folders, files, links } = contents;
   let bytes = 0;
+  let packedBytes = 0;
   for await (const entry of entriesOf(zip)) {
     addEntry(contents, entry);
     // These sizes can be trusted: reading an entry fails as soon as it outgrows its own.
     bytes += entry.uncompressedSize;
     if (bytes > maxBytes) throw tooLarge(`it unpacks to more than ${maxBytes} bytes`);
+    packedBytes += entry.compressedSize;
+    if (packedBytes > zip.fileSize) throw corrupt('its entries overlap, or run past its end');
     if (Math.max(zip.entryCount, folders.size + files.size + links.size) > maxEntries) {
       throw tooLarge(`it has more than ${maxEntries} entries`);
     }

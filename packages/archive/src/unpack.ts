@@ -5,13 +5,14 @@ import { errorCode, PlatformError } from '@isomer/service/errors';
 import { type Entry, openPromise, type ZipFile } from 'yauzl';
 import { type Contents, readContents, readEntry, unixMode } from './entries.ts';
 import { corrupt, quote, unsafe } from './errors.ts';
-import { DEFAULT_LIMITS, type Limits, MAX_PATH_BYTES } from './limits.ts';
+import { DEFAULT_LIMITS, LINK_STEPS_PER_ENTRY, type Limits, MAX_PATH_BYTES } from './limits.ts';
 import { checkLinks } from './links.ts';
 
 const PARALLEL_WRITES = 8;
 
 /** Unpacks into `directory`, which must be empty or not yet exist. If that fails, the directory is left empty. */
 export async function unpack(zipFile: string, directory: string, limits: Partial<Limits> = {}): Promise<void> {
+  const { maxEntries = DEFAULT_LIMITS.maxEntries, maxBytes = DEFAULT_LIMITS.maxBytes } = limits;
   await mkdir(directory, { recursive: true });
   if ((await readdir(directory)).length > 0) {
     const hint = 'Unpack into a new folder.';
@@ -19,7 +20,9 @@ export async function unpack(zipFile: string, directory: string, limits: Partial
   }
   const zip = await openZip(zipFile);
   try {
-    await writeContents(zip, await readContents(zip, { ...DEFAULT_LIMITS, ...limits }), directory);
+    const contents = await readContents(zip, { maxEntries, maxBytes });
+    await writeContents(zip, contents, directory);
+    await checkLinks(directory, contents.links.keys(), maxEntries * LINK_STEPS_PER_ENTRY);
   } catch (error) {
     for (const name of await readdir(directory)) await rm(join(directory, name), { recursive: true, force: true });
     throw explain(error);
@@ -51,7 +54,6 @@ async function writeContents(zip: ZipFile, { folders, files, links }: Contents, 
     return writeFile(join(root, name), readEntry(zip, name, entry), { mode, flag: 'wx' });
   });
   for (const [name, entry] of links) await symlink(await readTarget(zip, name, entry), join(root, name));
-  await checkLinks(root, links.keys());
 }
 
 async function readTarget(zip: ZipFile, name: string, entry: Entry): Promise<string> {

@@ -56,12 +56,12 @@ test('a pnpm layout keeps its links, empty folders and executable bits', async (
 test('a link that leaves is followed once, even when the outside links back', async () => {
   const base = folderWith({
     'app/main.js': 'main',
-    'app/a': { link: '../shared' },
-    'app/b': { link: '../shared' },
+    'app/a': { link: '../common' },
+    'app/b': { link: '../common' },
     'app/note': { link: '../note' },
-    'shared/util.js': 'util',
-    'shared/app': { link: '../app' },
-    'shared/self': { link: '.' },
+    'common/util.js': 'util',
+    'common/app': { link: '../app' },
+    'common/self': { link: '.' },
     note: 'note',
   });
   symlinkSync(join(base, 'app/main.js'), join(base, 'app/absolute'));

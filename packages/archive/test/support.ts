@@ -55,9 +55,9 @@ function fields(...pairs) {
 /** Writes a zip field by field, since no library will make a wrong one. */
 export function zipWith(entries) {
   const [locals, centrals] = [[], []];
-  for (const { name, link, text = link ?? '', host = 3, flags = 0, method = 8, ...lies } of entries) {
+  for (const { name, link, text = link ?? '', host = 3, flags = 0, method = 8, extra = '', ...lies } of entries) {
     const [rawName, data] = [Buffer.from(name), deflateRawSync(text)];
-    const { crc = crc32(text), size = Buffer.byteLength(text) } = lies;
+    const { crc = crc32(text), size = Buffer.byteLength(text), offset = Buffer.concat(locals).length } = lies;
     const attributes = host === 3 ? (link ? 0o120777 : 0o100644) * 0x10000 : 0;
     const shared = fields(
       [2, 20],
@@ -68,16 +68,15 @@ export function zipWith(entries) {
       [4, data.length],
       [4, size],
       [2, rawName.length],
-      [2, 0],
     );
-    const offset = Buffer.concat(locals).length;
     centrals.push(
       fields([4, 0x02014b50], [1, 20], [1, host]),
       shared,
-      fields([6, 0], [4, attributes], [4, offset]),
+      fields([2, extra.length], [6, 0], [4, attributes], [4, offset]),
       rawName,
+      Buffer.from(extra),
     );
-    locals.push(fields([4, 0x04034b50]), shared, rawName, data);
+    if (lies.offset === undefined) locals.push(fields([4, 0x04034b50]), shared, fields([2, 0]), rawName, data);
   }
   const [body, directory] = [Buffer.concat(locals), Buffer.concat(centrals)];
   const end = fields(

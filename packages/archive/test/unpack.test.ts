@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
@@ -94,6 +96,40 @@ test('entries, implied folders and bytes are bounded', async () => {
   expect((await attempt(zip, { maxEntries: 3, maxBytes: 5 })).error).toBeUndefined();
   expect((await attempt(zip, { maxEntries: 2 })).error.message).toMatch(/more than 2 entries/);
   expect((await attempt(zip, { maxBytes: 4 })).error.message).toMatch(/more than 4 bytes/);
+});
+
+test('entries cannot share their data, which would be read again for each', async () => {
+  const text = randomBytes(1000);
+  const { error } = await attempt(
+    zipWith([
+      { name: 'a', text },
+      { name: 'b', text, offset: 0 },
+    ]),
+  );
+  expect(error).toMatchObject({ code: 'ARCHIVE_CORRUPT', message: expect.stringMatching(/overlap/) });
+});
+
+test('the work of following links is bounded, and so is the length of where they lead', async () => {
+  const winding = zipWith([{ name: 'a', link: 'x/../'.repeat(30) }]);
+  expect((await attempt(winding, { maxEntries: 20 })).error).toBeUndefined();
+  expect((await attempt(winding, { maxEntries: 10 })).error).toMatchObject({ code: 'ARCHIVE_TOO_LARGE' });
+  const far = `${'x'.repeat(200)}/`.repeat(3);
+  const { error } = await attempt(
+    zipWith([
+      { name: 'a', link: far },
+      { name: 'b', link: `a/${far}` },
+    ]),
+  );
+  expect(error).toMatchObject({ code: 'ARCHIVE_UNSAFE', message: expect.stringMatching(/"b" leads to a name/) });
+});
+
+test('entries with thousands of extra fields unpack in a small heap', () => {
+  const zip = zipWith(Array.from({ length: 60 }, (_, index) => ({ name: `${index}`, extra: Buffer.alloc(65_532) })));
+  const out = folderWith();
+  const script = 'await (await import(process.argv[1])).unpack(...process.argv.slice(2))';
+  const library = new URL('../src/index.ts', import.meta.url).href;
+  execFileSync(process.execPath, ['--max-old-space-size=64', '-e', script, library, zip, out], { stdio: 'pipe' });
+  expect(readdirSync(out)).toHaveLength(60);
 });
 
 test('a folder with files in it is left alone', async () => {
