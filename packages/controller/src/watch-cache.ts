@@ -18,6 +18,8 @@ const WATCH_SECONDS = 30;
 const SILENCE_MS = 60_000;
 /** A watch that ends sooner, with nothing to say, counts as a failure, or we would spin. */
 const SHORT_WATCH_MS = 1000;
+/** So many failures in a row, and a server that answers may be unable to go on from our place. A list gets past it. */
+const FAILURES_BEFORE_LIST = 3;
 const BACKOFF = { baseMs: 100, capMs: 10_000 };
 
 /** A local copy of every object of one kind, kept current. While the server is away it keeps what it last knew. */
@@ -81,9 +83,11 @@ export class WatchCache<T extends KubeObject> {
   }
 
   #noteFailure(error: unknown): void {
-    const expired = errorCode(error) === 'EXPIRED';
-    if (expired) this.#resourceVersion = undefined;
     this.#failures++;
+    const code = errorCode(error);
+    const expired = code === 'EXPIRED';
+    const stuck = this.#failures >= FAILURES_BEFORE_LIST && code !== 'UNREACHABLE' && code !== 'THROTTLED';
+    if (expired || stuck) this.#resourceVersion = undefined;
     // One dropped connection is routine. After that, ever rarer warnings keep a long outage from flooding the log.
     const routine = this.#failures === 1 && (expired || this.#resourceVersion !== undefined);
     const level = !routine && Number.isInteger(Math.log2(this.#failures)) ? 'warn' : 'debug';

@@ -158,6 +158,21 @@ test('it backs off from a server that ends each watch at once', async () => {
   expect(logger.at('warn').map(({ failures }) => failures)).toEqual([2, 4, 8]);
 });
 
+test.each([
+  ['an error', '{"type":"ERROR","object":{"kind":"Status","code":500,"message":"cannot decode"}}\n'],
+  ['garbage', 'garbage\n'],
+])('it lists again when every watch from its place gives %s', async (_, answer) => {
+  let version = 0;
+  const server = await startScriptedServer((request, response) => {
+    if (request.url?.includes('watch=')) return void response.end(answer);
+    const items = version++ === 0 ? [] : [configMap('late')];
+    response.end(JSON.stringify({ metadata: { resourceVersion: String(version) }, items }));
+  });
+  const { heard, start } = cacheOn(clientFor({ server }));
+  await start();
+  await eventually(() => expect(heard).toEqual(['default/late none -> 1']));
+});
+
 test('start waits for a server that is down, says why, and can be abandoned', async () => {
   const { client, proxy } = await startCluster();
   proxy.goDown();
