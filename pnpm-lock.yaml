@@ -519,6 +519,9 @@ importers:
       '@isomer/controller':
         specifier: workspace:*
         version: link:../packages/controller
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../packages/embedded-api
       '@isomer/hmac-auth':
         specifier: workspace:*
         version: link:../packages/hmac-auth
@@ -531,15 +534,6 @@ importers:
       '@isomer/service':
         specifier: workspace:*
         version: link:../packages/service
-      '@types/ws':
-        specifier: 'catalog:'
-        version: 8.18.2
-      undici:
-        specifier: 'catalog:'
-        version: 8.14.1
-      ws:
-        specifier: 'catalog:'
-        version: 8.23.4
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
@@ -666,9 +660,6 @@ importers:
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../k8s-conditions
-      '@isomer/retry-transport':
-        specifier: workspace:*
-        version: link:../retry-transport
       '@isomer/service':
         specifier: workspace:*
         version: link:../service
