@@ -39,8 +39,9 @@ async function* uploadedFile(form: Busboy, body: Readable): AsyncGenerator<Uint8
       });
       form.on('error', reject).on('close', () => reject(new Error('there is none')));
       // Not `pipeline`, which would destroy the request along with the form, and leave no way to answer it.
-      finished(body, (error) => error && form.destroy(error));
-      body.pipe(form);
+      body.pipe(form, { end: false });
+      // Not `end`, which waits for ever on a file that began after the closing boundary. This fails only an open file.
+      finished(body, (error) => (error ? form.destroy(error) : form.write('', () => form.destroy())));
     });
   } catch (cause) {
     throw badForm(cause);

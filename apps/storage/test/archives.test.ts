@@ -65,7 +65,8 @@ test.each([
   [/the 5 bytes/, form('code', { size: '5' })],
   [/"uploadfile"/, form('code', { field: 'file' })],
   [/multipart form/, { method: 'POST', headers: { 'x-file-size': '4' }, body: 'code' }],
-  [/end of form/, cutShort],
+  [/Unexpected end/, cutShort],
+  [/Unexpected end/, { ...cutShort, body: `--b--\r\n--b\r\n${cutShort.body}` }],
 ])('a bad upload gets 400 %s, and leaves nothing', async (message, init) => {
   const { url, signed, withToken, directory } = await startStorage();
   for (const send of [signed(), withToken(api.token)]) {
@@ -73,6 +74,29 @@ test.each([
     expect([response.status, (await response.json()).message]).toEqual([400, expect.stringMatching(message)]);
   }
   expect(filesIn(directory)).toEqual([]);
+});
+
+test('whatever order the pieces of a form come in, it is answered and no partial file is left', async () => {
+  const { url, withToken, directory } = await startStorage();
+  const part = `${cutShort.body}\r\n`;
+  const pieces = [
+    part,
+    part.replace('uploadfile', 'other'),
+    part.replace('\r\n\r\ncode', ''),
+    '--b--\r\n',
+    '--b',
+    '\r\n',
+  ];
+  const isAnswered = async (chosen) => {
+    const response = await withToken(api.token)(`${url}/v1/archive?namespace=team`, {
+      ...cutShort,
+      body: chosen.join(''),
+    });
+    expect([200, 400]).toContain(response.status);
+    await response.text();
+  };
+  await fc.assert(fc.asyncProperty(fc.array(fc.constantFrom(...pieces), { maxLength: 5 }), isAnswered));
+  expect(filesIn(join(directory, '_partial'))).toEqual([]);
 });
 
 test.each(['service', 'user'])('a %s may fill the size limit, and is told clearly when past it', async (caller) => {
