@@ -12,7 +12,7 @@ export interface VerifiedBody {
   readonly bytes: Buffer | undefined;
   /** A new stream from the first byte, each time. */
   stream(): Readable;
-  /** Frees the temporary file, if there is one. Safe to call again. */
+  /** Frees the temporary file, if there is one. Streams that are still being read stop short. Safe to call again. */
   dispose(): Promise<void>;
 }
 
@@ -70,9 +70,12 @@ export class BodyStore {
     const digest = createHash('sha256');
     const unwritten: Uint8Array[] = [];
     let file: FileHandle | undefined;
+    const readers: Readable[] = [];
     let size = 0;
     let spooled = 0;
     const dispose = async () => {
+      // Their next read fails, and `pipe` does not listen for that: it would end the process.
+      for (const reader of readers.splice(0)) reader.on('error', () => {});
       this.#spooledBytes -= spooled;
       spooled = 0;
       await file?.close();
@@ -97,7 +100,11 @@ export class BodyStore {
     const sha256 = digest.digest('hex');
     const spoolFile = file;
     if (!spoolFile) return inMemory(Buffer.concat(unwritten), sha256);
-    const stream = () => Readable.from(readSpoolFile(spoolFile, size), { objectMode: false });
+    const stream = () => {
+      const reader = Readable.from(readSpoolFile(spoolFile, size), { objectMode: false });
+      readers.push(reader);
+      return reader;
+    };
     return { size, sha256, bytes: undefined, stream, dispose };
   }
 

@@ -162,6 +162,14 @@ describe('the node:http verifier', () => {
     await untilSpoolFiles(0);
   });
 
+  test('disposing of a body that is being read stops the reader, with no uncaught error', async () => {
+    const { body } = await verifyOne('x'.repeat(1_000_000));
+    const reader = body.stream().resume();
+    await body.dispose();
+    await until(() => reader.closed);
+    expect([reader.readableEnded, reader.errored.code]).toEqual([false, 'EBADF']);
+  });
+
   test('throws if a body parser ran first', async () => {
     await expect(verifyOne('hello', {}, buffer)).rejects.toThrow('before any body parser');
   });
