@@ -4,22 +4,28 @@ import { ONE_SEGMENT, parseTemplate, splitSegments, type Template } from './temp
 
 /** Bounds how many different landmarks a lookup has to cut from its path. */
 const MAX_LANDMARK_LENGTH = 32;
+/** Twelve, and the empty one before the first "/". Each can double the branches that a lookup has to walk. */
+const MAX_INDEXED_SEGMENTS = 13;
 
 /** Throws `InvalidTemplate`. */
 export function shapeOf(path: string, kind: RouteKind): Shape {
   const template = parseTemplate(path);
   const all = splitSegments(template);
-  const pattern = all.every(isPlain) ? undefined : new Pattern(template, kind);
-  // From a variable that can span "/" onwards, segments have no fixed place.
-  const spanning = all.findIndex(({ variables }) => variables.some((variable) => pattern?.spanning.has(variable)));
-  const open = spanning !== -1 || (kind === 'prefix' && path.endsWith('/'));
-  const fixed = open ? all.slice(0, spanning === -1 ? -1 : spanning) : all;
+  const tooDeep = template.variables.length > 0 && all.length > MAX_INDEXED_SEGMENTS;
+  const pattern = all.every(isPlain) && !tooDeep ? undefined : new Pattern(template, kind);
+  // The first segment that is left to the pattern. From a variable that can span "/" onwards, none has a fixed place.
+  const rest = all.findIndex(
+    ({ variables }, index) =>
+      (tooDeep && index === MAX_INDEXED_SEGMENTS) || variables.some((variable) => pattern?.spanning.has(variable)),
+  );
+  const open = rest !== -1 || (kind === 'prefix' && path.endsWith('/'));
+  const fixed = open ? all.slice(0, rest === -1 ? -1 : rest) : all;
 
   const landmarks = fixed.flatMap(({ literals, variables }, index) =>
     variables.length === 0 ? [] : [landmark(index, 'start', literals), landmark(index, 'end', literals)],
   );
-  if (spanning !== -1) {
-    landmarks.push(landmark(spanning, 'start', all[spanning]?.literals ?? []));
+  if (rest !== -1) {
+    landmarks.push(landmark(rest, 'start', all[rest]?.literals ?? []));
     if (kind === 'exact') landmarks.push(landmark(undefined, 'end', template.literals));
   }
   return {

@@ -65,6 +65,15 @@ test.each([
   expect(many).toBe(few);
 });
 
+test('long routes that all fit one path cost no more to look through than short ones', () => {
+  const [short, long] = [8, 400].map((length) => {
+    const start = (index) => times(6, (bit) => ((index >> bit) & 1 ? '/{x}' : '/a')).join('');
+    const mux = muxOf(times(64, (index) => ({ id: `#${index}`, path: start(index) + '/a'.repeat(length) })));
+    return countCalls([[Map.prototype, 'get']], () => expect(outcome(mux, '/a'.repeat(6 + length))).toBe('#0'));
+  });
+  expect(long).toBeLessThan(2 * short);
+});
+
 test('a literal match makes no new result', () => {
   const mux = muxOf(['/a']);
   expect(mux.match('GET', '', '/a')).toBe(mux.match('GET', '', '/a'));

@@ -59,11 +59,14 @@ const route = fc.record({
 const pathSegment = fc.constantFrom('/a', '/b', '/1', '/', '/ab', '/a.b', '/a1', '/1a', '/11', '/aa');
 const request = fc.tuple(method, fc.constantFrom('h', 'other'), joined(pathSegment, 4));
 
-test('agrees with the reference through any adds, replacements and removes', async () => {
-  const changes = fc.array(fc.oneof(route, route, id), { maxLength: 30, size: 'max' });
+// The longer stem puts what varies on either side of the last segment that is indexed.
+test.each(['', '/s'.repeat(10)])('agrees with the reference under "%s" through any changes', async (stem) => {
+  const stemmed = route.map((fields) => ({ ...fields, parts: [{ text: stem }, ...fields.parts] }));
+  const anyRequest = request.map(([method, host, path]) => [method, host, stem + path]);
+  const changes = fc.array(fc.oneof(stemmed, stemmed, id), { maxLength: 30, size: 'max' });
   const seen = new Set();
   await fc.assert(
-    fc.property(changes, fc.array(request, { minLength: 12, maxLength: 12 }), (steps, requests) => {
+    fc.property(changes, fc.array(anyRequest, { minLength: 12, maxLength: 12 }), (steps, requests) => {
       const mux = new Mux();
       const model = new Map();
       for (const step of steps) {
