@@ -5,7 +5,7 @@ import { endpointSlices, functions, httpTriggers } from '@isomer/api';
 import { sliceFor } from '@isomer/protocol/endpoint-slices';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { echo, startHarness } from './support/harness.ts';
+import { echo, send, startHarness } from './support/harness.ts';
 
 let h;
 beforeAll(async () => {
@@ -179,6 +179,8 @@ test('warm calls need neither the executor nor the API server, and a new router 
   await own.executor.close();
   const newcomer = await own.startRouter();
   await own.closeApi();
+  const asUser = await send(own.internalUrl, '/fission-function/any', { headers: { 'x-isomer-token': own.api.token } });
+  expect(asUser.status).toBe(503);
   for (const router of [own, newcomer]) {
     expect((await router.call('/warm')).status).toBe(200);
     expect((await router.call('/cold')).json().reason).toBe('executor_unavailable');

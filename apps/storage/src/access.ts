@@ -75,6 +75,7 @@ function signatureChecker(masters: Masters, { maxArchiveBytes, spoolDirectory, c
     if (!result.ok) {
       log.debug({ reason: result.reason }, 'refused a request');
       if (result.status === 413) throw tooLarge(maxArchiveBytes);
+      if (result.status === 503) throw busy('Too many signed uploads are in progress.');
       const hint = `Sign it with the key for "storagesvc", or send a Kubernetes token in ${USER_TOKEN_HEADER}.`;
       throw new PlatformError('UNAUTHORIZED', 'The request has no valid signature.', { hint });
     }

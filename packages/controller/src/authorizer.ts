@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { type Clock, systemClock } from '@isomer/service/clock';
-import { errorCode } from '@isomer/service/errors';
+import { errorCode, PlatformError } from '@isomer/service/errors';
 import type { KubeClient } from './client.ts';
 import { collectionPath, type Kind } from './paths.ts';
 
@@ -24,6 +24,8 @@ const reviews: Kind = {
   namespaced: false,
 };
 
+/** Anyone can cause a review, so they must not take all of the connections that the service's own work needs. */
+const MAX_REVIEWS_AT_ONCE = 64;
 const MAX_VERDICTS = 1000;
 /** How long a change of permissions can go unnoticed. */
 const VERDICT_MS = 10_000;
@@ -51,13 +53,20 @@ async function review(client: KubeClient, token: string, { namespace, verb, reso
 /** Asks the API server what a caller may do. Only the caller's token is sent, so we need no permission of our own. */
 export function createAuthorizer(client: KubeClient, { clock = systemClock }: { clock?: Clock } = {}): Authorize {
   const verdicts = new Map<string, { verdict: Promise<Verdict>; expires: number }>();
+  let reviewing = 0;
   return async (token, access) => {
     if (!WELL_FORMED_TOKEN.test(token)) return 'unauthenticated';
     const key = hash('sha256', JSON.stringify([token, access.namespace, access.verb, access.resource]));
     const known = verdicts.get(key);
     if (known && known.expires > clock.now()) return known.verdict;
 
-    const verdict = review(client, token, access);
+    if (reviewing >= MAX_REVIEWS_AT_ONCE) {
+      throw new PlatformError('THROTTLED', `${reviewing} access checks are already waiting for the API server.`, {
+        hint: 'Try again in a moment.',
+      });
+    }
+    reviewing++;
+    const verdict = review(client, token, access).finally(() => reviewing--);
     verdicts.delete(key);
     verdicts.set(key, { verdict, expires: clock.now() + VERDICT_MS });
     const [oldest] = verdicts.keys();

@@ -57,3 +57,11 @@ test('only the latest thousand verdicts are kept', async () => {
   await authorize('token-0', access);
   expect(state.asked).toHaveLength(1002);
 });
+
+test('past 64 questions at once the next is refused, and asked again later', async () => {
+  const { authorize } = await withRules();
+  const asked = Array.from({ length: 64 }, (_, n) => authorize(`token-${n}`, access));
+  await expect(authorize('one-more', access)).rejects.toMatchObject({ code: 'THROTTLED' });
+  await Promise.all(asked);
+  expect(await authorize('one-more', access)).toBe('allowed');
+});

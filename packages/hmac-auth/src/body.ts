@@ -32,6 +32,11 @@ export class BodyTooLarge extends Error {
   readonly code = 'BODY_TOO_LARGE';
 }
 
+export class SpoolFull extends Error {
+  override readonly name = 'SpoolFull';
+  readonly code = 'SPOOL_FULL';
+}
+
 const MIB = 1024 * 1024;
 
 function inMemory(bytes: Buffer, sha256: string): VerifiedBody {
@@ -110,7 +115,7 @@ export class BodyStore {
 
   #reserve(bytes: number): void {
     if (this.#spooledBytes + bytes > this.#maxSpoolBytes) {
-      throw new BodyTooLarge(`Bodies in progress fill all ${this.#maxSpoolBytes} bytes of the spool. Try again later.`);
+      throw new SpoolFull(`Bodies in progress fill all ${this.#maxSpoolBytes} bytes of the spool. Try again later.`);
     }
     this.#spooledBytes += bytes;
   }

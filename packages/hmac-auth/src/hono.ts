@@ -24,7 +24,7 @@ export interface HmacAuthOptions extends VerifierOptions {
 /** What `@hono/node-server` puts in `c.env`. */
 type NodeBindings = { incoming?: IncomingMessage; outgoing?: ServerResponse };
 
-/** Answers 401 or 413 unless the request is signed. Handlers read `c.req` as usual. */
+/** Answers 401, 413 or 503 unless the request is signed. Handlers read `c.req` as usual. */
 export function hmacAuth(options: HmacAuthOptions): MiddlewareHandler {
   const verify = createVerifier(options);
   const exempt = new Set(options.exempt);

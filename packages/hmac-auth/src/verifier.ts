@@ -1,5 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
-import { type BodyOptions, BodyStore, BodyTooLarge, EMPTY_BODY, type VerifiedBody } from './body.ts';
+import { type BodyOptions, BodyStore, BodyTooLarge, EMPTY_BODY, SpoolFull, type VerifiedBody } from './body.ts';
 import type { CandidateKey } from './keys.ts';
 import {
   computeSignature,
@@ -19,7 +19,7 @@ export interface VerifierOptions extends BodyOptions {
 
 export interface Refusal {
   ok: false;
-  status: 401 | 413;
+  status: 401 | 413 | 503;
   /** For the server's log. It holds no text of the caller's. */
   reason: string;
 }
@@ -98,6 +98,7 @@ async function readBody(request: ReceivedRequest, store: BodyStore): Promise<Ver
     return source ? await store.keep(blamingTheCaller(source)) : EMPTY_BODY;
   } catch (error) {
     if (error instanceof BodyTooLarge) return { ok: false, status: 413, reason: error.message };
+    if (error instanceof SpoolFull) return { ok: false, status: 503, reason: error.message };
     if (error instanceof BodyCutShort) return unauthorized('The caller hung up before the end of the body.');
     throw error;
   }

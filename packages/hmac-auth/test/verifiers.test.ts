@@ -130,7 +130,7 @@ describe.each([
     await untilSpoolFiles(1);
     await until(() => readdirSync(spoolDirectory).length === 0);
     const another = signed({ body: Buffer.alloc(100) });
-    expect((await send(url, another)).status).toBe(413);
+    expect((await send(url, another)).status).toBe(503);
     outgoing.destroy();
     await until(() => refusals.length === 2);
     expect(refusals).toEqual([expect.stringContaining('spool'), expect.stringContaining('hung up')]);

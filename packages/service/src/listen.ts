@@ -54,6 +54,10 @@ export async function listen(server: Server, { host, port }: Address): Promise<L
     url: `${server instanceof TlsServer ? 'https' : 'http'}://${reachableHost(bound)}:${bound.port}`,
     port: bound.port,
     async close(graceMs = 5000) {
+      // A client that is never idle is told to leave with its next answer, rather than being cut at the deadline.
+      server.prependListener('request', (_, response) => {
+        response.shouldKeepAlive = false;
+      });
       const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MS);
       const deadline = setTimeout(() => {
         for (const socket of sockets) socket.destroy();

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { Hono } from 'hono';
 import { listen, serve } from '../src/index.ts';
@@ -53,4 +54,19 @@ test('an upgraded connection is cut when the grace period ends', async () => {
 
   await Promise.all([listener.close(10), once(client, 'close')]);
   expect(socket.destroyed).toBe(true);
+});
+
+test('while closing, a connection that sends another request is answered and told to close', async () => {
+  const server = createServer();
+  const listener = await listen(server, anyPort);
+  const client = connect(listener.port, '127.0.0.1');
+  client.write('GET / HTTP/1.1\r\nHost: a\r\n\r\n');
+  const [, first] = await once(server, 'request');
+  const closed = listener.close(HOUR_MS);
+  client.write('GET / HTTP/1.1\r\nHost: a\r\n\r\n');
+  const [, second] = await once(server, 'request');
+  first.end('one');
+  second.end('two');
+  expect(await text(client)).toMatch(/one.*Connection: close.*two/s);
+  await closed;
 });

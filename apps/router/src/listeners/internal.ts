@@ -81,7 +81,8 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
     const target = resolve(requested)?.target;
     const namespace = target?.resource.metadata.namespace ?? (second ? first : 'default');
     // Whoever may change a function's code may also run it.
-    const verdict = await authorize(token, { namespace, verb: 'update', resource: 'functions' });
+    const verdict = await authorize(token, { namespace, verb: 'update', resource: 'functions' }).catch(() => undefined);
+    if (!verdict) return replyText(response, 503, 'the Kubernetes API cannot be asked about your token: try again');
     if (verdict === 'unauthenticated') return replyBare(response, 401);
     if (verdict === 'forbidden' || resolve(requested)?.target !== target) {
       return replyText(response, 403, 'calling a function here needs the right to update functions in its namespace');
