@@ -26,9 +26,9 @@ try {
   for (const [name, scenario] of Object.entries(SCENARIOS)) {
     if (names.length > 0 && !names.includes(name)) continue;
     for (const finding of await scenario({ directory, ...(smoke ? SMOKE : FULL) })) {
-      const judged = !smoke || finding.kind === 'errors';
-      console.log(tableRow(finding, judged));
-      if (judged && !finding.met) process.exitCode = 1;
+      if (smoke && finding.kind === 'speed') continue;
+      console.log(tableRow(finding));
+      if (!finding.met) process.exitCode = 1;
     }
   }
 } finally {

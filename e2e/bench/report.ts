@@ -1,4 +1,4 @@
-/** One line of the result. A speed is judged only in a full run; errors are judged in every run. */
+/** One line of the result. Only a full run is long enough to report a speed. */
 export interface Finding {
   what: string;
   measured: string;
@@ -30,7 +30,6 @@ export function noErrors(what: string, errors: number, note = ''): Finding {
 
 export const TABLE_HEAD = '| What | Measured | Target | Met |\n|---|---|---|---|';
 
-export function tableRow({ what, measured, target, met }: Finding, judged: boolean): string {
-  const verdict = met ? 'yes' : 'NO';
-  return `| ${what} | ${measured} | ${target} | ${judged ? verdict : 'not judged'} |`;
+export function tableRow({ what, measured, target, met }: Finding): string {
+  return `| ${what} | ${measured} | ${target} | ${met ? 'yes' : 'NO'} |`;
 }
