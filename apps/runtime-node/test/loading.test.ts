@@ -155,6 +155,10 @@ describe('a load error', () => {
       { 'index.js': `exports.a = 1; ${cjs('', 'run')}` },
       /^index\.js has no .*default.* exports a, run\. .* index\.run\.$/,
     ],
+    ...['index.js', 'index.mjs', 'index.ts'].map((name) => [
+      { [name]: Buffer.from('\ufeff1', 'utf16le') },
+      /^index\.\w+:1: The file is in UTF-16/,
+    ]),
     [{ 'index.js': '' }, /^index\.js has no .* exports nothing\. Write module\.exports/],
     [{ 'app/index.js': '' }, /no script at its top level.* holds: app\.$/],
   ])('in %j', async (files, message) => {

@@ -24,7 +24,13 @@ export function describeLoadError(error: unknown, { root, file }: Entry): string
   return text.replaceAll(`${pathToFileURL(root).href}/`, '').replaceAll(`${root}/`, '');
 }
 
+/** As Windows PowerShell's `>` saves a file. */
+function isUtf16(file: string): boolean {
+  return fs.existsSync(file) && ['fffe', 'feff'].includes(fs.readFileSync(file).toString('hex', 0, 2));
+}
+
 function explain(error: Error, place: Place): string {
+  if (error.name === 'SyntaxError' && isUtf16(place.file)) return 'The file is in UTF-16. Save it as UTF-8.';
   const message = `${error.name}: ${error.message}`;
   const mayBeType = isTypeScript(place.file) && /does not provide an export named|Named export/.test(error.message);
   return mayBeType ? `${message}. If that is a type, import it with "import type".` : message;
