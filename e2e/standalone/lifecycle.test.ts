@@ -1,14 +1,15 @@
 import { execFile } from 'node:child_process';
-import { mkdir, mkdtemp, readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { configMaps, endpointSlices } from '@isomer/api';
+import { packDirectory } from '@isomer/archive';
 import { eventually } from '@isomer/service/testing';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { Platform } from '../support/platform.ts';
-import { addEnvironment, addFunction, readiness, updateCode } from '../support/resources.ts';
+import { addEnvironment, addFunction, literal, readiness, updateCode } from '../support/resources.ts';
 import { call, isAlive } from '../support/traffic.ts';
 import { running, SLEEPER } from './fixtures.ts';
 
@@ -89,6 +90,21 @@ test("a data directory has one platform at a time, and its keys are its user's a
   for (const name of ['kubeconfig', 'master-key', 'api', 'work']) {
     expect([name, (await stat(join(home, name))).mode & 0o077]).toEqual([name, 0]);
   }
+});
+
+test('a package.json around the data directory has no say in how code is read', async () => {
+  await writeFile(join(home, 'package.json'), '{ "type": "module" }');
+  await mkdir(join(home, 'app'));
+  await writeFile(
+    join(home, 'app/index.js'),
+    "import body from './body.js'; export default () => ({ status: 200, body });",
+  );
+  await writeFile(join(home, 'app/body.js'), "module.exports = 'from CommonJS';");
+  await packDirectory(join(home, 'app'), {}, join(home, 'app.zip'));
+  await using platform = await Platform.start({ home });
+  await addEnvironment(platform.client);
+  await addFunction(platform.client, 'mixed', literal(await readFile(join(home, 'app.zip'))));
+  expect((await call(`${platform.url}/mixed`)).text).toBe('from CommonJS');
 });
 
 test('every bad setting is reported at once', async () => {

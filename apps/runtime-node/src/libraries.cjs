@@ -8,6 +8,7 @@ exports.libraries = {
   mime: () => require('mime-types'),
   rangeParser: () => require('range-parser'),
   send: () => require('send'),
+  sucrase: () => require('sucrase'),
   typeIs: () => require('type-is'),
   vary: () => require('vary'),
   ws: () => require('ws'),

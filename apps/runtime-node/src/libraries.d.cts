@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import type { Stream } from 'node:stream';
+import type { transform } from 'sucrase';
 import type { WebSocketServer } from 'ws';
 
 type Negotiate = (offers: string[]) => string[] | string | false;
@@ -14,6 +15,7 @@ export declare const libraries: {
   mime(): { contentType(extension: string): string | false };
   rangeParser(): (size: number, header: string, options?: object) => number | { start: number; end: number }[];
   send(): (request: IncomingMessage, path: string, options: object) => Stream;
+  sucrase(): { transform: typeof transform };
   typeIs(): (request: IncomingMessage, types: string[]) => string | false | null;
   vary(): (response: ServerResponse, field: string | string[]) => void;
   ws(): { WebSocketServer: typeof WebSocketServer };

@@ -70,13 +70,14 @@ describe('a directory', () => {
     ],
   ])('loads %s', (_, functionName, files) => expectYes(files, '', functionName));
 
-  test('imports CommonJS of its own, whatever a package.json above it says', () => {
+  // Below a foreign package.json, Node 26 goes by that one. The executor puts an empty one in between.
+  test('imports CommonJS of its own, with no package.json above it or an empty one', () => {
     const files = {
       'f/index.js': `import a from './a.js'; import b from './b.ts'; export default ${handler('a + b')}`,
       'f/a.js': `module.exports = require('node:path') && 'y';`,
       'f/b.ts': `enum B { Value = 'es' } module.exports = B.Value;`,
     };
-    return Promise.all([MODULE, {}].map((above) => expectYes({ ...above, ...files }, 'f')));
+    return Promise.all([{ 'package.json': '{}' }, {}].map((above) => expectYes({ ...above, ...files }, 'f')));
   });
 
   test('is the working directory, also when reached by a link', async () => {

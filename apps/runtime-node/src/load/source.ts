@@ -2,12 +2,14 @@ import { dirname, extname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import { nodeModule } from '../builtins.ts';
+import { libraries } from '../libraries.cjs';
 import { readManifest } from './entry.ts';
 
 export type Format = 'commonjs' | 'module';
 
 const COMMONJS_SCOPE = ['exports', 'require', 'module', '__filename', '__dirname'];
 const MODULE_SYNTAX = /(?:^|[;}])\s*(?:import|export)\b\s*[\w{*'"]|\bimport\.meta\b/m;
+const NAMESPACE = /(?:^|[;}])[ \t]*(?:export[ \t]+)?namespace[ \t]+([\w$.]+)\s*\{/m;
 
 export function isTypeScript(file: string): boolean {
   return /\.[cm]?ts$/.test(file);
@@ -48,9 +50,22 @@ export function toJavaScript(source: string, file: string): string {
     return withoutWarning(() => nodeModule.stripTypeScriptTypes(source, { sourceUrl }));
   } catch (error) {
     if (codeOf(error) !== 'ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX') throw error;
+  }
+  try {
     nodeModule.setSourceMapsSupport(true);
     return nodeModule.stripTypeScriptTypes(source, { mode: 'transform', sourceMap: true, sourceUrl });
+  } catch (error) {
+    if (codeOf(error) !== 'ERR_INVALID_ARG_VALUE') throw error;
+    return transformWithoutNode(source);
   }
+}
+
+/** For Node 26 and later, which only blank types. Sucrase keeps the lines, but would drop a namespace in silence. */
+export function transformWithoutNode(source: string): string {
+  const namespace = NAMESPACE.exec(source)?.[1];
+  if (namespace) throw new SyntaxError(`The namespace ${namespace} needs Node 24 or a build step. Make it a module.`);
+  const options = { disableESTransforms: true, keepUnusedImports: true };
+  return libraries.sucrase().transform(source, { transforms: ['typescript'], ...options }).code;
 }
 
 /** Whether source that failed as JavaScript has, or may have, TypeScript in it. */
