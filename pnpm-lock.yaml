@@ -317,6 +317,9 @@ importers:
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../../packages/k8s-conditions
+      '@isomer/pod-spec':
+        specifier: workspace:*
+        version: link:../../packages/pod-spec
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
@@ -651,6 +654,27 @@ importers:
         version: 2.10.0
 
   packages/k8s-conditions: {}
+
+  packages/pod-spec:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../api
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
+      '@kubernetes/client-node':
+        specifier: 'catalog:'
+        version: 2.0.2(bare-buffer@3.7.4)(supports-color@8.1.1)
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/protocol:
     dependencies:

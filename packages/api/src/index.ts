@@ -3,7 +3,7 @@ export * from './kinds.ts';
 export { ANNOTATIONS, isDataKey, isDnsLabel, isDnsSubdomain, isReservedVariable, LABELS } from './names.ts';
 export { type OpenApiSchema, openApiSchema } from './openapi.ts';
 export { describeProblems, type Problem } from './problem.ts';
-export { type Column, type KubeObject, objectKey, type Resource, type Stored } from './resource.ts';
+export { type Column, externalKind, type KubeObject, objectKey, type Resource, type Stored } from './resource.ts';
 export { MAX_LITERAL_BYTES } from './rules/package.ts';
 export { type ExecutorType, type FunctionSettings, functionSettings, poolSize, triggerMethods } from './settings.ts';
 export type { ConfigMap, Endpoint, EndpointSlice, KubeEvent, Lease, Namespace, Secret } from './shapes/core.ts';

@@ -1,4 +1,4 @@
-import type { ZodType } from 'zod';
+import { type ZodType, z } from 'zod';
 import type { Problems } from './problem.ts';
 import type { ObjectMeta } from './shapes/metadata.ts';
 
@@ -43,6 +43,13 @@ export interface Resource<T = KubeObject> {
   normalize?(object: T): T;
   /** What a shape cannot say. `previous` is the stored object, on an update. */
   rules?(object: T, previous: T | undefined): Problems;
+}
+
+/** A namespaced kind that another project defines and validates. */
+export function externalKind<T extends KubeObject>(apiVersion: string, kind: string, plural: string): Resource<T> {
+  const [version = '', group = ''] = apiVersion.split('/').reverse();
+  const names = { kind, plural, singular: kind.toLowerCase(), shortNames: [] };
+  return { ...names, apiVersion, group, version, namespaced: true, hasStatus: true, schema: z.custom<T>() };
 }
 
 interface Named {

@@ -26,6 +26,12 @@ export interface WatchOptions extends ListOptions {
   timeoutSeconds?: number | undefined;
 }
 
+export interface DeleteOptions extends CallOptions {
+  preconditions?: { uid?: string; resourceVersion?: string };
+  /** How long a pod's containers get to end. */
+  gracePeriodSeconds?: number;
+}
+
 export interface Snapshot<T> {
   items: Stored<T>[];
   /** Where a watch picks up. */
@@ -137,6 +143,18 @@ export class KubeClient {
     return this.#transport.json({ method: 'PATCH', kind: resource, path, body, ...options });
   }
 
+  /** Server-side apply: creates the object, or makes the fields that `manager` owns exactly these. Needs a cluster. */
+  async apply<T extends KubeObject>(
+    resource: Resource<T>,
+    object: NoInfer<T>,
+    { manager, signal }: CallOptions & { manager: string },
+  ): Promise<Stored<T>> {
+    const path = withQuery(this.#pathOf(resource, object.metadata), { fieldManager: manager, force: true });
+    const body = { ...object, apiVersion: resource.apiVersion, kind: resource.kind };
+    const contentType = 'application/apply-patch+yaml';
+    return this.#transport.json({ method: 'PATCH', kind: resource, path, body, contentType, signal });
+  }
+
   /** The patch is of the whole object, as in `{ status: { … } }`. */
   async patchStatus<T extends KubeObject>(
     resource: Resource<T>,
@@ -149,12 +167,8 @@ export class KubeClient {
   }
 
   /** Whether there was an object to delete. Fails with CONFLICT if it does not meet the preconditions. */
-  async delete(
-    resource: Kind,
-    ref: ObjectRef,
-    { preconditions, signal }: CallOptions & { preconditions?: { uid?: string; resourceVersion?: string } } = {},
-  ): Promise<boolean> {
-    const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background', preconditions };
+  async delete(resource: Kind, ref: ObjectRef, { signal, ...options }: DeleteOptions = {}): Promise<boolean> {
+    const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background', ...options };
     const path = this.#pathOf(resource, ref);
     const request = this.#transport.json({ method: 'DELETE', kind: resource, path, body, signal });
     return (await unlessMissing(request)) !== undefined;
@@ -175,6 +189,11 @@ export class KubeClient {
   /** For what the methods above do not cover. */
   request<T>(request: ApiRequest): Promise<T> {
     return this.#transport.json(request);
+  }
+
+  /** The same, for an answer that is not JSON or does not end, such as a pod's log. */
+  stream(request: ApiRequest): AsyncGenerator<Uint8Array> {
+    return this.#transport.stream(request);
   }
 
   /** Ends every request and watch. */

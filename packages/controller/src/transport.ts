@@ -11,6 +11,8 @@ export interface ApiRequest {
   kind: Kind;
   path: string;
   body?: unknown;
+  /** JSON by default; for a PATCH, a merge patch. */
+  contentType?: string | undefined;
   accept?: string | undefined;
   /** Sent instead of the client's own credentials. */
   asToken?: string;
@@ -117,12 +119,14 @@ export class Transport {
     };
   }
 
-  async #send({ method, kind, path, body, accept, asToken }: ApiRequest, signal: AbortSignal): Promise<Response> {
+  async #send(request: ApiRequest, signal: AbortSignal): Promise<Response> {
+    const { method, kind, path, body, accept, asToken } = request;
     const credentials: Credentials =
       asToken === undefined
         ? await unlessAborted(this.#endpoint.credentials(), signal)
         : { headers: { authorization: `Bearer ${asToken}` } };
-    const contentType = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+    const contentType =
+      request.contentType ?? (method === 'PATCH' ? 'application/merge-patch+json' : 'application/json');
     const response = await retryingFetch(this.server + path, {
       method,
       headers: {

@@ -12,6 +12,9 @@ export interface PlatformEndpoints {
   storageUrl: string;
 }
 
+/** A further key of that ConfigMap on a cluster: the image of this release's Node.js runtime. */
+export const NODE_RUNTIME_IMAGE_KEY = 'nodeRuntimeImage';
+
 /**
  * Carries the caller's Kubernetes bearer token to the executor, storage and the router's internal listener, in place
  * of a signature. It is not `Authorization`, which belongs to the function being called.
