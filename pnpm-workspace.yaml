@@ -5,6 +5,7 @@ packages:
 
 # One version of each dependency for the whole workspace.
 catalog:
+  "@aws-sdk/client-s3": ^3.1180.0
   "@hono/node-server": ^2.1.13
   "@kubernetes/client-node": ^2.0.2
   "@types/ws": ^8.18.2
@@ -12,10 +13,12 @@ catalog:
   esbuild: ^0.28.2
   hono: ^5.0.3
   ignore: ^7.0.18
+  ipaddr.js: ^2.5.0
   jose: ^6.3.1
   kysely: ^0.29.10
   pino: ^10.4.0
   prom-client: ^15.1.3
+  tar-stream: ^3.3.0
   undici: ^8.14.1
   ws: ^8.23.4
   yaml: ^2.9.1
