@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Installs the programs that the test cluster and its images are made with. Sourced after toolchain.sh.
+
+KUBERNETES_VERSION=1.34
+export PATH="$PATH:/usr/sbin:/sbin"
+
+as_root() {
+  if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# need_packages FILE_OR_PROGRAM=PACKAGE...: installs the Debian packages whose file or program is missing.
+need_packages() {
+  local pair missing=()
+  for pair in "$@"; do
+    has "${pair%=*}" || [ -e "${pair%=*}" ] || missing+=("${pair#*=}")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  has apt-get || die "Install these packages, then run this again: ${missing[*]}."
+  say "Installing ${missing[*]} with apt."
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+conda_create_kubernetes() {
+  find_conda || die 'The test cluster is fetched from conda-forge. Install micromamba, mamba or conda.'
+  say "Fetching Kubernetes $KUBERNETES_VERSION from conda-forge, into $1. This happens once."
+  "${conda:?}" create --yes --quiet --override-channels --channel conda-forge --prefix "$1" \
+    kubernetes-{server,node,client}="$KUBERNETES_VERSION" kubernetes-helm coredns
+}
+
+# Watches that send initial events need etcd 3.5.13, which is newer than conda-forge's, Debian 12's or Ubuntu 24.04's.
+# apt gets a state folder of its own, so the machine's sources and packages stay as they are.
+unpack_etcd() (
+  say "Fetching etcd from Debian 13, into $1. This happens once."
+  mkdir -p "$1/apt/lists/partial" && cd "$1/apt" || exit
+  echo "deb [signed-by=$debian_keys] http://deb.debian.org/debian trixie main" >sources.list
+  local options=(-qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=- -o APT::Sandbox::User=root
+    -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o Acquire::Languages=none)
+  apt-get "${options[@]}" update && apt-get "${options[@]}" download etcd-server/trixie &&
+    dpkg-deb --extract etcd-server_*.deb "$1" && rm -rf "$1/apt"
+)
+
+debian_keys=/usr/share/keyrings/debian-archive-keyring.gpg
+cluster_programs=${cache_directory:?}/kubernetes-$KUBERNETES_VERSION/bin:$cache_directory/etcd-3.5/usr/bin
+
+install_cluster_programs() {
+  need_packages containerd=containerd runc=runc /usr/lib/cni/bridge=containernetworking-plugins buildah=buildah \
+    ip=iproute2 iptables=iptables conntrack=conntrack /usr/share/doc/busybox-static=busybox-static openssl=openssl \
+    pgrep=procps "$debian_keys=debian-archive-keyring"
+  cached "kubernetes-$KUBERNETES_VERSION" conda_create_kubernetes
+  cached etcd-3.5 unpack_etcd
+}
