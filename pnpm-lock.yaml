@@ -302,6 +302,9 @@ importers:
       ignore:
         specifier: 'catalog:'
         version: 7.0.18
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
@@ -351,6 +354,39 @@ importers:
       '@types/ws':
         specifier: 'catalog:'
         version: 8.18.2
+
+  apps/fetcher:
+    dependencies:
+      '@isomer/archive':
+        specifier: workspace:*
+        version: link:../../packages/archive
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../../packages/hmac-auth
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+
+  apps/release-controller:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../../packages/api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../../packages/controller
+      '@isomer/k8s-conditions':
+        specifier: workspace:*
+        version: link:../../packages/k8s-conditions
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   apps/router:
     dependencies:
@@ -623,9 +659,15 @@ importers:
       '@kubernetes/client-node':
         specifier: 'catalog:'
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@8.1.1)
+      jose:
+        specifier: 'catalog:'
+        version: 6.3.1
       undici:
         specifier: 'catalog:'
         version: 8.14.1
+      ws:
+        specifier: 'catalog:'
+        version: 8.23.4
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
@@ -633,6 +675,9 @@ importers:
       '@isomer/embedded-api':
         specifier: workspace:*
         version: link:../embedded-api
+      '@types/ws':
+        specifier: 'catalog:'
+        version: 8.18.2
       selfsigned:
         specifier: ^5.5.0
         version: 5.5.0

@@ -1,0 +1,50 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { HttpTrigger, Stored } from '@isomer/api';
+import { labelValue, ownerLabels, TRIGGER_NAME_ANNOTATION } from './ownership.ts';
+import { annotationsOf, type EdgeObject, type Provider, type TriggerSpec } from './provider.ts';
+
+/** Which annotations came from the trigger. The rest are other controllers', and stay. */
+const COPIED_ANNOTATION = 'isomer.dev/copied-annotations';
+const RESERVED_PREFIX = 'isomer.dev/';
+
+/** The trigger's annotations that no pattern allows. A pattern is a key, or the start of one followed by `*`. */
+export function forbiddenAnnotations(trigger: TriggerSpec, allowed: readonly string[]): string[] {
+  const matches = (key: string, pattern: string) =>
+    pattern.endsWith('*') ? key.startsWith(pattern.slice(0, -1)) : key === pattern;
+  return Object.keys(annotationsOf(trigger)).filter(
+    (key) => key.startsWith(RESERVED_PREFIX) || !allowed.some((pattern) => matches(key, pattern)),
+  );
+}
+
+function annotationsFor({ metadata, spec }: Stored<HttpTrigger>, existing: Record<string, string> = {}) {
+  const wanted = annotationsOf(spec);
+  const ours = new Set([COPIED_ANNOTATION, ...(existing[COPIED_ANNOTATION]?.split(',') ?? [])]);
+  const copied = Object.keys(wanted).sort().join(',');
+  return {
+    ...Object.fromEntries(Object.entries(existing).filter(([key]) => !ours.has(key))),
+    ...wanted,
+    ...(copied && { [COPIED_ANNOTATION]: copied }),
+    [TRIGGER_NAME_ANNOTATION]: metadata.name,
+  };
+}
+
+/** What should be stored at `place`. It is `existing` itself if that needs no change. */
+export function desiredObject(
+  provider: Provider,
+  trigger: Stored<HttpTrigger>,
+  place: { namespace: string; name: string },
+  existing?: EdgeObject,
+): EdgeObject {
+  const functionName = labelValue(trigger.spec.functionref.name ?? '');
+  const desired = {
+    ...existing,
+    metadata: {
+      ...existing?.metadata,
+      ...place,
+      labels: { ...existing?.metadata.labels, ...ownerLabels(trigger.metadata), functionName },
+      annotations: annotationsFor(trigger, existing?.metadata.annotations),
+    },
+    spec: provider.specFor(trigger.spec, existing),
+  };
+  return existing && isDeepStrictEqual(desired, existing) ? existing : desired;
+}
