@@ -1,0 +1,157 @@
+{{/*
+A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
+  root, name, values   the chart's context, the service's name, and its part of the values
+  env                  variables by name: a scalar, or a map that is the variable's `valueFrom`
+  ports                container ports by name
+  labels, pod, mounts  further pod labels, pod fields and volume mounts
+  restartOn            text whose change must replace the pods
+  signs                whether it gets the master
+*/}}
+{{- define "isomer.deployment" -}}
+{{- $root := .root }}
+{{- $all := $root.Values }}
+{{- $own := .values }}
+{{- $selector := merge (dict "svc" .name) (.labels | default dict) }}
+
+{{- $env := dict "LOG_LEVEL" $all.logLevel "SHUTDOWN_DELAY_SECONDS" 0 }}
+{{- range $variable, $field := dict "POD_NAME" "metadata.name" "POD_NAMESPACE" "metadata.namespace" "POD_IP" "status.podIP" }}
+{{- $_ := set $env $variable (dict "fieldRef" (dict "fieldPath" $field)) }}
+{{- end }}
+{{- if eq $all.tenancy.mode "static" }}
+{{- $_ := set $env "FISSION_RESOURCE_NAMESPACES" (include "isomer.namespaces" $root | fromJsonArray | join ",") }}
+{{- end }}
+{{- $restartOn := .restartOn | default "" }}
+{{- if and .signs $all.internalAuth.enabled }}
+{{- $master := $all.internalAuth.existingSecret | default "fission-internal-auth" }}
+{{- $_ := set $env "FISSION_INTERNAL_AUTH_SECRET" (dict "secretKeyRef" (dict "name" $master "key" "secret")) }}
+{{- $_ := set $env "FISSION_INTERNAL_AUTH_SECRET_OLD" (dict "secretKeyRef" (dict "name" $master "key" "oldSecret" "optional" true)) }}
+{{- $restartOn = toJson (list $restartOn $all.internalAuth.secret $all.internalAuth.oldSecret) }}
+{{- else if .signs }}
+{{- $_ := set $env "INTERNAL_AUTH_ENABLED" false }}
+{{- end }}
+{{- range list .env $own.env }}
+{{- range $variable, $value := . }}{{ $_ := set $env $variable $value }}{{ end }}
+{{- end }}
+
+{{- $pod := dict "serviceAccountName" (print "isomer-" .name) "enableServiceLinks" false }}
+{{- with $own.terminationGracePeriodSeconds }}{{ $_ := set $pod "terminationGracePeriodSeconds" (int .) }}{{ end }}
+{{- with $own.priorityClassName | default $all.priorityClassName }}{{ $_ := set $pod "priorityClassName" . }}{{ end }}
+{{- with $all.imagePullSecrets }}{{ $_ := set $pod "imagePullSecrets" . }}{{ end }}
+{{- $security := dict "seccompProfile" (dict "type" "RuntimeDefault") "fsGroupChangePolicy" "OnRootMismatch" }}
+{{- if $own.securityContext.enabled }}{{ $security = mergeOverwrite $security (omit $own.securityContext "enabled") }}{{ end }}
+{{- $_ := set $pod "securityContext" $security }}
+{{- $spread := dict "maxSkew" 1 "topologyKey" "kubernetes.io/hostname" "whenUnsatisfiable" "ScheduleAnyway" }}
+{{- $_ := set $pod "topologySpreadConstraints" (list (set $spread "labelSelector" (dict "matchLabels" $selector))) }}
+{{- $volumes := list (dict "name" "tmp" "emptyDir" dict) }}
+{{- range list .pod $all.extraCoreComponentPodConfig $own.extraCoreComponentPodConfig }}
+{{- $fields := . | default dict | deepCopy }}
+{{- $volumes = concat $volumes ($fields.volumes | default list) }}
+{{- $pod = mergeOverwrite $pod $fields }}
+{{- end }}
+{{- $_ := set $pod "volumes" $volumes -}}
+
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: isomer-{{ .name }}
+  namespace: {{ $root.Release.Namespace | quote }}
+  labels: {{- include "isomer.labels" $root | nindent 4 }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ .name }}
+  namespace: {{ $root.Release.Namespace | quote }}
+  labels:
+    {{- include "isomer.labels" $root | nindent 4 }}
+    {{- toYaml $selector | nindent 4 }}
+spec:
+  {{- if not (dig "autoscaling" "enabled" false $own) }}
+  replicas: {{ int $own.replicas }}
+  {{- end }}
+  {{- $strategy := $own.strategy | default $own.deploymentStrategy }}
+  strategy: {{- eq $strategy.type "Recreate" | ternary (pick $strategy "type") $strategy | toYaml | nindent 4 }}
+  selector:
+    matchLabels: {{- toYaml $selector | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "isomer.labels" $root | nindent 8 }}
+        {{- toYaml $selector | nindent 8 }}
+      annotations:
+        isomer.dev/settings-checksum: {{ sha256sum $restartOn | trunc 16 | quote }}
+        prometheus.io/scrape: "true"
+        prometheus.io/path: /metrics
+        prometheus.io/port: "8080"
+    spec:
+      {{- toYaml $pod | nindent 6 }}
+      containers:
+        - name: {{ .name }}
+          image: {{ include "isomer.image" (list $root $own) | quote }}
+          imagePullPolicy: {{ $all.pullPolicy }}
+          env:
+            {{- range $variable, $value := $env }}
+            {{- if kindIs "map" $value }}
+            - {name: {{ quote $variable }}, valueFrom: {{ toJson $value }}}
+            {{- else if not (has $value (list nil "")) }}
+            - {name: {{ quote $variable }}, value: {{ include "isomer.text" $value | quote }}}
+            {{- end }}
+            {{- end }}
+          ports:
+            - {name: metrics, containerPort: 8080}
+            {{- range $name, $port := .ports }}
+            - {name: {{ $name }}, containerPort: {{ int $port }}}
+            {{- end }}
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 1
+            failureThreshold: 180
+          {{- /* An overloaded service is slow, not dead: taking it out would only load the others more. */}}
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 10
+            timeoutSeconds: 10
+            failureThreshold: 6
+          {{- with $own.preStopSleep }}
+          lifecycle:
+            preStop:
+              sleep: {seconds: {{ int . }}}
+          {{- end }}
+          resources: {{- toYaml ($own.resources | default dict) | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            {{- range .mounts }}
+            - {{ toJson . }}
+            {{- end }}
+{{- $budget := $own.podDisruptionBudget }}
+{{- if $budget.enabled }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ .name }}
+  namespace: {{ $root.Release.Namespace | quote }}
+  labels: {{- include "isomer.labels" $root | nindent 4 }}
+spec:
+  {{- if not (kindIs "invalid" $budget.maxUnavailable) }}
+  maxUnavailable: {{ toJson $budget.maxUnavailable }}
+  {{- else if not (kindIs "invalid" $budget.minAvailable) }}
+  minAvailable: {{ toJson $budget.minAvailable }}
+  {{- else }}
+  maxUnavailable: 1
+  {{- end }}
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- toYaml $selector | nindent 6 }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,58 @@
+{{- define "isomer.labels" -}}
+app.kubernetes.io/part-of: isomer
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service | quote }}
+{{- end }}
+
+{{/* Takes (list $ values), where values has a repository, an image and an imageTag. */}}
+{{- define "isomer.image" -}}
+{{- $root := first . }}
+{{- $own := last . }}
+{{- $repository := $own.repository | default $root.Values.repository | default "" | trimSuffix "/" }}
+{{- $tag := $own.imageTag | default $root.Values.imageTag | default $root.Chart.AppVersion }}
+{{- with $repository }}{{ . }}/{{ end }}{{ $own.image }}{{ hasPrefix "sha256:" $tag | ternary "@" ":" }}{{ $tag }}
+{{- end }}
+
+{{- define "isomer.url" -}}
+{{- $root := first . -}}
+http://{{ last . }}.{{ $root.Release.Namespace }}.svc.{{ $root.Values.clusterDomain }}
+{{- end }}
+
+{{/* The function namespaces that the values name, as a JSON list. */}}
+{{- define "isomer.namespaces" -}}
+{{ prepend (.Values.additionalFissionNamespaces | default list) .Values.defaultNamespace | compact | uniq | toJson }}
+{{- end }}
+
+{{/* Each running service's values, by the name of its Deployment, as JSON. */}}
+{{- define "isomer.services" -}}
+{{- $services := dict "router" .Values.router "executor" .Values.executor "storagesvc" .Values.storagesvc }}
+{{- if .Values.releaseController.enabled }}
+{{- $_ := set $services "release-controller" .Values.releaseController }}
+{{- end }}
+{{- toJson $services }}
+{{- end }}
+
+{{/* Takes (list $ object). Not empty if the object, found by `lookup`, belongs to this release. */}}
+{{- define "isomer.owns" -}}
+{{- $release := (first .).Release }}
+{{- $annotations := dig "metadata" "annotations" dict (last .) }}
+{{- if and (eq (get $annotations "meta.helm.sh/release-name") $release.Name) (eq (get $annotations "meta.helm.sh/release-namespace") $release.Namespace) }}true{{ end }}
+{{- end }}
+
+{{/* A value as a variable's text. Helm reads numbers as floats, which would print as 1e+06. */}}
+{{- define "isomer.text" -}}
+{{ if kindIs "string" . }}{{ . }}{{ else }}{{ toJson . }}{{ end }}
+{{- end }}
+
+{{/* Seconds in a duration such as 1m15s. */}}
+{{- define "isomer.seconds" -}}
+{{- $seconds := 0 }}
+{{- range regexFindAll "[0-9]+[hms]" . -1 }}
+{{- $seconds = add $seconds (mul (regexFind "[0-9]+" . | atoi) (get (dict "h" 3600 "m" 60 "s" 1) (regexFind "[hms]" .))) }}
+{{- end }}
+{{- $seconds }}
+{{- end }}
+
+{{- define "isomer.usesS3" -}}
+{{ if and .Values.persistence.enabled (eq (lower .Values.persistence.storageType) "s3") }}true{{ end }}
+{{- end }}

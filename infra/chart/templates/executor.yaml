@@ -1,0 +1,46 @@
+{{- $resources := dict }}
+{{- range $resource, $key := dict "cpu" "cpu" "memory" "mem" }}
+{{- range $kind, $amount := get $.Values.fetcher.resource $key }}
+{{- if $amount }}{{ $_ := merge $resources (dict $kind (dict $resource (include "isomer.text" $amount))) }}{{ end }}
+{{- end }}
+{{- end }}
+{{- $policy := dict
+  "fetcher" (dict "image" (include "isomer.image" (list . .Values.fetcher)) "pullPolicy" .Values.pullPolicy "resources" $resources)
+  "storageUrl" (include "isomer.url" (list . "storagesvc"))
+  "runtimePullPolicy" .Values.pullPolicy
+}}
+{{- with .Values.imagePullSecrets }}{{ $_ := set $policy "imagePullSecrets" . }}{{ end }}
+{{- range $name, $spec := pick .Values "runtimePodSpec" "builderPodSpec" }}
+{{- if and $spec.enabled $spec.podSpec }}{{ $_ := set $policy $name $spec.podSpec }}{{ end }}
+{{- end }}
+{{- $policyText := toYaml $policy }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: isomer-pod-policy
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "isomer.labels" . | nindent 4 }}
+data:
+  policy.yaml: | {{- $policyText | nindent 4 }}
+---
+{{ include "isomer.deployment" (dict
+  "root" . "name" "executor" "values" .Values.executor "signs" true
+  "env" (dict "EXECUTOR_DRIVER" "pods" "POD_POLICY_PATH" "/etc/isomer/policy.yaml" "STORAGE_URL" $policy.storageUrl)
+  "ports" (dict "http" 8888)
+  "pod" (dict "volumes" (list (dict "name" "pod-policy" "configMap" (dict "name" "isomer-pod-policy"))))
+  "mounts" (list (dict "name" "pod-policy" "mountPath" "/etc/isomer" "readOnly" true))
+  "restartOn" $policyText
+) }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: executor
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "isomer.labels" . | nindent 4 }}
+    svc: executor
+spec:
+  selector: {svc: executor}
+  ports:
+    - {name: http, port: 80, targetPort: 8888}

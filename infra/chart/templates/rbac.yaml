@@ -1,0 +1,65 @@
+{{/* Takes (list $ name namespace rules). Without a namespace, it is a ClusterRole. */}}
+{{- define "isomer.role" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ index . 2 | empty | ternary "ClusterRole" "Role" }}
+metadata:
+  name: {{ index . 1 }}
+  {{- with index . 2 }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels: {{- include "isomer.labels" (first .) | nindent 4 }}
+rules: {{- last . | toYaml | nindent 2 }}
+{{- end }}
+
+{{/* Takes (list $ roleKind roleName namespace subject). Without a namespace, it binds everywhere. */}}
+{{- define "isomer.binding" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ index . 3 | empty | ternary "ClusterRoleBinding" "RoleBinding" }}
+metadata:
+  name: {{ index . 2 }}
+  {{- with index . 3 }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels: {{- include "isomer.labels" (first .) | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ index . 1 }}, name: {{ index . 2 }}}
+subjects: [{{ last . | toJson }}]
+{{- end }}
+
+{{- $home := .Release.Namespace }}
+{{- $permissions := .Files.Get "permissions.yaml" | fromYaml }}
+{{- $served := eq .Values.tenancy.mode "cluster" | ternary (list "") (include "isomer.namespaces" . | fromJsonArray) }}
+{{- $checkers := list }}
+{{- range $service, $_ := include "isomer.services" . | fromJson }}
+{{- $name := print "isomer-" $service }}
+{{- $account := dict "kind" "ServiceAccount" "name" $name "namespace" $home }}
+{{- $may := get $permissions $service }}
+{{- if $may.checksUsers }}
+{{- $reviews := dict "apiGroups" (list "authorization.k8s.io") "resources" (list "subjectaccessreviews") "verbs" (list "create") }}
+{{- $_ := set $may "everywhere" (append $may.everywhere $reviews) }}
+{{- $checkers = append $checkers $account }}
+{{- end }}
+{{- include "isomer.role" (list $ $name "" $may.everywhere) }}
+{{- include "isomer.binding" (list $ "ClusterRole" $name "" $account) }}
+{{- with $may.functionNamespaces }}
+{{- include "isomer.role" (list $ (print $name "-functions") "" .) }}
+{{- range $served }}
+{{- include "isomer.binding" (list $ "ClusterRole" (print $name "-functions") . $account) }}
+{{- end }}
+{{- end }}
+{{- with $may.own }}
+{{- include "isomer.role" (list $ $name $home .) }}
+{{- include "isomer.binding" (list $ "Role" $name $home $account) }}
+{{- end }}
+{{- end }}
+---
+# The cluster's client CA, against which users' certificates are checked.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: isomer-authentication-reader
+  namespace: kube-system
+  labels: {{- include "isomer.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: extension-apiserver-authentication-reader}
+subjects: {{- toYaml $checkers | nindent 2 }}

@@ -1,0 +1,9 @@
+{{- if .Values.releaseController.enabled }}
+{{- $env := dict
+  "GATEWAY_API_ENABLED" .Values.gatewayAPI.enabled
+  "GATEWAY_DEFAULT_PARENTREF" .Values.gatewayAPI.defaultParentRef
+  "INGRESS_CLASS_NAME" .Values.edge.ingressClassName
+  "EDGE_ALLOWED_ANNOTATIONS" (join "," .Values.edge.allowedAnnotations | default "none")
+}}
+{{ include "isomer.deployment" (dict "root" . "name" "release-controller" "values" .Values.releaseController "env" $env) }}
+{{- end }}

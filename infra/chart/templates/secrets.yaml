@@ -1,0 +1,56 @@
+{{/* Takes (list $ secret key given): the given text, else the stored one, else a new one; in base64. */}}
+{{- define "isomer.lastingSecret" -}}
+{{- $stored := lookup "v1" "Secret" (first .).Release.Namespace (index . 1) | dig "data" (index . 2) "" }}
+{{- last . | default "" | b64enc | default $stored | default (randAlphaNum 48 | b64enc) | quote }}
+{{- end }}
+
+{{- with .Values.internalAuth }}
+{{- if and .enabled (not .existingSecret) }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: fission-internal-auth
+  namespace: {{ $.Release.Namespace | quote }}
+  labels: {{- include "isomer.labels" $ | nindent 4 }}
+  annotations:
+    {{- /* Function pods outlive the release, and their keys derive from this. */}}
+    helm.sh/resource-policy: keep
+data:
+  secret: {{ include "isomer.lastingSecret" (list $ "fission-internal-auth" "secret" .secret) }}
+  {{- with .oldSecret }}
+  oldSecret: {{ b64enc . | quote }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{- with .Values.authentication }}
+{{- if and .enabled (not .existingSecret) }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: router
+  namespace: {{ $.Release.Namespace | quote }}
+  labels: {{- include "isomer.labels" $ | nindent 4 }}
+data:
+  username: {{ b64enc .authUsername | quote }}
+  password: {{ include "isomer.lastingSecret" (list $ "router" "password" "") }}
+  jwtSigningKey: {{ include "isomer.lastingSecret" (list $ "router" "jwtSigningKey" .jwtSigningKey) }}
+{{- end }}
+{{- end }}
+
+{{- with .Values.persistence.s3 }}
+{{- if and (include "isomer.usesS3" $) (not .existingSecret) }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: isomer-s3
+  namespace: {{ $.Release.Namespace | quote }}
+  labels: {{- include "isomer.labels" $ | nindent 4 }}
+data:
+  accessKeyId: {{ b64enc .accessKeyId | quote }}
+  secretAccessKey: {{ b64enc .secretAccessKey | quote }}
+{{- end }}
+{{- end }}

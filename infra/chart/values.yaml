@@ -1,0 +1,214 @@
+# A value that Fission's chart also has means the same here. fission-values.yaml lists those of Fission's that do not apply.
+
+# Each image is <repository>/<image>:<imageTag>. A service's own repository and imageTag win over these.
+repository: localhost
+# Empty: the chart's appVersion.
+imageTag: ""
+pullPolicy: IfNotPresent
+# Such as [{name: my-registry}]. Each must exist in this namespace and in every function namespace.
+imagePullSecrets: []
+
+tenancy:
+  # static: serve defaultNamespace and additionalFissionNamespaces.
+  # cluster: serve every namespace, later ones too, but for kube-* and the release's own.
+  mode: static
+defaultNamespace: default
+additionalFissionNamespaces: []
+# Create those of them that do not exist. Uninstalling leaves them.
+createNamespace: true
+
+# The type of the Service "router", and its node port if that is NodePort.
+routerServiceType: LoadBalancer
+routerPort: 31314
+clusterDomain: cluster.local
+
+logLevel: info
+# Let callers ask the router for a failure's message.
+debugEnv: false
+priorityClassName: ""
+# Pod fields for every service, such as nodeSelector, tolerations and affinity.
+extraCoreComponentPodConfig: {}
+
+crds:
+  # hook: install and upgrade the CRDs with the release. none: you apply generated/crds/ yourself.
+  mode: hook
+  # Replace CRDs that something else installed. Pass --take-ownership with it, and on Helm 4 --force-conflicts.
+  takeOver: false
+
+admissionPolicies:
+  enabled: true
+
+networkPolicy:
+  enabled: true
+
+internalAuth:
+  enabled: true
+  # Empty: generated once, and kept by upgrades. At least 32 characters.
+  secret: ""
+  # The master before this one, during a rotation.
+  oldSecret: ""
+  # A Secret of yours with the keys "secret" and, optionally, "oldSecret". Needed where `helm template` renders the chart.
+  existingSecret: ""
+
+# Require a token on the public listener.
+authentication:
+  enabled: false
+  authUriPath: /auth/login
+  authUsername: admin
+  # Empty: generated once, as the password is.
+  jwtSigningKey: ""
+  jwtExpiryTime: 120
+  jwtIssuer: fission
+  # A Secret of yours with the keys "username", "password" and "jwtSigningKey".
+  existingSecret: ""
+
+router:
+  repository: ""
+  image: isomer-router
+  imageTag: ""
+  replicas: 2
+  port: 8888
+  internalPort: 8889
+  svcLabels: {}
+  svcAnnotations: {}
+  # Serve /fission-function/… on the public listener.
+  gatewayMode: false
+  useEncodedPath: false
+  # Seconds that a stopping pod goes on serving, while Services and load balancers drop it.
+  preStopSleep: 5
+  # How long running calls get after that.
+  gracefulShutdownTimeout: 75s
+  terminationGracePeriodSeconds: 90
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  # One pod at a time may be evicted, unless minAvailable or maxUnavailable is given.
+  podDisruptionBudget: { enabled: true }
+  autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 6, targetCPUUtilizationPercentage: 80 }
+  resources:
+    requests: { cpu: 100m, memory: 128Mi }
+    limits: { memory: 1Gi }
+  securityContext: &nonRoot { enabled: true, runAsNonRoot: true, runAsUser: 10001, runAsGroup: 10001, fsGroup: 10001 }
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  # Any setting of docs/settings.md, such as ROUTER_MAX_WAITING: 5000. It wins over the chart's.
+  env: {}
+
+executor:
+  repository: ""
+  image: isomer-executor
+  imageTag: ""
+  # One leads; the others stand by.
+  replicas: 1
+  preStopSleep: 5
+  terminationGracePeriodSeconds: 90
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 50m, memory: 192Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
+storagesvc:
+  repository: ""
+  image: isomer-storage
+  imageTag: ""
+  # More than one needs S3 or a volume.
+  replicas: 1
+  maxArchiveSizeMib: 256
+  # The interval is in minutes.
+  archivePruner: { enabled: true, interval: 60 }
+  # Hosts, *.suffixes and CIDR ranges. A package's URL reaches a private address only if `allow` covers it.
+  imports: { allow: [], deny: [] }
+  preStopSleep: 5
+  terminationGracePeriodSeconds: 90
+  deploymentStrategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 20m, memory: 128Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
+releaseController:
+  enabled: true
+  repository: ""
+  image: isomer-release-controller
+  imageTag: ""
+  replicas: 1
+  terminationGracePeriodSeconds: 30
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 10m, memory: 96Mi }
+    limits: { memory: 512Mi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
+# The Ingresses and HTTPRoutes that triggers ask for.
+edge:
+  ingressClassName: ""
+  # The annotations that a trigger may put on them.
+  allowedAnnotations: ["*"]
+
+gatewayAPI:
+  enabled: false
+  # The Gateway of triggers that name none, as name or namespace/name.
+  defaultParentRef: ""
+
+# Where archives are kept.
+persistence:
+  # false: in the pod, and lost with it.
+  enabled: true
+  # local or s3.
+  storageType: local
+  existingClaim: ""
+  # Empty: the cluster's default class. "-": no class.
+  storageClass: ""
+  accessMode: ReadWriteOnce
+  size: 8Gi
+  s3:
+    bucketName: ""
+    subDir: ""
+    region: ""
+    endPoint: ""
+    accessKeyId: ""
+    secretAccessKey: ""
+    # A Secret of yours with the keys "accessKeyId" and "secretAccessKey".
+    existingSecret: ""
+
+# The sidecar in function pods.
+fetcher:
+  repository: ""
+  image: isomer-fetcher
+  imageTag: ""
+  # Registries of OCI packages that may be reached without TLS, separated by commas.
+  allowInsecureRegistries: ""
+  resource:
+    cpu: { requests: 10m, limits: "" }
+    mem: { requests: 48Mi, limits: "" }
+
+# The image that `isomer deploy` gives the Node.js Environments that it creates.
+nodeRuntime:
+  repository: ""
+  image: isomer-node-env
+  imageTag: ""
+
+# Pod fields for every pod that runs users' code. Users cannot override them.
+runtimePodSpec:
+  enabled: false
+  podSpec: {}
+builderPodSpec:
+  enabled: false
+  podSpec: {}
+
+# For the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  namespace: ""
+  additionalServiceMonitorLabels: {}
