@@ -5,7 +5,7 @@ import { parseDuration } from '../units.ts';
 import { duration, functionReferenceRules, isSet, label, oneOf, retryRules, sameNamespace } from './common.ts';
 import { topicRules } from './event-triggers.ts';
 import { envFromRules, envRules, mountRules } from './function-inputs.ts';
-import { podSafety } from './pod-safety.ts';
+import { inputSafety, podSafety } from './pod-safety.ts';
 
 const MAX_ASYNC_AGE_MS = 7 * 24 * 3_600_000;
 
@@ -71,6 +71,7 @@ export function* functionSpecRules(field: string, spec: FunctionSpec, owner: Obj
   yield* envFromRules(`${field}.envFrom`, spec.envFrom ?? []);
   yield* strategyRules(`${field}.InvokeStrategy`, spec.InvokeStrategy);
   yield* executorRules(field, spec);
+  yield* inputSafety(field, spec);
   yield* podSafety(`${field}.podspec`, spec.podspec);
   yield* invocationRules(`${field}.invocation`, spec.invocation);
   yield* duration(`${field}.state.defaultTTL`, spec.state?.defaultTTL, 'zero');

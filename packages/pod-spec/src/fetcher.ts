@@ -1,0 +1,85 @@
+import {
+  AWAIT_RELEASE_PATH,
+  FETCHER_CONTAINER,
+  FETCHER_PORT,
+  FETCHER_STATE_FOLDER,
+  FETCHER_VARIABLES,
+  type FetcherMode,
+  KEY_VARIABLES,
+  LIVENESS_PATH,
+  NAMESPACE_KEYS_SECRET,
+  POD_FOLDERS,
+  READINESS_PATH,
+} from '@isomer/protocol/fetcher';
+import type { V1Container, V1EnvVar, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
+import type { PodPolicy } from './policy.ts';
+
+/** What the fetcher fills and the runtime reads, under Fission's names. */
+export const SHARED_VOLUMES: V1Volume[] = [
+  { name: 'userfunc', emptyDir: {} },
+  // In memory, so that no Secret reaches the node's disk.
+  { name: 'secrets', emptyDir: { medium: 'Memory' } },
+  { name: 'configmaps', emptyDir: {} },
+  {
+    name: 'podinfo',
+    downwardAPI: {
+      items: ['name', 'namespace'].map((path) => ({ path, fieldRef: { fieldPath: `metadata.${path}` } })),
+    },
+  },
+];
+
+export const SHARED_MOUNTS: V1VolumeMount[] = [
+  { name: 'userfunc', mountPath: POD_FOLDERS.code },
+  { name: 'secrets', mountPath: POD_FOLDERS.secrets },
+  { name: 'configmaps', mountPath: POD_FOLDERS.configs },
+  { name: 'podinfo', mountPath: '/etc/podinfo' },
+];
+
+const STATE_VOLUME = 'fetcher-state';
+
+const get = (path: string) => ({ httpGet: { path, port: FETCHER_PORT } });
+
+/** Holds back SIGTERM until no router will send the pod another call. */
+export const AWAIT_RELEASE = { preStop: get(AWAIT_RELEASE_PATH) };
+
+function variables({ storageUrl }: PodPolicy, mode: FetcherMode): V1EnvVar[] {
+  const field = (name: string, fieldPath: string) => ({ name, valueFrom: { fieldRef: { fieldPath } } });
+  return [
+    field(FETCHER_VARIABLES.podUid, 'metadata.uid'),
+    field(FETCHER_VARIABLES.podNamespace, 'metadata.namespace'),
+    { name: FETCHER_VARIABLES.storageUrl, value: storageUrl },
+    { name: FETCHER_VARIABLES.mode, value: mode },
+    ...Object.entries(KEY_VARIABLES).map(([name, key]) => ({
+      name,
+      valueFrom: { secretKeyRef: { name: NAMESPACE_KEYS_SECRET, key, optional: key.endsWith('Old') } },
+    })),
+  ];
+}
+
+export function fetcherSidecar(
+  policy: PodPolicy,
+  mode: FetcherMode,
+): { containers: V1Container[]; volumes: V1Volume[] } {
+  const container: V1Container = {
+    name: FETCHER_CONTAINER,
+    image: policy.fetcher.image,
+    imagePullPolicy: policy.fetcher.pullPolicy,
+    resources: policy.fetcher.resources,
+    env: variables(policy, mode),
+    ports: [{ name: 'http-fetcher', containerPort: FETCHER_PORT, protocol: 'TCP' }],
+    volumeMounts: [...SHARED_MOUNTS, { name: STATE_VOLUME, mountPath: FETCHER_STATE_FOLDER }],
+    // No delay and the shortest period. The long timeout lets the fetcher hold a probe, and answer the moment it is ready.
+    readinessProbe: { ...get(READINESS_PATH), periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 30 },
+    // A restart retires the pod, so a busy node must not cause one.
+    livenessProbe: { ...get(LIVENESS_PATH), periodSeconds: 10, timeoutSeconds: 10, failureThreshold: 6 },
+    lifecycle: AWAIT_RELEASE,
+    terminationMessagePolicy: 'FallbackToLogsOnError',
+    securityContext: {
+      runAsNonRoot: true,
+      readOnlyRootFilesystem: true,
+      allowPrivilegeEscalation: false,
+      capabilities: { drop: ['ALL'] },
+    },
+  };
+  return { containers: [container], volumes: [{ name: STATE_VOLUME, emptyDir: {} }] };
+}

@@ -1,0 +1,6 @@
+export { type Confinement, confine, type PodTemplate } from './confine.ts';
+export { type ContainerPodOptions, containerPod } from './container-pod.ts';
+export { isOwnRuntime } from './images.ts';
+export { type OperatorPodSpec, type PodPolicy, parsePodPolicy } from './policy.ts';
+export { type RuntimePodOptions, runtimePod } from './runtime-pod.ts';
+export { UnsafePod } from './unsafe-pod.ts';

@@ -1,0 +1,22 @@
+// Which of a tenant's labels and annotations reach its pods. Runtimes, network plugins and policies act on both.
+import { LABELS } from '@isomer/api';
+import { filterKeys } from './json.ts';
+
+const PLATFORM_KEYS = new Set<string>([
+  ...Object.values(LABELS),
+  ...['managed', 'svc', 'application', 'pod-template-hash', 'executorInstanceId'],
+]);
+
+const DESCRIPTIVE = /^([^./]+$|app\.kubernetes\.io\/|prometheus\.io\/)/;
+const RESERVED_DOMAIN =
+  /^([^/]*\.)?(fission\.io|isomer\.dev|kubernetes\.io|k8s\.io|cni\.cncf\.io|projectcalico\.org|cilium\.io|gardener\.cloud)\//;
+const RUNTIME_SETTING =
+  /^(io\.(katacontainers|kubernetes|containerd)|dev\.gvisor|run\.oci|org\.(opencontainers|systemd))\./;
+
+/** No list names every key that some part of a cluster obeys, so a sandboxed pod gets only those that describe it. */
+export function tenantMetadata(entries: Record<string, string> | null | undefined, sandboxed: boolean) {
+  return filterKeys(entries ?? {}, (key) => {
+    if (PLATFORM_KEYS.has(key)) return false;
+    return DESCRIPTIVE.test(key) || !(sandboxed || RESERVED_DOMAIN.test(key) || RUNTIME_SETTING.test(key));
+  }) as Record<string, string>;
+}

@@ -1,0 +1,146 @@
+import {
+  type EnvFromSource,
+  type Environment,
+  type EnvVar,
+  inputSafety,
+  overrideSafety,
+  type PodSpec,
+  type Problem,
+  quote,
+  type ResourceRequirements,
+} from '@isomer/api';
+import { type FetcherMode, RUNTIME_PORT } from '@isomer/protocol/fetcher';
+import type {
+  V1Container,
+  V1EnvFromSource,
+  V1EnvVar,
+  V1PodSpec,
+  V1ResourceRequirements,
+} from '@kubernetes/client-node';
+import { confine, type PodTemplate } from './confine.ts';
+import { AWAIT_RELEASE, fetcherSidecar, SHARED_MOUNTS, SHARED_VOLUMES } from './fetcher.ts';
+import { isOwnRuntime } from './images.ts';
+import { mergeContainer, mergePod } from './merge.ts';
+import { containerName } from './names.ts';
+import type { PodPolicy } from './policy.ts';
+import { readContainer, readPod, readResources } from './shapes.ts';
+import { refuse } from './unsafe-pod.ts';
+
+export interface RuntimePodOptions {
+  policy: PodPolicy;
+  environment: Environment;
+  mode: FetcherMode;
+  labels: Record<string, string>;
+  /** The least time that the pod gets to stop. */
+  graceSeconds: number;
+  /** These four are the Function's. */
+  resources?: ResourceRequirements | V1ResourceRequirements | undefined;
+  podSpec?: PodSpec | undefined;
+  env?: readonly (EnvVar | V1EnvVar)[] | null | undefined;
+  envFrom?: readonly (EnvFromSource | V1EnvFromSource)[] | null | undefined;
+}
+
+type Layer = Partial<V1PodSpec>;
+
+/** Our images need nothing more, so their pods pass the `restricted` Pod Security Standard. */
+const OWN_RUNTIME_SECURITY = { runAsNonRoot: true, capabilities: { drop: ['ALL'] } };
+
+function* sharedVolumeClashes(main: string, { volumes = [], containers = [] }: Layer): Iterable<Problem> {
+  for (const { name } of volumes) {
+    if (!SHARED_VOLUMES.some((shared) => shared.name === name)) continue;
+    yield { field: `volume ${quote(name)}`, message: 'has a name that the platform uses in this pod; rename it' };
+  }
+  const mounts = containers.flatMap(({ name, volumeMounts = [] }) => (name === main ? volumeMounts : []));
+  for (const { name, mountPath } of mounts) {
+    const shared = SHARED_MOUNTS.find((mount) => mount.mountPath === mountPath.replace(/\/$/, ''));
+    if (!shared || shared.name === name) continue;
+    yield {
+      field: `volume ${quote(name)}`,
+      message: `would hide the platform's ${shared.mountPath}; mount it elsewhere`,
+    };
+  }
+}
+
+function renamed(layer: Layer, main: string, isMain: (container: V1Container) => boolean): Layer {
+  const containers = (layer.containers ?? []).map((each) => (isMain(each) ? { ...each, name: main } : each));
+  return { ...layer, containers };
+}
+
+function environmentLayers(subject: string, main: string, { metadata, spec }: Environment): Layer[] {
+  const container = readContainer(subject, 'spec.runtime.container', spec.runtime.container);
+  const pod = readPod(subject, 'spec.runtime.podspec', spec.runtime.podspec);
+  refuse(subject, overrideSafety('spec.runtime', spec.runtime));
+  const aliases = ['', metadata.name, container.name];
+  const layers = [
+    { containers: [{ name: main, resources: readResources(subject, 'spec.resources', spec.resources) }] },
+    { containers: [{ ...container, name: main }], imagePullSecrets: [{ name: spec.imagepullsecret ?? '' }] },
+    renamed(pod, main, ({ name }) => aliases.includes(name)),
+  ];
+  refuse(
+    subject,
+    layers.flatMap((layer) => [...sharedVolumeClashes(main, layer)]),
+  );
+  return layers;
+}
+
+function functionLayers(
+  main: string,
+  known: string[],
+  { podSpec, resources, env, envFrom }: RuntimePodOptions,
+): Layer[] {
+  const subject = 'The Function';
+  const inputs = readContainer(subject, 'spec', { name: main, resources, env, envFrom });
+  const own = readPod(subject, 'spec.podspec', podSpec);
+  // A Function need not know what its Environment's container is called.
+  const pod = renamed(own, main, ({ name, image }) => !image && !known.includes(name));
+  refuse(subject, [
+    ...overrideSafety('spec', { podspec: podSpec }),
+    ...inputSafety('spec', inputs),
+    ...sharedVolumeClashes(main, pod),
+  ]);
+  return [pod, { containers: [inputs] }];
+}
+
+/** The pod of a pool, or of a newdeploy function. The runtime is its first container and the fetcher its second. */
+export function runtimePod(options: RuntimePodOptions): PodTemplate {
+  const { policy, environment, mode, labels, graceSeconds } = options;
+  const { metadata, spec } = environment;
+  const subject = `Environment ${quote(metadata.name)}`;
+  const main = containerName(metadata.name);
+  const generated: V1PodSpec = {
+    containers: [
+      {
+        name: main,
+        image: spec.runtime.image,
+        imagePullPolicy: policy.runtimePullPolicy,
+        ports: [{ name: 'http-env', containerPort: RUNTIME_PORT, protocol: 'TCP' }],
+        volumeMounts: SHARED_MOUNTS,
+        lifecycle: AWAIT_RELEASE,
+        terminationMessagePolicy: 'FallbackToLogsOnError',
+      },
+    ],
+    volumes: SHARED_VOLUMES,
+    imagePullSecrets: policy.imagePullSecrets,
+  };
+  const ofEnvironment = environmentLayers(subject, main, environment).reduce<V1PodSpec>(mergePod, generated);
+  const known = ofEnvironment.containers.map(({ name }) => name);
+  const pod = functionLayers(main, known, options).reduce<V1PodSpec>(mergePod, ofEnvironment);
+  const hardened = (container: V1Container) =>
+    container.name === main && isOwnRuntime(container.image ?? '')
+      ? mergeContainer({ name: main, securityContext: OWN_RUNTIME_SECURITY }, container)
+      : container;
+
+  const meshOptOut = spec.allowAccessToExternalNetwork ? { 'sidecar.istio.io/inject': 'false' } : undefined;
+  return confine({
+    subject,
+    spec: {
+      ...pod,
+      containers: pod.containers.map(hardened),
+      terminationGracePeriodSeconds: Math.max(graceSeconds, pod.terminationGracePeriodSeconds ?? 0),
+    },
+    metadata: { labels: metadata.labels, annotations: { ...metadata.annotations, ...meshOptOut } },
+    labels,
+    operator: policy.runtimePodSpec,
+    fetcher: fetcherSidecar(policy, mode),
+  });
+}

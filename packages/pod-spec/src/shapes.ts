@@ -1,0 +1,84 @@
+// The structure that merging relies on. What is inside the other fields is for the API server to judge.
+import { fieldName, type Problem } from '@isomer/api';
+import type { V1Container, V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node';
+import { z } from 'zod';
+import { canonical, isDeeperThan } from './json.ts';
+import { UnsafePod } from './unsafe-pod.ts';
+
+/** Kubernetes' deepest field is 10 levels into a pod. */
+const MAX_DEPTH = 20;
+
+const anyObject = z.looseObject({});
+const named = z.looseObject({ name: z.string() });
+const quantities = z.record(z.string(), z.union([z.string(), z.number().transform(String)]));
+
+export const resourcesShape = z.object({ limits: quantities.optional(), requests: quantities.optional() });
+
+export const containerShape = z
+  .looseObject({
+    image: z.string(),
+    command: z.array(z.string()),
+    args: z.array(z.string()),
+    env: z.array(named),
+    envFrom: z.array(anyObject),
+    ports: z.array(z.looseObject({ containerPort: z.int().min(1).max(65_535), protocol: z.string().optional() })),
+    volumeMounts: z.array(named.extend({ mountPath: z.string() })),
+    volumeDevices: z.array(named),
+    resources: resourcesShape,
+    lifecycle: anyObject,
+    securityContext: z.looseObject({
+      capabilities: z
+        .object({ add: z.array(z.string()), drop: z.array(z.string()) })
+        .partial()
+        .optional(),
+    }),
+  })
+  .partial()
+  .extend({ name: z.string().default('') });
+
+/** The fields that a tenant may set. Any other, such as one that a later Kubernetes adds, is left out of the pod. */
+export const tenantPodShape = z
+  .object({
+    containers: z.array(containerShape),
+    initContainers: z.array(containerShape),
+    volumes: z.array(named),
+    imagePullSecrets: z.array(z.object({ name: z.string().default('') })),
+    securityContext: anyObject,
+    terminationGracePeriodSeconds: z.int(),
+    nodeSelector: z.record(z.string(), z.string()),
+    affinity: anyObject,
+    tolerations: z.array(anyObject),
+    topologySpreadConstraints: z.array(anyObject),
+    runtimeClassName: z.string(),
+    schedulerName: z.string(),
+    hostname: z.string(),
+    subdomain: z.string(),
+    hostAliases: z.array(anyObject),
+    dnsPolicy: z.string(),
+    dnsConfig: anyObject,
+    enableServiceLinks: z.boolean(),
+    shareProcessNamespace: z.boolean(),
+  })
+  .partial();
+
+export function shapeProblems(field: string, error: z.ZodError): Problem[] {
+  return error.issues.map(({ path, message }) => ({
+    field: [field, fieldName(path)].filter(Boolean).join('.'),
+    message,
+  }));
+}
+
+function reader<T>(shape: z.ZodType) {
+  return (subject: string, field: string, value: unknown): T => {
+    if (isDeeperThan(MAX_DEPTH, value)) {
+      throw new UnsafePod(subject, [{ field, message: `is nested over ${MAX_DEPTH} levels deep; no pod's field is` }]);
+    }
+    const result = shape.safeParse(canonical(value ?? {}));
+    if (!result.success) throw new UnsafePod(subject, shapeProblems(field, result.error));
+    return result.data as T;
+  };
+}
+
+export const readResources = reader<V1ResourceRequirements>(resourcesShape);
+export const readContainer = reader<V1Container>(containerShape);
+export const readPod = reader<Partial<V1PodSpec>>(tenantPodShape);
