@@ -369,6 +369,10 @@ importers:
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service
+    devDependencies:
+      esbuild:
+        specifier: 'catalog:'
+        version: 0.28.2
 
   apps/release-controller:
     dependencies:

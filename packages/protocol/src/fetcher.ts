@@ -12,6 +12,9 @@ export const RUNTIME_PORT = 8888;
 /** Where both containers mount the volumes that the fetcher fills. */
 export const POD_FOLDERS = { code: '/userfunc', secrets: '/secrets', configs: '/configs' } as const;
 
+/** An emptyDir that only the fetcher mounts. Its record of claims is there, and so outlives a restart of its own. */
+export const FETCHER_STATE_FOLDER = '/fetcher-state';
+
 /** The Secret in each function namespace that holds that namespace's keys, in hex, and never the master. */
 export const NAMESPACE_KEYS_SECRET = 'fission-internal-auth-keys';
 
@@ -40,12 +43,15 @@ export type FetcherMode = 'pool' | 'shared' | 'dedicated';
 /** The kubelet's requests, which are not signed and change nothing. */
 export const LIVENESS_PATH = '/healthz';
 export const READINESS_PATH = '/readiness-healthz';
-/** Each container's preStop hook. A pod that has a claim answers only after `RELEASE_PATH`; any other, at once. */
+/** Each container's preStop hook. A pod that may have calls answers only after `RELEASE_PATH`; any other, at once. */
 export const AWAIT_RELEASE_PATH = '/await-release';
 
 /** `POST` a `Claim`: 200 `Claimed`, 409 if a rival has the pod or it is stopping, 422 if the function cannot load. */
 export const CLAIM_PATH = '/v1/claim';
-/** `POST`: no router will send another call, so the pod may stop. 204. */
+/**
+ * `POST`: no router will send another call, so the pod may stop. 204. Addresses are reused, so this and the probe take
+ * `?podUid=`, which any other pod answers with 410.
+ */
 export const RELEASE_PATH = '/v1/release';
 /** `GET`: 204 once the process that loaded the function answers, however long that takes; 410 if it is gone. */
 export const PROBE_RUNTIME_PATH = '/v1/probe';

@@ -1,0 +1,26 @@
+import { describeError } from '@isomer/service/errors';
+import { fs } from './builtins.ts';
+import { logToStandardError as log } from './log.ts';
+import { Pod } from './pod.ts';
+import { serve } from './server.ts';
+import { parseSettings } from './settings.ts';
+import { warmUp } from './warm-up.ts';
+
+try {
+  // The runtime may run as another user, and must be able to read what is written here.
+  process.umask(0o022);
+  const settings = parseSettings(process.env, process.argv.slice(2));
+  for (const folder of Object.values(settings.folders)) fs.accessSync(folder, fs.constants.W_OK);
+  const pod = new Pod(settings, log);
+  // Leaving before the release would drop the runtime's preStop hook, and with it the running calls.
+  process.on('SIGTERM', () => {
+    pod.refuseClaims();
+    void pod.untilFreeToStop().then(() => setImmediate(() => process.exit(0)));
+  });
+  const warm = warmUp(settings).catch((error: unknown) => log('warn', `could not warm up: ${describeError(error)}`));
+  const { port } = await serve(pod, settings, log, warm);
+  log('info', 'listening', { port, mode: settings.mode });
+} catch (error) {
+  log('error', `The fetcher could not start: ${describeError(error)}`);
+  process.exit(1);
+}
