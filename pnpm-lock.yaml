@@ -254,12 +254,18 @@ importers:
       '@types/node':
         specifier: ^24.19.3
         version: 24.19.5
+      esbuild:
+        specifier: 'catalog:'
+        version: 0.28.2
       fast-check:
         specifier: ^5.0.1
         version: 5.0.1
       jest:
         specifier: ^30.5.2
         version: 30.5.2(@types/node@24.19.5)(supports-color@8.1.1)
+      jest-environment-node:
+        specifier: ^30.5.2
+        version: 30.5.2
       turbo:
         specifier: ^2.11.14
         version: 2.11.14

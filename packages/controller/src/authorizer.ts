@@ -1,8 +1,10 @@
-import { hash } from 'node:crypto';
+import { hash, type X509Certificate } from 'node:crypto';
+import { configMaps } from '@isomer/api';
 import { type Clock, systemClock } from '@isomer/service/clock';
 import { errorCode, PlatformError } from '@isomer/service/errors';
+import { callerMay, subjectMay } from './access-review.ts';
+import { isCertificateProof, parseAuthorities, verifyCertificateProof } from './certificate-proof.ts';
 import type { KubeClient } from './client.ts';
-import { collectionPath, type Kind } from './paths.ts';
 
 export interface Access {
   namespace: string;
@@ -16,14 +18,6 @@ export type Verdict = 'allowed' | 'forbidden' | 'unauthenticated';
 /** Rejects if the API server cannot say. */
 export type Authorize = (token: string, access: Access) => Promise<Verdict>;
 
-const reviews: Kind = {
-  kind: 'SelfSubjectAccessReview',
-  apiVersion: 'authorization.k8s.io/v1',
-  group: 'authorization.k8s.io',
-  plural: 'selfsubjectaccessreviews',
-  namespaced: false,
-};
-
 /** Anyone can cause a review, so they must not take all of the connections that the service's own work needs. */
 const MAX_REVIEWS_AT_ONCE = 64;
 const MAX_VERDICTS = 1000;
@@ -32,17 +26,13 @@ const VERDICT_MS = 10_000;
 /** Anything else cannot go into a header. An empty token would be judged as the anonymous user. */
 const WELL_FORMED_TOKEN = /^[!-~]{1,16384}$/;
 
-async function review(client: KubeClient, token: string, { namespace, verb, resource }: Access): Promise<Verdict> {
-  const resourceAttributes = { group: 'fission.io', namespace, verb, resource };
+/** Where the API server publishes whose client certificates it accepts. */
+export const CLIENT_AUTHORITIES = { namespace: 'kube-system', name: 'extension-apiserver-authentication' };
+const AUTHORITIES_MS = 60_000;
+
+async function reviewToken(client: KubeClient, token: string, access: Access): Promise<Verdict> {
   try {
-    const { status } = await client.request<{ status?: { allowed?: boolean } }>({
-      method: 'POST',
-      kind: reviews,
-      path: collectionPath(reviews, undefined),
-      body: { apiVersion: reviews.apiVersion, kind: reviews.kind, spec: { resourceAttributes } },
-      asToken: token,
-    });
-    return status?.allowed === true ? 'allowed' : 'forbidden';
+    return (await callerMay(client, { group: 'fission.io', ...access }, token)) ? 'allowed' : 'forbidden';
   } catch (error) {
     if (errorCode(error) === 'UNAUTHORIZED') return 'unauthenticated';
     if (errorCode(error) === 'FORBIDDEN') return 'forbidden';
@@ -50,8 +40,28 @@ async function review(client: KubeClient, token: string, { namespace, verb, reso
   }
 }
 
-/** Asks the API server what a caller may do. Only the caller's token is sent, so we need no permission of our own. */
+function proofReviewer(client: KubeClient, clock: Clock): Authorize {
+  let trusted: { authorities: X509Certificate[]; expires: number } | undefined;
+  return async (proof, access) => {
+    if (!trusted || trusted.expires <= clock.now()) {
+      const bundle = (await client.get(configMaps, CLIENT_AUTHORITIES))?.data?.['client-ca-file'];
+      trusted = { authorities: parseAuthorities(bundle ?? ''), expires: clock.now() + AUTHORITIES_MS };
+    }
+    const scope = { namespace: access.namespace, now: clock.now() };
+    const identity = await verifyCertificateProof(proof, trusted.authorities, scope);
+    if (!identity) return 'unauthenticated';
+    return (await subjectMay(client, identity, { group: 'fission.io', ...access })) ? 'allowed' : 'forbidden';
+  };
+}
+
+/**
+ * Asks the API server what a caller may do. A bearer token asks for itself. For the proof of a client certificate,
+ * `client` must be allowed to read `CLIENT_AUTHORITIES` and to create SubjectAccessReviews.
+ */
 export function createAuthorizer(client: KubeClient, { clock = systemClock }: { clock?: Clock } = {}): Authorize {
+  const reviewProof = proofReviewer(client, clock);
+  const review: Authorize = (token, access) =>
+    isCertificateProof(token) ? reviewProof(token, access) : reviewToken(client, token, access);
   const verdicts = new Map<string, { verdict: Promise<Verdict>; expires: number }>();
   let reviewing = 0;
   return async (token, access) => {
@@ -66,7 +76,7 @@ export function createAuthorizer(client: KubeClient, { clock = systemClock }: { 
       });
     }
     reviewing++;
-    const verdict = review(client, token, access).finally(() => reviewing--);
+    const verdict = review(token, access).finally(() => reviewing--);
     verdicts.delete(key);
     verdicts.set(key, { verdict, expires: clock.now() + VERDICT_MS });
     const [oldest] = verdicts.keys();

@@ -1,6 +1,6 @@
 import type { KubeObject, Resource, Stored } from '@isomer/api';
 import { errorCode } from '@isomer/service/errors';
-import type { Endpoint } from './endpoint.ts';
+import type { Credentials, Endpoint } from './endpoint.ts';
 import { badResponse } from './failures.ts';
 import { collectionPath, type Kind, type ObjectRef, objectPath, withQuery } from './paths.ts';
 import { type ApiRequest, Transport } from './transport.ts';
@@ -75,9 +75,11 @@ export class KubeClient {
   readonly server: string;
   readonly defaultNamespace: string;
   readonly contextName: string | undefined;
+  readonly #endpoint: Endpoint;
   readonly #transport: Transport;
 
   constructor(endpoint: Endpoint, options: { namespace?: string; contextName?: string; timeoutMs?: number } = {}) {
+    this.#endpoint = endpoint;
     this.#transport = new Transport(endpoint, options.timeoutMs);
     this.server = this.#transport.server;
     this.defaultNamespace = options.namespace || 'default';
@@ -88,6 +90,12 @@ export class KubeClient {
   async bearerToken(): Promise<string | undefined> {
     const { headers } = await this.#transport.credentials();
     return /^Bearer (.+)$/.exec(headers.authorization ?? '')?.[1];
+  }
+
+  /** For a connection that this client cannot make itself, such as a WebSocket. */
+  async connection(): Promise<Pick<Endpoint, 'tls' | 'proxyUrl'> & Credentials> {
+    const { tls, proxyUrl } = this.#endpoint;
+    return { tls, proxyUrl, ...(await this.#transport.credentials()) };
   }
 
   async get<T extends KubeObject>(

@@ -1,4 +1,4 @@
-export { type Access, type Authorize, createAuthorizer, type Verdict } from './authorizer.ts';
+export { type Access, type Authorize, CLIENT_AUTHORITIES, createAuthorizer, type Verdict } from './authorizer.ts';
 export {
   type CallOptions,
   type ClientOptions,

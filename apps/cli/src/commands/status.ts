@@ -5,11 +5,13 @@ import { describePlatform } from '../output/platform.ts';
 import { formatAge, formatFields } from '../output/table.ts';
 import type { Session } from '../session.ts';
 import { chooseStandalone, notRunning, requestedKind } from '../target/choose.ts';
+import { publicRouter } from '../target/public-router.ts';
 
 async function clusterStatus(session: Session) {
   try {
-    const { client, namespace, urlOf } = await session.target();
-    const routerUrl = await urlOf('routerUrl');
+    const target = await session.target();
+    const { client, namespace } = target;
+    const { url: routerUrl } = await publicRouter(target);
     return { target: 'cluster', context: client.contextName, apiUrl: client.server, namespace, routerUrl, pid: null };
   } catch (error) {
     if (requestedKind(session.globals, session.host.variables)) throw error;

@@ -19,7 +19,7 @@ const create = command({
   },
   async run(session, { username, password, authuri }) {
     const path = authuri || session.host.variables.FISSION_AUTH_URI || '/auth/login';
-    const response = await send(await (await session.target()).urlOf('routerUrl'), {
+    const response = await send(await (await session.target()).addressOf('routerUrl'), {
       method: 'POST',
       path: encodeURI(path.replace(/^\/?/, '/')),
       headers: { 'content-type': 'application/json' },

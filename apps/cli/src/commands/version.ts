@@ -10,8 +10,8 @@ async function serverVersion(session: Session): Promise<string | undefined> {
   try {
     const token = session.host.variables.FISSION_AUTH_TOKEN;
     const headers = token ? { authorization: `Bearer ${token}` } : {};
-    const routerUrl = await (await session.target()).urlOf('routerUrl');
-    const response = await send(routerUrl, { path: '/_version', headers, idleMs: 10_000 });
+    const router = await (await session.target()).addressOf('routerUrl');
+    const response = await send(router, { path: '/_version', headers, idleMs: 10_000 });
     const answer = await readAnswer(response);
     if (response.statusCode === 200) return String(JSON.parse(answer).Build.Version).replace(/^v/, '');
     const hint = response.statusCode === 401 ? ' Set FISSION_AUTH_TOKEN to a token from `isomer token create`.' : '';

@@ -14,6 +14,7 @@ import { orphansAmong } from '../resources/references.ts';
 import { pathOf, routesTo } from '../resources/routes.ts';
 import { BRIEF_WAIT_MS, FUNCTION_NOT_FOUND, functionVerdict, notReady, routeVerdict } from '../resources/settle.ts';
 import { createNamespace, listAll, mustFind, nameList, type Saved, save } from '../resources/store.ts';
+import { publicRouter } from '../target/public-router.ts';
 import type { Target } from '../target/target.ts';
 import {
   DEPLOYED_FOR,
@@ -34,12 +35,8 @@ async function createEnvironment(target: Target, plan: Plan): Promise<void> {
     // A tenant may not look at namespaces, but then someone else has made theirs.
     if (errorCode(error) !== 'FORBIDDEN') throw error;
   }
-  const { change } = await save(
-    target,
-    environments,
-    plan.environment,
-    (current) => current ?? desiredEnvironment(plan),
-  );
+  const desired = desiredEnvironment(plan, await plan.runtime.image(target));
+  const { change } = await save(target, environments, plan.environment, (current) => current ?? desired);
   if (change === 'created') target.terminal.progress(`Created environment "${plan.environment}".`);
 }
 
@@ -73,7 +70,7 @@ export async function writeObjects(target: Target, plan: Plan): Promise<{ fn: Fi
 
 function unanswered(subject: string, limitMs: number): PlatformError {
   return new PlatformError('TIMED_OUT', `${subject} is saved, but was not ready within ${limitMs / 1000} s.`, {
-    hint: 'Check the platform with `isomer status`, and the function with `isomer fn logs`.',
+    hint: 'Check the platform with `isomer check`, and the function with `isomer fn logs`.',
   });
 }
 
@@ -93,7 +90,9 @@ export async function awaitRoute(target: Target, name: string): Promise<string> 
   if (ready.status !== 'True') throw notReady(subject, ready, 'Deploy again with another --url or --prefix.');
   const route = await mustFind(target, httpTriggers, name);
   if (route.spec.host) target.terminal.progress(`It answers only requests with "Host: ${route.spec.host}".`);
-  return (await target.urlOf('routerUrl')) + pathOf(route).replace(/[^!-~]|[?#%]/gu, encodeURIComponent);
+  const { url, advice } = await publicRouter(target);
+  if (advice) target.terminal.progress(advice);
+  return url + pathOf(route).replace(/[^!-~]|[?#%]/gu, encodeURIComponent);
 }
 
 export async function removeOlderPackages(target: Target, name: string): Promise<void> {

@@ -40,10 +40,10 @@ function mark<T extends KubeObject>(object: T, name: string): T {
   return object;
 }
 
-export function desiredEnvironment({ namespace, runtime }: Deployment): Environment {
+export function desiredEnvironment({ namespace, runtime }: Deployment, image: string): Environment {
   return {
     metadata: { name: runtime.environment, namespace },
-    spec: { version: 3, runtime: { image: runtime.image }, poolsize: 3 },
+    spec: { version: 3, runtime: { image }, poolsize: 3 },
   };
 }
 

@@ -5,12 +5,13 @@ import { describeError } from '@isomer/service/errors';
 import { readIgnoreRules } from '../input/ignore-rules.ts';
 import { readTextFile } from '../input/text.ts';
 import { shellWord } from '../output/printable.ts';
+import type { Target } from '../target/target.ts';
 
 /** What `deploy` knows of a language. */
 export interface Runtime {
   /** The Environment that it uses, and creates from `image` if it is missing. */
   environment: string;
-  image: string;
+  image(target: Target): Promise<string>;
   extensions: readonly string[];
   /** The file that marks a folder as this language's. */
   manifest: string;
@@ -27,7 +28,8 @@ const RELATIVE_IMPORT = /\b(?:from|import|require)[\s(]{0,20}["'](\.\.?(?:\/[^"'
 
 const node: Runtime = {
   environment: 'node',
-  image: 'ghcr.io/fission/node-env',
+  // In standalone, the name only selects the runtime that comes with this program.
+  image: async (target) => (await target.nodeRuntimeImage()) ?? 'ghcr.io/fission/node-env',
   extensions: ['.js', '.mjs', '.cjs', '.ts', '.mts', '.cts'],
   manifest: 'package.json',
   requestsPerPod: 100,

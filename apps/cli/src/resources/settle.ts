@@ -53,7 +53,7 @@ export function notReady(subject: string, { reason, message }: Condition, hint?:
 
 function report({ terminal }: Target, subject: string, ready: Condition | undefined): void {
   if (!ready) {
-    terminal.warn(`${subject} is saved, but the platform has not acted on it yet. Check \`isomer status\`.`);
+    terminal.warn(`${subject} is saved, but the platform has not acted on it yet. Check \`isomer check\`.`);
   } else if (ready.status === 'False') {
     const problem = notReady(subject, ready);
     if (!AWAITS_SOMETHING.test(ready.reason)) throw problem;

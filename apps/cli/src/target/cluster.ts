@@ -1,9 +1,10 @@
 import { configMaps } from '@isomer/api';
 import { connect } from '@isomer/controller';
-import { ENDPOINTS_CONFIG_MAP, PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
+import { ENDPOINTS_CONFIG_MAP, NODE_RUNTIME_IMAGE_KEY, PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
 import { PlatformError } from '@isomer/service/errors';
 import type { Session } from '../session.ts';
-import type { Endpoint, Target } from './target.ts';
+import type { Address, Endpoint, Target } from './target.ts';
+import { needingCliRole, serviceIn, tunnelTo } from './tunnel.ts';
 
 const OVERRIDES: Record<Endpoint, string> = {
   routerUrl: 'FISSION_ROUTER_URL',
@@ -24,17 +25,37 @@ export async function clusterTarget({ globals, host, terminal, chosenNamespace }
     variables: host.variables,
   });
   const description = `the cluster ${client.contextName ? `"${client.contextName}" ` : ''}at ${client.server}`;
-  const directory = { namespace: host.variables.FISSION_NAMESPACE || PLATFORM_NAMESPACE, name: ENDPOINTS_CONFIG_MAP };
+  const platformNamespace = host.variables.FISSION_NAMESPACE || PLATFORM_NAMESPACE;
 
-  async function urlOf(endpoint: Endpoint): Promise<string> {
-    const address = host.variables[OVERRIDES[endpoint]] || (await client.get(configMaps, directory))?.data?.[endpoint];
-    if (address) return baseUrl(address);
-    const place = `ConfigMap ${directory.namespace}/${directory.name}`;
-    throw new PlatformError('NOT_INSTALLED', `There is no ${endpoint} in ${place} on ${description}.`, {
-      hint: `If Isomer is installed there, set FISSION_NAMESPACE or ${OVERRIDES[endpoint]}. To work locally, run \`isomer up\`.`,
-    });
+  async function published(key: string): Promise<string | undefined> {
+    const directory = { namespace: platformNamespace, name: ENDPOINTS_CONFIG_MAP };
+    const found = await client.get(configMaps, directory).catch(needingCliRole(platformNamespace));
+    return found?.data?.[key] || undefined;
   }
 
-  const namespace = chosenNamespace ?? client.defaultNamespace;
-  return { kind: 'cluster', description, client, namespace, terminal, urlOf };
+  async function addressOf(endpoint: Endpoint): Promise<Address> {
+    const chosen = host.variables[OVERRIDES[endpoint]];
+    if (chosen) return { url: baseUrl(chosen) };
+    const address = await published(endpoint);
+    if (!address) {
+      const place = `ConfigMap ${platformNamespace}/${ENDPOINTS_CONFIG_MAP}`;
+      throw new PlatformError('NOT_INSTALLED', `There is no ${endpoint} in ${place} on ${description}.`, {
+        hint: `If Isomer is installed there, set FISSION_NAMESPACE or ${OVERRIDES[endpoint]}. To work locally, run \`isomer up\`.`,
+      });
+    }
+    const url = baseUrl(address);
+    const service = serviceIn(url, platformNamespace);
+    return service ? { url, tunnel: (signal) => tunnelTo(client, service, signal) } : { url };
+  }
+
+  return {
+    kind: 'cluster',
+    description,
+    client,
+    namespace: chosenNamespace ?? client.defaultNamespace,
+    terminal,
+    platformNamespace,
+    addressOf,
+    nodeRuntimeImage: () => published(NODE_RUNTIME_IMAGE_KEY),
+  };
 }

@@ -2,6 +2,7 @@ import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders 
 import { request as httpsRequest } from 'node:https';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { readAtMost } from '../input/files.ts';
+import type { Address } from './target.ts';
 
 export interface Exchange {
   method?: string;
@@ -17,22 +18,25 @@ export interface Exchange {
 const MAX_ANSWER_BYTES = 16 * 1024 * 1024;
 
 /** One request. Unlike `fetch`, it adds no headers, follows no redirect and leaves the body's bytes alone. */
-export function send(baseUrl: string, exchange: Exchange): Promise<IncomingMessage> {
+export async function send({ url: baseUrl, tunnel }: Address, exchange: Exchange): Promise<IncomingMessage> {
   const { method = 'GET', path, headers, body, idleMs = 45_000, signal } = exchange;
-  const base = new URL(baseUrl);
+  const base = URL.parse(baseUrl);
+  if (!base)
+    throw new PlatformError('USAGE', `${baseUrl} is not a URL.`, { hint: 'Check the FISSION_…_URL variables.' });
+  const socket = (await tunnel?.(signal))?.setTimeout(idleMs);
   return new Promise((resolve, reject) => {
     const request = (base.protocol === 'https:' ? httpsRequest : httpRequest)(base, {
       method,
       path: base.pathname.replace(/\/$/, '') + path,
       headers: { ...headers, ...(body && { 'content-length': body.length }) },
       timeout: idleMs,
-      agent: false,
+      ...(socket ? { createConnection: () => socket } : { agent: false }),
       signal,
     });
     request.on('response', resolve);
     request.on('timeout', () => request.destroy(new Error(`silent for ${idleMs / 1000} s`)));
     request.on('error', (cause) => {
-      const hint = 'Check the platform with `isomer status`.';
+      const hint = 'Check the platform with `isomer check`.';
       reject(new PlatformError('UNREACHABLE', `No answer from ${baseUrl} (${describeError(cause)}).`, { hint, cause }));
     });
     // Node just closes the connection when the answer is a tunnel or an upgrade.

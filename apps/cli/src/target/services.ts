@@ -12,23 +12,29 @@ import { PlatformError } from '@isomer/service/errors';
 import { readAnswer, send } from './http.ts';
 import type { Target } from './target.ts';
 
-/** The user's own Kubernetes token is the only credential that the CLI ever sends to the platform's services. */
-export async function credentials({ client }: Target): Promise<Record<string, string>> {
+/** The CLI shows the platform's services only the user's own Kubernetes credentials, never a key of theirs. */
+export async function credentials({ client, namespace }: Target): Promise<Record<string, string>> {
   const token = await client.bearerToken();
   if (token) return { [USER_TOKEN_HEADER]: token };
-  throw new PlatformError('NO_TOKEN', "Your kubeconfig has no bearer token, which Isomer's services need.", {
-    hint: 'Use a context whose user has a token, such as one from `kubectl create token`.',
+  const { certificate } = await client.connection();
+  if (certificate) {
+    const { proveCertificate } = await import('@isomer/controller/certificate-proof');
+    return { [USER_TOKEN_HEADER]: await proveCertificate(certificate, { namespace, now: Date.now() }) };
+  }
+  throw new PlatformError('NO_TOKEN', 'Your kubeconfig has no token or client certificate to show to Isomer.', {
+    hint: 'Use a context that names the API server itself, not `kubectl proxy`, and a user with either.',
   });
 }
 
 export async function storageOf(target: Target) {
   const { createStorageClient } = await import('@isomer/protocol/storage');
-  const added = await credentials(target);
-  const fetchAsUser: typeof fetch = (input, init) => {
-    const headers = { ...Object.fromEntries(new Headers(init?.headers)), ...added };
-    return fetch(input, { ...init, headers });
+  const { url, tunnel } = await target.addressOf('storageUrl');
+  const reach = tunnel ? (await import('./tunnel-fetch.ts')).fetchThrough(tunnel) : fetch;
+  const fetchAsUser: typeof fetch = async (input, init) => {
+    const headers = { ...Object.fromEntries(new Headers(init?.headers)), ...(await credentials(target)) };
+    return reach(input, { ...init, headers });
   };
-  return createStorageClient({ url: await target.urlOf('storageUrl'), fetch: fetchAsUser });
+  return createStorageClient({ url, fetch: fetchAsUser });
 }
 
 function messageIn(answer: string): string {
@@ -40,7 +46,11 @@ function messageIn(answer: string): string {
 }
 
 async function askExecutor(target: Target, path: string, signal?: AbortSignal): Promise<IncomingMessage> {
-  const response = await send(await target.urlOf('executorUrl'), { path, headers: await credentials(target), signal });
+  const response = await send(await target.addressOf('executorUrl'), {
+    path,
+    headers: await credentials(target),
+    signal,
+  });
   if (response.statusCode === 200) return response;
   const message = messageIn(await readAnswer(response));
   throw new PlatformError('EXECUTOR_REFUSED', `The executor answered ${response.statusCode}. ${message}`.trim());
@@ -69,6 +79,6 @@ export async function* readLogs(
 }
 
 function logsCut(cause?: unknown): PlatformError {
-  const hint = 'Check the platform with `isomer status`, then run this again.';
+  const hint = 'Check the platform with `isomer check`, then run this again.';
   return new PlatformError('LOGS_CUT', 'The executor ended the log stream.', { hint, cause });
 }

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { createClient } from '@isomer/controller/client';
+import { PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
 import { PlatformError } from '@isomer/service/errors';
 import { findRunningPlatform, type PlatformRecord } from '@isomer/standalone/record';
 import { parse } from 'yaml';
@@ -34,7 +35,9 @@ export async function standaloneTarget(session: Session, record: PlatformRecord)
     client: createClient({ server: record.apiUrl, ...(await readCredentials(record.kubeconfig)) }),
     namespace: session.chosenNamespace ?? 'default',
     terminal: session.terminal,
-    urlOf: async (endpoint) => record[endpoint],
+    platformNamespace: PLATFORM_NAMESPACE,
+    addressOf: async (endpoint) => ({ url: record[endpoint] }),
+    nodeRuntimeImage: async () => undefined,
   };
 }
 

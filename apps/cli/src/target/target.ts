@@ -1,8 +1,16 @@
 import type { KubeClient } from '@isomer/controller';
+import type { Tunnel } from '@isomer/controller/port-forward';
 import type { PlatformEndpoints } from '@isomer/protocol/discovery';
 import type { Terminal } from '../output/terminal.ts';
 
 export type Endpoint = keyof PlatformEndpoints;
+
+export interface Address {
+  /** The base URL, with no slash at its end. */
+  url: string;
+  /** Present when only the cluster can dial `url`. */
+  tunnel?(signal?: AbortSignal): Promise<Tunnel>;
+}
 
 /** The platform that a command works on. */
 export interface Target {
@@ -11,6 +19,9 @@ export interface Target {
   client: KubeClient;
   namespace: string;
   terminal: Terminal;
-  /** The base URL of a service, with no slash at its end. */
-  urlOf(endpoint: Endpoint): Promise<string>;
+  /** Where the platform's own objects are. */
+  platformNamespace: string;
+  addressOf(endpoint: Endpoint): Promise<Address>;
+  /** The image of the Node.js runtime that was installed with the platform, if it has one. */
+  nodeRuntimeImage(): Promise<string | undefined>;
 }

@@ -75,7 +75,7 @@ async function call(target: Target, fn: FissionFunction, flags: RequestValues, s
   // The router enforces the function's limits. This one is only for a router that has gone silent.
   const { specializationSeconds, timeoutSeconds, streaming } = functionSettings(fn);
   const idleSeconds = specializationSeconds + 2 * timeoutSeconds + (streaming?.idleSeconds ?? 0);
-  return send(await target.urlOf('routerInternalUrl'), {
+  return send(await target.addressOf('routerInternalUrl'), {
     method: flags.method,
     path: callPath(functionPath(target.namespace, fn.metadata.name), flags),
     headers: { ...Object.fromEntries(headers), ...(await credentials(target)) },
