@@ -1,0 +1,4 @@
+export * from './commands.ts';
+export * from './namespace.ts';
+export * from './network.ts';
+export * from './target.ts';

@@ -1,0 +1,51 @@
+import { randomBytes } from 'node:crypto';
+import { eventually } from '@isomer/service/testing';
+import { afterAll, beforeAll } from '@jest/globals';
+import { apply, get, isomer, kubectl, type RunOptions } from './commands.ts';
+import { describeCluster } from './diagnostics.ts';
+import { routerUrl } from './network.ts';
+
+const namespaces = new Set<string>();
+// environment.js calls this when a test fails.
+Object.assign(globalThis, { describeCluster: () => describeCluster(namespaces) });
+
+/** A namespace that no other test uses, and commands that act in it. */
+export class TestNamespace {
+  readonly name: string;
+  #routerUrl: string | undefined;
+
+  constructor(topic: string) {
+    this.name = `test-${topic}-${randomBytes(3).toString('hex')}`;
+  }
+
+  async create(labels: Record<string, string> = {}): Promise<void> {
+    await apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: this.name, labels } });
+    namespaces.add(this.name);
+    // Pods are refused until it exists.
+    await eventually(() => this.kubectl('get', 'serviceaccount', 'default'));
+  }
+
+  async delete(): Promise<void> {
+    namespaces.delete(this.name);
+    await kubectl('delete', 'namespace', this.name, '--wait=false', '--ignore-not-found');
+  }
+
+  apply = (manifests: string | object | object[]) => apply(manifests, this.name);
+  kubectl = (...args: string[]) => kubectl('--namespace', this.name, ...args);
+  get = (...args: string[]) => get('--namespace', this.name, ...args);
+  isomer = (args: string[], options?: RunOptions) => isomer([...args, '--namespace', this.name], options);
+
+  /** Calls the public router. Routes belong to the whole cluster, so put `name` in yours. */
+  async call(path: string, init?: RequestInit): Promise<Response> {
+    this.#routerUrl ??= await routerUrl();
+    return fetch(this.#routerUrl + path, init);
+  }
+}
+
+/** A namespace that lasts as long as the test file, or the `describe` that this is called in. */
+export function useNamespace(topic: string, labels?: Record<string, string>): TestNamespace {
+  const namespace = new TestNamespace(topic);
+  beforeAll(() => namespace.create(labels));
+  afterAll(() => namespace.delete());
+  return namespace;
+}

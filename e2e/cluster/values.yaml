@@ -1,0 +1,14 @@
+# What the cluster tests install with. Requests are small, so that everything fits on one node with two cores.
+repository: localhost
+imageTag: test
+tenancy: { mode: cluster }
+routerServiceType: ClusterIP
+router:
+  preStopSleep: 3
+  resources: &small { requests: { cpu: 20m } }
+executor:
+  preStopSleep: 3
+  resources: *small
+storagesvc:
+  preStopSleep: 3
+  resources: *small

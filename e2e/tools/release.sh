@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Installs the chart for the cluster tests, on the cluster that KUBECONFIG names.
+: "${root:?}"
+
+install_release() {
+  local host=${ISOMER_TEST_HOST_ADDRESS:?}
+  say 'Installing the chart.'
+  helm upgrade --install isomer "$root/infra/chart" --namespace fission --create-namespace --reset-values \
+    --values "$root/e2e/cluster/values.yaml" --set "storagesvc.imports.allow={$host}" "$@" >/dev/null
+}
+
+# await_rollout DEPLOYMENT...
+await_rollout() {
+  local deployment
+  for deployment in "$@"; do
+    kubectl --namespace fission rollout status "$deployment" --timeout=180s >/dev/null && continue
+    kubectl --namespace fission get pods >&2
+    kubectl --namespace fission logs "$deployment" --tail=30 >&2 || true
+    die "$deployment did not become ready."
+  done
+}
+
+# deployments_of [IMAGE...]: the release's Deployments that run one of the images, or all of them.
+deployments_of() {
+  local deployment image name
+  kubectl --namespace fission get deployments --no-headers \
+    --output 'custom-columns=:.metadata.name,:.spec.template.spec.containers[0].image' | while read -r deployment image; do
+    for name in "${@:-*}"; do
+      # shellcheck disable=SC2053 # The name may be a pattern.
+      if [[ $image == */isomer-$name:test ]]; then echo "deployment/$deployment"; fi
+    done
+  done
+}
