@@ -26,6 +26,7 @@ const operatorPodShape = z.strictObject({
   ...z
     .object({
       automountServiceAccountToken: z.literal(false, 'must be false, because functions get no Kubernetes token'),
+      securityContext: z.looseObject({}),
       serviceAccountName: z.string(),
       nodeName: z.string(),
       priorityClassName: z.string(),

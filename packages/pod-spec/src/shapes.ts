@@ -8,6 +8,19 @@ import { UnsafePod } from './unsafe-pod.ts';
 /** Kubernetes' deepest field is 10 levels into a pod. */
 const MAX_DEPTH = 20;
 
+/** A kubelet rejects a pod with any other, and its Deployment then makes another, without end. */
+const SAFE_SYSCTLS = [
+  'kernel.shm_rmid_forced',
+  'net.ipv4.ip_local_port_range',
+  'net.ipv4.ip_local_reserved_ports',
+  'net.ipv4.ip_unprivileged_port_start',
+  'net.ipv4.ping_group_range',
+  ...['fin_timeout', 'keepalive_intvl', 'keepalive_probes', 'keepalive_time', 'rmem', 'syncookies', 'wmem'].map(
+    (name) => `net.ipv4.tcp_${name}`,
+  ),
+];
+
+const sysctl = z.looseObject({ name: z.enum(SAFE_SYSCTLS, "must be one of Kubernetes' safe sysctls; remove it") });
 const anyObject = z.looseObject({});
 const named = z.looseObject({ name: z.string() });
 const quantities = z.record(z.string(), z.union([z.string(), z.number().transform(String)]));
@@ -43,7 +56,7 @@ export const tenantPodShape = z
     initContainers: z.array(containerShape),
     volumes: z.array(named),
     imagePullSecrets: z.array(z.object({ name: z.string().default('') })),
-    securityContext: anyObject,
+    securityContext: z.looseObject({ sysctls: z.array(sysctl).optional() }),
     terminationGracePeriodSeconds: z.int(),
     nodeSelector: z.record(z.string(), z.string()),
     affinity: anyObject,

@@ -122,6 +122,7 @@ test.each([
   ],
   [{ podspec: { containers: [{ name: 'nod', args: ['x'] }] } }, 'has no image; give it one, or name it "node"'],
   [{ podspec: { initContainers: [{ name: 'node', image: 'x' }] } }, 'is also an init container'],
+  [{ podspec: security({ sysctls: [{ name: 'kernel.msgmax', value: '1' }] }) }, 'sysctls[0].name: must be one of'],
   [{ podspec: { tolerations: 'all' } }, 'spec.runtime.podspec.tolerations: Invalid input: expected array'],
   [{ podspec: { affinity: JSON.parse(`${'{"a":'.repeat(30)}1${'}'.repeat(30)}`) } }, 'nested over 20 levels'],
 ])('an Environment that cannot work says why: %#', (overrides, message) => {
