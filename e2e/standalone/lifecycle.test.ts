@@ -8,10 +8,10 @@ import { configMaps, endpointSlices } from '@isomer/api';
 import { packDirectory } from '@isomer/archive';
 import { eventually } from '@isomer/service/testing';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { running, SLEEPER } from '../support/code.ts';
 import { Platform } from '../support/platform.ts';
 import { addEnvironment, addFunction, literal, readiness, updateCode } from '../support/resources.ts';
 import { call, isAlive } from '../support/traffic.ts';
-import { running, SLEEPER } from './fixtures.ts';
 
 let home;
 beforeEach(async () => {

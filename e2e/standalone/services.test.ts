@@ -12,9 +12,9 @@ import { startEmbeddedApi } from '@isomer/embedded-api';
 import { createLogger, listen } from '@isomer/service';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { running, SLEEPER } from '../support/code.ts';
 import { addEnvironment, addFunction, updateCode } from '../support/resources.ts';
-import { call, callAtOnce, isAlive, underLoad } from '../support/traffic.ts';
-import { distinct, running, SLEEPER } from './fixtures.ts';
+import { call, callAtOnce, distinct, isAlive, underLoad } from '../support/traffic.ts';
 
 // Storage, the executor and two routers, each as a process of its own.
 

@@ -5,9 +5,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { connect, type KubeClient } from '@isomer/controller';
-import { type PlatformEndpoints, USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
-import { type InstanceSummary, instancesPath, type LogEntry, logsPath } from '@isomer/protocol/executor-api';
+import type { PlatformEndpoints } from '@isomer/protocol/discovery';
+import type { InstanceSummary, LogEntry } from '@isomer/protocol/executor-api';
 import { eventually } from '@isomer/service/testing';
+import { ExecutorClient } from './executor-client.ts';
+import { sumOf } from './metrics.ts';
 
 export const CLI = fileURLToPath(new URL('../../apps/cli/dist/main.js', import.meta.url));
 
@@ -27,6 +29,7 @@ export interface PlatformOptions {
 export class Platform implements AsyncDisposable {
   readonly record: Record;
   readonly client: KubeClient;
+  readonly executor: ExecutorClient;
   readonly #child: ChildProcess;
   readonly #cleanUp: () => Promise<void>;
 
@@ -54,6 +57,7 @@ export class Platform implements AsyncDisposable {
   private constructor(record: Record, client: KubeClient, child: ChildProcess, cleanUp: () => Promise<void>) {
     this.record = record;
     this.client = client;
+    this.executor = new ExecutorClient(record.executorUrl, () => client.bearerToken());
     this.#child = child;
     this.#cleanUp = cleanUp;
   }
@@ -62,26 +66,24 @@ export class Platform implements AsyncDisposable {
     return this.record.routerUrl;
   }
 
-  async instances(namespace = 'default'): Promise<InstanceSummary[]> {
-    return JSON.parse(await this.#askExecutor(instancesPath(namespace)));
+  instances(namespace = 'default'): Promise<InstanceSummary[]> {
+    return this.executor.instances(namespace);
   }
 
   async instancesOf(name: string, namespace = 'default'): Promise<InstanceSummary[]> {
     return (await this.instances(namespace)).filter((instance) => instance.function === name);
   }
 
-  async logsOf(name: string, namespace = 'default'): Promise<LogEntry[]> {
-    const lines = (await this.#askExecutor(logsPath(namespace, name))).split('\n');
-    return lines.filter(Boolean).map((line) => JSON.parse(line));
+  logsOf(name: string, namespace = 'default'): Promise<LogEntry[]> {
+    return this.executor.logs(namespace, name);
   }
 
-  /** The sum of a metric's series for one function. */
-  async metric(family: string, functionName: string): Promise<number> {
-    const lines = (await (await fetch(this.record.metricsUrl)).text()).split('\n');
-    const series = lines.filter(
-      (line) => line.startsWith(`${family}{`) && line.includes(`function_name="${functionName}"`),
-    );
-    return series.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+  async metrics(): Promise<string> {
+    return (await fetch(this.record.metricsUrl)).text();
+  }
+
+  async metric(family: string, name: string): Promise<number> {
+    return sumOf(await this.metrics(), family, { name, namespace: 'default' });
   }
 
   /** Resolves to the exit code. */
@@ -97,12 +99,5 @@ export class Platform implements AsyncDisposable {
     await this.client.close();
     await this.signal('SIGTERM');
     await this.#cleanUp();
-  }
-
-  async #askExecutor(path: string): Promise<string> {
-    const headers = { [USER_TOKEN_HEADER]: (await this.client.bearerToken()) ?? '' };
-    const response = await fetch(this.record.executorUrl + path, { headers });
-    if (!response.ok) throw new Error(`The executor answered ${response.status}: ${await response.text()}`);
-    return response.text();
   }
 }

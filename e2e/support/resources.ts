@@ -12,16 +12,17 @@ import {
 import type { KubeClient } from '@isomer/controller';
 import { type Condition, isConditionTrue } from '@isomer/k8s-conditions';
 import { type Input, readyFor } from '@isomer/protocol/observed-inputs';
-import { eventually } from '@isomer/service/testing';
+import { eventually } from './patience.ts';
 
 // These make resources as a manifest would, so that they work with any platform that the client can reach.
+// They use the client's default namespace.
 
 export const base64 = (text: string | Uint8Array) => Buffer.from(text).toString('base64');
 export const literal = (code: string | Uint8Array): Archive => ({ type: 'literal', literal: base64(code) });
 
 export function addEnvironment(client: KubeClient, name = 'node', spec: Partial<Environment['spec']> = {}) {
   return client.create(environments, {
-    metadata: { name, namespace: 'default' },
+    metadata: { name, namespace: client.defaultNamespace },
     spec: { version: 3, runtime: { image: 'ghcr.io/fission/node-env' }, ...spec },
   });
 }
@@ -33,14 +34,14 @@ export function addRoute(
   path: { prefix: string } | { relativeurl: string },
 ) {
   return client.create(httpTriggers, {
-    metadata: { name, namespace: 'default' },
+    metadata: { name, namespace: client.defaultNamespace },
     spec: { ...path, methods: ['GET', 'POST'], functionref: { type: 'name', name: functionName } },
   });
 }
 
 export function routeAdmitted(client: KubeClient, name: string, limitMs?: number): Promise<void> {
   return eventually(async () => {
-    const trigger = await client.get(httpTriggers, { name, namespace: 'default' });
+    const trigger = await client.get(httpTriggers, { name, namespace: client.defaultNamespace });
     if (!isConditionTrue(trigger?.status?.conditions, 'RouteAdmitted'))
       throw new Error(`Route ${name} is not admitted.`);
   }, limitMs);
@@ -49,31 +50,41 @@ export function routeAdmitted(client: KubeClient, name: string, limitMs?: number
 /** The Function's `Ready` condition, once it speaks of the current spec and of these inputs. */
 export function readiness(client: KubeClient, name: string, inputs: Input[] = []): Promise<Condition> {
   return eventually(async () => {
-    const fn = await client.get(functions, { name, namespace: 'default' });
+    const fn = await client.get(functions, { name, namespace: client.defaultNamespace });
     const ready = fn && readyFor(fn, inputs);
     if (!ready) throw new Error(`Function ${name} has not settled: ${JSON.stringify(fn?.status)}`);
     return ready;
   });
 }
 
-/** A Package, a Function and a route with the prefix `/<name>`. Nothing is loaded until the first call. */
+/** Routes of all namespaces share one router. */
+export const prefixOf = ({ defaultNamespace }: KubeClient, name: string) =>
+  defaultNamespace === 'default' ? `/${name}` : `/${defaultNamespace}/${name}`;
+
+/** A Package, a Function and a route at `prefixOf`. Nothing is loaded until the first call. */
 export async function addFunction(
   client: KubeClient,
   name: string,
   code: string | Archive,
   spec: Partial<FunctionSpec> = {},
 ): Promise<Stored<FissionFunction>> {
-  const metadata = { name, namespace: 'default' };
-  const environment = spec.environment ?? { name: 'node', namespace: 'default' };
+  const metadata = { name, namespace: client.defaultNamespace };
+  const environment = spec.environment ?? { name: 'node', namespace: client.defaultNamespace };
   await client.create(packages, {
     metadata: { ...metadata, annotations: { 'isomer.dev/filename': `${name}.js` } },
     spec: { environment, deployment: typeof code === 'string' ? literal(code) : code },
   });
-  const fn = await client.create(functions, {
-    metadata,
-    spec: { environment, package: { packageref: metadata }, InvokeStrategy: {}, ...spec },
+  return addRoutedFunction(client, name, {
+    environment,
+    package: { packageref: metadata },
+    InvokeStrategy: {},
+    ...spec,
   });
-  await addRoute(client, name, name, { prefix: `/${name}` });
+}
+
+export async function addRoutedFunction(client: KubeClient, name: string, spec: FunctionSpec) {
+  const fn = await client.create(functions, { metadata: { name, namespace: client.defaultNamespace }, spec });
+  await addRoute(client, name, name, { prefix: prefixOf(client, name) });
   await Promise.all([routeAdmitted(client, name), readiness(client, name)]);
   return fn;
 }
@@ -81,7 +92,7 @@ export async function addFunction(
 export async function updateCode(client: KubeClient, name: string, code: string): Promise<Condition> {
   const { metadata } = await client.patch(
     packages,
-    { name, namespace: 'default' },
+    { name, namespace: client.defaultNamespace },
     { spec: { deployment: literal(code) } },
   );
   return readiness(client, name, [{ kind: 'Package', name, version: String(metadata.generation) }]);

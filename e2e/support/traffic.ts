@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { ON_CLUSTER } from './target.ts';
 
 export interface Reply {
   status: number;
@@ -25,20 +26,38 @@ export async function call(url: string, init?: RequestInit): Promise<Reply> {
   }
 }
 
-export const callAtOnce = (url: string, count: number) => Promise.all(Array.from({ length: count }, () => call(url)));
+/** A URL, or what gives the URL of each next call. */
+type Destination = string | (() => string);
 
-const MAX_LOAD_MS = 45_000;
+const callNext = (to: Destination) => call(typeof to === 'string' ? to : to());
+
+export const callAtOnce = (to: Destination, count: number) =>
+  Promise.all(Array.from({ length: count }, () => callNext(to)));
+
+export const failed = (replies: Reply[]) => replies.filter(({ status }) => status !== 200);
+
+export const distinct = <T>(items: T[], field = 'text' as keyof T) => [...new Set(items.map((item) => item[field]))];
+
+const MAX_LOAD_MS = ON_CLUSTER ? 600_000 : 45_000;
+/** Pods take long to start on a node whose cores are busy with calls. */
+const PAUSE_MS = ON_CLUSTER ? 50 : 0;
 
 /** Clients that call in a loop while `during` runs, and for some more calls before and after it. */
-export async function underLoad<T>(url: string, clients: number, during: () => Promise<T>) {
+export async function underLoad<T>(to: Destination, clients: number, during: () => Promise<T>) {
   const replies: Reply[] = [];
   let until = performance.now() + MAX_LOAD_MS;
   const loops = Array.from({ length: clients }, async () => {
-    while (performance.now() < until) replies.push(await call(url));
+    while (performance.now() < until) {
+      replies.push(await callNext(to));
+      if (PAUSE_MS > 0) await delay(PAUSE_MS);
+    }
   });
   async function moreCalls(): Promise<void> {
     const enough = replies.length + 10 * clients;
-    while (replies.length < enough && performance.now() < until) await delay(10);
+    while (replies.length < enough) {
+      if (performance.now() > until) throw new Error(`The load ended at its limit of ${MAX_LOAD_MS} ms.`);
+      await delay(10);
+    }
   }
   try {
     await moreCalls();

@@ -4,6 +4,8 @@ export interface ConnectOptions {
   /** A path. By default the files in KUBECONFIG, then ~/.kube/config, then the pod's ServiceAccount. */
   kubeconfig?: string | undefined;
   context?: string | undefined;
+  /** The default namespace, in place of the context's. */
+  namespace?: string | undefined;
   /** Where KUBECONFIG and HOME are read from. */
   variables?: Readonly<Record<string, string | undefined>> | undefined;
   /** The deadline of each request, with its retries. 30 s by default. */
@@ -18,6 +20,7 @@ export async function connect(options: ConnectOptions = {}): Promise<KubeClient>
     import('./credentials.ts'),
   ]);
   const selected = await selectContext({ ...options, variables: options.variables ?? process.env });
-  const { name: contextName, namespace } = selected.context;
+  const contextName = selected.context.name;
+  const namespace = options.namespace ?? selected.context.namespace;
   return new KubeClient(await endpointOf(selected), { contextName, namespace, timeoutMs: options.timeoutMs });
 }

@@ -1,0 +1,98 @@
+import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import type { Archive, Environment, FunctionSpec } from '@isomer/api';
+import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
+import { podspecFor } from './code.ts';
+import { Deployed } from './deployed.ts';
+import { eventually } from './patience.ts';
+import { CLI } from './platform.ts';
+import { addEnvironment, addFunction, addRoutedFunction } from './resources.ts';
+import { ON_CLUSTER, type Target } from './target.ts';
+
+/** A test that touches no other's objects. On a cluster, where most of the time goes on waiting for pods, they overlap. */
+export const scenario = ON_CLUSTER ? test.concurrent : test;
+
+const CLUSTER_TIMEOUT_MS = 240_000;
+
+/** A namespace on a target, for a whole test file. */
+export class Stage {
+  target!: Target;
+  readonly namespace: string;
+
+  constructor(namespace: string) {
+    this.namespace = namespace;
+  }
+
+  get client() {
+    return this.target.client;
+  }
+
+  ref(name: string) {
+    return { name, namespace: this.namespace };
+  }
+
+  addEnvironment(name: string, spec: Partial<Environment['spec']> = {}) {
+    return addEnvironment(this.client, name, { runtime: { image: this.target.image }, ...spec });
+  }
+
+  /** With the `container` executor, the code runs in a plain server, and there is no Package. */
+  async deploy(name: string, code: string | Archive, spec: Partial<FunctionSpec> = {}): Promise<Deployed> {
+    if (spec.InvokeStrategy?.ExecutionStrategy?.ExecutorType === 'container') {
+      const podspec = podspecFor(name, this.target.image, String(code));
+      const unused = { environment: { name: '', namespace: '' }, package: {} };
+      await addRoutedFunction(this.client, name, { ...unused, podspec, ...spec } as FunctionSpec);
+    } else {
+      await addFunction(this.client, name, code, spec);
+    }
+    const fn = new Deployed(this.target, name);
+    await fn.routed();
+    return fn;
+  }
+
+  async instances() {
+    const all = await this.target.executor.instances(this.namespace);
+    return all.map((instance) => ({ ...instance, id: this.target.idOf(instance) }));
+  }
+
+  /** Resolves to their ids. */
+  sparesBecome(environment: string, count: number): Promise<string[]> {
+    return eventually(async () => {
+      const all = await this.instances();
+      const spares = all.filter((each) => each.state === 'spare' && each.environment === environment);
+      expect(spares).toHaveLength(count);
+      return spares.map(({ id }) => id);
+    });
+  }
+
+  /** Waits for these instances to be gone. */
+  ended(ids: string[]): Promise<void> {
+    return eventually(async () => expect(await this.target.living(ids)).toEqual([]));
+  }
+
+  /** All that `isomer` printed. */
+  cli(...args: string[]): Promise<string> {
+    const env = { PATH: process.env.PATH, ...this.target.cliVariables };
+    return new Promise((resolve) => {
+      execFile(process.execPath, [CLI, ...args, '--namespace', this.namespace], { env }, (_, stdout, stderr) =>
+        resolve(stdout + stderr),
+      );
+    });
+  }
+}
+
+async function openTarget(namespace: string): Promise<Target> {
+  if (ON_CLUSTER) return (await import('./cluster-target.ts')).clusterTarget(namespace);
+  return (await import('./standalone-target.ts')).standaloneTarget(namespace);
+}
+
+/** The stage has the Environment `node`, unless `node` is null. */
+export function useStage(topic: string, node: Partial<Environment['spec']> | null = {}): Stage {
+  const stage = new Stage(`${topic}-${randomBytes(2).toString('hex')}`);
+  if (ON_CLUSTER) jest.setTimeout(CLUSTER_TIMEOUT_MS);
+  beforeAll(async () => {
+    stage.target = await openTarget(stage.namespace);
+    if (node) await stage.addEnvironment('node', node);
+  });
+  afterAll(() => stage.target?.[Symbol.asyncDispose]());
+  return stage;
+}
