@@ -73,7 +73,10 @@ async function startServices(
   const api = started.adopt(await startApi(dataDirectory, contextOf('api').log), (running) => running.close());
   const client = started.adopt(createClient({ server: api.url, ca: api.ca, token: api.token }), (open) => open.close());
   const shared = { client, masters, settings };
-  const storageService = stopLater(await startStorage({ ...contextOf('storage'), ...shared }));
+  const ownUrls: string[] = [];
+  const storageService = stopLater(
+    await startStorage({ ...contextOf('storage'), ...shared, platformUrls: () => ownUrls }),
+  );
   const storage = connectToStorage(storageService.url, masters);
   const driver = await ProcessDriver.open({
     ...contextOf('executor'),
@@ -90,6 +93,7 @@ async function startServices(
   const health = createHealthApi({ registry, ready: () => true });
   const metrics = await serve(health, { host: settings.METRICS_HOST, port: settings.METRICS_PORT });
   started.defer(() => metrics.close());
+  ownUrls.push(executor.url, router.url, router.internalUrl, metrics.url);
 
   const endpoints = {
     routerUrl: router.url,

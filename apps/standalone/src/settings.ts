@@ -17,6 +17,10 @@ const STANDALONE_DEFAULTS = {
   EXECUTOR_STOP_SECONDS: '10',
   STORAGE_HOST: LOOPBACK,
   STORAGE_PORT: '0',
+  STORAGE_DRAIN_SECONDS: '5',
+  // The one administrator serves code from this machine and its network.
+  STORAGE_IMPORT_ALLOW: '*',
+  STORAGE_IMPORT_ALLOW_LOOPBACK: 'true',
 };
 
 const ownSettings = z.object({ METRICS_HOST: setting.text(LOOPBACK), METRICS_PORT: setting.port(0) });

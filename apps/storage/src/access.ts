@@ -5,8 +5,9 @@ import type { Authorize } from '@isomer/controller';
 import { createNodeVerifier, keysFromMasters, type Masters } from '@isomer/hmac-auth';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { type Clock, type Logger, PlatformError } from '@isomer/service';
+import type { ListedArchive } from './backends/backend.ts';
 import { badRequest, busy, tooLarge } from './failures.ts';
-import { ownerOf, SHARED } from './ids.ts';
+import { SHARED } from './ids.ts';
 
 /** What a user must be allowed to do with Packages in the namespace. */
 export type Verb = 'create' | 'get' | 'list' | 'delete';
@@ -34,13 +35,15 @@ export interface AccessOptions {
 /** Room for the form around an archive. */
 const FORM_BYTES = 64 * 1024;
 
-export function owns({ namespace }: Caller, id: string): boolean {
-  return namespace === undefined || ownerOf(id) === namespace;
+type Reach = Pick<Caller, 'namespace'>;
+
+export function owns({ namespace }: Reach, { owner }: ListedArchive): boolean {
+  return namespace === undefined || owner === namespace;
 }
 
 /** Fission's CLI uploads some archives for no namespace. Whoever knows such an id may read it. */
-export function mayRead(caller: Caller, id: string): boolean {
-  return owns(caller, id) || ownerOf(id) === SHARED;
+export function mayRead(caller: Reach, archive: ListedArchive): boolean {
+  return owns(caller, archive) || archive.owner === SHARED;
 }
 
 function unsigned(request: IncomingMessage, namespace: string | undefined): Caller {

@@ -13,18 +13,18 @@ import {
 import { describeError, type HttpMetrics, type Logger } from '@isomer/service';
 import { type Context, Hono } from 'hono';
 import { type Caller, type Identify, mayRead, owns, type Verb } from './access.ts';
-import type { Backend } from './backend.ts';
+import type { Store } from './backends/store.ts';
 import { bounded } from './bounded.ts';
 import { answerFor, badRequest } from './failures.ts';
-import type { Importer } from './importer.ts';
+import type { Importer } from './imports/importer.ts';
 import { storeUpload } from './upload.ts';
 
 export interface ApiOptions {
-  backend: Backend;
+  store: Store;
   importer: Importer;
   identify: Identify;
   /** Told of each archive that is read or imported. */
-  onUse(id: string): void;
+  onUse(id: string): Promise<void>;
   maxArchiveBytes: number;
   metrics: HttpMetrics;
   log: Logger;
@@ -33,7 +33,7 @@ export interface ApiOptions {
 type Env = { Bindings: HttpBindings };
 type Handler = (c: Context<Env>, caller: Caller, options: ApiOptions) => Promise<Response>;
 
-const MAX_IMPORT_BODY_BYTES = 32 * 1024;
+const MAX_IMPORT_BODY_BYTES = 128 * 1024;
 
 const summary = ({ id, sha256, size }: StoredArchive) => ({ id, sha256, size });
 
@@ -43,55 +43,53 @@ function idOf(c: Context): string {
   return id;
 }
 
-function headersOf({ size, sha256 }: StoredArchive, backend: Backend): Record<string, string> {
+function headersOf({ size, sha256 }: StoredArchive): Record<string, string> {
   return {
     'content-type': 'application/octet-stream',
     'content-length': String(size),
-    'x-fission-storagetype': backend.type,
+    // Told "s3", Fission's CLI would name the archive by an AWS URL, which no private bucket answers.
+    'x-fission-storagetype': 'local',
     [FILE_SIZE_HEADER]: String(size),
     [SHA256_HEADER]: sha256,
   };
 }
 
-const upload: Handler = async (c, caller, { backend, maxArchiveBytes }) =>
-  c.json(summary(await storeUpload(backend, caller, c.env.incoming.headers, maxArchiveBytes)));
+const upload: Handler = async (c, caller, { store, maxArchiveBytes }) =>
+  c.json(summary(await storeUpload(store.backend, caller, c.env.incoming.headers, maxArchiveBytes)));
 
-const list: Handler = async (c, caller, { backend }) =>
-  c.json(
-    (await backend.list())
-      .map(({ id }) => id)
-      .filter((id) => owns(caller, id))
-      .sort(),
-  );
+const list: Handler = async (c, caller, { store }) =>
+  c.json((await store.archives.list(caller.namespace)).map(({ id }) => id).sort());
 
-const describe: Handler = async (c, caller, { backend, onUse }) => {
+const describe: Handler = async (c, caller, { store, onUse }) => {
   const id = idOf(c);
-  const record = mayRead(caller, id) && (await backend.find(id));
-  if (!record) throw archiveNotFound(id, caller.namespace);
-  onUse(id);
-  return c.body(null, 200, headersOf(record, backend));
+  const record = await store.archives.find(id);
+  if (!record || !mayRead(caller, record)) throw archiveNotFound(id, caller.namespace);
+  await onUse(id);
+  return c.body(null, 200, headersOf(record));
 };
 
-const download: Handler = async (c, caller, { backend, onUse }) => {
+const download: Handler = async (c, caller, { store, onUse }) => {
   const id = idOf(c);
-  const found = mayRead(caller, id) && (await backend.open(id));
-  if (!found) throw archiveNotFound(id, caller.namespace);
-  onUse(id);
-  // The caller may have hung up already, in which case nothing would ever read the file or close it.
-  finished(c.env.outgoing, () => found.content.destroy());
-  return c.body(Readable.toWeb(found.content), 200, headersOf(found.record, backend));
+  const found = await store.archives.open(id);
+  // The caller may be refused or have hung up, in which case nothing would ever read the content or close it.
+  if (found) finished(c.env.outgoing, () => found.content.destroy());
+  if (!found || !mayRead(caller, found.record)) throw archiveNotFound(id, caller.namespace);
+  // A cold start is waiting, so this is not.
+  void onUse(id);
+  return c.body(Readable.toWeb(found.content), 200, headersOf(found.record));
 };
 
-const remove: Handler = async (c, caller, { backend }) => {
+const remove: Handler = async (c, caller, { store: { archives } }) => {
   const id = idOf(c);
-  if (owns(caller, id) && (await backend.remove(id))) return c.body(null, 200);
+  const record = await archives.find(id);
+  if (record && owns(caller, record) && (await archives.remove(id))) return c.body(null, 200);
   // 400 rather than 404, as Fission's clients expect.
   return c.json(answerFor(archiveNotFound(id, caller.namespace)).body, 400);
 };
 
 async function readImportBody(caller: Caller) {
   const refusal = () =>
-    badRequest('Send a short JSON object with "url" and, if you have them, "sha256" and "refreshKey".');
+    badRequest('Send a short JSON object with "url" and perhaps "sha256", or with "oci": {"image"}.');
   const chunks = caller.body().iterator({ destroyOnReturn: false });
   try {
     return importBody.parse(JSON.parse(await text(bounded(chunks, MAX_IMPORT_BODY_BYTES, refusal))));
@@ -104,7 +102,7 @@ const importUrl: Handler = async (c, caller, { importer, onUse }) => {
   const { namespace } = caller;
   if (!namespace) throw badRequest('An import needs the query parameter "namespace".');
   const record = await importer.import({ ...(await readImportBody(caller)), namespace });
-  onUse(record.id);
+  await onUse(record.id);
   return c.json(summary(record));
 };
 

@@ -5,9 +5,11 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
   BAD_REQUEST: 400,
   UNAUTHORIZED: 401,
   FORBIDDEN: 403,
+  ADDRESS_FORBIDDEN: 403,
   ARCHIVE_NOT_FOUND: 404,
   ARCHIVE_TOO_LARGE: 413,
   CHECKSUM_MISMATCH: 422,
+  IMAGE_UNUSABLE: 422,
   FETCH_FAILED: 502,
   STORAGE_BUSY: 503,
   STORAGE_FULL: 507,
@@ -27,9 +29,13 @@ export function busy(message: string, cause?: unknown): PlatformError {
   return new PlatformError('STORAGE_BUSY', message, { hint: 'Try again shortly.', cause });
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return errorCode(error) === 'ENOSPC' || errorCode(error) === 'EDQUOT';
+}
+
 function foreseen(error: unknown): PlatformError {
   if (error instanceof PlatformError && error.code in STATUSES) return error;
-  if (errorCode(error) === 'ENOSPC' || errorCode(error) === 'EDQUOT') {
+  if (isDiskFull(error)) {
     return new PlatformError('STORAGE_FULL', "Storage's disk is full.", {
       hint: 'Free some space, or delete unused Packages.',
     });

@@ -4,7 +4,14 @@ import { type ImportRequest, normalizeChecksum } from '@isomer/protocol/storage'
 
 export const SHARED = '_shared';
 
+const ID = /^([a-z0-9-]{1,63}|_shared)\/[a-z0-9-]{1,128}$/;
+
 const digest = (text: string) => hash('sha256', text).slice(0, 32);
+
+/** Only such text may become part of a path or a key. */
+export function isId(text: string): boolean {
+  return ID.test(text);
+}
 
 export function ownerOf(id: string): string {
   return id.slice(0, Math.max(id.indexOf('/'), 0));
@@ -14,17 +21,23 @@ export function newUploadId(namespace: string | undefined): string {
   return `${namespace ?? SHARED}/${randomUUID()}`;
 }
 
-/** What the ids of all imports of one URL into one namespace start with. */
-export function importFamily(namespace: string, url: string): string {
-  return `${namespace}/url-${digest(url)}`;
+/** What the ids of all imports of one URL, or of one folder of an image, into one namespace start with. */
+export function importFamily(request: ImportRequest): string {
+  if ('url' in request) return `${request.namespace}/url-${digest(request.url)}`;
+  return `${request.namespace}/oci-${digest(JSON.stringify([request.oci.image, request.oci.subPath ?? '']))}`;
 }
 
 export function familyOf(id: string): string {
   return id.slice(0, id.lastIndexOf('-'));
 }
 
+/** The digest that fixes what the request brings, or nothing. */
+export function pinOf(request: ImportRequest): string {
+  return normalizeChecksum('url' in request ? request.sha256 : request.oci.digest || request.oci.image.split('@')[1]);
+}
+
 /** The same request has the same id, so the stored archive is itself the record that it was fetched. */
-export function importId({ namespace, url, sha256, refreshKey = '' }: ImportRequest): string {
-  const sum = normalizeChecksum(sha256);
-  return `${importFamily(namespace, url)}-${digest(sum ? `sum ${sum}` : `key ${refreshKey}`)}`;
+export function importId(request: ImportRequest): string {
+  const sum = pinOf(request);
+  return `${importFamily(request)}-${digest(sum ? `sum ${sum}` : `key ${request.refreshKey ?? ''}`)}`;
 }

@@ -1,23 +1,20 @@
 import { createServer } from 'node:http';
+import { hostname, networkInterfaces } from 'node:os';
 import { packages } from '@isomer/api';
 import { createAuthorizer, type KubeClient } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
-import {
-  collect,
-  HttpMetrics,
-  listen,
-  type Registry,
-  type RunningService,
-  requestListenerFor,
-  type ServiceContext,
-} from '@isomer/service';
+import { HttpMetrics, listen, type RunningService, requestListenerFor, type ServiceContext } from '@isomer/service';
 import { createIdentify } from './access.ts';
 import { createStorageApi } from './api.ts';
-import type { Backend } from './backend.ts';
-import { FolderBackend } from './folder-backend.ts';
-import { Importer } from './importer.ts';
+import { Scratch } from './backends/scratch.ts';
+import { openStore } from './backends/store.ts';
+import { ImagePuller } from './images/puller.ts';
+import type { AddressPolicy } from './imports/addresses.ts';
+import { Importer } from './imports/importer.ts';
+import { clusterEndpoints, endpointsAt } from './imports/platform-endpoints.ts';
 import { Pruner } from './pruner.ts';
 import type { StorageSettings } from './settings.ts';
+import { reportUsage } from './usage.ts';
 
 export { type StorageSettings, storageSettings } from './settings.ts';
 
@@ -26,37 +23,55 @@ export interface StorageDependencies extends ServiceContext {
   settings: StorageSettings;
   /** Undefined turns authentication off. */
   masters: Masters | undefined;
+  /** Tells apart the processes that share a folder. The host's name by default. */
+  replica?: string | undefined;
+  /** On a cluster: no import may reach the Services of this namespace, or their pods. */
+  platformNamespace?: string | undefined;
+  /** Where the platform's other services listen, if they are no Services. */
+  platformUrls?: () => readonly string[];
 }
 
 const MINUTE_MS = 60_000;
 /** Node's own five minutes are too few for a large archive on a slow line. */
 const UPLOAD_TIMEOUT_MS = 30 * MINUTE_MS;
 
-function reportUsage(registry: Registry, backend: Backend): void {
-  collect(registry, { name: 'fission_archives', help: 'Archives stored', type: 'gauge' }, () => [
-    { labels: {}, value: backend.usage().archives },
-  ]);
-  collect(
-    registry,
-    { name: 'fission_archive_memory_bytes', help: 'Size of the archives stored', type: 'gauge' },
-    () => [{ labels: {}, value: backend.usage().bytes }],
-  );
+async function addressPolicy(
+  dependencies: StorageDependencies,
+  ownUrl: string,
+  signal: AbortSignal,
+): Promise<AddressPolicy> {
+  const { client, settings, platformNamespace, platformUrls } = dependencies;
+  return {
+    allow: settings.STORAGE_IMPORT_ALLOW,
+    deny: settings.STORAGE_IMPORT_DENY,
+    allowLoopback: settings.STORAGE_IMPORT_ALLOW_LOOPBACK,
+    platform: [
+      ...(await endpointsAt([client.server, ownUrl, ...(platformUrls?.() ?? [])])),
+      ...(platformNamespace ? await clusterEndpoints(client, platformNamespace, signal) : []),
+    ],
+    local: Object.values(networkInterfaces()).flatMap((entries) => entries?.map(({ address }) => address) ?? []),
+  };
 }
 
 export async function start(dependencies: StorageDependencies): Promise<RunningService & { url: string }> {
   const { log, registry, clock, client, settings, masters } = dependencies;
   const maxArchiveBytes = settings.STORAGE_MAX_ARCHIVE_SIZE_MIB * 2 ** 20;
-  const backend = await FolderBackend.open(settings.STORAGE_DIRECTORY, clock);
-  reportUsage(registry, backend);
-  const importer = new Importer({
-    backend,
+  const scratch = await Scratch.open(settings.STORAGE_DIRECTORY, dependencies.replica ?? hostname());
+  const store = await openStore(settings, scratch, clock);
+  reportUsage(store.archives, dependencies);
+  const insecureRegistries = settings.FETCHER_ALLOW_INSECURE_REGISTRIES;
+  const importer: Importer = new Importer({
+    store,
+    images: new ImagePuller({ scratch, maxBytes: maxArchiveBytes, insecureRegistries }),
+    addressPolicy: (signal) => addressPolicy(dependencies, listener.url, signal),
     clock,
     maxBytes: maxArchiveBytes,
     timeoutSeconds: settings.STORAGE_IMPORT_TIMEOUT_SECONDS,
     maxImports: settings.STORAGE_MAX_IMPORTS,
   });
   const pruner = new Pruner({
-    backend,
+    backend: store.backend,
+    idInUrl: store.idInUrl,
     listPackages: (signal) => client.list(packages, { signal }),
     intervalMs: settings.PRUNE_INTERVAL * MINUTE_MS,
     graceMs: settings.PRUNE_GRACE_MINUTES * MINUTE_MS,
@@ -65,9 +80,9 @@ export async function start(dependencies: StorageDependencies): Promise<RunningS
   });
   const authorize = createAuthorizer(client, { clock });
   const api = createStorageApi({
-    backend,
+    store,
     importer,
-    identify: createIdentify({ masters, authorize, maxArchiveBytes, spoolDirectory: backend.scratch, clock, log }),
+    identify: createIdentify({ masters, authorize, maxArchiveBytes, spoolDirectory: scratch.directory, clock, log }),
     onUse: (id) => pruner.spare(id),
     maxArchiveBytes,
     metrics: new HttpMetrics(registry, 'storage'),
@@ -77,13 +92,16 @@ export async function start(dependencies: StorageDependencies): Promise<RunningS
   const listener = await listen(server, { host: settings.STORAGE_HOST, port: settings.STORAGE_PORT });
   log.debug({ url: listener.url }, 'listening');
 
+  const stopTending = scratch.keepTended(clock, log);
   const stopping = new AbortController();
   const pruning = settings.PRUNE_ENABLED ? pruner.run(stopping.signal) : undefined;
   return {
     url: listener.url,
     async stop() {
       stopping.abort();
-      await Promise.all([importer.stop(), listener.close(), pruning]);
+      stopTending();
+      await Promise.all([importer.stop(), listener.close(settings.STORAGE_DRAIN_SECONDS * 1000), pruning]);
+      store.close();
     },
   };
 }

@@ -4,7 +4,7 @@ import { FILE_SIZE_HEADER, UPLOAD_FIELD } from '@isomer/protocol/storage';
 import { describeError } from '@isomer/service';
 import busboy, { type Busboy } from 'busboy';
 import type { Caller } from './access.ts';
-import type { ArchiveRecord, Backend } from './backend.ts';
+import type { ArchiveRecord, Backend } from './backends/backend.ts';
 import { bounded } from './bounded.ts';
 import { badRequest, tooLarge } from './failures.ts';
 import { newUploadId } from './ids.ts';

@@ -15,6 +15,7 @@ async function spawnStorage(directory) {
     STORAGE_DIRECTORY: directory,
     STORAGE_HOST: '127.0.0.1',
     STORAGE_PORT: '0',
+    STORAGE_IMPORT_ALLOW_LOOPBACK: 'true',
     METRICS_HOST: '127.0.0.1',
     METRICS_PORT: '0',
     LOG_LEVEL: 'debug',

@@ -65,7 +65,10 @@ export async function startStorage(variables = {}, overrides = {}) {
   const settings = parseSettings(storageSettings, {
     STORAGE_HOST: '127.0.0.1',
     STORAGE_PORT: '0',
+    STORAGE_DRAIN_SECONDS: '1',
     STORAGE_DIRECTORY: newPath(),
+    STORAGE_FISSION_DIRECTORY: newPath(),
+    STORAGE_IMPORT_ALLOW_LOOPBACK: 'true',
     ...variables,
   });
   const [clock, registry] = [new ManualClock(), new Registry()];

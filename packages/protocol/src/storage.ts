@@ -14,15 +14,29 @@ export const SHA256_HEADER = 'x-isomer-sha256';
 const storedArchive = z.object({ id: z.string(), sha256: z.string(), size: z.number() });
 const failure = z.object({ code: z.string(), message: z.string(), hint: z.string().optional() });
 
-export const importBody = z.object({
-  url: z.string().max(8192),
-  sha256: z.string().max(256).optional(),
-  /** Without a checksum, the origin is asked once for each value of this. With neither, it is asked every time. */
-  refreshKey: z.string().max(256).optional(),
+export const MAX_LOGINS = 8;
+
+/** Without a checksum or digest, the origin is asked once for each value of this. With neither, every time. */
+const refreshKey = z.string().max(256).optional();
+const registryLogin = z.object({ username: z.string(), password: z.string() });
+const imageSource = z.object({
+  image: z.string().max(1024),
+  digest: z.union([z.literal(''), z.string().regex(/^sha256:[a-f0-9]{64}$/)]).optional(),
+  subPath: z.string().max(1024).optional(),
+  /** Tried in order. Storage reads no Secrets and keeps no logins. */
+  logins: z.array(registryLogin).max(MAX_LOGINS).optional(),
 });
+const urlImport = z.object({ url: z.string().max(8192), sha256: z.string().max(256).optional(), refreshKey });
+const imageImport = z.object({ oci: imageSource, refreshKey });
+
+export const importBody = z.union([urlImport, imageImport]);
 
 export type StoredArchive = z.output<typeof storedArchive>;
-export type ImportRequest = z.output<typeof importBody> & { namespace: string };
+export type RegistryLogin = z.output<typeof registryLogin>;
+export type ImageSource = z.output<typeof imageSource>;
+export type UrlImport = z.output<typeof urlImport> & { namespace: string };
+export type ImageImport = z.output<typeof imageImport> & { namespace: string };
+export type ImportRequest = UrlImport | ImageImport;
 
 export interface StorageClient {
   upload(file: string, namespace: string): Promise<StoredArchive & { url: string }>;
@@ -33,7 +47,9 @@ export interface StorageClient {
     options: { namespace: string; signal?: AbortSignal | undefined },
   ): Promise<{ sha256: string; size: number }>;
   /** Has storage fetch a URL and keep it. For an `archiveUrl` it only checks the owner and the checksum. */
-  importUrl(request: ImportRequest, signal?: AbortSignal): Promise<StoredArchive>;
+  importUrl(request: UrlImport, signal?: AbortSignal): Promise<StoredArchive>;
+  /** Has storage pull an image and keep its files as a zip. */
+  importImage(request: ImageImport, signal?: AbortSignal): Promise<StoredArchive>;
   list(namespace: string): Promise<string[]>;
   remove(id: string, namespace: string): Promise<void>;
 }
@@ -52,7 +68,7 @@ export function archiveIdOf(url: string): string | undefined {
   return parsed.searchParams.get('id') || undefined;
 }
 
-/** The `refreshKey` for a Package's URL. With it, storage can tell when an import has been superseded. */
+/** The `refreshKey` for a Package's URL or image. With it, storage can tell when an import has been superseded. */
 export function refreshKeyOf({ metadata }: { metadata: { uid: string; generation?: number | undefined } }): string {
   return `${metadata.uid}/${metadata.generation}`;
 }
@@ -167,6 +183,11 @@ export function createStorageClient({ url, fetch }: { url: string; fetch: typeof
     }
   }
 
+  function postImport({ namespace, ...request }: ImportRequest, signal?: AbortSignal): Promise<StoredArchive> {
+    const init = { method: 'POST', headers: { 'content-type': 'application/json' }, signal: signal ?? null };
+    return ask(storedArchive, IMPORT_PATH, namespace, { ...init, body: JSON.stringify(request) });
+  }
+
   async function touch(method: string, id: string, namespace: string, signal?: AbortSignal): Promise<Response> {
     const response = await send(ARCHIVE_PATH, { id, namespace }, { method, signal: signal ?? null });
     if (response.ok) return response;
@@ -197,13 +218,12 @@ export function createStorageClient({ url, fetch }: { url: string; fetch: typeof
       }
     },
 
-    async importUrl({ namespace, ...request }, signal) {
+    importImage: postImport,
+
+    async importUrl(request, signal) {
       const id = archiveIdOf(request.url);
-      if (id === undefined) {
-        const init = { method: 'POST', headers: { 'content-type': 'application/json' }, signal: signal ?? null };
-        return ask(storedArchive, IMPORT_PATH, namespace, { ...init, body: JSON.stringify(request) });
-      }
-      const { headers } = await touch('HEAD', id, namespace, signal);
+      if (id === undefined) return postImport(request, signal);
+      const { headers } = await touch('HEAD', id, request.namespace, signal);
       const sha256 = headers.get(SHA256_HEADER) ?? '';
       verifyChecksum('the uploaded archive', sha256, request.sha256);
       return { id, sha256, size: Number(headers.get(FILE_SIZE_HEADER)) };

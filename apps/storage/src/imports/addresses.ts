@@ -1,0 +1,107 @@
+// Says which addresses an import may connect to. Nothing here touches the network.
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+
+type Ip = ipaddr.IPv4 | ipaddr.IPv6;
+type Reach = 'public' | 'private' | 'loopback' | 'never';
+export type Refusal = 'never' | 'platform' | 'denied' | 'loopback' | 'private';
+
+export interface Target {
+  /** As the URL has it. */
+  host: string;
+  address: string;
+  port: number;
+}
+
+/** Without a port, every port. */
+export interface Endpoint {
+  address: string;
+  port?: number | undefined;
+}
+
+export interface AddressPolicy {
+  allow: readonly string[];
+  deny: readonly string[];
+  allowLoopback: boolean;
+  platform: readonly Endpoint[];
+  /** The addresses of this host's own interfaces. */
+  local: readonly string[];
+}
+
+/** The metadata services of Alibaba, Azure, Oracle, AWS and Google that are not link-local. */
+const METADATA = ['100.100.100.200', '168.63.129.16', '192.0.0.192', 'fd00:ec2::/32', 'fd20:ce::254'];
+/** Mapped, translated, NAT64 and compatible addresses end in an IPv4 address; 6to4 has one after its prefix. */
+const IPV4_WITHIN: [range: string, offset: number][] = [
+  ['::ffff:0:0/96', 12],
+  ['::ffff:0:0:0/96', 12],
+  ['64:ff9b::/96', 12],
+  ['64:ff9b:1::/96', 12],
+  ['::/96', 12],
+  ['2002::/16', 2],
+];
+const HOST_RULE = /^(\*|(\*\.)?([a-z0-9_-]+\.)*[a-z0-9_-]*[a-z_-][a-z0-9_-]*\.?)$/i;
+
+function within(ip: Ip, range: string): boolean {
+  const [base = '', bits] = range.split('/');
+  const start = ipaddr.parse(base);
+  return start.kind() === ip.kind() && ip.match(start, Number(bits ?? start.toByteArray().length * 8));
+}
+
+/** The address that packets end up at. */
+function destination(address: string): Ip {
+  const ip = ipaddr.parse(address.replace(/%.*/, ''));
+  const offset = within(ip, '::/127') ? undefined : IPV4_WITHIN.find(([range]) => within(ip, range))?.[1];
+  return offset === undefined ? ip : ipaddr.fromByteArray(ip.toByteArray().slice(offset, offset + 4));
+}
+
+function reachOf(ip: Ip): Reach {
+  const range = ip.range();
+  // Connecting to the unspecified address reaches this host.
+  if (range === 'loopback' || ip.toByteArray().every((byte) => byte === 0)) return 'loopback';
+  if (['linkLocal', 'multicast', 'broadcast', 'unspecified', 'teredo'].includes(range)) return 'never';
+  if (METADATA.some((metadata) => within(ip, metadata))) return 'never';
+  return range === 'unicast' && (ip.kind() === 'ipv4' || within(ip, '2000::/3')) ? 'public' : 'private';
+}
+
+export function reach(address: string): Reach {
+  return isIP(address) ? reachOf(destination(address)) : 'never';
+}
+
+function isRange(rule: string): boolean {
+  return isIP(rule.split('/')[0] ?? '') !== 0 && (!rule.includes('/') || ipaddr.isValidCIDR(rule));
+}
+
+/** An address, a CIDR range, a host name, `*.suffix` or `*`. */
+export function isRule(rule: string): boolean {
+  return isRange(rule) || HOST_RULE.test(rule);
+}
+
+const plainName = (name: string) => name.toLowerCase().replace(/\.$/, '');
+
+function covers(rule: string, host: string, ip: Ip): boolean {
+  if (isRange(rule)) return within(ip, rule);
+  const [pattern, name] = [plainName(rule), plainName(host)];
+  return pattern.startsWith('*') ? name.endsWith(pattern.slice(1)) : name === pattern;
+}
+
+function isPlatform(ip: Ip, port: number, { platform, local }: AddressPolicy): boolean {
+  const same = (one: Ip, other: Ip) => one.toString() === other.toString();
+  const isLocal = (one: Ip) => reachOf(one) === 'loopback' || local.some((own) => same(destination(own), one));
+  return platform.some((endpoint) => {
+    const theirs = destination(endpoint.address);
+    if (endpoint.port === undefined) return same(theirs, ip);
+    // A listener on this host may answer at any of its addresses.
+    return endpoint.port === port && (same(theirs, ip) || (isLocal(theirs) && isLocal(ip)));
+  });
+}
+
+/** Undefined if the connection may be made. No rule of the operator's lifts the first two refusals. */
+export function refusalOf({ host, address, port }: Target, policy: AddressPolicy): Refusal | undefined {
+  const kind = reach(address);
+  if (kind === 'never') return 'never';
+  const ip = destination(address);
+  if (isPlatform(ip, port, policy)) return 'platform';
+  if (policy.deny.some((rule) => covers(rule, host, ip))) return 'denied';
+  if (kind === 'loopback') return policy.allowLoopback ? undefined : 'loopback';
+  return kind === 'public' || policy.allow.some((rule) => covers(rule, host, ip)) ? undefined : 'private';
+}

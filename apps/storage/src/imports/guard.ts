@@ -1,0 +1,54 @@
+import type { LookupAddress } from 'node:dns';
+import { lookup } from 'node:dns/promises';
+import { isIP, type LookupFunction } from 'node:net';
+import { PlatformError } from '@isomer/service';
+import { Agent, buildConnector } from 'undici';
+import { type AddressPolicy, type Refusal, refusalOf } from './addresses.ts';
+import { bareHost, portOf } from './platform-endpoints.ts';
+
+export type Resolve = (host: string) => Promise<LookupAddress[]>;
+
+const ELSEWHERE = 'Serve the code from another address, or upload it.';
+const REFUSALS: Record<Refusal, [what: string, hint: string]> = {
+  never: ['a link-local, metadata or multicast address', ELSEWHERE],
+  platform: ["one of the platform's own services", ELSEWHERE],
+  loopback: ["a loopback address, which is storage's own host", ELSEWHERE],
+  denied: ['an address that STORAGE_IMPORT_DENY names', ELSEWHERE],
+  private: [
+    'a private address',
+    "An operator can add it to STORAGE_IMPORT_ALLOW (the chart's storagesvc.imports.allow).",
+  ],
+};
+
+function forbidden(host: string, refusal: Refusal): PlatformError {
+  const [what, hint] = REFUSALS[refusal];
+  return new PlatformError('ADDRESS_FORBIDDEN', `Storage may not connect to ${host}: it leads to ${what}.`, { hint });
+}
+
+const resolveBySystem: Resolve = (host) => lookup(host, { all: true });
+
+/**
+ * An agent that judges each connection by the very address that it is about to dial. A name is resolved once, so no
+ * redirect, spelling or second answer from DNS gets past it.
+ */
+export function guardedAgent(policy: AddressPolicy, resolve: Resolve = resolveBySystem): Agent {
+  async function permitted(host: string, port: number): Promise<LookupAddress[]> {
+    const found = isIP(host) ? [{ address: host, family: isIP(host) }] : await resolve(host);
+    const refusals = found.map(({ address }) => refusalOf({ host, address, port }, policy));
+    const addresses = found.filter((_, index) => !refusals[index]);
+    if (addresses.length === 0) throw forbidden(host, refusals[0] ?? 'never');
+    return addresses;
+  }
+
+  return new Agent({
+    connect(options, callback) {
+      permitted(bareHost(options.hostname), portOf(options))
+        .then((addresses) => {
+          const answer: LookupFunction = (_host, _options, give) => process.nextTick(give, null, addresses);
+          // With `autoSelectFamily` a socket takes a list, and tries each in turn.
+          buildConnector({ lookup: answer, autoSelectFamily: true })(options, callback);
+        })
+        .catch((error: Error) => callback(error, null));
+    },
+  });
+}
