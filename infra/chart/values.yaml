@@ -40,6 +40,10 @@ admissionPolicies:
 
 networkPolicy:
   enabled: true
+  # NetworkPolicy peers that may reach the router's internal listener, besides the pods of this namespace.
+  routerInternalFrom: []
+  # The peers that may read metrics. Empty: every pod that is not a function's.
+  metricsFrom: []
 
 internalAuth:
   enabled: true
@@ -202,13 +206,15 @@ nodeRuntime:
 # Pod fields for every pod that runs users' code. Users cannot override them.
 runtimePodSpec:
   enabled: false
-  podSpec: {}
+  podSpec:
+    securityContext: { runAsNonRoot: true, runAsUser: 10001, runAsGroup: 10001, fsGroup: 10001 }
 builderPodSpec:
   enabled: false
-  podSpec: {}
+  podSpec:
+    securityContext: { runAsNonRoot: true, runAsUser: 10001, runAsGroup: 10001, fsGroup: 10001 }
 
 # For the Prometheus Operator.
-serviceMonitor:
+podMonitor:
   enabled: false
   namespace: ""
-  additionalServiceMonitorLabels: {}
+  additionalPodMonitorLabels: {}

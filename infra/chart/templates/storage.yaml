@@ -24,7 +24,9 @@
 {{- $beside := dict "topologyKey" "kubernetes.io/hostname" "labelSelector" (dict "matchLabels" (dict "svc" "storagesvc")) }}
 {{- $_ := set $pod "affinity" (dict "podAffinity" (dict "requiredDuringSchedulingIgnoredDuringExecution" (list $beside))) }}
 {{- end }}
-{{- if not $persistence.existingClaim }}
+{{- /* A claim that Fission left is used as it is. */}}
+{{- $stored := lookup "v1" "PersistentVolumeClaim" .Release.Namespace "fission-storage-pvc" }}
+{{- if and (not $persistence.existingClaim) (or (not $stored) (include "isomer.owns" (list . $stored))) }}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

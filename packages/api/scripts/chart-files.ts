@@ -1,10 +1,11 @@
 import { stringify } from 'yaml';
 import { fissionResources } from '../src/index.ts';
 import { customResourceDefinition } from './crds.ts';
+import { admissionPolicy } from './policies.ts';
 
 export const GENERATE_COMMAND = 'node packages/api/scripts/generate.ts';
 
-const folder = new URL('../../../infra/chart/generated/', import.meta.url);
+export const folder = new URL('../../../infra/chart/generated/', import.meta.url);
 
 function toYaml(objects: readonly object[]): string {
   // Kubernetes' tools read YAML 1.1, in which a bare `on` or `y` is a boolean.
@@ -15,8 +16,9 @@ function toYaml(objects: readonly object[]): string {
 
 /** The chart's generated files, as they should be. */
 export function chartFiles(): { file: URL; text: string }[] {
-  return fissionResources.map((resource) => ({
-    file: new URL(`crds/${resource.plural}.yaml`, folder),
-    text: toYaml([customResourceDefinition(resource)]),
-  }));
+  return fissionResources.flatMap((resource) =>
+    Object.entries({ crds: [customResourceDefinition(resource)], policies: admissionPolicy(resource) })
+      .filter(([, objects]) => objects.length > 0)
+      .map(([sort, objects]) => ({ file: new URL(`${sort}/${resource.plural}.yaml`, folder), text: toYaml(objects) })),
+  );
 }

@@ -1,10 +1,16 @@
 import { type OpenApiSchema, openApiSchema, type Resource } from '../src/index.ts';
+import { IMMUTABLE, IMMUTABLE_ADVICE } from './cel/kinds.ts';
 
-/** The API server owns the schema of `metadata`, and allows only a plain string for `apiVersion` and `kind`. */
 function rootSchema(resource: Resource): OpenApiSchema {
-  const { properties, required, ...root } = openApiSchema(resource);
+  const root = structuredClone(openApiSchema(resource));
+  // The API server owns these, and lets a CRD say no more about them.
   const fixed = { apiVersion: { type: 'string' }, kind: { type: 'string' }, metadata: { type: 'object' } };
-  return { ...root, required, properties: { ...properties, ...fixed } } as OpenApiSchema;
+  root.properties = { ...root.properties, ...fixed };
+  const immutable = IMMUTABLE[resource.kind]
+    ?.split('.')
+    .reduce<OpenApiSchema | undefined>((schema, key) => schema?.properties?.[key], root);
+  if (immutable) immutable['x-kubernetes-validations'] = [{ rule: 'self == oldSelf', message: IMMUTABLE_ADVICE }];
+  return root;
 }
 
 export function customResourceDefinition(resource: Resource) {

@@ -30,7 +30,7 @@ export function isDataKey(key: string): boolean {
   return /^[-._a-zA-Z0-9]{1,253}$/.test(key) && key !== '.' && !key.startsWith('..');
 }
 
-const RESERVED_VARIABLES = new Set([
+export const RESERVED_VARIABLES = new Set([
   'RESOURCE_VERSION_COUNT',
   'LD_PRELOAD',
   'NODE_OPTIONS',
@@ -38,8 +38,10 @@ const RESERVED_VARIABLES = new Set([
   ...['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]),
 ]);
 
+export const RESERVED_PREFIXES = ['FISSION_', 'ISOMER_'];
+
 export function hasReservedPrefix(name: string): boolean {
-  return name.startsWith('FISSION_') || name.startsWith('ISOMER_');
+  return RESERVED_PREFIXES.some((prefix) => name.startsWith(prefix));
 }
 
 /** Whether a Function is barred from setting this environment variable. */

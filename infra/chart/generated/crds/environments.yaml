@@ -48,6 +48,9 @@ spec:
                   minimum: 1
                   maximum: 3
                   description: "1: single files. 2: archives and builders too. 3: poolsize counts too."
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: is immutable; delete the object and create it again
                 runtime:
                   type: object
                   required:

@@ -53,6 +53,9 @@ spec:
                   maxLength: 63
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                   description: The namespace to serve.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: is immutable; delete the object and create it again
                 functionNamespace:
                   type: string
                   maxLength: 63

@@ -901,3 +901,6 @@ spec:
                 publishedAt:
                   type: string
                   format: date-time
+              x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: is immutable; delete the object and create it again

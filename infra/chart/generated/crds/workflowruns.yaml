@@ -60,6 +60,9 @@ spec:
                   type: integer
                   format: int64
                   description: The Workflow's generation, for the record.
+              x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: is immutable; delete the object and create it again
             status:
               type: object
               properties:

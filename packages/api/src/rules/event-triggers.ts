@@ -4,9 +4,9 @@ import type { PodSpec } from '../shapes/pod.ts';
 import { functionReferenceRules, isSet, oneOf, sameNamespace } from './common.ts';
 import { labelMapRules } from './metadata.ts';
 
-const WATCHED_TYPES = ['pod', 'service', 'replicationcontroller', 'job'];
-const BUILT_IN_BROKERS = ['kafka', 'statestore'];
-const KEDA_BROKERS = [
+export const WATCHED_TYPES = ['pod', 'service', 'replicationcontroller', 'job'];
+export const BUILT_IN_BROKERS = ['kafka', 'statestore'];
+export const KEDA_BROKERS = [
   'kafka',
   'aws-sqs-queue',
   'aws-kinesis-stream',
@@ -16,7 +16,7 @@ const KEDA_BROKERS = [
   'redis',
   'nats-jetstream',
 ];
-const CONNECTOR_POD_FIELDS = ['containers', 'nodeSelector', 'tolerations', 'affinity', 'runtimeClassName'];
+export const CONNECTOR_POD_FIELDS = ['containers', 'nodeSelector', 'tolerations', 'affinity', 'runtimeClassName'];
 
 /** A bad cron expression is admitted, to be reported in the trigger's conditions. */
 export function timeTriggerRules({ spec }: TimeTrigger): Problems {

@@ -7,8 +7,12 @@ import type { ObjectMeta } from '../shapes/metadata.ts';
 import type { EnvFromSource, EnvVar } from '../shapes/pod.ts';
 import { sameNamespace } from './common.ts';
 
-const VARIABLE_NAME = /^[ -<>-~]+$/;
-const VARIABLE_ADVICE = 'must be printable ASCII without "=", such as DATABASE_URL';
+export const VARIABLE_NAME = /^[ -<>-~]+$/;
+export const VARIABLE_ADVICE = 'must be printable ASCII without "=", such as DATABASE_URL';
+
+/** Absolute, with a `..` part, the root itself, or with a backslash or NUL. */
+export const BAD_MOUNT_PATH = /^\/|(^|\/)\.\.(\/|$)|^(\.(\/+|$))+$|[\\\0]/;
+export const MOUNT_PATH_ADVICE = 'must be a relative path without "..", with "/" between parts, such as "db"';
 
 function* valueSourceRules(field: string, { value, valueFrom }: EnvVar): Problems {
   if (!valueFrom) return;
@@ -56,12 +60,7 @@ export function* mountRules(field: string, mounts: readonly MountedObject[], own
     yield* sameNamespace(`${at}.namespace`, namespace, owner);
 
     const folder = posix.join(mountPath || `${namespace}/${name}`, '.');
-    if (mountPath && /^\/|^\.\.?(\/|$)|[\\\0]/.test(folder)) {
-      yield problem(
-        `${at}.mountPath`,
-        'must be a relative path that stays below its root, with "/" between parts, such as "db"',
-      );
-    }
+    if (mountPath && BAD_MOUNT_PATH.test(mountPath)) yield problem(`${at}.mountPath`, MOUNT_PATH_ADVICE);
     const holder = folders.get(folder) ?? name;
     if (holder !== name) yield problem(`${at}.mountPath`, `is also the folder of ${quote(holder)}; give each its own`);
     folders.set(folder, holder);

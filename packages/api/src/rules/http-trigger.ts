@@ -3,7 +3,7 @@ import { type Problems, problem, quote } from '../problem.ts';
 import type { HttpTrigger } from '../shapes/http-trigger.ts';
 import { functionReferenceRules } from './common.ts';
 
-const ROUTER_PATHS = new Set(['/router-healthz', '/readyz', '/_version', '/auth/login']);
+export const ROUTER_PATHS = new Set(['/router-healthz', '/readyz', '/_version', '/auth/login']);
 
 function* absolutePath(field: string, path: string | undefined): Problems {
   if (path && !path.startsWith('/')) yield problem(field, `must start with "/", as in ${quote(`/${path}`)}`);

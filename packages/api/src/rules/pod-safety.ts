@@ -1,5 +1,5 @@
 // What a tenant may not ask of a pod. The shapes leave most of Kubernetes' fields untyped, so these rules read any JSON.
-import { fieldName, type Problems, problem, quote } from '../problem.ts';
+import { fieldName, type Problems, problem } from '../problem.ts';
 import type { Environment } from '../shapes/environment.ts';
 
 /** Begins the names of the Secrets that hold the master key and each namespace's keys. */
@@ -7,7 +7,7 @@ const PLATFORM_SECRET_PREFIX = 'fission-internal-auth';
 const FETCHER = 'fetcher';
 
 /** The others are mounted by the node, with its disks, its network and its credentials. */
-const VOLUME_KINDS = [
+export const VOLUME_KINDS = [
   'configMap',
   'csi',
   'downwardAPI',
@@ -19,34 +19,37 @@ const VOLUME_KINDS = [
   'secret',
 ];
 
-const ESCAPES = 'is not allowed, because it would open the node to the pod; remove it';
+export const ESCAPES = 'is not allowed, because it would open the node to the pod; remove it';
 const PLATFORM_CHOOSES = 'is chosen by the platform; remove it';
 const NO_IDENTITY = 'is not allowed, because functions get no Kubernetes credentials; remove it';
 
-/** Says what is wrong with a value, if anything is. */
-type Check = (value: unknown) => string | undefined;
+/** Data, not code, because the cluster's admission policies are compiled from the same tables. */
+export interface Check {
+  bars: 'anything' | { value: string | number } | { prefix: string } | { itemsBut: string };
+  message: string;
+}
 
 /** By path, in which `*` is each item of a list and `a|b` is each of those fields. */
-type Checks = Record<string, Check>;
+export type Checks = Record<string, Check>;
 
-const isEmpty = (value: unknown) => !value || (Array.isArray(value) && value.length === 0);
-const never =
-  (message: string): Check =>
-  (value) =>
-    isEmpty(value) ? undefined : message;
-const not =
-  (barred: unknown, message: string): Check =>
-  (value) =>
-    value === barred ? message : undefined;
+const never = (message: string): Check => ({ bars: 'anything', message });
+const not = (value: string | number, message: string): Check => ({ bars: { value }, message });
 
 export function isPlatformSecret(name: string): boolean {
   return name.startsWith(PLATFORM_SECRET_PREFIX);
 }
 
-const ownSecret: Check = (name) =>
-  typeof name === 'string' && isPlatformSecret(name)
-    ? `names ${quote(name)}, which is reserved for the platform's keys; use a Secret of your own`
-    : undefined;
+const ownSecret: Check = {
+  bars: { prefix: PLATFORM_SECRET_PREFIX },
+  message: `is reserved for the platform's keys, as is every "${PLATFORM_SECRET_PREFIX}…"; use a Secret of your own`,
+};
+
+function isBarred(value: unknown, { bars }: Check): boolean {
+  if (bars === 'anything') return Array.isArray(value) ? value.length > 0 : Boolean(value);
+  if ('value' in bars) return value === bars.value;
+  if ('prefix' in bars) return typeof value === 'string' && value.startsWith(bars.prefix);
+  return [value].flat().some((item) => item !== bars.itemsBut);
+}
 
 const SECURITY_CONTEXT: Checks = {
   'securityContext.runAsUser': not(0, 'must not be 0, which is root; choose another user, such as 10001'),
@@ -65,15 +68,11 @@ const VARIABLES: Checks = {
 
 const FROM_THE_NODE = never('is not allowed, because the node would send the request there; remove it');
 
-const CONTAINER: Checks = {
+export const CONTAINER: Checks = {
   'securityContext.privileged|allowPrivilegeEscalation': never(ESCAPES),
-  'securityContext.capabilities.add': (added) => {
-    const barred = [added].flat().filter((capability) => capability !== 'NET_BIND_SERVICE');
-    if (barred.length === 0) return undefined;
-    return `may hold only NET_BIND_SERVICE; remove ${barred
-      .slice(0, 10)
-      .map((name) => quote(String(name)))
-      .join(', ')}`;
+  'securityContext.capabilities.add': {
+    bars: { itemsBut: 'NET_BIND_SERVICE' },
+    message: 'may hold only NET_BIND_SERVICE; remove the others',
   },
   'securityContext.procMount': not('Unmasked', ESCAPES),
   ...SECURITY_CONTEXT,
@@ -83,7 +82,7 @@ const CONTAINER: Checks = {
   ...VARIABLES,
 };
 
-const POD: Checks = {
+export const POD: Checks = {
   'hostNetwork|hostPID|hostIPC': never(ESCAPES),
   'serviceAccountName|serviceAccount|priorityClassName|priority': never(PLATFORM_CHOOSES),
   nodeName: never('is not allowed, because it bypasses the scheduler; use nodeSelector'),
@@ -103,13 +102,15 @@ const NOT_THE_FETCHER = not(
   `must not be "${FETCHER}", which is the platform's own container; choose another name`,
 );
 
-const BESIDE_THE_FETCHER: Checks = {
+export const BESIDE_THE_FETCHER: Checks = {
   'container.name': NOT_THE_FETCHER,
   'podspec.containers|initContainers.*.name': NOT_THE_FETCHER,
   'podspec.shareProcessNamespace': never(
     "is not allowed, because it would show the fetcher's keys to the pod; remove it",
   ),
 };
+
+export const INPUTS: Checks = { 'secrets.*.name': ownSecret, ...VARIABLES };
 
 function* valuesAt(field: string, value: unknown, [step, ...rest]: string[]): Iterable<[string, unknown]> {
   if (value === undefined || value === null) return;
@@ -124,8 +125,7 @@ function* valuesAt(field: string, value: unknown, [step, ...rest]: string[]): It
 function* run(checks: Checks, field: string, subject: unknown): Problems {
   for (const [path, check] of Object.entries(checks)) {
     for (const [at, value] of valuesAt(field, subject, path.split('.'))) {
-      const message = check(value);
-      if (message) yield problem(at, message);
+      if (isBarred(value, check)) yield problem(at, check.message);
     }
   }
 }
@@ -162,5 +162,5 @@ export function* overrideSafety(field: string, overrides: Overrides | undefined)
 
 /** For the Secrets that a Function is given as files and variables. */
 export function inputSafety(field: string, inputs: { secrets?: unknown; env?: unknown; envFrom?: unknown }): Problems {
-  return run({ 'secrets.*.name': ownSecret, ...VARIABLES }, field, inputs);
+  return run(INPUTS, field, inputs);
 }

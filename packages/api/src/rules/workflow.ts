@@ -4,14 +4,14 @@ import { type Problems, problem, quote } from '../problem.ts';
 import type { Workflow, WorkflowChoice, WorkflowComparison, WorkflowRun, WorkflowState } from '../shapes/workflow.ts';
 import { duration, immutable, isSet, label, retryRules } from './common.ts';
 
-const MAX_ATTEMPTS = 10;
+export const MAX_ATTEMPTS = 10;
 const MAX_INPUT_BYTES = 256 * 1024;
 
 type States = Record<string, WorkflowState>;
 type StateField = keyof WorkflowState;
 
 const STEP: StateField[] = ['catch', 'inputPath', 'resultPath', 'outputPath', 'next', 'end'];
-const FIELDS: Record<WorkflowState['type'], { required: StateField[]; optional: StateField[] }> = {
+export const FIELDS: Record<WorkflowState['type'], { required: StateField[]; optional: StateField[] }> = {
   Task: { required: ['function'], optional: ['timeout', 'retry', ...STEP] },
   Choice: { required: ['choices'], optional: ['default'] },
   Parallel: { required: ['branches'], optional: ['maxConcurrency', ...STEP] },
@@ -21,7 +21,7 @@ const FIELDS: Record<WorkflowState['type'], { required: StateField[]; optional: 
   Fail: { required: [], optional: [] },
 };
 
-const OPERATORS = [
+export const OPERATORS = [
   'stringEquals',
   'numericEquals',
   'numericGreaterThan',

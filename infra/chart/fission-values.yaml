@@ -1,0 +1,98 @@
+# The values of Fission's chart that this one does not have.
+
+# Installing fails if one of these is set to anything but empty, false or its `except`: it would not get what it asks for.
+refused:
+  - values: [image]
+    advice: each service has an image of its own; remove it, or set router.image, executor.image and storagesvc.image
+  - values: [functionNamespace, builderNamespace]
+    advice: pods run in their Function's own namespace; remove it
+  - values: [enableIstio]
+    advice: routers call pods directly, not through a Service for each function; remove it
+  - values: [disableOwnerReference]
+    advice: what the executor makes always has an owner; remove it
+  - values: [router.deployAsDaemonSet, router.keda.enabled]
+    advice: use router.replicas or router.autoscaling
+  - values: [router.displayAccessLog]
+    advice: the router keeps no access log; use your gateway's
+  - values: [serviceMonitor.enabled]
+    advice: set podMonitor.enabled, which covers every service
+  - values: [internalAuth.autoGenerate]
+    advice: the chart generates the master; where `helm template` renders it, set internalAuth.existingSecret
+  - values: [nameFormat]
+    except: standard
+    advice: the names of objects are fixed; remove it
+  - values:
+      - asyncInvocation.enabled
+      - canaryDeployment.enabled
+      - executor.provisionedConcurrency.enabled
+      - functionState.enabled
+      - grafana.dashboards.enable
+      - kafka.enabled
+      - mcp.enabled
+      - openTelemetry.otlpCollectorEndpoint
+      - packageRegistry.enabled
+      - statestore.enabled
+      - workflows.enabled
+    advice: this release does not have that feature; remove it
+
+# These change nothing, and the notes after an install name those that were given.
+ignored:
+  - values:
+      - asyncInvocation
+      - buildermgr
+      - canaryDeployment
+      - eventing
+      - executor.provisionedConcurrency
+      - functionState
+      - grafana
+      - kafka
+      - kubewatcher
+      - mcp
+      - mqt_keda
+      - openTelemetry
+      - packageRegistry
+      - prometheus
+      - router.keda
+      - serviceMonitor
+      - statestore
+      - tenantController
+      - timer
+      - workflows
+    reason: this release does not run that part
+  - values: [analytics, analyticsNonHelmInstall, gaTrackingID, postInstallReportImage]
+    reason: Isomer reports to nobody
+  - values: [webhook, preUpgradeChecks, crds.forceConflicts]
+    reason: there is no webhook and no hook Job
+  - values:
+      - coverage
+      - executor.adoptExistingResources
+      - executor.container
+      - executor.enableOCIImageVolume
+      - executor.functionServices
+      - executor.leaderElection
+      - executor.maxPendingSpecializations
+      - executor.newdeploy
+      - executor.objectReaperInterval
+      - executor.ociPoolIdleReapTime
+      - executor.podReadyTimeout
+      - executor.poolmgr
+      - executor.serviceAccountCheck
+      - executor.specializationConcurrency
+      - executor.terminationMessagePath
+      - executor.terminationMessagePolicy
+      - finalizerEnabled
+      - kubernetesClientBurst
+      - kubernetesClientQPS
+      - nameOverride
+      - pprof
+      - router.endpointSliceCache
+      - router.roundTrip
+      - router.svcAddressMaxRetries
+      - router.svcAddressUpdateTimeout
+      - router.terminationMessagePath
+      - router.terminationMessagePolicy
+      - router.unTapServiceTimeout
+      - serviceType
+      - terminationMessagePath
+      - terminationMessagePolicy
+    reason: they tune Fission's insides

@@ -1,0 +1,102 @@
+{{/* Takes (list $ "a.b"), and gives that value as JSON: null if it is absent. */}}
+{{- define "isomer.valueAt" -}}
+{{- $value := (first .).Values | toJson | fromJson }}
+{{- range splitList "." (last .) }}
+{{- if kindIs "map" $value }}{{ $value = pluck . $value | first }}{{ end }}
+{{- end }}
+{{- toJson $value }}
+{{- end }}
+
+{{/* Each of these gives one line for each problem. */}}
+
+{{- define "isomer.fissionProblems" }}
+{{- range $entry := (.Files.Get "fission-values.yaml" | fromYaml).refused }}
+{{- range $path := $entry.values }}
+{{- if not (has (include "isomer.valueAt" (list $ $path)) (list "null" "false" `""` (toJson $entry.except))) }}
+{{ $path }} is a value of Fission's that cannot be honoured: {{ $entry.advice }}.
+{{- end }}
+{{- end }}
+{{- end }}
+{{- if eq .Values.tenancy.mode "dynamic" }}
+tenancy.mode is "dynamic", which needs a tenant controller, and this release has none: use "static" or "cluster".
+{{- end }}
+{{- if regexMatch "(^|/)fission/fetcher$" .Values.fetcher.image }}
+fetcher.image is Fission's, which cannot work with Isomer's executor: remove it and fetcher.imageTag.
+{{- end }}
+{{- end }}
+
+{{- define "isomer.valueProblems" }}
+{{- $namespaces := include "isomer.namespaces" . | fromJsonArray }}
+{{- if has .Release.Namespace $namespaces }}
+Namespace "{{ .Release.Namespace }}" would hold both functions and the master key: install with --namespace fission --create-namespace, and keep that one out of defaultNamespace and additionalFissionNamespaces.
+{{- end }}
+{{- range $namespaces }}
+{{- if hasPrefix "kube-" . }}
+Namespace "{{ . }}" is Kubernetes' own, and cannot hold functions: remove it from defaultNamespace and additionalFissionNamespaces.
+{{- end }}
+{{- end }}
+{{- if and (not $namespaces) (eq .Values.tenancy.mode "static") }}
+No namespace would be served: set defaultNamespace, or tenancy.mode=cluster.
+{{- end }}
+
+{{- with .Values.internalAuth }}
+{{- if and .secret (lt (len .secret) 32) }}
+internalAuth.secret is shorter than 32 characters: give a longer one, or leave it empty to have one generated.
+{{- end }}
+{{- if and .existingSecret (or .secret .oldSecret) }}
+internalAuth.existingSecret is set together with internalAuth.secret or oldSecret: keep one source.
+{{- end }}
+{{- end }}
+
+{{- with .Values.router }}
+{{- $needed := add (int .preStopSleep) (include "isomer.seconds" .gracefulShutdownTimeout) }}
+{{- if le (int (.terminationGracePeriodSeconds | default 30)) $needed }}
+router.terminationGracePeriodSeconds would cut off running calls: make it more than {{ $needed }}, which is preStopSleep plus gracefulShutdownTimeout.
+{{- end }}
+{{- if lt (list 8080 (int .port) (int .internalPort) | uniq | len) 3 }}
+router.port and router.internalPort must differ from each other and from 8080, the port of the metrics.
+{{- end }}
+{{- if gt (int .autoscaling.minReplicas) (int .autoscaling.maxReplicas) }}
+router.autoscaling.maxReplicas must be at least minReplicas.
+{{- end }}
+{{- end }}
+
+{{- with .Values.persistence }}
+{{- if include "isomer.usesS3" $ }}
+{{- if not .s3.bucketName }}
+persistence.s3.bucketName is needed with storageType s3.
+{{- end }}
+{{- if not (or .s3.existingSecret (and .s3.accessKeyId .s3.secretAccessKey)) }}
+S3 needs keys: set persistence.s3.existingSecret, or accessKeyId and secretAccessKey.
+{{- end }}
+{{- else if and (not .enabled) (gt (int $.Values.storagesvc.replicas) 1) }}
+With persistence.enabled=false each storage pod would have archives of its own: set storagesvc.replicas=1.
+{{- else if and .enabled (eq .accessMode "ReadWriteOncePod") (ne $.Values.storagesvc.deploymentStrategy.type "Recreate") }}
+A ReadWriteOncePod volume cannot be shared during an update: set storagesvc.deploymentStrategy.type=Recreate.
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* Not empty if the object, found by `lookup`, exists and was not made by this chart. */}}
+{{- define "isomer.isForeign" -}}
+{{ if and . (ne (dig "metadata" "labels" "app.kubernetes.io/part-of" "" .) "isomer") }}true{{ end }}
+{{- end }}
+
+{{- define "isomer.clusterProblems" }}
+{{- $home := .Release.Namespace }}
+{{- if semverCompare "<1.32.0-0" .Capabilities.KubeVersion.Version }}
+Isomer needs Kubernetes 1.32 or later, and this is {{ .Capabilities.KubeVersion.Version }}: upgrade the cluster. With `helm template`, pass --kube-version.
+{{- end }}
+{{- if include "isomer.isForeign" (lookup "apps/v1" "Deployment" $home "executor") }}
+Fission is still installed in namespace "{{ $home }}": uninstall it first, which leaves its CRDs and your objects. See "Moving from Fission" in docs/install.md.
+{{- else if and .Values.internalAuth.enabled (not .Values.internalAuth.existingSecret) }}
+{{- if include "isomer.isForeign" (lookup "v1" "Secret" $home "fission-internal-auth") }}
+Secret "fission-internal-auth" is left from Fission, which copies that key to function namespaces. Delete it and its copies: kubectl delete secret --all-namespaces --field-selector metadata.name=fission-internal-auth. If it is your own, set internalAuth.existingSecret to it.
+{{- end }}
+{{- end }}
+{{- with lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "isomer-executor" }}
+{{- if not (include "isomer.owns" (list $ .)) }}
+A cluster holds one Isomer, and this one has the release "{{ dig "metadata" "annotations" "meta.helm.sh/release-name" "" . }}" in namespace "{{ dig "metadata" "annotations" "meta.helm.sh/release-namespace" "" . }}": upgrade or uninstall that.
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,53 @@
+{{- if .Values.admissionPolicies.enabled }}
+{{- range $file, $_ := .Files.Glob "generated/policies/*.yaml" }}
+---
+{{ $.Files.Get $file }}
+{{- end }}
+---
+# What RBAC cannot say about the services' own writes.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: isomer-services
+  labels: {{- include "isomer.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      {{- range $group, $resources := dict
+        "" (list "pods" "services" "secrets")
+        "apps" (list "deployments" "deployments/scale")
+        "autoscaling" (list "horizontalpodautoscalers")
+        "discovery.k8s.io" (list "endpointslices")
+        "fission.io" (list "functions" "fissiontenants")
+      }}
+      - apiGroups: [{{ quote $group }}]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: {{ toJson $resources }}
+      {{- end }}
+  matchConditions:
+    - name: by-the-executor
+      expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:isomer-executor"
+  variables:
+    - { name: place, expression: 'request.?namespace.orValue("")' }
+    - { name: written, expression: dyn(object) }
+  validations:
+    - expression: variables.place != {{ quote .Release.Namespace }} && !variables.place.startsWith("kube-")
+      message: The executor writes only in function namespaces.
+    - expression: >-
+        request.resource.resource != "secrets" ||
+        (request.name == "fission-internal-auth-keys" && variables.written.?type.orValue("Opaque") == "Opaque")
+      message: The executor writes no Secret but a namespace's keys.
+    - expression: request.resource.group != "fission.io" || variables.written.?spec == dyn(oldObject).?spec
+      message: The executor may release a finalizer, but not change a spec.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: isomer-services
+  labels: {{- include "isomer.labels" . | nindent 4 }}
+spec:
+  policyName: isomer-services
+  validationActions: [Deny]
+{{- end }}

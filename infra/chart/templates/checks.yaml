@@ -1,0 +1,4 @@
+{{- $found := print (include "isomer.clusterProblems" .) (include "isomer.fissionProblems" .) (include "isomer.valueProblems" .) }}
+{{- with $found }}
+{{- fail (print "Isomer cannot be installed like this:" (replace "\n" "\n- " .)) }}
+{{- end }}

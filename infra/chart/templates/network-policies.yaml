@@ -1,0 +1,72 @@
+{{/* Takes (list $ name namespace podSelector ingress). */}}
+{{- define "isomer.networkPolicy" }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: isomer-{{ index . 1 }}
+  namespace: {{ index . 2 | quote }}
+  labels: {{- include "isomer.labels" (first .) | nindent 4 }}
+spec:
+  podSelector: {{- index . 3 | toYaml | nindent 4 }}
+  policyTypes: [Ingress]
+  ingress: {{- last . | toYaml | nindent 4 }}
+{{- end }}
+
+{{- define "isomer.flows" }}
+{{- $home := dict "matchLabels" (dict "kubernetes.io/metadata.name" .Release.Namespace) }}
+peers:
+  - &router { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: router } } }
+  - &executor { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: executor } } }
+  - &functions
+    namespaceSelector: {}
+    podSelector: &functionPods { matchExpressions: [{ key: executorType, operator: In, values: [poolmgr, newdeploy] }] }
+metrics: &metrics
+  ports: [{ port: 8080 }]
+  {{- with .Values.networkPolicy.metricsFrom }}
+  from: {{ toJson . }}
+  {{- else }}
+  from: [{ namespaceSelector: {}, podSelector: { matchExpressions: [{ key: executorType, operator: DoesNotExist }] } }]
+  {{- end }}
+services:
+  router:
+    - *metrics
+    - ports: [{ port: {{ int .Values.router.port }} }]
+    - ports: [{ port: {{ int .Values.router.internalPort }} }]
+      from:
+        - podSelector: {}
+        {{- range .Values.networkPolicy.routerInternalFrom }}
+        - {{ toJson . }}
+        {{- end }}
+  executor:
+    - *metrics
+    - { ports: [{ port: 8888 }], from: [*router, *executor] }
+  storagesvc:
+    - *metrics
+    - { ports: [{ port: 8000 }], from: [*executor, *functions] }
+  release-controller:
+    - *metrics
+functions:
+  functions:
+    pods: *functionPods
+    ingress:
+      - { ports: [{ port: 8888 }], from: [*router] }
+      - { ports: [{ port: 8000 }, { port: 8888 }], from: [*executor] }
+  {{- /* These choose their own port. */}}
+  container-functions:
+    pods: { matchLabels: { executorType: container } }
+    ingress: [{ from: [*router, *executor] }]
+{{- end }}
+
+{{- if .Values.networkPolicy.enabled }}
+{{- $flows := include "isomer.flows" . | fromYaml }}
+{{- range $service, $_ := include "isomer.services" . | fromJson }}
+{{- $pods := dict "matchLabels" (dict "svc" $service) }}
+{{- include "isomer.networkPolicy" (list $ $service $.Release.Namespace $pods (get $flows.services $service)) }}
+{{- end }}
+{{- range $namespace := include "isomer.namespaces" . | fromJsonArray }}
+{{- range $name, $policy := $flows.functions }}
+{{- include "isomer.networkPolicy" (list $ $name $namespace $policy.pods $policy.ingress) }}
+{{- end }}
+{{- end }}
+{{- end }}
