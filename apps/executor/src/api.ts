@@ -10,6 +10,8 @@ import { streamLogs } from './logs/log-stream.ts';
 export interface ExecutorApiDeps {
   authorize: Authorize;
   logs: LogStore;
+  /** Brings the function's stored lines up to date. */
+  collectOutput(key: string): Promise<void>;
   functionExists(key: string): boolean;
   instances(namespace: string): InstanceSummary[];
   metrics: HttpMetrics;
@@ -17,6 +19,8 @@ export interface ExecutorApiDeps {
 }
 
 const MAX_LOG_READERS = 256;
+/** How often a follower's function has its pods' logs read. */
+const COLLECT_MS = 500;
 
 const logQuery = z.object({
   tail: z.coerce.number().int().min(0).optional(),
@@ -44,7 +48,7 @@ export function createExecutorApi(deps: ExecutorApiDeps): Hono {
         : c.json({ code: 'UNAUTHORIZED', message: `Send a valid Kubernetes token in ${USER_TOKEN_HEADER}.` }, 401);
     })
     .get('/v1/namespaces/:namespace/instances', (c) => c.json(deps.instances(c.req.param('namespace'))))
-    .get('/v1/namespaces/:namespace/functions/:name/logs', (c) => {
+    .get('/v1/namespaces/:namespace/functions/:name/logs', async (c) => {
       const { namespace, name } = c.req.param();
       const query = logQuery.safeParse(c.req.query());
       if (!query.success) return c.json({ code: 'INVALID', message: z.prettifyError(query.error) }, 400);
@@ -60,7 +64,13 @@ export function createExecutorApi(deps: ExecutorApiDeps): Hono {
       // Hono answers HEAD from this handler and drops the body unread, which would leave a follower behind.
       if (c.req.method === 'HEAD') return c.body(null, 200);
       logReaders++;
-      const body = streamLogs(deps.logs, `${namespace}/${name}`, query.data, deps.stopping, () => logReaders--);
+      const key = `${namespace}/${name}`;
+      await deps.collectOutput(key);
+      const collecting = setInterval(() => void deps.collectOutput(key), COLLECT_MS);
+      const body = streamLogs(deps.logs, key, query.data, deps.stopping, () => {
+        clearInterval(collecting);
+        logReaders--;
+      });
       return c.body(body, 200, { 'Content-Type': 'application/x-ndjson' });
     })
     .onError((error, c) => c.json({ code: 'UNAVAILABLE', message: describeError(error) }, 503));

@@ -3,22 +3,25 @@ import type { InstanceSummary } from '@isomer/protocol/executor-api';
 import type { ExecutorMessage } from '@isomer/protocol/link';
 import type { FleetContext } from './fleet/context.ts';
 import { Fleet } from './fleet/fleet.ts';
+import type { FleetBase } from './fleet/fleet-base.ts';
 import type { Member } from './fleet/member.ts';
+import { WorkloadFleet } from './fleet/workload-fleet.ts';
+import { isProblem } from './problem.ts';
 import type { Resolution } from './revisions/resolver.ts';
 import type { LinkHandler } from './router-links.ts';
 
 const SHOWN_AS = { standby: 'starting', serving: 'serving', draining: 'draining', stopping: 'draining' } as const;
 
-function summarize({ fn, load }: Fleet, { instance, revision, state, startedAt }: Member): InstanceSummary {
+function summarize({ fn, load }: FleetBase, { instance, revision, state, startedAt }: Member): InstanceSummary {
   return {
     name: instance.id,
     state: SHOWN_AS[state],
-    environment: revision.template.environment.metadata.name,
+    environment: revision.environmentName,
     function: fn.metadata.name,
-    executorType: functionSettings(fn).executorType === 'poolmgr' ? 'poolmgr' : 'newdeploy',
+    executorType: revision.executorType,
     address: `${instance.host}:${instance.port}`,
     pid: instance.pid,
-    memoryLimitBytes: revision.template.memoryLimitBytes,
+    memoryLimitBytes: revision.memoryLimitBytes,
     runningCalls: load.runningOn(instance.id),
     startedAt: new Date(startedAt).toISOString(),
   };
@@ -27,25 +30,25 @@ function summarize({ fn, load }: Fleet, { instance, revision, state, startedAt }
 /** Every function's fleet, and the way from a router's message to the one that it concerns. */
 export class Fleets implements LinkHandler {
   readonly #context: FleetContext;
-  readonly #byKey = new Map<string, Fleet>();
+  readonly #byKey = new Map<string, FleetBase>();
   /** Includes deleted functions, until their instances have ended. */
-  readonly #byUid = new Map<string, Fleet>();
+  readonly #byUid = new Map<string, FleetBase>();
 
   constructor(context: FleetContext) {
     this.#context = context;
   }
 
-  get(key: string): Fleet | undefined {
+  get(key: string): FleetBase | undefined {
     return this.#byKey.get(key);
   }
 
-  values(): MapIterator<Fleet> {
+  values(): MapIterator<FleetBase> {
     return this.#byKey.values();
   }
 
   apply(resolution: Resolution, prewarm: boolean): void {
     const key = objectKey(resolution.fn);
-    const fleet = this.#byKey.get(key) ?? new Fleet(resolution, this.#context);
+    const fleet = this.#fleetFor(resolution, this.#byKey.get(key));
     this.#byKey.set(key, fleet);
     this.#byUid.set(resolution.fn.metadata.uid, fleet);
     fleet.update(resolution, prewarm);
@@ -71,6 +74,14 @@ export class Fleets implements LinkHandler {
       .flatMap((fleet) => fleet.roster.members().map((member) => summarize(fleet, member)));
   }
 
+  async collectOutput(key: string): Promise<void> {
+    await Promise.all(
+      this.get(key)
+        ?.roster.members()
+        .map(({ instance }) => instance.collectOutput?.()) ?? [],
+    );
+  }
+
   *announcements(): Iterable<ExecutorMessage> {
     for (const { roster } of this.#byUid.values()) if (!roster.isEmpty) yield roster.announcement();
   }
@@ -87,5 +98,14 @@ export class Fleets implements LinkHandler {
 
   onRouterGone(router: object): void {
     for (const { load } of this.#byUid.values()) load.forget(router);
+  }
+
+  #fleetFor(resolution: Resolution, existing: FleetBase | undefined): FleetBase {
+    const { fn, outcome } = resolution;
+    if (existing && (isProblem(outcome) || existing.runs(outcome))) return existing;
+    const { workloads } = this.#context.driver;
+    return workloads && functionSettings(fn).executorType !== 'poolmgr'
+      ? new WorkloadFleet(resolution, this.#context, workloads, existing)
+      : new Fleet(resolution, this.#context, existing);
   }
 }

@@ -2,7 +2,7 @@ import { ANNOTATIONS, type FissionFunction, functions, type Stored } from '@isom
 import { type KubeClient, writeConditions } from '@isomer/controller';
 import { findCondition } from '@isomer/k8s-conditions';
 import { formatInputs, INPUTS_OBSERVED, readyFor } from '@isomer/protocol/observed-inputs';
-import type { Fleet } from './fleet/fleet.ts';
+import type { FleetBase } from './fleet/fleet-base.ts';
 import { FALLBACK_NOTE, type Verdict } from './fleet/verdict.ts';
 import type { Resolution } from './revisions/resolver.ts';
 
@@ -23,7 +23,7 @@ export function wantsPrewarm(resolution: Resolution): boolean {
 export async function writeFunctionStatus(
   client: KubeClient,
   fn: Stored<FissionFunction>,
-  fleet: Fleet,
+  fleet: FleetBase,
 ): Promise<void> {
   const { verdict, resolution } = fleet;
   if (!verdict || resolution.fn.metadata.generation !== fn.metadata.generation) return;

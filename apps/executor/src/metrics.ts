@@ -1,6 +1,6 @@
 import type { FissionFunction, Stored } from '@isomer/api';
 import { Counter, collect, Histogram, type Registry } from '@isomer/service';
-import type { Fleet } from './fleet/fleet.ts';
+import type { FleetBase } from './fleet/fleet-base.ts';
 
 const labelNames = ['function_name', 'function_namespace'] as const;
 type FunctionLabel = (typeof labelNames)[number];
@@ -16,7 +16,7 @@ export class ExecutorMetrics {
   readonly #startErrors: Counter<FunctionLabel>;
   readonly #running: Histogram<FunctionLabel>;
 
-  constructor(registry: Registry, fleets: () => Iterable<Fleet>) {
+  constructor(registry: Registry, fleets: () => Iterable<FleetBase>) {
     const shared = { labelNames, registers: [registry] };
     this.#starts = new Counter({
       ...shared,

@@ -1,32 +1,27 @@
-import { type Environment, functionSettings, poolSize, type Stored } from '@isomer/api';
+import { type Environment, poolSize, type Stored } from '@isomer/api';
 import type { InstanceDriver, Pool } from './drivers/driver.ts';
 import { isProblem } from './problem.ts';
 import type { Resolution } from './revisions/resolver.ts';
-import { type Template, templateFor } from './revisions/revision.ts';
+import { hasCode, type Template } from './revisions/revision.ts';
 
-function canRun(driver: Pick<InstanceDriver, 'check'>, template: Template): boolean {
-  try {
-    driver.check(template);
-    return true;
-  } catch {
-    return false; // The status of each function that uses it says why.
-  }
-}
-
-/** One pool for each Environment, and one more for each memory limit that some function of it has. */
+/** One pool for each Environment, and one more for each other template that some function of it needs. */
 export function planPools(
   environments: Iterable<Stored<Environment>>,
   resolutions: Iterable<Resolution>,
-  driver: Pick<InstanceDriver, 'check'>,
+  driver: Pick<InstanceDriver, 'templateFor'>,
 ): Pool[] {
   const templates = new Map<string, Template>();
   for (const environment of environments) {
-    const template = templateFor(environment);
-    if (canRun(driver, template)) templates.set(template.key, template);
+    try {
+      const template = driver.templateFor(environment);
+      templates.set(template.key, template);
+    } catch (error) {
+      if (!isProblem(error)) throw error; // The status of each function that uses it says why.
+    }
   }
-  for (const { fn, outcome } of resolutions) {
-    if (isProblem(outcome) || templates.has(outcome.template.key)) continue;
-    if (functionSettings(fn).executorType === 'poolmgr') templates.set(outcome.template.key, outcome.template);
+  for (const { outcome } of resolutions) {
+    if (isProblem(outcome) || !hasCode(outcome) || templates.has(outcome.template.key)) continue;
+    if (outcome.executorType === 'poolmgr') templates.set(outcome.template.key, outcome.template);
   }
   return [...templates.values()].map((template) => ({ template, size: poolSize(template.environment) }));
 }

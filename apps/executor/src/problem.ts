@@ -16,6 +16,7 @@ const REASONS = [
   'MountConflict',
   'CrashLoop',
   'AtCapacity',
+  'InvalidSpec',
 ] as const;
 export type ProblemReason = (typeof REASONS)[number];
 

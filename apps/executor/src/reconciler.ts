@@ -13,11 +13,12 @@ import type { Input } from '@isomer/protocol/observed-inputs';
 import type { StorageClient } from '@isomer/protocol/storage';
 import { MultiMap, type ServiceContext } from '@isomer/service';
 import type { InstanceDriver } from './drivers/driver.ts';
+import { hasFissionFinalizer, releaseFissionFinalizers } from './finalizers.ts';
 import type { Fleets } from './fleets.ts';
 import { wantsPrewarm, writeFunctionStatus } from './function-status.ts';
 import { writePackageStatus } from './package-status.ts';
 import { planPools } from './pool-plan.ts';
-import { PackageCode } from './revisions/package-code.ts';
+import { isImported, PackageCode } from './revisions/package-code.ts';
 import { type ResolverDeps, resolve } from './revisions/resolver.ts';
 import { WRITE_DELAY_MS } from './slice-publisher.ts';
 
@@ -26,6 +27,9 @@ export interface ReconcilerDeps extends ServiceContext {
   storage: StorageClient;
   driver: InstanceDriver;
   fleets: Fleets;
+  servesNamespace(name: string): boolean;
+  /** Hears, once, the UID of every function that there is. */
+  onFunctions(uids: ReadonlySet<string>): void;
   /** The function is gone, or another has taken its name. */
   onDeleted(key: string): void;
 }
@@ -43,7 +47,7 @@ export class Reconciler {
   readonly #deps: ReconcilerDeps;
   readonly #resolver: ResolverDeps;
   readonly #functions: WatchCache<FissionFunction>;
-  readonly #queues: Record<'functions' | 'functionStatus' | 'packageStatus' | 'pools', WorkQueue>;
+  readonly #queues: Record<'functions' | 'functionStatus' | 'packageStatus' | 'pools' | 'finalizers', WorkQueue>;
   /** Function keys by `Kind namespace/name` of what they read, and the reverse. */
   readonly #readers = new MultiMap<string>();
   readonly #reads = new MultiMap<string>();
@@ -52,32 +56,33 @@ export class Reconciler {
   readonly #watching = new AbortController();
 
   constructor(deps: ReconcilerDeps) {
-    const { client, storage, driver, log, clock } = deps;
+    const { client, storage, driver, servesNamespace, log, clock } = deps;
     const queue = (name: string, reconcile: (key: string) => Promise<void>) =>
       new WorkQueue(reconcile, { name, log, clock, workers: 4 });
     this.#deps = deps;
-    this.#functions = new WatchCache(client, functions, { log, clock });
+    this.#functions = new WatchCache(client, functions, { log, clock, servesNamespace });
     this.#resolver = {
       client,
-      environments: new WatchCache(client, environments, { log, clock }),
-      packages: new WatchCache(client, packages, { log, clock }),
-      packageCode: new PackageCode(storage, clock, (key) => this.#changed('Package', key)),
-      checkTemplate: (template) => driver.check(template),
+      environments: new WatchCache(client, environments, { log, clock, servesNamespace }),
+      packages: new WatchCache(client, packages, { log, clock, servesNamespace }),
+      packageCode: new PackageCode(storage, clock, (key) => this.#changed('Package', key), client),
+      driver,
     };
     this.#queues = {
       functions: queue('functions', (key) => this.#reconcileFunction(key)),
       functionStatus: queue('function-status', (key) => this.#writeFunctionStatus(key)),
       packageStatus: queue('package-status', (key) => this.#writePackageStatus(key)),
+      finalizers: queue('finalizers', (key) => this.#releaseFinalizers(key)),
       pools: queue('pools', async () => this.#planPools()),
     };
   }
 
   async start(): Promise<void> {
-    const { client, log, clock } = this.#deps;
+    const { client, servesNamespace, log, clock } = this.#deps;
     const { signal } = this.#watching;
     // Only the Secrets and ConfigMaps that functions name are read; of the rest, it is enough to hear that they changed.
-    const secretNames = new WatchCache(client, secrets, { log, clock, metadataOnly: true });
-    const configMapNames = new WatchCache(client, configMaps, { log, clock, metadataOnly: true });
+    const secretNames = new WatchCache(client, secrets, { log, clock, servesNamespace, metadataOnly: true });
+    const configMapNames = new WatchCache(client, configMaps, { log, clock, servesNamespace, metadataOnly: true });
     secretNames.onChange((key) => this.#changed('Secret', key));
     configMapNames.onChange((key) => this.#changed('ConfigMap', key));
     this.#resolver.environments.onChange((key) => {
@@ -85,13 +90,14 @@ export class Reconciler {
       this.#queues.pools.add('all');
     });
     this.#resolver.packages.onChange((key, current) => {
-      if (!current?.spec.deployment?.url) this.#resolver.packageCode.forget(key);
+      if (!isImported(current?.spec.deployment)) this.#resolver.packageCode.forget(key);
       this.#changed('Package', key);
       this.#queues.packageStatus.add(key);
     });
     this.#functions.onChange((key, current, previous) => {
       if (!current || !previous || differsBeyondStatus(current, previous)) this.#queues.functions.add(key);
       else this.#queues.functionStatus.add(key);
+      if (current && hasFissionFinalizer(current)) this.#queues.finalizers.add(key);
     });
     const inputs = [secretNames, configMapNames, this.#resolver.environments, this.#resolver.packages];
     for (const cache of inputs) {
@@ -102,6 +108,8 @@ export class Reconciler {
     }
     await Promise.all(inputs.map((cache) => cache.start(signal)));
     await this.#functions.start(signal);
+    this.#deps.onFunctions(new Set(this.#functions.values().map(({ metadata }) => metadata.uid)));
+    this.#queues.pools.addAfter('all', POOL_PLAN_DELAY_MS);
   }
 
   exists(functionKey: string): boolean {
@@ -158,6 +166,11 @@ export class Reconciler {
   async #writePackageStatus(key: string): Promise<void> {
     const pkg = this.#resolver.packages.get(key);
     if (pkg) await writePackageStatus(this.#deps.client, pkg);
+  }
+
+  async #releaseFinalizers(key: string): Promise<void> {
+    const fn = this.#functions.get(key);
+    if (fn) await releaseFissionFinalizers(this.#deps.client, functions, fn);
   }
 
   #planPools(): void {

@@ -9,7 +9,7 @@ import {
   type RouterMessage,
   readRouterMessage,
 } from '@isomer/protocol/link';
-import type { Logger } from '@isomer/service';
+import type { Clock, Logger } from '@isomer/service';
 import { type WebSocket, WebSocketServer } from 'ws';
 import type { Routers } from './fleet/context.ts';
 
@@ -24,23 +24,47 @@ export interface LinkHandler {
 const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
 
 interface Wait {
-  pending: Set<WebSocket>;
+  /** Links, and stand-ins for the routers that may be about to link. */
+  pending: Set<object>;
   done(): void;
+}
+
+export interface RouterLinksOptions {
+  masters: Masters | undefined;
+  /** For how long a router that has no link is taken to be holding every instance. */
+  relinkMs: number;
+  clock: Clock;
+  log: Logger;
 }
 
 /** The executor's end of each router's link. */
 export class RouterLinks implements Routers {
   readonly #server = new WebSocketServer({ noServer: true, maxPayload: MAX_LINK_MESSAGE_BYTES });
   readonly #verify: ReturnType<typeof createNodeVerifier> | undefined;
-  readonly #log: Logger;
+  readonly #options: RouterLinksOptions;
   readonly #routers = new Set<WebSocket>();
+  readonly #absent = new Set<object>();
   /** By instance id or barrier number. */
   readonly #waits = new Map<string | number, Wait>();
   #barriers = 0;
 
-  constructor(masters: Masters | undefined, log: Logger) {
+  constructor(options: RouterLinksOptions) {
+    const { masters } = options;
     this.#verify = masters && createNodeVerifier({ keys: keysFromMasters(masters, 'executor'), maxBodyBytes: 0 });
-    this.#log = log;
+    this.#options = options;
+  }
+
+  /** No instance counts as released until routers have had time to link. */
+  expectRelinks(): void {
+    const { relinkMs, clock } = this.#options;
+    if (relinkMs === 0) return;
+    const absentee = {};
+    this.#absent.add(absentee);
+    this.#joinReleases(absentee);
+    clock.after(relinkMs, () => {
+      this.#absent.delete(absentee);
+      this.#stopAwaiting(absentee);
+    });
   }
 
   async accept(request: IncomingMessage, socket: Duplex, head: Buffer, handler: LinkHandler): Promise<void> {
@@ -75,16 +99,20 @@ export class RouterLinks implements Routers {
   }
 
   close(): void {
+    this.#waits.clear();
     this.#server.close();
     for (const router of this.#routers) router.terminate();
   }
 
   #await(key: string | number, done: () => void): void {
-    this.#waits.set(key, { pending: new Set(this.#routers), done });
+    this.#waits.set(key, {
+      pending: new Set([...this.#routers, ...(typeof key === 'string' ? this.#absent : [])]),
+      done,
+    });
     queueMicrotask(() => this.#answered(key, undefined));
   }
 
-  #answered(key: string | number, router: WebSocket | undefined): void {
+  #answered(key: string | number, router: object | undefined): void {
     const wait = this.#waits.get(key);
     if (router) wait?.pending.delete(router);
     if (!wait || wait.pending.size > 0) return;
@@ -92,8 +120,17 @@ export class RouterLinks implements Routers {
     wait.done();
   }
 
+  #joinReleases(router: object): void {
+    for (const [key, { pending }] of this.#waits) if (typeof key === 'string') pending.add(router);
+  }
+
+  #stopAwaiting(router: object): void {
+    for (const key of [...this.#waits.keys()]) this.#answered(key, router);
+  }
+
   #adopt(router: WebSocket, handler: LinkHandler): void {
     this.#routers.add(router);
+    this.#joinReleases(router);
     dropWhenSilent(router);
     for (const message of [...handler.announcements(), { type: 'listed' }]) router.send(JSON.stringify(message));
     router.on('message', (data) => {
@@ -102,11 +139,12 @@ export class RouterLinks implements Routers {
       else if (message?.type === 'caught-up') this.#answered(message.barrier, router);
       else if (message) handler.onMessage(router, message);
     });
-    router.on('error', (error) => this.#log.warn({ cause: error.message }, 'a link to a router failed'));
+    router.on('error', (error) => this.#options.log.warn({ cause: error.message }, 'a link to a router failed'));
     router.on('close', () => {
       this.#routers.delete(router);
       handler.onRouterGone(router);
-      for (const key of [...this.#waits.keys()]) this.#answered(key, router);
+      this.expectRelinks();
+      this.#stopAwaiting(router);
     });
   }
 }

@@ -10,6 +10,19 @@ export const executorSettings = z.object({
   EXECUTOR_STOP_SECONDS: setting.integer(60, 0, 86_400),
   LOG_STORE_FUNCTION_KIB: setting.integer(1024, 32),
   LOG_STORE_TOTAL_MIB: setting.integer(64, 1),
+  FISSION_RESOURCE_NAMESPACES: setting.list([]),
+  POD_NAMESPACE: setting.optionalText(),
+});
+
+const required = z.string({ error: 'the pod driver needs it' });
+
+export const clusterSettings = executorSettings.extend({
+  EXECUTOR_MAX_INSTANCES: setting.integer(5000, 1),
+  POD_POLICY_PATH: required,
+  POD_NAMESPACE: required,
+  POD_NAME: required,
+  POD_IP: required,
 });
 
 export type ExecutorSettings = z.output<typeof executorSettings>;
+export type ClusterSettings = z.output<typeof clusterSettings>;

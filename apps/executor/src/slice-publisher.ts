@@ -1,8 +1,8 @@
-import { type EndpointSlice, endpointSlices, type FissionFunction, objectKey, type Stored } from '@isomer/api';
+import { type EndpointSlice, endpointSlices, type FissionFunction, LABELS, objectKey, type Stored } from '@isomer/api';
 import { type KubeClient, WorkQueue } from '@isomer/controller';
 import { OWN_SLICES_SELECTOR, sliceFor } from '@isomer/protocol/endpoint-slices';
-import type { InstanceAddress } from '@isomer/protocol/link';
 import { errorCode, type ServiceContext } from '@isomer/service';
+import type { Member } from './fleet/member.ts';
 
 /** Routers have the news over their links already, so the write can wait until the first call has been served. */
 export const WRITE_DELAY_MS = 25;
@@ -11,9 +11,10 @@ export const WRITE_DELAY_MS = 25;
 export class SlicePublisher {
   readonly #client: KubeClient;
   readonly #queue: WorkQueue;
-  /** By function UID and then by the slice's key. */
+  /** The keys of each function's slices, by its UID. */
   readonly #byFunction = new Map<string, Set<string>>();
-  readonly #wanted = new Map<string, EndpointSlice>();
+  /** By key: the slices that have yet to be created, or with `undefined`, deleted. */
+  readonly #due = new Map<string, EndpointSlice | undefined>();
 
   constructor(client: KubeClient, { log, clock }: ServiceContext) {
     this.#client = client;
@@ -22,25 +23,30 @@ export class SlicePublisher {
 
   /** Processes do not outlive their executor, so its slices then lead nowhere. */
   async removeAll(): Promise<void> {
-    const slices = await this.#client.list(endpointSlices, { labelSelector: OWN_SLICES_SELECTOR });
-    for (const { metadata } of slices) await this.#client.delete(endpointSlices, metadata);
+    for (const { metadata } of await this.#list()) await this.#client.delete(endpointSlices, metadata);
   }
 
-  publish(fn: Stored<FissionFunction>, instances: readonly InstanceAddress[]): void {
-    const { uid } = fn.metadata;
-    const before = this.#byFunction.get(uid) ?? new Set<string>();
-    const slices = new Map(
-      instances.map((instance) => sliceFor(fn, instance)).map((slice) => [objectKey(slice), slice]),
-    );
-    const now = new Set(slices.keys());
-    for (const key of before.symmetricDifference(now)) {
-      const slice = slices.get(key);
-      if (slice) this.#wanted.set(key, slice);
-      else this.#wanted.delete(key);
-      this.#queue.addAfter(key, WRITE_DELAY_MS);
+  /** Pods do. Each function's slices stand until its instances are first published. */
+  async inherit(): Promise<void> {
+    for (const slice of await this.#list()) {
+      const uid = slice.metadata.labels?.[LABELS.functionUid] ?? '';
+      this.#byFunction.set(uid, (this.#byFunction.get(uid) ?? new Set<string>()).add(objectKey(slice)));
     }
-    if (now.size > 0) this.#byFunction.set(uid, now);
-    else this.#byFunction.delete(uid);
+  }
+
+  keepOnly(functionUids: ReadonlySet<string>): void {
+    for (const uid of this.#byFunction.keys()) if (!functionUids.has(uid)) this.#replace(uid, []);
+  }
+
+  publish(fn: Stored<FissionFunction>, members: readonly Member[]): void {
+    const slices = members.map(({ address, instance }) => sliceFor(fn, address, instance.owner));
+    this.#replace(fn.metadata.uid, slices);
+  }
+
+  /** Makes one try at the writes that are due, and stops. */
+  async flush(): Promise<void> {
+    await this.#queue.stop();
+    await Promise.allSettled([...this.#due.keys()].map((key) => this.#write(key)));
   }
 
   /** A router that starts while there is no executor must not be sent to instances that have ended. */
@@ -49,12 +55,31 @@ export class SlicePublisher {
     await this.removeAll().catch(() => {}); // The next executor removes what is left.
   }
 
+  #list(): Promise<Stored<EndpointSlice>[]> {
+    return this.#client.list(endpointSlices, { labelSelector: OWN_SLICES_SELECTOR });
+  }
+
+  #replace(uid: string, wanted: readonly EndpointSlice[]): void {
+    const slices = new Map(wanted.map((slice) => [objectKey(slice), slice]));
+    const now = new Set(slices.keys());
+    for (const key of now.symmetricDifference(this.#byFunction.get(uid) ?? new Set<string>())) {
+      this.#due.set(key, slices.get(key));
+      this.#queue.addAfter(key, WRITE_DELAY_MS);
+    }
+    if (now.size > 0) this.#byFunction.set(uid, now);
+    else this.#byFunction.delete(uid);
+  }
+
   async #write(key: string): Promise<void> {
-    const slice = this.#wanted.get(key);
+    if (!this.#due.has(key)) return;
+    const slice = this.#due.get(key);
     const [namespace = '', name = ''] = key.split('/');
-    if (!slice) return void (await this.#client.delete(endpointSlices, { namespace, name }));
-    await this.#client.create(endpointSlices, slice).catch((error: unknown) => {
-      if (errorCode(error) !== 'ALREADY_EXISTS') throw error;
-    });
+    if (!slice) await this.#client.delete(endpointSlices, { namespace, name });
+    else {
+      await this.#client.create(endpointSlices, slice).catch((error: unknown) => {
+        if (errorCode(error) !== 'ALREADY_EXISTS') throw error;
+      });
+    }
+    if (this.#due.get(key) === slice) this.#due.delete(key);
   }
 }

@@ -4,7 +4,6 @@ import { Capacity } from '../src/fleet/capacity.ts';
 import { Fleet } from '../src/fleet/fleet.ts';
 import { Problem } from '../src/problem.ts';
 
-const template = { key: 't', environment: { spec: { terminationGracePeriod: 90 } } };
 const newdeploy = (MinScale, MaxScale) => ({
   InvokeStrategy: { ExecutionStrategy: { ExecutorType: 'newdeploy', MinScale, MaxScale } },
 });
@@ -20,6 +19,7 @@ function setUp(spec = {}, capacity = new Capacity(100)) {
   const barriers = [];
   const driver = {
     retain() {},
+    adopt: () => [],
     isSaturatedBy: () => false,
     start(wanted, _output, signal) {
       const [started, ended] = [Promise.withResolvers(), Promise.withResolvers()];
@@ -46,8 +46,8 @@ function setUp(spec = {}, capacity = new Capacity(100)) {
   const onStatus = () => statuses.push(fleet.verdict?.reason);
   const observer = new Proxy({ onStatus }, { get: (known, name) => known[name] ?? (() => {}) });
   const fn = { metadata: { uid: 'u' }, spec: { InvokeStrategy: {}, ...spec } };
-  const limits = { slots: 1, onceOnly: spec.onceOnly ?? false, timeoutSeconds: 60 };
-  const resolution = (id) => ({ fn, inputs: [], outcome: { id, template, ...limits, madeFrom: [`secret-of-${id}`] } });
+  const limits = { slots: 1, onceOnly: spec.onceOnly ?? false, timeoutSeconds: 60, drainSeconds: 90 };
+  const resolution = (id) => ({ fn, inputs: [], outcome: { id, code: {}, ...limits, madeFrom: [`secret-of-${id}`] } });
   const inputExists = (uid) => !deleted.has(uid);
   const fleet = new Fleet(resolution('a'), { driver, routers, observer, clock, capacity, inputExists });
   const catchUp = () => clock.advance(barriers.shift()() ?? 0);

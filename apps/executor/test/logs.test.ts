@@ -1,7 +1,7 @@
 import { ManualClock } from '@isomer/service/testing';
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { LineSplitter, MAX_LINE_BYTES } from '../src/drivers/process/lines.ts';
+import { LineSplitter, MAX_LINE_BYTES } from '../src/logs/lines.ts';
 import { LogStore } from '../src/logs/log-store.ts';
 import { streamLogs } from '../src/logs/log-stream.ts';
 

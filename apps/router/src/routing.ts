@@ -1,6 +1,6 @@
 import { endpointSlices, functions as functionResource, httpTriggers } from '@isomer/api';
-import { type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
-import { FUNCTION_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
+import { type KubeClient, servedNamespaces, WatchCache, WorkQueue } from '@isomer/controller';
+import { OWN_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
 import type { ServiceContext } from '@isomer/service';
 import { RouterMetrics } from './metrics.ts';
 import type { ExecutorLink } from './queue/executor-link.ts';
@@ -50,12 +50,13 @@ export class Routing {
 
   /** Resolves once routes and instances are loaded. */
   async start(): Promise<void> {
-    const { client, link, clock, log } = this.#deps;
+    const { client, link, settings, clock, log } = this.#deps;
+    const watching = { log, clock, servesNamespace: servedNamespaces(settings) };
     const { signal } = this.#watching;
     const directory = new InstanceDirectory(this.functions, link);
-    const functions = new WatchCache(client, functionResource, { log, clock });
-    const triggers = new WatchCache(client, httpTriggers, { log, clock });
-    const slices = new WatchCache(client, endpointSlices, { log, clock, labelSelector: FUNCTION_SLICES_SELECTOR });
+    const functions = new WatchCache(client, functionResource, watching);
+    const triggers = new WatchCache(client, httpTriggers, watching);
+    const slices = new WatchCache(client, endpointSlices, { ...watching, labelSelector: OWN_SLICES_SELECTOR });
     functions.onChange((key, current) => {
       const { added, removed } = this.functions.set(key, current);
       if (removed) directory.forget(removed);

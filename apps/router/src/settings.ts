@@ -11,6 +11,8 @@ export const routerSettings = z
     ROUTER_INTERNAL_HOST: setting.text('0.0.0.0'),
     ROUTER_INTERNAL_PORT: setting.port(8889),
     EXECUTOR_URL: z.url({ protocol: /^https?$/ }).default('http://executor.fission'),
+    FISSION_RESOURCE_NAMESPACES: setting.list([]),
+    POD_NAMESPACE: setting.optionalText(),
     ROUTER_GATEWAY_MODE: setting.flag(false),
     ROUTER_TRUSTED_PROXIES: setting
       .list(PRIVATE_RANGES)

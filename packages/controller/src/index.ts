@@ -12,6 +12,7 @@ export { type ConditionUpdate, writeConditions } from './conditions.ts';
 export { type ConnectOptions, connect } from './connect.ts';
 export { ApiFailure } from './failures.ts';
 export { type Election, type ElectionOptions, electLeader } from './leader.ts';
+export { servedNamespaces } from './namespaces.ts';
 export { type ObjectRef, objectPath, withQuery } from './paths.ts';
 export { type ChangeListener, WatchCache, type WatchCacheOptions } from './watch-cache.ts';
 export type { WatchEvent } from './watch-stream.ts';

@@ -20,6 +20,8 @@ export interface ElectionOptions {
 
 export interface Election {
   readonly isLeader: boolean;
+  /** The identity of whoever held the Lease when it was last read. */
+  readonly holder: string | undefined;
   /** Ends the term if there is one, waits for `lead` to return, and gives up the Lease. */
   stop(): Promise<void>;
 }
@@ -56,6 +58,10 @@ class Contender implements Election {
 
   get isLeader(): boolean {
     return this.#term?.controller.signal.aborted === false;
+  }
+
+  get holder(): string | undefined {
+    return this.#lock.holder;
   }
 
   stop(): Promise<void> {

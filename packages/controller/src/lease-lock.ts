@@ -9,6 +9,8 @@ const microTime = (ms: number) => new Date(ms).toISOString().replace('Z', '000Z'
 
 /** One contender's view of a Lease. Every write is guarded by the version that it read. */
 export class LeaseLock {
+  /** Who held it when it was last read. */
+  holder: string | undefined;
   readonly #client: KubeClient;
   readonly #ref: ObjectRef;
   readonly #identity: string;
@@ -27,11 +29,13 @@ export class LeaseLock {
   /** Takes or renews the Lease. False if another holds it, or got there first. */
   async claim(signal: AbortSignal): Promise<boolean> {
     const lease = await this.#client.get(leases, this.#ref, { signal });
+    this.holder = lease?.spec?.holderIdentity || undefined;
     if (lease && !this.#isAvailable(lease)) return false;
     const spec = this.#claimed(lease);
     try {
       if (lease) await this.#client.replace(leases, { ...lease, spec }, { signal });
       else await this.#client.create(leases, { metadata: this.#ref, spec }, { signal });
+      this.holder = this.#identity;
       return true;
     } catch (error) {
       if (errorCode(error) === 'CONFLICT' || errorCode(error) === 'ALREADY_EXISTS') return false;

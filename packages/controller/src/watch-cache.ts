@@ -8,6 +8,8 @@ import type { KubeClient, ListOptions } from './client.ts';
 export interface WatchCacheOptions extends Omit<ListOptions, 'signal'> {
   log: Logger;
   clock?: Clock | undefined;
+  /** Objects of other namespaces are left out. */
+  servesNamespace?: ((namespace: string) => boolean) | undefined;
 }
 
 /** `current` is absent after a deletion, and `previous` after a creation. */
@@ -29,6 +31,7 @@ export class WatchCache<T extends KubeObject> {
   readonly #selection: ListOptions;
   readonly #log: Logger;
   readonly #clock: Clock;
+  readonly #servesNamespace: (namespace: string) => boolean;
   readonly #listeners: ChangeListener<T>[] = [];
   #objects = new Map<string, Stored<T>>();
   /** Absent when only a new list can bring us up to date. */
@@ -36,7 +39,9 @@ export class WatchCache<T extends KubeObject> {
   #failures = 0;
   #synced: Promise<void> | undefined;
 
-  constructor(client: KubeClient, resource: Resource<T>, { log, clock, ...selection }: WatchCacheOptions) {
+  constructor(client: KubeClient, resource: Resource<T>, options: WatchCacheOptions) {
+    const { log, clock, servesNamespace = () => true, ...selection } = options;
+    this.#servesNamespace = servesNamespace;
     this.#client = client;
     this.#resource = resource;
     this.#selection = selection;
@@ -100,6 +105,7 @@ export class WatchCache<T extends KubeObject> {
     this.#objects = new Map();
     this.#resourceVersion = resourceVersion;
     for (const item of items) {
+      if (!this.#servesNamespace(item.metadata.namespace ?? '')) continue;
       const key = objectKey(item.metadata);
       const known = before.get(key);
       this.#objects.set(key, known && isSameVersion(known, item) ? known : item);
@@ -139,6 +145,7 @@ export class WatchCache<T extends KubeObject> {
   }
 
   #apply(object: Stored<T>, deleted: boolean): void {
+    if (!this.#servesNamespace(object.metadata.namespace ?? '')) return;
     const key = objectKey(object.metadata);
     const previous = this.#objects.get(key);
     if (deleted) this.#objects.delete(key);

@@ -1,12 +1,19 @@
-import { type EndpointSlice, type FissionFunction, functionSettings, LABELS, type Stored } from '@isomer/api';
+import {
+  type EndpointSlice,
+  type FissionFunction,
+  functionSettings,
+  LABELS,
+  type OwnerReference,
+  type Stored,
+} from '@isomer/api';
 import type { InstanceAddress } from './link.ts';
-
-/** The record of a function's instances that outlasts the executor: a router that cannot reach it reads these. */
-export const FUNCTION_SLICES_SELECTOR = `${LABELS.managedBy}=fission`;
 
 const WRITER_LABEL = 'endpointslice.kubernetes.io/managed-by';
 const WRITER = 'executor.isomer.dev';
-/** The slices that `sliceFor` makes, as opposed to those that Kubernetes makes for a Service. */
+/**
+ * The record of a function's instances that outlasts the executor: a router that cannot reach it reads these. They are
+ * the slices that `sliceFor` makes, and not those that Kubernetes makes for a Service, which know nothing of draining.
+ */
 export const OWN_SLICES_SELECTOR = `${WRITER_LABEL}=${WRITER}`;
 
 const REFUSES_ANNOTATION = 'isomer.dev/refuses-extra-calls';
@@ -21,8 +28,17 @@ export function callLimits(fn: FissionFunction): Pick<InstanceAddress, 'slots' |
   return { slots: onceOnly ? 1 : requestsPerPod, onceOnly };
 }
 
-/** A slice has one port for all its endpoints, and each process has a port of its own, so each gets a slice. */
-export function sliceFor(fn: Stored<FissionFunction>, instance: InstanceAddress): EndpointSlice {
+/** A name can be longer than a label's value. */
+export function labelValue(name: string): string {
+  return name.slice(0, 63).replace(/[-.]+$/, '');
+}
+
+/** Each instance gets a slice: a process has a port of its own, and a pod's slice goes with it, its `owner`. */
+export function sliceFor(
+  fn: Stored<FissionFunction>,
+  instance: InstanceAddress,
+  owner?: OwnerReference,
+): EndpointSlice {
   const { name, namespace, uid } = fn.metadata;
   return {
     apiVersion: 'discovery.k8s.io/v1',
@@ -33,13 +49,14 @@ export function sliceFor(fn: Stored<FissionFunction>, instance: InstanceAddress)
       labels: {
         [WRITER_LABEL]: WRITER,
         [LABELS.managedBy]: 'fission',
-        [LABELS.functionName]: name.slice(0, 63).replace(/[-.]+$/, ''),
+        [LABELS.functionName]: labelValue(name),
         [LABELS.functionNamespace]: namespace,
         [LABELS.functionUid]: uid,
       },
       annotations: { [REFUSES_ANNOTATION]: String(instance.refuses) },
+      ...(owner && { ownerReferences: [owner] }),
     },
-    addressType: 'IPv4',
+    addressType: instance.host.includes(':') ? 'IPv6' : 'IPv4',
     ports: [{ name: 'http', port: instance.port, protocol: 'TCP' }],
     endpoints: [{ addresses: [instance.host], conditions: { ready: true }, targetRef: { name: instance.id } }],
   };

@@ -30,10 +30,11 @@ export function logsPath(namespace: string, name: string, query: LogQuery = {}):
 export interface InstanceSummary {
   name: string;
   state: 'spare' | 'starting' | 'serving' | 'draining';
+  /** Empty for a container function. */
   environment: string;
   /** Absent for a spare. */
   function?: string;
-  executorType: 'poolmgr' | 'newdeploy';
+  executorType: 'poolmgr' | 'newdeploy' | 'container';
   address?: string;
   /** Present when the instance is a process on the executor's machine. */
   pid?: number;

@@ -1,5 +1,7 @@
+import type { Environment, FissionFunction, OwnerReference, Stored } from '@isomer/api';
 import type { InstanceSummary, LogEntry } from '@isomer/protocol/executor-api';
-import type { Revision, Template } from '../revisions/revision.ts';
+import type { Problem } from '../problem.ts';
+import type { ContainerRevision, ContainerTemplate, Revision, Template, Terms } from '../revisions/revision.ts';
 
 /** A runtime that has loaded a revision and takes calls. */
 export interface Instance {
@@ -11,6 +13,14 @@ export interface Instance {
   readonly refuses: boolean;
   /** Resolves when it is gone, for whatever cause, with words that finish "The instance …". */
   readonly ended: Promise<string>;
+  /** Resolves if Kubernetes sets about removing it, as in an eviction. It lasts until it is stopped, if it can. */
+  readonly leaving?: Promise<void>;
+  /** The object with which records of it should go. */
+  readonly owner?: OwnerReference;
+  /** The least time that `probe` needs, where that is more than a process does. */
+  readonly probeMs?: number;
+  /** For an instance whose output is not heard as it is printed: catches up with it. */
+  collectOutput?(): Promise<void>;
   /** Resolves once the runtime shows that it can still answer. Rejects if it cannot, or on abort. */
   probe(signal: AbortSignal): Promise<void>;
   /** Lets it finish its work for up to `graceMs`, then ends it. May be called again with less. */
@@ -23,21 +33,58 @@ export interface Pool {
 }
 
 /** Hears each line that an instance prints, from the moment that it is given a function. */
-export type Output = (instanceId: string, stream: LogEntry['stream'], line: string) => void;
+export type Output = (instanceId: string, stream: LogEntry['stream'], line: string, printedAt?: number) => void;
+
+export interface TemplateUse {
+  fn: Stored<FissionFunction>;
+  variables: Record<string, string>;
+}
+
+export interface Adopted {
+  instance: Instance;
+  terms: Terms;
+}
+
+export interface WorkloadState {
+  /** Undefined until the Deployment exists. */
+  replicas: number | undefined;
+  /** How many pods of the revision wait for `start` to give them its code. */
+  unloaded: number;
+  /** Why the revision's pods are not coming. */
+  problem: Problem | undefined;
+}
+
+/** Functions that run as Deployments. Kubernetes makes their pods, and an autoscaler says how many. */
+export interface Workloads {
+  /** Of a container function. Throws a Problem if it may not run. */
+  templateFor(fn: Stored<FissionFunction>): ContainerTemplate;
+  /** Keeps the function's objects on this revision, until `retain` drops it. `onChange` hears of them and its pods. */
+  apply(fn: Stored<FissionFunction>, revision: Revision | ContainerRevision, onChange: () => void): void;
+  scale(fn: Stored<FissionFunction>, replicas: number): void;
+  stateOf(fn: Stored<FissionFunction>, revision: Terms): WorkloadState;
+}
 
 /** Where instances run: nothing above this knows whether they are processes or pods. */
 export interface InstanceDriver {
-  /** Throws a Problem if this driver cannot run the template. */
-  check(template: Template): void;
+  /** Absent where there are no Deployments. */
+  readonly workloads?: Workloads;
+  /** Whether instances go on after the executor has stopped. */
+  readonly outlivesExecutor: boolean;
+  /** For one function, or for any that asks nothing special. Throws a Problem if this driver cannot run it. */
+  templateFor(environment: Stored<Environment>, use?: TemplateUse): Template;
   /** Keeps these pools of spare instances, and no others. */
   setPools(pools: readonly Pool[]): void;
   spares(namespace: string): InstanceSummary[];
   /** Specializes a spare, or a new instance if there is none. On a failure or an abort it leaves nothing running. */
   start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance>;
+  /** Takes charge of the function's working instances that `start` did not return: an earlier executor's, say. */
+  adopt(functionUid: string, output: Output): Adopted[];
   /** Whether these instances already want all the CPU that one more would have to share with them. */
   isSaturatedBy(instances: readonly Instance[]): boolean;
   /** Drops whatever it keeps for the function, other than for these revisions. */
-  retain(functionUid: string, revisions: readonly Revision[]): void;
-  /** Ends the spares, and resolves when every instance is gone. */
+  retain(functionUid: string, revisions: readonly Terms[]): void;
+  /** Ends the instances of functions that were deleted while there was no executor to see it. */
+  keepOnly(functionUids: ReadonlySet<string>): void;
+  /** Unless they outlive the executor, ends the spares, and resolves when every instance is gone. */
   close(): Promise<void>;
 }

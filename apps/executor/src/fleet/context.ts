@@ -1,9 +1,9 @@
 import type { FissionFunction, Stored } from '@isomer/api';
-import type { LogEntry } from '@isomer/protocol/executor-api';
-import type { ExecutorMessage, InstanceAddress } from '@isomer/protocol/link';
+import type { ExecutorMessage } from '@isomer/protocol/link';
 import type { Clock } from '@isomer/service';
-import type { InstanceDriver } from '../drivers/driver.ts';
+import type { InstanceDriver, Output } from '../drivers/driver.ts';
 import type { Capacity } from './capacity.ts';
+import type { Member } from './member.ts';
 
 /** The routers that are linked to this executor now. One that goes away is no longer waited for. */
 export interface Routers {
@@ -16,10 +16,10 @@ export interface Routers {
 
 /** What the rest of the executor wants to know of a fleet. */
 export interface FleetObserver {
-  onServing(fn: Stored<FissionFunction>, instances: InstanceAddress[]): void;
+  onServing(fn: Stored<FissionFunction>, members: readonly Member[]): void;
   /** The fleet's verdict may have changed. */
   onStatus(fn: Stored<FissionFunction>): void;
-  onOutput(fn: Stored<FissionFunction>, instanceId: string, stream: LogEntry['stream'], line: string): void;
+  onOutput(fn: Stored<FissionFunction>, ...output: Parameters<Output>): void;
   onColdStart(fn: Stored<FissionFunction>, succeeded: boolean): void;
   onInstanceEnded(fn: Stored<FissionFunction>, usedSeconds: number): void;
   /** The function is deleted, and its last instance is gone. */

@@ -1,7 +1,7 @@
 import type { InstanceAddress } from '@isomer/protocol/link';
 import type { Clock } from '@isomer/service';
 import type { Instance } from '../drivers/driver.ts';
-import type { Revision } from '../revisions/revision.ts';
+import type { Terms } from '../revisions/revision.ts';
 
 /** The least time that a doubted instance gets to answer. */
 const PROBE_MS = 1000;
@@ -18,17 +18,19 @@ export type RetireCause = 'idle' | 'replaced' | 'spent' | 'unresponsive';
 /** An instance, as part of its function's fleet. */
 export class Member {
   readonly instance: Instance;
-  readonly revision: Revision;
+  readonly revision: Terms;
   readonly startedAt: number;
   state: MemberState = 'standby';
   lastUsedAt: number;
   /** No router has reported a call on it yet. */
   fresh = true;
+  /** Kubernetes is removing it, so it cannot return to service. */
+  isLeaving = false;
   retiredFor: RetireCause | undefined;
   cancelDrain: (() => void) | undefined;
   #probing: { until: number; giveUp: AbortController; cancelTimer(): void } | undefined;
 
-  constructor(instance: Instance, revision: Revision, now: number) {
+  constructor(instance: Instance, revision: Terms, now: number) {
     this.instance = instance;
     this.revision = revision;
     this.startedAt = now;
@@ -45,7 +47,7 @@ export class Member {
    * the unanswered call's time. Doubts that arrive meanwhile share the probe and its one `verdict`.
    */
   examine(patienceMs: number, clock: Clock, verdict: (responsive: boolean) => void): void {
-    const waitMs = patienceMs + PROBE_MS;
+    const waitMs = patienceMs + (this.instance.probeMs ?? PROBE_MS);
     const earlier = this.#probing;
     if (earlier && earlier.until <= clock.now() + waitMs) return;
     earlier?.cancelTimer();

@@ -1,6 +1,6 @@
 import { backoffDelay } from '@isomer/retry-transport';
 import { isProblem, type Problem } from '../problem.ts';
-import type { Revision } from '../revisions/revision.ts';
+import type { ContainerRevision, Revision } from '../revisions/revision.ts';
 
 /** While callers get errors, try again soon. While older code serves them, there is no hurry. */
 const RETRY_WITHOUT_FALLBACK = { baseMs: 1000, capMs: 10_000, random: () => 1 };
@@ -13,11 +13,11 @@ interface Failure {
 }
 
 /** Which revision a function should run, which it is known to be able to run, and how their starts have failed. */
-export class RevisionState {
+export class RevisionState<R extends Revision | ContainerRevision = Revision | ContainerRevision> {
   /** What the spec asks for. */
-  wanted: Revision | Problem | undefined;
+  wanted: R | Problem | undefined;
   /** The last revision that loaded. It goes on serving until a newer one does. */
-  proven: Revision | undefined;
+  proven: R | undefined;
   readonly #failures = new Map<string, Failure>();
   readonly #inputExists: (uid: string) => boolean;
 
@@ -26,17 +26,18 @@ export class RevisionState {
   }
 
   /** The wanted revision, while it has yet to load. */
-  get candidate(): Revision | undefined {
-    return this.#target?.id === this.proven?.id ? undefined : this.#target;
+  get candidate(): R | undefined {
+    return this.target?.id === this.proven?.id ? undefined : this.target;
   }
 
-  get #target(): Revision | undefined {
+  /** The wanted revision, if the spec makes one. */
+  get target(): R | undefined {
     return isProblem(this.wanted) ? undefined : this.wanted;
   }
 
   /** Whether the spec as it stands has loaded. */
   get isProven(): boolean {
-    return this.#target !== undefined && !this.candidate;
+    return this.target !== undefined && !this.candidate;
   }
 
   /** Whether older code may be started instead. Deleting a Secret, or anything else that it was made from, ends that. */
@@ -49,27 +50,27 @@ export class RevisionState {
     return isProblem(this.wanted) ? this.wanted : this.failureOf(this.wanted);
   }
 
-  want(outcome: Revision | Problem): void {
+  want(outcome: R | Problem): void {
     this.wanted = outcome;
     // The same code may now be stored elsewhere.
-    if (this.isProven) this.proven = this.#target;
+    if (this.isProven) this.proven = this.target;
     for (const id of this.#failures.keys()) if (!this.isCurrent(id)) this.#failures.delete(id);
   }
 
   isCurrent(revisionId: string): boolean {
-    return revisionId === this.#target?.id || revisionId === this.proven?.id;
+    return revisionId === this.target?.id || revisionId === this.proven?.id;
   }
 
-  current(): Revision[] {
-    return [this.#target, this.proven].flatMap((revision) => revision ?? []);
+  current(): R[] {
+    return [this.target, this.proven].flatMap((revision) => revision ?? []);
   }
 
-  loaded(revision: Revision): void {
+  loaded(revision: R): void {
     this.proven = revision;
     this.#failures.delete(revision.id);
   }
 
-  failed(revision: Revision, problem: Problem, now: number): void {
+  failed(revision: R, problem: Problem, now: number): void {
     if (!this.isCurrent(revision.id)) return;
     // Starts that were made together, and fail together, count once.
     if (!this.mayStart(revision, now)) return;
@@ -79,11 +80,11 @@ export class RevisionState {
     this.#failures.set(revision.id, { problem, count, retryAt });
   }
 
-  failureOf(revision: Revision | undefined): Problem | undefined {
+  failureOf(revision: R | undefined): Problem | undefined {
     return revision && this.#failures.get(revision.id)?.problem;
   }
 
-  mayStart(revision: Revision, now: number): boolean {
+  mayStart(revision: R, now: number): boolean {
     return (this.#failures.get(revision.id)?.retryAt ?? 0) <= now;
   }
 }

@@ -1,7 +1,9 @@
 import { type FissionFunction, functionSettings, type Stored } from '@isomer/api';
 import type { ExecutorMessage } from '@isomer/protocol/link';
+import { errorCode } from '@isomer/service';
+import type { Instance, Output } from '../drivers/driver.ts';
 import { asProblem, Problem } from '../problem.ts';
-import { drainSeconds, type Revision } from '../revisions/revision.ts';
+import type { Revision, Terms } from '../revisions/revision.ts';
 import type { Occupant } from './capacity.ts';
 import type { FleetContext } from './context.ts';
 import { Member, type MemberState, type RetireCause } from './member.ts';
@@ -18,8 +20,8 @@ export interface RosterOwner extends Occupant {
 }
 
 /** One function's instances, each from its start to its end. It does what the fleet decides, and tells the routers. */
-export class Roster {
-  readonly #owner: RosterOwner;
+export class Roster implements Occupant {
+  #owner: RosterOwner;
   readonly #context: FleetContext;
   readonly #members = new Map<string, Member>();
   readonly #starting = new Map<AbortController, Revision>();
@@ -33,6 +35,20 @@ export class Roster {
     return this.#members.size === 0 && this.#starting.size === 0;
   }
 
+  /** The function has another executor type now. */
+  handTo(owner: RosterOwner): void {
+    this.cancelStarts(() => false);
+    this.#owner = owner;
+  }
+
+  idleSince(): number | undefined {
+    return this.#owner.idleSince();
+  }
+
+  giveUpIdleInstance(): void {
+    this.#owner.giveUpIdleInstance();
+  }
+
   get(instanceId: string): Member | undefined {
     return this.#members.get(instanceId);
   }
@@ -41,15 +57,19 @@ export class Roster {
     return this.#members.has(instance.id);
   }
 
+  canServe(member: Member): boolean {
+    return this.has(member) && member.state !== 'stopping' && !member.isLeaving;
+  }
+
   members(...states: MemberState[]): Member[] {
     return [...this.#members.values()].filter(({ state }) => states.length === 0 || states.includes(state));
   }
 
-  startingCount(revision: Revision): number {
+  startingCount(revision: Terms): number {
     return [...this.#starting.values()].filter(({ id }) => id === revision.id).length;
   }
 
-  revisions(): Revision[] {
+  revisions(): Terms[] {
     return [...this.#starting.values(), ...this.members().map(({ revision }) => revision)];
   }
 
@@ -62,23 +82,30 @@ export class Roster {
     const tooSlow = new Problem('LoadFailed', `The code did not finish loading within ${specializationSeconds} s.`);
     const cancelTimer = clock.after(specializationSeconds * 1000, () => cancel.abort(tooSlow));
     this.#starting.set(cancel, revision);
-    capacity.take(this.#owner);
+    capacity.take(this);
     try {
-      const instance = await driver.start(revision, (...line) => observer.onOutput(fn, ...line), cancel.signal);
-      const member = new Member(instance, revision, clock.now());
-      this.#members.set(instance.id, member);
-      void instance.ended.then((cause) => this.#onEnded(member, cause));
+      const instance = await driver.start(revision, this.#output, cancel.signal);
       observer.onColdStart(fn, true);
-      return member;
+      return this.#enrol(instance, revision);
     } catch (error) {
-      capacity.give(this.#owner);
+      capacity.give(this);
       if (cancel.signal.aborted && cancel.signal.reason !== tooSlow) return undefined;
       observer.onColdStart(fn, false);
-      return cancel.signal.aborted ? tooSlow : asProblem(error, 'RuntimeUnavailable');
+      const neverRan = errorCode(error) === 'RuntimeUnavailable';
+      return cancel.signal.aborted && !neverRan ? tooSlow : asProblem(error, 'RuntimeUnavailable');
     } finally {
       cancelTimer();
       this.#starting.delete(cancel);
     }
+  }
+
+  /** Returns, on standby, the function's instances that were running without this roster. */
+  adopt(): Member[] {
+    const { driver, capacity } = this.#context;
+    return driver.adopt(this.#owner.fn.metadata.uid, this.#output).map(({ instance, terms }) => {
+      capacity.take(this);
+      return this.#enrol(instance, terms);
+    });
   }
 
   cancelStarts(keep: (revision: Revision) => boolean): void {
@@ -87,7 +114,7 @@ export class Roster {
 
   /** Puts some instances into service and takes others out, in one message, so that no call finds neither. */
   exchange(incoming: readonly Member[], outgoing: readonly Member[] = [], cause: RetireCause = 'replaced'): void {
-    for (const member of incoming.filter((member) => this.has(member))) {
+    for (const member of incoming.filter((member) => this.canServe(member))) {
       member.cancelDrain?.();
       member.state = 'serving';
       member.retiredFor = undefined;
@@ -106,10 +133,14 @@ export class Roster {
     member.instance.stop(0);
   }
 
-  /** Ends every instance without waiting for routers. */
-  stopAll(graceMs: number): void {
+  /** The executor is stopping. Instances that cannot outlive it are ended, without waiting for routers. */
+  close(graceMs: number): void {
     if (this.isEmpty) return;
     this.cancelStarts(() => false);
+    if (this.#context.driver.outlivesExecutor) {
+      for (const member of this.#members.values()) member.cancelDrain?.();
+      return;
+    }
     for (const member of this.#members.values()) {
       member.cancelDrain?.();
       member.state = 'stopping';
@@ -127,10 +158,27 @@ export class Roster {
     };
   }
 
+  readonly #output: Output = (...output) => this.#context.observer.onOutput(this.#owner.fn, ...output);
+
+  #enrol(instance: Instance, revision: Terms): Member {
+    const member = new Member(instance, revision, this.#context.clock.now());
+    this.#members.set(instance.id, member);
+    void instance.ended.then((cause) => this.#onEnded(member, cause));
+    void instance.leaving?.then(() => this.#onLeaving(member));
+    return member;
+  }
+
+  #onLeaving(member: Member): void {
+    member.isLeaving = true;
+    if (!this.has(member)) return;
+    if (member.state === 'standby') this.discard(member);
+    else if (member.state === 'serving') this.exchange([], [member]);
+    this.#owner.onVacancy();
+  }
+
   #announce(): void {
-    const message = this.announcement();
-    this.#context.routers.broadcast(message);
-    this.#context.observer.onServing(this.#owner.fn, message.serving);
+    this.#context.routers.broadcast(this.announcement());
+    this.#context.observer.onServing(this.#owner.fn, this.members('serving'));
   }
 
   #drain(member: Member): void {
@@ -141,7 +189,8 @@ export class Roster {
       member.instance.stop(member.retiredFor === 'unresponsive' ? 0 : graceMs);
       this.#owner.onVacancy();
     };
-    const deadlineMs = drainSeconds(this.#owner.fn, member.revision.template) * 1000 + STOP_MARGIN_MS;
+    const deadlineMs =
+      Math.max(member.revision.drainSeconds, functionSettings(this.#owner.fn).timeoutSeconds) * 1000 + STOP_MARGIN_MS;
     const cancelDeadline = clock.after(deadlineMs, () => stop(STOP_MARGIN_MS));
     const cancelWait = routers.awaitRelease(member.instance.id, () =>
       stop(member.revision.timeoutSeconds * 1000 + STOP_MARGIN_MS),
@@ -159,12 +208,14 @@ export class Roster {
     const wasStopping = member.state === 'stopping';
     member.cancelDrain?.();
     this.#members.delete(id);
-    capacity.give(this.#owner);
+    capacity.give(this);
     observer.onInstanceEnded(fn, (member.lastUsedAt - member.startedAt) / 1000);
     if (!wasStopping) {
-      observer.onOutput(fn, id, 'platform', `The instance ${cause}.`);
       this.#announce();
-      this.#owner.onCrash(member, cause);
+      if (!member.isLeaving) {
+        observer.onOutput(fn, id, 'platform', `The instance ${cause}.`);
+        this.#owner.onCrash(member, cause);
+      }
     } else if (member.retiredFor === 'unresponsive') {
       const ending = cause === 'was stopped' ? 'stopped answering, as in an endless loop, and was replaced' : cause;
       observer.onOutput(fn, id, 'platform', `The instance ${ending}.`);

@@ -57,8 +57,8 @@ export class LogStore {
     this.#clock = clock;
   }
 
-  append(functionKey: string, instance: string, stream: LogEntry['stream'], line: string): void {
-    const time = new Date(this.#clock.now()).toISOString();
+  append(functionKey: string, instance: string, stream: LogEntry['stream'], line: string, printedAt?: number): void {
+    const time = new Date(printedAt ?? this.#clock.now()).toISOString();
     const entry: LogEntry = { sequence: ++this.#sequence, time, instance, stream, ...splitCallTag(line) };
     const tail = this.#tails.get(functionKey) ?? new Tail();
     this.#tails.delete(functionKey);
@@ -70,8 +70,10 @@ export class LogStore {
     for (const follower of this.#followers.get(functionKey)) follower(entry);
   }
 
+  /** In the order in which they were printed: pods' lines are stored a pod at a time. */
   read(functionKey: string): LogEntry[] {
-    return this.#tails.get(functionKey)?.entries() ?? [];
+    const entries = this.#tails.get(functionKey)?.entries() ?? [];
+    return entries.sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time)));
   }
 
   /** `follower` hears each new line, and `undefined` when the function is deleted. Returns the way to stop. */

@@ -4,24 +4,25 @@ import {
   environments,
   type FissionFunction,
   functionSettings,
+  isPlatformSecret,
   type Package,
   packages,
   type Stored,
   secrets,
 } from '@isomer/api';
 import type { KubeClient, WatchCache } from '@isomer/controller';
-import { callLimits } from '@isomer/protocol/endpoint-slices';
 import { ABSENT, type Input } from '@isomer/protocol/observed-inputs';
+import type { InstanceDriver } from '../drivers/driver.ts';
 import { isProblem, Problem } from '../problem.ts';
 import type { PackageCode } from './package-code.ts';
-import { type Revision, runtimeContainers, type Template, templateFor, withId } from './revision.ts';
+import { type ContainerRevision, fingerprint, type Revision, runtimeContainers, termsOf, withId } from './revision.ts';
 import { type DataKind, type ReadData, resolveFiles, resolveVariables } from './variables.ts';
 
 export interface Resolution {
   fn: Stored<FissionFunction>;
   /** The versions of the objects that were read. */
   inputs: Input[];
-  outcome: Revision | Problem;
+  outcome: Revision | ContainerRevision | Problem;
 }
 
 export interface ResolverDeps {
@@ -29,8 +30,7 @@ export interface ResolverDeps {
   environments: WatchCache<Environment>;
   packages: WatchCache<Package>;
   packageCode: PackageCode;
-  /** Throws a Problem if the driver cannot run the template. */
-  checkTemplate(template: Template): void;
+  driver: Pick<InstanceDriver, 'templateFor' | 'workloads'>;
 }
 
 /** Told of each object just before it is read, so that no later change to it can be missed. */
@@ -56,26 +56,20 @@ class Gathering {
     this.#onRead = onRead;
   }
 
-  async revision(): Promise<Revision | undefined> {
+  async revision(): Promise<Revision | ContainerRevision | undefined> {
     const fn = this.#fn;
-    const { client, packageCode } = this.#deps;
+    const { client, packageCode, driver } = this.#deps;
     const { name, namespace, uid } = fn.metadata;
-    const { executorType, timeoutSeconds, streaming } = functionSettings(fn);
-    if (executorType === 'container') {
-      throw new Problem(
-        'NeedsCluster',
-        'A container function needs pods. Deploy its code with an Environment instead.',
-      );
-    }
+    const { executorType, streaming } = functionSettings(fn);
+    if (executorType === 'container') return this.#containerRevision();
     const environment = await this.#cached('Environment', fn.spec.environment.name, this.#deps.environments, (ref) =>
       client.get(environments, ref),
     );
     const pkg = await this.#cached('Package', fn.spec.package.packageref?.name, this.#deps.packages, (ref) =>
       client.get(packages, ref),
     );
-    const template = templateFor(environment, fn);
-    this.#deps.checkTemplate(template);
     const variables = await resolveVariables([...runtimeContainers(environment), fn.spec], this.#read);
+    const template = driver.templateFor(environment, { fn, variables });
     const files = await resolveFiles(fn, this.#read);
     const code = packageCode.codeOf(pkg);
     if (!code) return undefined;
@@ -86,11 +80,26 @@ class Gathering {
       entryPoint: fn.spec.package.functionName ?? '',
       variables,
       files,
-      ...callLimits(fn),
-      timeoutSeconds,
+      ...termsOf(fn, environment),
       streaming: streaming !== undefined,
       madeFrom: this.#madeFrom,
     });
+  }
+
+  /** The kubelet gives the container its Secrets and ConfigMaps. They are read so that a change makes a revision. */
+  async #containerRevision(): Promise<ContainerRevision> {
+    const fn = this.#fn;
+    const { workloads } = this.#deps.driver;
+    if (!workloads) {
+      const message = 'A container function needs pods. Deploy its code with an Environment instead.';
+      throw new Problem('NeedsCluster', message);
+    }
+    const template = workloads.templateFor(fn);
+    const variables = await resolveVariables([...(fn.spec.podspec?.containers ?? []), fn.spec], this.#read);
+    const files = await resolveFiles(fn, this.#read);
+    const terms = termsOf(fn);
+    const id = fingerprint([template.key, template.salt, variables, files, terms]);
+    return { ...terms, id, template, madeFrom: this.#madeFrom };
   }
 
   /** Each kind has its own watch, so an object made just before the function may not be in the cache yet. */
@@ -121,6 +130,8 @@ class Gathering {
   async #fetchData(kind: DataKind, name: string): Promise<Map<string, string> | undefined> {
     const { client } = this.#deps;
     const ref = { namespace: this.#fn.metadata.namespace, name };
+    if (kind === 'Secret' && isPlatformSecret(name))
+      throw new Problem('InvalidSpec', `Secret "${name}" holds the platform's keys. Name a Secret of your own.`);
     this.#onRead(kind, name);
     const secret = kind === 'Secret' ? await client.get(secrets, ref) : undefined;
     const configMap = kind === 'ConfigMap' ? await client.get(configMaps, ref) : undefined;

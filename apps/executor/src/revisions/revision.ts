@@ -1,12 +1,27 @@
 import { createHash } from 'node:crypto';
 import type { Environment, FissionFunction, Stored } from '@isomer/api';
 import { functionSettings, parseQuantity } from '@isomer/api';
+import type { PodTemplate } from '@isomer/pod-spec';
+import { callLimits } from '@isomer/protocol/endpoint-slices';
+import type { FetcherMode } from '@isomer/protocol/fetcher';
+import { z } from 'zod';
 
 /** What an instance is before it has a function. Instances of one template are interchangeable, and form a pool. */
 export interface Template {
   key: string;
   environment: Stored<Environment>;
   memoryLimitBytes: number | undefined;
+  /** Mixed into revision ids that others can read, which would otherwise let them test guesses at a Secret. */
+  salt?: string;
+  /** On a cluster. */
+  pod?: PodTemplate & { mode: FetcherMode; isOwnRuntime: boolean };
+}
+
+/** The pod of a container function, which needs no code. */
+export interface ContainerTemplate {
+  key: string;
+  salt: string;
+  pod: PodTemplate & { port: number };
 }
 
 export interface Code {
@@ -14,6 +29,8 @@ export interface Code {
   source: { literal: string } | { archiveId: string };
   /** What to call the code if it is a single file. */
   filename: string | undefined;
+  /** It is the files of an OCI image, which are unpacked even where archives are kept. */
+  isImage?: true;
 }
 
 /** A key of a Secret or ConfigMap, at a path below `/secrets` or `/configs`. */
@@ -23,21 +40,42 @@ export interface MountedFile {
   base64: string;
 }
 
+/** All that must be known of a revision to keep its running instances. Pods carry it for the next executor. */
+export const revisionTerms = z.object({
+  id: z.string(),
+  executorType: z.enum(['poolmgr', 'newdeploy', 'container']),
+  environmentName: z.string(),
+  memoryLimitBytes: z.number().optional(),
+  slots: z.int().min(1),
+  onceOnly: z.boolean(),
+  timeoutSeconds: z.number(),
+  /** How long an instance may go on with its calls after it was replaced. */
+  drainSeconds: z.number(),
+});
+export type Terms = z.output<typeof revisionTerms>;
+
+interface Derived extends Terms {
+  /** The UIDs of the objects that it was made from. */
+  madeFrom: string[];
+}
+
 /** All that an instance is given when it is specialized. It never changes: any change makes another revision. */
-export interface Revision {
-  id: string;
+export interface Revision extends Derived {
   function: { name: string; namespace: string; uid: string };
   template: Template;
   code: Code;
   entryPoint: string;
   variables: Record<string, string>;
   files: MountedFile[];
-  slots: number;
-  onceOnly: boolean;
-  timeoutSeconds: number;
   streaming: boolean;
-  /** The UIDs of the objects that it was made from. */
-  madeFrom: string[];
+}
+
+export interface ContainerRevision extends Derived {
+  template: ContainerTemplate;
+}
+
+export function hasCode(revision: Terms): revision is Revision {
+  return 'code' in revision;
 }
 
 export function fingerprint(value: unknown): string {
@@ -53,8 +91,8 @@ export function runtimeContainers({ metadata, spec: { runtime } }: Environment):
 }
 
 /** The Function's own limit comes before its Environment's. None is imposed unasked. */
-function memoryLimit(environment: Environment, fn: FissionFunction | undefined): number | undefined {
-  const holders = [environment.spec, ...runtimeContainers(environment), fn?.spec];
+function memoryLimit(environment: Environment | undefined, fn: FissionFunction | undefined): number | undefined {
+  const holders = [...(environment ? [environment.spec, ...runtimeContainers(environment)] : []), fn?.spec];
   return holders.map((holder) => parseQuantity(holder?.resources?.limits?.memory ?? 0)).findLast(Boolean);
 }
 
@@ -68,10 +106,17 @@ export function templateFor(environment: Stored<Environment>, fn?: FissionFuncti
 /** Where the same code is stored, and which objects it came from, make no difference to an instance. */
 export function withId(parts: Omit<Revision, 'id'>): Revision {
   const { template, code, madeFrom: _, ...rest } = parts;
-  return { ...parts, id: fingerprint([template.key, code.sha256, code.filename, rest]) };
+  return { ...parts, id: fingerprint([template.key, template.salt, code.sha256, code.filename, rest]) };
 }
 
-/** How long an instance may go on with its calls after it was replaced. */
-export function drainSeconds(fn: FissionFunction, { environment }: Template): number {
-  return Math.max(functionSettings(fn).timeoutSeconds, environment.spec.terminationGracePeriod ?? 0);
+export function termsOf(fn: FissionFunction, environment?: Environment): Omit<Terms, 'id'> {
+  const { executorType, timeoutSeconds } = functionSettings(fn);
+  return {
+    executorType,
+    environmentName: environment?.metadata.name ?? '',
+    memoryLimitBytes: memoryLimit(environment, fn),
+    ...callLimits(fn),
+    timeoutSeconds,
+    drainSeconds: Math.max(timeoutSeconds, environment?.spec.terminationGracePeriod ?? 0),
+  };
 }

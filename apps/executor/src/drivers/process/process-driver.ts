@@ -1,14 +1,15 @@
 import { addAbortListener } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Environment, Stored } from '@isomer/api';
 import type { InstanceSummary } from '@isomer/protocol/executor-api';
 import { SPECIALIZE_V2_PATH, type SpecializeRequest } from '@isomer/protocol/runtime';
 import type { StorageClient } from '@isomer/protocol/storage';
 import { type Clock, describeError, type Logger, type Variables } from '@isomer/service';
 import { z } from 'zod';
 import { Problem } from '../../problem.ts';
-import type { Revision, Template } from '../../revisions/revision.ts';
-import type { Instance, InstanceDriver, Output, Pool } from '../driver.ts';
+import { hasCode, type Revision, type Template, type Terms, templateFor } from '../../revisions/revision.ts';
+import type { Adopted, Instance, InstanceDriver, Output, Pool, TemplateUse } from '../driver.ts';
 import { CodeCache } from './code-cache.ts';
 import { fillEveryCore } from './contention.ts';
 import { commandFor, type LocalRuntime } from './local-runtimes.ts';
@@ -74,6 +75,7 @@ async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<
 
 /** Runs instances as child processes of the executor. They are no sandbox: they have its user's rights. */
 export class ProcessDriver implements InstanceDriver {
+  readonly outlivesExecutor = false;
   readonly #options: ProcessDriverOptions;
   readonly #code: CodeCache;
   readonly #pools: SparePools;
@@ -90,8 +92,10 @@ export class ProcessDriver implements InstanceDriver {
     this.#pools = new SparePools({ ...options, launch: (template) => this.#launch(template) });
   }
 
-  check(template: Template): void {
+  templateFor(environment: Stored<Environment>, use?: TemplateUse): Template {
+    const template = templateFor(environment, use?.fn);
     commandFor(this.#options.runtimes, template);
+    return template;
   }
 
   setPools(pools: readonly Pool[]): void {
@@ -134,12 +138,19 @@ export class ProcessDriver implements InstanceDriver {
     }
   }
 
+  /** No process outlives its executor, so there is none to adopt or to end. */
+  adopt(): Adopted[] {
+    return [];
+  }
+
+  keepOnly(): void {}
+
   isSaturatedBy(instances: readonly Instance[]): boolean {
     return fillEveryCore(instances.flatMap(({ pid }) => pid ?? []));
   }
 
-  retain(functionUid: string, revisions: readonly Revision[]): void {
-    this.#code.retain(functionUid, revisions);
+  retain(functionUid: string, revisions: readonly Terms[]): void {
+    this.#code.retain(functionUid, revisions.filter(hasCode));
   }
 
   async close(): Promise<void> {

@@ -6,10 +6,11 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { CONTROL_HEADER, LISTENING_PREFIX, PROBE_PATH, RUNTIME_VARIABLES } from '@isomer/protocol/runtime';
 import { errorCode, MAX_TIMER_MS } from '@isomer/service';
+import { readLines } from '../../logs/lines.ts';
 import { Problem } from '../../problem.ts';
 import { runtimeContainers, type Template } from '../../revisions/revision.ts';
 import type { Instance, Output } from '../driver.ts';
-import { readLines } from './lines.ts';
+import { readStart } from '../reply.ts';
 import { memoryOf, watchMemory } from './memory.ts';
 
 /**
@@ -22,7 +23,6 @@ const HOST = '127.0.0.1';
 const LISTEN_TIMEOUT_MS = 30_000;
 /** After the exit, how long to go on reading output. A child that left the group could hold the pipes for ever. */
 const LAST_OUTPUT_MS = 1000;
-const MAX_REPLY_BYTES = 64 * 1024;
 const REMEMBERED_LINES = 5;
 
 export interface LaunchOptions {
@@ -39,16 +39,6 @@ function literalVariables({ environment }: Template): Record<string, string> {
   return Object.fromEntries(
     variables.flatMap(({ name, value, valueFrom }) => (valueFrom ? [] : [[name, value ?? '']])),
   );
-}
-
-/** A reply that is over the bound is cut, not refused: it may be a load error with a long message. */
-async function readStart(reply: AsyncIterable<Buffer>): Promise<string> {
-  let bytes = Buffer.alloc(0);
-  for await (const chunk of reply) {
-    bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length >= MAX_REPLY_BYTES) break;
-  }
-  return bytes.toString('utf8', 0, MAX_REPLY_BYTES);
 }
 
 function spawnTethered(command: string[], directory: string, env: Record<string, string>): ChildProcess {

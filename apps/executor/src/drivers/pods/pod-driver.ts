@@ -1,0 +1,216 @@
+import { randomUUID } from 'node:crypto';
+import { type Environment, LABELS, objectKey, type Stored } from '@isomer/api';
+import { type KubeClient, WatchCache } from '@isomer/controller';
+import { deployments, type Pod } from '@isomer/controller/cluster-kinds';
+import type { Masters } from '@isomer/hmac-auth';
+import type { PodPolicy } from '@isomer/pod-spec';
+import type { InstanceSummary } from '@isomer/protocol/executor-api';
+import { RUNTIME_PORT } from '@isomer/protocol/fetcher';
+import type { Clock, Logger } from '@isomer/service';
+import { Problem } from '../../problem.ts';
+import type { Revision, Template, Terms } from '../../revisions/revision.ts';
+import type { Adopted, Instance, InstanceDriver, Output, Pool, TemplateUse } from '../driver.ts';
+import type { ClusterContext } from './context.ts';
+import { clearFissionLeftovers } from './leftovers.ts';
+import {
+  functionLabels,
+  type InstanceRecord,
+  MANAGED_LABEL,
+  ownedBy,
+  recordAnnotation,
+  recordOn,
+  SERVED_LABEL,
+  SET_LABEL,
+} from './marks.ts';
+import { NamespaceKeys } from './namespace-keys.ts';
+import { PodInstance } from './pod-instance.ts';
+import { PodPools } from './pod-pools.ts';
+import { PodRegistry } from './pod-registry.ts';
+import { isLeaving, isMainRunning, isReady, restartsOf } from './pod-state.ts';
+import { PodWorkloads } from './pod-workloads.ts';
+import { SharedPod } from './shared-pod.ts';
+import { PodTemplates } from './templates.ts';
+
+export interface PodDriverOptions {
+  client: KubeClient;
+  policy: PodPolicy;
+  masters: Masters | undefined;
+  servesNamespace(name: string): boolean;
+  clock: Clock;
+  log: Logger;
+}
+
+/** A pod that takes longer than this over its code leaves its pool before it has it. */
+const SLOW_LOAD_MS = 500;
+const SHARED_POD_WAIT_MS = 120_000;
+
+function recordFor(revision: Revision, pod: Pod): InstanceRecord {
+  const isOwnRuntime = revision.template.pod?.isOwnRuntime ?? false;
+  return { terms: revision, port: RUNTIME_PORT, isOwnRuntime, restarts: restartsOf(pod) };
+}
+
+/** What a pod that no instance holds is running, if it has its function. */
+function workOf(pod: Pod): InstanceRecord | undefined {
+  const record = recordOn(pod);
+  if (!record || !pod.status?.podIP) return undefined;
+  if (record.terms.executorType === 'poolmgr') return record;
+  // A Deployment's pod is ready only with its code. One that is leaving may be waiting to be released.
+  const isLoaded =
+    isMainRunning(pod) && (isReady(pod) || (isLeaving(pod) && record.terms.executorType === 'newdeploy'));
+  return isLoaded ? { ...record, restarts: restartsOf(pod) } : undefined;
+}
+
+/** Runs instances as pods. They outlive the executor, and carry all that the next one needs to adopt them. */
+export class PodDriver implements InstanceDriver {
+  readonly outlivesExecutor = true;
+  readonly workloads: PodWorkloads;
+  readonly #context: ClusterContext;
+  readonly #templates: PodTemplates;
+  readonly #pools: PodPools;
+  readonly #watching = new AbortController();
+  /** By pod key. */
+  readonly #shared = new Map<string, { templateKey: string; pod: SharedPod }>();
+  /** By template key, so that starts at the same moment wait for the same pod. */
+  readonly #awaitedShared = new Map<string, Promise<SharedPod>>();
+
+  static async open(options: PodDriverOptions): Promise<PodDriver> {
+    await clearFissionLeftovers(options.client, options.servesNamespace, options.log);
+    const driver = new PodDriver(options);
+    const { pods, deployments } = driver.#context;
+    const { signal } = driver.#watching;
+    await Promise.all([pods.start(signal), deployments.start(signal), driver.workloads.start(signal)]).catch(
+      async (error: unknown) => {
+        await driver.close();
+        throw error;
+      },
+    );
+    return driver;
+  }
+
+  private constructor({ client, policy, masters, servesNamespace, clock, log }: PodDriverOptions) {
+    const keys = new NamespaceKeys(client, masters);
+    const watching = { clock, log, servesNamespace };
+    this.#context = {
+      client,
+      keys,
+      pods: new PodRegistry(client, watching),
+      deployments: new WatchCache(client, deployments, { ...watching, labelSelector: SET_LABEL }),
+      clock,
+      log,
+    };
+    this.#templates = new PodTemplates(policy, keys.salt);
+    this.#pools = new PodPools(this.#context);
+    this.workloads = new PodWorkloads(this.#context, this.#templates);
+  }
+
+  templateFor(environment: Stored<Environment>, use?: TemplateUse): Template {
+    return this.#templates.forCode(environment, use);
+  }
+
+  setPools(pools: readonly Pool[]): void {
+    this.#pools.set(pools);
+  }
+
+  spares(namespace: string): InstanceSummary[] {
+    return this.#pools.sparesIn(namespace).map(({ template, pod }) => ({
+      name: pod.metadata.name,
+      state: isReady(pod) ? 'spare' : 'starting',
+      environment: template.environment.metadata.name,
+      executorType: 'poolmgr',
+      address: pod.status?.podIP && `${pod.status.podIP}:${RUNTIME_PORT}`,
+      memoryLimitBytes: template.memoryLimitBytes,
+      runningCalls: 0,
+      startedAt: pod.metadata.creationTimestamp ?? '',
+    }));
+  }
+
+  async start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance> {
+    const mode = revision.template.pod?.mode;
+    if (mode === 'dedicated') return this.#startDedicated(revision, output, signal);
+    // Each pod that turns out not to be free is removed, so this ends when the signal or the pool's patience does.
+    for (;;) {
+      const instance = await (mode === 'shared'
+        ? this.#startShared(revision, signal)
+        : this.#startFromPool(revision, output, signal));
+      if (instance) return instance;
+    }
+  }
+
+  adopt(functionUid: string, output: Output): Adopted[] {
+    const { pods } = this.#context;
+    return pods.ofFunction(functionUid).flatMap((pod) => {
+      const record = pods.isFree(pod) ? workOf(pod) : undefined;
+      return record ? { instance: new PodInstance(this.#context, pod, record, output), terms: record.terms } : [];
+    });
+  }
+
+  /** Whether a node has room is the scheduler's to say. */
+  isSaturatedBy(): boolean {
+    return false;
+  }
+
+  retain(functionUid: string, revisions: readonly Terms[]): void {
+    this.workloads.retain(functionUid, revisions);
+  }
+
+  keepOnly(functionUids: ReadonlySet<string>): void {
+    const { pods } = this.#context;
+    const all = [...pods.all()];
+    // These were being given their code when the last executor ended.
+    const isHalfClaimed = (pod: Pod) => pod.metadata.labels?.[MANAGED_LABEL] === 'false' && !recordOn(pod);
+    for (const pod of all) if (pods.isFree(pod) && isHalfClaimed(pod)) pods.delete(pod, 0);
+    const uids = new Set(all.flatMap(({ metadata }) => metadata.labels?.[LABELS.functionUid] ?? []));
+    for (const uid of uids.difference(functionUids)) {
+      for (const { instance, terms } of this.adopt(uid, () => {})) instance.stop(terms.drainSeconds * 1000);
+      this.retain(uid, []);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#watching.abort();
+    await Promise.all([this.#pools.stop(), this.workloads.stop(), this.#context.pods.stop()]);
+  }
+
+  async #startFromPool(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance | undefined> {
+    const { pod, instance } = await this.#pools.take(revision.template, signal, (pod) => ({
+      pod,
+      instance: new PodInstance(this.#context, pod, recordFor(revision, pod), output),
+    }));
+    const leavePool = (metadata: object) => this.#context.pods.mark(pod, metadata);
+    const ownerReferences = ownedBy('Function', revision.function);
+    const labels = { ...functionLabels(revision.function), [MANAGED_LABEL]: 'false' };
+    // The pool is refilled meanwhile, however long the code takes to load.
+    const cancelEarlyMark = this.#context.clock.after(SLOW_LOAD_MS, () => leavePool({ labels, ownerReferences }));
+    if (!(await instance.load(randomUUID(), revision, signal).finally(cancelEarlyMark))) return undefined;
+    const annotations = recordAnnotation(recordFor(revision, pod));
+    leavePool({ labels: { ...labels, [SERVED_LABEL]: 'true' }, annotations, ownerReferences });
+    return instance;
+  }
+
+  /** The claim's id is the revision's, so that an executor which takes over halfway gets the same answer. */
+  async #startDedicated(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance> {
+    const pod = this.workloads.unloadedPod(revision);
+    const instance = pod && new PodInstance(this.#context, pod, recordFor(revision, pod), output);
+    if (instance && (await instance.load(revision.id, revision, signal))) return instance;
+    throw new Problem('RuntimeUnavailable', 'The pod stopped before it had the code. Another is being started.');
+  }
+
+  async #startShared(revision: Revision, signal: AbortSignal): Promise<Instance | undefined> {
+    const { key: templateKey } = revision.template;
+    const known = this.#shared.values().find((each) => each.templateKey === templateKey && each.pod.isUsable)?.pod;
+    return (known ?? (await this.#awaitShared(revision.template))).load(revision, signal);
+  }
+
+  #awaitShared(template: Template): Promise<SharedPod> {
+    const hold = (pod: Stored<Pod>) => {
+      const shared = new SharedPod(this.#context, pod, () => this.#shared.delete(objectKey(pod)));
+      this.#shared.set(objectKey(pod), { templateKey: template.key, pod: shared });
+      return shared;
+    };
+    const take = () => this.#pools.take(template, AbortSignal.timeout(SHARED_POD_WAIT_MS), hold);
+    const awaited =
+      this.#awaitedShared.get(template.key) ?? take().finally(() => this.#awaitedShared.delete(template.key));
+    this.#awaitedShared.set(template.key, awaited);
+    return awaited;
+  }
+}

@@ -1,0 +1,158 @@
+import { addAbortListener } from 'node:events';
+import type { OwnerReference, Stored } from '@isomer/api';
+import type { Pod } from '@isomer/controller/cluster-kinds';
+import { Problem } from '../../problem.ts';
+import type { Revision } from '../../revisions/revision.ts';
+import type { Instance, Output } from '../driver.ts';
+import type { ClusterContext } from './context.ts';
+import { FetcherClient } from './fetcher-client.ts';
+import type { InstanceRecord } from './marks.ts';
+import { PodLog } from './pod-log.ts';
+import { causeOfEnd, isLeaving, isReady, isStranded } from './pod-state.ts';
+
+/** Less than the time for which a router waits for the verdict. */
+export const POD_PROBE_MS = 2500;
+/** The kubelet looks at its containers every second. This is how long the reason for a crash may take to arrive. */
+const CAUSE_WAIT_MS = 5000;
+/** A Deployment removes a pod that it has replaced. Deleting it sooner would only make it start another. */
+const DEPLOYMENT_WAIT_MS = 5000;
+/** A stock runtime has no work left once its calls have ended, and may ignore SIGTERM. */
+const STOCK_GRACE_MS = 1000;
+
+export function podOwner({ metadata: { name, uid } }: Stored<Pod>): OwnerReference {
+  return { apiVersion: 'v1', kind: 'Pod', name, uid };
+}
+
+/** A pod that runs one function, from its claim or adoption to its end. */
+export class PodInstance implements Instance {
+  readonly id: string;
+  readonly host: string;
+  readonly port: number;
+  readonly refuses: boolean;
+  readonly owner: OwnerReference;
+  readonly probeMs = POD_PROBE_MS;
+  readonly ended: Promise<string>;
+  readonly leaving: Promise<void>;
+  readonly #context: ClusterContext;
+  readonly #record: InstanceRecord;
+  /** A container function has none. Kubernetes restarts its container, and its readiness is all that we know of it. */
+  readonly #fetcher: FetcherClient | undefined;
+  readonly #log: PodLog;
+  readonly #ending = Promise.withResolvers<string>();
+  readonly #leaving = Promise.withResolvers<void>();
+  readonly #over = new AbortController();
+  readonly #letGo: () => void;
+  #pod: Stored<Pod>;
+  #isStopping = false;
+  #hasCrashed = false;
+
+  constructor(context: ClusterContext, pod: Stored<Pod>, record: InstanceRecord, output: Output) {
+    const { client, keys, pods, clock } = context;
+    const { name, namespace } = pod.metadata;
+    const isContainer = record.terms.executorType === 'container';
+    this.id = isContainer && record.restarts > 0 ? `${name}.${record.restarts}` : name;
+    this.host = pod.status?.podIP ?? '';
+    this.port = record.port;
+    this.refuses = record.isOwnRuntime;
+    this.owner = podOwner(pod);
+    this.ended = this.#ending.promise;
+    this.leaving = this.#leaving.promise;
+    this.#context = context;
+    this.#record = record;
+    this.#pod = pod;
+    this.#fetcher = isContainer ? undefined : new FetcherClient(pod, keys.fetcherKeys(namespace), clock);
+    this.#log = new PodLog(client, pod, (text, printedAt) => output(this.id, 'stdout', text, printedAt));
+    this.#letGo = pods.hold(pod, (latest) => this.#onChange(latest));
+    queueMicrotask(() => this.#onChange(pods.latest(pod)));
+  }
+
+  /** False if the pod is not to be had. Then, and on a failure, it is removed. */
+  async load(claimId: string, revision: Revision, signal: AbortSignal): Promise<boolean> {
+    const fetcher = this.#fetcher;
+    const either = AbortSignal.any([signal, this.#over.signal]);
+    try {
+      // A fetcher repeats its answer to a claim, even if the runtime has since been restarted.
+      const isLoaded = async () => this.#record.restarts === 0 || fetcher?.probe(either);
+      if ((await fetcher?.claim(claimId, revision, either)) && (await isLoaded())) return true;
+      // A rival's calls may be running on it.
+      this.stop(revision.timeoutSeconds * 1000);
+      return false;
+    } catch (error) {
+      throw await this.#explain(error, signal);
+    }
+  }
+
+  async probe(signal: AbortSignal): Promise<void> {
+    if (!this.#fetcher) return this.#over.signal.throwIfAborted();
+    if (await this.#fetcher.probe(signal)) return;
+    this.#hasCrashed = true;
+    throw new Error('the runtime has gone');
+  }
+
+  collectOutput(): Promise<void> {
+    return this.#log.catchUp();
+  }
+
+  stop(graceMs: number): void {
+    void this.#stop(graceMs).catch(() => {}); // It rejects only if the pod has ended meanwhile.
+  }
+
+  async #stop(graceMs: number): Promise<void> {
+    const { pods, clock } = this.#context;
+    const { signal } = this.#over;
+    if (this.#hasCrashed) await clock.sleep(CAUSE_WAIT_MS, signal);
+    signal.throwIfAborted();
+    this.#isStopping = true;
+    const ms = this.#record.isOwnRuntime || !this.#fetcher ? graceMs : Math.min(graceMs, STOCK_GRACE_MS);
+    await this.#log.catchUp();
+    void this.#log.follow(ms + DEPLOYMENT_WAIT_MS);
+    await this.#fetcher?.release();
+    if (graceMs > 0 && this.#record.terms.executorType !== 'poolmgr' && !isLeaving(this.#pod))
+      await this.#awaitLeaving(DEPLOYMENT_WAIT_MS);
+    pods.delete(this.#pod, ms / 1000);
+  }
+
+  async #awaitLeaving(ms: number): Promise<void> {
+    const left = new AbortController();
+    void this.leaving.then(() => left.abort());
+    await this.#context.clock.sleep(ms, left.signal).catch(() => {});
+  }
+
+  /** A runtime that dies while loading, as for want of memory, leaves the reason in the pod's status. */
+  async #explain(error: unknown, signal: AbortSignal): Promise<unknown> {
+    const mayHaveDied = error instanceof Problem && error.code === 'RuntimeUnavailable';
+    if (mayHaveDied) {
+      const waited = Promise.withResolvers<void>();
+      using _ = addAbortListener(AbortSignal.any([signal, this.#over.signal]), () => waited.resolve());
+      const cancel = this.#context.clock.after(CAUSE_WAIT_MS, waited.resolve);
+      await waited.promise.finally(cancel);
+    }
+    if (!signal.aborted && this.#over.signal.aborted)
+      return new Problem('LoadFailed', `The instance ${await this.ended} while loading the code.`);
+    await this.#log.catchUp();
+    this.stop(0);
+    return error;
+  }
+
+  #onChange(pod: Stored<Pod> | undefined): void {
+    if (this.#over.signal.aborted) return;
+    if (!pod) return void this.#end(this.#isStopping ? 'was stopped' : 'was deleted', false);
+    this.#pod = pod;
+    if (isLeaving(pod)) this.#leaving.resolve();
+    const { restarts, terms } = this.#record;
+    const cause = causeOfEnd(pod, restarts, terms.memoryLimitBytes);
+    if (cause) void this.#end(this.#isStopping ? 'was stopped' : cause, !this.#isStopping);
+    else if (isStranded(pod)) void this.#end('was lost with its node', false);
+    else if (!this.#fetcher && !isReady(pod) && !isLeaving(pod)) void this.#end('failed its readiness probe', false);
+  }
+
+  async #end(cause: string, hasCrashed: boolean): Promise<void> {
+    const { pods } = this.#context;
+    this.#over.abort();
+    this.#ending.resolve(cause);
+    if (!this.#fetcher && !this.#isStopping) this.#letGo();
+    if (hasCrashed) await this.#log.catchUpWithEnded();
+    // A restarted runtime has lost its code, and has been in a tenant's hands.
+    if (this.#fetcher && !this.#isStopping) pods.delete(this.#pod, 0);
+  }
+}

@@ -1,0 +1,211 @@
+import { randomBytes } from 'node:crypto';
+import { addAbortListener } from 'node:events';
+import { LABELS, objectKey, type Stored } from '@isomer/api';
+import { WorkQueue } from '@isomer/controller';
+import { type Deployment, deployments, type Pod, pods as podKind } from '@isomer/controller/cluster-kinds';
+import { Problem } from '../../problem.ts';
+import type { Template } from '../../revisions/revision.ts';
+import type { Pool } from '../driver.ts';
+import type { ClusterContext } from './context.ts';
+import { FIELD_MANAGER, MANAGED_LABEL, SHARED_LABEL } from './marks.ts';
+import { extraPod, poolDeployment, poolName } from './objects.ts';
+import { setKey } from './pod-registry.ts';
+import { commonObstacle, hasEnded, isClaimable, isLeaving, isReady, isStranded, refusalOf } from './pod-state.ts';
+import { problemWithWrite } from './write-failure.ts';
+
+/** How often a pool is looked at while starts wait for it, or while it has pods to spare. */
+const RECHECK_MS = 1000;
+/** How long a pod that was made for a start which no longer needs it is kept for another. */
+const EXTRA_KEPT_MS = 10_000;
+
+/** A new executor deletes no pool until it has had time to learn which of them functions still need. */
+const SETTLING_MS = 15_000;
+
+interface Waiter {
+  /** Must hold the pod before it returns. */
+  give(pod: Stored<Pod>): void;
+  fail(problem: Problem): void;
+}
+
+interface Demand {
+  template: Template;
+  waiters: Set<Waiter>;
+  /** Extra pods that were asked for and that the cache has yet to show, by name. */
+  ordered: Set<string>;
+}
+
+const keyOf = (template: Template) => setKey(template.environment.metadata.namespace, poolName(template));
+const isInPool = (pod: Pod) => pod.metadata.labels?.[MANAGED_LABEL] === 'true' && !isLeaving(pod) && !hasEnded(pod);
+const isExtra = (pod: Pod) => pod.metadata.labels?.['pod-template-hash'] === undefined;
+const isPool = (deployment: Deployment) => deployment.metadata.labels?.[LABELS.executorType] === 'poolmgr';
+
+/** Keeps a Deployment of spare pods for each pool, and hands the pods out with no request to the API server. */
+export class PodPools {
+  readonly #context: ClusterContext;
+  readonly #queue: WorkQueue;
+  readonly #demands = new Map<string, Demand>();
+  readonly #settledAt: number;
+  /** Undefined until the first plan: before it, nothing says that a pool is unwanted. */
+  #planned: Map<string, Pool> | undefined;
+
+  constructor(context: ClusterContext) {
+    const { pods, deployments, clock, log } = context;
+    this.#context = context;
+    this.#settledAt = clock.now() + SETTLING_MS;
+    this.#queue = new WorkQueue((key) => this.#reconcile(key), { name: 'pod-pools', clock, log });
+    pods.onSetChange((key) => {
+      this.#handOut(key);
+      if (key.includes('/poolmgr-')) this.#queue.add(key);
+    });
+    deployments.onChange((key, current, previous) => {
+      const deployment = current ?? previous;
+      if (deployment && isPool(deployment)) this.#queue.add(key);
+    });
+  }
+
+  set(pools: readonly Pool[]): void {
+    const before = this.#planned;
+    const sized = pools.map(({ template, size }) => ({ template, size: template.pod?.mode === 'shared' ? 1 : size }));
+    const planned = new Map(sized.map((pool) => [keyOf(pool.template), pool]));
+    this.#planned = planned;
+    const known =
+      before?.keys() ??
+      this.#context.deployments
+        .values()
+        .filter(isPool)
+        .map((each) => objectKey(each));
+    for (const key of new Set([...known, ...planned.keys()])) {
+      if (!before || before.get(key)?.size !== planned.get(key)?.size) this.#queue.add(key);
+    }
+  }
+
+  /** The pods that no function has, of each planned pool in the namespace. */
+  sparesIn(namespace: string): { template: Template; pod: Stored<Pod> }[] {
+    return [...(this.#planned ?? [])]
+      .filter(([, { template }]) => template.environment.metadata.namespace === namespace)
+      .flatMap(([key, { template }]) => this.#spares(key).map((pod) => ({ template, pod })));
+  }
+
+  /** Calls `hold` with a pod of the template as soon as there is one. Rejects if none is coming. */
+  take<T>(template: Template, signal: AbortSignal, hold: (pod: Stored<Pod>) => T): Promise<T> {
+    signal.throwIfAborted();
+    const key = keyOf(template);
+    const demand = this.#demands.get(key) ?? { template, waiters: new Set(), ordered: new Set() };
+    const { promise, resolve, reject } = Promise.withResolvers<T>();
+    const waiter: Waiter = { give: (pod) => resolve(hold(pod)), fail: reject };
+    this.#demands.set(key, demand);
+    demand.waiters.add(waiter);
+    this.#handOut(key);
+    if (!demand.waiters.has(waiter)) return promise;
+    this.#queue.add(key);
+    const listener = addAbortListener(signal, () => {
+      demand.waiters.delete(waiter);
+      const [namespace, name] = key.split('/');
+      const message = `No pod came up in time. See why: kubectl describe pods -n ${namespace} -l isomer.dev/set=${name}`;
+      reject(new Problem('RuntimeUnavailable', message));
+    });
+    return promise.finally(() => listener[Symbol.dispose]());
+  }
+
+  stop(): Promise<void> {
+    return this.#queue.stop();
+  }
+
+  #spares(key: string): Stored<Pod>[] {
+    const { pods } = this.#context;
+    return pods.inSet(key).filter((pod) => isInPool(pod) && pods.isFree(pod) && !isStranded(pod));
+  }
+
+  #handOut(key: string): void {
+    const demand = this.#demands.get(key);
+    if (!demand) return;
+    for (const { metadata } of this.#context.pods.inSet(key)) demand.ordered.delete(metadata.name);
+    // Ready pods first, and of those the extra ones, which would otherwise go to waste.
+    const rank = (pod: Pod) => Number(isReady(pod)) * 2 + Number(isExtra(pod));
+    const pods = this.#spares(key).filter(isClaimable);
+    for (const pod of pods.sort((a, b) => rank(b) - rank(a))) {
+      const [waiter] = demand.waiters;
+      if (!waiter) break;
+      demand.waiters.delete(waiter);
+      waiter.give(pod);
+    }
+    if (demand.waiters.size === 0) this.#demands.delete(key);
+  }
+
+  async #reconcile(key: string): Promise<{ againInMs: number } | undefined> {
+    try {
+      await this.#size(key);
+      await this.#meetDemand(key);
+    } catch (error) {
+      this.#failWaiters(key, problemWithWrite(error));
+      throw error;
+    }
+    const keepsExtras = this.#dropExtras(key);
+    return keepsExtras || this.#demands.has(key) ? { againInMs: RECHECK_MS } : undefined;
+  }
+
+  async #size(key: string): Promise<void> {
+    const { client, keys, pods, deployments: cache, clock } = this.#context;
+    const pool = this.#planned?.get(key);
+    const existing = cache.get(key);
+    const size = pool?.size ?? 0;
+    const replicas = existing?.spec?.replicas ?? 0;
+    // A pod that has been claimed but not yet relabelled must not be among those that go.
+    const isBeingClaimed = (pod: Stored<Pod>) => isInPool(pod) && !pods.isFree(pod);
+    const isShared = existing?.spec?.template.metadata?.labels?.[SHARED_LABEL] !== undefined;
+    if (!this.#planned || (size < replicas && !isShared && pods.inSet(key).some(isBeingClaimed))) return;
+    if (!pool) {
+      if (existing && clock.now() < this.#settledAt) this.#queue.addAfter(key, this.#settledAt - clock.now());
+      else if (existing) await client.delete(deployments, existing.metadata);
+      return;
+    }
+    const { namespace } = pool.template.environment.metadata;
+    // Pods that cannot start may be missing their keys.
+    const isSettled = existing && size === replicas;
+    if (!isSettled || commonObstacle(this.#spares(key), clock.now())) await keys.write(namespace);
+    if (!isSettled) await client.apply(deployments, poolDeployment(pool.template, size), { manager: FIELD_MANAGER });
+  }
+
+  /** The pool brings as many pods as its size. Starts beyond those each get a pod made for them. */
+  async #meetDemand(key: string): Promise<void> {
+    const { client, keys, deployments: cache, clock } = this.#context;
+    this.#handOut(key);
+    const demand = this.#demands.get(key);
+    if (!demand) return;
+    const spares = this.#spares(key);
+    const refusal = spares.length === 0 && demand.ordered.size === 0 ? refusalOf(cache.get(key)) : undefined;
+    const obstacle = commonObstacle(spares, clock.now());
+    if (obstacle) return this.#failWaiters(key, obstacle);
+    // The Deployment's refusal may be old. A pod of our own is refused at once if it still holds.
+    const fromPool = refusal ? 0 : (this.#planned?.get(key)?.size ?? 0);
+    const missing = demand.waiters.size - fromPool - spares.filter(isExtra).length - demand.ordered.size;
+    if (missing <= 0) return;
+    await keys.write(demand.template.environment.metadata.namespace);
+    const order = async () => {
+      const pod = extraPod(demand.template, randomBytes(5).toString('hex'));
+      demand.ordered.add(pod.metadata.name);
+      await client.create(podKind, pod).catch((error: unknown) => {
+        demand.ordered.delete(pod.metadata.name);
+        throw error;
+      });
+    };
+    await Promise.all(Array.from({ length: missing }, order));
+  }
+
+  #failWaiters(key: string, problem: Problem | undefined): void {
+    if (!problem) return;
+    for (const waiter of this.#demands.get(key)?.waiters ?? []) waiter.fail(problem);
+    this.#demands.delete(key);
+  }
+
+  /** Returns whether any are left. */
+  #dropExtras(key: string): boolean {
+    const { pods, clock } = this.#context;
+    const extras = pods.inSet(key).filter((pod) => isExtra(pod) && pod.metadata.labels?.[MANAGED_LABEL] === 'true');
+    const free = extras.filter((pod) => pods.isFree(pod) && !isLeaving(pod));
+    const isOld = ({ metadata }: Pod) => clock.now() - Date.parse(metadata.creationTimestamp ?? '') >= EXTRA_KEPT_MS;
+    const unwanted = free.filter((pod) => hasEnded(pod) || (!this.#demands.has(key) && isOld(pod)));
+    for (const pod of unwanted) pods.delete(pod, 0);
+    return free.length > unwanted.length;
+  }
+}

@@ -1,0 +1,133 @@
+import { LABELS, objectKey, type Stored } from '@isomer/api';
+import { type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
+import { type Pod, pods } from '@isomer/controller/cluster-kinds';
+import { type Clock, errorCode, type Logger, MultiMap } from '@isomer/service';
+import { SET_LABEL } from './marks.ts';
+
+/** `undefined` once the pod is gone. */
+export type PodListener = (pod: Stored<Pod> | undefined) => void;
+
+/** A call is served before the API server hears that it took a pod, and does not share the CPU with that write. */
+const MARK_DELAY_MS = 50;
+
+export const setKey = (namespace: string, name: string) => `${namespace}/${name}`;
+const setOf = ({ metadata }: Stored<Pod>) => setKey(metadata.namespace, metadata.labels?.[SET_LABEL] ?? '');
+
+/** The driver's pods as last seen, which of them are in use, and the writes to them that are still due. */
+export class PodRegistry {
+  readonly #client: KubeClient;
+  readonly #cache: WatchCache<Pod>;
+  readonly #writes: WorkQueue;
+  readonly #bySet = new MultiMap<string>();
+  readonly #byFunction = new MultiMap<string>();
+  /** By pod key. A pod stays held until it is gone, so that it is never handed out twice. */
+  readonly #holders = new MultiMap<PodListener>();
+  readonly #patches = new Map<string, object>();
+  readonly #deletions = new Map<string, number>();
+  readonly #setListeners: ((set: string) => void)[] = [];
+
+  constructor(client: KubeClient, options: { clock: Clock; log: Logger; servesNamespace(name: string): boolean }) {
+    this.#client = client;
+    this.#cache = new WatchCache(client, pods, { ...options, labelSelector: SET_LABEL });
+    this.#writes = new WorkQueue((key) => this.#write(key), { ...options, name: 'pods', workers: 16 });
+    this.#cache.onChange((key, current, previous) => this.#onChange(key, current, previous));
+  }
+
+  start(signal: AbortSignal): Promise<void> {
+    return this.#cache.start(signal);
+  }
+
+  /** Makes one try at the writes that are due: the next executor knows only what they record. */
+  async stop(): Promise<void> {
+    await this.#writes.stop();
+    await Promise.allSettled([...this.#patches.keys(), ...this.#deletions.keys()].map((key) => this.#write(key)));
+  }
+
+  onSetChange(listener: (set: string) => void): void {
+    this.#setListeners.push(listener);
+  }
+
+  all(): Iterable<Stored<Pod>> {
+    return this.#cache.values();
+  }
+
+  latest(pod: Stored<Pod>): Stored<Pod> | undefined {
+    return this.#cache.get(objectKey(pod));
+  }
+
+  inSet(set: string): Stored<Pod>[] {
+    return this.#lookUp(this.#bySet.get(set));
+  }
+
+  ofFunction(uid: string): Stored<Pod>[] {
+    return this.#lookUp(this.#byFunction.get(uid));
+  }
+
+  isFree(pod: Stored<Pod>): boolean {
+    return this.#holders.get(objectKey(pod)).size === 0;
+  }
+
+  /** `listener` hears of every change to the pod. Returns the way to let go of it. */
+  hold(pod: Stored<Pod>, listener: PodListener = () => {}): () => void {
+    const key = objectKey(pod);
+    if (this.#cache.get(key)) this.#holders.add(key, listener);
+    else queueMicrotask(() => listener(undefined));
+    return () => this.#holders.delete(key, listener);
+  }
+
+  /** Merges this into the pod's metadata, soon. */
+  mark(pod: Stored<Pod>, metadata: object): void {
+    if (!this.latest(pod)) return;
+    this.#patches.set(objectKey(pod), { metadata });
+    this.#writes.addAfter(objectKey(pod), MARK_DELAY_MS);
+  }
+
+  /** With no grace at all, Kubernetes would forget the pod without waiting for its end. */
+  delete(pod: Stored<Pod>, graceSeconds: number): void {
+    const key = objectKey(pod);
+    if (!this.latest(pod)) return;
+    if (this.isFree(pod)) this.hold(pod);
+    this.#deletions.set(key, Math.max(1, Math.ceil(graceSeconds)));
+    this.#writes.add(key);
+  }
+
+  #lookUp(keys: Iterable<string>): Stored<Pod>[] {
+    return [...keys].flatMap((key) => this.#cache.get(key) ?? []);
+  }
+
+  #onChange(key: string, current: Stored<Pod> | undefined, previous: Stored<Pod> | undefined): void {
+    if (previous) {
+      this.#bySet.delete(setOf(previous), key);
+      this.#byFunction.delete(previous.metadata.labels?.[LABELS.functionUid] ?? '', key);
+    }
+    if (current) {
+      this.#bySet.add(setOf(current), key);
+      this.#byFunction.add(current.metadata.labels?.[LABELS.functionUid] ?? '', key);
+    }
+    for (const listener of [...this.#holders.get(key)]) {
+      if (!current) this.#holders.delete(key, listener);
+      listener(current);
+    }
+    if (!current) {
+      this.#patches.delete(key);
+      this.#deletions.delete(key);
+    }
+    const pod = current ?? previous;
+    if (pod) for (const listener of this.#setListeners) listener(setOf(pod));
+  }
+
+  async #write(key: string): Promise<void> {
+    const [namespace = '', name = ''] = key.split('/');
+    const patch = this.#patches.get(key);
+    const gracePeriodSeconds = this.#deletions.get(key);
+    if (patch) {
+      await this.#client.patch(pods, { namespace, name }, patch).catch((error: unknown) => {
+        if (errorCode(error) !== 'NOT_FOUND') throw error;
+      });
+      if (this.#patches.get(key) === patch) this.#patches.delete(key);
+    }
+    if (gracePeriodSeconds === undefined) return;
+    await this.#client.delete(pods, { namespace, name }, { gracePeriodSeconds });
+    if (this.#deletions.get(key) === gracePeriodSeconds) this.#deletions.delete(key);
+  }
+}

@@ -1,0 +1,94 @@
+// What a pod's status says, in the executor's terms. The container that runs the function is always the first.
+import type { Deployment, Pod } from '@isomer/controller/cluster-kinds';
+import { Problem } from '../../problem.ts';
+
+type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
+type Termination = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
+
+const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
+const START_FAILURES = ['CreateContainerConfigError', 'CreateContainerError', 'RunContainerError'];
+/** A pod may have to wait for others to end. A new node takes longer than any call would wait. */
+export const SCHEDULING_PATIENCE_MS = 30_000;
+const MAX_QUOTED_CHARACTERS = 1000;
+
+function mainStatus({ spec, status }: Pod): ContainerStatus | undefined {
+  return status?.containerStatuses?.find(({ name }) => name === spec?.containers[0]?.name);
+}
+
+function conditionOf({ status }: Pod, type: string) {
+  return status?.conditions?.find((condition) => condition.type === type);
+}
+
+export const isReady = (pod: Pod) => conditionOf(pod, 'Ready')?.status === 'True';
+export const isLeaving = (pod: Pod) => pod.metadata.deletionTimestamp !== undefined;
+export const hasEnded = ({ status }: Pod) => status?.phase === 'Failed' || status?.phase === 'Succeeded';
+export const restartsOf = (pod: Pod) => mainStatus(pod)?.restartCount ?? 0;
+export const isMainRunning = (pod: Pod) => mainStatus(pod)?.state?.running !== undefined;
+
+/** Its fetcher can be reached, or soon will be. The kubelet takes up to a second more to call it ready. */
+export function isClaimable(pod: Pod): boolean {
+  const { podIP, containerStatuses = [] } = pod.status ?? {};
+  const allRun = containerStatuses.length > 0 && containerStatuses.every(({ state }) => state?.running);
+  return Boolean(podIP) && allRun && !isLeaving(pod);
+}
+
+/** Its node has stopped reporting: the containers are as they were last seen, but the pod is no longer ready. */
+export function isStranded(pod: Pod): boolean {
+  const ready = conditionOf(pod, 'Ready');
+  const gated = (pod.spec?.readinessGates ?? []).length > 0;
+  return !gated && ready?.status === 'False' && conditionOf(pod, 'ContainersReady')?.status === 'True';
+}
+
+function describeExit({ reason, exitCode, message = '' }: Termination, limitBytes: number | undefined): string {
+  if (reason !== 'OOMKilled' && !/FATAL ERROR:.*out of memory/.test(message)) return `exited with code ${exitCode}`;
+  if (!limitBytes) return 'ran out of memory';
+  return `exceeded its memory limit of ${Math.round(limitBytes / 2 ** 20)} MiB (raise it with --maxmemory)`;
+}
+
+/** Words that finish "The instance …", if the function's container has ended since it had `restarts`. */
+export function causeOfEnd(pod: Pod, restarts: number, memoryLimitBytes?: number): string | undefined {
+  const { state, lastState, restartCount = 0 } = mainStatus(pod) ?? {};
+  if (pod.status?.reason === 'Evicted') return `was evicted (${pod.status.message?.trim() ?? 'no reason was given'})`;
+  const exit = state?.terminated ?? (restartCount > restarts || state?.waiting ? lastState?.terminated : undefined);
+  if (exit) return describeExit(exit, memoryLimitBytes);
+  if (restartCount > restarts) return 'was restarted';
+  return hasEnded(pod) ? `ended with its pod (${pod.status?.reason ?? pod.status?.phase})` : undefined;
+}
+
+function containerObstacle({ name, image, state, lastState }: ContainerStatus): string | undefined {
+  const { reason = '', message = '' } = state?.waiting ?? {};
+  const detail = message.slice(0, MAX_QUOTED_CHARACTERS);
+  if (PULL_FAILURES.includes(reason))
+    return `The image "${image}" cannot be pulled (${reason}: ${detail}). Check its name, and the pull secret.`;
+  if (START_FAILURES.includes(reason)) return `Container "${name}" cannot be started (${reason}: ${detail}).`;
+  const exit = lastState?.terminated && (state?.terminated ?? (state?.waiting && lastState.terminated));
+  if (!exit) return undefined;
+  const lastWords = exit.message?.trim().slice(-MAX_QUOTED_CHARACTERS) ?? '';
+  return `Container "${name}" keeps ending: it ${describeExit(exit, undefined)}. ${lastWords}`.trim();
+}
+
+/** Why the pod will not come up unless someone acts. */
+export function obstacleOf(pod: Pod, now: number): Problem | undefined {
+  const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
+  const scheduled = conditionOf(pod, 'PodScheduled');
+  const age = now - Date.parse(pod.metadata.creationTimestamp ?? '');
+  const message =
+    scheduled?.reason === 'Unschedulable' && age >= SCHEDULING_PATIENCE_MS
+      ? `No node can take its pod: ${scheduled.message} Add a node, or ask for fewer resources.`
+      : [...initContainerStatuses, ...containerStatuses].map(containerObstacle).find(Boolean);
+  return message ? new Problem('RuntimeUnavailable', message) : undefined;
+}
+
+/** The first pod's obstacle, if every one of them has one. */
+export function commonObstacle(pods: readonly Pod[], now: number): Problem | undefined {
+  const obstacles = pods.map((pod) => obstacleOf(pod, now));
+  return obstacles.every(Boolean) ? obstacles[0] : undefined;
+}
+
+/** Why a Deployment may make no pods, such as a quota or a missing RuntimeClass. */
+export function refusalOf(deployment: Deployment | undefined): Problem | undefined {
+  const failure = deployment?.status?.conditions?.find(({ type }) => type === 'ReplicaFailure');
+  return failure?.status === 'True'
+    ? new Problem('RuntimeUnavailable', `Kubernetes refused its pod: ${failure.message}`)
+    : undefined;
+}

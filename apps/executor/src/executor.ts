@@ -1,0 +1,107 @@
+import { setMaxListeners } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import { objectKey } from '@isomer/api';
+import { createAuthorizer, type KubeClient, servedNamespaces } from '@isomer/controller';
+import type { Masters } from '@isomer/hmac-auth';
+import type { StorageClient } from '@isomer/protocol/storage';
+import { HttpMetrics, type RunningService, requestListenerFor, type ServiceContext } from '@isomer/service';
+import { createExecutorApi } from './api.ts';
+import type { InstanceDriver } from './drivers/driver.ts';
+import { Capacity } from './fleet/capacity.ts';
+import type { FleetObserver } from './fleet/context.ts';
+import { Fleets } from './fleets.ts';
+import { LogStore } from './logs/log-store.ts';
+import { ExecutorMetrics } from './metrics.ts';
+import { Reconciler } from './reconciler.ts';
+import { RouterLinks } from './router-links.ts';
+import type { ExecutorSettings } from './settings.ts';
+import { SlicePublisher } from './slice-publisher.ts';
+
+export interface ExecutorDeps extends ServiceContext {
+  client: KubeClient;
+  storage: StorageClient;
+  /** The executor closes it when it stops. */
+  driver: InstanceDriver;
+  settings: ExecutorSettings;
+  masters: Masters | undefined;
+}
+
+/** A router redials within a second. Until it has, it may still be using any instance that it knew. */
+const RELINK_MS = 3000;
+
+/** The executor at work, with a server that is not listening. */
+export async function runExecutor(deps: ExecutorDeps): Promise<RunningService & { server: Server }> {
+  const { client, driver, settings, masters, registry, clock, log } = deps;
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const logs = new LogStore(
+    { bytesPerFunction: settings.LOG_STORE_FUNCTION_KIB * 2 ** 10, totalBytes: settings.LOG_STORE_TOTAL_MIB * 2 ** 20 },
+    clock,
+  );
+  const routers = new RouterLinks({ masters, clock, log, relinkMs: driver.outlivesExecutor ? RELINK_MS : 0 });
+  const slices = new SlicePublisher(client, deps);
+  const metrics = new ExecutorMetrics(registry, () => fleets.values());
+  const observer: FleetObserver = {
+    onServing: (fn, members) => slices.publish(fn, members),
+    onStatus: (fn) => reconciler.reportStatus(fn),
+    onOutput(fn, instance, stream, line, printedAt) {
+      const key = objectKey(fn);
+      if (stream === 'platform') log.warn({ function: key, instance }, line);
+      // A function that takes a deleted one's name must not inherit its last words.
+      if (fleets.get(key)?.fn.metadata.uid === fn.metadata.uid) logs.append(key, instance, stream, line, printedAt);
+    },
+    onColdStart: (fn, succeeded) => metrics.coldStart(fn, succeeded),
+    onInstanceEnded: (fn, usedSeconds) => metrics.instanceEnded(fn, usedSeconds),
+    onDisbanded(fn) {
+      fleets.forget(fn.metadata.uid);
+      if (!fleets.get(objectKey(fn))) metrics.forget(fn);
+    },
+  };
+  const fleets: Fleets = new Fleets({
+    driver,
+    routers,
+    observer,
+    clock,
+    capacity: new Capacity(settings.EXECUTOR_MAX_INSTANCES),
+    inputExists: (uid) => reconciler.inputExists(uid),
+  });
+  const reconciler: Reconciler = new Reconciler({
+    ...deps,
+    fleets,
+    servesNamespace: servedNamespaces(settings),
+    onDeleted: (key) => logs.forget(key),
+    onFunctions(uids) {
+      driver.keepOnly(uids);
+      slices.keepOnly(uids);
+    },
+  });
+  const api = createExecutorApi({
+    authorize: createAuthorizer(client),
+    logs,
+    collectOutput: (key) => fleets.collectOutput(key),
+    functionExists: (key) => reconciler.exists(key),
+    instances: (namespace) => [...driver.spares(namespace), ...fleets.instances(namespace)],
+    metrics: new HttpMetrics(registry, 'executor'),
+    stopping: stopping.signal,
+  });
+  const server = createServer(requestListenerFor(api));
+  server.on('upgrade', (request, socket, head) => void routers.accept(request, socket, head, fleets));
+
+  async function stop(): Promise<void> {
+    stopping.abort();
+    await reconciler.stop();
+    fleets.stop(settings.EXECUTOR_STOP_SECONDS * 1000);
+    await Promise.all([driver.close(), driver.outlivesExecutor ? slices.flush() : slices.stop()]);
+    routers.close();
+  }
+
+  try {
+    await (driver.outlivesExecutor ? slices.inherit() : slices.removeAll());
+    await reconciler.start();
+    routers.expectRelinks();
+    return { server, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,191 @@
+import type { FissionFunction, Stored } from '@isomer/api';
+import type { LoadReport } from '@isomer/protocol/link';
+import { isProblem, type Problem } from '../problem.ts';
+import type { Resolution } from '../revisions/resolver.ts';
+import type { ContainerRevision, Revision } from '../revisions/revision.ts';
+import type { FleetContext } from './context.ts';
+import { CrashLoop } from './crash-loop.ts';
+import { Load } from './load.ts';
+import type { Member } from './member.ts';
+import { RevisionState } from './revision-state.ts';
+import { Roster, type RosterOwner } from './roster.ts';
+import { type Bounds, boundsOf } from './sizing.ts';
+import type { Verdict } from './verdict.ts';
+
+/** How often a function with instances is looked at when no report prompts it. */
+const TICK_MS = 500;
+
+/** One function's instances and revisions, whoever decides how many instances there are. */
+export abstract class FleetBase<R extends Revision | ContainerRevision = Revision | ContainerRevision>
+  implements RosterOwner
+{
+  readonly roster: Roster;
+  readonly load: Load;
+  resolution: Resolution;
+  protected readonly context: FleetContext;
+  protected readonly revisions: RevisionState<R>;
+  protected bounds: Bounds;
+  protected crashLoop = new CrashLoop();
+  #prewarm = false;
+  #phase: 'new' | 'running' | 'deleted' | 'ended' = 'new';
+  #reportedReason: string | undefined;
+  #cancelTick: (() => void) | undefined;
+
+  /** A `predecessor`, of another executor type, hands over its instances, which serve until they are replaced. */
+  constructor(resolution: Resolution, context: FleetContext, predecessor?: FleetBase) {
+    this.resolution = resolution;
+    this.context = context;
+    this.bounds = boundsOf(resolution.fn);
+    this.revisions = new RevisionState(context.inputExists);
+    if (predecessor) predecessor.#end();
+    this.load = predecessor?.load ?? new Load();
+    this.roster = predecessor?.roster ?? new Roster(this, context);
+    this.roster.handTo(this);
+  }
+
+  get fn(): Stored<FissionFunction> {
+    return this.resolution.fn;
+  }
+
+  abstract get verdict(): Verdict | undefined;
+  abstract idleSince(): number | undefined;
+  abstract giveUpIdleInstance(): void;
+  /** Whether this kind of fleet can run the revision. */
+  abstract runs(revision: Revision | ContainerRevision): revision is R;
+  /** Does whatever is due. `hasNewReport` if a router has just told of its calls. */
+  protected abstract converge(hasNewReport: boolean): void;
+  protected abstract retireIdle(): void;
+
+  /** With `prewarm`, a new revision is loaded even if no call asks for it. */
+  update(resolution: Resolution, prewarm: boolean): void {
+    const { outcome } = resolution;
+    if (!isProblem(outcome) && !this.runs(outcome)) throw new TypeError('The revision needs another kind of fleet.');
+    this.resolution = resolution;
+    this.bounds = boundsOf(resolution.fn);
+    this.#prewarm = prewarm;
+    this.revisions.want(outcome);
+    this.roster.cancelStarts(({ id }) => this.revisions.isCurrent(id));
+    if (this.#phase === 'new') this.#adoptSurvivors();
+    this.settle();
+  }
+
+  /** The function was deleted. Its running calls finish. */
+  disband(): void {
+    this.#phase = 'deleted';
+    this.roster.cancelStarts(() => false);
+    this.roster.exchange([], this.roster.members('serving'));
+    this.settle();
+  }
+
+  /** The executor is stopping. */
+  stop(graceMs: number): void {
+    this.#end();
+    this.roster.close(graceMs);
+  }
+
+  onLoad(router: unknown, report: LoadReport): void {
+    this.load.record(router, report);
+    for (const [instanceId, running] of Object.entries(report.running)) {
+      const member = this.roster.get(instanceId);
+      if (!member) continue;
+      member.lastUsedAt = this.context.clock.now();
+      member.fresh = false;
+      // It took a call just as it was found idle, and that call may outlast any drain.
+      const isWanted = this.isRunning && member.revision.id === this.revisions.proven?.id;
+      if (running > 0 && isWanted && member.state === 'draining' && member.retiredFor === 'idle')
+        this.roster.exchange([member]);
+    }
+    this.#step(true);
+  }
+
+  onSpent(member: Member): void {
+    this.roster.exchange([], [member], 'spent');
+  }
+
+  onDoubt(member: Member, patienceMs: number): void {
+    const { clock, routers } = this.context;
+    member.examine(patienceMs, clock, (responsive) => {
+      const instanceId = member.instance.id;
+      if (responsive) return routers.broadcast({ type: 'vouch', functionUid: this.fn.metadata.uid, instanceId });
+      if (!this.roster.has(member)) return;
+      this.roster.exchange([], [member], 'unresponsive');
+      if (member.state === 'stopping') member.instance.stop(0);
+      this.settle();
+    });
+  }
+
+  onVacancy(): void {
+    this.settle();
+  }
+
+  onCrash({ revision, startedAt }: Member, cause: string): void {
+    if (revision.id === this.revisions.proven?.id) this.crashLoop.record(cause, startedAt, this.context.clock.now());
+  }
+
+  protected get isRunning(): boolean {
+    return this.#phase === 'running';
+  }
+
+  /** Whether the function should have an instance. */
+  protected get isNeeded(): boolean {
+    const { candidate, problem } = this.revisions;
+    const isBusy = this.load.waiting > 0 || this.roster.members('serving').length > 0;
+    return isBusy || this.bounds.min > 0 || (this.#prewarm && candidate !== undefined && !problem);
+  }
+
+  /** After anything that may change the verdict, or which code is in use. */
+  protected settle(): void {
+    if (this.#phase === 'ended') return;
+    const { driver, observer } = this.context;
+    this.#step(false);
+    const wanted = this.isRunning ? this.revisions.current() : [];
+    driver.retain(this.fn.metadata.uid, [...wanted, ...this.roster.revisions()]);
+    this.#reportedReason = this.verdict?.reason;
+    if (this.isRunning) observer.onStatus(this.fn);
+    else if (this.roster.isEmpty) observer.onDisbanded(this.fn);
+  }
+
+  protected noteFailure(revision: R, problem: Problem): void {
+    this.revisions.failed(revision, problem, this.context.clock.now());
+    this.context.observer.onOutput(this.fn, '', 'platform', `The function could not be started: ${problem.message}`);
+  }
+
+  protected failWaitingCalls(problem: Problem | undefined): void {
+    if (!problem || this.load.waiting === 0 || this.roster.members('serving').length > 0) return;
+    this.load.clearWaiting();
+    this.context.routers.broadcast({ type: 'failure', functionUid: this.fn.metadata.uid, message: problem.message });
+  }
+
+  /** Instances of older code serve on until the wanted code has replaced them, as in any update. */
+  #adoptSurvivors(): void {
+    this.#phase = 'running';
+    const survivors = this.roster.adopt();
+    const { candidate } = this.revisions;
+    const current = survivors.filter(({ revision }) => revision.id === candidate?.id);
+    if (candidate && current.length > 0) this.revisions.loaded(candidate);
+    // Nothing tells whether an instance that takes one call has had it.
+    const outgoing = survivors.filter((one) => one.revision.onceOnly || (current.length > 0 && !current.includes(one)));
+    if (survivors.length > 0) this.roster.exchange(survivors, outgoing);
+    else this.context.observer.onServing(this.fn, this.roster.members('serving'));
+  }
+
+  #end(): void {
+    this.#phase = 'ended';
+    this.#cancelTick?.();
+  }
+
+  #step(hasNewReport: boolean): void {
+    if (!this.isRunning) return this.#cancelTick?.();
+    this.converge(hasNewReport);
+    if (!this.roster.isEmpty || this.isNeeded)
+      this.#cancelTick ??= this.context.clock.after(TICK_MS, () => this.#tick());
+  }
+
+  #tick(): void {
+    this.#cancelTick = undefined;
+    this.retireIdle();
+    this.#step(false);
+    // Time and load can change the verdict too.
+    if (this.verdict?.reason !== this.#reportedReason) this.settle();
+  }
+}

@@ -1,0 +1,145 @@
+import { functionSettings } from '@isomer/api';
+import type { Workloads } from '../drivers/driver.ts';
+import type { Problem } from '../problem.ts';
+import type { Resolution } from '../revisions/resolver.ts';
+import { type ContainerRevision, hasCode, type Revision, type Terms } from '../revisions/revision.ts';
+import type { FleetContext } from './context.ts';
+import { FleetBase } from './fleet-base.ts';
+import { Member } from './member.ts';
+import { idleMembers } from './sizing.ts';
+import { FALLBACK_NOTE, type Verdict, verdictOn } from './verdict.ts';
+
+/**
+ * A newdeploy or container function on a cluster. Its Deployment makes the pods and its autoscaler says how many. This
+ * gives them their code, puts them into service, and does what an autoscaler cannot: go to zero, and come back.
+ */
+export class WorkloadFleet extends FleetBase {
+  readonly #workloads: Workloads;
+  #applied: Resolution | undefined;
+  /** Takeovers by new code that the routers have yet to confirm. */
+  #switching = 0;
+  #isIdle = false;
+
+  constructor(resolution: Resolution, context: FleetContext, workloads: Workloads, predecessor?: FleetBase) {
+    super(resolution, context, predecessor);
+    this.#workloads = workloads;
+  }
+
+  get verdict(): Verdict | undefined {
+    const { revisions } = this;
+    const isServing = this.roster.members('serving').length > 0;
+    const blocked = revisions.isProven && isServing ? undefined : this.#blockage();
+    if (blocked && !revisions.problem)
+      return { ready: false, reason: blocked.code, message: blocked.message + (isServing ? FALLBACK_NOTE : '') };
+    const isComing = revisions.candidate !== undefined && this.#replicas() !== 0;
+    return verdictOn({
+      revisions,
+      isServing,
+      isChanging: isComing || this.#switching > 0 || this.#outdated().length > 0,
+      obstacle: revisions.isProven ? this.crashLoop.problem(this.context.clock.now()) : undefined,
+    });
+  }
+
+  runs(revision: Terms): revision is Revision | ContainerRevision {
+    return revision.executorType !== 'poolmgr';
+  }
+
+  /** Its Deployment would only replace the instance. */
+  idleSince(): undefined {}
+
+  giveUpIdleInstance(): void {}
+
+  protected retireIdle(): void {
+    const serving = this.roster.members('serving');
+    const idleMs = functionSettings(this.fn).idleSeconds * 1000;
+    const idle = idleMembers(serving, this.load, { ...this.bounds, keep: 0 }, idleMs, this.context.clock.now());
+    const isLoading = this.revisions.candidate !== undefined && !this.revisions.problem && !this.#blockage();
+    if (serving.length === 0 || idle.length < serving.length || isLoading) return;
+    const { min } = this.bounds;
+    if (min === 0) {
+      this.#isIdle = true;
+      this.roster.exchange([], serving, 'idle');
+    } else if ((this.#replicas() ?? 0) > min) this.#workloads.scale(this.fn, min);
+  }
+
+  protected converge(): void {
+    const { target } = this.revisions;
+    if (target && this.#applied !== this.resolution) this.#workloads.apply(this.fn, target, () => this.settle());
+    this.#applied = this.resolution;
+    this.#serve(this.roster.adopt());
+    this.#scale();
+    for (const revision of new Set(this.revisions.current())) if (hasCode(revision)) this.#load(revision);
+    const starting = this.revisions.current().some((revision) => this.roster.startingCount(revision) > 0);
+    if (!starting) this.failWaitingCalls(this.#reasonToFail());
+  }
+
+  #replicas(): number | undefined {
+    const [revision] = [...this.revisions.current(), ...this.roster.revisions()];
+    return revision && this.#workloads.stateOf(this.fn, revision).replicas;
+  }
+
+  #blockage(): Problem | undefined {
+    const { target } = this.revisions;
+    return target && this.#workloads.stateOf(this.fn, target).problem;
+  }
+
+  /** Code that failed to load is tried again, and calls wait for that try once it is due. */
+  #reasonToFail(): Problem | undefined {
+    const { target, problem, hasFallback, proven } = this.revisions;
+    if (!target) return hasFallback && proven ? this.#workloads.stateOf(this.fn, proven).problem : problem;
+    return this.#blockage() ?? (this.revisions.mayStart(target, this.context.clock.now()) ? undefined : problem);
+  }
+
+  /** The serving instances that the code which has loaded is to replace. */
+  #outdated(): Member[] {
+    const { isProven, proven } = this.revisions;
+    return isProven ? this.roster.members('serving').filter(({ revision }) => revision.id !== proven?.id) : [];
+  }
+
+  #scale(): void {
+    const replicas = this.#replicas();
+    if (this.isNeeded) {
+      this.#isIdle = false;
+      const least = Math.max(1, this.bounds.min);
+      if (replicas !== undefined && replicas < least) this.#workloads.scale(this.fn, least);
+    } else if (this.#isIdle && this.roster.members('draining').length === 0) {
+      // Only now, because a container's own shutdown might cut a call short.
+      this.#isIdle = false;
+      this.#workloads.scale(this.fn, 0);
+    }
+  }
+
+  #load(revision: Revision): void {
+    const now = this.context.clock.now();
+    const mayUse = revision === this.revisions.target || this.revisions.hasFallback;
+    const mayRestart = this.load.waiting > 0 || revision !== this.revisions.proven || this.crashLoop.mayRestart(now);
+    if (!mayUse || !mayRestart || !this.revisions.mayStart(revision, now)) return;
+    for (let left = this.#workloads.stateOf(this.fn, revision).unloaded; left > 0; left--) void this.#start(revision);
+  }
+
+  async #start(revision: Revision): Promise<void> {
+    const outcome = await this.roster.start(revision);
+    if (!(outcome instanceof Member)) {
+      if (outcome) this.noteFailure(revision, outcome);
+    } else if (this.isRunning) this.#serve([outcome]);
+    else this.roster.discard(outcome);
+    this.settle();
+  }
+
+  /** New pods take calls beside the old until there are enough of them, as behind a Service. */
+  #serve(incoming: readonly Member[]): void {
+    const { target } = this.revisions;
+    const isCurrent = ({ revision }: Member) => revision.id === target?.id;
+    if (target && incoming.some(isCurrent)) this.revisions.loaded(target);
+    const all = [...this.roster.members('serving'), ...incoming];
+    const hasEnough = all.filter(isCurrent).length >= Math.max(1, this.#replicas() ?? 1);
+    const outgoing = hasEnough ? all.filter((member) => !isCurrent(member)) : [];
+    if (incoming.length === 0 && outgoing.length === 0) return;
+    this.roster.exchange(incoming, outgoing);
+    this.#switching++;
+    void this.context.routers.caughtUp().then(() => {
+      this.#switching--;
+      this.settle();
+    });
+  }
+}

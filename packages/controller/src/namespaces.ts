@@ -1,0 +1,12 @@
+export interface NamespaceSettings {
+  /** The namespaces whose functions are served. If empty, all but Kubernetes' own and the platform's. */
+  FISSION_RESOURCE_NAMESPACES: readonly string[];
+  /** The platform's own. Absent in standalone, where every namespace is served. */
+  POD_NAMESPACE?: string | undefined;
+}
+
+export function servedNamespaces(settings: NamespaceSettings): (namespace: string) => boolean {
+  const { FISSION_RESOURCE_NAMESPACES: listed, POD_NAMESPACE: own } = settings;
+  if (listed.length > 0) return (namespace) => listed.includes(namespace);
+  return (namespace) => own === undefined || (namespace !== own && !namespace.startsWith('kube-'));
+}
