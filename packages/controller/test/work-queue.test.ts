@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { aborted, PlatformError, Registry } from '@isomer/service';
+import { aborted, PlatformError, Registry, silentLogger } from '@isomer/service';
 import { eventually, ManualClock } from '@isomer/service/testing';
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
@@ -137,4 +137,14 @@ test('queues that share a registry report their own depth and outcomes', async (
   expect(text).toContain('workqueue_depth{name="busy"} 2');
   expect(text).toContain('controller_runtime_reconcile_total{controller="failing",result="error"} 1');
   expect(text).toContain('workqueue_work_duration_seconds_count{name="failing"} 1');
+});
+
+test("a new leadership term's queue replaces the series of the last one", async () => {
+  const registry = new Registry();
+  const options = { name: 'edge', log: silentLogger, registry };
+  await new WorkQueue(async () => {}, options).stop();
+  const queue = new WorkQueue(async () => {}, options);
+  queue.add('key');
+  expect((await registry.metrics()).match(/^workqueue_depth.*/gm)).toEqual(['workqueue_depth{name="edge"} 1']);
+  await queue.stop();
 });
