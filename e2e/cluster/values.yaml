@@ -12,3 +12,4 @@ executor:
 storagesvc:
   preStopSleep: 3
   resources: *small
+gatewayAPI: { enabled: true }

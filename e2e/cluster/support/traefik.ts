@@ -1,0 +1,38 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { kubeconfig } from './target.ts';
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** Traefik on this machine, serving one namespace's Ingresses over TLS on loopback. It may not be listening yet. */
+export async function startTraefik(namespace: string): Promise<AsyncDisposable & { port: number; log(): string }> {
+  const port = await freePort();
+  const flags = [
+    '--global.checkNewVersion=false',
+    '--global.sendAnonymousUsage=false',
+    `--entryPoints.websecure.address=127.0.0.1:${port}`,
+    '--entryPoints.websecure.http.tls=true',
+    `--providers.kubernetesIngress.namespaces=${namespace}`,
+    '--providers.providersThrottleDuration=100ms',
+  ];
+  const child = spawn('traefik', flags, { env: { PATH: process.env.PATH, KUBECONFIG: kubeconfig() } });
+  let log = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (log = (log + chunk).slice(-4000)));
+  await once(child, 'spawn');
+  const closed = once(child, 'close');
+  return {
+    port,
+    log: () => log,
+    async [Symbol.asyncDispose]() {
+      child.kill('SIGKILL');
+      await closed;
+    },
+  };
+}
