@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
 import type { Archive, Environment, FunctionSpec } from '@isomer/api';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { podspecFor } from './code.ts';
@@ -17,10 +16,9 @@ const CLUSTER_TIMEOUT_MS = 240_000;
 /** A namespace on a target, for a whole test file. */
 export class Stage {
   target!: Target;
-  readonly namespace: string;
 
-  constructor(namespace: string) {
-    this.namespace = namespace;
+  get namespace(): string {
+    return this.client.defaultNamespace;
   }
 
   get client() {
@@ -80,19 +78,19 @@ export class Stage {
   }
 }
 
-async function openTarget(namespace: string): Promise<Target> {
-  if (ON_CLUSTER) return (await import('./cluster-target.ts')).clusterTarget(namespace);
-  return (await import('./standalone-target.ts')).standaloneTarget(namespace);
+async function openTarget(topic: string): Promise<Target> {
+  if (ON_CLUSTER) return (await import('./cluster-target.ts')).clusterTarget(topic);
+  return (await import('./standalone-target.ts')).standaloneTarget(topic);
 }
 
-/** The stage has the Environment `node`, unless `node` is null. */
-export function useStage(topic: string, node: Partial<Environment['spec']> | null = {}): Stage {
-  const stage = new Stage(`${topic}-${randomBytes(2).toString('hex')}`);
+/** The stage has the Environment `node`, with this in its spec. */
+export function useStage(topic: string, node: Partial<Environment['spec']> = {}): Stage {
+  const stage = new Stage();
   if (ON_CLUSTER) jest.setTimeout(CLUSTER_TIMEOUT_MS);
   beforeAll(async () => {
-    stage.target = await openTarget(stage.namespace);
-    if (node) await stage.addEnvironment('node', node);
+    stage.target = await openTarget(topic);
+    await stage.addEnvironment('node', node);
   });
-  afterAll(() => stage.target?.[Symbol.asyncDispose]());
+  afterAll(async () => stage.target?.[Symbol.asyncDispose]());
   return stage;
 }

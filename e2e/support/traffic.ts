@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { describeError } from '@isomer/service/errors';
 import { ON_CLUSTER } from './target.ts';
 
 export interface Reply {
@@ -22,14 +23,14 @@ export async function call(url: string, init?: RequestInit): Promise<Reply> {
       sentAt,
     };
   } catch (error) {
-    return { status: 0, text: String(error), callId: null, sentAt };
+    return { status: 0, text: describeError(error), callId: null, sentAt };
   }
 }
 
 /** A URL, or what gives the URL of each next call. */
 type Destination = string | (() => string);
 
-const callNext = (to: Destination) => call(typeof to === 'string' ? to : to());
+const callNext = (to: Destination, init?: RequestInit) => call(typeof to === 'string' ? to : to(), init);
 
 export const callAtOnce = (to: Destination, count: number) =>
   Promise.all(Array.from({ length: count }, () => callNext(to)));
@@ -43,12 +44,12 @@ const MAX_LOAD_MS = ON_CLUSTER ? 600_000 : 45_000;
 const PAUSE_MS = ON_CLUSTER ? 50 : 0;
 
 /** Clients that call in a loop while `during` runs, and for some more calls before and after it. */
-export async function underLoad<T>(to: Destination, clients: number, during: () => Promise<T>) {
+export async function underLoad<T>(to: Destination, clients: number, during: () => Promise<T>, init?: RequestInit) {
   const replies: Reply[] = [];
   let until = performance.now() + MAX_LOAD_MS;
   const loops = Array.from({ length: clients }, async () => {
     while (performance.now() < until) {
-      replies.push(await callNext(to));
+      replies.push(await callNext(to, init));
       if (PAUSE_MS > 0) await delay(PAUSE_MS);
     }
   });
