@@ -158,3 +158,17 @@ test('logs can be followed, narrowed to a call or an instance, and hold no contr
   await fetch(`${router}/talk?n=3`);
   expect(await follower.ended).toMatchObject({ code: 0, stderr: '' });
 });
+
+test('check passes, then fails on a pool that cannot start and names the fix', async () => {
+  await user.ok('env create --name node --image ghcr.io/fission/node-env --poolsize 1 -n checked');
+  const { findings } = await user.json('check -n checked');
+  const names = ['router', 'executor', 'storagesvc', 'pools', 'functions'];
+  expect(findings).toMatchObject(names.map((check) => ({ check, status: 'ok' })));
+
+  await user.ok('env create --name cobol --image example.test/cobol-env -n checked');
+  await user.ok('fn run-container --name web --image example.test/web -n checked');
+  const { code, stdout } = await user.run('check -n checked');
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/^failed +pools +.*"cobol".*\n +Fix: .*node-env/m);
+  expect(stdout).toMatch(/^warning +functions +Function "web" is not ready \(NeedsCluster\)/m);
+});

@@ -133,3 +133,17 @@ test('env create keeps an explicit pool size of 0', async () => {
     builder: { image: 'b', command: 'build' },
   });
 });
+
+test("run-container makes Fission's container function", async () => {
+  const { Function: fn } = await dry(
+    'fn runc web --image a/b:1 --port 80 --command httpd --minscale 0 --maxscale 3 --secret db',
+  );
+  expect(fn.spec).toMatchObject({
+    InvokeStrategy: { ExecutionStrategy: { ExecutorType: 'container', MinScale: 0, MaxScale: 3 } },
+    secrets: [{ name: 'db' }],
+    podspec: {
+      containers: [{ name: 'web', image: 'a/b:1', command: ['httpd'], ports: [{ containerPort: 80 }] }],
+      terminationGracePeriodSeconds: 360,
+    },
+  });
+});

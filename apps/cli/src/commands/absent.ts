@@ -11,7 +11,7 @@ export const absent: Readonly<Record<string, string>> = {
     'delete rm undeploy',
     'Use `isomer route delete NAME`, `isomer fn delete NAME` and `isomer pkg delete --orphan`.',
   ),
-  ...each('check', 'Use `isomer status`.'),
+  ...each('doctor diagnose', 'Use `isomer check`.'),
   ...each('spec specs apply', 'Isomer has no spec directories yet. Apply manifests with `kubectl apply -f`.'),
   ...each(
     'timetrigger timer tt mqtrigger mqt watch canary canary-config workflow',

@@ -13,6 +13,11 @@ export const commands: readonly LazyCommand[] = [
     load: async () => (await import('./status.ts')).status,
   },
   {
+    name: 'check',
+    summary: 'Diagnose the platform, and name a fix for each problem',
+    load: async () => (await import('./check.ts')).check,
+  },
+  {
     name: 'deploy',
     summary: 'Deploy a file or a folder, and print its URL',
     load: async () => (await import('./deploy.ts')).deploy,

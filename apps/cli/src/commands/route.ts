@@ -32,7 +32,7 @@ import {
   usageError,
 } from '../resources/shared-flags.ts';
 import { create, update, validated } from '../resources/store.ts';
-import type { Session } from '../session.ts';
+import type { Target } from '../target/target.ts';
 
 const settingFlags = {
   function: repeated(text('name', 'the function to call; several share the calls by --weight')),
@@ -65,11 +65,9 @@ function applySettings(trigger: HttpTrigger, flags: Values<typeof settingFlags>)
   return trigger;
 }
 
-function warnOfIngress({ terminal }: Session, flags: Values<typeof ingressFlags>): void {
-  if (anyGiven(ingressFlags, flags)) {
-    terminal.warn(
-      'These settings are stored, but Isomer creates no Ingress or HTTPRoute yet. Point your own at the router.',
-    );
+function warnOfIngress({ kind, terminal }: Target, flags: Values<typeof ingressFlags>): void {
+  if (kind === 'standalone' && anyGiven(ingressFlags, flags)) {
+    terminal.warn('These settings are stored, but only a cluster makes an Ingress or HTTPRoute of them.');
   }
 }
 
@@ -95,7 +93,7 @@ const createCommand = command({
     const trigger = validated(httpTriggers, applySettings(empty, flags));
     if (!target) return printManifests(session, [trigger]);
     reportSaved(target, routeKind, { object: await create(target, httpTriggers, trigger), change: 'created' });
-    warnOfIngress(session, flags);
+    warnOfIngress(target, flags);
     await settleRoute(target, name);
   },
 });
@@ -113,7 +111,7 @@ const updateCommand = command({
       return changed;
     });
     reportSaved(target, routeKind, saved);
-    warnOfIngress(session, flags);
+    warnOfIngress(target, flags);
     await settleRoute(target, flags.name);
   },
 });

@@ -1,7 +1,7 @@
 import type { FissionFunction, Package } from '@isomer/api';
 import { choice, integer, text, toggle, type Values } from '../framework/flags.ts';
 import { applyCompute, computeFlags } from './compute-flags.ts';
-import { applyMetadata, assignGiven, metadataFlags, usageError } from './shared-flags.ts';
+import { applyMetadata, assignGiven, commaList, metadataFlags, usageError } from './shared-flags.ts';
 import { applyVariables, variableFlags } from './variable-flags.ts';
 
 const callFlags = {
@@ -27,11 +27,15 @@ const streamingFlags = {
   streamingmaxduration: integer('seconds', "a stream's longest life; 0 for no limit (default: 0)"),
 };
 
+const replicaFlags = {
+  minscale: integer('count', 'the fewest instances, except with poolmgr (default: 1)'),
+  maxscale: integer('count', 'the most instances, except with poolmgr (default: --minscale)', { min: 1 }),
+  targetcpu: integer('percent', 'the CPU use to scale at, except with poolmgr', { min: 1, max: 100 }),
+};
+
 const scaleFlags = {
   executortype: { ...choice(['poolmgr', 'newdeploy'], 'poolmgr (default) or newdeploy'), placeholder: 'type' },
-  minscale: integer('count', 'newdeploy: the fewest instances (default: 1)'),
-  maxscale: integer('count', 'newdeploy: the most instances (default: --minscale)', { min: 1 }),
-  targetcpu: integer('percent', 'newdeploy: the CPU use to scale at', { min: 1, max: 100 }),
+  ...replicaFlags,
 };
 
 /** What `deploy`, `fn create` and `fn update` can all set. */
@@ -42,6 +46,18 @@ export const settingFlags = {
   ...streamingFlags,
   ...computeFlags,
   ...scaleFlags,
+  ...metadataFlags,
+};
+
+/** The part of those that means something for a container function. */
+export const containerSettingFlags = {
+  ...variableFlags,
+  secret: commaList(text('name', 'take variables from all keys of a Secret')),
+  configmap: commaList(text('name', 'take variables from all keys of a ConfigMap')),
+  fntimeout: callFlags.fntimeout,
+  idletimeout: callFlags.idletimeout,
+  ...computeFlags,
+  ...replicaFlags,
   ...metadataFlags,
 };
 
@@ -113,7 +129,8 @@ function applyScale({ InvokeStrategy: invoke }: Spec, flags: Values<typeof scale
 }
 
 /** Changes only what the flags name. */
-export function applySettings(fn: FissionFunction, flags: Values<typeof settingFlags>): FissionFunction {
+export function applySettings(fn: FissionFunction, given: Partial<Values<typeof settingFlags>>): FissionFunction {
+  const flags = given as Values<typeof settingFlags>;
   const { spec } = fn;
   assignGiven(spec.package, { functionName: flags.entrypoint });
   assignGiven(spec, {

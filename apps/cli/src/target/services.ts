@@ -26,16 +26,19 @@ export async function credentials({ client, namespace }: Target): Promise<Record
   });
 }
 
-export async function storageOf(target: Target) {
+export async function storageOf(target: Target, signal?: AbortSignal) {
   const { createStorageClient } = await import('@isomer/protocol/storage');
   const { url, tunnel } = await target.addressOf('storageUrl');
   const reach = tunnel ? (await import('./tunnel-fetch.ts')).fetchThrough(tunnel) : fetch;
   const fetchAsUser: typeof fetch = async (input, init) => {
     const headers = { ...Object.fromEntries(new Headers(init?.headers)), ...(await credentials(target)) };
-    return reach(input, { ...init, headers });
+    return reach(input, { ...init, headers, ...(signal && { signal }) });
   };
   return createStorageClient({ url, fetch: fetchAsUser });
 }
+
+const UNACCEPTED_HINT =
+  "With a client certificate, this machine's clock must be right to five minutes, and the cluster's own authority must have signed it.";
 
 function messageIn(answer: string): string {
   try {
@@ -53,11 +56,13 @@ async function askExecutor(target: Target, path: string, signal?: AbortSignal): 
   });
   if (response.statusCode === 200) return response;
   const message = messageIn(await readAnswer(response));
-  throw new PlatformError('EXECUTOR_REFUSED', `The executor answered ${response.statusCode}. ${message}`.trim());
+  const code = response.statusCode === 403 ? 'FORBIDDEN' : 'EXECUTOR_REFUSED';
+  const hint = response.statusCode === 401 ? UNACCEPTED_HINT : undefined;
+  throw new PlatformError(code, `The executor answered ${response.statusCode}. ${message}`.trim(), { hint });
 }
 
-export async function listInstances(target: Target): Promise<InstanceSummary[]> {
-  return JSON.parse(await readAnswer(await askExecutor(target, instancesPath(target.namespace))));
+export async function listInstances(target: Target, signal?: AbortSignal): Promise<InstanceSummary[]> {
+  return JSON.parse(await readAnswer(await askExecutor(target, instancesPath(target.namespace), signal)));
 }
 
 export async function* readLogs(

@@ -5,6 +5,7 @@ import { routesTo } from '../../resources/routes.ts';
 import { nameList } from '../../resources/store.ts';
 import type { Target } from '../../target/target.ts';
 import { testCommand } from './call.ts';
+import { runContainer, updateContainer } from './container.ts';
 import { describe, getCode, pods } from './inspect.ts';
 import { logs } from './logs.ts';
 import { createCommand, updateCommand } from './write.ts';
@@ -20,6 +21,8 @@ export const functionCommands: Group = {
   commands: [
     createCommand,
     updateCommand,
+    runContainer,
+    updateContainer,
     testCommand,
     logs,
     listCommand(functionKind),

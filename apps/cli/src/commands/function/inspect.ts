@@ -70,6 +70,7 @@ function describeSettings(fn: FissionFunction): string {
     Ready: ready ? `${ready.status} (${ready.reason}) ${ready.message}` : 'not known yet',
     Private: metadata.annotations?.[ANNOTATIONS.private],
     Environment: spec.environment.name,
+    Image: settings.executorType === 'container' ? spec.podspec?.containers[0]?.image : undefined,
     Package: spec.package.packageref?.name,
     'Entry point': spec.package.functionName,
     Executor: settings.executorType,

@@ -1,0 +1,130 @@
+import { environments, functions, httpTriggers, namespaces, poolSize } from '@isomer/api';
+import { subjectMay } from '@isomer/controller/access-review';
+import { type Deployment, deployments } from '@isomer/controller/cluster-kinds';
+import { currentCondition } from '../resources/commands.ts';
+import { poll } from '../resources/poll.ts';
+import { listAll } from '../resources/store.ts';
+import { listInstances } from '../target/services.ts';
+import {
+  type Check,
+  failed,
+  helmUpgrade,
+  type Outcome,
+  ok,
+  type Scope,
+  unlessAny,
+  unlessForbidden,
+  warning,
+} from './finding.ts';
+import { platformDeployment } from './services.ts';
+import { deploymentProblem } from './workload-trouble.ts';
+
+const SPARES_WAIT_MS = 5000;
+
+export function settingOf({ spec }: Deployment, variable: string): string | undefined {
+  return spec?.template.spec?.containers[0]?.env?.find(({ name }) => name === variable)?.value;
+}
+
+async function executorMayWrite({ client, namespace, platformNamespace }: Scope, executor: Deployment) {
+  const account = executor.spec?.template.spec?.serviceAccountName ?? 'default';
+  const identity = {
+    user: `system:serviceaccount:${platformNamespace}:${account}`,
+    groups: ['system:serviceaccounts', `system:serviceaccounts:${platformNamespace}`, 'system:authenticated'],
+  };
+  const permission = { verb: 'create', group: 'apps', resource: 'deployments', namespace };
+  return subjectMay(client, identity, permission).catch(unlessForbidden);
+}
+
+export const namespaceServed: Check = {
+  name: 'namespace',
+  async run(scope) {
+    const { client, namespace, platformNamespace } = scope;
+    const executor = await platformDeployment(scope, 'executor');
+    if (!executor) return failed(`No executor serves "${namespace}".`, 'See "executor".');
+    const listed = settingOf(executor, 'FISSION_RESOURCE_NAMESPACES')?.match(/[^,\s]+/g) ?? [];
+    const isOwn = namespace === platformNamespace || namespace.startsWith('kube-');
+    if (isOwn && !listed.some((name) => name === namespace)) {
+      const fix = 'Give -n the namespace of your functions. FISSION_NAMESPACE says where the platform is.';
+      return warning(`Functions do not run in "${namespace}".`, fix);
+    }
+    if (listed.length > 0 && !listed.some((name) => name === namespace)) {
+      const adding = helmUpgrade(scope, `--set 'additionalFissionNamespaces={${[...listed, namespace]}}'`);
+      return failed(
+        `"${namespace}" is not served; these are: ${listed.join(', ')}.`,
+        `Choose one with -n, or run ${adding}.`,
+      );
+    }
+    const exists = await client.get(namespaces, { name: namespace }).then(Boolean, unlessForbidden);
+    if (exists === false)
+      return failed(`"${namespace}" does not exist.`, `Run \`kubectl create namespace ${namespace}\`.`);
+    if ((await executorMayWrite(scope, executor)) !== false) return ok(`"${namespace}" is served.`);
+    const fix = `Restore its RoleBinding: ${helmUpgrade(scope)}.`;
+    return failed(`The executor may not create Deployments in "${namespace}".`, fix);
+  },
+};
+
+async function pooledEnvironments(scope: Scope): Promise<string[]> {
+  return (await listAll(scope, environments)).filter((env) => poolSize(env) > 0).map(({ metadata }) => metadata.name);
+}
+
+function subjectOf({ metadata: { labels = {} } }: Deployment): string {
+  const { executorType, environmentName, functionName } = labels ?? {};
+  return executorType === 'poolmgr' ? `The pool of environment "${environmentName}"` : `Function "${functionName}"`;
+}
+
+export const podPools: Check = {
+  name: 'pools',
+  async run(scope) {
+    const { client, namespace, platformNamespace } = scope;
+    const [pooled, workloads] = await Promise.all([
+      pooledEnvironments(scope),
+      client.list(deployments, { namespace, labelSelector: 'executorType in (poolmgr,newdeploy,container)' }),
+    ]);
+    const problems: (Outcome | undefined)[] = [];
+    for (const workload of workloads) problems.push(await deploymentProblem(client, workload, subjectOf(workload)));
+    const pools = workloads
+      .map(({ metadata }) => metadata.labels)
+      .filter((labels) => labels?.executorType === 'poolmgr');
+    for (const name of pooled.filter((each) => !pools.some((labels) => labels?.environmentName === each))) {
+      const fix = `Its functions' status says why, as does \`kubectl logs -n ${platformNamespace} deploy/executor\`.`;
+      problems.push(warning(`Environment "${name}" has no pool.`, fix));
+    }
+    return unlessAny(problems, `Deployments that run functions in "${namespace}": ${workloads.length}, none failing.`);
+  },
+};
+
+export const processPools: Check = {
+  name: 'pools',
+  async run(scope) {
+    let empty = await pooledEnvironments(scope);
+    const total = empty.length;
+    await poll(async () => {
+      const instances = await listInstances(scope);
+      empty = empty.filter((name) => !instances.some(({ environment }) => environment === name));
+      return empty.length === 0 || undefined;
+    }, SPARES_WAIT_MS);
+    const fix = 'Give it an image whose name contains node-env. If it has one, read the output of `isomer up`.';
+    const problems = empty.map((name) => failed(`The pool of environment "${name}" has no instance.`, fix));
+    return unlessAny(problems, `Pools in "${scope.namespace}": ${total}, none failing.`);
+  },
+};
+
+/** A broken function is no fault of the installation, so these are warnings. */
+export const readiness: Check = {
+  name: 'functions',
+  async run(scope) {
+    const [fns, routes] = await Promise.all([listAll(scope, functions), listAll(scope, httpTriggers)]);
+    const objects = [
+      ...fns.map((object) => ({ object, noun: 'Function', command: 'fn describe' })),
+      ...routes.map((object) => ({ object, noun: 'Route', command: 'route get' })),
+    ];
+    const problems = objects.map(({ object, noun, command }) => {
+      const { name } = object.metadata;
+      const ready = currentCondition(object, 'Ready');
+      if (ready?.status === 'True') return undefined;
+      const state = ready ? `is not ready (${ready.reason}): ${ready.message}` : 'has not been acted on yet.';
+      return warning(`${noun} "${name}" ${state}`, `See \`isomer ${command} --name ${name} -n ${scope.namespace}\`.`);
+    });
+    return unlessAny(problems, `Functions: ${fns.length}, routes: ${routes.length}, none failing.`);
+  },
+};

@@ -1,0 +1,133 @@
+import { configMaps, leases } from '@isomer/api';
+import { deployments } from '@isomer/controller/cluster-kinds';
+import { ENDPOINTS_CONFIG_MAP } from '@isomer/protocol/discovery';
+import { describeError, errorCode } from '@isomer/service/errors';
+import { poll } from '../resources/poll.ts';
+import { readAnswer, send } from '../target/http.ts';
+import { listInstances, storageOf } from '../target/services.ts';
+import type { Endpoint } from '../target/target.ts';
+import { type Check, failed, helmUpgrade, type Outcome, ok, type Scope, unlessForbidden, warning } from './finding.ts';
+import { deploymentProblem } from './workload-trouble.ts';
+
+const PROBE_MS = 10_000;
+/** A leader renews every 2 s. */
+const RENEWAL_WAIT_MS = 6000;
+
+export function platformDeployment({ client, platformNamespace: namespace }: Scope, name: string) {
+  return client.get(deployments, { namespace, name });
+}
+
+export const installation: Check = {
+  name: 'installed',
+  async run({ client, platformNamespace: namespace }) {
+    if (await client.get(configMaps, { namespace, name: ENDPOINTS_CONFIG_MAP })) return ok(`In "${namespace}".`);
+    const everywhere = { fieldSelector: `metadata.name=${ENDPOINTS_CONFIG_MAP}`, metadataOnly: true };
+    const [elsewhere] = (await client.list(configMaps, everywhere).catch(unlessForbidden)) ?? [];
+    const fix = elsewhere
+      ? `Set FISSION_NAMESPACE=${elsewhere.metadata.namespace}.`
+      : 'Install the Helm chart, or choose another cluster with --kube-context.';
+    return failed(`Isomer is not installed in "${namespace}": it has no ConfigMap ${ENDPOINTS_CONFIG_MAP}.`, fix);
+  },
+};
+
+async function deploymentState(scope: Scope, name: string): Promise<Outcome> {
+  const { platformNamespace: namespace } = scope;
+  const deployment = await platformDeployment(scope, name);
+  const subject = `Deployment ${namespace}/${name}`;
+  if (!deployment) {
+    return failed(`There is no ${subject}.`, `Restore it: ${helmUpgrade(scope)}.`);
+  }
+  const wanted = deployment.spec?.replicas ?? 1;
+  if (wanted === 0) {
+    return failed(`${subject} is scaled to 0.`, `Run \`kubectl scale -n ${namespace} deploy/${name} --replicas 1\`.`);
+  }
+  return (await deploymentProblem(scope.client, deployment, subject)) ?? ok(`${wanted} of ${wanted} pods ready.`);
+}
+
+function serviceCheck(name: string, probe: (scope: Scope) => Promise<Outcome>): Check {
+  const ask = (scope: Scope) =>
+    probe(scope).catch((error: unknown) => {
+      const log = `\`kubectl logs -n ${scope.platformNamespace} deploy/${name}\``;
+      const message = (error as Error).message ?? describeError(error);
+      if (errorCode(error) === 'NO_TOKEN' || errorCode(error) === 'NOT_INSTALLED') throw error;
+      if (errorCode(error) === 'FORBIDDEN') return { status: 'skipped' as const, message, fix: 'See "rights".' };
+      return failed(message, `Read its log: ${scope.kind === 'cluster' ? log : 'the output of `isomer up`'}.`);
+    });
+  return {
+    name,
+    async run(scope) {
+      if (scope.kind === 'standalone') return ask(scope);
+      const state = await deploymentState(scope, name);
+      if (state.status === 'failed') return state;
+      const answer = await ask(scope);
+      if (state.status !== 'ok') return [state, answer];
+      return { ...answer, message: `${state.message} ${answer.message}` };
+    },
+  };
+}
+
+async function get(scope: Scope, endpoint: Endpoint, path: string) {
+  const response = await send(await scope.addressOf(endpoint), { path, idleMs: PROBE_MS });
+  return { status: response.statusCode, body: await readAnswer(response) };
+}
+
+const release = (version: string) => /\d+\.\d+/.exec(version)?.[0];
+
+export const router = serviceCheck('router', async (scope) => {
+  const [open, internal] = await Promise.all([
+    get(scope, 'routerUrl', '/_version'),
+    get(scope, 'routerInternalUrl', '/'),
+  ]);
+  if (internal.status !== 401) {
+    const fix = `Sign internal calls: ${helmUpgrade(scope, '--set internalAuth.enabled=true')}.`;
+    return warning('Its internal port lets anyone in the cluster call any function.', fix);
+  }
+  if (open.status === 401) return ok('It answers, and asks callers for a token.');
+  if (open.status !== 200) throw new Error(`It answered ${open.status} when asked for its version.`);
+  const version = String(JSON.parse(open.body).Build.Version).replace(/^v/, '');
+  if (release(version) === release(scope.version)) return ok(`It answers, as version ${version}.`);
+  return warning(`It is version ${version}, and this command is ${scope.version}.`, 'Upgrade the older of the two.');
+});
+
+export const executor = serviceCheck('executor', async (scope) => {
+  await listInstances(scope, AbortSignal.timeout(PROBE_MS));
+  return ok('It answers, and accepts your credentials.');
+});
+
+export const storage = serviceCheck('storagesvc', async (scope) => {
+  await (await storageOf(scope, AbortSignal.timeout(PROBE_MS))).list(scope.namespace);
+  return ok('It lists archives, and accepts your credentials.');
+});
+
+const RELEASE_CONTROLLER = 'release-controller';
+
+export const releaseController: Check = {
+  name: RELEASE_CONTROLLER,
+  async run(scope) {
+    if (await platformDeployment(scope, RELEASE_CONTROLLER)) return deploymentState(scope, RELEASE_CONTROLLER);
+    const fix = `If you need them, run ${helmUpgrade(scope, '--set releaseController.enabled=true')}.`;
+    return warning('It is not installed, so routes get no Ingress or HTTPRoute.', fix);
+  },
+};
+
+/** Clocks differ, so a Lease is alive only if we see it renewed. */
+async function leaderOf(scope: Scope, name: string): Promise<Outcome> {
+  const { client, platformNamespace: namespace } = scope;
+  const read = () => client.get(leases, { namespace, name: `isomer-${name}` });
+  const first = await read();
+  const holder = await poll(async () => {
+    const { renewTime, holderIdentity } = (await read())?.spec ?? {};
+    return (renewTime !== first?.spec?.renewTime && holderIdentity) || undefined;
+  }, RENEWAL_WAIT_MS);
+  if (holder) return ok(`The ${name} is led by ${holder}.`);
+  const fix = `If it has just restarted, wait 15 s. Otherwise read \`kubectl logs -n ${namespace} deploy/${name}\`.`;
+  return failed(`No ${name} is renewing the Lease ${namespace}/isomer-${name}.`, fix);
+}
+
+export const leaders: Check = {
+  name: 'leader',
+  async run(scope) {
+    const optional = (await platformDeployment(scope, RELEASE_CONTROLLER)) ? [RELEASE_CONTROLLER] : [];
+    return Promise.all(['executor', ...optional].map((name) => leaderOf(scope, name)));
+  },
+};
