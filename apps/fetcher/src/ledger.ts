@@ -7,8 +7,8 @@ import type { Answer } from './failure.ts';
 const MAX_CLAIMS = 1000;
 
 interface Facts {
-  /** The runtime's listening sockets when it first loaded a function. */
-  listeners?: string[];
+  /** The runtime's listening socket when it first loaded a function. */
+  listener?: string;
   runtimeGone?: boolean;
   released?: boolean;
 }
@@ -35,13 +35,13 @@ export class Ledger {
     return this.#facts;
   }
 
-  recordClaim(id: string, answer: Answer | null): void {
+  recordClaim(id: string, answer: Answer | null, facts: Facts = {}): void {
     this.#claims.set(id, answer);
     for (const oldest of this.#claims.keys()) {
       if (this.#claims.size <= MAX_CLAIMS) break;
       this.#claims.delete(oldest);
     }
-    this.#write();
+    this.record(facts);
   }
 
   record(facts: Facts): void {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Claim, Claimed, ClaimSecrets } from '@isomer/protocol/fetcher';
 import { openSecrets } from './claim.ts';
 import { installCode } from './code.ts';
@@ -8,8 +9,10 @@ import { writeMountedFiles } from './mounted-files.ts';
 import { Runtime } from './runtime.ts';
 import type { Settings } from './settings.ts';
 
-/** Less than the kubelet's second. A runtime that is about to listen then costs no whole probe period. */
-const READINESS_PATIENCE_MS = 700;
+/** Within the kubelet's timeout. A pod that is about to be ready then loses no probe period. */
+const READINESS_PATIENCE_MS = 2000;
+/** Readiness is asked of every pod each second, and a look at the sockets can take milliseconds. */
+const RECHECK_MS = 2500;
 const MAX_LOADS_AT_ONCE = 100;
 
 const INTERRUPTED = new Failure(
@@ -25,7 +28,10 @@ export class Pod {
   readonly #runtime: Runtime;
   readonly #loading = new Map<string, { functionUid: string; answer: Promise<Answer> }>();
   readonly #awaitingStop = new Set<() => void>();
+  readonly #firstAnswer = Promise.withResolvers<void>();
   #stopping = false;
+  #seenIntactAt = Number.NEGATIVE_INFINITY;
+  #hasListened = false;
 
   constructor(settings: Settings, log: Log) {
     this.#settings = settings;
@@ -50,6 +56,7 @@ export class Pod {
     this.#ledger.recordClaim(id, null);
     const answer = this.#settle(claim, secrets).finally(() => {
       this.#loading.delete(id);
+      this.#firstAnswer.resolve();
       this.#notifyIfFree();
     });
     this.#loading.set(id, { functionUid: fn.uid, answer });
@@ -57,9 +64,18 @@ export class Pod {
   }
 
   async isReady(): Promise<boolean> {
-    if (this.#hasLoaded()) return this.#runtimeIsIntact();
-    if (this.#settings.mode === 'dedicated' || this.#isSpoilt()) return false;
-    return this.#runtime.listensWithin(READINESS_PATIENCE_MS);
+    if (this.#ledger.facts.runtimeGone) return false;
+    if (this.#hasLoaded()) return performance.now() - this.#seenIntactAt < RECHECK_MS || this.#runtimeIsIntact();
+    if (this.#isSpoilt()) return false;
+    if (this.#settings.mode === 'dedicated') {
+      await Promise.race([this.#firstAnswer.promise, sleep(READINESS_PATIENCE_MS)]);
+      return this.#hasLoaded();
+    }
+    if (!(await this.#runtime.listensWithin(READINESS_PATIENCE_MS))) return false;
+    // The first search is the slow one, so it is not left to the claim.
+    if (!this.#hasListened) this.#runtime.listener();
+    this.#hasListened = true;
+    return true;
   }
 
   /** Whether the process that loaded the function answers. Waits for as long as that process is busy. */
@@ -103,8 +119,10 @@ export class Pod {
     // In a shared pod, two revisions of a function have one path.
     await [...this.#loading.values()].findLast(({ functionUid }) => functionUid === claim.function.uid)?.answer;
     let answer: Answer;
+    let { listener } = this.#ledger.facts;
     try {
       await this.#load(claim, secrets);
+      listener ??= this.#runtime.listener();
       answer = { status: 200, body: { refuses: Boolean(claim.limits) } satisfies Claimed };
       this.#log('info', 'loaded the function', { ...fields, ms: Math.round(performance.now() - started) });
     } catch (error) {
@@ -112,7 +130,7 @@ export class Pod {
       answer = failure.answer;
       this.#log('warn', failure.message, { ...fields, code: failure.code });
     }
-    this.#ledger.recordClaim(claim.id, answer);
+    this.#ledger.recordClaim(claim.id, answer, listener === undefined ? {} : { listener });
     return answer;
   }
 
@@ -120,11 +138,10 @@ export class Pod {
     const filepath = await installCode(claim, this.#settings);
     writeMountedFiles(files, this.#settings.folders);
     await this.#runtime.specialize(claim, filepath, variables);
-    if (!this.#hasLoaded()) this.#ledger.record({ listeners: await this.#runtime.listeners() });
   }
 
   #hasLoaded(): boolean {
-    return this.#ledger.facts.listeners !== undefined;
+    return this.#ledger.facts.listener !== undefined;
   }
 
   /** Its one claim has failed, so the pod is of no further use. */
@@ -133,14 +150,13 @@ export class Pod {
   }
 
   async #runtimeIsIntact(): Promise<boolean> {
-    const { listeners = [], runtimeGone } = this.#ledger.facts;
+    const { listener, runtimeGone } = this.#ledger.facts;
     if (runtimeGone) return false;
     // Where the sandbox hides the sockets, all that can be seen is a port that has closed.
-    const intact =
-      listeners.length === 0
-        ? await this.#runtime.listensWithin(0)
-        : (await this.#runtime.listeners()).some((inode) => listeners.includes(inode));
-    if (intact) return true;
+    if (this.#runtime.listener() === listener && (listener !== '' || (await this.#runtime.listensWithin(0)))) {
+      this.#seenIntactAt = performance.now();
+      return true;
+    }
     this.#log('warn', 'the runtime that loaded the function is gone');
     this.#ledger.record({ runtimeGone: true });
     return false;

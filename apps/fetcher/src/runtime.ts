@@ -7,7 +7,7 @@ import { SPECIALIZE_V1_PATH, SPECIALIZE_V2_PATH, type SpecializeRequest } from '
 import { describeError } from '@isomer/service/errors';
 import { http, net } from './builtins.ts';
 import { Failure } from './failure.ts';
-import { listenersOn } from './listeners.ts';
+import { listenerFinder } from './listeners.ts';
 import { explanationIn, readStart } from './reply.ts';
 
 const HOST = '127.0.0.1';
@@ -38,14 +38,13 @@ function loadFailure(status: number, reply: string): Failure {
 
 /** The pod's other container: one of our runtimes, or any that follows Fission's contract. */
 export class Runtime {
+  /** Names the process that listens now. */
+  readonly listener: () => string;
   readonly #port: number;
 
   constructor(port: number) {
     this.#port = port;
-  }
-
-  listeners(): Promise<string[]> {
-    return listenersOn(this.#port);
+    this.listener = listenerFinder(port);
   }
 
   async listensWithin(patienceMs: number): Promise<boolean> {
