@@ -1,11 +1,18 @@
 import { LISTENING_PREFIX } from '@isomer/protocol/runtime';
-import { start } from './index.ts';
+import { type RunningRuntime, start } from './index.ts';
 import { takeSettings } from './settings.ts';
 
-try {
-  const runtime = await start({ settings: takeSettings(process.env), environment: process.env });
+let runtime: RunningRuntime | undefined;
+
+// Before the start, because a container's first process ignores a signal that it has no listener for.
+process.on('SIGTERM', async () => {
+  await runtime?.drain();
   // The exit waits a turn, so that a function's own SIGTERM listeners are heard.
-  process.on('SIGTERM', () => void runtime.drain().then(() => setImmediate(() => process.exit(0))));
+  setImmediate(() => process.exit(0));
+});
+
+try {
+  runtime = await start({ settings: takeSettings(process.env), environment: process.env });
   process.stdout.write(`${LISTENING_PREFIX}${runtime.port}\n`);
 } catch (error) {
   console.error(`The Node.js runtime could not start: ${error instanceof Error ? error.message : error}`);

@@ -24,6 +24,8 @@ import { parseSpecialization, type Specialization, versionOneSpecialization } fr
 const MAX_HEADER_BYTES = 144 * 1024;
 /** Far above the variables that any process can be given. */
 const MAX_SPECIALIZATION_BYTES = 32 * 1024 * 1024;
+/** In a pod, only its own fetcher. A service mesh passes outside requests on from 127.0.0.6. */
+const LOCAL_PEERS = ['127.0.0.1', '::ffff:127.0.0.1', '::1'];
 
 type Load = (specialization: Specialization) => Promise<Instance>;
 
@@ -59,7 +61,7 @@ export class RuntimeServer {
     this.#server.on('upgrade', (request, socket, head) => this.#upgrade(request, socket, head));
   }
 
-  async listen(host: string, port: number): Promise<number> {
+  async listen(host: string | undefined, port: number): Promise<number> {
     await once(this.#server.listen({ host, port, backlog: 4096 }), 'listening');
     return (this.#server.address() as AddressInfo).port;
   }
@@ -100,7 +102,8 @@ export class RuntimeServer {
 
   #mayControl(request: FunctionRequest): boolean {
     const { controlToken } = this.#settings;
-    return controlToken === undefined || equalInConstantTime(controlToken, request.headers[CONTROL_HEADER]);
+    if (controlToken === undefined) return LOCAL_PEERS.includes(request.socket.remoteAddress ?? '');
+    return equalInConstantTime(controlToken, request.headers[CONTROL_HEADER]);
   }
 
   async #specialize(request: FunctionRequest, response: FunctionResponse): Promise<void> {

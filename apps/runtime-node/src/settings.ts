@@ -1,7 +1,8 @@
 import { RUNTIME_VARIABLES } from '@isomer/protocol/runtime';
 
 export interface Settings {
-  host: string;
+  /** Undefined is every address, of both families. */
+  host: string | undefined;
   port: number;
   codeDirectory: string;
   controlToken: string | undefined;
@@ -26,8 +27,8 @@ export function takeSettings(environment: NodeJS.ProcessEnv): Settings {
     { path: '/configs', directory: environment[configsDirectory] ?? '' },
   ];
   const settings = {
-    host: environment[host] || '0.0.0.0',
-    port: parsePort(environment[port] || '8888'),
+    host: environment[host] || undefined,
+    port: parsePort(environment[port]),
     codeDirectory: environment[codeDirectory] || '/userfunc',
     controlToken: environment[controlToken] || undefined,
     mounts: mounts.filter(({ directory }) => directory !== ''),
@@ -41,7 +42,9 @@ export function removeControlVariables(environment: NodeJS.ProcessEnv): void {
   for (const name of [host, port, codeDirectory, controlToken]) delete environment[name];
 }
 
-function parsePort(text: string): number {
+function parsePort(text: string | undefined): number {
+  // A Service named "runtime" makes Kubernetes set the variable to its URL in every pod of the namespace.
+  if (!text || /^(tcp|udp|sctp):\/\//.test(text)) return 8888;
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new Error(`${port} must be a number from 0 to 65535, not ${JSON.stringify(text)}.`);
 }

@@ -22,15 +22,24 @@ const STEP_TIMEOUT_MS = 2000;
 export async function warmUp(settings: Settings): Promise<void> {
   let directory: string | undefined;
   try {
-    directory = fs.mkdtempSync(join(tmpdir(), 'isomer-warm-up-'));
+    directory = scratchFolder(settings);
     for (const [name, source] of Object.entries(SAMPLES)) {
       fs.writeFileSync(join(directory, name), source);
       await rehearse(join(directory, name), settings);
     }
   } catch {
-    // With no writable temporary folder or no loopback, the first call is slower and nothing else changes.
+    // With no writable folder or no loopback, the first call is slower and nothing else changes.
   } finally {
     if (directory) fs.rmSync(directory, { recursive: true, force: true });
+  }
+}
+
+function scratchFolder({ codeDirectory }: Settings): string {
+  try {
+    return fs.mkdtempSync(join(tmpdir(), 'isomer-warm-up-'));
+  } catch {
+    // In a pod with a read-only root, the code's volume can still be written.
+    return fs.mkdtempSync(join(codeDirectory, '.isomer-warm-up-'));
   }
 }
 

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { takeSettings } from '../src/settings.ts';
 import { folderWith, serve, startRuntime } from './harness.ts';
 
 const ECHO = 'module.exports = ({ request }) => ({ status: 200, body: request.url })';
@@ -33,6 +34,18 @@ test("with a control token, the platform's paths are the function's for everyone
   expect((await runtime.call('/probe', right)).status).toBe(204);
   expect((await runtime.call('/probe', wrong)).text).toBe('/probe');
   expect((await runtime.specialize(folder)).text).toBe('/v2/specialize');
+});
+
+test('without a control token, only a request from 127.0.0.1 specializes', async () => {
+  const runtime = await startRuntime({ variables: { USERFUNCVOL: folderWith({ user: ECHO }) } });
+  const fromElsewhere = () => runtime.call('/specialize', { body: '', localAddress: '127.0.0.6' });
+  expect((await fromElsewhere()).status).toBe(503);
+  expect((await runtime.call('/specialize', { body: '' })).status).toBe(202);
+  expect((await fromElsewhere()).text).toBe('/specialize');
+});
+
+test('the variable that Kubernetes sets for a Service named "runtime" is not taken for the port', () => {
+  expect(takeSettings({ RUNTIME_PORT: 'tcp://10.96.0.7:80' }).port).toBe(8888);
 });
 
 test("the function loads with its variables, and without the runtime's", async () => {
@@ -77,7 +90,7 @@ test('/secrets and /configs are read from the folders that stand in for them', a
 test('warming up prints nothing, leaves nothing, and needs no temporary folder', async () => {
   const folder = folderWith();
   for (const TMPDIR of [folder, join(folder, 'none')]) {
-    const runtime = await serve(ECHO, { variables: { TMPDIR } });
+    const runtime = await serve(ECHO, { variables: { TMPDIR, USERFUNCVOL: folder } });
     await runtime.stop();
     expect(runtime.output).toEqual({ stdout: `isomer runtime listening on port ${runtime.port}\n`, stderr: '' });
   }

@@ -5,13 +5,13 @@
 
 /** Variables that a runtime reads at start. It removes the `ISOMER_CONTROL_TOKEN` before any function code loads. */
 export const RUNTIME_VARIABLES = {
-  /** Default `0.0.0.0`. */
+  /** Default: every address. */
   host: 'RUNTIME_HOST',
   /** Default 8888; 0 picks a free port, which the listening line then reports. */
   port: 'RUNTIME_PORT',
   /** Where version 1 finds its code, as the file `user`. Default `/userfunc`. */
   codeDirectory: 'USERFUNCVOL',
-  /** When set, only a request that has it in `CONTROL_HEADER` may specialize or probe the runtime. */
+  /** Only a request that has it in `CONTROL_HEADER` may specialize or probe. Unset, one from loopback may specialize. */
   controlToken: 'ISOMER_CONTROL_TOKEN',
   /** The folders that stand in for `/secrets` and `/configs` where an instance has no file system of its own. */
   secretsDirectory: 'ISOMER_SECRETS_DIR',
