@@ -69,7 +69,7 @@ export function fetcherSidecar(
     ports: [{ name: 'http-fetcher', containerPort: FETCHER_PORT, protocol: 'TCP' }],
     volumeMounts: [...SHARED_MOUNTS, { name: STATE_VOLUME, mountPath: FETCHER_STATE_FOLDER }],
     // No delay and the shortest period. The long timeout lets the fetcher hold a probe, and answer the moment it is ready.
-    readinessProbe: { ...get(READINESS_PATH), periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 30 },
+    readinessProbe: { ...get(READINESS_PATH), periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 3 },
     // A restart retires the pod, so a busy node must not cause one.
     livenessProbe: { ...get(LIVENESS_PATH), periodSeconds: 10, timeoutSeconds: 10, failureThreshold: 6 },
     lifecycle: AWAIT_RELEASE,
