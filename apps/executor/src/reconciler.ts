@@ -84,6 +84,7 @@ export class Reconciler {
     const secretNames = new WatchCache(client, secrets, { log, clock, servesNamespace, metadataOnly: true });
     const configMapNames = new WatchCache(client, configMaps, { log, clock, servesNamespace, metadataOnly: true });
     secretNames.onChange((key) => this.#changed('Secret', key));
+    secretNames.onChange((key) => this.#resolver.packageCode.secretChanged(key));
     configMapNames.onChange((key) => this.#changed('ConfigMap', key));
     this.#resolver.environments.onChange((key) => {
       this.#changed('Environment', key);

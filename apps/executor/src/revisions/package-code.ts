@@ -1,35 +1,58 @@
 import { createHash } from 'node:crypto';
 import { ANNOTATIONS, objectKey, type Package, type Stored } from '@isomer/api';
-import { refreshKeyOf, type StorageClient } from '@isomer/protocol/storage';
+import type { KubeClient } from '@isomer/controller';
+import { archiveIdOf, refreshKeyOf, type StorageClient, type StoredArchive } from '@isomer/protocol/storage';
 import { backoffDelay } from '@isomer/retry-transport';
-import type { Clock } from '@isomer/service';
+import { type Clock, errorCode } from '@isomer/service';
 import { asProblem, Problem } from '../problem.ts';
+import { readPullSecrets } from './pull-secrets.ts';
 import type { Code } from './revision.ts';
 
 const IMPORT_BACKOFF = { baseMs: 2000, capMs: 300_000 };
+/** A replica of storage that is being replaced gives these, so they are not reported at first. */
+const PASSING = ['STORAGE_BUSY', 'STORAGE_UNREACHABLE'];
+const QUIET_RETRIES = 3;
+const QUIET_RETRY_MS = 500;
+const AUDIT_EVERY_MS = 60_000;
 
 interface Import {
-  /** The Package's UID and generation. */
-  version: string;
-  outcome: { id: string; sha256: string } | Problem | undefined;
+  pkg: Stored<Package>;
+  outcome: StoredArchive | Problem | undefined;
   cancel: AbortController;
 }
 
-export function hasPayload(archive: Package['spec']['deployment']): boolean {
+type Archive = Package['spec']['deployment'];
+
+export function hasPayload(archive: Archive): boolean {
   return Boolean(archive?.literal || archive?.url || archive?.oci?.image);
 }
 
-/** Finds the code that a Package deploys. A URL goes to storage first, in the background, as it may be slow. */
+/** Whether the code comes by way of storage. An image counts before a literal, and that before a URL. */
+export function isImported(archive: Archive): boolean {
+  return Boolean(archive?.oci?.image || (archive?.url && !archive.literal));
+}
+
+/** The id of storage's copy, if that could be made again from its origin. */
+function copyOf({ pkg, outcome }: Import): string | undefined {
+  if (!outcome || outcome instanceof Problem || archiveIdOf(pkg.spec.deployment?.url ?? '')) return undefined;
+  return outcome.id.startsWith(`${pkg.metadata.namespace}/`) ? outcome.id : undefined;
+}
+
+/** Finds the code that a Package deploys. A URL or an image goes to storage first, in the background. */
 export class PackageCode {
   readonly #storage: StorageClient;
   readonly #clock: Clock;
   readonly #onImported: (packageKey: string) => void;
+  readonly #client: KubeClient;
   readonly #imports = new Map<string, Import>();
+  readonly #closing = new AbortController();
+  #auditing: Promise<void> | undefined;
 
-  constructor(storage: StorageClient, clock: Clock, onImported: (packageKey: string) => void) {
+  constructor(storage: StorageClient, clock: Clock, onImported: (packageKey: string) => void, client: KubeClient) {
     this.#storage = storage;
     this.#clock = clock;
     this.#onImported = onImported;
+    this.#client = client;
   }
 
   /** Undefined while storage is still fetching it. */
@@ -43,20 +66,25 @@ export class PackageCode {
         `Package "${name}" has no built code, and there is no builder. Install its dependencies yourself and deploy the folder.`,
       );
     }
-    if (deployment.oci?.image) {
-      throw new Problem(
-        'PackageUnavailable',
-        `Package "${name}" is an OCI image, which cannot be read. Use a zip or a URL.`,
-      );
-    }
     const filename = annotations?.[ANNOTATIONS.filename];
-    if (deployment.literal) {
+    if (deployment.literal && !isImported(deployment)) {
       const sha256 = createHash('sha256').update(deployment.literal, 'base64').digest('hex');
       return { sha256, filename, source: { literal: deployment.literal } };
     }
     const { outcome } = this.#importOf(pkg);
     if (outcome instanceof Problem) throw outcome;
-    return outcome && { sha256: outcome.sha256, filename, source: { archiveId: outcome.id } };
+    if (!outcome) return undefined;
+    const code = { sha256: outcome.sha256, source: { archiveId: outcome.id } };
+    return deployment.oci?.image ? { ...code, filename: undefined, isImage: true } : { ...code, filename };
+  }
+
+  /** A pull that has not succeeded starts again at once when one of its Secrets changes. */
+  secretChanged(secretKey: string): void {
+    for (const { pkg, outcome } of [...this.#imports.values()]) {
+      if (outcome && !(outcome instanceof Problem)) continue;
+      const names = pkg.spec.deployment?.oci?.imagePullSecrets ?? [];
+      if (names.some(({ name }) => `${pkg.metadata.namespace}/${name}` === secretKey)) this.#start(pkg, outcome);
+    }
   }
 
   forget(packageKey: string): void {
@@ -65,36 +93,77 @@ export class PackageCode {
   }
 
   close(): void {
+    this.#closing.abort();
     for (const key of this.#imports.keys()) this.forget(key);
   }
 
   #importOf(pkg: Stored<Package>): Import {
-    const key = objectKey(pkg);
-    const version = refreshKeyOf(pkg);
-    const known = this.#imports.get(key);
-    if (known?.version === version) return known;
-    this.forget(key);
-    const started: Import = { version, outcome: undefined, cancel: new AbortController() };
-    this.#imports.set(key, started);
-    this.#run(pkg, started).catch(() => {}); // It rejects only when cancelled.
+    const known = this.#imports.get(objectKey(pkg));
+    return known && refreshKeyOf(known.pkg) === refreshKeyOf(pkg) ? known : this.#start(pkg, undefined);
+  }
+
+  /** `outcome` stands until there is a new one. */
+  #start(pkg: Stored<Package>, outcome: Import['outcome']): Import {
+    this.forget(objectKey(pkg));
+    const started: Import = { pkg, outcome, cancel: new AbortController() };
+    this.#imports.set(objectKey(pkg), started);
+    // These reject only when cancelled.
+    this.#run(started).catch(() => {});
+    this.#auditing ??= this.#keepAuditing().catch(() => {});
     return started;
   }
 
   /** Tries until it works or the Package changes: the origin may come back, or be given the right file. */
-  async #run(pkg: Stored<Package>, entry: Import): Promise<void> {
+  async #run(entry: Import): Promise<void> {
+    const { pkg } = entry;
     const { signal } = entry.cancel;
-    const { name, namespace } = pkg.metadata;
-    const { url = '', checksum } = pkg.spec.deployment ?? {};
-    const request = { url, sha256: checksum?.sum || undefined, namespace, refreshKey: entry.version };
     for (let attempt = 1; ; attempt++) {
-      entry.outcome = await this.#storage.importUrl(request, signal).catch((error: unknown) => {
+      const remarks: string[] = [];
+      entry.outcome = await this.#importPatiently(pkg, remarks, signal).catch((error: unknown) => {
         const { code, message } = asProblem(error, 'PackageUnavailable');
-        return new Problem(code, `Package "${name}": ${message}`);
+        return new Problem(code, [`Package "${pkg.metadata.name}": ${message}`, ...new Set(remarks)].join(' '));
       });
       signal.throwIfAborted();
       this.#onImported(objectKey(pkg));
       if (!(entry.outcome instanceof Problem)) return;
       await this.#clock.sleep(IMPORT_BACKOFF.baseMs + backoffDelay(attempt, IMPORT_BACKOFF), signal);
+    }
+  }
+
+  async #importPatiently(pkg: Stored<Package>, remarks: string[], signal: AbortSignal): Promise<StoredArchive> {
+    for (let retries = 0; ; retries++) {
+      try {
+        return await this.#import(pkg, remarks, signal);
+      } catch (error) {
+        if (retries === QUIET_RETRIES || !PASSING.includes(errorCode(error) ?? '')) throw error;
+        await this.#clock.sleep(QUIET_RETRY_MS, signal);
+      }
+    }
+  }
+
+  async #import(pkg: Stored<Package>, remarks: string[], signal: AbortSignal): Promise<StoredArchive> {
+    const { url = '', checksum, oci } = pkg.spec.deployment ?? {};
+    const common = { namespace: pkg.metadata.namespace, refreshKey: refreshKeyOf(pkg) };
+    if (!oci?.image) return this.#storage.importUrl({ ...common, url, sha256: checksum?.sum || undefined }, signal);
+    const { logins, remarks: aboutSecrets } = await readPullSecrets(this.#client, common.namespace, oci, signal);
+    remarks.push(...aboutSecrets);
+    const { image, digest, subPath } = oci;
+    return this.#storage.importImage({ ...common, oci: { image, digest, subPath, logins } }, signal);
+  }
+
+  /** Storage without a lasting volume loses its copies when it moves. They are then made again. */
+  async #keepAuditing(): Promise<void> {
+    for (;;) {
+      await this.#clock.sleep(AUDIT_EVERY_MS, this.#closing.signal);
+      const copied = [...this.#imports.values()].filter(copyOf);
+      for (const [namespace, entries] of Map.groupBy(copied, ({ pkg }) => pkg.metadata.namespace)) {
+        const stored = await this.#storage.list(namespace).catch(() => undefined);
+        if (!stored) continue;
+        const ids = new Set<string | undefined>(stored);
+        for (const entry of entries) {
+          if (!ids.has(copyOf(entry)) && !entry.cancel.signal.aborted) this.#start(entry.pkg, entry.outcome);
+        }
+      }
     }
   }
 }

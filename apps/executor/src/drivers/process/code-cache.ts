@@ -22,7 +22,7 @@ function filenameOf({ code, template }: Revision): string {
   return template.environment.spec.version === 1 ? 'user' : 'deployarchive';
 }
 
-const keepsArchive = ({ template }: Revision) => Boolean(template.environment.spec.keeparchive);
+const keepsArchive = ({ template, code }: Revision) => Boolean(template.environment.spec.keeparchive) && !code.isImage;
 const keyOf = (revision: Revision) => `${revision.code.sha256} ${keepsArchive(revision)} ${filenameOf(revision)}`;
 
 /** Each function's code on disk, put there once and shared by its instances. It holds only revisions in use. */
