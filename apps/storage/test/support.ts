@@ -49,19 +49,20 @@ export async function read(client, id, namespace = 'team') {
   return readFileSync(path);
 }
 
-/** A server on loopback that records the requests it gets. */
-export async function serverWith(handler) {
-  const requests = [];
+/** A server on loopback that records the connections and requests it gets. */
+export async function serverWith(handler, { host = '127.0.0.1', port: wanted = 0 } = {}) {
+  const [connections, requests] = [[], []];
   const server = createServer((request, response) => {
     requests.push(request);
     handler(request, response);
   });
-  const { url, close } = await listen(server, { host: '127.0.0.1', port: 0 });
+  server.on('connection', (socket) => connections.push(socket.localAddress));
+  const { url, port, close } = await listen(server, { host, port: wanted });
   defer(() => close(0));
-  return { url, requests };
+  return { url, port, connections, requests };
 }
 
-export async function startStorage(variables = {}, overrides = {}) {
+export async function startStorage(variables = {}, overrides = {}, now = undefined) {
   const settings = parseSettings(storageSettings, {
     STORAGE_HOST: '127.0.0.1',
     STORAGE_PORT: '0',
@@ -71,7 +72,7 @@ export async function startStorage(variables = {}, overrides = {}) {
     STORAGE_IMPORT_ALLOW_LOOPBACK: 'true',
     ...variables,
   });
-  const [clock, registry] = [new ManualClock(), new Registry()];
+  const [clock, registry] = [new ManualClock(now), new Registry()];
   const { url, stop } = await start({
     log: silentLogger,
     registry,
