@@ -121,8 +121,11 @@ export const readiness: Check = {
     const problems = objects.map(({ object, noun, command }) => {
       const { name } = object.metadata;
       const ready = currentCondition(object, 'Ready');
-      if (ready?.status === 'True') return undefined;
-      const state = ready ? `is not ready (${ready.reason}): ${ready.message}` : 'has not been acted on yet.';
+      const unmet = [ready, currentCondition(object, 'Exposed')].find((each) => each && each.status !== 'True');
+      if (ready && !unmet) return undefined;
+      const state = unmet
+        ? `is not ${unmet.type.toLowerCase()} (${unmet.reason}): ${unmet.message}`
+        : 'has not been acted on yet.';
       return warning(`${noun} "${name}" ${state}`, `See \`isomer ${command} --name ${name} -n ${scope.namespace}\`.`);
     });
     return unlessAny(problems, `Functions: ${fns.length}, routes: ${routes.length}, none failing.`);

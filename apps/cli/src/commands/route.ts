@@ -1,6 +1,6 @@
 import { type FunctionReference, type HttpTrigger, httpTriggers } from '@isomer/api';
 import { command, type Group } from '../framework/command.ts';
-import { anyGiven, integer, repeated, required, text, type Values } from '../framework/flags.ts';
+import { integer, repeated, required, text, type Values } from '../framework/flags.ts';
 import {
   deleteNamed,
   getCommand,
@@ -21,7 +21,7 @@ import {
   routesTo,
   targetsOf,
 } from '../resources/routes.ts';
-import { settleRoute } from '../resources/settle.ts';
+import { settleExposure, settleRoute } from '../resources/settle.ts';
 import {
   assignGiven,
   atMostOneOf,
@@ -32,7 +32,6 @@ import {
   usageError,
 } from '../resources/shared-flags.ts';
 import { create, update, validated } from '../resources/store.ts';
-import type { Target } from '../target/target.ts';
 
 const settingFlags = {
   function: repeated(text('name', 'the function to call; several share the calls by --weight')),
@@ -65,12 +64,6 @@ function applySettings(trigger: HttpTrigger, flags: Values<typeof settingFlags>)
   return trigger;
 }
 
-function warnOfIngress({ kind, terminal }: Target, flags: Values<typeof ingressFlags>): void {
-  if (kind === 'standalone' && anyGiven(ingressFlags, flags)) {
-    terminal.warn('These settings are stored, but only a cluster makes an Ingress or HTTPRoute of them.');
-  }
-}
-
 const createCommand = command({
   name: 'create',
   summary: 'Create a route',
@@ -93,8 +86,8 @@ const createCommand = command({
     const trigger = validated(httpTriggers, applySettings(empty, flags));
     if (!target) return printManifests(session, [trigger]);
     reportSaved(target, routeKind, { object: await create(target, httpTriggers, trigger), change: 'created' });
-    warnOfIngress(target, flags);
     await settleRoute(target, name);
+    await settleExposure(target, name);
   },
 });
 
@@ -111,8 +104,8 @@ const updateCommand = command({
       return changed;
     });
     reportSaved(target, routeKind, saved);
-    warnOfIngress(target, flags);
     await settleRoute(target, flags.name);
+    await settleExposure(target, flags.name);
   },
 });
 

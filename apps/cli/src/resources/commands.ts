@@ -36,13 +36,17 @@ export function currentCondition(object: WithConditions, type: string): Conditio
   return stale ? undefined : condition;
 }
 
-export const readyColumn: Column<WithConditions> = {
-  title: 'READY',
-  value(object) {
-    const ready = currentCondition(object, 'Ready');
-    return ready?.status === 'False' ? `False (${ready.reason})` : ready?.status;
-  },
-};
+export function conditionColumn(type: string): Column<WithConditions> {
+  return {
+    title: type.toUpperCase(),
+    value(object) {
+      const condition = currentCondition(object, type);
+      return condition?.status === 'False' ? `False (${condition.reason})` : condition?.status;
+    },
+  };
+}
+
+export const readyColumn = conditionColumn('Ready');
 
 export function reportSaved<T extends KubeObject>({ terminal }: Target, { noun }: Kind<T>, saved: Saved<T>): void {
   terminal.result(`${noun} '${saved.object.metadata.name}' ${saved.change}`);

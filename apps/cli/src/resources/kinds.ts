@@ -11,7 +11,7 @@ import {
   poolSize,
   triggerMethods,
 } from '@isomer/api';
-import { type Kind, readyColumn } from './commands.ts';
+import { conditionColumn, type Kind, readyColumn } from './commands.ts';
 import { pathOf, targetsOf } from './routes.ts';
 
 const names = (references: readonly { name: string }[] | null | undefined) =>
@@ -82,6 +82,7 @@ export const routeKind: Kind<HttpTrigger> = {
     { title: 'MATCH', value: ({ spec }) => (spec.prefix ? 'prefix' : 'exact') },
     { title: 'FUNCTION', value: describeTargets },
     readyColumn,
+    { ...conditionColumn('Exposed'), wide: true },
     { title: 'HOST', value: ({ spec }) => spec.host, wide: true },
     { title: 'KEEPPREFIX', value: ({ spec }) => spec.keepPrefix ?? false, wide: true },
   ],

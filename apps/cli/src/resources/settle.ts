@@ -88,6 +88,19 @@ export async function settleRoute(target: Target, name: string): Promise<void> {
   report(target, `Route "${name}"`, await routeVerdict(target, name, BRIEF_WAIT_MS));
 }
 
+/** For a route that asks for an Ingress or an HTTPRoute. The router serves it either way, so trouble is a warning. */
+export async function settleExposure(target: Target, name: string): Promise<void> {
+  const { spec } = await mustFind(target, httpTriggers, name);
+  if (!spec.routeConfig && !spec.createingress) return;
+  const { kind, terminal } = target;
+  if (kind === 'standalone') return terminal.warn('Only a cluster makes an Ingress or HTTPRoute for a route.');
+  const look = async () => currentCondition(await mustFind(target, httpTriggers, name), 'Exposed');
+  const exposed = await poll(look, BRIEF_WAIT_MS);
+  if (!exposed) terminal.warn(`Route "${name}" has no Ingress or HTTPRoute yet. Run \`isomer check\`.`);
+  else if (exposed.status === 'True') terminal.progress(exposed.message);
+  else terminal.warn(`Route "${name}" is not exposed (${exposed.reason}): ${exposed.message}`);
+}
+
 /** For a function that was just created: routes that were waiting for it still say that it is missing. */
 export async function settleRoutesTo(target: Target, functionName: string): Promise<void> {
   for (const { metadata, spec } of await routesTo(target, functionName)) {
