@@ -37,21 +37,36 @@ is_loaded() { [ "$(cat "$state/loaded/$1" 2>/dev/null)" = "$(image_fingerprint "
 
 image_fingerprint() { (cd "$root" && fingerprint infra/Dockerfile "dist/images/$1"); }
 
+# buildah's own OCI archives compress the base every time, which takes most of a build. The node needs it only once.
+load_built() (
+  rm -rf "$state/layout" && mkdir -p "$state/layout/blobs" && cd "$state/layout" || exit
+  builder push --quiet --disable-compression "$1" dir:blobs/sha256
+  local manifest=blobs/sha256/manifest.json digest
+  digest=$(sha256sum <$manifest | cut -d' ' -f1)
+  echo '{"imageLayoutVersion": "1.0.0"}' >oci-layout
+  cat >index.json <<END
+{"schemaVersion": 2, "manifests": [{
+  "mediaType": "application/vnd.oci.image.manifest.v1+json", "digest": "sha256:$digest", "size": $(wc -c <$manifest),
+  "annotations": {"io.containerd.image.name": "$1"}
+}]}
+END
+  mv $manifest "blobs/sha256/$digest"
+  rm blobs/sha256/version
+  containerd_client content list --quiet | sed 's|^sha256:|blobs/sha256/|' >known
+  tar --exclude-from known -cf image.tar oci-layout index.json blobs
+  load "$PWD/image.tar"
+)
+
 build_image() {
-  local name=$1 tag=localhost/isomer-$1:test base=localhost/service-base layout=$state/layout
+  local name=$1 tag=localhost/isomer-$1:test base=localhost/service-base
   [[ $name != *-env ]] || base=localhost/runtime-base
   builder inspect --type image localhost/runtime-base >/dev/null 2>&1 || make_bases
   say "Building $tag."
   builder build --quiet --isolation chroot --pull-never --build-arg "BASE=$base" --tag "$tag" \
     --file "$root/infra/Dockerfile" "$root/dist/images/$name" >/dev/null
-  mkdir -p "$layout" "$state/loaded"
-  rm -f "$layout/index.json"
-  builder push --quiet --disable-compression "$tag" "oci:$layout:$tag"
+  load_built "$tag"
   builder rmi "$tag" >/dev/null
-  # The base is nearly all of an image, and the node needs it only once.
-  containerd_client content list --quiet | sed 's|^sha256:|blobs/sha256/|' >"$state/known-blobs"
-  tar -C "$layout" --exclude-from "$state/known-blobs" -cf "$state/image.tar" oci-layout index.json blobs
-  load "$state/image.tar"
-  find "$layout/blobs" -type f -size -50M -delete
+  [ "$name" != node-env ] || containerd_client images tag --force "$tag" "${FISSION_NODE_IMAGE:?}" >/dev/null
+  mkdir -p "$state/loaded"
   image_fingerprint "$name" >"$state/loaded/$name"
 }

@@ -28,25 +28,34 @@ conda_create_kubernetes() {
     kubernetes-{server,node,client}="$KUBERNETES_VERSION" kubernetes-helm coredns
 }
 
-# Watches that send initial events need etcd 3.5.13, which is newer than conda-forge's, Debian 12's or Ubuntu 24.04's.
+use_kubernetes_clients() {
+  use_tool kubectl kubernetes-client=$KUBERNETES_VERSION https://kubernetes.io/docs/tasks/tools/
+  use_tool helm kubernetes-helm https://helm.sh/docs/intro/install/
+}
+
+# unpack_debian_package NAME FOLDER: a server from Debian 13, without the service that installing it would start.
 # apt gets a state folder of its own, so the machine's sources and packages stay as they are.
-unpack_etcd() (
-  say "Fetching etcd from Debian 13, into $1. This happens once."
-  mkdir -p "$1/apt/lists/partial" && cd "$1/apt" || exit
+unpack_debian_package() (
+  has apt-get || die "Install $1, then run this again."
+  need_packages "$debian_keys=debian-archive-keyring"
+  say "Fetching $1 from Debian 13, into $2. This happens once."
+  mkdir -p "$2/apt/lists/partial" && cd "$2/apt" || exit
   echo "deb [signed-by=$debian_keys] http://deb.debian.org/debian trixie main" >sources.list
   local options=(-qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=- -o APT::Sandbox::User=root
     -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o Acquire::Languages=none)
-  apt-get "${options[@]}" update && apt-get "${options[@]}" download etcd-server/trixie &&
-    dpkg-deb --extract etcd-server_*.deb "$1" && rm -rf "$1/apt"
+  apt-get "${options[@]}" update && apt-get "${options[@]}" download "$1/trixie" &&
+    dpkg-deb --extract "$1"_*.deb "$2" && rm -rf "$2/apt"
 )
 
 debian_keys=/usr/share/keyrings/debian-archive-keyring.gpg
+# shellcheck disable=SC2034 # The caller reads it.
 cluster_programs=${cache_directory:?}/kubernetes-$KUBERNETES_VERSION/bin:$cache_directory/etcd-3.5/usr/bin
 
 install_cluster_programs() {
   need_packages containerd=containerd runc=runc /usr/lib/cni/bridge=containernetworking-plugins buildah=buildah \
     ip=iproute2 iptables=iptables conntrack=conntrack /usr/share/doc/busybox-static=busybox-static openssl=openssl \
-    pgrep=procps "$debian_keys=debian-archive-keyring"
+    pgrep=procps
   cached "kubernetes-$KUBERNETES_VERSION" conda_create_kubernetes
-  cached etcd-3.5 unpack_etcd
+  # Watches that send initial events need etcd 3.5.13, which is newer than conda-forge's, Debian 12's or Ubuntu 24.04's.
+  cached etcd-3.5 unpack_debian_package etcd-server
 }

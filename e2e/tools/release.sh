@@ -2,17 +2,22 @@
 # Installs the chart for the cluster tests, on the cluster that KUBECONFIG names.
 : "${root:?}"
 
+# Our Node.js runtime is also loaded under this name, so that Fission's manifests run unchanged and nothing is pulled.
+# shellcheck disable=SC2034 # The caller reads it.
+FISSION_NODE_IMAGE=ghcr.io/fission/node-env:latest
+
 install_release() {
   local host=${ISOMER_TEST_HOST_ADDRESS:?}
   say 'Installing the chart.'
   helm upgrade --install isomer "$root/infra/chart" --namespace fission --create-namespace --reset-values \
-    --values "$root/e2e/cluster/values.yaml" --set "storagesvc.imports.allow={$host}" "$@" >/dev/null
+    --values "$root/e2e/cluster/values.yaml" --set "storagesvc.imports.allow={$host}" >/dev/null
 }
 
-# await_rollout DEPLOYMENT...
+# await_rollout [IMAGE...]
 await_rollout() {
-  local deployment
-  for deployment in "$@"; do
+  local deployments deployment
+  deployments=$(deployments_of "$@")
+  for deployment in $deployments; do
     kubectl --namespace fission rollout status "$deployment" --timeout=180s >/dev/null && continue
     kubectl --namespace fission get pods >&2
     kubectl --namespace fission logs "$deployment" --tail=30 >&2 || true
