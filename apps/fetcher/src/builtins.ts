@@ -2,3 +2,4 @@
 export const fs = process.getBuiltinModule('node:fs');
 export const http = process.getBuiltinModule('node:http');
 export const net = process.getBuiltinModule('node:net');
+export const util = process.getBuiltinModule('node:util');

@@ -90,7 +90,7 @@ export class Runtime {
       if (error instanceof Failure) throw error;
       const causes = 'The code may have ended the process, or needed more memory than its limit.';
       throw new Failure(
-        'LoadFailed',
+        'RuntimeUnavailable',
         `The runtime stopped while loading the code (${describeError(error)}). ${causes}`,
       );
     }

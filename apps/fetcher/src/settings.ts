@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
 import {
   FETCHER_PORT,
   FETCHER_STATE_FOLDER,
@@ -9,6 +8,7 @@ import {
   POD_FOLDERS,
   RUNTIME_PORT,
 } from '@isomer/protocol/fetcher';
+import { util } from './builtins.ts';
 
 export type Folders = Record<keyof typeof POD_FOLDERS | 'state', string>;
 
@@ -49,7 +49,7 @@ export function foldersUnder(root: string): Folders {
 
 /** Reports every bad setting at once. */
 export function parseSettings(variables: NodeJS.ProcessEnv, args: string[]): Settings {
-  const { values: flags } = parseArgs({ args, options: FLAGS });
+  const { values: flags } = util.parseArgs({ args, options: FLAGS });
   const problems: string[] = [];
   const text = (name: string, expected: string, isValid = (value: string) => value !== '') => {
     const value = variables[name]?.trim() ?? '';

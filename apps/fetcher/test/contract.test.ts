@@ -70,14 +70,14 @@ describe("with a runtime that knows only Fission's contract", () => {
   });
 
   test.each([
-    ['refuse no module named main', /answered 500 when asked to load the function: no module named main/],
-    ['refuse {}', /answered 500 when asked to load the function\./],
-    ['exit', /stopped while loading the code/],
-    ['PK\x03\x04 cut short', /cannot be unpacked: The zip is damaged/],
-  ])('code %j fails with its cause, and the pod is not ready again', async (code, message) => {
+    ['refuse no module named main', 'LoadFailed', /answered 500 when asked to load the function: no module named main/],
+    ['refuse {}', 'LoadFailed', /answered 500 when asked to load the function\./],
+    ['exit', 'RuntimeUnavailable', /stopped while loading the code/],
+    ['PK\x03\x04 cut short', 'LoadFailed', /cannot be unpacked: The zip is damaged/],
+  ])('code %j fails with its cause, and the pod is not ready again', async (source, code, message) => {
     const pod = await startPod();
-    const answer = await pod.claim({ code: literal(code) });
-    expect(answer).toEqual({ status: 422, body: { code: 'LoadFailed', message: expect.stringMatching(message) } });
+    const answer = await pod.claim({ code: literal(source) });
+    expect(answer).toEqual({ status: 422, body: { code, message: expect.stringMatching(message) } });
     expect([await pod.isReady(), await pod.probe()]).toEqual([false, 410]);
   });
 
