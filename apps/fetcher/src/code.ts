@@ -25,32 +25,47 @@ function singleFileName(claim: Claim, settings: Settings): string {
 }
 
 /**
- * Puts the code where the runtime will look, once it is whole and checked, and returns its path. Small steps are
- * synchronous: a caller is waiting, and a trip to the thread pool takes longer than they do.
+ * Puts the code where the runtime will look, once it is whole and checked, and calls `load` with its path. Small steps
+ * are synchronous: a caller is waiting, and a trip to the thread pool takes longer than they do.
  */
-export async function installCode(claim: Claim, settings: Settings): Promise<string> {
+export async function installCode(claim: Claim, settings: Settings, load: (path: string) => Promise<void>) {
   const staging = fs.mkdtempSync(join(settings.folders.code, '.incoming-'));
-  const moveIntoPlace = (from: string, name: string) => {
-    const path = join(settings.folders.code, name);
-    // In a shared pod, an earlier revision of the function.
-    if (fs.lstatSync(path, { throwIfNoEntry: false })) fs.renameSync(path, join(staging, 'replaced'));
-    fs.chmodSync(from, EXECUTABLE);
-    fs.renameSync(from, path);
-    return path;
-  };
   try {
-    const file = join(staging, 'archive');
-    const mayBeZip = await receive(claim, file, settings);
-    if (!mayBeZip || claim.keepArchive || !(await isZip(file))) {
-      return moveIntoPlace(file, singleFileName(claim, settings));
-    }
-    const folder = join(staging, 'unpacked');
-    await unpack(file, folder).catch((error: unknown) => {
-      throw asFailure(error, 'LoadFailed', 'The package cannot be unpacked');
+    const { staged, name } = await stage(claim, staging, settings);
+    const path = join(settings.folders.code, name);
+    // In a shared pod, an earlier revision. It goes on serving if this one fails, and may still import its files.
+    const earlier = fs.lstatSync(path, { throwIfNoEntry: false }) && join(staging, 'earlier');
+    if (earlier) fs.renameSync(path, earlier);
+    fs.chmodSync(staged, EXECUTABLE);
+    fs.renameSync(staged, path);
+    await load(path).catch((error: unknown) => {
+      fs.renameSync(path, staged);
+      if (earlier) fs.renameSync(earlier, path);
+      throw error;
     });
-    return moveIntoPlace(folder, contractName(claim, settings));
   } finally {
-    fs.rmSync(staging, { recursive: true, force: true });
+    discard(staging);
+  }
+}
+
+async function stage(claim: Claim, staging: string, settings: Settings): Promise<{ staged: string; name: string }> {
+  const file = join(staging, 'archive');
+  const mayBeZip = await receive(claim, file, settings);
+  if (!mayBeZip || claim.keepArchive || !(await isZip(file))) {
+    return { staged: file, name: singleFileName(claim, settings) };
+  }
+  const folder = join(staging, 'unpacked');
+  await unpack(file, folder).catch((error: unknown) => {
+    throw asFailure(error, 'LoadFailed', 'The package cannot be unpacked');
+  });
+  return { staged: folder, name: contractName(claim, settings) };
+}
+
+function discard(folder: string): void {
+  try {
+    fs.rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // What a runtime of another user has put there, such as Python's bytecode, stays until the pod ends.
   }
 }
 

@@ -135,9 +135,8 @@ export class Pod {
   }
 
   async #load(claim: Claim, { files, variables }: ClaimSecrets): Promise<void> {
-    const filepath = await installCode(claim, this.#settings);
     writeMountedFiles(files, this.#settings.folders);
-    await this.#runtime.specialize(claim, filepath, variables);
+    await installCode(claim, this.#settings, (filepath) => this.#runtime.specialize(claim, filepath, variables));
   }
 
   #hasLoaded(): boolean {

@@ -56,6 +56,9 @@ export async function serve(pod: Pod, settings: Settings, log: Log, warm?: Promi
     const [path, query] = (request.url ?? '').split('?', 2);
     const route = `${request.method} ${path}`;
     switch (route) {
+      // Fission's runtimes report WebSockets here, and tell their client of any failure. Our routers count them anyway.
+      case 'GET /wsevent/start':
+      case 'GET /wsevent/end':
       case `GET ${LIVENESS_PATH}`:
         return { status: 200 };
       case `GET ${READINESS_PATH}`:

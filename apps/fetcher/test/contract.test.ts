@@ -50,7 +50,7 @@ describe("with a runtime that knows only Fission's contract", () => {
     expect(paths.map(modeOf)).toEqual(['755', '444', '755']);
   });
 
-  test('a shared pod loads each function under its UID, replaces a revision, and outlives a failure', async () => {
+  test('a shared pod loads each function under its UID, replaces a revision, and undoes a failure', async () => {
     const pod = await startPod({ mode: 'shared' });
     const claim = (id, uid, code) => pod.claim({ id, code, function: { name: uid, namespace: 'team', uid } });
     const answers = [
@@ -59,8 +59,10 @@ describe("with a runtime that knows only Fission's contract", () => {
       await claim('3', 'c', literal('three')),
       await claim('4', 'a', literal(await zipOf({ new: '4' }))),
       await claim('3', 'c', literal('three')),
+      await claim('5', 'a', literal('refuse no')),
     ];
-    expect(answers.map(({ status }) => status)).toEqual([200, 422, 200, 200, 200]);
+    expect(answers.map(({ status }) => status)).toEqual([200, 422, 200, 200, 200, 422]);
+    expect(readdirSync(pod.folders.code, { recursive: true }).toSorted()).toEqual(['a', 'a/new', 'c']);
     expect((await pod.loads()).map(({ sent, code }) => [sent.filepath.slice(pod.root.length), code])).toEqual([
       ['/userfunc/a', { old: '1' }],
       ['/userfunc/c', 'three'],
@@ -79,6 +81,13 @@ describe("with a runtime that knows only Fission's contract", () => {
     const answer = await pod.claim({ code: literal(source) });
     expect(answer).toEqual({ status: 422, body: { code, message: expect.stringMatching(message) } });
     expect([await pod.isReady(), await pod.probe()]).toEqual([false, 410]);
+  });
+
+  test('its unsigned reports of WebSockets succeed, and do not end the pod', async () => {
+    const pod = await startPod();
+    await pod.claim();
+    const answers = [await pod.unsigned('/wsevent/start'), await pod.unsigned('/wsevent/end')];
+    expect([...answers.map(({ status }) => status), await pod.probe()]).toEqual([200, 200, 204]);
   });
 
   test('code that does not match its checksum never reaches the runtime', async () => {
