@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import { fissionResources } from '../src/index.ts';
+import { POLICIES } from './cel/kinds.ts';
 import { customResourceDefinition } from './crds.ts';
 import { admissionPolicy } from './policies.ts';
 
@@ -16,9 +17,12 @@ function toYaml(objects: readonly object[]): string {
 
 /** The chart's generated files, as they should be. */
 export function chartFiles(): { file: URL; text: string }[] {
-  return fissionResources.flatMap((resource) =>
-    Object.entries({ crds: [customResourceDefinition(resource)], policies: admissionPolicy(resource) })
-      .filter(([, objects]) => objects.length > 0)
-      .map(([sort, objects]) => ({ file: new URL(`${sort}/${resource.plural}.yaml`, folder), text: toYaml(objects) })),
-  );
+  const fileOf = (name: string, objects: object[]) => ({
+    file: new URL(`${name}.yaml`, folder),
+    text: toYaml(objects),
+  });
+  return [
+    ...fissionResources.map((resource) => fileOf(`crds/${resource.plural}`, [customResourceDefinition(resource)])),
+    ...Object.entries(POLICIES).map(([name, policy]) => fileOf(`policies/${name}`, admissionPolicy(name, policy))),
+  ];
 }

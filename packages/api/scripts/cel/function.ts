@@ -12,7 +12,7 @@ import {
   sameNamespace,
   topicRules,
 } from './common.ts';
-import { compile, podSafety } from './pod-safety.ts';
+import { compile } from './pod-safety.ts';
 import { Field, ifPresent, ifSet, literal, matches, type Rule, when } from './rule.ts';
 
 const hasReservedPrefix = (text: string) => `${literal(RESERVED_PREFIXES)}.exists(prefix, ${text}.startsWith(prefix))`;
@@ -136,7 +136,6 @@ export function functionSpecRules(spec: Field): Rule[] {
     spec.at('envFrom').each(variableSourceRules),
     executorRules(spec),
     compile(INPUTS, spec),
-    podSafety(spec.at('podspec')),
     invocationRules(spec.at('invocation')),
     duration(spec.at('state.defaultTTL'), 'zero'),
     sticky.must(`${sticky.value} != ""`, 'must name a header or query parameter'),

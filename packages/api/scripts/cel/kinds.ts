@@ -2,26 +2,22 @@
 import { MAX_LITERAL_BYTES } from '../../src/rules/package.ts';
 import { label, sameNamespace } from './common.ts';
 import { functionSpecRules } from './function.ts';
-import { overrideSafety } from './pod-safety.ts';
-import { type Field, ifPresent, ifSet, matches, name, type Rule, spec } from './rule.ts';
+import { podSafety } from './pod-safety.ts';
+import { Field, FUNCTION_SPEC, ifPresent, ifSet, matches, name, type Policy, type Rule, spec } from './rule.ts';
 import { httpTriggerRules, messageQueueTriggerRules, timeTriggerRules, watchTriggerRules } from './triggers.ts';
-import { workflowRules, workflowRunRules } from './workflow.ts';
+import { workflowPolicy, workflowRunRules } from './workflow.ts';
 
 function environmentRules(): Rule[] {
   const runtime = spec.at('runtime');
-  return [
-    overrideSafety(runtime),
-    overrideSafety(spec.at('builder')),
-    runtime.at('podspec.containers').each((container) => {
-      const isOther = `${container.at('image').value} != ${runtime.at('image').value} || ${container.at('command').isSet}`;
-      return container
-        .at('name')
-        .must(
-          `${isOther} || ${container.at('name').text} == ${name.text}`,
-          "must be the Environment's name, because it runs the runtime image; rename it, or give it a command",
-        );
-    }),
-  ].flat();
+  return runtime.at('podspec.containers').each((container) => {
+    const isOther = `${container.at('image').value} != ${runtime.at('image').value} || ${container.at('command').isSet}`;
+    return container
+      .at('name')
+      .must(
+        `${isOther} || ${container.at('name').text} == ${name.text}`,
+        "must be the Environment's name, because it runs the runtime image; rename it, or give it a command",
+      );
+  });
 }
 
 function archiveRules(archive: Field): Rule[] {
@@ -62,7 +58,6 @@ function functionVersionRules(): Rule[] {
     generation.must(`${generation.number} >= 1`, 'must be at least 1'),
     ...[spec.at('functionUID'), spec.at('packageDigest')].map((field) => field.must(field.isSet, 'must not be empty')),
     versioning.must(`!${versioning.isPresent}`, 'is not part of a version; remove it'),
-    functionSpecRules(spec.at('snapshot')),
   ].flat();
 }
 
@@ -89,20 +84,6 @@ function functionAliasRules(): Rule[] {
   ].flat();
 }
 
-export const RULES: Record<string, () => Rule[]> = {
-  Environment: environmentRules,
-  Function: () => functionSpecRules(spec),
-  Package: packageRules,
-  HTTPTrigger: httpTriggerRules,
-  TimeTrigger: timeTriggerRules,
-  KubernetesWatchTrigger: watchTriggerRules,
-  MessageQueueTrigger: messageQueueTriggerRules,
-  FunctionVersion: functionVersionRules,
-  FunctionAlias: functionAliasRules,
-  Workflow: workflowRules,
-  WorkflowRun: workflowRunRules,
-};
-
 /** The field of each kind that cannot change. */
 export const IMMUTABLE: Record<string, string> = {
   Environment: 'spec.version',
@@ -112,3 +93,29 @@ export const IMMUTABLE: Record<string, string> = {
 };
 
 export const IMMUTABLE_ADVICE = 'is immutable; delete the object and create it again';
+
+function policyOf(kind: string, rules: Rule[]): Policy {
+  const field = IMMUTABLE[kind];
+  const holds = `oldObject == null || object.${field} == oldObject.${field}`;
+  return { kinds: [kind], rules: field ? [{ field, holds, message: IMMUTABLE_ADVICE }, ...rules] : rules };
+}
+
+export const POLICIES: Record<string, Policy> = {
+  'pod-safety': podSafety(),
+  functions: {
+    kinds: ['Function', 'FunctionVersion'],
+    variables: { functionSpec: FUNCTION_SPEC },
+    rules: functionSpecRules(new Field('spec', 'variables.functionSpec')),
+  },
+  environments: policyOf('Environment', environmentRules()),
+  packages: policyOf('Package', packageRules()),
+  httptriggers: policyOf('HTTPTrigger', httpTriggerRules()),
+  timetriggers: policyOf('TimeTrigger', timeTriggerRules()),
+  kuberneteswatchtriggers: policyOf('KubernetesWatchTrigger', watchTriggerRules()),
+  messagequeuetriggers: policyOf('MessageQueueTrigger', messageQueueTriggerRules()),
+  fissiontenants: policyOf('FissionTenant', []),
+  functionversions: policyOf('FunctionVersion', functionVersionRules()),
+  functionaliases: policyOf('FunctionAlias', functionAliasRules()),
+  workflows: workflowPolicy(),
+  workflowruns: policyOf('WorkflowRun', workflowRunRules()),
+};

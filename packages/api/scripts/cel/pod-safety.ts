@@ -8,7 +8,7 @@ import {
   POD,
   VOLUME_KINDS,
 } from '../../src/rules/pod-safety.ts';
-import { type Field, literal, type Rule } from './rule.ts';
+import { Field, FUNCTION_SPEC, literal, type Policy, type Rule } from './rule.ts';
 
 function allows(field: Field, { bars }: Check): string {
   // An empty object can mean a lot here: as a selector, it matches everything.
@@ -41,18 +41,30 @@ function volumeKindSafety(volume: Field): Rule[] {
   ].flat();
 }
 
-export function podSafety(pod: Field): Rule[] {
-  return [
-    compile(POD, pod),
-    pod.at('volumes').each(volumeKindSafety),
-    along(pod, ['containers|initContainers', '*'], (container) => compile(CONTAINER, container)),
-  ].flat();
+/** The items of a list in each of an object's pods, of which there are at most two. */
+function inPods(key: string): string {
+  return ['0', '1'].map((index) => `variables.pods[${index}].?${key}.orValue([])`).join(' + ');
 }
 
-export function overrideSafety(overrides: Field): Rule[] {
-  return [
-    compile(CONTAINER, overrides.at('container')),
-    podSafety(overrides.at('podspec')),
-    compile(BESIDE_THE_FETCHER, overrides),
-  ].flat();
+export function podSafety(): Policy {
+  const parts = '[variables.spec.?runtime.orValue({}), variables.spec.?builder.orValue({})]';
+  const list = (name: string) => new Field(name, `variables.${name}`);
+  return {
+    kinds: ['Environment', 'Function', 'FunctionVersion'],
+    variables: {
+      parts,
+      holders: `request.kind.kind == "Environment" ? variables.parts : [${FUNCTION_SPEC}, dyn({})]`,
+      pods: 'variables.holders.map(holder, holder.?podspec.orValue({}))',
+      containers: [
+        'variables.holders.map(holder, holder.?container.orValue({}))',
+        inPods('containers'),
+        inPods('initContainers'),
+      ].join(' + '),
+    },
+    rules: [
+      list('pods').each((pod) => [...compile(POD, pod), ...pod.at('volumes').each(volumeKindSafety)], 'podspec'),
+      list('containers').each((container) => compile(CONTAINER, container), 'container'),
+      list('parts').each((part) => compile(BESIDE_THE_FETCHER, part), ''),
+    ].flat(),
+  };
 }

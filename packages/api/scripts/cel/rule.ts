@@ -7,6 +7,14 @@ export interface Rule {
   message: string;
 }
 
+/** Kinds that have the same parts share a policy, because an API server is slow to compile each rule. */
+export interface Policy {
+  kinds: string[];
+  /** Besides `spec` and `unset`. */
+  variables?: Record<string, string>;
+  rules: Rule[];
+}
+
 /** JSON's strings, numbers and lists are CEL's too. */
 export const literal = (value: unknown) => JSON.stringify(value);
 
@@ -35,7 +43,7 @@ export class Field {
   /** Takes a name, or several with dots between. */
   at(names: string): Field {
     const source = `${this.#optional}.?${names.replaceAll('.', '.?')}`;
-    return new Field(`${this.path}.${names}`, source, { loops: this.#loops, isRoot: false });
+    return new Field(this.path ? `${this.path}.${names}` : names, source, { loops: this.#loops, isRoot: false });
   }
 
   or(fallback: string): string {
@@ -70,9 +78,9 @@ export class Field {
     return [{ field: this.path, holds, message }];
   }
 
-  /** For each item of a list, or each key of a map. */
-  each(rules: (item: Field) => Rule[]): Rule[] {
-    return this.#loop((name, loops) => rules(new Field(`${this.path}[*]`, name, { loops })));
+  /** For each item of a list. `path` is what messages call an item. */
+  each(rules: (item: Field) => Rule[], path = `${this.path}[*]`): Rule[] {
+    return this.#loop((name, loops) => rules(new Field(path, name, { loops })));
   }
 
   eachValue(rules: (value: Field) => Rule[]): Rule[] {
@@ -81,9 +89,10 @@ export class Field {
 
   #loop(rules: (variable: string, loops: number) => Rule[]): Rule[] {
     const variable = `x${this.#loops}`;
+    const guard = this.#root ? '' : `${this.value} == null || `;
     return rules(variable, this.#loops + 1).map((rule) => ({
       ...rule,
-      holds: `${this.value} == null || ${this.value}.all(${variable}, ${rule.holds})`,
+      holds: `${guard}${this.value}.all(${variable}, ${rule.holds})`,
     }));
   }
 }
@@ -98,3 +107,6 @@ export const ifSet = (field: Field, ...rules: Rule[][]) => unless(field.isUnset,
 
 export const spec = new Field('spec', 'variables.spec');
 export const name = new Field('metadata.name', 'object.metadata.name');
+
+/** A Function's spec, or the copy of one in a FunctionVersion. */
+export const FUNCTION_SPEC = 'variables.spec.?snapshot.orValue(variables.spec)';

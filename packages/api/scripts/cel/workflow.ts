@@ -1,6 +1,18 @@
 import { FIELDS, MAX_ATTEMPTS, OPERATORS } from '../../src/rules/workflow.ts';
 import { duration, isSubdomain, label, noRepeats, retryRules } from './common.ts';
-import { count, type Field, ifPresent, ifSet, literal, matches, type Rule, spec, unless, when } from './rule.ts';
+import {
+  count,
+  Field,
+  ifPresent,
+  ifSet,
+  literal,
+  matches,
+  type Policy,
+  type Rule,
+  spec,
+  unless,
+  when,
+} from './rule.ts';
 
 function jsonPath(path: Field): Rule[] {
   return ifSet(
@@ -103,7 +115,7 @@ function stateRules(state: Field): Rule[] {
   ].flat();
 }
 
-function machineRules(machine: Field, levelRules: (state: Field) => Rule[]): Rule[] {
+function machineRules(machine: Field): Rule[] {
   const states = machine.at('states');
   return [
     target(machine.at('startAt'), states),
@@ -111,36 +123,44 @@ function machineRules(machine: Field, levelRules: (state: Field) => Rule[]): Rul
       `${states.value}.all(name, ${matches('name', /^[\w-]{1,64}$/)})`,
       'each name must be 1 to 64 letters, digits, "_" and "-"',
     ),
-    states.eachValue((state) => [levelRules(state), stateRules(state), transitionRules(state, states)].flat()),
+    states.eachValue((state) => [...stateRules(state), ...transitionRules(state, states)]),
   ].flat();
 }
 
-function branchStateRules(state: Field): Rule[] {
-  const type = state.at('type');
-  const message = 'cannot be Parallel or Map inside a branch; move the state to the top level';
-  return type.must(`!(${type.text} in ["Parallel", "Map"])`, message);
-}
-
-function topStateRules(state: Field): Rule[] {
+function branchingRules(state: Field): Rule[] {
   const branches = state.at('branches');
+  const inBranch = (inner: Field) =>
+    inner
+      .at('type')
+      .must(
+        `!(${inner.at('type').text} in ["Parallel", "Map"])`,
+        'cannot be Parallel or Map inside a branch; move the state to the top level',
+      );
   return [
     branches.must(
       `${state.at('type').text} != "Map" || size(${branches.or('[]')}) <= 1`,
       'must have exactly one branch in a Map state',
     ),
-    branches.each((branch) => machineRules(branch, branchStateRules)),
+    branches.each((branch) => branch.at('states').eachValue(inBranch)),
   ].flat();
 }
 
-export function workflowRules(): Rule[] {
+export function workflowPolicy(): Policy {
   const maxCount = spec.at('historyRetention.maxCount');
-  return [
-    machineRules(spec, topStateRules),
-    retryRules(spec.at('defaultRetry'), MAX_ATTEMPTS),
-    duration(spec.at('timeout'), 'positive'),
-    duration(spec.at('historyRetention.maxAge'), 'zero'),
-    maxCount.must(`${maxCount.number} >= 0`, 'must not be negative'),
-  ].flat();
+  const branchesByState = 'variables.spec.states.map(name, variables.spec.states[name].?branches.orValue([]))';
+  return {
+    kinds: ['Workflow'],
+    // The workflow and its branches, in groups: Kubernetes 1.32 cannot flatten a list.
+    variables: { machines: `[dyn([variables.spec])] + ${branchesByState}` },
+    rules: [
+      spec.at('states').eachValue(branchingRules),
+      new Field('', 'variables.machines').each((group) => group.each(machineRules, '')),
+      retryRules(spec.at('defaultRetry'), MAX_ATTEMPTS),
+      duration(spec.at('timeout'), 'positive'),
+      duration(spec.at('historyRetention.maxAge'), 'zero'),
+      maxCount.must(`${maxCount.number} >= 0`, 'must not be negative'),
+    ].flat(),
+  };
 }
 
 export function workflowRunRules(): Rule[] {
