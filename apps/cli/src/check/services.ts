@@ -9,9 +9,9 @@ import type { Endpoint } from '../target/target.ts';
 import { type Check, failed, helmUpgrade, type Outcome, ok, type Scope, unlessForbidden, warning } from './finding.ts';
 import { deploymentProblem } from './workload-trouble.ts';
 
-const PROBE_MS = 10_000;
-/** A leader renews every 2 s. */
-const RENEWAL_WAIT_MS = 6000;
+const PROBE_MS = 30_000;
+/** Beyond the Lease's own duration: the time that a contender takes to claim it. */
+const TAKEOVER_MS = 3000;
 
 export function platformDeployment({ client, platformNamespace: namespace }: Scope, name: string) {
   return client.get(deployments, { namespace, name });
@@ -115,12 +115,13 @@ async function leaderOf(scope: Scope, name: string): Promise<Outcome> {
   const { client, platformNamespace: namespace } = scope;
   const read = () => client.get(leases, { namespace, name: `isomer-${name}` });
   const first = await read();
+  const limitMs = Math.min((first?.spec?.leaseDurationSeconds ?? 0) * 1000 + TAKEOVER_MS, PROBE_MS);
   const holder = await poll(async () => {
     const { renewTime, holderIdentity } = (await read())?.spec ?? {};
     return (renewTime !== first?.spec?.renewTime && holderIdentity) || undefined;
-  }, RENEWAL_WAIT_MS);
-  if (holder) return ok(`The ${name} is led by ${holder}.`);
-  const fix = `If it has just restarted, wait 15 s. Otherwise read \`kubectl logs -n ${namespace} deploy/${name}\`.`;
+  }, limitMs);
+  if (holder) return ok(`The ${name} is led by ${holder.split('_')[0]}.`);
+  const fix = `Read its log: \`kubectl logs -n ${namespace} deploy/${name}\`.`;
   return failed(`No ${name} is renewing the Lease ${namespace}/isomer-${name}.`, fix);
 }
 

@@ -3,7 +3,7 @@ import { type Format, show, tableIn } from './formats.ts';
 import { type Column, formatAge } from './table.ts';
 import type { Terminal } from './terminal.ts';
 
-export const instanceColumns: readonly Column<InstanceSummary>[] = [
+const COLUMNS: readonly Column<InstanceSummary>[] = [
   { title: 'NAME', value: (instance) => instance.name },
   { title: 'STATE', value: (instance) => instance.state },
   { title: 'FUNCTION', value: (instance) => instance.function },
@@ -19,6 +19,12 @@ export const instanceColumns: readonly Column<InstanceSummary>[] = [
   { title: 'AGE', value: (instance) => formatAge(instance.startedAt) },
 ];
 
+/** Pods have no process id. */
+export function instanceTable(format: Format | undefined, instances: readonly InstanceSummary[]): string {
+  const columns = COLUMNS.filter(({ title }) => title !== 'PID' || instances.some(({ pid }) => pid));
+  return tableIn(format, columns, instances);
+}
+
 export function printInstances(terminal: Terminal, format: Format | undefined, instances: InstanceSummary[]) {
-  return show(terminal, format, instances, () => tableIn(format, instanceColumns, instances));
+  return show(terminal, format, instances, () => instanceTable(format, instances));
 }

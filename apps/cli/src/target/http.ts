@@ -36,8 +36,9 @@ export async function send({ url: baseUrl, tunnel }: Address, exchange: Exchange
     request.on('response', resolve);
     request.on('timeout', () => request.destroy(new Error(`silent for ${idleMs / 1000} s`)));
     request.on('error', (cause) => {
+      const reason = describeError(signal?.aborted ? signal.reason : cause);
       const hint = 'Check the platform with `isomer check`.';
-      reject(new PlatformError('UNREACHABLE', `No answer from ${baseUrl} (${describeError(cause)}).`, { hint, cause }));
+      reject(new PlatformError('UNREACHABLE', `No answer from ${baseUrl} (${reason}).`, { hint, cause }));
     });
     // Node just closes the connection when the answer is a tunnel or an upgrade.
     request.on('close', () => reject(new PlatformError('NO_ANSWER', `${baseUrl} gave no plain HTTP answer.`)));

@@ -2,7 +2,7 @@ import { ANNOTATIONS, type FissionFunction, functionSettings, functions, package
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { command } from '../../framework/command.ts';
 import { outputFlag, tableIn } from '../../output/formats.ts';
-import { instanceColumns, printInstances } from '../../output/instances.ts';
+import { instanceTable, printInstances } from '../../output/instances.ts';
 import { formatFields } from '../../output/table.ts';
 import { columnsOf, currentCondition } from '../../resources/commands.ts';
 import { download } from '../../resources/download.ts';
@@ -96,7 +96,7 @@ export const describe = command({
     const fn = await mustFind(target, functions, name);
     const routes = await routesTo(target, name);
     const instances = await instancesOf(target, name).then(
-      (found) => (found.length > 0 ? tableIn(undefined, instanceColumns, found) : 'none'),
+      (found) => (found.length > 0 ? instanceTable(undefined, found) : 'none'),
       (error: unknown) => `not known: ${describeError(error)}`,
     );
     const routeTable = routes.length > 0 ? tableIn(undefined, columnsOf(routeKind), routes) : 'none';
