@@ -59,6 +59,8 @@ export class Bucket implements Blobs {
       region,
       credentials: { ...credentials },
       defaultsMode: 'standard',
+      // Callers log failures; left alone, the SDK prints some to the console.
+      logger: { debug() {}, info() {}, warn() {}, error() {} },
       // Many S3 servers know none of the newer checksums. Writes carry Content-MD5; readers check the SHA-256.
       requestChecksumCalculation: 'WHEN_REQUIRED',
       responseChecksumValidation: 'WHEN_REQUIRED',
@@ -116,7 +118,7 @@ export class Bucket implements Blobs {
 
   /** Writes an object that is nothing but its metadata. */
   async note(key: string, Metadata: Record<string, string>): Promise<void> {
-    await this.#client.send(new PutObjectCommand({ ...this.#at(key), Metadata, Body: new Uint8Array() }));
+    await this.#client.send(new PutObjectCommand({ ...this.#at(key), Metadata, ContentLength: 0 }));
   }
 
   /** Leaves a key that is taken as it is. It is one request, so a crash leaves no parts behind. */
