@@ -28,7 +28,10 @@ export default {
     {
       ...shared,
       displayName: 'cluster',
-      testMatch: ['<rootDir>/e2e/{cluster,scenarios}/**/*.test.ts'],
+      testMatch: [
+        '<rootDir>/e2e/{cluster,scenarios}/**/*.test.ts',
+        '<rootDir>/packages/embedded-api/test/conformance/*.test.ts',
+      ],
       testEnvironment: '<rootDir>/e2e/cluster/support/environment.js',
       globals: { ON_CLUSTER: true },
     },

@@ -1,4 +1,4 @@
-# The image of every service and runtime. Its context is one bundle, dist/images/NAME: see ./dev images.
+# The image of every service and runtime. Its context is dist/images/NAME, which bundle.js writes: see ./dev images.
 # Nothing runs during the build, so one machine builds every architecture.
 
 # Any image with Node.js 24 on the PATH below.
@@ -7,7 +7,7 @@ FROM ${BASE}
 
 ENV PATH=/nodejs/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 LABEL org.opencontainers.image.licenses=Apache-2.0
-COPY . /isomer/
+COPY . /
 WORKDIR /isomer
 # A number, because the kubelet cannot tell from a name that it is not root.
 USER 10001:10001

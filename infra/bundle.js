@@ -1,13 +1,22 @@
 // Usage: node infra/bundle.js [IMAGE...]. Bundles those images' code, or all, into dist/images, and prints their names.
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { listImages, root } from './artifacts.js';
 
+// The kubelet takes only the user from an image, and its group from here. Node's `os.userInfo` throws without an entry.
+const ACCOUNTS = {
+  passwd: 'root:x:0:0::/root:/sbin/nologin\nisomer:x:10001:10001::/tmp:/sbin/nologin\n',
+  group: 'root:x:0:\nisomer:x:10001:\n',
+};
+
+/** Writes the files that the image adds to its base. */
 async function bundle({ name, entry }) {
-  const folder = join(root, 'dist/images', name);
-  rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder, { recursive: true });
+  const files = join(root, 'dist/images', name);
+  const folder = join(files, 'isomer');
+  rmSync(files, { recursive: true, force: true });
+  mkdirSync(join(files, 'etc'), { recursive: true });
+  for (const [file, text] of Object.entries(ACCOUNTS)) writeFileSync(join(files, 'etc', file), text);
   await build({
     absWorkingDir: root,
     entryPoints: { main: entry },
@@ -25,10 +34,11 @@ async function bundle({ name, entry }) {
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
     },
   });
-  copyFileSync(join(root, 'LICENSE'), join(folder, 'LICENSE'));
-  // The image's user owns none of them, whatever the builder's umask.
-  for (const file of readdirSync(folder)) chmodSync(join(folder, file), 0o644);
+  writeFileSync(join(folder, 'LICENSE'), readFileSync(join(root, 'LICENSE')));
 }
+
+// The image's user owns none of the files, and must be able to read them.
+process.umask(0o022);
 
 const images = listImages();
 const wanted = process.argv.slice(2);
