@@ -1,10 +1,17 @@
 import { setMaxListeners } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer } from 'node:http';
 import { objectKey } from '@isomer/api';
 import { createAuthorizer, type KubeClient, servedNamespaces } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import type { StorageClient } from '@isomer/protocol/storage';
-import { HttpMetrics, type RunningService, requestListenerFor, type ServiceContext } from '@isomer/service';
+import {
+  HttpMetrics,
+  type Listener,
+  listen,
+  type RunningService,
+  requestListenerFor,
+  type ServiceContext,
+} from '@isomer/service';
 import { createExecutorApi } from './api.ts';
 import type { InstanceDriver } from './drivers/driver.ts';
 import { Capacity } from './fleet/capacity.ts';
@@ -28,9 +35,11 @@ export interface ExecutorDeps extends ServiceContext {
 
 /** A router redials within a second. Until it has, it may still be using any instance that it knew. */
 const RELINK_MS = 3000;
+/** Its API answers at once or never ends, and a standby is waiting. */
+const CLOSE_MS = 1000;
 
-/** The executor at work, with a server that is not listening. */
-export async function runExecutor(deps: ExecutorDeps): Promise<RunningService & { server: Server }> {
+/** Runs as the only executor there is. */
+export async function start(deps: ExecutorDeps): Promise<RunningService & { url: string; port: number }> {
   const { client, driver, settings, masters, registry, clock, log } = deps;
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
@@ -87,19 +96,22 @@ export async function runExecutor(deps: ExecutorDeps): Promise<RunningService & 
   const server = createServer(requestListenerFor(api));
   server.on('upgrade', (request, socket, head) => void routers.accept(request, socket, head, fleets));
 
+  let listener: Listener | undefined;
   async function stop(): Promise<void> {
     stopping.abort();
     await reconciler.stop();
     fleets.stop(settings.EXECUTOR_STOP_SECONDS * 1000);
     await Promise.all([driver.close(), driver.outlivesExecutor ? slices.flush() : slices.stop()]);
     routers.close();
+    await listener?.close(CLOSE_MS);
   }
 
   try {
     await (driver.outlivesExecutor ? slices.inherit() : slices.removeAll());
     await reconciler.start();
+    listener = await listen(server, { host: settings.EXECUTOR_HOST, port: settings.EXECUTOR_PORT });
     routers.expectRelinks();
-    return { server, stop };
+    return { url: listener.url, port: listener.port, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -1,31 +1,17 @@
-import type { KubeClient } from '@isomer/controller';
-import { servedNamespaces } from '@isomer/controller';
+import { type KubeClient, servedNamespaces } from '@isomer/controller';
 import type { PodPolicy } from '@isomer/pod-spec';
-import { listen, type RunningService } from '@isomer/service';
+import type { RunningService } from '@isomer/service';
 import { PodDriver } from './drivers/pods/pod-driver.ts';
-import { type ExecutorDeps, runExecutor } from './executor.ts';
-import { contend } from './leadership.ts';
+import { type ExecutorDeps, start } from './executor.ts';
+import { contend, TERM_HOST } from './leadership.ts';
 import type { ClusterSettings } from './settings.ts';
 
 export type { Instance, InstanceDriver } from './drivers/driver.ts';
 export { nodeRuntime } from './drivers/process/local-runtimes.ts';
 export { ProcessDriver } from './drivers/process/process-driver.ts';
-export type { ExecutorDeps } from './executor.ts';
+export { type ExecutorDeps, start } from './executor.ts';
 export { clusterSettings, type ExecutorSettings, executorSettings } from './settings.ts';
 export { connectToStorage } from './storage-client.ts';
-
-/** The only executor there is, with the driver that it is given. */
-export async function start(deps: ExecutorDeps): Promise<RunningService & { url: string }> {
-  const { EXECUTOR_HOST: host, EXECUTOR_PORT: port } = deps.settings;
-  const executor = await runExecutor(deps);
-  try {
-    const listener = await listen(executor.server, { host, port });
-    return { url: listener.url, stop: () => executor.stop().then(() => listener.close()) };
-  } catch (error) {
-    await executor.stop();
-    throw error;
-  }
-}
 
 export interface ClusterDeps extends Omit<ExecutorDeps, 'client' | 'driver' | 'settings'> {
   /** Each call makes a new client. */
@@ -46,8 +32,7 @@ export function startOnCluster(deps: ClusterDeps): Promise<RunningService> {
     port: settings.EXECUTOR_PORT,
     async lead(client) {
       const driver = await PodDriver.open({ ...deps, client, servesNamespace: servedNamespaces(settings) });
-      const { server, stop } = await runExecutor({ ...deps, client, driver });
-      return { accept: (socket) => server.emit('connection', socket), stop };
+      return start({ ...deps, client, driver, settings: { ...settings, EXECUTOR_HOST: TERM_HOST, EXECUTOR_PORT: 0 } });
     },
   });
 }

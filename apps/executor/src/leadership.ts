@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, connect as dial, type Socket } from 'node:net';
 import { electLeader, type KubeClient } from '@isomer/controller';
@@ -10,9 +9,11 @@ const LEASE_SECONDS = 15;
 const MAX_CONNECTIONS = 4096;
 const DIAL_MS = 2000;
 
+export const TERM_HOST = '127.0.0.1';
+
 export interface Term extends RunningService {
-  /** Serves a connection that was made to the executor's port. */
-  accept(socket: Socket): void;
+  /** On `TERM_HOST`. Connections to the executor's own port are passed on to it. */
+  port: number;
 }
 
 export interface LeadershipOptions extends ServiceContext {
@@ -28,8 +29,8 @@ export interface LeadershipOptions extends ServiceContext {
   lead(client: KubeClient): Promise<Term>;
 }
 
-/** A Lease says only who holds it, so the holder's name carries its address. */
-const identityOf = ({ podName, podIp }: LeadershipOptions) => `${podName}_${podIp}_${randomUUID()}`;
+/** A Lease says only who holds it, so the name carries its address. A restarted container takes it back at once. */
+const identityOf = ({ podName, podIp }: LeadershipOptions) => `${podName}_${podIp}`;
 const addressIn = (identity: string | undefined) => identity?.split('_')[1];
 
 function forward(socket: Socket, host: string, port: number): void {
@@ -88,7 +89,7 @@ export async function contend(options: LeadershipOptions): Promise<RunningServic
     socket.on('close', () => sockets.delete(socket));
     socket.on('error', () => socket.destroy());
     const leader = addressIn(election.holder);
-    if (term) term.accept(socket);
+    if (term) forward(socket, TERM_HOST, term.port);
     else if (leader && leader !== podIp && !election.isLeader) forward(socket, leader, port);
     else socket.destroy();
   });

@@ -2,26 +2,27 @@ import { type Environment, poolSize, type Stored } from '@isomer/api';
 import type { InstanceDriver, Pool } from './drivers/driver.ts';
 import { isProblem } from './problem.ts';
 import type { Resolution } from './revisions/resolver.ts';
-import { hasCode, type Template } from './revisions/revision.ts';
+import { hasCode } from './revisions/revision.ts';
 
-/** One pool for each Environment, and one more for each other template that some function of it needs. */
+/** One pool for each Environment. Each other template that its functions need has a spare for each, up to that size. */
 export function planPools(
   environments: Iterable<Stored<Environment>>,
   resolutions: Iterable<Resolution>,
   driver: Pick<InstanceDriver, 'templateFor'>,
 ): Pool[] {
-  const templates = new Map<string, Template>();
+  const pools = new Map<string, Pool>();
   for (const environment of environments) {
     try {
       const template = driver.templateFor(environment);
-      templates.set(template.key, template);
+      pools.set(template.key, { template, size: poolSize(environment) });
     } catch (error) {
       if (!isProblem(error)) throw error; // The status of each function that uses it says why.
     }
   }
   for (const { outcome } of resolutions) {
-    if (isProblem(outcome) || !hasCode(outcome) || templates.has(outcome.template.key)) continue;
-    if (outcome.executorType === 'poolmgr') templates.set(outcome.template.key, outcome.template);
+    if (isProblem(outcome) || !hasCode(outcome) || outcome.executorType !== 'poolmgr') continue;
+    const { template, size } = pools.get(outcome.template.key) ?? { template: outcome.template, size: 0 };
+    pools.set(template.key, { template, size: Math.min(size + 1, poolSize(template.environment)) });
   }
-  return [...templates.values()].map((template) => ({ template, size: poolSize(template.environment) }));
+  return [...pools.values()];
 }

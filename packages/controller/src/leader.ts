@@ -83,8 +83,9 @@ class Contender implements Election {
     while (!signal.aborted) {
       // Work that hangs after its term has ended must not keep the Lease from a healthy rival.
       const deposed = this.#term && !this.isLeader && !this.#stopped;
+      const pause = this.#clock.sleep(this.#leaseMs * POLL_SHARE, signal).catch(() => {});
       if (!deposed) await this.#claim(signal);
-      await this.#clock.sleep(this.#leaseMs * POLL_SHARE, signal).catch(() => {});
+      await pause;
     }
   }
 

@@ -58,8 +58,12 @@ export interface WorkloadState {
 export interface Workloads {
   /** Of a container function. Throws a Problem if it may not run. */
   templateFor(fn: Stored<FissionFunction>): ContainerTemplate;
-  /** Keeps the function's objects on this revision, until `retain` drops it. `onChange` hears of them and its pods. */
+  /** Keeps the function's objects on this revision, until `abandon`. `onChange` hears of them and its pods. */
   apply(fn: Stored<FissionFunction>, revision: Revision | ContainerRevision, onChange: () => void): void;
+  /** Stops repairing the function's objects. */
+  abandon(functionUid: string): void;
+  /** Removes those of its objects that are not kept, unless one of these revisions has their executor type. */
+  retain(functionUid: string, revisions: readonly Terms[]): void;
   scale(fn: Stored<FissionFunction>, replicas: number): void;
   stateOf(fn: Stored<FissionFunction>, revision: Terms): WorkloadState;
 }

@@ -72,6 +72,7 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
   /** The function was deleted. Its running calls finish. */
   disband(): void {
     this.#phase = 'deleted';
+    this.context.driver.workloads?.abandon(this.fn.metadata.uid);
     this.roster.cancelStarts(() => false);
     this.roster.exchange([], this.roster.members('serving'));
     this.settle();
@@ -133,6 +134,11 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
     return isBusy || this.bounds.min > 0 || (this.#prewarm && candidate !== undefined && !problem);
   }
 
+  /** Whether the passing of time alone can make something due. */
+  protected get isAwake(): boolean {
+    return !this.roster.isEmpty || this.isNeeded;
+  }
+
   /** After anything that may change the verdict, or which code is in use. */
   protected settle(): void {
     if (this.#phase === 'ended') return;
@@ -140,6 +146,9 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
     this.#step(false);
     const wanted = this.isRunning ? this.revisions.current() : [];
     driver.retain(this.fn.metadata.uid, [...wanted, ...this.roster.revisions()]);
+    // A Deployment would replace an instance that is stopping, so it goes as soon as no router needs its pods.
+    const inUse = this.roster.members('standby', 'serving', 'draining').map(({ revision }) => revision);
+    driver.workloads?.retain(this.fn.metadata.uid, [...wanted, ...inUse]);
     this.#reportedReason = this.verdict?.reason;
     if (this.isRunning) observer.onStatus(this.fn);
     else if (this.roster.isEmpty) observer.onDisbanded(this.fn);
@@ -171,14 +180,14 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
 
   #end(): void {
     this.#phase = 'ended';
+    this.context.driver.workloads?.abandon(this.fn.metadata.uid);
     this.#cancelTick?.();
   }
 
   #step(hasNewReport: boolean): void {
     if (!this.isRunning) return this.#cancelTick?.();
     this.converge(hasNewReport);
-    if (!this.roster.isEmpty || this.isNeeded)
-      this.#cancelTick ??= this.context.clock.after(TICK_MS, () => this.#tick());
+    if (this.isAwake) this.#cancelTick ??= this.context.clock.after(TICK_MS, () => this.#tick());
   }
 
   #tick(): void {

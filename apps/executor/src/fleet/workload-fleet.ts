@@ -19,6 +19,7 @@ export class WorkloadFleet extends FleetBase {
   /** Takeovers by new code that the routers have yet to confirm. */
   #switching = 0;
   #isIdle = false;
+  #stuckSince: number | undefined;
 
   constructor(resolution: Resolution, context: FleetContext, workloads: Workloads, predecessor?: FleetBase) {
     super(resolution, context, predecessor);
@@ -49,9 +50,14 @@ export class WorkloadFleet extends FleetBase {
 
   giveUpIdleInstance(): void {}
 
+  protected override get isAwake(): boolean {
+    return super.isAwake || Boolean(this.#replicas());
+  }
+
   protected retireIdle(): void {
     const serving = this.roster.members('serving');
     const idleMs = functionSettings(this.fn).idleSeconds * 1000;
+    this.#giveUpIfStuck(idleMs);
     const idle = idleMembers(serving, this.load, { ...this.bounds, keep: 0 }, idleMs, this.context.clock.now());
     const isLoading = this.revisions.candidate !== undefined && !this.revisions.problem && !this.#blockage();
     if (serving.length === 0 || idle.length < serving.length || isLoading) return;
@@ -71,6 +77,19 @@ export class WorkloadFleet extends FleetBase {
     for (const revision of new Set(this.revisions.current())) if (hasCode(revision)) this.#load(revision);
     const starting = this.revisions.current().some((revision) => this.roster.startingCount(revision) > 0);
     if (!starting) this.failWaitingCalls(this.#reasonToFail());
+  }
+
+  /** Pods that cannot start, and that no call is waiting for, are idle too. */
+  #giveUpIfStuck(idleMs: number): void {
+    const { target, problem } = this.revisions;
+    const now = this.context.clock.now();
+    const blockage = this.#blockage();
+    const isStuck = (blockage ?? problem) && !this.isNeeded && this.#replicas();
+    this.#stuckSince = isStuck ? (this.#stuckSince ?? now) : undefined;
+    if (this.#stuckSince === undefined || now - this.#stuckSince < idleMs) return;
+    // The status must go on saying why, with no pod left to show it.
+    if (target && blockage) this.noteFailure(target, blockage);
+    this.#isIdle = true;
   }
 
   #replicas(): number | undefined {

@@ -1,19 +1,31 @@
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import type { Stored } from '@isomer/api';
 import type { Pod } from '@isomer/controller/cluster-kinds';
 import { signRequest } from '@isomer/hmac-auth';
-import { CLAIM_PATH, type Claim, FETCHER_PORT, PROBE_RUNTIME_PATH, RELEASE_PATH, seal } from '@isomer/protocol/fetcher';
+import {
+  CLAIM_PATH,
+  type Claim,
+  FETCHER_PORT,
+  LIVENESS_PATH,
+  PROBE_RUNTIME_PATH,
+  RELEASE_PATH,
+  seal,
+} from '@isomer/protocol/fetcher';
 import { backoffDelay } from '@isomer/retry-transport';
 import { type Clock, describeError } from '@isomer/service';
 import { z } from 'zod';
 import { Problem } from '../../problem.ts';
-import type { Revision } from '../../revisions/revision.ts';
+import { type Revision, runtimeContainers } from '../../revisions/revision.ts';
 import { readStart } from '../reply.ts';
 
 /** A fetcher that has just been started does not listen yet. Every request to one can safely be repeated. */
 const REDIAL_BACKOFF = { baseMs: 10, capMs: 50 };
 const REDIAL_FOR_MS = 30_000;
+/** A NetworkPolicy, like a node that is down, drops packets without a word. */
+const CONNECT_MS = 2000;
 const RELEASE_MS = 2000;
+const REACH_MS = 5000;
 
 const failureBody = z.object({
   code: z.enum(['LoadFailed', 'ChecksumMismatch', 'PackageUnavailable', 'RuntimeUnavailable']),
@@ -34,8 +46,15 @@ function problemIn({ status, text }: Reply): Problem {
   }
 }
 
+/** The kubelet has set the Environment's plain values already, with any `$(NAME)` in them expanded. */
+function variablesToSend({ template, variables }: Revision): Record<string, string> {
+  const declared = runtimeContainers(template.environment).flatMap(({ env }) => env ?? []);
+  const isSet = (name: string, value: string) => declared.findLast((each) => each.name === name)?.value === value;
+  return Object.fromEntries(Object.entries(variables).filter(([name, value]) => !isSet(name, value)));
+}
+
 function claimFor(revision: Revision, ids: Pick<Claim, 'id' | 'podUid'>, key: Uint8Array): Claim {
-  const { template, code, variables, files, slots, onceOnly, timeoutSeconds, streaming } = revision;
+  const { template, code, files, slots, onceOnly, timeoutSeconds, streaming } = revision;
   const { version, keeparchive = false } = template.environment.spec;
   const isOwnRuntime = template.pod?.isOwnRuntime;
   return {
@@ -46,7 +65,7 @@ function claimFor(revision: Revision, ids: Pick<Claim, 'id' | 'podUid'>, key: Ui
     envVersion: version,
     keepArchive: keeparchive && !code.isImage,
     limits: isOwnRuntime ? { slots, onceOnly, timeoutSeconds, streaming } : undefined,
-    sealed: seal({ variables: isOwnRuntime ? variables : {}, files }, key, ids),
+    sealed: seal({ variables: isOwnRuntime ? variablesToSend(revision) : {}, files }, key, ids),
   };
 }
 
@@ -73,6 +92,11 @@ export class FetcherClient {
   /** Whether the process that loaded the function is still there. Waits for as long as it is busy. */
   async probe(signal: AbortSignal): Promise<boolean> {
     return (await this.#ask('GET', this.#forThisPod(PROBE_RUNTIME_PATH), signal)).status === 204;
+  }
+
+  async isReachable(): Promise<boolean> {
+    const reply = await this.#ask('GET', LIVENESS_PATH, AbortSignal.timeout(REACH_MS)).catch(() => undefined);
+    return reply !== undefined;
   }
 
   /** A pod that misses this ends when its grace period does. */
@@ -114,7 +138,12 @@ export class FetcherClient {
     const host = this.#pod.status?.podIP;
     return new Promise((resolve, reject) => {
       if (!host) return reject(new Error('it has no address'));
-      request({ host, port: FETCHER_PORT, method, path, headers, signal, agent: false }, (response) => {
+      const createConnection = () => {
+        const socket = connect({ host, port: FETCHER_PORT, timeout: CONNECT_MS, noDelay: true });
+        socket.once('connect', () => socket.setTimeout(0));
+        return socket.once('timeout', () => socket.destroy(new Error('it does not accept connections')));
+      };
+      request({ host, method, path, headers, signal, createConnection }, (response) => {
         readStart(response).then((text) => resolve({ status: response.statusCode ?? 0, text }), reject);
       })
         .on('error', reject)

@@ -8,7 +8,7 @@ import type { InstanceSummary } from '@isomer/protocol/executor-api';
 import { RUNTIME_PORT } from '@isomer/protocol/fetcher';
 import type { Clock, Logger } from '@isomer/service';
 import { Problem } from '../../problem.ts';
-import type { Revision, Template, Terms } from '../../revisions/revision.ts';
+import type { Revision, Template } from '../../revisions/revision.ts';
 import type { Adopted, Instance, InstanceDriver, Output, Pool, TemplateUse } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
 import { clearFissionLeftovers } from './leftovers.ts';
@@ -149,9 +149,8 @@ export class PodDriver implements InstanceDriver {
     return false;
   }
 
-  retain(functionUid: string, revisions: readonly Terms[]): void {
-    this.workloads.retain(functionUid, revisions);
-  }
+  /** The code is in the pods, and goes with them. */
+  retain(): void {}
 
   keepOnly(functionUids: ReadonlySet<string>): void {
     const { pods } = this.#context;
@@ -162,7 +161,7 @@ export class PodDriver implements InstanceDriver {
     const uids = new Set(all.flatMap(({ metadata }) => metadata.labels?.[LABELS.functionUid] ?? []));
     for (const uid of uids.difference(functionUids)) {
       for (const { instance, terms } of this.adopt(uid, () => {})) instance.stop(terms.drainSeconds * 1000);
-      this.retain(uid, []);
+      this.workloads.retain(uid, []);
     }
   }
 

@@ -142,8 +142,13 @@ export class PodInstance implements Instance {
     const { restarts, terms } = this.#record;
     const cause = causeOfEnd(pod, restarts, terms.memoryLimitBytes);
     if (cause) void this.#end(this.#isStopping ? 'was stopped' : cause, !this.#isStopping);
-    else if (isStranded(pod)) void this.#end('was lost with its node', false);
+    else if (this.#fetcher && isStranded(pod)) void this.#checkOnNode(this.#fetcher);
     else if (!this.#fetcher && !isReady(pod) && !isLeaving(pod)) void this.#end('failed its readiness probe', false);
+  }
+
+  /** The node may only be late with its reports. */
+  async #checkOnNode(fetcher: FetcherClient): Promise<void> {
+    if (!(await fetcher.isReachable()) && !this.#over.signal.aborted) await this.#end('was lost with its node', false);
   }
 
   async #end(cause: string, hasCrashed: boolean): Promise<void> {
@@ -153,6 +158,8 @@ export class PodInstance implements Instance {
     if (!this.#fetcher && !this.#isStopping) this.#letGo();
     if (hasCrashed) await this.#log.catchUpWithEnded();
     // A restarted runtime has lost its code, and has been in a tenant's hands.
-    if (this.#fetcher && !this.#isStopping) pods.delete(this.#pod, 0);
+    if (!this.#fetcher || this.#isStopping || !pods.latest(this.#pod)) return;
+    await this.#fetcher.release();
+    pods.delete(this.#pod, 0);
   }
 }

@@ -186,7 +186,11 @@ export class PodPools {
       demand.ordered.add(pod.metadata.name);
       await client.create(podKind, pod).catch((error: unknown) => {
         demand.ordered.delete(pod.metadata.name);
-        throw error;
+        // The starts before it still have the pool's pods to wait for.
+        const last = [...demand.waiters].at(-1);
+        const problem = problemWithWrite(error);
+        if (!problem) throw error;
+        if (last && demand.waiters.delete(last)) last.fail(problem);
       });
     };
     await Promise.all(Array.from({ length: missing }, order));

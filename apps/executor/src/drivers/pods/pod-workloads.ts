@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type FissionFunction, type KubeObject, LABELS, type Stored } from '@isomer/api';
 import { WatchCache, WorkQueue } from '@isomer/controller';
 import { autoscalers, type Deployment, deployments, type Pod, services } from '@isomer/controller/cluster-kinds';
+import { MultiMap } from '@isomer/service';
 import type { Problem } from '../../problem.ts';
 import {
   type ContainerRevision,
@@ -42,6 +43,8 @@ export class PodWorkloads implements Workloads {
   readonly #wanted = new Map<string, Workload>();
   /** The key of the workload that each function last applied. */
   readonly #latest = new Map<string, string>();
+  /** The keys of each function's Deployments. It has two while its executor type changes. */
+  readonly #existing = new MultiMap<string>();
   readonly #unwanted = new Set<string>();
 
   constructor(context: ClusterContext, templates: PodTemplates) {
@@ -52,6 +55,9 @@ export class PodWorkloads implements Workloads {
     pods.onSetChange((key) => this.#wanted.get(key)?.onChange());
     deployments.onChange((key, current, previous) => {
       const workload = this.#wanted.get(key);
+      const functionUid = (current ?? previous)?.metadata.labels?.[LABELS.functionUid];
+      if (functionUid && current) this.#existing.add(functionUid, key);
+      else if (functionUid) this.#existing.delete(functionUid, key);
       if (workload && !current) workload.written = undefined;
       this.#onObject(key, current, previous);
       workload?.onChange();
@@ -77,6 +83,7 @@ export class PodWorkloads implements Workloads {
   apply(fn: Stored<FissionFunction>, revision: Revision | ContainerRevision, onChange: () => void): void {
     const key = keyOf(fn, revision.executorType);
     const workload = Object.assign(this.#wanted.get(key) ?? {}, { fn, revision, onChange, isStale: true });
+    this.abandon(fn.metadata.uid);
     this.#wanted.set(key, Object.assign(workload, { failure: undefined }));
     this.#latest.set(fn.metadata.uid, key);
     this.#unwanted.delete(key);
@@ -111,24 +118,18 @@ export class PodWorkloads implements Workloads {
     return this.#podsOf(key, revision).find((pod) => this.#awaitsCode(pod));
   }
 
-  /** Removes the function's objects of every executor type that none of these revisions has. */
-  retain(functionUid: string, revisions: readonly Terms[]): void {
-    const ofPods = this.#context.pods
-      .ofFunction(functionUid)
-      .map(({ metadata }) => setKey(metadata.namespace, metadata.labels?.[SET_LABEL] ?? ''));
-    for (const key of new Set([...ofPods, this.#latest.get(functionUid) ?? ''])) {
-      const type =
-        this.#wanted.get(key)?.revision.executorType ?? this.#deployment(key)?.metadata.labels?.[LABELS.executorType];
-      if (!type || type === 'poolmgr' || revisions.some(({ executorType }) => executorType === type)) continue;
-      if (this.#latest.get(functionUid) === key) this.#latest.delete(functionUid);
-      this.#remove(key);
-    }
+  abandon(functionUid: string): void {
+    this.#wanted.delete(this.#latest.get(functionUid) ?? '');
+    this.#latest.delete(functionUid);
   }
 
-  #remove(key: string): void {
-    this.#wanted.delete(key);
-    this.#unwanted.add(key);
-    this.#queue.add(key);
+  retain(functionUid: string, revisions: readonly Terms[]): void {
+    for (const key of this.#existing.get(functionUid)) {
+      const type = this.#deployment(key)?.metadata.labels?.[LABELS.executorType];
+      if (this.#wanted.has(key) || revisions.some(({ executorType }) => executorType === type)) continue;
+      this.#unwanted.add(key);
+      this.#queue.add(key);
+    }
   }
 
   #podsOf(key: string, revision: Terms): Stored<Pod>[] {

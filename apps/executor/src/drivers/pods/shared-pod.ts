@@ -85,8 +85,10 @@ export class SharedPod {
   #onChange(pod: Stored<Pod> | undefined): void {
     if (!pod) return this.#retire('was deleted');
     this.#pod = pod;
-    const cause = causeOfEnd(pod, this.#restarts) ?? (isStranded(pod) ? 'was lost with its node' : undefined);
+    const cause = causeOfEnd(pod, this.#restarts);
     if (cause) return this.#retire(cause);
+    if (isStranded(pod))
+      void this.#fetcher.isReachable().then((isThere) => isThere || this.#retire('was lost with its node'));
     if (!isLeaving(pod)) return;
     this.#isUsable = false;
     this.#leaving.resolve();
