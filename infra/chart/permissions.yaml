@@ -10,20 +10,18 @@ router:
 executor:
   checksUsers: true
   everywhere:
-    - {
-        apiGroups: [fission.io],
-        resources: [functions, environments, packages, fissiontenants],
-        verbs: [get, list, watch],
-      }
+    - { apiGroups: [fission.io], resources: [functions, environments, packages], verbs: [get, list, watch] }
     # It watches only the metadata of Secrets, but RBAC has no narrower way to allow that.
     - { apiGroups: [""], resources: [configmaps, secrets, pods, services, namespaces], verbs: [list, watch] }
     - { apiGroups: [apps], resources: [deployments], verbs: [list, watch] }
     - { apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch] }
     - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
-    # To release Fission's finalizer. The kind has no namespace.
-    - { apiGroups: [fission.io], resources: [fissiontenants], verbs: [patch] }
+    # These two, and the first rule below, are for releasing Fission's finalizers. A tenant has no namespace.
+    - { apiGroups: [fission.io], resources: [workflowruns], verbs: [list] }
+    - { apiGroups: [fission.io], resources: [fissiontenants], verbs: [list, patch] }
   functionNamespaces:
-    - { apiGroups: [fission.io], resources: [functions, functions/status, packages/status], verbs: [patch] }
+    - { apiGroups: [fission.io], resources: [functions, workflowruns], verbs: [patch] }
+    - { apiGroups: [fission.io], resources: [functions/status, packages/status], verbs: [patch] }
     - { apiGroups: [""], resources: [configmaps, secrets, pods/log], verbs: [get] }
     - { apiGroups: [""], resources: [secrets], verbs: [create] }
     - { apiGroups: [""], resources: [secrets], resourceNames: [fission-internal-auth-keys], verbs: [patch, update] }

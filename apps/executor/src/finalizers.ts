@@ -3,7 +3,12 @@ import type { KubeClient } from '@isomer/controller';
 import { errorCode } from '@isomer/service';
 
 /** Only Fission's controllers would remove these, so without them a deletion would never finish. */
-const FISSION_FINALIZERS = ['fission.io/function-cleanup', 'fission.io/state-cleanup', 'fission.io/tenant-cleanup'];
+const FISSION_FINALIZERS = [
+  'fission.io/function-cleanup',
+  'fission.io/state-cleanup',
+  'fission.io/tenant-cleanup',
+  'fission.io/workflow-gc',
+];
 
 export function hasFissionFinalizer({ metadata }: KubeObject): boolean {
   return metadata.finalizers?.some((name) => FISSION_FINALIZERS.includes(name)) ?? false;

@@ -19,7 +19,7 @@ spec:
         "apps" (list "deployments" "deployments/scale")
         "autoscaling" (list "horizontalpodautoscalers")
         "discovery.k8s.io" (list "endpointslices")
-        "fission.io" (list "functions" "fissiontenants")
+        "fission.io" (list "functions" "fissiontenants" "workflowruns")
       }}
       - apiGroups: [{{ quote $group }}]
         apiVersions: ["*"]

@@ -1,4 +1,4 @@
-import { type KubeObject, LABELS, type Resource, tenants } from '@isomer/api';
+import { type KubeObject, LABELS, type Resource, tenants, workflowRuns } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { autoscalers, deployments, pods, services } from '@isomer/controller/cluster-kinds';
 import { describeError, type Logger } from '@isomer/service';
@@ -35,4 +35,9 @@ export async function clearFissionLeftovers(
   }
   const onboarded = await client.list(tenants).catch((error: unknown) => void tolerate(error));
   for (const tenant of onboarded ?? []) await releaseFissionFinalizers(client, tenants, tenant).catch(tolerate);
+  const runs = await client.list(workflowRuns, { metadataOnly: true }).catch((error: unknown) => void tolerate(error));
+  for (const run of runs ?? []) {
+    if (servesNamespace(run.metadata.namespace))
+      await releaseFissionFinalizers(client, workflowRuns, run).catch(tolerate);
+  }
 }
