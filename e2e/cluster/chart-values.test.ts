@@ -1,0 +1,189 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { parse } from 'yaml';
+import { attemptRender, render } from './support/chart.ts';
+import { CHART, run, useNamespace } from './support/index.ts';
+
+const namespace = useNamespace('values');
+const MASTER = 'a-master-key-of-32-characters-ok';
+
+const find = (objects, kind, name) => objects.find((object) => object.kind === kind && object.metadata.name === name);
+const podOf = (objects, name) => find(objects, 'Deployment', name).spec.template;
+const variablesOf = (objects, name) =>
+  Object.fromEntries(
+    podOf(objects, name).spec.containers[0].env.map((entry) => [entry.name, entry.value ?? entry.valueFrom]),
+  );
+const policyOf = (objects) => parse(find(objects, 'ConfigMap', 'isomer-pod-policy').data['policy.yaml']);
+
+/** `{ 'a.b': 1 }` as `{ a: { b: 1 } }`. */
+function nested(flat) {
+  const values = {};
+  for (const [path, value] of Object.entries(flat)) {
+    const keys = path.split('.');
+    let parent = values;
+    for (const key of keys.slice(0, -1)) parent = parent[key] ??= {};
+    parent[keys.at(-1)] = value;
+  }
+  return values;
+}
+
+async function problemsWith(flat, ...flags) {
+  const { code, stderr } = await attemptRender(nested(flat), ...flags);
+  expect(code).not.toBe(0);
+  return stderr;
+}
+
+test('by default there are two routers, and every service is confined, probed and replaced before it stops', async () => {
+  const objects = await render();
+  const deployments = objects.filter(({ kind }) => kind === 'Deployment');
+  expect(Object.fromEntries(deployments.map(({ metadata, spec }) => [metadata.name, spec.replicas]))).toEqual({
+    router: 2,
+    executor: 1,
+    storagesvc: 1,
+    'release-controller': 1,
+  });
+  for (const { metadata, spec } of deployments) {
+    expect(spec.strategy.rollingUpdate).toEqual({ maxSurge: 1, maxUnavailable: 0 });
+    expect(spec.template.spec).toMatchObject({
+      securityContext: { runAsNonRoot: true },
+      containers: [
+        {
+          name: metadata.name,
+          securityContext: { readOnlyRootFilesystem: true },
+          readinessProbe: { httpGet: { path: '/readyz' } },
+          livenessProbe: { httpGet: { path: '/healthz' } },
+          resources: { requests: { cpu: expect.any(String) }, limits: { memory: expect.any(String) } },
+        },
+      ],
+    });
+    expect(find(objects, 'PodDisruptionBudget', metadata.name).spec).toMatchObject({
+      selector: spec.selector,
+      maxUnavailable: 1,
+    });
+  }
+});
+
+test("one image's tag changes that service's pods and no other's", async () => {
+  const digest = `sha256:${'0'.repeat(64)}`;
+  const shared = { repository: 'registry.example.com/team', imageTag: 'v1' };
+  const before = await render(shared);
+  for (const [values, changed, image] of [
+    [{ router: { imageTag: 'v2' } }, 'router', 'registry.example.com/team/isomer-router:v2'],
+    [{ storagesvc: { imageTag: digest } }, 'storagesvc', `registry.example.com/team/isomer-storage@${digest}`],
+    [{ fetcher: { imageTag: 'v2' } }, 'executor', 'registry.example.com/team/isomer-fetcher:v2'],
+  ]) {
+    const after = await render({ ...shared, ...values });
+    const differs = (name) => JSON.stringify(podOf(before, name)) !== JSON.stringify(podOf(after, name));
+    expect(['router', 'executor', 'storagesvc', 'release-controller'].filter(differs)).toEqual([changed]);
+    expect([podOf(after, changed).spec.containers[0].image, policyOf(after).fetcher.image]).toContain(image);
+  }
+});
+
+test('with everything turned on, values reach the services, and the API server takes every object', async () => {
+  const objects = await render(
+    nested({
+      defaultNamespace: 'shop',
+      additionalFissionNamespaces: ['123', 'shop'],
+      routerServiceType: 'NodePort',
+      imagePullSecrets: [{ name: 'registry' }],
+      extraCoreComponentPodConfig: { nodeSelector: { pool: 'system' } },
+      'internalAuth.secret': MASTER,
+      'authentication.enabled': true,
+      'router.gracefulShutdownTimeout': '1m10s',
+      'router.autoscaling.enabled': true,
+      'router.podDisruptionBudget.minAvailable': '50%',
+      'router.svcAnnotations': { 'example.com/note': 'a: "b" #c' },
+      'router.env': { ROUTER_MAX_WAITING: 2_000_000, DEBUG_ENV: true },
+      'fetcher.resource.cpu.limits': 0.5,
+      'runtimePodSpec.enabled': true,
+      'runtimePodSpec.podSpec.runtimeClassName': 'sandbox',
+      'storagesvc.deploymentStrategy.type': 'Recreate',
+      persistence: { storageType: 's3', s3: { bucketName: 'code', accessKeyId: 'id', secretAccessKey: 'the-s3-key' } },
+      'edge.allowedAnnotations': [],
+    }),
+    '--namespace',
+    namespace.name,
+  );
+  expect(variablesOf(objects, 'router')).toMatchObject({
+    FISSION_RESOURCE_NAMESPACES: 'shop,123',
+    ROUTER_DRAIN_SECONDS: '70',
+    ROUTER_MAX_WAITING: '2000000',
+    DEBUG_ENV: 'true',
+    JWT_SIGNING_KEY: { secretKeyRef: { name: 'router', key: 'jwtSigningKey' } },
+  });
+  expect(variablesOf(objects, 'storagesvc')).toMatchObject({ STORAGE_TYPE: 's3', STORAGE_S3_BUCKET_NAME: 'code' });
+  expect(variablesOf(objects, 'release-controller').EDGE_ALLOWED_ANNOTATIONS).toBe('none');
+  expect(podOf(objects, 'executor').spec.nodeSelector).toEqual({ pool: 'system' });
+  expect(policyOf(objects)).toMatchObject({
+    fetcher: { resources: { limits: { cpu: '0.5' } } },
+    runtimePodSpec: { runtimeClassName: 'sandbox', securityContext: { runAsNonRoot: true } },
+  });
+  expect(objects.filter(({ kind }) => kind === 'Namespace').map(({ metadata }) => metadata.name)).toEqual([
+    'shop',
+    '123',
+  ]);
+
+  const secrets = objects.filter(({ kind }) => kind === 'Secret');
+  expect(new Set(secrets.map(({ metadata }) => metadata.namespace))).toEqual(new Set([namespace.name]));
+  expect(JSON.stringify(objects.filter((object) => !secrets.includes(object)))).not.toMatch(
+    new RegExp(`${MASTER}|the-s3-key`),
+  );
+  expect(variablesOf(objects, 'release-controller')).not.toHaveProperty('FISSION_INTERNAL_AUTH_SECRET');
+
+  const items = objects.filter(({ metadata }) => metadata.namespace === namespace.name);
+  const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+  const created = await run('kubectl', ['create', '--dry-run=server', '--output=name', '--filename=-'], { input });
+  expect(created.trim().split('\n')).toHaveLength(items.length);
+});
+
+test('Kubernetes 1.32 is the oldest that is accepted', async () => {
+  expect(await problemsWith({}, '--kube-version=1.31.9-gke.1')).toContain(
+    'needs Kubernetes 1.32 or later, and this is v1.31.9',
+  );
+  expect((await attemptRender({}, '--kube-version=1.32.0-eks-1')).stderr).toBe('');
+});
+
+test('values that cannot work are refused together, each with its fix', async () => {
+  const problems = await problemsWith({
+    additionalFissionNamespaces: ['fission', 'kube-system'],
+    'internalAuth.secret': 'short',
+    'router.gracefulShutdownTimeout': '2m',
+    'router.port': 8080,
+    'persistence.storageType': 's3',
+  });
+  expect(problems.match(/^- .*/gm)).toEqual(
+    [
+      'would hold both functions and the master key',
+      '"kube-system" is Kubernetes\' own',
+      'shorter than 32 characters',
+      'make it more than 125',
+      'router.port and router.internalPort must differ',
+      'persistence.s3.bucketName is needed',
+      'S3 needs keys',
+    ].map((text) => expect.stringContaining(text)),
+  );
+});
+
+test('the schema names a misspelt value and one of the wrong type', async () => {
+  const problems = await problemsWith({ 'router.replica': 3, 'executor.replicas': 'two', imageTag: 1.1 });
+  for (const name of [/router.*replica\b/, /executor.replicas/, /imageTag/]) expect(problems).toMatch(name);
+});
+
+const fission = parse(readFileSync(`${CHART}/fission-values.yaml`, 'utf8'));
+const setEach = (entries, value) =>
+  Object.fromEntries(entries.flatMap(({ values }) => values.map((path) => [path, value])));
+
+test("each of Fission's values that cannot be honoured is refused by name, unless it is off", async () => {
+  const asked = setEach(fission.refused, true);
+  const problems = await problemsWith({ ...asked, 'tenancy.mode': 'dynamic', 'fetcher.image': 'fission/fetcher' });
+  for (const path of [...Object.keys(asked), 'tenancy.mode', 'fetcher.image'])
+    expect(problems).toContain(`\n- ${path} is `);
+  expect((await attemptRender(nested({ ...setEach(fission.refused, false), nameFormat: 'standard' }))).stderr).toBe('');
+});
+
+test("Fission's other values change nothing", async () => {
+  const fixed = { 'internalAuth.secret': MASTER };
+  expect(await render(nested({ ...fixed, ...setEach(fission.ignored, { replicas: 5 }) }))).toEqual(
+    await render(nested(fixed)),
+  );
+});

@@ -1,0 +1,100 @@
+// The other tests show that the services may do enough. This one shows that they may not do more.
+import { connect } from '@isomer/controller';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { render } from './support/chart.ts';
+import { apply, attempt, kubeconfig, PLATFORM_NAMESPACE, run, useNamespace } from './support/index.ts';
+
+const served = useNamespace('served');
+
+describe('with tenancy.mode=static', () => {
+  // A second set of accounts, whose roles are renamed so that the installed release keeps its own.
+  const home = useNamespace('home');
+  let input;
+  let client;
+
+  beforeAll(async () => {
+    const objects = await render({ defaultNamespace: served.name }, '--namespace', home.name);
+    const items = objects.filter(({ apiVersion }) => apiVersion.startsWith('rbac.'));
+    for (const named of items.flatMap(({ metadata, roleRef }) => [metadata, roleRef ?? []].flat())) {
+      named.name = named.name.replace(/^isomer-/, `${home.name}-`);
+    }
+    input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+    await run('kubectl', ['create', '--filename=-'], { input });
+    client = await connect({ kubeconfig: kubeconfig() });
+  });
+  afterAll(() => run('kubectl', ['delete', '--filename=-', '--ignore-not-found', '--wait=false'], { input }));
+
+  async function placesWhere(service, verb, target) {
+    const [, resource, subresource, group = '', name] = /^(\w+)(?:\/(\w+))?(?:\.(\S+))?(?: (.+))?$/.exec(target);
+    const places = [];
+    for (const [place, namespace] of Object.entries({ served: served.name, home: home.name, other: 'kube-system' })) {
+      const user = `system:serviceaccount:${home.name}:isomer-${service}`;
+      const { status } = await client.request({
+        method: 'POST',
+        kind: { plural: 'subjectaccessreviews' },
+        path: '/apis/authorization.k8s.io/v1/subjectaccessreviews',
+        body: { spec: { user, resourceAttributes: { namespace, verb, group, resource, subresource, name } } },
+      });
+      if (status.allowed) places.push(place);
+    }
+    return places;
+  }
+
+  const EVERYWHERE = ['served', 'home', 'other'];
+  test.each([
+    ['executor', 'watch', 'pods', EVERYWHERE],
+    ['executor', 'create', 'deployments.apps', ['served']],
+    ['executor', 'delete', 'pods', ['served']],
+    ['executor', 'get', 'pods/log', ['served']],
+    ['executor', 'create', 'pods/exec', []],
+    ['executor', 'patch', 'secrets fission-internal-auth-keys', ['served']],
+    ['executor', 'patch', 'secrets database', []],
+    ['executor', 'update', 'leases.coordination.k8s.io isomer-executor', ['home']],
+    ['executor', 'update', 'leases.coordination.k8s.io isomer-release-controller', []],
+    ['executor', 'create', 'rolebindings.rbac.authorization.k8s.io', []],
+    ['router', 'watch', 'functions.fission.io', EVERYWHERE],
+    ['router', 'patch', 'httptriggers/status.fission.io', ['served']],
+    ['router', 'patch', 'httptriggers.fission.io', []],
+    ['storagesvc', 'list', 'packages.fission.io', EVERYWHERE],
+    ['release-controller', 'create', 'ingresses.networking.k8s.io', ['home']],
+    ...['router', 'storagesvc', 'release-controller'].flatMap((service) => [
+      [service, 'get', 'secrets', []],
+      [service, 'list', 'secrets', []],
+      [service, 'create', 'pods', []],
+    ]),
+  ])('%s may %s %s in %j', async (service, verb, target, places) => {
+    expect(await placesWhere(service, verb, target)).toEqual(places);
+  });
+});
+
+describe('the installed executor, which is bound in every namespace', () => {
+  const asExecutor = (namespace, ...args) =>
+    attempt('kubectl', [
+      ...args,
+      `--namespace=${namespace}`,
+      '--dry-run=server',
+      `--as=system:serviceaccount:${PLATFORM_NAMESPACE}:isomer-executor`,
+    ]);
+
+  test("writes in function namespaces, and not in the platform's or in Kubernetes' own", async () => {
+    const service = ['create', 'service', 'clusterip', 'example', '--clusterip=None'];
+    expect((await asExecutor(served.name, ...service)).stderr).toBe('');
+    for (const namespace of [PLATFORM_NAMESPACE, 'kube-system']) {
+      expect((await asExecutor(namespace, ...service)).stderr).toContain('writes only in function namespaces');
+    }
+  });
+
+  test('creates no Secret but the keys', async () => {
+    const { stderr } = await asExecutor(served.name, 'create', 'secret', 'generic', 'example');
+    expect(stderr).toContain("writes no Secret but a namespace's keys");
+  });
+
+  test("changes a Function's finalizers, and not its spec", async () => {
+    const spec = { environment: { name: 'none', namespace: '' }, package: {}, InvokeStrategy: {} };
+    await apply({ apiVersion: 'fission.io/v1', kind: 'Function', metadata: { name: 'example' }, spec }, served.name);
+    const patch = (change) =>
+      asExecutor(served.name, 'patch', 'function', 'example', '--type=merge', '-p', JSON.stringify(change));
+    expect((await patch({ metadata: { finalizers: ['example.com/a'] } })).stderr).toBe('');
+    expect((await patch({ spec: { concurrency: 1 } })).stderr).toContain('not change a spec');
+  });
+});
