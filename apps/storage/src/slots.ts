@@ -1,34 +1,41 @@
-/** Lets a few go ahead at once, and the rest in turn. The caller bounds how many wait. */
-export class Slots {
-  readonly #waiting = new Set<() => void>();
-  #free: number;
+interface Waiter {
+  key: string;
+  admit(): void;
+}
 
-  constructor(count: number) {
-    this.#free = count;
+/** Lets a few go ahead at once, fewer for any one key, and the rest in turn. The caller bounds how many wait. */
+export class Slots {
+  readonly #limits: { total: number; perKey: number };
+  readonly #running = new Set<Waiter>();
+  readonly #waiting = new Set<Waiter>();
+
+  constructor(limits: { total: number; perKey: number }) {
+    this.#limits = limits;
   }
 
   /** Resolves to the function that gives the slot back. */
-  async take(signal: AbortSignal): Promise<() => void> {
+  async take(key: string, signal: AbortSignal): Promise<() => void> {
     signal.throwIfAborted();
-    if (this.#free > 0) this.#free--;
-    else await this.#wait(signal);
+    const { promise, resolve, reject } = Promise.withResolvers<void>();
+    const waiter = { key, admit: resolve };
+    const giveUp = () => this.#waiting.delete(waiter) && reject(signal.reason);
+    signal.addEventListener('abort', giveUp);
+    this.#waiting.add(waiter);
+    this.#admit();
+    await promise.finally(() => signal.removeEventListener('abort', giveUp));
     return () => {
-      const [next] = this.#waiting;
-      if (!next) this.#free++;
-      else next();
+      this.#running.delete(waiter);
+      this.#admit();
     };
   }
 
-  #wait(signal: AbortSignal): Promise<void> {
-    const { promise, resolve, reject } = Promise.withResolvers<void>();
-    const leave = () => {
-      this.#waiting.delete(leave);
-      signal.removeEventListener('abort', leave);
-      if (signal.aborted) reject(signal.reason);
-      else resolve();
-    };
-    this.#waiting.add(leave);
-    signal.addEventListener('abort', leave);
-    return promise;
+  #admit(): void {
+    for (const waiter of this.#waiting) {
+      if (this.#running.size >= this.#limits.total) return;
+      if ([...this.#running].filter(({ key }) => key === waiter.key).length >= this.#limits.perKey) continue;
+      this.#waiting.delete(waiter);
+      this.#running.add(waiter);
+      waiter.admit();
+    }
   }
 }

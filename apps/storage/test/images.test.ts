@@ -152,20 +152,25 @@ test('a login goes to the registry, and not to where it redirects a layer, even 
   expect(store.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
 });
 
-test('four images unpack at once, the rest wait, and a stalled one gives up its turn', async () => {
+test('images unpack six at once and two for a namespace, and a stalled one gives up its turn', async () => {
   const { service, clock, directory } = await startStorage();
   const stalled = await registryWith([{ a: '' }], (blob, response) => response.write(blob.subarray(0, 20)));
-  const pull = ({ image }, refreshKey) => service.importImage({ oci: { image }, refreshKey, namespace });
-  const pulls = Promise.allSettled([...'abcde'].map((key) => pull(stalled, key)));
-  await eventually(() => expect(stalled.requests).toHaveLength(5 + 4));
-  await clock.advance(100_000);
   const working = await registryWith([{ a: '' }]);
-  const waiting = pull(working, 'f');
-  await eventually(() => expect(working.requests).toHaveLength(1));
+  const pull = ({ image }, [namespace, refreshKey]) => service.importImage({ oci: { image }, refreshKey, namespace });
+  const stall = (keys) => Promise.allSettled(keys.map((key) => pull(stalled, key)));
+  const layersAsked = () => stalled.requests.filter(({ url }) => url.includes('/blobs/')).length;
+  const first = stall(['a1', 'a2', 'a3', 'a4', 'a5', 'a6']);
+  await eventually(() => expect([stalled.requests.length, layersAsked()]).toEqual([8, 2]));
+  await pull(working, 'z1');
+  const second = stall(['b1', 'b2', 'c1', 'c2', 'd1']);
+  await eventually(() => expect([stalled.requests.length, layersAsked()]).toEqual([17, 6]));
+  await clock.advance(100_000);
+  const waiting = pull(working, 'z2');
+  await eventually(() => expect(working.requests).toHaveLength(3));
   await clock.advance(140_000);
-  for (const { reason } of await pulls) expect(reason.message).toContain('more than 240 s');
+  for (const { reason } of [...(await first), ...(await second)]) expect(reason.message).toContain('more than 240 s');
   await waiting;
-  expect(filesIn(directory)).toHaveLength(1);
+  expect(filesIn(directory)).toHaveLength(2);
 });
 
 test("an image's copy is named by its Package until a newer one replaces it", () => {

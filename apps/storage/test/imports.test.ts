@@ -115,6 +115,16 @@ test('only http and https are fetched, and only a short JSON body is read', asyn
   });
 });
 
+test("one namespace's stalled downloads leave room for another's", async () => {
+  const stalled = await serverWith((_, response) => response.write('half'));
+  const { service } = await startStorage({ STORAGE_MAX_IMPORTS: '2' });
+  service.importUrl({ url: stalled.url, namespace }).catch(() => {});
+  await eventually(() => expect(stalled.requests).toHaveLength(1));
+  const { url } = await serving('code');
+  await expect(service.importUrl({ url, namespace })).rejects.toThrow('for this namespace');
+  expect(await service.importUrl({ url, namespace: 'other' })).toMatchObject({ size: 4 });
+});
+
 test('a stalled origin is bounded in time and in number, and does not hold up a stop', async () => {
   const origin = await serverWith((_, response) => response.write('half'));
   const { service, clock, stop, directory } = await startStorage({ STORAGE_MAX_IMPORTS: '1' });

@@ -1,7 +1,7 @@
 import { open, rm } from 'node:fs/promises';
 import { DEFAULT_LIMITS } from '@isomer/archive';
 import { parseImageReference } from '@isomer/protocol/image-reference';
-import type { ImageSource } from '@isomer/protocol/storage';
+import type { ImageImport } from '@isomer/protocol/storage';
 import type { Scratch } from '../backends/scratch.ts';
 import { badRequest, tooLarge } from '../failures.ts';
 import type { Connection } from '../imports/origin.ts';
@@ -17,8 +17,8 @@ export interface ImagePullerOptions {
   insecureRegistries: readonly string[];
 }
 
-/** Each holds an unpacked image on disk, and its names in memory. */
-const UNPACKING_AT_ONCE = 4;
+/** Each holds an unpacked image on disk, and its names in memory. One namespace's slow registry must not stop all. */
+const UNPACKING_AT_ONCE = { total: 6, perKey: 2 };
 const UNPACKED_PER_PACKED_BYTE = 8;
 
 /** Pulls images, and gives their files as a zip, so that nothing else in the platform needs to know of images. */
@@ -30,7 +30,7 @@ export class ImagePuller {
     this.#options = options;
   }
 
-  async *zip(source: ImageSource, connection: Connection): AsyncGenerator<Uint8Array> {
+  async *zip({ oci: source, namespace }: ImageImport, connection: Connection): AsyncGenerator<Uint8Array> {
     const { scratch, maxBytes, insecureRegistries } = this.#options;
     const reference = parseImageReference(source.image);
     if (!reference) {
@@ -45,7 +45,7 @@ export class ImagePuller {
     if (layers.reduce((sum, { size }) => sum + size, 0) > maxBytes) throw tooLarge(maxBytes);
 
     const maxUnpackedBytes = Math.min(maxBytes * UNPACKED_PER_PACKED_BYTE, DEFAULT_LIMITS.maxBytes);
-    const release = await this.#slots.take(connection.signal);
+    const release = await this.#slots.take(namespace, connection.signal);
     const path = scratch.newPath();
     try {
       const file = await open(path, 'ax', 0o600);

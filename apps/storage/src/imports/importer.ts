@@ -20,7 +20,7 @@ export interface ImporterOptions {
   clock: Clock;
   maxBytes: number;
   timeoutSeconds: number;
-  /** Downloads at one time. */
+  /** Downloads at one time. One namespace may have half. */
   maxImports: number;
 }
 
@@ -42,7 +42,7 @@ export class Importer {
   readonly #options: ImporterOptions;
   readonly #pending = new Map<string, Promise<ArchiveRecord>>();
   readonly #stopping = new AbortController();
-  #downloads = 0;
+  readonly #downloads = new Set<ImportRequest>();
 
   constructor(options: ImporterOptions) {
     this.#options = options;
@@ -79,14 +79,21 @@ export class Importer {
     return record;
   }
 
+  #checkRoom(namespace: string): void {
+    const { maxImports } = this.#options;
+    if (this.#downloads.size >= maxImports) throw busy(`Storage is already downloading ${maxImports} archives.`);
+    const own = [...this.#downloads].filter((request) => request.namespace === namespace).length;
+    if (own >= maxImports / 2) throw busy(`Storage is already downloading ${own} archives for this namespace.`);
+  }
+
   async #download(id: string, request: ImportRequest): Promise<ArchiveRecord> {
-    const { store, clock, maxBytes, timeoutSeconds, maxImports } = this.#options;
-    if (this.#downloads >= maxImports) throw busy(`Storage is already downloading ${maxImports} archives.`);
+    const { store, clock, maxBytes, timeoutSeconds } = this.#options;
+    this.#checkRoom(request.namespace);
     const deadline = new AbortController();
     const cancelDeadline = clock.after(timeoutSeconds * 1000, () => {
       deadline.abort(new Error(`it took more than ${timeoutSeconds} s`));
     });
-    this.#downloads++;
+    this.#downloads.add(request);
     try {
       const source = this.#fetch(request, AbortSignal.any([deadline.signal, this.#stopping.signal]));
       const content = bounded(source, maxBytes, () => tooLarge(maxBytes));
@@ -94,7 +101,7 @@ export class Importer {
         if ('url' in request) verifyChecksum(displayUrl(request.url), sha256, request.sha256);
       });
     } finally {
-      this.#downloads--;
+      this.#downloads.delete(request);
       cancelDeadline();
     }
   }
@@ -110,7 +117,7 @@ export class Importer {
     });
     const connection: Connection = { dispatcher: guardedAgent(policy), signal };
     try {
-      yield* 'url' in request ? download(request.url, maxBytes, connection) : images.zip(request.oci, connection);
+      yield* 'url' in request ? download(request.url, maxBytes, connection) : images.zip(request, connection);
     } catch (error) {
       throw fetchFailed(request, signal.aborted ? signal.reason : error);
     } finally {
