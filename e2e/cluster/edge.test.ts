@@ -3,6 +3,7 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { request } from 'node:https';
 import { tmpdir } from 'node:os';
 import { text } from 'node:stream/consumers';
+import { jest } from '@jest/globals';
 import { eventually } from '../support/patience.ts';
 import { apply, awaitRollout, get, imageOf, kubectl, PLATFORM_NAMESPACE, run, useNamespace } from './support/index.ts';
 import { startTraefik } from './support/traefik.ts';

@@ -1,7 +1,7 @@
 import { admit, configMaps, isDnsSubdomain, objectKey } from '@isomer/api';
 import { parseSettings } from '@isomer/service';
 import * as fc from 'fast-check';
-import { desiredObject, forbiddenAnnotations } from '../src/edge/desired.ts';
+import { carriesAny, desiredObject, forbiddenAnnotations } from '../src/edge/desired.ts';
 import { gatewayProvider } from '../src/edge/http-route.ts';
 import { ingressProvider } from '../src/edge/ingress.ts';
 import { namesFor, ownerOf } from '../src/edge/ownership.ts';
@@ -153,6 +153,15 @@ describe('an HTTPRoute', () => {
 });
 
 describe('annotations', () => {
+  test.each([
+    ['copied', true],
+    ['new', false],
+    ['constructor', false],
+    ['isomer.dev/trigger-name', false],
+  ])('forbidding %s removes the stored object: %s', (key, removes) => {
+    expect(carriesAny(ingress(newer({ annotations: { copied: '' } })), [key])).toBe(removes);
+  });
+
   test("follow the trigger's, beside those of other controllers", () => {
     const before = ingress(newer({ annotations: { kept: '1', dropped: '1' } }));
     before.metadata.annotations['cloud.test/status'] = 'ok';

@@ -1,5 +1,5 @@
 import { httpTriggers, objectKey } from '@isomer/api';
-import { type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
+import { type KubeClient, servedNamespaces, WatchCache, WorkQueue } from '@isomer/controller';
 import { aborted, type ServiceContext } from '@isomer/service';
 import type { ReleaseSettings } from '../settings.ts';
 import { EdgeObjects } from './edge-objects.ts';
@@ -9,10 +9,6 @@ import { ownerOf } from './ownership.ts';
 import type { Provider } from './provider.ts';
 import { type Edge, reconcileEdge } from './reconciler.ts';
 
-function serves({ FISSION_RESOURCE_NAMESPACES: listed, POD_NAMESPACE }: ReleaseSettings, namespace: string): boolean {
-  return listed.length > 0 ? listed.includes(namespace) : namespace !== POD_NAMESPACE && !namespace.startsWith('kube-');
-}
-
 /** Keeps each trigger's Ingress or HTTPRoute until `term` aborts. */
 export async function runEdgeController(
   deps: ServiceContext & { client: KubeClient; settings: ReleaseSettings },
@@ -21,15 +17,12 @@ export async function runEdgeController(
   const { client, settings, log, clock, registry } = deps;
   const providers: Provider[] = [ingressProvider(settings.INGRESS_CLASS_NAME)];
   if (settings.GATEWAY_API_ENABLED) providers.push(gatewayProvider(settings.GATEWAY_DEFAULT_PARENTREF));
-  const triggers = new WatchCache(client, httpTriggers, { log, clock });
+  const triggers = new WatchCache(client, httpTriggers, { log, clock, servesNamespace: servedNamespaces(settings) });
   const edge: Edge = {
     client,
     kinds: providers.map((provider) => new EdgeObjects(provider, settings.POD_NAMESPACE, deps)),
     allowedAnnotations: settings.EDGE_ALLOWED_ANNOTATIONS,
-    trigger(key) {
-      const trigger = triggers.get(key);
-      return trigger && serves(settings, trigger.metadata.namespace) ? trigger : undefined;
-    },
+    triggers,
   };
 
   // Until every trigger is known, each object would look abandoned.

@@ -16,6 +16,11 @@ export function forbiddenAnnotations(trigger: TriggerSpec, allowed: readonly str
   );
 }
 
+/** Whether the object already has one of these annotations from its trigger. */
+export function carriesAny({ metadata }: EdgeObject, keys: readonly string[]): boolean {
+  return keys.some((key) => !key.startsWith(RESERVED_PREFIX) && Object.hasOwn(metadata.annotations ?? {}, key));
+}
+
 function annotationsFor({ metadata, spec }: Stored<HttpTrigger>, existing: Record<string, string> = {}) {
   const wanted = annotationsOf(spec);
   const ours = new Set([COPIED_ANNOTATION, ...(existing[COPIED_ANNOTATION]?.split(',') ?? [])]);

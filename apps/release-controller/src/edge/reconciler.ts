@@ -1,8 +1,8 @@
 import { type HttpTrigger, httpTriggers, type Stored } from '@isomer/api';
-import { ApiFailure, type KubeClient, writeConditions } from '@isomer/controller';
+import { ApiFailure, type KubeClient, type WatchCache, writeConditions } from '@isomer/controller';
 import { findCondition, removeCondition } from '@isomer/k8s-conditions';
 import { describeError } from '@isomer/service';
-import { forbiddenAnnotations } from './desired.ts';
+import { carriesAny, forbiddenAnnotations } from './desired.ts';
 import type { EdgeObjects } from './edge-objects.ts';
 import type { TriggerRef } from './ownership.ts';
 import { type EdgeObject, providerOf, Refusal, type Verdict } from './provider.ts';
@@ -16,8 +16,8 @@ export interface Edge {
   client: KubeClient;
   kinds: readonly EdgeObjects[];
   allowedAnnotations: readonly string[];
-  /** Nothing for a trigger in a namespace that this installation does not serve. */
-  trigger(key: string): Stored<HttpTrigger> | undefined;
+  /** Of the namespaces that this installation serves. */
+  triggers: WatchCache<HttpTrigger>;
 }
 
 interface Outcome {
@@ -52,7 +52,7 @@ async function expose(edge: Edge, trigger: Stored<HttpTrigger>, signal: AbortSig
     const message = `Remove these annotations, which are reserved or not in the Helm value edge.allowedAnnotations: ${forbidden.join(', ')}.`;
     return {
       verdict: refused('AnnotationNotAllowed', message),
-      keeps: (kind, { metadata }) => kind === wanted && !forbidden.some((key) => key in (metadata.annotations ?? {})),
+      keeps: (kind, object) => kind === wanted && !carriesAny(object, forbidden),
     };
   }
   try {
@@ -82,7 +82,7 @@ function parseKey(key: string): TriggerRef {
 }
 
 export async function reconcileEdge(edge: Edge, key: string, signal: AbortSignal) {
-  const trigger = edge.trigger(key);
+  const trigger = edge.triggers.get(key);
   const outcome = trigger && providerOf(trigger.spec) ? await expose(edge, trigger, signal) : undefined;
   for (const kind of edge.kinds) {
     for (const object of kind.ownedBy(parseKey(key))) {
