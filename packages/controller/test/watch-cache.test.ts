@@ -1,6 +1,6 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { configMaps, secrets } from '@isomer/api';
+import { configMaps, namespaces, secrets } from '@isomer/api';
 import { eventually, ManualClock } from '@isomer/service/testing';
 import { expect, jest, test } from '@jest/globals';
 import { type KubeClient, WatchCache } from '../src/index.ts';
@@ -39,6 +39,18 @@ test('it holds the first list when started, then follows every change', async ()
   await admin.delete(configMaps, ref('b'));
   await eventually(() => expect(heard.slice(2)).toEqual(['default/a 1 -> 2', 'default/b 1 -> none']));
   expect([...cache.values()]).toEqual([await admin.get(configMaps, ref('a'))]);
+});
+
+test('a namespace that is not served is left out of the list and of the watch', async () => {
+  const { client, admin } = await startCluster();
+  const foreign = (name) => ({ metadata: { namespace: 'other', name } });
+  await admin.create(namespaces, { metadata: { name: 'other' } });
+  await admin.create(configMaps, foreign('listed'));
+  const { heard, start } = cacheOn(client, { servesNamespace: (name) => name === 'default' });
+  await start();
+  await admin.create(configMaps, foreign('watched'));
+  await admin.create(configMaps, configMap('a'));
+  await eventually(() => expect(heard).toEqual(['default/a none -> 1']));
 });
 
 test('an object that stops matching the selector leaves', async () => {

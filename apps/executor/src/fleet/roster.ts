@@ -171,6 +171,11 @@ export class Roster implements Occupant {
   #onLeaving(member: Member): void {
     member.isLeaving = true;
     if (!this.has(member)) return;
+    // A Deployment's pods go in every update, so that is no news.
+    if (member.state === 'serving' && member.revision.executorType === 'poolmgr') {
+      const line = 'The instance takes no more calls, because its pod was deleted or evicted.';
+      this.#context.observer.onOutput(this.#owner.fn, member.instance.id, 'platform', line);
+    }
     if (member.state === 'standby') this.discard(member);
     else if (member.state === 'serving') this.exchange([], [member]);
     this.#owner.onVacancy();
