@@ -36,11 +36,15 @@ export class ApiFailure extends PlatformError {
   readonly httpStatus: number;
   /** The fields at fault, when an object was invalid. */
   readonly problems: readonly { field: string; message: string }[];
+  /** Nothing can be created in a namespace that is being deleted. */
+  readonly isNamespaceTerminating: boolean;
 
   constructor(code: string, message: string, httpStatus: number, status: Status) {
     const hint = HINTS[code];
     super(code, hint && !message.endsWith('.') ? `${message}.` : message, { hint });
     this.httpStatus = httpStatus;
+    this.isNamespaceTerminating =
+      status.details?.causes?.some(({ reason }) => reason === 'NamespaceTerminating') ?? false;
     this.problems = (status.details?.causes ?? []).flatMap(({ field, message = '' }) =>
       field ? [{ field, message }] : [],
     );

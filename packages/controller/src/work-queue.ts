@@ -2,6 +2,7 @@ import { backoffDelay } from '@isomer/retry-transport';
 import type { Logger, Registry } from '@isomer/service';
 import { type Clock, systemClock } from '@isomer/service/clock';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
+import { ApiFailure } from './failures.ts';
 import { type Outcome, QueueMetrics } from './queue-metrics.ts';
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a reconciler that returns nothing must fit too.
@@ -126,7 +127,9 @@ export class WorkQueue {
     const failures = (this.#failures.get(key) ?? 0) + 1;
     this.#failures.set(key, failures);
     const conflict = errorCode(error) === 'CONFLICT';
-    this.#log[conflict ? 'debug' : 'error']({ ...details, failures }, 'cannot reconcile; trying again');
+    // What asked for the write is about to be deleted too.
+    const isMoot = error instanceof ApiFailure && error.isNamespaceTerminating;
+    this.#log[conflict || isMoot ? 'debug' : 'error']({ ...details, failures }, 'cannot reconcile; trying again');
     this.addAfter(key, backoffDelay(failures, conflict ? CONFLICT_BACKOFF : ERROR_BACKOFF));
     return conflict ? 'conflict' : 'error';
   }

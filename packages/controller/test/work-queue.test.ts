@@ -3,7 +3,7 @@ import { aborted, PlatformError, Registry, silentLogger } from '@isomer/service'
 import { eventually, ManualClock } from '@isomer/service/testing';
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { type Reconcile, TerminalError, WorkQueue } from '../src/index.ts';
+import { ApiFailure, type Reconcile, TerminalError, WorkQueue } from '../src/index.ts';
 import { defer, recordingLogger } from './support/fixtures.ts';
 
 function queueOf(reconcile: Reconcile, options = {}) {
@@ -82,6 +82,18 @@ test('a conflict is retried quickly and quietly', async () => {
   await clock.advance(70);
   expect(runs).toHaveLength(4);
   expect(logger.lines.filter(({ level }) => level !== 'debug')).toEqual([]);
+});
+
+test.each([
+  ['NamespaceTerminating', 0],
+  ['Quota', 1],
+])('a write that is forbidden for %s logs %i errors', async (reason, errors) => {
+  const { queue, clock, logger, runs } = queueOf(async () => {
+    if (runs.length === 1) throw new ApiFailure('FORBIDDEN', 'no', 403, { details: { causes: [{ reason }] } });
+  });
+  queue.add('a');
+  await clock.advance(1000);
+  expect([runs.length, logger.at('error').length]).toEqual([2, errors]);
 });
 
 test('a terminal error is retried only when the key is added again', async () => {
