@@ -18,7 +18,7 @@ import type { Fleets } from './fleets.ts';
 import { wantsPrewarm, writeFunctionStatus } from './function-status.ts';
 import { writePackageStatus } from './package-status.ts';
 import { planPools } from './pool-plan.ts';
-import { isImported, PackageCode } from './revisions/package-code.ts';
+import { PackageCode } from './revisions/package-code.ts';
 import { type ResolverDeps, resolve } from './revisions/resolver.ts';
 import { WRITE_DELAY_MS } from './slice-publisher.ts';
 
@@ -65,7 +65,13 @@ export class Reconciler {
       client,
       environments: new WatchCache(client, environments, { log, clock, servesNamespace }),
       packages: new WatchCache(client, packages, { log, clock, servesNamespace }),
-      packageCode: new PackageCode(storage, clock, (key) => this.#changed('Package', key), client),
+      packageCode: new PackageCode({
+        storage,
+        client,
+        clock,
+        onImported: (key) => this.#changed('Package', key),
+        heldArchives: () => deps.fleets.values().flatMap((fleet) => fleet.heldArchives()),
+      }),
       driver,
     };
     this.#queues = {
@@ -91,7 +97,7 @@ export class Reconciler {
       this.#queues.pools.add('all');
     });
     this.#resolver.packages.onChange((key, current) => {
-      if (!isImported(current?.spec.deployment)) this.#resolver.packageCode.forget(key);
+      this.#resolver.packageCode.packageChanged(key, current);
       this.#changed('Package', key);
       this.#queues.packageStatus.add(key);
     });

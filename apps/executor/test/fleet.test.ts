@@ -47,7 +47,11 @@ function setUp(spec = {}, capacity = new Capacity(100)) {
   const observer = new Proxy({ onStatus }, { get: (known, name) => known[name] ?? (() => {}) });
   const fn = { metadata: { uid: 'u' }, spec: { InvokeStrategy: {}, ...spec } };
   const limits = { slots: 1, onceOnly: spec.onceOnly ?? false, timeoutSeconds: 60, drainSeconds: 90 };
-  const resolution = (id) => ({ fn, inputs: [], outcome: { id, code: {}, ...limits, madeFrom: [`secret-of-${id}`] } });
+  const resolution = (id) => ({
+    fn,
+    inputs: [],
+    outcome: { id, code: { source: { archiveId: `zip-${id}` } }, ...limits, madeFrom: [`secret-of-${id}`] },
+  });
   const inputExists = (uid) => !deleted.has(uid);
   const fleet = new Fleet(resolution('a'), { driver, routers, observer, clock, capacity, inputExists });
   const catchUp = () => clock.advance(barriers.shift()() ?? 0);
@@ -84,6 +88,18 @@ test('an update is ready only once the routers have switched, and the old instan
   expect([fleet.verdict.reason, starts[0].instance.stops]).toEqual(['Available', []]);
   releases.get('a-0')();
   expect(starts[0].instance.stops).toEqual([62_000]);
+});
+
+test("a fallback's archive is held until newer code loads", async () => {
+  const { warm, want, starts, fleet } = setUp();
+  const held = () => fleet.heldArchives().map(({ id }) => id);
+  await warm();
+  want('b');
+  await starts[1].fail();
+  expect(held()).toEqual(['zip-b', 'zip-a']);
+  want('c', true);
+  await starts[2].succeed();
+  expect(new Set(held())).toEqual(new Set(['zip-c']));
 });
 
 test('an instance that a router never lets go of is stopped at the deadline', async () => {

@@ -1,4 +1,5 @@
 import { parseImageReference } from '@isomer/protocol/image-reference';
+import { archiveUrl } from '@isomer/protocol/storage';
 import { PlatformError } from '@isomer/service';
 import { ManualClock } from '@isomer/service/testing';
 import { expect, jest, test } from '@jest/globals';
@@ -11,16 +12,16 @@ const pullSecret = (auths) => ({ '.dockerconfigjson': base64(JSON.stringify({ au
 const stored = { id: 'team/copy', sha256: 'sum', size: 1 };
 
 function setUp(deployment) {
-  const [clock, secrets] = [new ManualClock(), new Map()];
+  const [clock, secrets, held] = [new ManualClock(), new Map(), []];
   const storage = { importUrl: jest.fn(), importImage: jest.fn(), list: jest.fn(async () => [stored.id]) };
   const client = { get: async (_, { namespace, name }) => secrets.get(`${namespace}/${name}`) };
-  const code = new PackageCode(storage, clock, () => {}, client);
+  const code = new PackageCode({ storage, client, clock, onImported() {}, heldArchives: () => held });
   const pkg = { metadata: { name: 'app', namespace: 'team', uid: 'u', generation: 1 }, spec: { deployment } };
   async function after(ms) {
     await clock.advance(ms);
     return code.codeOf(pkg);
   }
-  return { storage, secrets, code, after };
+  return { storage, secrets, held, clock, pkg, code, after };
 }
 
 test.each([
@@ -80,4 +81,20 @@ test('a copy that storage has lost is imported again, and no other', async () =>
   storage.list.mockRejectedValueOnce(new Error('down')).mockResolvedValueOnce([]);
   expect(await after(60_000)).toMatchObject({ sha256: 'sum' });
   expect(await after(60_000)).toMatchObject({ sha256: 'newer' });
+});
+
+test('an archive that a revision holds is asked for each minute, from when its Package stops naming it', async () => {
+  const { storage, held, clock, pkg, code, after } = setUp({ url: 'https://example.test/a.zip' });
+  storage.importUrl.mockResolvedValueOnce(stored).mockRejectedValue(new Error('down'));
+  await after(0);
+  held.push({ namespace: 'team', id: stored.id }, { namespace: 'team', id: stored.id });
+  code.packageChanged('team/app', pkg);
+  await clock.advance(60_000);
+  code.packageChanged('team/app', { ...pkg, metadata: { ...pkg.metadata, generation: 2 } });
+  await clock.advance(60_000);
+  await clock.advance(60_000);
+  held.length = 0;
+  await clock.advance(60_000);
+  const head = { namespace: 'team', url: archiveUrl(stored.id) };
+  expect(storage.importUrl.mock.calls.slice(1).map(([request]) => request)).toEqual([head, head]);
 });

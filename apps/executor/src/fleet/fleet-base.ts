@@ -1,8 +1,9 @@
 import type { FissionFunction, Stored } from '@isomer/api';
 import type { LoadReport } from '@isomer/protocol/link';
 import { isProblem, type Problem } from '../problem.ts';
+import type { HeldArchive } from '../revisions/package-code.ts';
 import type { Resolution } from '../revisions/resolver.ts';
-import type { ContainerRevision, Revision } from '../revisions/revision.ts';
+import { type ContainerRevision, hasCode, type Revision } from '../revisions/revision.ts';
 import type { FleetContext } from './context.ts';
 import { CrashLoop } from './crash-loop.ts';
 import { Load } from './load.ts';
@@ -55,6 +56,15 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
   /** Does whatever is due. `hasNewReport` if a router has just told of its calls. */
   protected abstract converge(hasNewReport: boolean): void;
   protected abstract retireIdle(): void;
+
+  /** The archives from which an instance may yet be started. */
+  heldArchives(): HeldArchive[] {
+    const { namespace } = this.fn.metadata;
+    return this.revisions.current().flatMap((revision) => {
+      const source = hasCode(revision) ? revision.code.source : undefined;
+      return source && 'archiveId' in source ? { namespace, id: source.archiveId } : [];
+    });
+  }
 
   /** With `prewarm`, a new revision is loaded even if no call asks for it. */
   update(resolution: Resolution, prewarm: boolean): void {

@@ -1,7 +1,13 @@
 import { createHash } from 'node:crypto';
 import { ANNOTATIONS, objectKey, type Package, type Stored } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
-import { archiveIdOf, refreshKeyOf, type StorageClient, type StoredArchive } from '@isomer/protocol/storage';
+import {
+  archiveIdOf,
+  archiveUrl,
+  refreshKeyOf,
+  type StorageClient,
+  type StoredArchive,
+} from '@isomer/protocol/storage';
 import { backoffDelay } from '@isomer/retry-transport';
 import { type Clock, errorCode } from '@isomer/service';
 import { asProblem, Problem } from '../problem.ts';
@@ -21,6 +27,20 @@ interface Import {
   cancel: AbortController;
 }
 
+export interface HeldArchive {
+  namespace: string;
+  id: string;
+}
+
+export interface PackageCodeDeps {
+  storage: StorageClient;
+  client: KubeClient;
+  clock: Clock;
+  onImported(packageKey: string): void;
+  /** The archives of the revisions from which an instance may yet be started. */
+  heldArchives(): Iterable<HeldArchive>;
+}
+
 type Archive = Package['spec']['deployment'];
 
 export function hasPayload(archive: Archive): boolean {
@@ -28,7 +48,7 @@ export function hasPayload(archive: Archive): boolean {
 }
 
 /** Whether the code comes by way of storage. An image counts before a literal, and that before a URL. */
-export function isImported(archive: Archive): boolean {
+function isImported(archive: Archive): boolean {
   return Boolean(archive?.oci?.image || (archive?.url && !archive.literal));
 }
 
@@ -44,15 +64,17 @@ export class PackageCode {
   readonly #clock: Clock;
   readonly #onImported: (packageKey: string) => void;
   readonly #client: KubeClient;
+  readonly #heldArchives: () => Iterable<HeldArchive>;
   readonly #imports = new Map<string, Import>();
   readonly #closing = new AbortController();
   #auditing: Promise<void> | undefined;
 
-  constructor(storage: StorageClient, clock: Clock, onImported: (packageKey: string) => void, client: KubeClient) {
+  constructor({ storage, client, clock, onImported, heldArchives }: PackageCodeDeps) {
     this.#storage = storage;
     this.#clock = clock;
     this.#onImported = onImported;
     this.#client = client;
+    this.#heldArchives = heldArchives;
   }
 
   /** Undefined while storage is still fetching it. */
@@ -87,14 +109,20 @@ export class PackageCode {
     }
   }
 
-  forget(packageKey: string): void {
+  /** Drops an import that was made for another spec, so that those that remain are the ones that Packages name. */
+  packageChanged(packageKey: string, current: Stored<Package> | undefined): void {
+    const known = this.#imports.get(packageKey);
+    if (known && (!current || refreshKeyOf(known.pkg) !== refreshKeyOf(current))) this.#forget(packageKey);
+  }
+
+  #forget(packageKey: string): void {
     this.#imports.get(packageKey)?.cancel.abort();
     this.#imports.delete(packageKey);
   }
 
   close(): void {
     this.#closing.abort();
-    for (const key of this.#imports.keys()) this.forget(key);
+    for (const key of this.#imports.keys()) this.#forget(key);
   }
 
   #importOf(pkg: Stored<Package>): Import {
@@ -104,7 +132,7 @@ export class PackageCode {
 
   /** `outcome` stands until there is a new one. */
   #start(pkg: Stored<Package>, outcome: Import['outcome']): Import {
-    this.forget(objectKey(pkg));
+    this.#forget(objectKey(pkg));
     const started: Import = { pkg, outcome, cancel: new AbortController() };
     this.#imports.set(objectKey(pkg), started);
     // These reject only when cancelled.
@@ -151,18 +179,35 @@ export class PackageCode {
     return this.#storage.importImage({ ...common, oci: { image, digest, subPath, logins } }, signal);
   }
 
-  /** Storage without a lasting volume loses its copies when it moves. They are then made again. */
   async #keepAuditing(): Promise<void> {
     for (;;) {
       await this.#clock.sleep(AUDIT_EVERY_MS, this.#closing.signal);
-      const copied = [...this.#imports.values()].filter(copyOf);
-      for (const [namespace, entries] of Map.groupBy(copied, ({ pkg }) => pkg.metadata.namespace)) {
-        const stored = await this.#storage.list(namespace).catch(() => undefined);
-        if (!stored) continue;
-        const ids = new Set<string | undefined>(stored);
-        for (const entry of entries) {
-          if (!ids.has(copyOf(entry)) && !entry.cancel.signal.aborted) this.#start(entry.pkg, entry.outcome);
-        }
+      await this.#spareHeld();
+      await this.#replaceLost();
+    }
+  }
+
+  /** Storage prunes what no Package names, such as a fallback's archive, unless somebody goes on asking for it. */
+  async #spareHeld(): Promise<void> {
+    const outcomes = [...this.#imports.values()].map(({ outcome }) => outcome);
+    const safe = new Set(outcomes.map((outcome) => (outcome instanceof Problem ? undefined : outcome?.id)));
+    for (const { namespace, id } of [...this.#heldArchives()]) {
+      if (safe.has(id)) continue;
+      safe.add(id);
+      // For an archive's own URL this is a HEAD. One that fails is sent again at the next audit.
+      await this.#storage.importUrl({ namespace, url: archiveUrl(id) }, this.#closing.signal).catch(() => {});
+    }
+  }
+
+  /** Storage without a lasting volume loses its copies when it moves. They are then made again. */
+  async #replaceLost(): Promise<void> {
+    const copied = [...this.#imports.values()].filter(copyOf);
+    for (const [namespace, entries] of Map.groupBy(copied, ({ pkg }) => pkg.metadata.namespace)) {
+      const stored = await this.#storage.list(namespace).catch(() => undefined);
+      if (!stored) continue;
+      const ids = new Set<string | undefined>(stored);
+      for (const entry of entries) {
+        if (!ids.has(copyOf(entry)) && !entry.cancel.signal.aborted) this.#start(entry.pkg, entry.outcome);
       }
     }
   }
