@@ -45,6 +45,7 @@ async function addressPolicy(
     allow: settings.STORAGE_IMPORT_ALLOW,
     deny: settings.STORAGE_IMPORT_DENY,
     allowLoopback: settings.STORAGE_IMPORT_ALLOW_LOOPBACK,
+    clusterDomain: settings.CLUSTER_DOMAIN,
     platform: [
       ...(await endpointsAt([client.server, ownUrl, ...(platformUrls?.() ?? [])])),
       ...(platformNamespace ? await clusterEndpoints(client, platformNamespace, signal) : []),

@@ -32,6 +32,7 @@ export const storageSettings = z.object({
   STORAGE_IMPORT_ALLOW: addressRules,
   STORAGE_IMPORT_DENY: addressRules,
   STORAGE_IMPORT_ALLOW_LOOPBACK: setting.flag(false),
+  CLUSTER_DOMAIN: setting.text('cluster.local'),
   /** Fission's name, though here it is storage that pulls. */
   FETCHER_ALLOW_INSECURE_REGISTRIES: setting.list([]),
   PRUNE_ENABLED: setting.flag(true),

@@ -4,9 +4,10 @@ import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { mayUsePlainHttp } from '../src/images/registry.ts';
 import { reach, refusalOf } from '../src/imports/addresses.ts';
+import { clusterEndpoints } from '../src/imports/platform-endpoints.ts';
 import { storageSettings } from '../src/settings.ts';
 
-const closed = { allow: [], deny: [], allowLoopback: false, platform: [], local: [] };
+const closed = { allow: [], deny: [], allowLoopback: false, clusterDomain: 'k8s.example', platform: [], local: [] };
 const open = { ...closed, allow: ['*', '0.0.0.0/0', '::/0'], allowLoopback: true };
 const judge = (address, policy, { host = address, port = 80 } = {}) => refusalOf({ host, address, port }, policy);
 
@@ -15,8 +16,9 @@ test.each(
     never:
       '169.254.169.254 169.254.0.1 fe80::1 fe80::1%eth0 fd00:ec2::254 100.100.100.200 168.63.129.16 224.0.0.1 ff02::1 255.255.255.255 0.0.0.1 2001::1 0x7f.1',
     loopback: '127.0.0.1 127.255.0.9 0.0.0.0 :: ::1',
-    private: '10.96.0.1 172.31.0.1 192.168.0.1 100.64.0.1 198.18.0.1 240.0.0.1 fd12::1 fec0::1 4000::1',
-    public: '1.1.1.1 172.32.0.1 169.255.0.1 2606:4700::1',
+    private:
+      '10.96.0.1 34.118.224.1 34.118.239.255 172.31.0.1 192.168.0.1 100.64.0.1 198.18.0.1 240.0.0.1 fd12::1 fec0::1 4000::1',
+    public: '1.1.1.1 34.118.240.0 172.32.0.1 169.255.0.1 2606:4700::1',
   }),
 )('these are %s', (kind, list) => {
   const addresses = list.split(' ');
@@ -54,6 +56,33 @@ test('a private address needs a rule that names it or its host', () => {
   for (const host of ['10.2.0.1', 'a.files.example', 'notcorp.example', 'corp.example.test']) {
     expect(judge('10.2.0.1', policy, { host })).toBe('private');
   }
+});
+
+test("a name in the cluster's DNS is private even at a public address", () => {
+  const address = '2606:4700::1';
+  for (const host of ['minio.tools.svc', 'minio.tools.SVC.k8s.example.', '2606-4700--1.tools.pod.k8s.example']) {
+    expect(judge(address, closed, { host })).toBe('private');
+    expect(judge(address, { ...closed, allow: [host] }, { host })).toBeUndefined();
+  }
+  for (const host of ['files.svc.other.example', 'files.k8s.example']) {
+    expect(judge(address, closed, { host })).toBeUndefined();
+  }
+});
+
+test("the platform's load balancers are closed by name and by address, and its external IPs at their ports", async () => {
+  const services = [
+    { status: { loadBalancer: { ingress: [{ hostname: 'lb.example' }, { hostname: 'new.example' }] } } },
+    { spec: { externalIPs: ['192.0.2.2'], ports: [{ port: 80 }] } },
+  ];
+  const client = { list: async ({ kind }) => (kind === 'Service' ? services : []), get: async () => undefined };
+  async function resolve(host) {
+    if (host !== 'lb.example') throw new Error('ENOTFOUND');
+    return [{ address: '192.0.2.1', family: 4 }];
+  }
+  const policy = { ...open, platform: await clusterEndpoints(client, 'platform', undefined, resolve) };
+  expect(judge('192.0.2.1', policy)).toBe('platform');
+  expect(judge('192.0.2.9', policy, { host: 'LB.example.' })).toBe('platform');
+  expect([80, 9000].map((port) => judge('192.0.2.2', policy, { port }))).toEqual(['platform', undefined]);
 });
 
 test('no rule opens loopback, link-local addresses, the platform or what is denied', () => {

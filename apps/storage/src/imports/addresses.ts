@@ -13,16 +13,14 @@ export interface Target {
   port: number;
 }
 
-/** Without a port, every port. */
-export interface Endpoint {
-  address: string;
-  port?: number | undefined;
-}
+/** Without a port, every port. A host is for a load balancer, whose addresses change from one answer to the next. */
+export type Endpoint = { address: string; port?: number | undefined } | { host: string };
 
 export interface AddressPolicy {
   allow: readonly string[];
   deny: readonly string[];
   allowLoopback: boolean;
+  clusterDomain: string;
   platform: readonly Endpoint[];
   /** The addresses of this host's own interfaces. */
   local: readonly string[];
@@ -30,6 +28,8 @@ export interface AddressPolicy {
 
 /** The metadata services of Alibaba, Azure, Oracle, AWS and Google that are not link-local. */
 const METADATA = ['100.100.100.200', '168.63.129.16', '192.0.0.192', 'fd00:ec2::/32', 'fd20:ce::254'];
+/** GKE's default range for Services, which looks public but is routed only inside a cluster. */
+const GKE_SERVICES = '34.118.224.0/20';
 /** Mapped, translated, NAT64 and compatible addresses end in an IPv4 address; 6to4 has one after its prefix. */
 const IPV4_WITHIN: [range: string, offset: number][] = [
   ['::ffff:0:0/96', 12],
@@ -60,6 +60,7 @@ function reachOf(ip: Ip): Reach {
   if (range === 'loopback' || ip.toByteArray().every((byte) => byte === 0)) return 'loopback';
   if (['linkLocal', 'multicast', 'broadcast', 'unspecified', 'teredo'].includes(range)) return 'never';
   if (METADATA.some((metadata) => within(ip, metadata))) return 'never';
+  if (within(ip, GKE_SERVICES)) return 'private';
   return range === 'unicast' && (ip.kind() === 'ipv4' || within(ip, '2000::/3')) ? 'public' : 'private';
 }
 
@@ -84,10 +85,16 @@ function covers(rule: string, host: string, ip: Ip): boolean {
   return pattern.startsWith('*') ? name.endsWith(pattern.slice(1)) : name === pattern;
 }
 
-function isPlatform(ip: Ip, port: number, { platform, local }: AddressPolicy): boolean {
+/** Such a name is private whatever its address: with IPv6, pods and Services often have public ones. */
+function isClusterName(host: string, ip: Ip, { clusterDomain }: AddressPolicy): boolean {
+  return ['*.svc', `*.svc.${clusterDomain}`, `*.pod.${clusterDomain}`].some((rule) => covers(rule, host, ip));
+}
+
+function isPlatform(host: string, ip: Ip, port: number, { platform, local }: AddressPolicy): boolean {
   const same = (one: Ip, other: Ip) => one.toString() === other.toString();
   const isLocal = (one: Ip) => reachOf(one) === 'loopback' || local.some((own) => same(destination(own), one));
   return platform.some((endpoint) => {
+    if ('host' in endpoint) return plainName(endpoint.host) === plainName(host);
     const theirs = destination(endpoint.address);
     if (endpoint.port === undefined) return same(theirs, ip);
     // A listener on this host may answer at any of its addresses.
@@ -100,8 +107,9 @@ export function refusalOf({ host, address, port }: Target, policy: AddressPolicy
   const kind = reach(address);
   if (kind === 'never') return 'never';
   const ip = destination(address);
-  if (isPlatform(ip, port, policy)) return 'platform';
+  if (isPlatform(host, ip, port, policy)) return 'platform';
   if (policy.deny.some((rule) => covers(rule, host, ip))) return 'denied';
   if (kind === 'loopback') return policy.allowLoopback ? undefined : 'loopback';
-  return kind === 'public' || policy.allow.some((rule) => covers(rule, host, ip)) ? undefined : 'private';
+  const isPublic = kind === 'public' && !isClusterName(host, ip, policy);
+  return isPublic || policy.allow.some((rule) => covers(rule, host, ip)) ? undefined : 'private';
 }

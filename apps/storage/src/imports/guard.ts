@@ -1,12 +1,9 @@
 import type { LookupAddress } from 'node:dns';
-import { lookup } from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
 import { PlatformError } from '@isomer/service';
 import { Agent, buildConnector } from 'undici';
 import { type AddressPolicy, type Refusal, refusalOf } from './addresses.ts';
-import { bareHost, portOf } from './platform-endpoints.ts';
-
-export type Resolve = (host: string) => Promise<LookupAddress[]>;
+import { bareHost, portOf, type Resolve, resolveBySystem } from './platform-endpoints.ts';
 
 const ELSEWHERE = 'Serve the code from another address, or upload it.';
 const REFUSALS: Record<Refusal, [what: string, hint: string]> = {
@@ -24,8 +21,6 @@ function forbidden(host: string, refusal: Refusal): PlatformError {
   const [what, hint] = REFUSALS[refusal];
   return new PlatformError('ADDRESS_FORBIDDEN', `Storage may not connect to ${host}: it leads to ${what}.`, { hint });
 }
-
-const resolveBySystem: Resolve = (host) => lookup(host, { all: true });
 
 /**
  * An agent that judges each connection by the very address that it is about to dial. A name is resolved once, so no
