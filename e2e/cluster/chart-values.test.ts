@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from '@jest/globals';
-import { parse } from 'yaml';
+import { describe, expect, test } from '@jest/globals';
+import { parse, parseAllDocuments } from 'yaml';
 import { attemptRender, render } from './support/chart.ts';
 import { CHART, run, useNamespace } from './support/index.ts';
 
-const namespace = useNamespace('values');
 const MASTER = 'a-master-key-of-32-characters-ok';
 
 const find = (objects, kind, name) => objects.find((object) => object.kind === kind && object.metadata.name === name);
@@ -79,61 +78,103 @@ test("one image's tag changes that service's pods and no other's", async () => {
   }
 });
 
-test('with everything turned on, values reach the services, and the API server takes every object', async () => {
-  const objects = await render(
-    nested({
-      defaultNamespace: 'shop',
-      additionalFissionNamespaces: ['123', 'shop'],
-      routerServiceType: 'NodePort',
-      imagePullSecrets: [{ name: 'registry' }],
-      extraCoreComponentPodConfig: { nodeSelector: { pool: 'system' } },
-      'internalAuth.secret': MASTER,
-      'authentication.enabled': true,
-      'router.gracefulShutdownTimeout': '1m10s',
-      'router.autoscaling.enabled': true,
-      'router.podDisruptionBudget.minAvailable': '50%',
-      'router.svcAnnotations': { 'example.com/note': 'a: "b" #c' },
-      'router.env': { ROUTER_MAX_WAITING: 2_000_000, DEBUG_ENV: true },
-      'fetcher.resource.cpu.limits': 0.5,
-      'runtimePodSpec.enabled': true,
-      'runtimePodSpec.podSpec.runtimeClassName': 'sandbox',
-      'storagesvc.deploymentStrategy.type': 'Recreate',
-      persistence: { storageType: 's3', s3: { bucketName: 'code', accessKeyId: 'id', secretAccessKey: 'the-s3-key' } },
-      'edge.allowedAnnotations': [],
-    }),
-    '--namespace',
-    namespace.name,
+describe('against the API server', () => {
+  const namespace = useNamespace('values');
+
+  test('with everything turned on, values reach the services, and the API server takes every object', async () => {
+    const objects = await render(
+      nested({
+        defaultNamespace: 'shop',
+        additionalFissionNamespaces: ['123', 'shop'],
+        routerServiceType: 'NodePort',
+        imagePullSecrets: [{ name: 'registry' }],
+        extraCoreComponentPodConfig: { nodeSelector: { pool: 'system' } },
+        'internalAuth.secret': MASTER,
+        'authentication.enabled': true,
+        'router.gracefulShutdownTimeout': '1m10s',
+        'router.autoscaling.enabled': true,
+        'router.podDisruptionBudget.minAvailable': '50%',
+        'router.svcAnnotations': { 'example.com/note': 'a: "b" #c' },
+        'router.env': { ROUTER_MAX_WAITING: 2_000_000, DEBUG_ENV: true },
+        'fetcher.resource.cpu.limits': 0.5,
+        'runtimePodSpec.enabled': true,
+        'runtimePodSpec.podSpec.runtimeClassName': 'sandbox',
+        'storagesvc.deploymentStrategy.type': 'Recreate',
+        persistence: {
+          storageType: 's3',
+          s3: { bucketName: 'code', accessKeyId: 'id', secretAccessKey: 'the-s3-key' },
+        },
+        'edge.allowedAnnotations': [],
+      }),
+      '--namespace',
+      namespace.name,
+    );
+    expect(variablesOf(objects, 'router')).toMatchObject({
+      FISSION_RESOURCE_NAMESPACES: 'shop,123',
+      ROUTER_DRAIN_SECONDS: '70',
+      ROUTER_MAX_WAITING: '2000000',
+      DEBUG_ENV: 'true',
+      JWT_SIGNING_KEY: { secretKeyRef: { name: 'router', key: 'jwtSigningKey' } },
+    });
+    expect(variablesOf(objects, 'storagesvc')).toMatchObject({ STORAGE_TYPE: 's3', STORAGE_S3_BUCKET_NAME: 'code' });
+    expect(variablesOf(objects, 'release-controller').EDGE_ALLOWED_ANNOTATIONS).toBe('none');
+    expect(podOf(objects, 'executor').spec.nodeSelector).toEqual({ pool: 'system' });
+    expect(policyOf(objects)).toMatchObject({
+      fetcher: { resources: { limits: { cpu: '0.5' } } },
+      runtimePodSpec: { runtimeClassName: 'sandbox', securityContext: { runAsNonRoot: true } },
+    });
+    expect(objects.filter(({ kind }) => kind === 'Namespace').map(({ metadata }) => metadata.name)).toEqual([
+      'shop',
+      '123',
+    ]);
+
+    const secrets = objects.filter(({ kind }) => kind === 'Secret');
+    expect(new Set(secrets.map(({ metadata }) => metadata.namespace))).toEqual(new Set([namespace.name]));
+    expect(JSON.stringify(objects.filter((object) => !secrets.includes(object)))).not.toMatch(
+      new RegExp(`${MASTER}|the-s3-key`),
+    );
+    expect(variablesOf(objects, 'release-controller')).not.toHaveProperty('FISSION_INTERNAL_AUTH_SECRET');
+
+    const items = objects.filter(({ metadata }) => metadata.namespace === namespace.name);
+    const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+    const created = await run('kubectl', ['create', '--dry-run=server', '--output=name', '--filename=-'], { input });
+    expect(created.trim().split('\n')).toHaveLength(items.length);
+  });
+});
+
+test('what Helm keeps, Argo CD keeps too', async () => {
+  const { stdout } = await attemptRender({ defaultNamespace: 'shop', admissionPolicies: { enabled: false } });
+  const kept = parseAllDocuments(stdout)
+    .map((document) => document.toJS())
+    .filter((object) => object?.metadata.annotations?.['helm.sh/resource-policy'] === 'keep');
+  expect(new Set(kept.map(({ kind }) => kind))).toEqual(
+    new Set(['Namespace', 'CustomResourceDefinition', 'PersistentVolumeClaim', 'Secret']),
   );
-  expect(variablesOf(objects, 'router')).toMatchObject({
-    FISSION_RESOURCE_NAMESPACES: 'shop,123',
-    ROUTER_DRAIN_SECONDS: '70',
-    ROUTER_MAX_WAITING: '2000000',
-    DEBUG_ENV: 'true',
-    JWT_SIGNING_KEY: { secretKeyRef: { name: 'router', key: 'jwtSigningKey' } },
+  for (const { metadata } of kept) {
+    expect(metadata.annotations['argocd.argoproj.io/sync-options']).toBe('Prune=false,Delete=false');
+  }
+});
+
+test.each([
+  [{}, '80'],
+  [{ terminationGracePeriodSeconds: null, preStopSleep: null }, '25'],
+  [{ terminationGracePeriodSeconds: 8 }, '0'],
+  [{ env: { STORAGE_DRAIN_SECONDS: 7 } }, '7'],
+])('storage with %j drains for %s s', async (storagesvc, seconds) => {
+  expect(variablesOf(await render({ storagesvc, clusterDomain: 'k8s.example' }), 'storagesvc')).toMatchObject({
+    STORAGE_DRAIN_SECONDS: seconds,
+    CLUSTER_DOMAIN: 'k8s.example',
   });
-  expect(variablesOf(objects, 'storagesvc')).toMatchObject({ STORAGE_TYPE: 's3', STORAGE_S3_BUCKET_NAME: 'code' });
-  expect(variablesOf(objects, 'release-controller').EDGE_ALLOWED_ANNOTATIONS).toBe('none');
-  expect(podOf(objects, 'executor').spec.nodeSelector).toEqual({ pool: 'system' });
-  expect(policyOf(objects)).toMatchObject({
-    fetcher: { resources: { limits: { cpu: '0.5' } } },
-    runtimePodSpec: { runtimeClassName: 'sandbox', securityContext: { runAsNonRoot: true } },
-  });
-  expect(objects.filter(({ kind }) => kind === 'Namespace').map(({ metadata }) => metadata.name)).toEqual([
-    'shop',
-    '123',
+});
+
+test("Fission's repository is refused, unless the image's name gives an owner", async () => {
+  const problems = await problemsWith({ repository: 'ghcr.io', 'fetcher.repository': 'ghcr.io/', image: 'fission/x' });
+  expect(problems.match(/^- .*/gm)).toEqual([
+    expect.stringMatching(/^- image is .*repository and imageTag/),
+    expect.stringMatching(/^- repository is "ghcr.io".*imageTag/),
+    expect.stringMatching(/^- fetcher.repository is "ghcr.io"/),
   ]);
-
-  const secrets = objects.filter(({ kind }) => kind === 'Secret');
-  expect(new Set(secrets.map(({ metadata }) => metadata.namespace))).toEqual(new Set([namespace.name]));
-  expect(JSON.stringify(objects.filter((object) => !secrets.includes(object)))).not.toMatch(
-    new RegExp(`${MASTER}|the-s3-key`),
-  );
-  expect(variablesOf(objects, 'release-controller')).not.toHaveProperty('FISSION_INTERNAL_AUTH_SECRET');
-
-  const items = objects.filter(({ metadata }) => metadata.namespace === namespace.name);
-  const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
-  const created = await run('kubectl', ['create', '--dry-run=server', '--output=name', '--filename=-'], { input });
-  expect(created.trim().split('\n')).toHaveLength(items.length);
+  await render({ repository: 'ghcr.io/acme', router: { repository: 'ghcr.io', image: 'acme/router' } });
 });
 
 test('Kubernetes 1.32 is the oldest that is accepted', async () => {

@@ -3,7 +3,7 @@
 # Installing fails if one of these is set to anything but empty, false or its `except`: it would not get what it asks for.
 refused:
   - values: [image]
-    advice: each service has an image of its own; remove it, or set router.image, executor.image and storagesvc.image
+    advice: each service has an image of its own; remove it, and set repository and imageTag to those of Isomer's images, not Fission's
   - values: [functionNamespace, builderNamespace]
     advice: pods run in their Function's own namespace; remove it
   - values: [enableIstio]

@@ -72,6 +72,34 @@ test('where nearly all of an installation is gone, every failure has a fix', asy
   expect(failures.filter(({ fix }) => !fix)).toEqual([]);
 }, 60_000);
 
+const listOf = (...all) => ({ metadata: { resourceVersion: '1' }, items: all.map((metadata) => ({ metadata })) });
+
+test("Fission's archives are saved before it is uninstalled", async () => {
+  const running = { '/apis/apps/v1/namespaces/fission/deployments': listOf({ name: 'buildermgr' }) };
+  const { findings } = await checkOf({ ...recent, ...running }, '--pre');
+  expect(findings.at(-1).fix).toMatch(/resource-policy=keep.*existingClaim=fission-storage-pvc.*then uninstall/);
+}, 60_000);
+
+test('the fixes for CRDs, admission and a namespace without a NetworkPolicy have the flags that they need', async () => {
+  const answers = {
+    ...recent,
+    '/api/v1/namespaces/fission/configmaps/isomer-endpoints': { data: {} },
+    '/apis/fission.io/v1': { resources: [{ name: 'functions' }] },
+    '/apis/fission.io/v1/namespaces/shop/functions': listOf(),
+    '/apis/networking.k8s.io/v1/networkpolicies': listOf({ name: 'isomer-functions', namespace: 'blog' }),
+  };
+  const findingsIn = async (namespace) =>
+    Object.fromEntries((await checkOf(answers, `-n ${namespace}`)).findings.map((each) => [each.check, each]));
+  const withPolicies = { fix: expect.stringContaining('--set admissionPolicies.enabled=true') };
+  expect(await findingsIn('shop')).toMatchObject({
+    crds: { fix: expect.stringMatching(/--take-ownership.*Helm 4.*--force-conflicts/) },
+    admission: withPolicies,
+    writes: withPolicies,
+    'network-policy': { status: 'warning', fix: expect.stringContaining('additionalFissionNamespaces={blog,shop}') },
+  });
+  expect(await findingsIn('blog')).toMatchObject({ 'network-policy': { status: 'ok' } });
+}, 60_000);
+
 test('an older CRD is known by the fields that it would drop', () => {
   const ours = openApiSchema(functions);
   const older = structuredClone(ours);

@@ -23,6 +23,18 @@ tenancy.mode is "dynamic", which needs a tenant controller, and this release has
 {{- if regexMatch "(^|/)fission/fetcher$" .Values.fetcher.image }}
 fetcher.image is Fission's, which cannot work with Isomer's executor: remove it and fetcher.imageTag.
 {{- end }}
+{{- /* Fission's image names hold their owner, and ours do not. */}}
+{{- $ownerless := list }}
+{{- range $name, $own := .Values }}
+{{- if and (kindIs "map" $own) (has $name (list "router" "executor" "storagesvc" "releaseController" "fetcher" "nodeRuntime")) }}
+{{- if regexMatch `^ghcr\.io/[^/]+$` (include "isomer.image" (list $ $own)) }}
+{{- $ownerless = append $ownerless ($own.repository | empty | ternary "repository" (print $name ".repository")) }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- range uniq $ownerless }}
+{{ . }} is "ghcr.io", as in Fission's values, and no image is there without an owner: set it to where Isomer's images are, such as ghcr.io/OWNER, and remove Fission's imageTag.
+{{- end }}
 {{- end }}
 
 {{- define "isomer.valueProblems" }}
@@ -88,7 +100,7 @@ A ReadWriteOncePod volume cannot be shared during an update: set storagesvc.depl
 Isomer needs Kubernetes 1.32 or later, and this is {{ .Capabilities.KubeVersion.Version }}: upgrade the cluster. With `helm template`, pass --kube-version.
 {{- end }}
 {{- if include "isomer.isForeign" (lookup "apps/v1" "Deployment" $home "executor") }}
-Fission is still installed in namespace "{{ $home }}": uninstall it first, which leaves its CRDs and your objects. See "Moving from Fission" in docs/install.md.
+Fission is still installed in namespace "{{ $home }}": it must go first, but uninstalling it deletes the claim fission-storage-pvc with every uploaded archive. If it has that claim, run `kubectl annotate pvc -n {{ $home }} fission-storage-pvc helm.sh/resource-policy=keep`, then `helm upgrade` Fission at its present version with --reuse-values --set persistence.existingClaim=fission-storage-pvc, and only then uninstall it. Read "Moving from Fission" in docs/install.md before you start.
 {{- else if and .Values.internalAuth.enabled (not .Values.internalAuth.existingSecret) }}
 {{- if include "isomer.isForeign" (lookup "v1" "Secret" $home "fission-internal-auth") }}
 Secret "fission-internal-auth" is left from Fission, which copies that key to function namespaces. Delete it and its copies: kubectl delete secret --all-namespaces --field-selector metadata.name=fission-internal-auth. If it is your own, set internalAuth.existingSecret to it.

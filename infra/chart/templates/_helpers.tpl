@@ -4,6 +4,12 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service | quote }}
 {{- end }}
 
+{{/* The annotations of an object that must outlive the release. Argo CD prunes despite Helm's. */}}
+{{- define "isomer.keep" -}}
+helm.sh/resource-policy: keep
+argocd.argoproj.io/sync-options: Prune=false,Delete=false
+{{- end }}
+
 {{/* Takes (list $ values), where values has a repository, an image and an imageTag. */}}
 {{- define "isomer.image" -}}
 {{- $root := first . }}

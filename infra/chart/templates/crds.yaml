@@ -7,7 +7,7 @@ told to keep them. One that something else installed is left as it is.
 {{- $crd := $.Files.Get $file | fromYaml }}
 {{- $stored := lookup $crd.apiVersion $crd.kind "" $crd.metadata.name }}
 {{- if or (not $stored) $.Values.crds.takeOver (include "isomer.owns" (list $ $stored)) }}
-{{- $_ := set $crd.metadata "annotations" (dict "helm.sh/resource-policy" "keep") }}
+{{- $_ := set $crd.metadata "annotations" (include "isomer.keep" $ | fromYaml) }}
 {{- $_ := set $crd.metadata "labels" (include "isomer.labels" $ | fromYaml) }}
 ---
 {{ toYaml $crd }}

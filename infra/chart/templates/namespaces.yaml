@@ -8,8 +8,7 @@ kind: Namespace
 metadata:
   name: {{ quote $name }}
   labels: {{- include "isomer.labels" $ | nindent 4 }}
-  annotations:
-    helm.sh/resource-policy: keep
+  annotations: {{- include "isomer.keep" $ | nindent 4 }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -15,7 +15,7 @@ metadata:
   labels: {{- include "isomer.labels" $ | nindent 4 }}
   annotations:
     {{- /* Function pods outlive the release, and their keys derive from this. */}}
-    helm.sh/resource-policy: keep
+    {{- include "isomer.keep" $ | nindent 4 }}
 data:
   secret: {{ include "isomer.lastingSecret" (list $ "fission-internal-auth" "secret" .secret) }}
   {{- with .oldSecret }}

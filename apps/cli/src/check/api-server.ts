@@ -6,6 +6,8 @@ import { type Check, failed, helmUpgrade, ok, type Scope, unlessAny, unlessForbi
 import { definitions, nodes, policies, policyBindings } from './kinds.ts';
 
 const OLDEST_MINOR = 32;
+/** They may have been turned off, which --reuse-values would keep. */
+const WITH_POLICIES = '--set admissionPolicies.enabled=true';
 
 export const kubernetesVersion: Check = {
   name: 'kubernetes',
@@ -54,7 +56,8 @@ export const crds: Check = {
   async run(scope) {
     const served = await servedNames(scope);
     if (served.length === 0) return failed('No CRD of fission.io is installed.', 'Install the Helm chart.');
-    const fix = `Let the chart install its own: ${helmUpgrade(scope, '--set crds.takeOver=true --take-ownership')}.`;
+    const takeOver = helmUpgrade(scope, '--set crds.mode=hook,crds.takeOver=true --take-ownership');
+    const fix = `Let the chart install its own: ${takeOver}. On Helm 4, add --force-conflicts.`;
     const missing = fissionResources
       .flatMap(({ plural, hasStatus }) => (hasStatus && served.includes(plural) ? `${plural}/status` : plural))
       .filter((name) => !served.includes(name));
@@ -77,7 +80,7 @@ export const admissionPolicies: Check = {
       scope.client.list(policies, { metadataOnly: true }),
       scope.client.list(policyBindings),
     ]);
-    const fix = `Restore what the chart installs: ${helmUpgrade(scope)}.`;
+    const fix = `Restore what the chart installs: ${helmUpgrade(scope, WITH_POLICIES)}.`;
     const enforced = bindings.filter(({ spec }) => spec.validationActions?.includes('Deny'));
     const [present = [], bound = []] = [
       all.map(({ metadata }) => metadata.name),
@@ -121,7 +124,7 @@ export const writes: Check = {
     if (sound) return failed(`A valid function would be refused: ${sound}`, 'Remove or mend what that message names.');
     if (unsound)
       return ok("In a dry run, a valid function is accepted and one with another namespace's Secret is not.");
-    const fix = `Restore the admission policies: ${helmUpgrade(scope)}.`;
+    const fix = `Restore the admission policies: ${helmUpgrade(scope, WITH_POLICIES)}.`;
     return failed("A function with another namespace's Secret would be accepted.", fix);
   },
 };

@@ -25,6 +25,7 @@ function clusterKind<T>(apiVersion: string, kind: string, plural = `${kind.toLow
 
 const ADMISSION = 'admissionregistration.k8s.io/v1';
 
+export const networkPolicies = externalKind<KubeObject>('networking.k8s.io/v1', 'NetworkPolicy', 'networkpolicies');
 export const nodes = clusterKind<ClusterNode>('v1', 'Node');
 export const runtimeClasses = clusterKind<{ handler: string; scheduling?: Placement }>(
   'node.k8s.io/v1',

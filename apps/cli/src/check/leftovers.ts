@@ -7,6 +7,7 @@ import { webhookKinds } from './kinds.ts';
 
 /** Those of Fission's Deployments whose names ours do not take over. */
 const FISSION_SERVICE = /^(webhook|buildermgr|canaryconfig|kubewatcher|timer|mqtrigger-.+|tenantcontroller)$/;
+const CLAIM = 'fission-storage-pvc';
 
 async function webhooks({ client }: Scope): Promise<Outcome[]> {
   const found = (await Promise.all(webhookKinds.map((kind) => client.list(kind)))).flat();
@@ -25,7 +26,12 @@ async function services({ client, platformNamespace: namespace }: Scope): Promis
     .filter(({ metadata }) => metadata.labels?.['app.kubernetes.io/part-of'] !== 'isomer')
     .map(({ metadata }) => metadata.name)
     .filter((name) => FISSION_SERVICE.test(name));
-  const fix = `Uninstall Fission's release, or run \`kubectl delete deploy -n ${namespace} ${names.join(' ')}\`.`;
+  // Uninstalling reads the keep policy from the stored manifest, and only upgrading reads it from the claim itself.
+  const fix =
+    `Uninstalling Fission deletes the claim ${CLAIM} with every uploaded archive. If it has that claim, run ` +
+    `\`kubectl annotate pvc -n ${namespace} ${CLAIM} helm.sh/resource-policy=keep\`, then \`helm upgrade\` Fission at ` +
+    `its present version with \`--reuse-values --set persistence.existingClaim=${CLAIM}\`, and only then uninstall it. ` +
+    `If its release is gone, run \`kubectl delete deploy -n ${namespace} ${names.join(' ')}\`.`;
   return names.length > 0 ? [warning(`Fission's services still run: ${names.join(', ')}.`, fix)] : [];
 }
 

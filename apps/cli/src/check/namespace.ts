@@ -16,6 +16,7 @@ import {
   unlessForbidden,
   warning,
 } from './finding.ts';
+import { networkPolicies } from './kinds.ts';
 import { platformDeployment } from './services.ts';
 import { deploymentProblem } from './workload-trouble.ts';
 
@@ -35,15 +36,17 @@ async function executorMayWrite({ client, namespace, platformNamespace }: Scope,
   return subjectMay(client, identity, permission).catch(unlessForbidden);
 }
 
+const isReserved = ({ namespace, platformNamespace }: Scope) =>
+  namespace === platformNamespace || namespace.startsWith('kube-');
+
 export const namespaceServed: Check = {
   name: 'namespace',
   async run(scope) {
-    const { client, namespace, platformNamespace } = scope;
+    const { client, namespace } = scope;
     const executor = await platformDeployment(scope, 'executor');
     if (!executor) return failed(`No executor serves "${namespace}".`, 'See "executor".');
     const listed = settingOf(executor, 'FISSION_RESOURCE_NAMESPACES')?.match(/[^,\s]+/g) ?? [];
-    const isOwn = namespace === platformNamespace || namespace.startsWith('kube-');
-    if (isOwn && !listed.some((name) => name === namespace)) {
+    if (isReserved(scope) && !listed.some((name) => name === namespace)) {
       const fix = 'Give -n the namespace of your functions. FISSION_NAMESPACE says where the platform is.';
       return warning(`Functions do not run in "${namespace}".`, fix);
     }
@@ -60,6 +63,25 @@ export const namespaceServed: Check = {
     if ((await executorMayWrite(scope, executor)) !== false) return ok(`"${namespace}" is served.`);
     const fix = `Restore its RoleBinding: ${helmUpgrade(scope)}.`;
     return failed(`The executor may not create Deployments in "${namespace}".`, fix);
+  },
+};
+
+/** The chart writes policies only where its values name a namespace, though in cluster mode it serves them all. */
+export const networkPolicy: Check = {
+  name: 'network-policy',
+  async run(scope) {
+    const { client, namespace } = scope;
+    if (isReserved(scope)) return [];
+    const everywhere = { fieldSelector: 'metadata.name=isomer-functions', metadataOnly: true };
+    const covered = (await client.list(networkPolicies, everywhere)).map(({ metadata }) => metadata.namespace);
+    if (covered.includes(namespace)) return ok(`Function pods in "${namespace}" have a NetworkPolicy.`);
+    const flags = `--set 'additionalFissionNamespaces={${[...covered, namespace]}}'`;
+    return warning(
+      `Function pods in "${namespace}" have no NetworkPolicy, so any pod in the cluster can call them directly.`,
+      covered.length > 0
+        ? `Run ${helmUpgrade(scope, flags)}.`
+        : `Set the chart's networkPolicy.enabled=true, and add "${namespace}" to additionalFissionNamespaces.`,
+    );
   },
 };
 

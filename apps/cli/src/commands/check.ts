@@ -2,7 +2,7 @@ import { PlatformError } from '@isomer/service/errors';
 import { admissionPolicies, crds, kubernetesVersion, writes } from '../check/api-server.ts';
 import { type Check, type Finding, runCheck, type Scope } from '../check/finding.ts';
 import { leftovers } from '../check/leftovers.ts';
-import { namespaceServed, podPools, processPools, readiness } from '../check/namespace.ts';
+import { namespaceServed, networkPolicy, podPools, processPools, readiness } from '../check/namespace.ts';
 import { rights } from '../check/rights.ts';
 import { runtimeClass } from '../check/runtime-class.ts';
 import { executor, installation, leaders, releaseController, router, storage } from '../check/services.ts';
@@ -20,7 +20,7 @@ const INSTALLED = [
   [
     ...[crds, admissionPolicies, writes, leftovers],
     ...[router, executor, storage, releaseController, leaders],
-    ...[runtimeClass, namespaceServed, podPools, readiness, rights],
+    ...[runtimeClass, namespaceServed, networkPolicy, podPools, readiness, rights],
   ],
 ];
 
