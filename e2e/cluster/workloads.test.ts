@@ -1,7 +1,9 @@
 // newdeploy and container functions. The test cluster has no metrics, so the tests scale as the autoscaler would.
+import { setTimeout as delay } from 'node:timers/promises';
 import { autoscalers, deployments, pods, services } from '@isomer/controller/cluster-kinds';
 import { expect } from '@jest/globals';
 import { INSTANCE_ID, newdeploy, podspecFor, running, SLEEPER, scaled } from '../support/code.ts';
+import { closedGate } from '../support/gate.ts';
 import { eventually } from '../support/patience.ts';
 import { scenario, useStage } from '../support/stage.ts';
 import { call, distinct, failed } from '../support/traffic.ts';
@@ -78,7 +80,9 @@ scenario.each(TYPES)(
 
 scenario.each(TYPES)('a %s function with MinScale 0 has a pod only while it is in use', async (type) => {
   const fn = await t.deploy(`zero-${type}`, SLEEPER, { ...scaled(type, 0, 2), idletimeout: 2 });
-  expect(await podNames(fn)).toEqual([]);
+  // One pod starts at first, to show that the function can run.
+  await fn.readiness();
+  await podsBecome(fn, 0);
   const replies = await fn.callAtOnce(6);
   expect([failed(replies), distinct(replies).length]).toEqual([[], 1]);
   await podsBecome(fn, 0);
@@ -101,6 +105,25 @@ scenario('updating a container function fails no call and, once ready, never giv
     return [ready.status, distinct(next)];
   });
   expect([result, failed(replies), replies[0].text, distinct(after)]).toEqual([['True', ['new']], [], 'old', ['new']]);
+});
+
+scenario.each(TYPES)('a long call to a %s function outlasts the update that deletes its pod', async (type) => {
+  await using gate = await closedGate(t.target.testHost);
+  const name = `patient-${type}`;
+  const code = running(`await fetch('${gate.url}'); return 'old'`);
+  const withOurHook = type === 'container' ? { podspec: podspecFor(name, t.target.image, code, {}) } : {};
+  const fn = await t.deploy(name, code, { ...scaled(type, 1, 1), ...withOurHook });
+  await fn.readiness();
+  const slow = fn.call();
+  await eventually(() => expect(gate.arrivals).toBe(1));
+  await fn.patch({ spec: { env: [{ name: 'ERA', value: 'new' }] } });
+  await eventually(async () =>
+    expect((await listOf(pods, fn)).some(({ metadata }) => metadata.deletionTimestamp)).toBe(true),
+  );
+  // Time for a SIGTERM that comes too soon to do its harm.
+  await delay(7000);
+  gate.open();
+  expect(await slow).toMatchObject({ status: 200, text: 'old' });
 });
 
 scenario('a function changes its executor type with no failed call, and keeps nothing of the old one', async () => {

@@ -35,16 +35,26 @@ const CONTAINER_PORT = 8080;
 
 /** A plain server around a function's code. Like many, it ends at once on SIGTERM, whatever it is doing. */
 const serving = (code: string) => `${code}
+const handle = module.exports;
 process.on('SIGTERM', () => process.exit());
 require('node:http').createServer(async (request, response) => {
   const query = Object.fromEntries(new URL(request.url, 'http://localhost').searchParams);
-  const { body } = await module.exports({ request: { query } });
+  const { body } = await handle({ request: { query } });
   require('node:stream').Readable.from(body).pipe(response);
 }).listen(${CONTAINER_PORT});`;
 
+/** The platform's own hook would keep each pod for the function's whole timeout. */
+const QUICK_TO_GO = { preStop: { sleep: { seconds: 5 } } };
+
 /** The `podspec` of a container function that runs this code in an image that has Node.js. */
-export const podspecFor = (name: string, image: string, code: string) => ({
+export const podspecFor = (name: string, image: string, code: string, lifecycle: object = QUICK_TO_GO) => ({
   containers: [
-    { name, image, command: ['node', '-e', serving(code)], ports: [{ name: 'http', containerPort: CONTAINER_PORT }] },
+    {
+      name,
+      image,
+      lifecycle,
+      command: ['node', '-e', serving(code)],
+      ports: [{ name: 'http', containerPort: CONTAINER_PORT }],
+    },
   ],
 });

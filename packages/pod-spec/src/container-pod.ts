@@ -17,8 +17,10 @@ export interface ContainerPodOptions {
   graceSeconds: number;
 }
 
-/** With no fetcher to ask, the container goes on serving for this long while the routers let go of it. */
-const PRE_STOP_SECONDS = 5;
+/** Between SIGTERM and the kill, unless the Function asks for more. */
+const SHUTDOWN_SECONDS = 5;
+/** Fission's. Nothing can cut the sleep short, so a function with no real timeout must not keep its pods for ever. */
+const LONGEST_SLEEP_SECONDS = 360;
 
 /** Every key of every Secret and ConfigMap is a variable, unless the Function says what it wants with `envFrom`. */
 function wholeObjects({ secrets, configmaps, envFrom }: FunctionSpec): V1EnvFromSource[] {
@@ -85,9 +87,11 @@ export function containerPod({
   refuse(subject, [...podSafety('spec.podspec', spec.podspec), ...inputSafety('spec', spec)]);
   const { main, port, others } = splitMain(subject, containerName(metadata.name), own.containers ?? []);
 
-  const grace =
-    policy.runtimePodSpec?.terminationGracePeriodSeconds ??
-    Math.max(graceSeconds + PRE_STOP_SECONDS, own.terminationGracePeriodSeconds ?? 0);
+  // With no fetcher to say when its calls have ended, the container gets SIGTERM only once they must have.
+  const asked = own.terminationGracePeriodSeconds ?? 0;
+  const sleep = Math.min(graceSeconds, Math.max(LONGEST_SLEEP_SECONDS, asked));
+  const grace = policy.runtimePodSpec?.terminationGracePeriodSeconds ?? Math.max(sleep + SHUTDOWN_SECONDS, asked);
+  const seconds = Math.min(sleep, grace);
   const { volumes, volumeMounts } = mountedObjects(spec);
   const generated: V1Container = {
     name: main.name || containerName(metadata.name),
@@ -96,7 +100,7 @@ export function containerPod({
     volumeMounts,
     readinessProbe: { tcpSocket: { port }, periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 30 },
     // Kubernetes refuses a sleep that is longer than the grace period.
-    lifecycle: grace > 0 ? { preStop: { sleep: { seconds: Math.min(PRE_STOP_SECONDS, grace) } } } : {},
+    lifecycle: seconds > 0 ? { preStop: { sleep: { seconds } } } : {},
     terminationMessagePolicy: 'FallbackToLogsOnError',
   };
   const base: V1PodSpec = {

@@ -3,7 +3,7 @@ import { app, functionPod, names } from './samples.ts';
 const reference = (name, mountPath) => ({ name, namespace: 'team', mountPath });
 const mainOf = (...args) => functionPod(...args).spec.containers[0];
 
-test('a container function gets a readiness probe and a pause before it stops, and no fetcher', () => {
+test('a container function gets a readiness probe and a pause as long as a call before it stops, and no fetcher', () => {
   const { port, spec } = functionPod({ resources: { limits: { memory: '64Mi' } } });
   expect(port).toBe(8080);
   expect(spec).toMatchObject({ automountServiceAccountToken: false, terminationGracePeriodSeconds: 65 });
@@ -12,7 +12,7 @@ test('a container function gets a readiness probe and a pause before it stops, a
       ...app,
       resources: { limits: { memory: '64Mi' } },
       readinessProbe: { tcpSocket: { port: 8080 }, periodSeconds: 1 },
-      lifecycle: { preStop: { sleep: { seconds: 5 } } },
+      lifecycle: { preStop: { sleep: { seconds: 60 } } },
     },
   ]);
 });
@@ -27,6 +27,14 @@ test.each([
   [0, undefined],
 ])("the pause fits an operator's grace period of %i s", (terminationGracePeriodSeconds, lifecycle) => {
   expect(mainOf({}, { operator: { terminationGracePeriodSeconds } }).lifecycle).toEqual(lifecycle);
+});
+
+test.each([
+  [undefined, 360],
+  [1000, 1000],
+])('with no real timeout and a grace period of %s, the pause is %i s', (terminationGracePeriodSeconds, seconds) => {
+  const podspec = { containers: [app], terminationGracePeriodSeconds };
+  expect(mainOf({ podspec }, { graceSeconds: 999_999_999 }).lifecycle).toEqual({ preStop: { sleep: { seconds } } });
 });
 
 test('Secrets and ConfigMaps become variables, and files too where they have a mountPath', () => {
