@@ -357,6 +357,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
       '@types/ws':
         specifier: 'catalog:'
         version: 8.18.2

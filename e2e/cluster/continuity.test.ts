@@ -156,6 +156,7 @@ test('nor does one of the executor, and the new one adopts the warm pods', async
 test("nor does a helm upgrade that changes every service and the functions' pods", async () => {
   const changed = { env: { RELEASE_UNDER_TEST: 'next' } };
   const values = { router: changed, executor: changed, storagesvc: changed, releaseController: changed };
+  const withFetchers = (await podsAnswering()).slice(0, 2).flat();
   let undo;
   try {
     await steadily(() =>
@@ -165,6 +166,7 @@ test("nor does a helm upgrade that changes every service and the functions' pods
           const spares = await t.client.list(pods, { namespace: t.namespace, labelSelector: 'managed=true' });
           expect(spares.map(({ spec }) => spec.containers[1].resources.requests.memory)).toEqual(['47Mi']);
         });
+        await t.ended(withFetchers);
       }),
     );
   } finally {

@@ -112,7 +112,7 @@ scenario(
 scenario('a memory limit gets a pool of that size, for as long as a function has it', async () => {
   const sized = async () => (await t.instances()).filter(({ memoryLimitBytes }) => memoryLimitBytes === 200 * 2 ** 20);
   const fn = await t.deploy('limited', SLEEPER, { resources: { limits: { memory: '200Mi' } } });
-  await eventually(async () => expect((await sized()).map(({ state }) => state)).toEqual(['spare', 'spare', 'spare']));
+  await eventually(async () => expect((await sized()).map(({ state }) => state)).toEqual(['spare']));
   const ids = (await sized()).map(({ id }) => id);
   expect(ids).toContain((await fn.call()).text);
   await fn.delete();

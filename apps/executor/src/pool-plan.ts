@@ -14,7 +14,7 @@ export function planPools(
   for (const environment of environments) {
     try {
       const template = driver.templateFor(environment);
-      pools.set(template.key, { template, size: poolSize(environment) });
+      if (!template.isIncomplete) pools.set(template.key, { template, size: poolSize(environment) });
     } catch (error) {
       if (!isProblem(error)) throw error; // The status of each function that uses it says why.
     }
@@ -22,7 +22,8 @@ export function planPools(
   for (const { outcome } of resolutions) {
     if (isProblem(outcome) || !hasCode(outcome) || outcome.executorType !== 'poolmgr') continue;
     const { template, size } = pools.get(outcome.template.key) ?? { template: outcome.template, size: 0 };
-    pools.set(template.key, { template, size: Math.min(size + 1, poolSize(template.environment)) });
+    const most = poolSize(template.environment);
+    pools.set(template.key, { template, size: template.isCommon ? most : Math.min(size + 1, most) });
   }
   return [...pools.values()];
 }

@@ -4,6 +4,8 @@ import { Capacity } from '../src/fleet/capacity.ts';
 import { Fleet } from '../src/fleet/fleet.ts';
 import { Problem } from '../src/problem.ts';
 
+const ROUTER = {};
+
 const newdeploy = (MinScale, MaxScale) => ({
   InvokeStrategy: { ExecutionStrategy: { ExecutorType: 'newdeploy', MinScale, MaxScale } },
 });
@@ -46,7 +48,12 @@ function setUp(spec = {}, capacity = new Capacity(100)) {
   const onStatus = () => statuses.push(fleet.verdict?.reason);
   const observer = new Proxy({ onStatus }, { get: (known, name) => known[name] ?? (() => {}) });
   const fn = { metadata: { uid: 'u' }, spec: { InvokeStrategy: {}, ...spec } };
-  const limits = { slots: 1, onceOnly: spec.onceOnly ?? false, timeoutSeconds: 60, drainSeconds: 90 };
+  const limits = {
+    slots: spec.requestsPerPod ?? 1,
+    onceOnly: spec.onceOnly ?? false,
+    timeoutSeconds: 60,
+    drainSeconds: 90,
+  };
   const resolution = (id) => ({
     fn,
     inputs: [],
@@ -58,8 +65,8 @@ function setUp(spec = {}, capacity = new Capacity(100)) {
   const want = (id, prewarm = false) => fleet.update(resolution(id), prewarm);
   return {
     ...{ clock, starts, sent, releases, fleet, catchUp, want, fn, deleted, statuses },
-    report: (fields) =>
-      fleet.onLoad('router', { waiting: 0, longestWaitMs: 0, finished: 0, finishedMs: 0, running: {}, ...fields }),
+    report: (fields, router = ROUTER) =>
+      fleet.onLoad(router, { waiting: 0, longestWaitMs: 0, finished: 0, finishedMs: 0, running: {}, ...fields }),
     serving: () => sent.findLast(({ type }) => type === 'instances').serving.map(({ id }) => id),
     async warm() {
       want('a', true);
@@ -75,6 +82,21 @@ test('nothing is loaded until a call or the annotation asks for it', () => {
   expect([starts.length, fleet.verdict.reason]).toEqual([0, 'PackageReady']);
   want('a', true);
   expect([starts.length, fleet.verdict]).toEqual([1, undefined]);
+});
+
+test('calls that wait in a router which has yet to use a new instance get no other, unless it is full', async () => {
+  const { warm, report, starts, clock } = setUp({ requestsPerPod: 50 });
+  await warm();
+  report({ waiting: 25, longestWaitMs: 1000 }, {});
+  for (const [running, instances] of [
+    [25, 1],
+    [50, 2],
+  ]) {
+    report({ running: { 'a-0': running } });
+    await clock.advance(100);
+    report({ running: { 'a-0': running } });
+    expect(starts).toHaveLength(instances);
+  }
 });
 
 test('an update is ready only once the routers have switched, and the old instance stops only once they let go', async () => {

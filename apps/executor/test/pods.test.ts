@@ -5,27 +5,12 @@ import { extraPod, poolDeployment, poolName, workloadName, workloadObjects } fro
 import { PodLog, readStamped } from '../src/drivers/pods/pod-log.ts';
 import { causeOfEnd, commonObstacle, isStranded, obstacleOf } from '../src/drivers/pods/pod-state.ts';
 import { PodTemplates } from '../src/drivers/pods/templates.ts';
+import { planPools } from '../src/pool-plan.ts';
 import { termsOf, withId } from '../src/revisions/revision.ts';
+import { environment, fn, OWN, policy, STOCK, UID } from './support/objects.ts';
 
-const OWN = 'registry.example/isomer-node-env:1';
-const STOCK = 'registry.example/node-env:1';
-const UID = '0f8fad5b-d9cb-469f-a165-70867728950e';
-const policy = { fetcher: { image: 'fetcher:1' }, storageUrl: 'http://storage' };
 const templates = new PodTemplates(policy, 'salt');
 
-const environment = (image = OWN, spec = {}, name = 'node') => ({
-  metadata: { name, namespace: 'shop', uid: 'environment-uid' },
-  spec: { version: 3, runtime: { image }, ...spec },
-});
-const fn = (spec = {}, strategy = {}, name = 'cart', namespace = 'shop') => ({
-  metadata: { name, namespace, uid: UID },
-  spec: {
-    environment: { name: 'node', namespace },
-    package: { packageref: { name: 'cart', namespace } },
-    InvokeStrategy: { ExecutionStrategy: { ExecutorType: 'poolmgr', ...strategy } },
-    ...spec,
-  },
-});
 const keyOf = (env, use, variables = {}) => templates.forCode(env, use && { fn: use, variables }).key;
 const withVariable = fn({ env: [{ name: 'COLOUR', value: 'red' }] });
 
@@ -45,6 +30,31 @@ test('a stock runtime gets a new pool when a Secret behind a variable changes, a
   );
   expect(poolName(before)).not.toBe(poolName(after));
   expect(JSON.stringify(poolDeployment(before, 1))).not.toContain('swordfish');
+});
+
+test.each([OWN, STOCK])(
+  'an Environment of %s that reads a Secret has one full pool, made anew when a key goes',
+  (image) => {
+    const container = { name: 'node', envFrom: [{ secretRef: { name: 'db' } }] };
+    const reading = environment(image, { poolsize: 3, runtime: { image, container } });
+    const [before, after] = [{ USER: 'u', PASSWORD: 'p' }, { USER: 'u' }].map((variables) =>
+      templates.forCode(reading, { fn: fn(), variables, environmentVariables: variables }),
+    );
+    expect(poolName(before)).not.toBe(poolName(after));
+    const outcome = { template: after, code: {}, executorType: 'poolmgr' };
+    const driver = { templateFor: (each) => templates.forCode(each) };
+    expect(planPools([reading], [{ outcome }], driver)).toEqual([{ template: after, size: 3 }]);
+  },
+);
+
+test("the memory limit on record is the pod's, which the operator may have set", () => {
+  const runtimePodSpec = { containers: [{ name: '*', resources: { limits: { memory: '128Mi' } } }] };
+  const greedy = fn({ resources: { limits: { memory: '1Gi' } } });
+  const capped = new PodTemplates({ ...policy, runtimePodSpec }, 'salt').forCode(environment(), { fn: greedy });
+  expect(capped.memoryLimitBytes).toBe(128 * 2 ** 20);
+  const app = { name: 'cart', image: 'app', ports: [{ containerPort: 80 }], resources: { limits: { memory: '64Mi' } } };
+  const container = fn({ podspec: { containers: [app] } }, { ExecutorType: 'container', MaxScale: 1 });
+  expect(templates.forContainer(container).memoryLimitBytes).toBe(64 * 2 ** 20);
 });
 
 test('resizing a pool keeps its pods; a new master or policy replaces them', () => {

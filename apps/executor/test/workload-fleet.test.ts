@@ -4,6 +4,7 @@ import { Capacity } from '../src/fleet/capacity.ts';
 import { Fleets } from '../src/fleets.ts';
 import { Problem } from '../src/problem.ts';
 
+const ROUTER = {};
 const TERMS = { slots: 1, onceOnly: false, timeoutSeconds: 60, drainSeconds: 60 };
 
 /** One function on a cluster whose pods, routers and time are the test's to move. */
@@ -71,7 +72,7 @@ function setUp(strategy = {}) {
       cluster.onChange();
       return clock.advance(0);
     },
-    report: (fields) => fleets.onMessage('router', { ...idle, ...fields }),
+    report: (fields) => fleets.onMessage(ROUTER, { ...idle, ...fields }),
     verdict: () => fleets.get('n/f').verdict,
     serving: () => sent.findLast(({ type }) => type === 'instances').serving.map(({ id }) => id.split('-')[0]),
   };

@@ -38,6 +38,8 @@ export type Output = (instanceId: string, stream: LogEntry['stream'], line: stri
 export interface TemplateUse {
   fn: Stored<FissionFunction>;
   variables: Record<string, string>;
+  /** Those that the Environment alone would give. */
+  environmentVariables: Record<string, string>;
 }
 
 export interface Adopted {
@@ -79,10 +81,13 @@ export interface InstanceDriver {
   /** Keeps these pools of spare instances, and no others. */
   setPools(pools: readonly Pool[]): void;
   spares(namespace: string): InstanceSummary[];
-  /** Specializes a spare, or a new instance if there is none. On a failure or an abort it leaves nothing running. */
-  start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance>;
+  /**
+   * Specializes a spare, or a new instance if there is none. On a failure or an abort it leaves nothing running but a
+   * Deployment's pod. Resolves to nothing if that Deployment took the pod away meanwhile.
+   */
+  start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance | undefined>;
   /** Takes charge of the function's working instances that `start` did not return: an earlier executor's, say. */
-  adopt(functionUid: string, output: Output): Adopted[];
+  adopt(fn: { namespace: string; uid: string }, output: Output): Adopted[];
   /** Whether these instances already want all the CPU that one more would have to share with them. */
   isSaturatedBy(instances: readonly Instance[]): boolean;
   /** Drops whatever it keeps for the function, other than for these revisions. */

@@ -94,13 +94,14 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
     this.roster.close(graceMs);
   }
 
-  onLoad(router: unknown, report: LoadReport): void {
+  onLoad(router: object, report: LoadReport): void {
     this.load.record(router, report);
     for (const [instanceId, running] of Object.entries(report.running)) {
       const member = this.roster.get(instanceId);
       if (!member) continue;
       member.lastUsedAt = this.context.clock.now();
       member.fresh = false;
+      member.usedBy.add(router);
       // It took a call just as it was found idle, and that call may outlast any drain.
       const isWanted = this.isRunning && member.revision.id === this.revisions.proven?.id;
       if (running > 0 && isWanted && member.state === 'draining' && member.retiredFor === 'idle')

@@ -5,7 +5,7 @@ export class Load {
   /** Calls that have ended, ever, and how long they held their slots. */
   finished = 0;
   finishedMs = 0;
-  readonly #reports = new Map<unknown, LoadReport>();
+  readonly #reports = new Map<object, LoadReport>();
 
   get waiting(): number {
     return this.#sum((report) => report.waiting);
@@ -15,17 +15,22 @@ export class Load {
     return Math.max(0, ...this.#reports.values().map((report) => report.longestWaitMs));
   }
 
+  /** Those that had calls waiting when they last reported. */
+  get waitingRouters(): object[] {
+    return [...this.#reports].filter(([, { waiting }]) => waiting > 0).map(([router]) => router);
+  }
+
   runningOn(instanceId: string): number {
     return this.#sum((report) => report.running[instanceId] ?? 0);
   }
 
-  record(router: unknown, report: LoadReport): void {
+  record(router: object, report: LoadReport): void {
     this.finished += report.finished;
     this.finishedMs += report.finishedMs;
     this.#reports.set(router, report);
   }
 
-  forget(router: unknown): void {
+  forget(router: object): void {
     this.#reports.delete(router);
   }
 

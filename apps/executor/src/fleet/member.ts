@@ -24,6 +24,8 @@ export class Member {
   lastUsedAt: number;
   /** No router has reported a call on it yet. */
   fresh = true;
+  /** The routers that have, and so are known to have heard of it. */
+  readonly usedBy = new WeakSet<object>();
   /** Kubernetes is removing it, so it cannot return to service. */
   isLeaving = false;
   retiredFor: RetireCause | undefined;

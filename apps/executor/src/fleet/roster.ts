@@ -85,6 +85,7 @@ export class Roster implements Occupant {
     capacity.take(this);
     try {
       const instance = await driver.start(revision, this.#output, cancel.signal);
+      if (!instance) return void capacity.give(this);
       observer.onColdStart(fn, true);
       return this.#enrol(instance, revision);
     } catch (error) {
@@ -102,7 +103,7 @@ export class Roster implements Occupant {
   /** Returns, on standby, the function's instances that were running without this roster. */
   adopt(): Member[] {
     const { driver, capacity } = this.#context;
-    return driver.adopt(this.#owner.fn.metadata.uid, this.#output).map(({ instance, terms }) => {
+    return driver.adopt(this.#owner.fn.metadata, this.#output).map(({ instance, terms }) => {
       capacity.take(this);
       return this.#enrol(instance, terms);
     });

@@ -42,6 +42,14 @@ function justifiedByCalls(serving: readonly Member[], load: Load, { callsPerInst
   return callsPerInstance ? Math.ceil(calls / callsPerInstance) : 0;
 }
 
+/** Free slots that a router with waiting calls may not have heard of when it counted them. */
+function unnoticedRoom(serving: readonly Member[], load: Load): number {
+  const routers = load.waitingRouters;
+  return serving
+    .filter(({ usedBy }) => routers.some((router) => !usedBy.has(router)))
+    .reduce((sum, { instance, revision }) => sum + Math.max(0, revision.slots - load.runningOn(instance.id)), 0);
+}
+
 /** `growth` is given only with a new report: an old one would show calls waiting that have long had their slot. */
 export function instancesToAdd(census: Census, growth: Growth | undefined, now: number): number {
   const { revision, members, starting, load, bounds } = census;
@@ -52,7 +60,7 @@ export function instancesToAdd(census: Census, growth: Growth | undefined, now: 
     wanted = growth ? waiting - starting - serving.filter(({ fresh }) => fresh).length : 0;
   } else if (bounds.callsPerInstance) {
     wanted = Math.max(wanted, justifiedByCalls(serving, load, bounds) - serving.length - starting);
-  } else if (growth) {
+  } else if (growth && (waiting === 0 || waiting > unnoticedRoom(serving, load))) {
     const { slots } = revision;
     const pressure = { serving: serving.length, starting, slots, waiting, longestWaitMs, finished, finishedMs };
     wanted = Math.max(wanted, growth.instancesToAdd(now, pressure));

@@ -15,7 +15,7 @@ import { FALLBACK_NOTE, type Verdict, verdictOn } from './verdict.ts';
  */
 export class WorkloadFleet extends FleetBase {
   readonly #workloads: Workloads;
-  #applied: Resolution | undefined;
+  #applied: { resolution: Resolution; revision: Terms } | undefined;
   /** Takeovers by new code that the routers have yet to confirm. */
   #switching = 0;
   #isIdle = false;
@@ -69,14 +69,29 @@ export class WorkloadFleet extends FleetBase {
   }
 
   protected converge(): void {
-    const { target } = this.revisions;
-    if (target && this.#applied !== this.resolution) this.#workloads.apply(this.fn, target, () => this.settle());
-    this.#applied = this.resolution;
     this.#serve(this.roster.adopt());
+    this.#apply();
     this.#scale();
     for (const revision of new Set(this.revisions.current())) if (hasCode(revision)) this.#load(revision);
     const starting = this.revisions.current().some((revision) => this.roster.startingCount(revision) > 0);
     if (!starting) this.failWaitingCalls(this.#reasonToFail());
+  }
+
+  #apply(): void {
+    const { resolution, revisions } = this;
+    const blockage = revisions.hasFallback && !revisions.problem ? this.#blockage() : undefined;
+    if (blockage && revisions.target && this.roster.members('serving').length === 0)
+      this.noteFailure(revisions.target, blockage);
+    const revision = this.#fallback() ?? revisions.target;
+    if (!revision || (this.#applied?.resolution === resolution && this.#applied.revision === revision)) return;
+    this.#applied = { resolution, revision };
+    this.#workloads.apply(this.fn, revision, () => this.settle());
+  }
+
+  /** A Deployment keeps old pods while new ones fail. With none left, it must be told to make the old kind again. */
+  #fallback(): Revision | ContainerRevision | undefined {
+    const { problem, hasFallback, proven } = this.revisions;
+    return problem && hasFallback && this.roster.members('serving').length === 0 ? proven : undefined;
   }
 
   /** Pods that cannot start, and that no call is waiting for, are idle too. */
@@ -104,9 +119,11 @@ export class WorkloadFleet extends FleetBase {
 
   /** Code that failed to load is tried again, and calls wait for that try once it is due. */
   #reasonToFail(): Problem | undefined {
-    const { target, problem, hasFallback, proven } = this.revisions;
-    if (!target) return hasFallback && proven ? this.#workloads.stateOf(this.fn, proven).problem : problem;
-    return this.#blockage() ?? (this.revisions.mayStart(target, this.context.clock.now()) ? undefined : problem);
+    const { revisions } = this;
+    const revision = this.#fallback() ?? revisions.target;
+    if (!revision) return revisions.problem;
+    const failure = revisions.mayStart(revision, this.context.clock.now()) ? undefined : revisions.failureOf(revision);
+    return this.#workloads.stateOf(this.fn, revision).problem ?? failure;
   }
 
   /** The serving instances that the code which has loaded is to replace. */

@@ -69,7 +69,8 @@ class Gathering {
       client.get(packages, ref),
     );
     const variables = await resolveVariables([...runtimeContainers(environment), fn.spec], this.#read);
-    const template = driver.templateFor(environment, { fn, variables });
+    const environmentVariables = await resolveVariables(runtimeContainers(environment), this.#read);
+    const template = driver.templateFor(environment, { fn, variables, environmentVariables });
     const files = await resolveFiles(fn, this.#read);
     const code = packageCode.codeOf(pkg);
     if (!code) return undefined;
@@ -81,6 +82,7 @@ class Gathering {
       variables,
       files,
       ...termsOf(fn, environment),
+      memoryLimitBytes: template.memoryLimitBytes,
       streaming: streaming !== undefined,
       madeFrom: this.#madeFrom,
     });
@@ -97,7 +99,7 @@ class Gathering {
     const template = workloads.templateFor(fn);
     const variables = await resolveVariables([...(fn.spec.podspec?.containers ?? []), fn.spec], this.#read);
     const files = await resolveFiles(fn, this.#read);
-    const terms = termsOf(fn);
+    const terms = { ...termsOf(fn), memoryLimitBytes: template.memoryLimitBytes };
     const id = fingerprint([template.key, template.salt, variables, files, terms]);
     return { ...terms, id, template, madeFrom: this.#madeFrom };
   }

@@ -13,6 +13,10 @@ export interface Template {
   memoryLimitBytes: number | undefined;
   /** Mixed into revision ids that others can read, which would otherwise let them test guesses at a Secret. */
   salt?: string;
+  /** No function can use it, because it lacks values that are read only on a function's behalf. */
+  isIncomplete?: boolean;
+  /** It serves every function of its Environment that asks for nothing special. */
+  isCommon?: boolean;
   /** On a cluster. */
   pod?: PodTemplate & { mode: FetcherMode; isOwnRuntime: boolean };
 }
@@ -21,6 +25,7 @@ export interface Template {
 export interface ContainerTemplate {
   key: string;
   salt: string;
+  memoryLimitBytes: number | undefined;
   pod: PodTemplate & { port: number };
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Environment, LABELS, objectKey, type Stored } from '@isomer/api';
+import { type Environment, LABELS, type Stored } from '@isomer/api';
 import { type KubeClient, WatchCache } from '@isomer/controller';
 import { deployments, type Pod } from '@isomer/controller/cluster-kinds';
 import type { Masters } from '@isomer/hmac-auth';
@@ -7,7 +7,6 @@ import type { PodPolicy } from '@isomer/pod-spec';
 import type { InstanceSummary } from '@isomer/protocol/executor-api';
 import { RUNTIME_PORT } from '@isomer/protocol/fetcher';
 import type { Clock, Logger } from '@isomer/service';
-import { Problem } from '../../problem.ts';
 import type { Revision, Template } from '../../revisions/revision.ts';
 import type { Adopted, Instance, InstanceDriver, Output, Pool, TemplateUse } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
@@ -28,7 +27,7 @@ import { PodPools } from './pod-pools.ts';
 import { PodRegistry } from './pod-registry.ts';
 import { isLeaving, isMainRunning, isReady, restartsOf } from './pod-state.ts';
 import { PodWorkloads } from './pod-workloads.ts';
-import { SharedPod } from './shared-pod.ts';
+import { SharedPods } from './shared-pods.ts';
 import { PodTemplates } from './templates.ts';
 
 export interface PodDriverOptions {
@@ -42,7 +41,6 @@ export interface PodDriverOptions {
 
 /** A pod that takes longer than this over its code leaves its pool before it has it. */
 const SLOW_LOAD_MS = 500;
-const SHARED_POD_WAIT_MS = 120_000;
 
 function recordFor(revision: Revision, pod: Pod): InstanceRecord {
   const isOwnRuntime = revision.template.pod?.isOwnRuntime ?? false;
@@ -68,10 +66,7 @@ export class PodDriver implements InstanceDriver {
   readonly #templates: PodTemplates;
   readonly #pools: PodPools;
   readonly #watching = new AbortController();
-  /** By pod key. */
-  readonly #shared = new Map<string, { templateKey: string; pod: SharedPod }>();
-  /** By template key, so that starts at the same moment wait for the same pod. */
-  readonly #awaitedShared = new Map<string, Promise<SharedPod>>();
+  readonly #shared: SharedPods;
 
   static async open(options: PodDriverOptions): Promise<PodDriver> {
     await clearFissionLeftovers(options.client, options.servesNamespace, options.log);
@@ -100,6 +95,7 @@ export class PodDriver implements InstanceDriver {
     };
     this.#templates = new PodTemplates(policy, keys.salt);
     this.#pools = new PodPools(this.#context);
+    this.#shared = new SharedPods(this.#context, this.#pools);
     this.workloads = new PodWorkloads(this.#context, this.#templates);
   }
 
@@ -108,7 +104,7 @@ export class PodDriver implements InstanceDriver {
   }
 
   setPools(pools: readonly Pool[]): void {
-    this.#pools.set(pools);
+    this.#shared.setPools(pools);
   }
 
   spares(namespace: string): InstanceSummary[] {
@@ -124,21 +120,21 @@ export class PodDriver implements InstanceDriver {
     }));
   }
 
-  async start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance> {
+  async start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance | undefined> {
     const mode = revision.template.pod?.mode;
     if (mode === 'dedicated') return this.#startDedicated(revision, output, signal);
     // Each pod that turns out not to be free is removed, so this ends when the signal or the pool's patience does.
     for (;;) {
       const instance = await (mode === 'shared'
-        ? this.#startShared(revision, signal)
+        ? this.#shared.start(revision, signal)
         : this.#startFromPool(revision, output, signal));
       if (instance) return instance;
     }
   }
 
-  adopt(functionUid: string, output: Output): Adopted[] {
+  adopt(fn: { namespace: string; uid: string }, output: Output): Adopted[] {
     const { pods } = this.#context;
-    return pods.ofFunction(functionUid).flatMap((pod) => {
+    return pods.ofFunction(fn).flatMap((pod) => {
       const record = pods.isFree(pod) ? workOf(pod) : undefined;
       return record ? { instance: new PodInstance(this.#context, pod, record, output), terms: record.terms } : [];
     });
@@ -158,9 +154,11 @@ export class PodDriver implements InstanceDriver {
     // These were being given their code when the last executor ended.
     const isHalfClaimed = (pod: Pod) => pod.metadata.labels?.[MANAGED_LABEL] === 'false' && !recordOn(pod);
     for (const pod of all) if (pods.isFree(pod) && isHalfClaimed(pod)) pods.delete(pod, 0);
-    const uids = new Set(all.flatMap(({ metadata }) => metadata.labels?.[LABELS.functionUid] ?? []));
-    for (const uid of uids.difference(functionUids)) {
-      for (const { instance, terms } of this.adopt(uid, () => {})) instance.stop(terms.drainSeconds * 1000);
+    for (const { namespace, labels } of all.map(({ metadata }) => metadata)) {
+      const uid = labels?.[LABELS.functionUid];
+      if (!uid || functionUids.has(uid)) continue;
+      for (const { instance, terms } of this.adopt({ namespace, uid }, () => {}))
+        instance.stop(terms.drainSeconds * 1000);
       this.workloads.retain(uid, []);
     }
   }
@@ -187,29 +185,9 @@ export class PodDriver implements InstanceDriver {
   }
 
   /** The claim's id is the revision's, so that an executor which takes over halfway gets the same answer. */
-  async #startDedicated(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance> {
+  async #startDedicated(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance | undefined> {
     const pod = this.workloads.unloadedPod(revision);
     const instance = pod && new PodInstance(this.#context, pod, recordFor(revision, pod), output);
-    if (instance && (await instance.load(revision.id, revision, signal))) return instance;
-    throw new Problem('RuntimeUnavailable', 'The pod stopped before it had the code. Another is being started.');
-  }
-
-  async #startShared(revision: Revision, signal: AbortSignal): Promise<Instance | undefined> {
-    const { key: templateKey } = revision.template;
-    const known = this.#shared.values().find((each) => each.templateKey === templateKey && each.pod.isUsable)?.pod;
-    return (known ?? (await this.#awaitShared(revision.template))).load(revision, signal);
-  }
-
-  #awaitShared(template: Template): Promise<SharedPod> {
-    const hold = (pod: Stored<Pod>) => {
-      const shared = new SharedPod(this.#context, pod, () => this.#shared.delete(objectKey(pod)));
-      this.#shared.set(objectKey(pod), { templateKey: template.key, pod: shared });
-      return shared;
-    };
-    const take = () => this.#pools.take(template, AbortSignal.timeout(SHARED_POD_WAIT_MS), hold);
-    const awaited =
-      this.#awaitedShared.get(template.key) ?? take().finally(() => this.#awaitedShared.delete(template.key));
-    this.#awaitedShared.set(template.key, awaited);
-    return awaited;
+    return (await instance?.load(revision.id, revision, signal)) ? instance : undefined;
   }
 }

@@ -1,14 +1,15 @@
 import { addAbortListener } from 'node:events';
 import type { OwnerReference, Stored } from '@isomer/api';
 import type { Pod } from '@isomer/controller/cluster-kinds';
-import { Problem } from '../../problem.ts';
+import { aborted } from '@isomer/service';
+import { isProblem, Problem } from '../../problem.ts';
 import type { Revision } from '../../revisions/revision.ts';
 import type { Instance, Output } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
 import { FetcherClient } from './fetcher-client.ts';
 import type { InstanceRecord } from './marks.ts';
 import { PodLog } from './pod-log.ts';
-import { causeOfEnd, isLeaving, isReady, isStranded } from './pod-state.ts';
+import { causeOfEnd, isLeaving, isReady, isStranded, passesProbes } from './pod-state.ts';
 
 /** Less than the time for which a router waits for the verdict. */
 export const POD_PROBE_MS = 2500;
@@ -44,7 +45,10 @@ export class PodInstance implements Instance {
   readonly #letGo: () => void;
   #pod: Stored<Pod>;
   #isStopping = false;
+  #endedBy: string | undefined;
   #hasCrashed = false;
+  #hasPassedProbes = false;
+  readonly #probesPassed = Promise.withResolvers<void>();
 
   constructor(context: ClusterContext, pod: Stored<Pod>, record: InstanceRecord, output: Output) {
     const { client, keys, pods, clock } = context;
@@ -73,13 +77,21 @@ export class PodInstance implements Instance {
     try {
       // A fetcher repeats its answer to a claim, even if the runtime has since been restarted.
       const isLoaded = async () => this.#record.restarts === 0 || fetcher?.probe(either);
-      if ((await fetcher?.claim(claimId, revision, either)) && (await isLoaded())) return true;
-      // A rival's calls may be running on it.
-      this.stop(revision.timeoutSeconds * 1000);
-      return false;
+      if ((await fetcher?.claim(claimId, revision, either)) && (await isLoaded())) {
+        await this.#awaitProbes(either);
+        if (!this.#isTakenAway) return true;
+      }
     } catch (error) {
-      throw await this.#explain(error, signal);
+      if (this.#isDedicated && signal.aborted && !isProblem(signal.reason)) {
+        // It stays its Deployment's, and whoever finds it loaded adopts it.
+        this.#leaveAlone('was left to its Deployment');
+        throw error;
+      }
+      if (!this.#isTakenAway) throw await this.#explain(error, signal);
     }
+    // A rival's calls may be running on it.
+    this.stop(revision.timeoutSeconds * 1000);
+    return false;
   }
 
   async probe(signal: AbortSignal): Promise<void> {
@@ -97,6 +109,25 @@ export class PodInstance implements Instance {
     void this.#stop(graceMs).catch(() => {}); // It rejects only if the pod has ended meanwhile.
   }
 
+  get #isDedicated(): boolean {
+    return this.#record.terms.executorType !== 'poolmgr';
+  }
+
+  /** As when its node is drained, which is no fault of the code. */
+  get #isTakenAway(): boolean {
+    return this.#endedBy === 'was deleted' || (this.#endedBy === undefined && isLeaving(this.#pod));
+  }
+
+  async #awaitProbes(signal: AbortSignal): Promise<void> {
+    if (this.#hasPassedProbes) return;
+    await Promise.race([this.#probesPassed.promise, this.leaving, aborted(signal)]);
+    if (!signal.aborted) return;
+    if (!isProblem(signal.reason)) throw signal.reason;
+    const { name, namespace } = this.#pod.metadata;
+    const message = `The pod's readiness probes did not pass in time. See why: kubectl events -n ${namespace} --for pod/${name}`;
+    throw new Problem('RuntimeUnavailable', message);
+  }
+
   async #stop(graceMs: number): Promise<void> {
     const { pods, clock } = this.#context;
     const { signal } = this.#over;
@@ -107,8 +138,7 @@ export class PodInstance implements Instance {
     await this.#log.catchUp();
     void this.#log.follow(ms + DEPLOYMENT_WAIT_MS);
     await this.#fetcher?.release();
-    if (graceMs > 0 && this.#record.terms.executorType !== 'poolmgr' && !isLeaving(this.#pod))
-      await this.#awaitLeaving(DEPLOYMENT_WAIT_MS);
+    if (graceMs > 0 && this.#isDedicated && !isLeaving(this.#pod)) await this.#awaitLeaving(DEPLOYMENT_WAIT_MS);
     pods.delete(this.#pod, ms / 1000);
   }
 
@@ -143,7 +173,21 @@ export class PodInstance implements Instance {
     const cause = causeOfEnd(pod, restarts, terms.memoryLimitBytes);
     if (cause) void this.#end(this.#isStopping ? 'was stopped' : cause, !this.#isStopping);
     else if (this.#fetcher && isStranded(pod)) void this.#checkOnNode(this.#fetcher);
-    else if (!this.#fetcher && !isReady(pod) && !isLeaving(pod)) void this.#end('failed its readiness probe', false);
+    else if (!isLeaving(pod)) this.#followProbes(this.#fetcher ? passesProbes(pod) : isReady(pod));
+  }
+
+  /** A Deployment's pod is taken up again once they pass. A pool's is judged only before it is claimed. */
+  #followProbes(pass: boolean): void {
+    if (pass || !this.#isDedicated) {
+      this.#hasPassedProbes = true;
+      this.#probesPassed.resolve();
+    } else if (this.#hasPassedProbes && !this.#isStopping) this.#leaveAlone('failed its readiness probe');
+  }
+
+  #leaveAlone(cause: string): void {
+    this.#over.abort();
+    this.#ending.resolve(cause);
+    this.#letGo();
   }
 
   /** The node may only be late with its reports. */
@@ -153,6 +197,7 @@ export class PodInstance implements Instance {
 
   async #end(cause: string, hasCrashed: boolean): Promise<void> {
     const { pods } = this.#context;
+    this.#endedBy = cause;
     this.#over.abort();
     this.#ending.resolve(cause);
     if (!this.#fetcher && !this.#isStopping) this.#letGo();

@@ -10,7 +10,17 @@ import type { ClusterContext } from './context.ts';
 import { FIELD_MANAGER, MANAGED_LABEL, SHARED_LABEL } from './marks.ts';
 import { extraPod, poolDeployment, poolName } from './objects.ts';
 import { setKey } from './pod-registry.ts';
-import { commonObstacle, hasEnded, isClaimable, isLeaving, isReady, isStranded, refusalOf } from './pod-state.ts';
+import {
+  commonObstacle,
+  hasEnded,
+  isClaimable,
+  isExtra,
+  isLeaving,
+  isReady,
+  isStranded,
+  passesProbes,
+  refusalOf,
+} from './pod-state.ts';
 import { problemWithWrite } from './write-failure.ts';
 
 /** How often a pool is looked at while starts wait for it, or while it has pods to spare. */
@@ -36,7 +46,6 @@ interface Demand {
 
 const keyOf = (template: Template) => setKey(template.environment.metadata.namespace, poolName(template));
 const isInPool = (pod: Pod) => pod.metadata.labels?.[MANAGED_LABEL] === 'true' && !isLeaving(pod) && !hasEnded(pod);
-const isExtra = (pod: Pod) => pod.metadata.labels?.['pod-template-hash'] === undefined;
 const isPool = (deployment: Deployment) => deployment.metadata.labels?.[LABELS.executorType] === 'poolmgr';
 
 /** Keeps a Deployment of spare pods for each pool, and hands the pods out with no request to the API server. */
@@ -122,7 +131,7 @@ export class PodPools {
     for (const { metadata } of this.#context.pods.inSet(key)) demand.ordered.delete(metadata.name);
     // Ready pods first, and of those the extra ones, which would otherwise go to waste.
     const rank = (pod: Pod) => Number(isReady(pod)) * 2 + Number(isExtra(pod));
-    const pods = this.#spares(key).filter(isClaimable);
+    const pods = this.#spares(key).filter((pod) => isClaimable(pod) && passesProbes(pod));
     for (const pod of pods.sort((a, b) => rank(b) - rank(a))) {
       const [waiter] = demand.waiters;
       if (!waiter) break;

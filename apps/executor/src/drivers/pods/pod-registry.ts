@@ -12,6 +12,8 @@ const MARK_DELAY_MS = 50;
 
 export const setKey = (namespace: string, name: string) => `${namespace}/${name}`;
 const setOf = ({ metadata }: Stored<Pod>) => setKey(metadata.namespace, metadata.labels?.[SET_LABEL] ?? '');
+/** Anyone who may create pods can put any function's label on one, but only in their own namespace. */
+const functionOf = ({ metadata }: Stored<Pod>) => `${metadata.namespace}/${metadata.labels?.[LABELS.functionUid]}`;
 
 /** The driver's pods as last seen, which of them are in use, and the writes to them that are still due. */
 export class PodRegistry {
@@ -59,8 +61,8 @@ export class PodRegistry {
     return this.#lookUp(this.#bySet.get(set));
   }
 
-  ofFunction(uid: string): Stored<Pod>[] {
-    return this.#lookUp(this.#byFunction.get(uid));
+  ofFunction({ namespace, uid }: { namespace: string; uid: string }): Stored<Pod>[] {
+    return this.#lookUp(this.#byFunction.get(`${namespace}/${uid}`));
   }
 
   isFree(pod: Stored<Pod>): boolean {
@@ -98,11 +100,11 @@ export class PodRegistry {
   #onChange(key: string, current: Stored<Pod> | undefined, previous: Stored<Pod> | undefined): void {
     if (previous) {
       this.#bySet.delete(setOf(previous), key);
-      this.#byFunction.delete(previous.metadata.labels?.[LABELS.functionUid] ?? '', key);
+      this.#byFunction.delete(functionOf(previous), key);
     }
     if (current) {
       this.#bySet.add(setOf(current), key);
-      this.#byFunction.add(current.metadata.labels?.[LABELS.functionUid] ?? '', key);
+      this.#byFunction.add(functionOf(current), key);
     }
     for (const listener of [...this.#holders.get(key)]) {
       if (!current) this.#holders.delete(key, listener);
@@ -120,7 +122,7 @@ export class PodRegistry {
     const [namespace = '', name = ''] = key.split('/');
     const patch = this.#patches.get(key);
     const gracePeriodSeconds = this.#deletions.get(key);
-    if (patch) {
+    if (patch && gracePeriodSeconds === undefined) {
       await this.#client.patch(pods, { namespace, name }, patch).catch((error: unknown) => {
         if (errorCode(error) !== 'NOT_FOUND') throw error;
       });

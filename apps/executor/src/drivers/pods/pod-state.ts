@@ -1,5 +1,6 @@
 // What a pod's status says, in the executor's terms. The container that runs the function is always the first.
 import type { Deployment, Pod } from '@isomer/controller/cluster-kinds';
+import { FETCHER_CONTAINER } from '@isomer/protocol/fetcher';
 import { Problem } from '../../problem.ts';
 
 type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
@@ -22,6 +23,8 @@ function conditionOf({ status }: Pod, type: string) {
 export const isReady = (pod: Pod) => conditionOf(pod, 'Ready')?.status === 'True';
 export const isLeaving = (pod: Pod) => pod.metadata.deletionTimestamp !== undefined;
 export const hasEnded = ({ status }: Pod) => status?.phase === 'Failed' || status?.phase === 'Succeeded';
+/** Made for one start, beside its pool's Deployment. */
+export const isExtra = (pod: Pod) => pod.metadata.labels?.['pod-template-hash'] === undefined;
 export const restartsOf = (pod: Pod) => mainStatus(pod)?.restartCount ?? 0;
 export const isMainRunning = (pod: Pod) => mainStatus(pod)?.state?.running !== undefined;
 
@@ -30,6 +33,13 @@ export function isClaimable(pod: Pod): boolean {
   const { podIP, containerStatuses = [] } = pod.status ?? {};
   const allRun = containerStatuses.length > 0 && containerStatuses.every(({ state }) => state?.running);
   return Boolean(podIP) && allRun && !isLeaving(pod);
+}
+
+/** The probes that its Environment or the operator asked for, such as a database proxy's. */
+export function passesProbes({ spec, status }: Pod): boolean {
+  const probed = spec?.containers.filter((each) => each.readinessProbe || each.startupProbe) ?? [];
+  const passes = (name: string) => status?.containerStatuses?.some((each) => each.name === name && each.ready);
+  return probed.every(({ name }) => name === FETCHER_CONTAINER || passes(name));
 }
 
 /** Its node has stopped reporting: the containers are as they were last seen, but the pod is no longer ready. */

@@ -16,7 +16,7 @@ import type { ClusterContext } from './context.ts';
 import { FIELD_MANAGER, recordOn, SET_LABEL } from './marks.ts';
 import { workloadName, workloadObjects } from './objects.ts';
 import { setKey } from './pod-registry.ts';
-import { commonObstacle, hasEnded, isClaimable, isLeaving, isReady, refusalOf } from './pod-state.ts';
+import { commonObstacle, hasEnded, isClaimable, isLeaving, isReady, obstacleOf, refusalOf } from './pod-state.ts';
 import type { PodTemplates } from './templates.ts';
 import { problemWithWrite } from './write-failure.ts';
 
@@ -52,7 +52,7 @@ export class PodWorkloads implements Workloads {
     this.#context = context;
     this.#templates = templates;
     this.#queue = new WorkQueue((key) => this.#reconcile(key), { name: 'workloads', clock, log, workers: 8 });
-    pods.onSetChange((key) => this.#wanted.get(key)?.onChange());
+    pods.onSetChange((key) => this.#onPods(key));
     deployments.onChange((key, current, previous) => {
       const workload = this.#wanted.get(key);
       const functionUid = (current ?? previous)?.metadata.labels?.[LABELS.functionUid];
@@ -146,6 +146,17 @@ export class PodWorkloads implements Workloads {
     const written = this.#wanted.get(key)?.written;
     const generation = (deployment: Deployment | undefined) => deployment?.metadata.generation ?? 0;
     return generation(written) > generation(cached) ? written : cached;
+  }
+
+  #onPods(key: string): void {
+    const workload = this.#wanted.get(key);
+    if (!workload) return;
+    // Pods that cannot start may be missing their keys.
+    if (this.#podsOf(key, workload.revision).some((pod) => obstacleOf(pod, this.#context.clock.now()))) {
+      workload.isStale = true;
+      this.#queue.add(key);
+    }
+    workload.onChange();
   }
 
   #onObject(key: string, current?: KubeObject & { spec?: unknown }, previous?: KubeObject & { spec?: unknown }): void {

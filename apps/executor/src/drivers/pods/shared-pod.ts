@@ -7,7 +7,7 @@ import type { Instance } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
 import { FetcherClient } from './fetcher-client.ts';
 import { POD_PROBE_MS, podOwner } from './pod-instance.ts';
-import { causeOfEnd, isLeaving, isStranded, restartsOf } from './pod-state.ts';
+import { causeOfEnd, isExtra, isLeaving, isStranded, restartsOf } from './pod-state.ts';
 
 /**
  * The pod of an Environment with `allowedFunctionsPerContainer: infinite`. It stays in its pool and loads every
@@ -22,10 +22,13 @@ export class SharedPod {
   readonly #shares = new Set<(cause: string) => void>();
   /** By function UID, while it has instances. */
   readonly #loaded = new Map<string, { revisionId: string; instances: number }>();
+  readonly #onUnused: () => void;
   #pod: Stored<Pod>;
+  #loading = 0;
   #isUsable = true;
 
-  constructor(context: ClusterContext, pod: Stored<Pod>, onGone: () => void) {
+  constructor(context: ClusterContext, pod: Stored<Pod>, { onUnused, onGone }: { onUnused(): void; onGone(): void }) {
+    this.#onUnused = onUnused;
     this.#context = context;
     this.#pod = pod;
     this.#restarts = restartsOf(pod);
@@ -40,8 +43,24 @@ export class SharedPod {
     return this.#isUsable;
   }
 
+  get isInUse(): boolean {
+    return this.#shares.size > 0 || this.#loading > 0;
+  }
+
+  get isExtra(): boolean {
+    return isExtra(this.#pod);
+  }
+
   /** Undefined if the pod is no longer to be had. */
-  async load(revision: Revision, signal: AbortSignal): Promise<Instance | undefined> {
+  load(revision: Revision, signal: AbortSignal): Promise<Instance | undefined> {
+    this.#loading++;
+    return this.#load(revision, signal).finally(() => {
+      this.#loading--;
+      this.#releaseIfUnused();
+    });
+  }
+
+  async #load(revision: Revision, signal: AbortSignal): Promise<Instance | undefined> {
     const { uid } = revision.function;
     const known = this.#loaded.get(uid);
     const isLoaded = known?.revisionId === revision.id || (await this.#fetcher.claim(randomUUID(), revision, signal));
@@ -102,6 +121,10 @@ export class SharedPod {
   }
 
   #releaseIfUnused(): void {
-    if (!this.#isUsable && this.#shares.size === 0) void this.#fetcher.release();
+    if (this.isInUse) return;
+    // No Deployment would ever remove it.
+    if (this.isExtra) this.#retire('was stopped');
+    if (!this.#isUsable) void this.#fetcher.release();
+    this.#onUnused();
   }
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   admit,
   describeProblems,
@@ -8,10 +9,11 @@ import {
   functions,
   type KubeObject,
   LABELS,
+  parseQuantity,
   type Resource,
   type Stored,
 } from '@isomer/api';
-import { containerPod, isOwnRuntime, type PodPolicy, runtimePod, UnsafePod } from '@isomer/pod-spec';
+import { containerPod, isOwnRuntime, type PodPolicy, type PodTemplate, runtimePod, UnsafePod } from '@isomer/pod-spec';
 import type { FetcherMode } from '@isomer/protocol/fetcher';
 import { Problem } from '../../problem.ts';
 import {
@@ -19,7 +21,6 @@ import {
   fingerprint,
   runtimeContainers,
   type Template,
-  templateFor,
   termsOf,
 } from '../../revisions/revision.ts';
 import type { TemplateUse } from '../driver.ts';
@@ -45,12 +46,17 @@ function safely<T>(build: () => T): T {
   }
 }
 
-/** A stock runtime has only the variables that it started with, so its pods are good for one set of values. */
-function startsWithVariables(environment: Environment, { spec }: FissionFunction): boolean {
-  const refers = runtimeContainers(environment).some(
-    ({ env, envFrom }) => envFrom?.length || env?.some((each) => each.valueFrom),
+/** Its pods then start with what a Secret or ConfigMap holds, and are good for one set of values. */
+function readsVariables(environment: Environment): boolean {
+  return runtimeContainers(environment).some(
+    ({ env, envFrom }) =>
+      envFrom?.length || env?.some(({ valueFrom }) => valueFrom?.secretKeyRef || valueFrom?.configMapKeyRef),
   );
-  return refers || Boolean(spec.env?.length || spec.envFrom?.length);
+}
+
+/** The operator's pod spec has the last word, so this may not be what was asked for. */
+function enforcedMemory({ spec }: PodTemplate): number | undefined {
+  return parseQuantity(spec.containers[0]?.resources?.limits?.memory ?? 0) || undefined;
 }
 
 /** Says which pod an Environment and a Function make under the operator's policy. */
@@ -69,7 +75,7 @@ export class PodTemplates {
     const plain = this.#plain.get(environment) ?? this.#checked(environment);
     if (!use) return plain;
     check(functions, use.fn);
-    return this.#build(environment, use, plain.pod?.isOwnRuntime);
+    return this.#build(environment, use, plain);
   }
 
   forContainer(fn: Stored<FissionFunction>): ContainerTemplate {
@@ -77,24 +83,26 @@ export class PodTemplates {
     const labels = { ...functionLabels(fn.metadata), [LABELS.executorType]: 'container' };
     const graceSeconds = termsOf(fn).drainSeconds;
     const pod = safely(() => containerPod({ policy: this.#policy, fn, labels, graceSeconds }));
-    return { key: fingerprint(pod), salt: this.#salt, pod };
+    return { key: fingerprint(pod), salt: this.#salt, pod, memoryLimitBytes: enforcedMemory(pod) };
   }
 
   #checked(environment: Stored<Environment>): Template {
     check(environments, environment);
-    const image = runtimeContainers(environment).findLast((container) => container.image)?.image;
-    const template = this.#build(environment, undefined, isOwnRuntime(image ?? environment.spec.runtime.image));
+    const template = this.#build(environment);
     this.#plain.set(environment, template);
     return template;
   }
 
-  #build(environment: Stored<Environment>, use: TemplateUse | undefined, isOwn = false): Template {
+  #build(environment: Stored<Environment>, use?: TemplateUse, plain?: Template): Template {
+    const image = runtimeContainers(environment).findLast((container) => container.image)?.image;
+    const isOwn = isOwnRuntime(image ?? environment.spec.runtime.image);
     const { version, keeparchive, allowedFunctionsPerContainer, terminationGracePeriod } = environment.spec;
     const fn = use?.fn;
     const dedicatedTo = fn && functionSettings(fn).executorType === 'newdeploy' ? fn : undefined;
     const isShared = allowedFunctionsPerContainer === 'infinite' && !isOwn;
     const mode: FetcherMode = dedicatedTo ? 'dedicated' : isShared ? 'shared' : 'pool';
-    const baked = use && !isOwn && startsWithVariables(environment, use.fn) ? use : undefined;
+    // A stock runtime has only the variables that it started with.
+    const baked = !isOwn && (fn?.spec.env?.length || fn?.spec.envFrom?.length) ? use : undefined;
     const drainSeconds = dedicatedTo ? termsOf(dedicatedTo, environment).drainSeconds : terminationGracePeriod;
     const pod = safely(() =>
       runtimePod({
@@ -113,9 +121,14 @@ export class PodTemplates {
         envFrom: baked?.fn.spec.envFrom,
       }),
     );
+    const reads = readsVariables(environment);
+    const startsWith = baked?.variables ?? (reads ? use?.environmentVariables : undefined);
     return {
-      ...templateFor(environment, fn),
-      key: fingerprint([this.#salt, pod, version, Boolean(keeparchive), baked?.variables]),
+      environment,
+      memoryLimitBytes: enforcedMemory(pod),
+      key: fingerprint([this.#salt, pod, version, Boolean(keeparchive), startsWith]),
+      isIncomplete: reads && !use,
+      isCommon: !plain || isDeepStrictEqual(pod.spec, plain.pod?.spec),
       salt: this.#salt,
       pod: { ...pod, mode, isOwnRuntime: isOwn },
     };

@@ -1,0 +1,230 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { aborted, silentLogger } from '@isomer/service';
+import { ManualClock } from '@isomer/service/testing';
+import { afterEach, beforeEach, describe, expect, jest, test } from '@jest/globals';
+import { FetcherClient } from '../src/drivers/pods/fetcher-client.ts';
+import { extraPod, poolName, workloadObjects } from '../src/drivers/pods/objects.ts';
+import { PodDriver } from '../src/drivers/pods/pod-driver.ts';
+import { Capacity } from '../src/fleet/capacity.ts';
+import { Fleets } from '../src/fleets.ts';
+import { Problem } from '../src/problem.ts';
+import { termsOf, withId } from '../src/revisions/revision.ts';
+import { FakeCluster } from './support/fake-cluster.ts';
+import { environment, fn, OWN, policy, STOCK, UID } from './support/objects.ts';
+
+const ROUTER = {};
+
+let [cluster, clock, driver, fleets, sent, claim, release] = [];
+
+beforeEach(async () => {
+  [cluster, clock, sent] = [new FakeCluster(), new ManualClock(), []];
+  claim = jest.spyOn(FetcherClient.prototype, 'claim').mockImplementation(async (_, { code }) => {
+    if (code.sha256 === 'broken') throw new Problem('LoadFailed', 'a syntax error');
+    return true;
+  });
+  release = jest.spyOn(FetcherClient.prototype, 'release').mockResolvedValue();
+  const { client } = cluster;
+  driver = await PodDriver.open({ client, policy, servesNamespace: () => true, clock, log: silentLogger });
+  const routers = {
+    broadcast: (message) => sent.push(message),
+    caughtUp: async () => {},
+    awaitRelease: (_, released) => clock.after(0, released),
+  };
+  const observer = new Proxy({}, { get: () => () => {} });
+  fleets = new Fleets({ driver, routers, observer, clock, capacity: new Capacity(9), inputExists: () => true });
+  await pass();
+});
+
+afterEach(async () => {
+  fleets.stop(0);
+  await driver.close();
+  jest.restoreAllMocks();
+});
+
+/** Lets this much time go by, and the watches and queues run dry. */
+async function pass(ms = 0) {
+  for (const step of [0, ms, 0]) {
+    await clock.advance(step);
+    for (let turn = 0; turn < 10; turn++) await nextTurn();
+  }
+}
+
+function revisionOf(definition, env = environment(), sha256 = 'sound') {
+  const template = driver.templateFor(env, { fn: definition, variables: {}, environmentVariables: {} });
+  const parts = { code: { sha256 }, entryPoint: '', variables: {}, files: [], streaming: false, madeFrom: [] };
+  return withId({ function: definition.metadata, template, ...parts, ...termsOf(definition, env) });
+}
+
+function want(definition, outcome, prewarm = false) {
+  fleets.apply({ fn: definition, inputs: [], outcome }, prewarm);
+  return pass();
+}
+
+function call() {
+  const load = { waiting: 1, longestWaitMs: 0, finished: 0, finishedMs: 0, running: {} };
+  fleets.onMessage(ROUTER, { type: 'load', functionUid: UID, ...load });
+  return pass();
+}
+
+function spare({ template }, suffix) {
+  const { metadata, spec } = extraPod(template, suffix);
+  return { metadata: { ...metadata, labels: { ...metadata.labels, 'pod-template-hash': 'h' } }, spec };
+}
+
+const serving = () => sent.findLast(({ type }) => type === 'instances').serving.map(({ id }) => id);
+const failures = () => sent.filter(({ type }) => type === 'failure');
+const verdict = () => fleets.get('shop/cart').verdict;
+const names = (plural) => cluster.all(plural).map(({ metadata }) => metadata.name);
+const probed = environment(OWN, {
+  runtime: { image: OWN, container: { name: 'node', readinessProbe: { tcpSocket: { port: 1 } } } },
+});
+
+describe('a pool', () => {
+  async function fill(revision, ...suffixes) {
+    driver.setPools([{ template: revision.template, size: suffixes.length }]);
+    const pods = suffixes.map((suffix) => cluster.run(spare(revision, suffix)));
+    await want(fn(), revision);
+    return pods;
+  }
+
+  test.each([
+    ['evicted', (pod) => cluster.evict(pod)],
+    ['deleted', (pod) => cluster.put('pods', pod, 'DELETED')],
+  ])('gives its next spare when one is %s during the claim', async (_, remove) => {
+    const [first, second] = await fill(revisionOf(fn()), 'a', 'b');
+    claim.mockImplementationOnce(async (_id, _revision, signal) => {
+      remove(first);
+      await nextTurn();
+      signal.throwIfAborted();
+      return true;
+    });
+    await call();
+    expect([serving(), failures(), verdict().reason]).toEqual([[second.metadata.name], [], 'Available']);
+  });
+
+  test("gives no spare before its Environment's probe has passed", async () => {
+    const [pod] = await fill(revisionOf(fn(), probed), 'a');
+    await call();
+    expect(claim).not.toHaveBeenCalled();
+    cluster.run(pod, { ready: true });
+    await pass();
+    expect(serving()).toEqual([pod.metadata.name]);
+  });
+
+  test('deletes a pod that it was not allowed to relabel', async () => {
+    jest.spyOn(cluster.client, 'patch').mockRejectedValue(new Error('denied by a policy'));
+    await fill(revisionOf(fn()), 'a');
+    await call();
+    await pass(100);
+    fleets.disband('shop/cart');
+    await pass(100);
+    expect(names('pods')).toEqual([]);
+  });
+});
+
+describe('a shared pod', () => {
+  const infinite = environment(STOCK, { allowedFunctionsPerContainer: 'infinite' });
+
+  test('that belongs to no Deployment goes with its last function', async () => {
+    driver.setPools([]);
+    await want(fn(), revisionOf(fn(), infinite), true);
+    expect([serving().length, names('pods').length]).toEqual([1, 1]);
+    fleets.disband('shop/cart');
+    await pass(100);
+    expect(names('pods')).toEqual([]);
+  });
+
+  test('keeps its Deployment until its last function has moved on', async () => {
+    const revision = revisionOf(fn({ idletimeout: 3600 }), infinite);
+    driver.setPools([{ template: revision.template, size: 1 }]);
+    cluster.run(spare(revision, 'a'));
+    await want(fn({ idletimeout: 3600 }), revision, true);
+    driver.setPools([]);
+    await pass(20_000);
+    expect(names('deployments')).toEqual([poolName(revision.template)]);
+    fleets.disband('shop/cart');
+    await pass(100);
+    expect(names('deployments')).toEqual([]);
+  });
+});
+
+describe('a newdeploy function', () => {
+  const deployed = (MinScale, spec) => fn(spec, { ExecutorType: 'newdeploy', MinScale, MaxScale: 1 });
+
+  /** As its Deployment would make it now. */
+  async function startPod(name, status) {
+    const { metadata, spec } = cluster.all('deployments')[0].spec.template;
+    const pod = cluster.run({ metadata: { ...metadata, name, namespace: 'shop' }, spec }, status);
+    await pass();
+    return pod;
+  }
+
+  test('does not adopt a look-alike from another namespace', async () => {
+    const revision = revisionOf(deployed(1));
+    const { metadata, spec } = workloadObjects(deployed(1), revision).deployment.spec.template;
+    for (const namespace of ['other', 'shop'])
+      cluster.run({ metadata: { ...metadata, name: `in-${namespace}`, namespace }, spec }, { ready: true });
+    await pass();
+    await want(deployed(1), revision);
+    expect(serving()).toEqual(['in-shop']);
+  });
+
+  test("serves only while its Environment's probe passes, and keeps the pod meanwhile", async () => {
+    await want(deployed(1), revisionOf(deployed(1), probed));
+    const pod = await startPod('a');
+    expect([claim.mock.calls.length, verdict()]).toEqual([1, undefined]);
+    for (const ready of [true, false, true]) {
+      cluster.run(pod, { ready });
+      await pass(2000);
+      expect([serving(), names('pods')]).toEqual([ready ? ['a'] : [], ['a']]);
+    }
+  });
+
+  test('says so if that probe never passes', async () => {
+    await want(deployed(1), revisionOf(deployed(1), probed));
+    await startPod('a');
+    await pass(121_000);
+    expect(verdict()).toMatchObject({ ready: false, message: expect.stringContaining('probes did not pass') });
+  });
+
+  test('is not blamed for a pod that is scaled in while it loads', async () => {
+    await want(deployed(1), revisionOf(deployed(1)));
+    claim.mockImplementationOnce(async () => !cluster.evict(cluster.all('pods')[0]));
+    await startPod('a');
+    await call();
+    expect([failures(), verdict()]).toEqual([[], undefined]);
+  });
+
+  test('keeps a pod that is loading, unreleased, when the executor stops', async () => {
+    await want(deployed(1), revisionOf(deployed(1)));
+    claim.mockImplementationOnce((_id, _revision, signal) => aborted(signal).then(() => signal.throwIfAborted()));
+    await startPod('a');
+    fleets.stop(0);
+    await pass();
+    expect([claim.mock.calls.length, release.mock.calls, names('pods')]).toEqual([1, [], ['a']]);
+  });
+
+  test('comes back from zero on the old code while the new cannot load, and then tries the new again', async () => {
+    const definition = deployed(0, { idletimeout: 1 });
+    await want(definition, revisionOf(definition));
+    await startPod('old');
+    await want(definition, revisionOf(definition, environment(), 'broken'));
+    await startPod('broken');
+    const template = () => cluster.all('deployments')[0].spec.template;
+    const broken = template();
+    await pass(2000);
+    await pass(6000);
+    expect([cluster.all('deployments')[0].spec.replicas, names('pods')]).toEqual([0, []]);
+    await call();
+    await startPod('woken');
+    expect([serving(), failures(), verdict().reason]).toEqual([['woken'], [], 'LoadFailed']);
+    expect(template()).toEqual(broken);
+  });
+
+  test('gets its keys back when a pod cannot start without them', async () => {
+    await want(deployed(1), revisionOf(deployed(1)));
+    cluster.put('secrets', cluster.all('secrets')[0], 'DELETED');
+    await startPod('a', { state: { waiting: { reason: 'CreateContainerConfigError' } } });
+    expect(names('secrets')).toEqual(['fission-internal-auth-keys']);
+  });
+});
