@@ -5,9 +5,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { listLibraries } from '../../infra/artifacts.js';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
-const LIBRARIES = ['hmac-auth', 'http-mux', 'k8s-conditions', 'retry-transport'];
+const LIBRARIES = listLibraries().map(({ name }) => name);
 const INSTALL_TIMEOUT_MS = 300_000;
 
 let scratch: string;
