@@ -97,11 +97,11 @@ function* changesBelow(path, value) {
 }
 
 /** Seeded picks among all the single changes to the kind's full sample. */
-export function nearMisses(kind, share) {
+export async function nearMisses(kind, share) {
   const full = JSON.stringify(sample(kind, fullSamples[kind]).spec);
   const all = Object.entries(JSON.parse(full)).flatMap(([key, value]) => [...changesBelow(`spec.${key}`, value)]);
   const size = Math.ceil(all.length * share);
-  const [picked] = fc.sample(fc.subarray(all, { minLength: size, maxLength: size }), 1);
+  const [picked] = await fc.sample(fc.subarray(all, { minLength: size, maxLength: size }), { numRuns: 1 });
   return picked.map((change) => ({ change, object: sample(kind, { spec: JSON.parse(full), ...change }) }));
 }
 
