@@ -10,7 +10,7 @@ import { eventually } from '../support/patience.ts';
 import { literal, readiness } from '../support/resources.ts';
 import { useStage } from '../support/stage.ts';
 import { call, distinct, failed, underLoad } from '../support/traffic.ts';
-import { workloadObjects } from '../support/workloads.ts';
+import { isStaying, workloadObjects } from '../support/workloads.ts';
 import {
   apply,
   awaitRollout,
@@ -127,7 +127,12 @@ const expectNoOrphan = () =>
   eventually(async () => {
     const found = await t.client.list(pods, { namespace: t.namespace, metadataOnly: true });
     const known = (await t.instances()).map(({ name }) => name);
-    expect(found.map(({ metadata }) => metadata.name).sort()).toEqual(known.sort());
+    expect(
+      found
+        .filter(isStaying)
+        .map(({ metadata }) => metadata.name)
+        .sort(),
+    ).toEqual(known.sort());
   });
 
 const scaleExecutor = (replicas) => platform('scale', 'deployment/executor', `--replicas=${replicas}`);

@@ -2,6 +2,7 @@
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { eventually } from '../support/patience.ts';
 import { call } from '../support/traffic.ts';
+import { isStaying } from '../support/workloads.ts';
 import { CHECKOUT, get, kubectl, routerUrl } from './support/index.ts';
 
 jest.setTimeout(240_000);
@@ -12,7 +13,9 @@ const FILES = ['examples/manifests/hello.yaml', 'e2e/cluster/manifests/greeter.y
 const FUNCTIONS = ['hello-manifest', 'greeter-poolmgr', 'greeter-newdeploy'];
 const inDefault = (...args) => kubectl('--namespace=default', ...args);
 const namesOf = async (kinds, selector) =>
-  (await get(kinds, '--namespace=default', '--selector', selector)).items.map(({ metadata }) => metadata.name);
+  (await get(kinds, '--namespace=default', '--selector', selector)).items
+    .filter(isStaying)
+    .map(({ metadata }) => metadata.name);
 let router;
 
 /** Its first answer. Only the wait for the route to reach the router is allowed for. */

@@ -122,6 +122,31 @@ describe('a pool', () => {
   });
 });
 
+describe.each(['poolmgr', 'newdeploy'])('a Deployment of %s that is deleted', (ExecutorType) => {
+  const definition = fn({}, { ExecutorType, MaxScale: 1 });
+
+  beforeEach(async () => {
+    const revision = revisionOf(definition);
+    driver.setPools(ExecutorType === 'poolmgr' ? [{ template: revision.template, size: 1 }] : []);
+    await want(definition, revision);
+    cluster.put('deployments', cluster.all('deployments')[0], 'DELETED');
+    await pass(100);
+  });
+
+  test('is made again', async () => {
+    await pass(1000);
+    expect(names('deployments')).toHaveLength(1);
+  });
+
+  test('is not, if its owner turns out to have gone', async () => {
+    expect(names('deployments')).toEqual([]);
+    fleets.disband('shop/cart');
+    driver.setPools([]);
+    await pass(1000);
+    expect(names('deployments')).toEqual([]);
+  });
+});
+
 describe('a shared pod', () => {
   const infinite = environment(STOCK, { allowedFunctionsPerContainer: 'infinite' });
 

@@ -7,7 +7,7 @@ import { causeOfEnd, commonObstacle, isStranded, obstacleOf } from '../src/drive
 import { PodTemplates } from '../src/drivers/pods/templates.ts';
 import { planPools } from '../src/pool-plan.ts';
 import { termsOf, withId } from '../src/revisions/revision.ts';
-import { environment, fn, OWN, policy, STOCK, UID } from './support/objects.ts';
+import { environment, fn, OWN, policy, STOCK } from './support/objects.ts';
 
 const templates = new PodTemplates(policy, 'salt');
 

@@ -75,12 +75,21 @@ export async function restart(...deployments: string[]): Promise<void> {
   await awaitRollout(...deployments);
 }
 
+/** One that is being replaced goes on leading, with its old settings, until it stops. */
+async function awaitOldExecutors(): Promise<void> {
+  const { items } = await get('pods', '--namespace', PLATFORM_NAMESPACE, '--selector=svc=executor');
+  const old = items.filter(({ metadata }) => metadata.deletionTimestamp).map(({ metadata }) => `pod/${metadata.name}`);
+  if (old.length > 0)
+    await kubectl('wait', '--for=delete', ...old, '--namespace', PLATFORM_NAMESPACE, '--timeout=100s');
+}
+
 /** Upgrades the release with these values over its present ones. Resolves, once rolled out, to what undoes that. */
 export async function upgrade(values: object = {}): Promise<() => Promise<void>> {
   const before = await helm('get', 'values', RELEASE, '--namespace', PLATFORM_NAMESPACE, '--output=json');
   const install = async (mode: string, input: string) => {
     await run('helm', ['upgrade', RELEASE, CHART, '--namespace', PLATFORM_NAMESPACE, mode, '--values=-'], { input });
     await awaitRollout();
+    await awaitOldExecutors();
   };
   const undo = () => install('--reset-values', before);
   try {

@@ -50,6 +50,9 @@ export function functionLabels({ name, namespace, uid }: Revision['function']): 
   return { [LABELS.functionName]: labelValue(name), [LABELS.functionNamespace]: namespace, [LABELS.functionUid]: uid };
 }
 
+/** An object goes when its owner does, and its watch may be the first to say so. It is made again only after this. */
+export const REPAIR_DELAY_MS = 1000;
+
 export function ownedBy(kind: 'Environment' | 'Function', { name, uid }: { name: string; uid: string }) {
   return [{ apiVersion: 'fission.io/v1', kind, name, uid }] satisfies OwnerReference[];
 }

@@ -7,7 +7,7 @@ import { Problem } from '../../problem.ts';
 import type { Template } from '../../revisions/revision.ts';
 import type { Pool } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
-import { FIELD_MANAGER, MANAGED_LABEL, SHARED_LABEL } from './marks.ts';
+import { FIELD_MANAGER, MANAGED_LABEL, REPAIR_DELAY_MS, SHARED_LABEL } from './marks.ts';
 import { extraPod, poolDeployment, poolName } from './objects.ts';
 import { setKey } from './pod-registry.ts';
 import {
@@ -54,6 +54,7 @@ export class PodPools {
   readonly #queue: WorkQueue;
   readonly #demands = new Map<string, Demand>();
   readonly #settledAt: number;
+  readonly #justDeleted = new Set<string>();
   /** Undefined until the first plan: before it, nothing says that a pool is unwanted. */
   #planned: Map<string, Pool> | undefined;
 
@@ -68,7 +69,10 @@ export class PodPools {
     });
     deployments.onChange((key, current, previous) => {
       const deployment = current ?? previous;
-      if (deployment && isPool(deployment)) this.#queue.add(key);
+      if (!deployment || !isPool(deployment)) return;
+      if (current || !this.#planned?.has(key)) return this.#queue.add(key);
+      this.#justDeleted.add(key);
+      clock.after(REPAIR_DELAY_MS, () => this.#justDeleted.delete(key) && this.#queue.add(key));
     });
   }
 
@@ -168,6 +172,7 @@ export class PodPools {
       else if (existing) await client.delete(deployments, existing.metadata);
       return;
     }
+    if (this.#justDeleted.has(key)) return;
     const { namespace } = pool.template.environment.metadata;
     // Pods that cannot start may be missing their keys.
     const isSettled = existing && size === replicas;

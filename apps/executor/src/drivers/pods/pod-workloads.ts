@@ -13,7 +13,7 @@ import {
 } from '../../revisions/revision.ts';
 import type { WorkloadState, Workloads } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
-import { FIELD_MANAGER, recordOn, SET_LABEL } from './marks.ts';
+import { FIELD_MANAGER, REPAIR_DELAY_MS, recordOn, SET_LABEL } from './marks.ts';
 import { workloadName, workloadObjects } from './objects.ts';
 import { setKey } from './pod-registry.ts';
 import { commonObstacle, hasEnded, isClaimable, isLeaving, isReady, obstacleOf, refusalOf } from './pod-state.ts';
@@ -163,7 +163,7 @@ export class PodWorkloads implements Workloads {
     const workload = this.#wanted.get(key);
     if (!workload || !previous || isDeepStrictEqual(current?.spec, previous.spec)) return;
     workload.isStale = true;
-    this.#queue.add(key);
+    this.#queue.addAfter(key, current ? 0 : REPAIR_DELAY_MS);
   }
 
   async #reconcile(key: string): Promise<void> {
