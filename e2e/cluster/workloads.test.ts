@@ -44,7 +44,7 @@ scenario.each(TYPES)(
       scaleTargetRef: { kind: 'Deployment', name: deployment.metadata.name },
       minReplicas: 1,
       maxReplicas: 3,
-      metrics: [{ resource: { name: 'cpu', target: { averageUtilization: 60 } } }],
+      metrics: [{ containerResource: { name: 'cpu', target: { averageUtilization: 60 } } }],
     });
     const [first] = await podNames(fn);
     expect(distinct(await fn.callEach())).toEqual([first]);

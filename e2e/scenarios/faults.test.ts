@@ -112,10 +112,11 @@ describe('with a short timeout', () => {
   scenario('an endless loop is a 504, and its instance is replaced', async () => {
     const code = running(`while (query.spin); return ${INSTANCE_ID}`);
     const fn = await deploy('spinner', code, { functionTimeout: 5, concurrency: 1 });
-    const stuck = (await fn.call()).text;
-    const timedOut = await fn.call('?spin=1');
+    const url = fn.nextUrl(); // Other routers hear of the timeout a moment after its caller.
+    const stuck = (await call(url)).text;
+    const timedOut = await call(`${url}?spin=1`);
     expect([timedOut.status, reasonOf(timedOut)]).toEqual([504, 'function_timeout']);
-    const next = await fn.call();
+    const next = await call(url);
     expect([next.status, next.text === stuck]).toEqual([200, false]);
     await platformSays(fn, expect.stringContaining('endless loop'));
     await t.ended([stuck]);
@@ -126,10 +127,11 @@ describe('with a short timeout', () => {
     const fn = await deploy('forsaken', code, { functionTimeout: 5 });
     const stuck = (await fn.call()).text;
     const caller = new AbortController();
-    void fn.call('?spin=1', { signal: caller.signal });
+    const url = fn.nextUrl();
+    void call(`${url}?spin=1`, { signal: caller.signal });
     await eventually(async () => expect((await fn.logs())[0].text).toBe('spinning'));
     caller.abort();
-    expect((await fn.call()).status).toBe(200);
+    expect((await call(url)).status).toBe(200);
     await t.ended([stuck]);
   });
 

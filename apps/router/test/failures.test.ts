@@ -139,6 +139,21 @@ test.each([
   expect([reply.status, reply.json().reason, runs]).toEqual([500, 'function_error', 1]);
 });
 
+test.each([
+  ['before its receipt is tried again', false, 200],
+  ['after its receipt is not', true, 500],
+])('a call whose runtime dies %s', async (_, admits, status) => {
+  let arrivals = 0;
+  const handle = (req, res) => {
+    if (arrivals++ > 0) return echo(req, res);
+    if (admits && req.headers['x-isomer-receipt']) res.writeContinue();
+    req.socket.destroySoon();
+  };
+  await h.serve({ relativeurl: `/receipt-${admits}` }, handle, {}, { refuses: true });
+  const reply = await h.call(`/receipt-${admits}`, { method: 'POST', body: 'once' });
+  expect([reply.status, arrivals]).toEqual([status, admits ? 1 : 2]);
+});
+
 test("bytes after a response are never taken for the next call's", async () => {
   const reply = (body) => `HTTP/1.1 200 OK\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
   await h.serve(

@@ -96,6 +96,16 @@ test('a doubted instance gets no calls until the executor vouches for it', () =>
   expect(seatOf(next)).toBe('a');
 });
 
+test('nor does one that another router doubts', () => {
+  const { queue, call } = setUp();
+  queue.slots.set([address('a')]);
+  queue.slots.doubt('a', 0);
+  const next = call();
+  expect(seatOf(next)).toBeUndefined();
+  queue.slots.vouch('a');
+  expect(seatOf(next)).toBe('a');
+});
+
 test('a once-only instance gets one call', () => {
   const { queue, call, sent } = setUp();
   queue.slots.set([address('a', 1, true)]);

@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import {
   CONTROL_HEADER,
   PROBE_PATH,
+  RECEIPT_HEADER,
   type Refusal,
   SPECIALIZE_V1_PATH,
   SPECIALIZE_V2_PATH,
@@ -84,8 +85,9 @@ export class RuntimeServer {
       response.status(204).end();
     } else {
       const admitted = this.#admit(request);
-      if (typeof admitted === 'string') refuse(response, admitted);
-      else serveCall(admitted, request, response);
+      if (typeof admitted === 'string') return refuse(response, admitted);
+      if (request.headers[RECEIPT_HEADER]) response.writeContinue();
+      serveCall(admitted, request, response);
     }
   }
 

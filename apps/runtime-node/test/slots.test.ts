@@ -53,6 +53,18 @@ describe('slots', () => {
     await eventually(() => expect(admitted.text).toMatch(/ok$/));
   });
 
+  test('a receipt is given for a call that gets one, and for no other', async () => {
+    const runtime = await start();
+    const [admitted, refused] = [runtime.wire(), runtime.wire()];
+    const head = 'POST / HTTP/1.1\r\nhost: a\r\nx-isomer-receipt: 1\r\ncontent-length: 1\r\n\r\n';
+    admitted.write(head);
+    await eventually(() => expect(admitted.text).toMatch(/^HTTP\/1.1 100 /));
+    refused.write(`${head}a`);
+    await eventually(() => expect(refused.text).toMatch(/^HTTP\/1.1 503 /));
+    admitted.write('a');
+    await eventually(() => expect(admitted.text).toMatch(/ok$/));
+  });
+
   test('one is free as soon as the caller has the whole answer', async () => {
     const runtime = await start();
     for (let turn = 0; turn < 300; turn++) expect(outcome(await runtime.call())).toBe(200);

@@ -67,6 +67,13 @@ const executorMessage = z.discriminatedUnion('type', [
   }),
   /** No instance is coming, so waiting calls should fail. */
   z.object({ type: z.literal('failure'), functionUid: z.string(), message: z.string() }),
+  /** A router has doubted the instance. None is to use it before `vouch`, or before `patienceMs` and a probe have passed. */
+  z.object({
+    type: z.literal('doubted'),
+    functionUid: z.string(),
+    instanceId: z.string(),
+    patienceMs: z.number().min(0),
+  }),
   /** The doubted instance is well. */
   z.object({ type: z.literal('vouch'), functionUid: z.string(), instanceId: z.string() }),
   /** Ends the `instances` messages that open a link: a function that had none has no instances. */

@@ -63,5 +63,11 @@ export const FUNCTION_UID_HEADER = 'x-fission-function-uid';
  */
 export const REFUSED_HEADER = 'x-isomer-refused';
 
+/**
+ * Asks a runtime to send `100 Continue` as soon as it admits the call, which comes with its whole body. If the
+ * connection breaks without one, the router takes it that the call did not start.
+ */
+export const RECEIPT_HEADER = 'x-isomer-receipt';
+
 /** `busy`: every slot is taken. `gone`: it is stopping, has had its one call, or holds another function or none. */
 export type Refusal = 'busy' | 'gone';

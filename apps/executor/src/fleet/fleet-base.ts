@@ -116,9 +116,10 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
 
   onDoubt(member: Member, patienceMs: number): void {
     const { clock, routers } = this.context;
+    const which = { functionUid: this.fn.metadata.uid, instanceId: member.instance.id };
+    routers.broadcast({ type: 'doubted', ...which, patienceMs });
     member.examine(patienceMs, clock, (responsive) => {
-      const instanceId = member.instance.id;
-      if (responsive) return routers.broadcast({ type: 'vouch', functionUid: this.fn.metadata.uid, instanceId });
+      if (responsive) return routers.broadcast({ type: 'vouch', ...which });
       if (!this.roster.has(member)) return;
       this.roster.exchange([], [member], 'unresponsive');
       if (member.state === 'stopping') member.instance.stop(0);

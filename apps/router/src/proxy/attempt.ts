@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { Writable } from 'node:stream';
-import { REFUSED_HEADER } from '@isomer/protocol/runtime';
+import { RECEIPT_HEADER, REFUSED_HEADER } from '@isomer/protocol/runtime';
 import { type Failure, failures } from '../failures.ts';
 import type { Instance } from '../queue/instance.ts';
 import type { SlotOutcome } from '../queue/slots.ts';
@@ -19,6 +19,7 @@ const MAX_STRING_CHUNK_BYTES = 4096;
 /** A WebSocket has no idle limit, so only TCP can find out that its caller has vanished with a slot. */
 const TUNNEL_PROBE_MS = 60_000;
 
+const RECEIPT_LINES = `${RECEIPT_HEADER}: 1\r\n\r\n`;
 const UPGRADE_LINES = 'Connection: Upgrade\r\nUpgrade: websocket\r\n';
 
 /** `end(chunk)` follows the chunk with an empty one, which turns a plain write into a dearer vectored one. */
@@ -41,6 +42,8 @@ export class Attempt implements Exchange {
   #phase: 'asked' | 'refused' | 'head-held' | 'relaying' | 'tunnel' | 'over' = 'asked';
   #refusal: string | undefined;
   #requestSent = true;
+  /** The runtime is to say when it admits the call, and has not. */
+  #awaitsReceipt = false;
   #awaitsContinue: StreamedBody | undefined;
   #stopUpload: (() => void) | undefined;
   #paused = false;
@@ -59,7 +62,12 @@ export class Attempt implements Exchange {
     const connection = this.#connection;
     const framing = isUpgrade ? UPGRADE_LINES : framingHeader(body, method);
     const head = this.#call.head + this.#instance.hostHeader + framing;
-    if (!body || Buffer.isBuffer(body)) return connection.send(this, method, isUpgrade, `${head}\r\n`, body);
+    if (!body || Buffer.isBuffer(body)) {
+      // Another router's call may be about to kill the instance. A receipt costs a packet, so it is not always asked for.
+      const { address, isContended } = this.#instance;
+      this.#awaitsReceipt = address.refuses && !isUpgrade && (isContended || connection.isNew);
+      return connection.send(this, method, isUpgrade, head + (this.#awaitsReceipt ? RECEIPT_LINES : '\r\n'), body);
+    }
 
     // A body that can be read only once is not touched until the instance has taken the call.
     this.#requestSent = false;
@@ -77,6 +85,7 @@ export class Attempt implements Exchange {
   onContinue(): void {
     const body = this.#awaitsContinue;
     this.#awaitsContinue = undefined;
+    this.#awaitsReceipt = false;
     if (body) this.#upload(body);
   }
 
@@ -135,10 +144,13 @@ export class Attempt implements Exchange {
 
   onFailure(failure: ConnectionFailure, detail: string): void {
     if (this.#phase === 'refused') return this.#turnedAway(false);
+    const wasNotAdmitted = this.#phase === 'asked' && (this.#awaitsReceipt || this.#awaitsContinue !== undefined);
     this.#end(failure === 'malformed' ? 'answered' : 'faulty', false);
     if (failure === 'refused') return this.#call.retry(failures.connectionRefused(detail));
     if (failure === 'unreachable') return this.#call.retry(failures.dialError(detail));
-    this.#call.fail(failures.functionError(`The call to the instance failed: ${detail}.`));
+    const broke = failures.functionError(`The call to the instance failed: ${detail}.`);
+    if (failure === 'broken' && wasNotAdmitted) this.#call.retry(broke);
+    else this.#call.fail(broke);
   }
 
   onDeadline(failure: Failure): void {

@@ -52,6 +52,7 @@ export class InstanceDirectory implements LinkListener {
       return;
     }
     const queue = this.#functions.queueOf(message.functionUid);
+    if (message.type === 'doubted') return queue?.slots.doubt(message.instanceId, message.patienceMs);
     if (message.type === 'vouch') return queue?.slots.vouch(message.instanceId);
     if (message.type === 'failure') return queue?.failWaiting(failures.specializationFailed(message.message));
 

@@ -15,6 +15,8 @@ export class Instance {
   paused: 'busy' | 'doubted' | undefined;
   /** Calls in a row that it did not take. */
   misses = 0;
+  /** It has turned a call away as busy, so our calls may reach it while another router's fill it. */
+  isContended = false;
   /** Has had its one call. */
   spent = false;
   /** The executor waits to hear that this router has let go of it. */

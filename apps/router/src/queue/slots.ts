@@ -103,6 +103,12 @@ export class Slots {
     this.#onFree();
   }
 
+  /** Another router got no answer from it. */
+  doubt(instanceId: string, patienceMs: number): void {
+    const instance = this.#known.get(instanceId);
+    if (instance && instance.paused !== 'doubted') this.#pause(instance, 'doubted', patienceMs + VERDICT_MS);
+  }
+
   vouch(instanceId: string): void {
     const instance = this.#known.get(instanceId);
     if (instance?.paused !== 'doubted') return;
@@ -135,6 +141,7 @@ export class Slots {
 
   #setAside(instance: Instance, outcome: Exclude<SlotOutcome, 'answered'>): void {
     if (outcome === 'busy') {
+      instance.isContended = true;
       if (!instance.paused) this.#pause(instance, 'busy', backoffDelay(++instance.misses, BUSY_BACKOFF));
       return;
     }

@@ -51,6 +51,10 @@ export class Connection implements ResponseEvents {
     return !this.socket.destroyed;
   }
 
+  get isNew(): boolean {
+    return this.#exchanges === 0;
+  }
+
   /** Sends a request. The caller writes a streamed body to `socket` itself, but not before `whenSent`. */
   send(exchange: Exchange, method: string, upgrade: boolean, head: string, body?: Buffer): void {
     this.#exchange = exchange;

@@ -19,6 +19,8 @@ const CAUSE_WAIT_MS = 5000;
 const DEPLOYMENT_WAIT_MS = 5000;
 /** A stock runtime has no work left once its calls have ended, and may ignore SIGTERM. */
 const STOCK_GRACE_MS = 1000;
+/** Of the output of code that ends while loading, for the function's status. */
+const LAST_LINES = 10;
 
 export function podOwner({ metadata: { name, uid } }: Stored<Pod>): OwnerReference {
   return { apiVersion: 'v1', kind: 'Pod', name, uid };
@@ -39,6 +41,7 @@ export class PodInstance implements Instance {
   /** A container function has none. Kubernetes restarts its container, and its readiness is all that we know of it. */
   readonly #fetcher: FetcherClient | undefined;
   readonly #log: PodLog;
+  readonly #lastLines: string[] = [];
   readonly #ending = Promise.withResolvers<string>();
   readonly #leaving = Promise.withResolvers<void>();
   readonly #over = new AbortController();
@@ -46,6 +49,7 @@ export class PodInstance implements Instance {
   #pod: Stored<Pod>;
   #isStopping = false;
   #endedBy: string | undefined;
+  #lastReading: Promise<void> | undefined;
   #hasCrashed = false;
   #hasPassedProbes = false;
   readonly #probesPassed = Promise.withResolvers<void>();
@@ -65,7 +69,10 @@ export class PodInstance implements Instance {
     this.#record = record;
     this.#pod = pod;
     this.#fetcher = isContainer ? undefined : new FetcherClient(pod, keys.fetcherKeys(namespace), clock);
-    this.#log = new PodLog(client, pod, (text, printedAt) => output(this.id, 'stdout', text, printedAt));
+    this.#log = new PodLog(client, pod, (text, printedAt) => {
+      if (text.trim() && this.#lastLines.push(text) > LAST_LINES) this.#lastLines.shift();
+      output(this.id, 'stdout', text, printedAt);
+    });
     this.#letGo = pods.hold(pod, (latest) => this.#onChange(latest));
     queueMicrotask(() => this.#onChange(pods.latest(pod)));
   }
@@ -157,8 +164,11 @@ export class PodInstance implements Instance {
       const cancel = this.#context.clock.after(CAUSE_WAIT_MS, waited.resolve);
       await waited.promise.finally(cancel);
     }
-    if (!signal.aborted && this.#over.signal.aborted)
-      return new Problem('LoadFailed', `The instance ${await this.ended} while loading the code.`);
+    if (!signal.aborted && this.#over.signal.aborted) {
+      const message = `The instance ${await this.ended} while loading the code.`;
+      await this.#lastReading;
+      return new Problem('LoadFailed', [message, ...this.#lastLines].join('\n'));
+    }
     await this.#log.catchUp();
     this.stop(0);
     return error;
@@ -201,7 +211,8 @@ export class PodInstance implements Instance {
     this.#over.abort();
     this.#ending.resolve(cause);
     if (!this.#fetcher && !this.#isStopping) this.#letGo();
-    if (hasCrashed) await this.#log.catchUpWithEnded();
+    if (hasCrashed) this.#lastReading = this.#log.catchUpWithEnded();
+    await this.#lastReading;
     // A restarted runtime has lost its code, and has been in a tenant's hands.
     if (!this.#fetcher || this.#isStopping || !pods.latest(this.#pod)) return;
     await this.#fetcher.release();
