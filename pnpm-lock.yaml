@@ -350,6 +350,9 @@ importers:
       hono:
         specifier: 'catalog:'
         version: 5.0.3
+      lru-cache:
+        specifier: ^11.6.6
+        version: 11.6.6
       ws:
         specifier: 'catalog:'
         version: 8.23.4

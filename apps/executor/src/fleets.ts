@@ -1,6 +1,6 @@
 import { functionSettings, objectKey } from '@isomer/api';
 import type { InstanceSummary } from '@isomer/protocol/executor-api';
-import type { ExecutorMessage } from '@isomer/protocol/link';
+import type { ExecutorMessage, LoadReport } from '@isomer/protocol/link';
 import type { FleetContext } from './fleet/context.ts';
 import { Fleet } from './fleet/fleet.ts';
 import type { FleetBase } from './fleet/fleet-base.ts';
@@ -9,6 +9,9 @@ import { WorkloadFleet } from './fleet/workload-fleet.ts';
 import { isProblem } from './problem.ts';
 import type { Resolution } from './revisions/resolver.ts';
 import type { LinkHandler } from './router-links.ts';
+
+/** A router with waiting calls reports several times in this, so an older report is of calls that have gone. */
+const EARLY_REPORT_MS = 100;
 
 const SHOWN_AS = { standby: 'starting', serving: 'serving', draining: 'draining', stopping: 'draining' } as const;
 
@@ -33,6 +36,8 @@ export class Fleets implements LinkHandler {
   readonly #byKey = new Map<string, FleetBase>();
   /** Includes deleted functions, until their instances have ended. */
   readonly #byUid = new Map<string, FleetBase>();
+  /** Each router's last report on a function that was still being resolved. It spares a first call the wait for the next. */
+  readonly #early = new Map<object, { report: LoadReport; at: number }>();
 
   constructor(context: FleetContext) {
     this.#context = context;
@@ -52,6 +57,11 @@ export class Fleets implements LinkHandler {
     this.#byKey.set(key, fleet);
     this.#byUid.set(resolution.fn.metadata.uid, fleet);
     fleet.update(resolution, prewarm);
+    for (const [router, { report, at }] of this.#early) {
+      if (report.functionUid !== resolution.fn.metadata.uid) continue;
+      this.#early.delete(router);
+      if (this.#context.clock.now() - at < EARLY_REPORT_MS) fleet.onLoad(router, report);
+    }
   }
 
   disband(key: string): void {
@@ -87,9 +97,12 @@ export class Fleets implements LinkHandler {
   }
 
   onMessage(router: object, message: Parameters<LinkHandler['onMessage']>[1]): void {
-    // A report on a function that is still being resolved can be dropped: waiting calls are reported again and again.
     const fleet = this.#byUid.get(message.functionUid);
-    if (message.type === 'load') return fleet?.onLoad(router, message);
+    if (message.type === 'load') {
+      if (fleet) fleet.onLoad(router, message);
+      else this.#early.set(router, { report: message, at: this.#context.clock.now() });
+      return;
+    }
     const member = fleet?.roster.get(message.instanceId);
     if (!fleet || !member) return;
     if (message.type === 'spent') fleet.onSpent(member);
@@ -97,6 +110,7 @@ export class Fleets implements LinkHandler {
   }
 
   onRouterGone(router: object): void {
+    this.#early.delete(router);
     for (const { load } of this.#byUid.values()) load.forget(router);
   }
 

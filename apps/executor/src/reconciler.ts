@@ -3,6 +3,7 @@ import {
   environments,
   type FissionFunction,
   functions,
+  type KubeObject,
   objectKey,
   packages,
   type Stored,
@@ -18,8 +19,10 @@ import type { Fleets } from './fleets.ts';
 import { wantsPrewarm, writeFunctionStatus } from './function-status.ts';
 import { writePackageStatus } from './package-status.ts';
 import { planPools } from './pool-plan.ts';
+import { DataCache } from './revisions/data-cache.ts';
 import { PackageCode } from './revisions/package-code.ts';
 import { type ResolverDeps, resolve } from './revisions/resolver.ts';
+import type { DataKind } from './revisions/variables.ts';
 import { WRITE_DELAY_MS } from './slice-publisher.ts';
 
 export interface ReconcilerDeps extends ServiceContext {
@@ -47,6 +50,7 @@ export class Reconciler {
   readonly #deps: ReconcilerDeps;
   readonly #resolver: ResolverDeps;
   readonly #functions: WatchCache<FissionFunction>;
+  readonly #dataNames: Record<DataKind, WatchCache<KubeObject>>;
   readonly #queues: Record<'functions' | 'functionStatus' | 'packageStatus' | 'pools' | 'finalizers', WorkQueue>;
   /** Function keys by `Kind namespace/name` of what they read, and the reverse. */
   readonly #readers = new MultiMap<string>();
@@ -61,8 +65,15 @@ export class Reconciler {
       new WorkQueue(reconcile, { name, log, clock, workers: 4 });
     this.#deps = deps;
     this.#functions = new WatchCache(client, functions, { log, clock, servesNamespace });
+    // Only the Secrets and ConfigMaps that functions name are read; of the rest, it is enough to hear that they changed.
+    const namesOnly = { log, clock, servesNamespace, metadataOnly: true };
+    this.#dataNames = {
+      Secret: new WatchCache<KubeObject>(client, secrets, namesOnly),
+      ConfigMap: new WatchCache<KubeObject>(client, configMaps, namesOnly),
+    };
     this.#resolver = {
       client,
+      data: new DataCache(client, this.#dataNames),
       environments: new WatchCache(client, environments, { log, clock, servesNamespace }),
       packages: new WatchCache(client, packages, { log, clock, servesNamespace }),
       packageCode: new PackageCode({
@@ -84,11 +95,8 @@ export class Reconciler {
   }
 
   async start(): Promise<void> {
-    const { client, servesNamespace, log, clock } = this.#deps;
     const { signal } = this.#watching;
-    // Only the Secrets and ConfigMaps that functions name are read; of the rest, it is enough to hear that they changed.
-    const secretNames = new WatchCache(client, secrets, { log, clock, servesNamespace, metadataOnly: true });
-    const configMapNames = new WatchCache(client, configMaps, { log, clock, servesNamespace, metadataOnly: true });
+    const { Secret: secretNames, ConfigMap: configMapNames } = this.#dataNames;
     secretNames.onChange((key) => this.#changed('Secret', key));
     secretNames.onChange((key) => this.#resolver.packageCode.secretChanged(key));
     configMapNames.onChange((key) => this.#changed('ConfigMap', key));

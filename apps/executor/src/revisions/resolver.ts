@@ -1,5 +1,4 @@
 import {
-  configMaps,
   type Environment,
   environments,
   type FissionFunction,
@@ -8,15 +7,22 @@ import {
   type Package,
   packages,
   type Stored,
-  secrets,
 } from '@isomer/api';
 import type { KubeClient, WatchCache } from '@isomer/controller';
 import { ABSENT, type Input } from '@isomer/protocol/observed-inputs';
 import type { InstanceDriver } from '../drivers/driver.ts';
 import { isProblem, Problem } from '../problem.ts';
+import type { DataCache, StoredData } from './data-cache.ts';
 import type { PackageCode } from './package-code.ts';
 import { type ContainerRevision, fingerprint, type Revision, runtimeContainers, termsOf, withId } from './revision.ts';
-import { type DataKind, type ReadData, resolveFiles, resolveVariables } from './variables.ts';
+import {
+  type DataKind,
+  type ReadData,
+  referencesOf,
+  resolveFiles,
+  resolveVariables,
+  type VariableSources,
+} from './variables.ts';
 
 export interface Resolution {
   fn: Stored<FissionFunction>;
@@ -29,9 +35,13 @@ export interface ResolverDeps {
   client: KubeClient;
   environments: WatchCache<Environment>;
   packages: WatchCache<Package>;
+  data: DataCache;
   packageCode: PackageCode;
   driver: Pick<InstanceDriver, 'templateFor' | 'workloads'>;
 }
+
+/** Any more are fetched one by one. */
+const MAX_PREFETCHED = 32;
 
 /** Told of each object just before it is read, so that no later change to it can be missed. */
 export type OnRead = (kind: Input['kind'], name: string) => void;
@@ -48,7 +58,7 @@ class Gathering {
   readonly #deps: ResolverDeps;
   readonly #onRead: OnRead;
   readonly #madeFrom: string[] = [];
-  readonly #data = new Map<string, Map<string, string> | undefined>();
+  readonly #fetching = new Map<string, Promise<StoredData | undefined>>();
 
   constructor(fn: Stored<FissionFunction>, deps: ResolverDeps, onRead: OnRead) {
     this.#fn = fn;
@@ -68,7 +78,9 @@ class Gathering {
     const pkg = await this.#cached('Package', fn.spec.package.packageref?.name, this.#deps.packages, (ref) =>
       client.get(packages, ref),
     );
-    const variables = await resolveVariables([...runtimeContainers(environment), fn.spec], this.#read);
+    const sources = [...runtimeContainers(environment), fn.spec];
+    this.#prefetch(sources);
+    const variables = await resolveVariables(sources, this.#read);
     const environmentVariables = await resolveVariables(runtimeContainers(environment), this.#read);
     const template = driver.templateFor(environment, { fn, variables, environmentVariables });
     const files = await resolveFiles(fn, this.#read);
@@ -97,7 +109,9 @@ class Gathering {
       throw new Problem('NeedsCluster', message);
     }
     const template = workloads.templateFor(fn);
-    const variables = await resolveVariables([...(fn.spec.podspec?.containers ?? []), fn.spec], this.#read);
+    const sources = [...(fn.spec.podspec?.containers ?? []), fn.spec];
+    this.#prefetch(sources);
+    const variables = await resolveVariables(sources, this.#read);
     const files = await resolveFiles(fn, this.#read);
     const terms = { ...termsOf(fn), memoryLimitBytes: template.memoryLimitBytes };
     const id = fingerprint([template.key, template.salt, variables, files, terms]);
@@ -122,29 +136,33 @@ class Gathering {
   }
 
   readonly #read: ReadData = async (kind, name, optional) => {
-    const key = `${kind}/${name}`;
-    if (name && !this.#data.has(key)) this.#data.set(key, await this.#fetchData(kind, name));
-    const data = this.#data.get(key);
+    const data = name ? await this.#fetch(kind, name) : undefined;
+    if (name && !this.inputs.some((input) => input.kind === kind && input.name === name)) {
+      this.inputs.push({ kind, name, version: data?.resourceVersion ?? ABSENT });
+      if (data) this.#madeFrom.push(data.uid);
+    }
     if (!data && !optional) throw notFound(kind, this.#fn.metadata.namespace, name);
-    return data ?? new Map();
+    return data?.values ?? new Map();
   };
 
-  async #fetchData(kind: DataKind, name: string): Promise<Map<string, string> | undefined> {
-    const { client } = this.#deps;
-    const ref = { namespace: this.#fn.metadata.namespace, name };
+  /** All at once, and before they are read in order. A failure is left for that reading to report. */
+  #prefetch(sources: VariableSources[]): void {
+    for (const { kind, name } of referencesOf(sources, this.#fn).slice(0, MAX_PREFETCHED))
+      this.#fetch(kind, name).catch(() => {});
+  }
+
+  #fetch(kind: DataKind, name: string): Promise<StoredData | undefined> {
+    const key = `${kind}/${name}`;
+    const fetching = this.#fetching.get(key) ?? this.#startFetching(kind, name);
+    this.#fetching.set(key, fetching);
+    return fetching;
+  }
+
+  async #startFetching(kind: DataKind, name: string): Promise<StoredData | undefined> {
     if (kind === 'Secret' && isPlatformSecret(name))
       throw new Problem('InvalidSpec', `Secret "${name}" holds the platform's keys. Name a Secret of your own.`);
     this.#onRead(kind, name);
-    const secret = kind === 'Secret' ? await client.get(secrets, ref) : undefined;
-    const configMap = kind === 'ConfigMap' ? await client.get(configMaps, ref) : undefined;
-    const found = secret ?? configMap;
-    this.inputs.push({ kind, name, version: found?.metadata.resourceVersion ?? ABSENT });
-    if (!found) return undefined;
-    this.#madeFrom.push(found.metadata.uid);
-    const data = new Map(Object.entries(secret?.data ?? configMap?.binaryData ?? {}));
-    for (const [key, text] of Object.entries(configMap?.data ?? {}))
-      data.set(key, Buffer.from(text).toString('base64'));
-    return data;
+    return this.#deps.data.read(kind, { namespace: this.#fn.metadata.namespace, name });
   }
 }
 

@@ -6,14 +6,41 @@ import type { MountedFile } from './revision.ts';
 export type DataKind = 'Secret' | 'ConfigMap';
 
 /** The keys of a Secret or ConfigMap, with values in base64. It throws a Problem for a missing one unless `optional`. */
-export type ReadData = (kind: DataKind, name: string, optional?: boolean | null) => Promise<Map<string, string>>;
+export type ReadData = (
+  kind: DataKind,
+  name: string,
+  optional?: boolean | null,
+) => Promise<ReadonlyMap<string, string>>;
 
-interface VariableSources {
+export interface VariableSources {
   env?: readonly EnvVar[] | null;
   envFrom?: readonly EnvFromSource[] | null;
 }
 
 const asText = (base64: string) => Buffer.from(base64, 'base64').toString();
+
+/** The Secrets and ConfigMaps that `resolveVariables` and `resolveFiles` will read. */
+export function referencesOf(
+  sources: VariableSources[],
+  { spec }: FissionFunction,
+): { kind: DataKind; name: string }[] {
+  const wholes = sources.flatMap(({ envFrom }) => envFrom ?? []);
+  const keys = sources.flatMap(({ env }) => env ?? []).map(({ valueFrom }) => valueFrom);
+  const named = (kind: DataKind, references: ({ name?: string | null } | null | undefined)[]) =>
+    references.flatMap((reference) => (reference?.name ? { kind, name: reference.name } : []));
+  return [
+    ...named('Secret', [
+      ...wholes.map((each) => each.secretRef),
+      ...keys.map((each) => each?.secretKeyRef),
+      ...(spec.secrets ?? []),
+    ]),
+    ...named('ConfigMap', [
+      ...wholes.map((each) => each.configMapRef),
+      ...keys.map((each) => each?.configMapKeyRef),
+      ...(spec.configmaps ?? []),
+    ]),
+  ];
+}
 
 async function variableValue({ name, value, valueFrom }: EnvVar, read: ReadData): Promise<string | undefined> {
   const reference = valueFrom?.secretKeyRef ?? valueFrom?.configMapKeyRef;

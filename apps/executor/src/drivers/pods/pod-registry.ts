@@ -8,7 +8,7 @@ import { SET_LABEL } from './marks.ts';
 export type PodListener = (pod: Stored<Pod> | undefined) => void;
 
 /** A call is served before the API server hears that it took a pod, and does not share the CPU with that write. */
-const MARK_DELAY_MS = 50;
+const MARK_DELAY_MS = 15;
 
 export const setKey = (namespace: string, name: string) => `${namespace}/${name}`;
 const setOf = ({ metadata }: Stored<Pod>) => setKey(metadata.namespace, metadata.labels?.[SET_LABEL] ?? '');
@@ -122,9 +122,9 @@ export class PodRegistry {
     const [namespace = '', name = ''] = key.split('/');
     const patch = this.#patches.get(key);
     const gracePeriodSeconds = this.#deletions.get(key);
-    if (patch && gracePeriodSeconds === undefined) {
+    if (patch) {
       await this.#client.patch(pods, { namespace, name }, patch).catch((error: unknown) => {
-        if (errorCode(error) !== 'NOT_FOUND') throw error;
+        if (errorCode(error) !== 'NOT_FOUND' && gracePeriodSeconds === undefined) throw error;
       });
       if (this.#patches.get(key) === patch) this.#patches.delete(key);
     }
