@@ -102,6 +102,12 @@ describe('a pool', () => {
     expect([serving(), failures(), verdict().reason]).toEqual([[second.metadata.name], [], 'Available']);
   });
 
+  test('starts one for a call that was reported before the function was known', async () => {
+    await call();
+    const [pod] = await fill(revisionOf(fn()), 'a');
+    expect(serving()).toEqual([pod.metadata.name]);
+  });
+
   test("gives no spare before its Environment's probe has passed", async () => {
     const [pod] = await fill(revisionOf(fn(), probed), 'a');
     await call();

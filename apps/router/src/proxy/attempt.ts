@@ -6,7 +6,7 @@ import type { Instance } from '../queue/instance.ts';
 import type { SlotOutcome } from '../queue/slots.ts';
 import type { Connection, ConnectionFailure, Exchange } from '../upstream/connection.ts';
 import type { ResponseHead } from '../upstream/response-parser.ts';
-import { writeSoon } from '../write-batch.ts';
+import { noteAnswer, writeSoon } from '../write-batch.ts';
 import type { Call } from './call.ts';
 import { Deadline } from './deadline.ts';
 import { freeChunk } from './free-chunk.ts';
@@ -136,6 +136,7 @@ export class Attempt implements Exchange {
     if (this.#phase === 'tunnel') this.#call.request.socket.destroySoon();
     else {
       if (trailers) this.#response.addTrailers(trailers.filter(([name]) => !isPlatformHeader(name.toLowerCase())));
+      noteAnswer(this.#instance.running, this.#deadline.elapsedMs);
       writeSoon(() => endWith(this.#response, this.#lastChunk));
     }
     this.#end('answered', reusable);
