@@ -14,7 +14,15 @@ const shared = {
   setupFiles: ['<rootDir>/jest.setup.js'],
 };
 
+/** `./dev test:cluster --short` leaves these out. Each spends its time on restarting the platform or starting many pods. */
+const LONG_ON_CLUSTER = [
+  '/e2e/cluster/(edge|images|install|isolation|storage)\\.test',
+  '/e2e/scenarios/(inputs|scaling|updates)\\.test',
+];
+
 export default {
+  // Most tests wait for other processes, so jest's own choice, one fewer, would leave two cores half idle.
+  maxWorkers: '100%',
   testTimeout: 60_000,
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{apps,packages}/*/test/**/*.test.ts'] },
@@ -32,6 +40,7 @@ export default {
         '<rootDir>/e2e/{cluster,scenarios}/**/*.test.ts',
         '<rootDir>/packages/embedded-api/test/conformance/*.test.ts',
       ],
+      testPathIgnorePatterns: ['/node_modules/', ...(process.env.ISOMER_TEST_SHORT ? LONG_ON_CLUSTER : [])],
       testEnvironment: '<rootDir>/e2e/cluster/support/environment.js',
       globals: { ON_CLUSTER: true },
     },

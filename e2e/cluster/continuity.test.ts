@@ -26,6 +26,9 @@ import {
 
 const t = useStage('continuity', { poolsize: 1 });
 
+/** In the short form, the upgrade stands for these: it restarts every service too. */
+const longTest = process.env.ISOMER_TEST_SHORT ? test.skip : test;
+
 const ONE_POD = { concurrency: 1, requestsPerPod: 50, idletimeout: 3600 };
 const LEASE = { name: 'isomer-executor', namespace: PLATFORM_NAMESPACE };
 const platform = (...args) => kubectl('--namespace', PLATFORM_NAMESPACE, ...args);
@@ -141,16 +144,16 @@ async function restoreExecutor() {
   await awaitRollout('executor');
 }
 
-test('a rolling restart of the routers fails no call and no write', async () => {
+longTest('a rolling restart of the routers fails no call and no write', async () => {
   await steadily(() => expectNewPods('svc=router', () => restart('router')));
 });
 
-test('nor does one of storage and the release controller', async () => {
+longTest('nor does one of storage and the release controller', async () => {
   const names = ['storagesvc', 'release-controller'];
   await steadily(() => expectNewPods(`svc in (${names})`, () => restart(...names)));
 });
 
-test('nor does one of the executor, and the new one adopts the warm pods', async () => {
+longTest('nor does one of the executor, and the new one adopts the warm pods', async () => {
   const before = await podsAnswering();
   const replies = await steadily(() => expectNewPods('svc=executor', () => restart('executor')));
   expect(distinct(replies).sort()).toEqual(before.flat().sort());
@@ -159,24 +162,22 @@ test('nor does one of the executor, and the new one adopts the warm pods', async
 });
 
 test("nor does a helm upgrade that changes every service and the functions' pods", async () => {
-  const changed = { env: { RELEASE_UNDER_TEST: 'next' } };
+  // Neither change matters to a later test, so both are left for the next deployment to undo.
+  const changed = { env: { RELEASE_UNDER_TEST: t.namespace } };
   const values = { router: changed, executor: changed, storagesvc: changed, releaseController: changed };
+  const spareRequests = async () => {
+    const spares = await t.client.list(pods, { namespace: t.namespace, labelSelector: 'managed=true' });
+    return spares.filter(isStaying).map(({ spec }) => spec.containers[1].resources.requests.memory);
+  };
+  const requests = (await spareRequests()).includes('47Mi') ? '46Mi' : '47Mi';
   const withFetchers = (await podsAnswering()).slice(0, 2).flat();
-  let undo;
-  try {
-    await steadily(() =>
-      expectNewPods('svc', async () => {
-        undo = await upgrade({ ...values, fetcher: { resource: { mem: { requests: '47Mi' } } } });
-        await eventually(async () => {
-          const spares = await t.client.list(pods, { namespace: t.namespace, labelSelector: 'managed=true' });
-          expect(spares.map(({ spec }) => spec.containers[1].resources.requests.memory)).toEqual(['47Mi']);
-        });
-        await t.ended(withFetchers);
-      }),
-    );
-  } finally {
-    if (undo) await expectNewPods('svc', undo);
-  }
+  await steadily(() =>
+    expectNewPods('svc', async () => {
+      await upgrade({ ...values, fetcher: { resource: { mem: { requests } } } });
+      await eventually(async () => expect(await spareRequests()).toEqual([requests]));
+      await t.ended(withFetchers);
+    }),
+  );
   await expectNoOrphan();
 });
 
@@ -226,7 +227,7 @@ test('with no executor, warm calls go on, even through a new router; the next ad
   await expectNoOrphan();
 });
 
-test('a leader that loses its Lease stops writing, and a standby takes over from one that goes', async () => {
+longTest('a leader that loses its Lease stops writing, and a standby takes over from one that goes', async () => {
   const before = await podsAnswering();
   const [leader] = await readyPods('svc=executor');
   const holder = async () => (await t.client.get(leases, LEASE)).spec.holderIdentity;

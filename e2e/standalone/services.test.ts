@@ -88,6 +88,7 @@ beforeAll(async () => {
     ROUTER_INTERNAL_PORT: 0,
     STORAGE_PORT: storagePort,
     STORAGE_URL: `http://${HOST}:${storagePort}`,
+    STORAGE_IMPORT_ALLOW_LOOPBACK: true,
     STORAGE_DIRECTORY: join(home, 'archives'),
     EXECUTOR_PORT: executorPort,
     EXECUTOR_URL: `http://${HOST}:${executorPort}`,

@@ -122,10 +122,10 @@ test('changing the scale edits the autoscaler, which never goes below one, and r
   expect(small.deployment).toEqual(large.deployment);
 });
 
-test('every name makes valid object names', () => {
+test('every name makes valid object names', async () => {
   const label = fc.stringMatching(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/);
   const valid = /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/;
-  fc.assert(
+  await fc.assert(
     fc.property(label, label, (name, namespace) => {
       const template = { ...templates.forCode(environment()), environment: { metadata: { name, namespace } } };
       expect(workloadName(fn({}, {}, name, namespace), 'newdeploy')).toMatch(valid);

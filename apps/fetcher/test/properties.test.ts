@@ -18,12 +18,12 @@ function codeThrownBy(action) {
   }
 }
 
-test('whatever a field of a claim holds, it is accepted or refused by name', () => {
+test('whatever a field of a claim holds, it is accepted or refused by name', async () => {
   const valid = claimOf({});
   const field = fc.constantFrom(...Object.keys(valid));
   const parse = (value) => codeThrownBy(() => parseClaim(Buffer.from(JSON.stringify(value))));
   expect(parse(valid)).toBeUndefined();
-  fc.assert(
+  await fc.assert(
     fc.property(field, fc.jsonValue(), (name, value) => {
       const isSameType = typeof value === typeof valid[name] && typeof value !== 'object';
       expect(isSameType ? [undefined, 'BadRequest'] : ['BadRequest']).toContain(parse({ ...valid, [name]: value }));
@@ -33,9 +33,9 @@ test('whatever a field of a claim holds, it is accepted or refused by name', () 
   );
 });
 
-test('a file is accepted only if its path is plain and stays inside its folder', () => {
+test('a file is accepted only if its path is plain and stays inside its folder', async () => {
   const paths = fc.array(fc.constantFrom('a', 'b.c', '..d', '.', '..', '')).map((parts) => parts.join('/'));
-  fc.assert(
+  await fc.assert(
     fc.property(paths, (path) => {
       const claim = claimOf({ files: [{ root: 'secrets', path, base64: '' }] });
       const isPlain = resolve('/secrets', path) === `/secrets/${path}`;
@@ -45,8 +45,8 @@ test('a file is accepted only if its path is plain and stays inside its folder',
   );
 });
 
-test('sealed secrets open unchanged, and not at all once a bit has been flipped', () => {
-  fc.assert(
+test('sealed secrets open unchanged, and not at all once a bit has been flipped', async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: 'binary' }), fc.nat(), (value, position) => {
       const secrets = { variables: { value }, files: [] };
       const sealed = seal(secrets, KEYS.current, identity);
@@ -60,7 +60,7 @@ test('sealed secrets open unchanged, and not at all once a bit has been flipped'
   );
 });
 
-test("only the port's listening socket is found in a table of either family", () => {
+test("only the port's listening socket is found in a table of either family", async () => {
   const port = fc.constantFrom(8888, 8000, 184);
   const address = fc.constantFrom('0100007F', '0'.repeat(32));
   const socket = fc.record({ address, local: port, remote: port, state: fc.constantFrom('0A', '01'), inode: fc.nat() });
@@ -68,7 +68,7 @@ test("only the port's listening socket is found in a table of either family", ()
   const row = ({ address, local, remote, state, inode }, index) =>
     `${String(index).padStart(4)}: ${address}:${hex(local)} ${address}:${hex(remote)} ${state} ` +
     `00000000:00000000 00:00000000 00000000  1000        0 ${inode} 1 0000000000000000 100 0 0 10 0\n`;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(socket), port, (unsorted, wanted) => {
       const sockets = unsorted.toSorted((a, b) => b.state.localeCompare(a.state));
       const table = `  sl  local_address rem_address   st tx_queue rx_queue\n${sockets.map(row).join('')}`;

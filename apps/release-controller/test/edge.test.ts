@@ -197,7 +197,7 @@ describe('ownership', () => {
     expect(ownerOf({ metadata: { ...place, ...metadata } })).toBe(owner);
   });
 
-  test('every trigger gets valid names and labels that lead back to it alone', () => {
+  test('every trigger gets valid names and labels that lead back to it alone', async () => {
     const name = fc.stringMatching(/^([a-z][a-z0-9-]{0,3}[a-z]\.){0,70}[a-z]$/, { size: 'max' }).filter(isDnsSubdomain);
     const long = fc.constantFrom(`${'a'.repeat(51)}.${'b'.repeat(20)}`, `${'a'.repeat(241)}.${'b'.repeat(11)}`);
     const property = fc.property(fc.oneof(name, long), (name) => {
@@ -212,7 +212,7 @@ describe('ownership', () => {
       }
       expect(namesFor({ namespace: 'blog', name })[1]).not.toBe(namesFor(ref)[1]);
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 });
 

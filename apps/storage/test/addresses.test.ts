@@ -25,10 +25,10 @@ test.each(
   expect(addresses.filter((address) => reach(address) === kind)).toEqual(addresses);
 });
 
-test('an IPv4 address inside an IPv6 one is judged as itself', () => {
+test('an IPv4 address inside an IPv6 one is judged as itself', async () => {
   const start = fc.constantFrom([127, 0], [169, 254], [10, 0], [192, 168], [8, 8]);
   const byte = fc.nat(255);
-  fc.assert(
+  await fc.assert(
     fc.property(start, byte, byte, ([a, b], c, d) => {
       const plain = `${a}.${b}.${c}.${d}`;
       const hex = `${(a * 256 + b).toString(16)}:${(c * 256 + d).toString(16)}`;

@@ -75,7 +75,7 @@ test('layers are laid over one another, whatever their compression', async () =>
   expect(statSync(join(folder, 'run')).mode & 0o7100).toBe(0o100);
 });
 
-test('whiteouts hide lower layers only, in whatever order a layer lists them', () => {
+test('whiteouts hide lower layers only, in whatever order a layer lists them', async () => {
   const path = fc.tuple(
     fc.array(fc.constantFrom('a', 'b'), { maxLength: 2 }),
     fc.constantFrom('x', 'y', '.wh.x', '.wh.a', '.wh..wh..opq'),
@@ -83,7 +83,7 @@ test('whiteouts hide lower layers only, in whatever order a layer lists them', (
   const isWhiteout = (name) => name.includes('.wh.');
   const hides = (whiteout, name) =>
     `${name}/`.startsWith(whiteout.replace('.wh..wh..opq', '').replace(/\.wh\.(.)/, '$1/'));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.array(path.map((parts) => parts.flat().join('/')))), (layers) => {
       const tree = new FileTree();
       let model = [];

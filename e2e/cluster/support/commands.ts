@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import type { KubeObject } from '@isomer/api';
 import { CHART, CHECKOUT, kubeconfig, PLATFORM_NAMESPACE, RELEASE } from './target.ts';
 
 export interface RunOptions {
@@ -77,7 +78,12 @@ export async function restart(...deployments: string[]): Promise<void> {
 
 /** One that is being replaced goes on leading, with its old settings, until it stops. */
 async function awaitOldExecutors(): Promise<void> {
-  const { items } = await get('pods', '--namespace', PLATFORM_NAMESPACE, '--selector=svc=executor');
+  const { items }: { items: KubeObject[] } = await get(
+    'pods',
+    '--namespace',
+    PLATFORM_NAMESPACE,
+    '--selector=svc=executor',
+  );
   const old = items.filter(({ metadata }) => metadata.deletionTimestamp).map(({ metadata }) => `pod/${metadata.name}`);
   if (old.length > 0)
     await kubectl('wait', '--for=delete', ...old, '--namespace', PLATFORM_NAMESPACE, '--timeout=100s');

@@ -83,9 +83,11 @@ class Contender implements Election {
     while (!signal.aborted) {
       // Work that hangs after its term has ended must not keep the Lease from a healthy rival.
       const deposed = this.#term && !this.isLeader && !this.#stopped;
-      const pause = this.#clock.sleep(this.#leaseMs * POLL_SHARE, signal).catch(() => {});
+      const startedAt = this.#clock.now();
       if (!deposed) await this.#claim(signal);
-      await pause;
+      // A slow attempt must leave time for another, and a clock that is set back must not lengthen the pause.
+      const tookMs = Math.max(0, this.#clock.now() - startedAt);
+      await this.#clock.sleep(Math.max(0, this.#leaseMs * POLL_SHARE - tookMs), signal).catch(() => {});
     }
   }
 

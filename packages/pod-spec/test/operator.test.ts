@@ -148,9 +148,9 @@ describe('any podspec', () => {
     }
   }
 
-  test("is refused, or runs as the operator says, beside the platform's own fetcher", () => {
+  test("is refused, or runs as the operator says, beside the platform's own fetcher", async () => {
     const fetcher = poolPod({}, { mode: 'pool' }).spec.containers[1];
-    fc.assert(
+    await fc.assert(
       fc.property(route, plausible, (build, podspec) => {
         const pod = attempt(() => build(podspec, { operator: sandbox }));
         fc.pre(pod);
@@ -167,8 +167,8 @@ describe('any podspec', () => {
     );
   });
 
-  test('gives the same JSON whatever the order of its keys, and is left as it was', () => {
-    fc.assert(
+  test('gives the same JSON whatever the order of its keys, and is left as it was', async () => {
+    await fc.assert(
       fc.property(route, plausible, (build, podspec) => {
         const before = JSON.stringify(podspec);
         const json = (input) => JSON.stringify(attempt(() => build(input)));
@@ -179,7 +179,7 @@ describe('any podspec', () => {
     );
   });
 
-  test('however malformed, fails only as UnsafePod', () => {
+  test('however malformed, fails only as UnsafePod', async () => {
     const fields = [
       'containers',
       'initContainers',
@@ -198,7 +198,7 @@ describe('any podspec', () => {
       'toString',
     ];
     const garbage = fc.object({ key: fc.constantFrom(...fields), maxDepth: 4, maxKeys: 3 }).map(reversed);
-    fc.assert(
+    await fc.assert(
       fc.property(garbage, (value) => {
         const builds = [
           () => poolPod({ podspec: value }),

@@ -20,9 +20,9 @@ test.each(['', 'https://ghcr.io/app', 'ghcr.io/App', 'a.io/../b', 'me@a.io/b', '
   (text) => expect(parseImageReference(text)).toBeUndefined(),
 );
 
-test('whatever is accepted adds nothing but its own path to a URL', () => {
+test('whatever is accepted adds nothing but its own path to a URL', async () => {
   const pieces = fc.constantFrom(...'/:@.?#%\\-_', '..', 'a', 'a', '/b', '/b', 'a.io', '5000', digest);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: pieces, maxLength: 6 }), (text) => {
       const { registry, repository, tag } = parseImageReference(text) ?? {};
       if (!registry) return;
