@@ -14,6 +14,9 @@ const platformSays = (fn, line) =>
     expect(lines.map(({ text }) => text)).toEqual([line]);
   });
 
+/** On a cluster, an instance's last lines are read after its end is known. */
+const printed = (fn, matches) => eventually(async () => (await fn.logs()).find(matches).text);
+
 async function expectOnlyItsCallsFail(name, end) {
   const code = running(`if (query.exit) { console.log(${INSTANCE_ID}); process.exit(9); } await sleep(50)`);
   const fn = await t.deploy(name, code, { requestsPerPod: 2, concurrency: 2 });
@@ -35,7 +38,7 @@ scenario('so does one that exits', () =>
   expectOnlyItsCallsFail('quitter', async (fn) => {
     expect((await fn.call('?exit=1')).status).toBe(500);
     await platformSays(fn, expect.stringContaining('exited with code 9'));
-    await t.ended([(await fn.logs()).find(({ stream }) => stream === 'stdout').text]);
+    await t.ended([await printed(fn, ({ stream }) => stream === 'stdout')]);
   }),
 );
 
@@ -54,8 +57,7 @@ scenario.each([
   const { result, replies } = await fn.underLoad(4, () => fn.call('?grow=1'));
   expect([result.status, failed(replies)]).toEqual([500, []]);
   await platformSays(fn, expect.stringContaining('memory limit of 128 MiB'));
-  const { text } = (await fn.logs()).find(({ callId }) => callId === result.callId);
-  await t.ended(text.split(' '));
+  await t.ended((await printed(fn, ({ callId }) => callId === result.callId)).split(' '));
 });
 
 scenario.each([

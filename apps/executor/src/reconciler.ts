@@ -9,7 +9,7 @@ import {
   type Stored,
   secrets,
 } from '@isomer/api';
-import { type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
+import { CLUSTER_STATUS_DELAY_MS, type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
 import type { Input } from '@isomer/protocol/observed-inputs';
 import type { StorageClient } from '@isomer/protocol/storage';
 import { MultiMap, type ServiceContext } from '@isomer/service';
@@ -57,6 +57,7 @@ export class Reconciler {
   readonly #reads = new MultiMap<string>();
   /** Of every Environment, Package, Secret and ConfigMap. */
   readonly #inputUids = new Set<string>();
+  readonly #statusDelayMs: number;
   readonly #watching = new AbortController();
 
   constructor(deps: ReconcilerDeps) {
@@ -64,6 +65,7 @@ export class Reconciler {
     const queue = (name: string, reconcile: (key: string) => Promise<void>) =>
       new WorkQueue(reconcile, { name, log, clock, workers: 4 });
     this.#deps = deps;
+    this.#statusDelayMs = driver.outlivesExecutor ? CLUSTER_STATUS_DELAY_MS : WRITE_DELAY_MS;
     this.#functions = new WatchCache(client, functions, { log, clock, servesNamespace });
     // Only the Secrets and ConfigMaps that functions name are read; of the rest, it is enough to hear that they changed.
     const namesOnly = { log, clock, servesNamespace, metadataOnly: true };
@@ -107,11 +109,11 @@ export class Reconciler {
     this.#resolver.packages.onChange((key, current) => {
       this.#resolver.packageCode.packageChanged(key, current);
       this.#changed('Package', key);
-      this.#queues.packageStatus.add(key);
+      this.#queues.packageStatus.addAfter(key, this.#statusDelayMs);
     });
     this.#functions.onChange((key, current, previous) => {
       if (!current || !previous || differsBeyondStatus(current, previous)) this.#queues.functions.add(key);
-      else this.#queues.functionStatus.add(key);
+      else this.#queues.functionStatus.addAfter(key, this.#statusDelayMs);
       if (current && hasFissionFinalizer(current)) this.#queues.finalizers.add(key);
     });
     const inputs = [secretNames, configMapNames, this.#resolver.environments, this.#resolver.packages];
@@ -136,7 +138,7 @@ export class Reconciler {
   }
 
   reportStatus(fn: Stored<FissionFunction>): void {
-    this.#queues.functionStatus.addAfter(objectKey(fn), WRITE_DELAY_MS);
+    this.#queues.functionStatus.addAfter(objectKey(fn), this.#statusDelayMs);
   }
 
   async stop(): Promise<void> {

@@ -220,3 +220,25 @@ test('however often a log is read, each line is passed on once and in order', as
     }),
   );
 });
+
+test.each([
+  ['is not restarted', 99],
+  ['is restarted just before the last reading', 3],
+  ['was restarted before its crash was known', 1],
+])("a crash's last lines are passed on once if its container %s", async (_, readsUntilRestart) => {
+  const stamped = (second, text) => `2026-01-01T00:00:0${second}.000000000Z ${text}\n`;
+  const [crashed, restarted, heard] = [[stamped(1, 'first')], [stamped(3, 'again')], []];
+  let reads = 0;
+  const client = {
+    async *stream({ path }) {
+      const runs = reads++ < readsUntilRestart ? [crashed] : [restarted, crashed];
+      yield Buffer.from(runs[Number(path.includes('previous=true'))].join(''));
+    },
+  };
+  const log = new PodLog(client, { metadata: { name: 'a', namespace: 'b' } }, (text) => heard.push(text));
+  await log.catchUp();
+  crashed.push(stamped(2, 'last'));
+  await log.catchUp();
+  await log.catchUpWithEnded();
+  expect(heard.filter((text) => text !== 'again')).toEqual(['first', 'last']);
+});

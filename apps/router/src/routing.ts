@@ -1,5 +1,5 @@
 import { endpointSlices, functions as functionResource, httpTriggers } from '@isomer/api';
-import { type KubeClient, servedNamespaces, WatchCache, WorkQueue } from '@isomer/controller';
+import { CLUSTER_STATUS_DELAY_MS, type KubeClient, servedNamespaces, WatchCache, WorkQueue } from '@isomer/controller';
 import { OWN_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
 import type { ServiceContext } from '@isomer/service';
 import { RouterMetrics } from './metrics.ts';
@@ -36,7 +36,8 @@ export class Routing {
       executorPatienceMs: settings.ROUTER_EXECUTOR_PATIENCE_SECONDS * 1000,
     });
     this.routes = new RouteTable(this.functions, {
-      onVerdict: (key) => this.#statusQueue.add(key),
+      onVerdict: (key) =>
+        settings.POD_NAMESPACE ? this.#statusQueue.addAfter(key, CLUSTER_STATUS_DELAY_MS) : this.#statusQueue.add(key),
       onApplied: (result) => this.metrics.routeApplies.inc({ result }),
       onPatternGone: (pattern) => this.metrics.http.forget(pattern),
     });

@@ -4,6 +4,9 @@ import { type Condition, setCondition } from '@isomer/k8s-conditions';
 import { errorCode } from '@isomer/service/errors';
 import type { KubeClient } from './client.ts';
 
+/** A write costs a cluster milliseconds of CPU. A new function's first call, which often follows at once, goes first. */
+export const CLUSTER_STATUS_DELAY_MS = 250;
+
 export type ConditionUpdate = Pick<Condition, 'type' | 'status' | 'reason'> & { message?: string };
 
 type WithStatus = KubeObject & { status?: ({ conditions?: Condition[] | null } & Record<string, unknown>) | null };

@@ -8,7 +8,7 @@ export {
   type Snapshot,
   type WatchOptions,
 } from './client.ts';
-export { type ConditionUpdate, writeConditions } from './conditions.ts';
+export { CLUSTER_STATUS_DELAY_MS, type ConditionUpdate, writeConditions } from './conditions.ts';
 export { type ConnectOptions, connect } from './connect.ts';
 export { ApiFailure } from './failures.ts';
 export { type Election, type ElectionOptions, electLeader } from './leader.ts';

@@ -3,11 +3,18 @@ import { type KubeClient, objectPath, withQuery } from '@isomer/controller';
 import { type Pod, pods } from '@isomer/controller/cluster-kinds';
 import { LISTENING_PREFIX } from '@isomer/protocol/runtime';
 import { LineSplitter } from '../../logs/lines.ts';
+import { startOf } from './pod-state.ts';
 
 /** Of one reading. Older lines would not fit into the log store anyway. */
 const MAX_LINES = 5000;
 const MAX_BYTES = 8 * 1024 * 1024;
 const READ_MS = 3000;
+/** A crash's last words get no second chance, and its node may well be overloaded. */
+const LAST_READ_MS = 10_000;
+const MAX_MARKS = 32;
+const NOTHING = { position: 0n, lines: 0 };
+
+type LogQuery = { previous?: true; follow?: true; sinceTime: string | undefined };
 
 const STAMPED = /^(\d{4}-\d\d-\d\dT[\d:]{8})(?:\.(\d{1,9}))?(Z|[-+]\d\d:\d\d) (.*)$/s;
 
@@ -36,9 +43,11 @@ export class PodLog {
   readonly #pod: Stored<Pod>;
   readonly #onLine: (text: string, printedAt: number) => void;
   /** The newest position that was passed on, and how many lines had it. */
-  #seen = { position: 0n, lines: 0 };
-  #reading: Promise<boolean> | undefined;
-  #following: Promise<boolean> | undefined;
+  #seen = NOTHING;
+  /** What that was before each of the last readings. */
+  #seenBefore: (typeof NOTHING)[] = [];
+  #reading: Promise<void> | undefined;
+  #following: Promise<void> | undefined;
 
   constructor(client: KubeClient, pod: Stored<Pod>, onLine: (text: string, printedAt: number) => void) {
     this.#client = client;
@@ -53,10 +62,16 @@ export class PodLog {
     await this.#reading;
   }
 
-  /** After a crash. The container may or may not have been started again by now. */
+  /** After a crash. The container may have been started again, before any reading or between these two. */
   async catchUpWithEnded(): Promise<void> {
-    await this.#following;
-    if (!(await this.#read({ previous: true }, READ_MS))) await this.#read({}, READ_MS);
+    await Promise.all([this.#following, this.#reading]);
+    await this.#read({}, LAST_READ_MS);
+    const lines: StampedLine[] = [];
+    await this.#stream({ previous: true, sinceTime: startOf(this.#pod) }, LAST_READ_MS, (line) => lines.push(line));
+    const end = lines.at(-1)?.position ?? 0n;
+    // Whatever was read beyond that end is the next run's.
+    this.#seen = [...this.#seenBefore, this.#seen].findLast(({ position }) => position <= end) ?? NOTHING;
+    lines.forEach(this.#newLinesOnly());
   }
 
   /** Until the container ends, or for `ms`. */
@@ -65,38 +80,41 @@ export class PodLog {
     await this.#following;
   }
 
-  /** Never fails: output that cannot be had is no reason to keep a pod. */
-  async #read(options: { previous?: true; follow?: true }, timeoutMs: number): Promise<boolean> {
-    const { metadata, spec } = this.#pod;
+  #read(options: { follow?: true }, timeoutMs: number): Promise<void> {
+    if (this.#seenBefore.at(-1) !== this.#seen) this.#seenBefore = [...this.#seenBefore, this.#seen].slice(-MAX_MARKS);
     const since = this.#seen.position && new Date(Number(this.#seen.position / 1_000_000n)).toISOString();
+    return this.#stream({ ...options, sinceTime: since || undefined }, timeoutMs, this.#newLinesOnly());
+  }
+
+  /** Never fails: output that cannot be had is no reason to keep a pod. */
+  async #stream(options: LogQuery, timeoutMs: number, onLine: (line: StampedLine) => void): Promise<void> {
+    const { metadata, spec } = this.#pod;
     const path = withQuery(`${objectPath(pods, metadata.namespace, metadata.name)}/log`, {
       ...options,
       container: spec?.containers[0]?.name,
       timestamps: true,
-      sinceTime: since || undefined,
       tailLines: MAX_LINES,
       limitBytes: MAX_BYTES,
     });
-    const splitter = new LineSplitter(this.#newLinesOnly());
+    const splitter = new LineSplitter((line) => {
+      const stamped = readStamped(line);
+      if (stamped) onLine(stamped);
+    });
     const signal = AbortSignal.timeout(Math.min(timeoutMs, 2 ** 31 - 1));
     try {
       for await (const chunk of this.#client.stream({ method: 'GET', kind: pods, path, accept: '*/*', signal }))
         splitter.write(Buffer.from(chunk));
       splitter.end();
-      return true;
     } catch {
-      return false;
+      // What came before the failure has been passed on.
     }
   }
 
   /** Standard output and error are stamped apart, so within one reading time can go back a little. */
-  #newLinesOnly(): (line: string) => void {
-    let here = { position: 0n, lines: 0 };
+  #newLinesOnly(): (line: StampedLine) => void {
+    let here = NOTHING;
     let wasNew = false;
-    return (line) => {
-      const stamped = readStamped(line);
-      if (!stamped) return;
-      const { position, printedAt, text } = stamped;
+    return ({ position, printedAt, text }) => {
       if (position >= here.position) {
         here = { position, lines: position === here.position ? here.lines + 1 : 1 };
         const seen = this.#seen;

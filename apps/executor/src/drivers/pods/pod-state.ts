@@ -26,6 +26,8 @@ export const hasEnded = ({ status }: Pod) => status?.phase === 'Failed' || statu
 /** Made for one start, beside its pool's Deployment. */
 export const isExtra = (pod: Pod) => pod.metadata.labels?.['pod-template-hash'] === undefined;
 export const restartsOf = (pod: Pod) => mainStatus(pod)?.restartCount ?? 0;
+
+export const startOf = (pod: Pod) => mainStatus(pod)?.state?.running?.startedAt?.toString();
 export const isMainRunning = (pod: Pod) => mainStatus(pod)?.state?.running !== undefined;
 
 /** Its fetcher can be reached, or soon will be. The kubelet takes up to a second more to call it ready. */

@@ -75,6 +75,10 @@ export class PodTemplates {
     const plain = this.#plain.get(environment) ?? this.#checked(environment);
     if (!use) return plain;
     check(functions, use.fn);
+    const { resources, env, envFrom } = use.fn.spec;
+    const asksNothing = !Object.keys({ ...resources }).length && !env?.length && !envFrom?.length;
+    // Building a pod takes milliseconds, for which a new function's first call may be waiting.
+    if (asksNothing && !plain.isIncomplete && functionSettings(use.fn).executorType === 'poolmgr') return plain;
     return this.#build(environment, use, plain);
   }
 
