@@ -4,9 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_LIMITS } from '@isomer/archive';
 import { signRequest } from '@isomer/hmac-auth';
 import { describeError } from '@isomer/service/errors';
+import { readStart } from '@isomer/service/reply';
 import { fs, http } from './builtins.ts';
 import { Failure } from './failure.ts';
-import { explanationIn, readStart } from './reply.ts';
+import { explanationIn } from './reply.ts';
 import type { Settings } from './settings.ts';
 
 /** Not taken from the storage protocol's module, which loads a schema library. */

@@ -5,10 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Claim } from '@isomer/protocol/fetcher';
 import { SPECIALIZE_V1_PATH, SPECIALIZE_V2_PATH, type SpecializeRequest } from '@isomer/protocol/runtime';
 import { describeError } from '@isomer/service/errors';
+import { readStart } from '@isomer/service/reply';
 import { http, net } from './builtins.ts';
 import { Failure } from './failure.ts';
 import { listenerFinder } from './listeners.ts';
-import { explanationIn, readStart } from './reply.ts';
+import { explanationIn } from './reply.ts';
 
 const HOST = '127.0.0.1';
 const LISTEN_TIMEOUT_MS = 60_000;

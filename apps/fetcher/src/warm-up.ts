@@ -4,9 +4,9 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { signRequest } from '@isomer/hmac-auth';
 import { CLAIM_PATH, type Claim, type ClaimSecrets, seal } from '@isomer/protocol/fetcher';
+import { readStart } from '@isomer/service/reply';
 import { fs, http } from './builtins.ts';
 import { Pod } from './pod.ts';
-import { readStart } from './reply.ts';
 import { serve } from './server.ts';
 import { foldersUnder, type Settings } from './settings.ts';
 

@@ -14,10 +14,10 @@ import {
 } from '@isomer/protocol/fetcher';
 import { backoffDelay } from '@isomer/retry-transport';
 import { type Clock, describeError } from '@isomer/service';
+import { readStart } from '@isomer/service/reply';
 import { z } from 'zod';
 import { Problem } from '../../problem.ts';
 import { type Revision, runtimeContainers } from '../../revisions/revision.ts';
-import { readStart } from '../reply.ts';
 
 /** A fetcher that has just been started does not listen yet. Every request to one can safely be repeated. */
 const REDIAL_BACKOFF = { baseMs: 10, capMs: 50 };

@@ -1,4 +1,3 @@
-import { addAbortListener } from 'node:events';
 import type { OwnerReference, Stored } from '@isomer/api';
 import type { Pod } from '@isomer/controller/cluster-kinds';
 import { aborted } from '@isomer/service';
@@ -159,10 +158,7 @@ export class PodInstance implements Instance {
   async #explain(error: unknown, signal: AbortSignal): Promise<unknown> {
     const mayHaveDied = error instanceof Problem && error.code === 'RuntimeUnavailable';
     if (mayHaveDied) {
-      const waited = Promise.withResolvers<void>();
-      using _ = addAbortListener(AbortSignal.any([signal, this.#over.signal]), () => waited.resolve());
-      const cancel = this.#context.clock.after(CAUSE_WAIT_MS, waited.resolve);
-      await waited.promise.finally(cancel);
+      await this.#context.clock.sleep(CAUSE_WAIT_MS, AbortSignal.any([signal, this.#over.signal])).catch(() => {});
     }
     if (!signal.aborted && this.#over.signal.aborted) {
       const message = `The instance ${await this.ended} while loading the code.`;

@@ -6,11 +6,11 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { CONTROL_HEADER, LISTENING_PREFIX, PROBE_PATH, RUNTIME_VARIABLES } from '@isomer/protocol/runtime';
 import { errorCode, MAX_TIMER_MS } from '@isomer/service';
+import { readStart } from '@isomer/service/reply';
 import { readLines } from '../../logs/lines.ts';
 import { Problem } from '../../problem.ts';
 import { runtimeContainers, type Template } from '../../revisions/revision.ts';
 import type { Instance, Output } from '../driver.ts';
-import { readStart } from '../reply.ts';
 import { memoryOf, watchMemory } from './memory.ts';
 
 /**
