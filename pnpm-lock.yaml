@@ -192,6 +192,9 @@ catalogs:
     '@kubernetes/client-node':
       specifier: ^2.0.2
       version: 2.0.2
+    '@types/pg':
+      specifier: ^8.23.1
+      version: 8.23.1
     '@types/ws':
       specifier: ^8.18.2
       version: 8.18.2
@@ -213,6 +216,12 @@ catalogs:
     jose:
       specifier: ^6.3.1
       version: 6.3.1
+    kysely:
+      specifier: ^0.29.10
+      version: 0.29.10
+    pg:
+      specifier: ^8.23.1
+      version: 8.23.1
     pino:
       specifier: ^10.4.0
       version: 10.4.0
@@ -386,6 +395,46 @@ importers:
         specifier: 'catalog:'
         version: 0.28.2
 
+  apps/mq-trigger:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../../packages/api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../../packages/controller
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../../packages/hmac-auth
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@isomer/retry-transport':
+        specifier: workspace:*
+        version: link:../../packages/retry-transport
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../../packages/statestore
+      '@isomer/topics':
+        specifier: workspace:*
+        version: link:../../packages/topics
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
+      '@isomer/k8s-conditions':
+        specifier: workspace:*
+        version: link:../../packages/k8s-conditions
+
   apps/release-controller:
     dependencies:
       '@isomer/api':
@@ -427,6 +476,12 @@ importers:
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../../packages/statestore
+      '@isomer/topics':
+        specifier: workspace:*
+        version: link:../../packages/topics
       hono:
         specifier: 'catalog:'
         version: 5.0.3
@@ -519,6 +574,9 @@ importers:
       '@isomer/executor':
         specifier: workspace:*
         version: link:../executor
+      '@isomer/mq-trigger':
+        specifier: workspace:*
+        version: link:../mq-trigger
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
@@ -528,12 +586,49 @@ importers:
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service
+      '@isomer/state':
+        specifier: workspace:*
+        version: link:../state
       '@isomer/storage':
         specifier: workspace:*
         version: link:../storage
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  apps/state:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../../packages/api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../../packages/controller
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../../packages/hmac-auth
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../../packages/statestore
+      hono:
+        specifier: 'catalog:'
+        version: 5.0.3
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
+      '@isomer/k8s-conditions':
+        specifier: workspace:*
+        version: link:../../packages/k8s-conditions
 
   apps/storage:
     dependencies:
@@ -625,6 +720,18 @@ importers:
       '@isomer/service':
         specifier: workspace:*
         version: link:../packages/service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../packages/statestore
+      '@isomer/topics':
+        specifier: workspace:*
+        version: link:../packages/topics
+      '@types/pg':
+        specifier: 'catalog:'
+        version: 8.23.1
+      pg:
+        specifier: 'catalog:'
+        version: 8.23.1
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
@@ -784,6 +891,9 @@ importers:
       '@isomer/service':
         specifier: workspace:*
         version: link:../service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../statestore
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -811,6 +921,31 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/statestore:
+    dependencies:
+      kysely:
+        specifier: 'catalog:'
+        version: 0.29.10
+      pg:
+        specifier: 'catalog:'
+        version: 8.23.1
+    devDependencies:
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
+      '@types/pg':
+        specifier: 'catalog:'
+        version: 8.23.1
+
+  packages/topics:
+    dependencies:
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../statestore
 
 packages:
 
@@ -1753,6 +1888,9 @@ packages:
 
   '@types/node@26.6.12':
     resolution: {integrity: sha512-h66s0eBOU3ft10iH445vz5xkINr7pxStqYUwrKDsTPlSFX8cpr95NvPL7//EXRZSWHAS5lhQMp+sRWO5a3teXg==}
+
+  '@types/pg@8.23.1':
+    resolution: {integrity: sha512-fKVHpikPdg4GKks3JuLEhvwSyvwzF23hnabPy6DD8ljVbC7+6J5dQzdv4arV6jqq57djnMgs1HKBxX4P8aBI3A==}
 
   '@types/stack-utils@2.0.3':
     resolution: {integrity: sha512-9aEbYZ3TbYMznPdcdr3SmIrLXwC/AKZXQeCf9Pgao5CKb8CyHuEX5jzWPTkvregvhRJHcpRO6BFoGW9ycaOkYw==}
@@ -2772,6 +2910,10 @@ packages:
     engines: {node: '>=18.0.0'}
     hasBin: true
 
+  kysely@0.29.10:
+    resolution: {integrity: sha512-iA90P/U8gpUd2LNn3rm4Y+aZnOdBkN+AWzHHgBPe8tVNC3BtOvmMY1uYngwFSK/bZ71a9b6EXY8hoEwAt2rgNA==}
+    engines: {node: '>=22.0.0'}
+
   leven@3.1.0:
     resolution: {integrity: sha512-qsda+H8jTaUaN/x5vzW2rzc+8Rw4TAQ/4KjB46IwK5VH+IlVeeeje/EoZRpiXvIqjFgK84QffqPztGI3VBLG1A==}
     engines: {node: '>=6'}
@@ -2947,6 +3089,40 @@ packages:
   pend@1.2.0:
     resolution: {integrity: sha512-F3asv42UuXchdzt+xXqfW1OGlVBe+mxa2mqI0pg5yAHZPvFmY3Y6drSf/GQ1A86WgWEN9Kzh/WrgKa6iGcHXLg==}
 
+  pg-cloudflare@1.4.1:
+    resolution: {integrity: sha512-6PQbsFWZcp9EmJEwy5cGQ2La+AMWpP46lgbb8X+U/XsHIUweYDNCpeuKck5RxL2MdVFi7krbbEi5nX4Zh7JhrQ==}
+
+  pg-connection-string@2.14.1:
+    resolution: {integrity: sha512-qR3kGNPBLpCNtz0evbKA0Y/MRFXwSSdT+pTJvYp/bXTcReZbvX1kzF0IyTc1QnxqF7AZbOeBhNL8R5mYQZV/MA==}
+
+  pg-int8@1.0.1:
+    resolution: {integrity: sha512-WCtabS6t3c8SkpDBUlb1kjOs7l66xsGdKpIPZsg4wR+B3+u9UAum2odSsF9tnvxg80h4ZxLWMy4pRjOsFIqQpw==}
+    engines: {node: '>=4.0.0'}
+
+  pg-pool@3.14.0:
+    resolution: {integrity: sha512-gKtPkFdQPU3DksooVLi9LsjZxrsBUZIpa+7aVx+LV5pNh0KzP4Zleud2po+ConrxbuXGBJ6Hfer6hdgpIBpBaw==}
+    peerDependencies:
+      pg: '>=8.0'
+
+  pg-protocol@1.16.1:
+    resolution: {integrity: sha512-p9VOFMiHB/ZbJATetbg+99PxssTVSQRnyuPSQ67mN1+1KBOjZaZ83ZQzltnxPhJwSsC3nwVjJ10DVJlerbFzLg==}
+
+  pg-types@2.2.0:
+    resolution: {integrity: sha512-qTAAlrEsl8s4OiEQY69wDvcMIdQN6wdz5ojQiOy6YRMuynxenON0O5oCpJI6lshc6scgAY8qvJ2On/p+CXY0GA==}
+    engines: {node: '>=4'}
+
+  pg@8.23.1:
+    resolution: {integrity: sha512-aL96AHANtWjPLDOLqnhx+ngp9+UK7ETEU8VJrDCGvsSSi/mGLcWYsS6Herg7lmaBJe4uwrfqsa7gTEFaSizDoQ==}
+    engines: {node: '>= 16.0.0'}
+    peerDependencies:
+      pg-native: '>=3.0.1'
+    peerDependenciesMeta:
+      pg-native:
+        optional: true
+
+  pgpass@1.0.5:
+    resolution: {integrity: sha512-FdW9r/jQZhSeohs1Z3sI1yxFQNFvMcnmfuj4WBMUTxOrAyLMaTcE1aAMBiTlbMNaXvBCQuVi0R7hd8udDSP7ug==}
+
   picocolors@1.1.1:
     resolution: {integrity: sha512-xceH2snhtb5M9liqDsmEw56le376mTZkEX/jEb/RxNFyegNul7eNslCXP9FDj/Lcu0X8KEyMceP2ntpaHrDEVA==}
 
@@ -2979,6 +3155,22 @@ packages:
   pkijs@3.4.3:
     resolution: {integrity: sha512-V9kOzaItwDgqlryhXysQsAXUEKi5O7kqWUaP3dXI7MLvkPqWWMb4wVb1QAtmEDCKI+XIAINsZoNKMFF7sZb1eg==}
     engines: {node: '>=16.0.0'}
+
+  postgres-array@2.0.0:
+    resolution: {integrity: sha512-VpZrUqU5A69eQyW2c5CA1jtLecCsN2U/bD6VilrFDWq5+5UIEVO7nazS3TEcHf1zuPYO/sqGvUvW62g86RXZuA==}
+    engines: {node: '>=4'}
+
+  postgres-bytea@1.0.1:
+    resolution: {integrity: sha512-5+5HqXnsZPE65IJZSMkZtURARZelel2oXUEO8rH83VS/hxH5vv1uHquPg5wZs8yMAfdv971IU+kcPUczi7NVBQ==}
+    engines: {node: '>=0.10.0'}
+
+  postgres-date@1.0.7:
+    resolution: {integrity: sha512-suDmjLVQg78nMK2UZ454hAG+OAW+HQPZ6n++TNDUX+L0+uUlLywnoxJKDou51Zm+zTCjrCl0Nq6J9C5hP9vK/Q==}
+    engines: {node: '>=0.10.0'}
+
+  postgres-interval@1.2.0:
+    resolution: {integrity: sha512-9ZhXKM/rw350N1ovuWHbGxnGh/SNJ4cnxHiM0rxE4VN41wsg8P8zWn9hv/buK00RP4WvlOyr/RBDiptyxVbkZQ==}
+    engines: {node: '>=0.10.0'}
 
   pretty-format@30.5.1:
     resolution: {integrity: sha512-byhRAPguVKMQIj4kjJwJ5lAskVhfuiSdiYl/aLTWpgkGEmic2jYhJh1yE9ih8Ox44Xg9ccCT11/S6QrzSJuNrg==}
@@ -3315,6 +3507,10 @@ packages:
         optional: true
       utf-8-validate:
         optional: true
+
+  xtend@4.0.2:
+    resolution: {integrity: sha512-LKYU1iAXJXUgAXn9URjiu+MWhyUXHsvfp7mcuYm9dSUKK0/CjtrUwFAxD82/mCWbtLsGjFIad0wIsod4zrTAEQ==}
+    engines: {node: '>=0.4'}
 
   y18n@5.0.8:
     resolution: {integrity: sha512-0pfFzegeDWJHJIAmTLRP2DwHjdF5s7jo9tuztdQxAhINCdvS+3nGINqPd00AphqJR/0LhANUS6/+7SCb98YOfA==}
@@ -4421,6 +4617,12 @@ snapshots:
     dependencies:
       undici-types: 8.9.0
 
+  '@types/pg@8.23.1':
+    dependencies:
+      '@types/node': 26.6.12
+      pg-protocol: 1.16.1
+      pg-types: 2.2.0
+
   '@types/stack-utils@2.0.3': {}
 
   '@types/stream-buffers@3.0.8':
@@ -5471,6 +5673,8 @@ snapshots:
       '@jsep-plugin/regex': 1.1.0(jsep@1.6.0)
       jsep: 1.6.0
 
+  kysely@0.29.10: {}
+
   leven@3.1.0: {}
 
   lines-and-columns@1.2.4: {}
@@ -5615,6 +5819,41 @@ snapshots:
 
   pend@1.2.0: {}
 
+  pg-cloudflare@1.4.1:
+    optional: true
+
+  pg-connection-string@2.14.1: {}
+
+  pg-int8@1.0.1: {}
+
+  pg-pool@3.14.0(pg@8.23.1):
+    dependencies:
+      pg: 8.23.1
+
+  pg-protocol@1.16.1: {}
+
+  pg-types@2.2.0:
+    dependencies:
+      pg-int8: 1.0.1
+      postgres-array: 2.0.0
+      postgres-bytea: 1.0.1
+      postgres-date: 1.0.7
+      postgres-interval: 1.2.0
+
+  pg@8.23.1:
+    dependencies:
+      pg-connection-string: 2.14.1
+      pg-pool: 3.14.0(pg@8.23.1)
+      pg-protocol: 1.16.1
+      pg-types: 2.2.0
+      pgpass: 1.0.5
+    optionalDependencies:
+      pg-cloudflare: 1.4.1
+
+  pgpass@1.0.5:
+    dependencies:
+      split2: 4.2.0
+
   picocolors@1.1.1: {}
 
   picomatch@2.3.2: {}
@@ -5655,6 +5894,16 @@ snapshots:
       pvtsutils: 1.3.6
       pvutils: 1.2.0
       tslib: 2.9.1
+
+  postgres-array@2.0.0: {}
+
+  postgres-bytea@1.0.1: {}
+
+  postgres-date@1.0.7: {}
+
+  postgres-interval@1.2.0:
+    dependencies:
+      xtend: 4.0.2
 
   pretty-format@30.5.1:
     dependencies:
@@ -6037,6 +6286,8 @@ snapshots:
       signal-exit: 4.1.0
 
   ws@8.23.4: {}
+
+  xtend@4.0.2: {}
 
   y18n@5.0.8: {}
 

@@ -8,6 +8,7 @@ catalog:
   "@aws-sdk/client-s3": ^3.1180.0
   "@hono/node-server": ^2.1.13
   "@kubernetes/client-node": ^2.0.2
+  "@types/pg": ^8.23.1
   "@types/ws": ^8.18.2
   commander: ^15.1.0
   esbuild: ^0.28.2
@@ -16,6 +17,7 @@ catalog:
   ipaddr.js: ^2.5.0
   jose: ^6.3.1
   kysely: ^0.29.10
+  pg: ^8.23.1
   pino: ^10.4.0
   prom-client: ^15.1.3
   tar-stream: ^3.3.0

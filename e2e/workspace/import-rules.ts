@@ -8,7 +8,13 @@ const COMPOSERS = ['apps/standalone', 'apps/cli'];
 /** Bundled whole, so all of its dependencies are development dependencies. */
 const BUNDLED = 'apps/cli';
 /** Other teams use these alone. */
-const LIBRARIES = ['packages/hmac-auth', 'packages/http-mux', 'packages/retry-transport', 'packages/k8s-conditions'];
+const LIBRARIES = [
+  'packages/hmac-auth',
+  'packages/http-mux',
+  'packages/retry-transport',
+  'packages/k8s-conditions',
+  'packages/statestore',
+];
 /** Apps get these from @isomer/service. */
 const WRAPPED = ['pino', 'prom-client'];
 

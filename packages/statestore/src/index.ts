@@ -1,0 +1,6 @@
+export { type Consumer, type ConsumerOptions, consume } from './consumer.ts';
+export type * from './key-values.ts';
+export type * from './log.ts';
+export { openStore, type StoreOptions } from './open.ts';
+export type * from './queues.ts';
+export { type Clock, isUnavailable, LIMITS, type Store, StoreError, type StoreErrorCode } from './store.ts';
