@@ -10,6 +10,8 @@ export interface PlatformEndpoints {
   routerInternalUrl: string;
   executorUrl: string;
   storageUrl: string;
+  /** The keyed-state API; absent without a state store. On a cluster it is the Service `statesvc`, port 8893. */
+  stateUrl?: string;
 }
 
 /** A further key of that ConfigMap on a cluster: the image of this release's Node.js runtime. */
