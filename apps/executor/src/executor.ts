@@ -31,6 +31,8 @@ export interface ExecutorDeps extends ServiceContext {
   driver: InstanceDriver;
   settings: ExecutorSettings;
   masters: Masters | undefined;
+  /** Instead of `STATE_URL` and `INVOKE_URL`, where those services start after the executor. Functions wait for it. */
+  functionServices?: Promise<{ stateUrl: string; invokeUrl: string }>;
 }
 
 /** A router redials within a second. Until it has, it may still be using any instance that it knew. */
