@@ -10,8 +10,13 @@ const FISSION_FINALIZERS = [
   'fission.io/workflow-gc',
 ];
 
-export function hasFissionFinalizer({ metadata }: KubeObject): boolean {
-  return metadata.finalizers?.some((name) => FISSION_FINALIZERS.includes(name)) ?? false;
+function isOrphaned(name: string, keep: readonly string[]): boolean {
+  return FISSION_FINALIZERS.includes(name) && !keep.includes(name);
+}
+
+/** `keep` names those that a service of ours has taken over. */
+export function hasFissionFinalizer({ metadata }: KubeObject, keep: readonly string[] = []): boolean {
+  return metadata.finalizers?.some((name) => isOrphaned(name, keep)) ?? false;
 }
 
 /** Fails with CONFLICT if `object` is stale, so that nobody else's finalizer is lost. */
@@ -19,10 +24,11 @@ export async function releaseFissionFinalizers<T extends KubeObject>(
   client: KubeClient,
   resource: Resource<T>,
   object: NoInfer<Stored<T>>,
+  keep: readonly string[] = [],
 ): Promise<void> {
-  if (!hasFissionFinalizer(object)) return;
+  if (!hasFissionFinalizer(object, keep)) return;
   const { resourceVersion, finalizers = [] } = object.metadata;
-  const metadata = { resourceVersion, finalizers: finalizers.filter((name) => !FISSION_FINALIZERS.includes(name)) };
+  const metadata = { resourceVersion, finalizers: finalizers.filter((name) => !isOrphaned(name, keep)) };
   await client.patch(resource, object.metadata, { metadata }).catch((error: unknown) => {
     if (errorCode(error) !== 'NOT_FOUND') throw error;
   });
