@@ -1,0 +1,10 @@
+export { type Cursor, type CursorId, Cursors, type StoredCursor } from './cursors.ts';
+export { isTopicName, streamOf, type TopicId } from './names.ts';
+export {
+  MAX_EVENT_BYTES,
+  MAX_PEEK_BYTES,
+  type NewTopicEvent,
+  TOPIC_LIMITS,
+  type TopicLimits,
+  Topics,
+} from './topics.ts';
