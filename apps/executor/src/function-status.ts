@@ -4,6 +4,8 @@ import { findCondition } from '@isomer/k8s-conditions';
 import { formatInputs, INPUTS_OBSERVED, readyFor } from '@isomer/protocol/observed-inputs';
 import type { FleetBase } from './fleet/fleet-base.ts';
 import { FALLBACK_NOTE, type Verdict } from './fleet/verdict.ts';
+import { isProblem } from './problem.ts';
+import { stateConditions } from './revisions/grants.ts';
 import type { Resolution } from './revisions/resolver.ts';
 
 /** What the status already tells of loading these very inputs, as it does after a restart. No fallback outlasts one. */
@@ -31,5 +33,6 @@ export async function writeFunctionStatus(
   await writeConditions(client, functions, fn, [
     { type: 'Ready', status: ready ? 'True' : 'False', reason, message },
     { type: INPUTS_OBSERVED, status: 'True', reason: 'Observed', message: formatInputs(resolution.inputs) },
+    ...(isProblem(resolution.outcome) ? [] : stateConditions(fn, resolution.outcome)),
   ]);
 }

@@ -4,6 +4,7 @@ import type { RunningService } from '@isomer/service';
 import { PodDriver } from './drivers/pods/pod-driver.ts';
 import { type ExecutorDeps, start } from './executor.ts';
 import { contend, TERM_HOST } from './leadership.ts';
+import { servicesIn } from './revisions/grants.ts';
 import type { ClusterSettings } from './settings.ts';
 
 export type { Instance, InstanceDriver } from './drivers/driver.ts';
@@ -31,7 +32,8 @@ export function startOnCluster(deps: ClusterDeps): Promise<RunningService> {
     host: settings.EXECUTOR_HOST,
     port: settings.EXECUTOR_PORT,
     async lead(client) {
-      const driver = await PodDriver.open({ ...deps, client, servesNamespace: servedNamespaces(settings) });
+      const policy = { ...deps.policy, services: servicesIn(settings) };
+      const driver = await PodDriver.open({ ...deps, client, policy, servesNamespace: servedNamespaces(settings) });
       return start({ ...deps, client, driver, settings: { ...settings, EXECUTOR_HOST: TERM_HOST, EXECUTOR_PORT: 0 } });
     },
   });

@@ -20,12 +20,13 @@ import { wantsPrewarm, writeFunctionStatus } from './function-status.ts';
 import { writePackageStatus } from './package-status.ts';
 import { planPools } from './pool-plan.ts';
 import { DataCache } from './revisions/data-cache.ts';
+import { Grantor, type GrantorDeps } from './revisions/grants.ts';
 import { PackageCode } from './revisions/package-code.ts';
 import { type ResolverDeps, resolve } from './revisions/resolver.ts';
 import type { DataKind } from './revisions/variables.ts';
 import { WRITE_DELAY_MS } from './slice-publisher.ts';
 
-export interface ReconcilerDeps extends ServiceContext {
+export interface ReconcilerDeps extends ServiceContext, GrantorDeps {
   client: KubeClient;
   storage: StorageClient;
   driver: InstanceDriver;
@@ -86,6 +87,7 @@ export class Reconciler {
         heldArchives: () => deps.fleets.values().flatMap((fleet) => fleet.heldArchives()),
       }),
       driver,
+      grantor: new Grantor(deps, this.#watching.signal),
     };
     this.#queues = {
       functions: queue('functions', (key) => this.#reconcileFunction(key)),
@@ -114,7 +116,7 @@ export class Reconciler {
     this.#functions.onChange((key, current, previous) => {
       if (!current || !previous || differsBeyondStatus(current, previous)) this.#queues.functions.add(key);
       else this.#queues.functionStatus.addAfter(key, this.#statusDelayMs);
-      if (current && hasFissionFinalizer(current)) this.#queues.finalizers.add(key);
+      if (current && hasFissionFinalizer(current, this.#resolver.grantor.finalizers)) this.#queues.finalizers.add(key);
     });
     const inputs = [secretNames, configMapNames, this.#resolver.environments, this.#resolver.packages];
     for (const cache of inputs) {
@@ -187,7 +189,7 @@ export class Reconciler {
 
   async #releaseFinalizers(key: string): Promise<void> {
     const fn = this.#functions.get(key);
-    if (fn) await releaseFissionFinalizers(this.#deps.client, functions, fn);
+    if (fn) await releaseFissionFinalizers(this.#deps.client, functions, fn, this.#resolver.grantor.finalizers);
   }
 
   #planPools(): void {

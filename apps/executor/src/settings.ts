@@ -1,10 +1,15 @@
 import { setting } from '@isomer/service';
 import { z } from 'zod';
 
+/** As functions reach it, from any namespace. */
+const serviceUrl = z.url({ protocol: /^http$/, error: 'expected an http:// URL' }).optional();
+
 export const executorSettings = z.object({
   EXECUTOR_HOST: setting.text('0.0.0.0'),
   EXECUTOR_PORT: setting.port(8888),
   STORAGE_URL: z.url({ protocol: /^https?$/ }).default('http://storagesvc.fission'),
+  STATE_URL: serviceUrl,
+  INVOKE_URL: serviceUrl,
   EXECUTOR_MAX_INSTANCES: setting.integer(200, 1),
   EXECUTOR_MAX_SPARES: setting.integer(50),
   EXECUTOR_STOP_SECONDS: setting.integer(60, 0, 86_400),

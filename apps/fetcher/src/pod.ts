@@ -8,6 +8,7 @@ import type { Log } from './log.ts';
 import { writeMountedFiles } from './mounted-files.ts';
 import { Runtime } from './runtime.ts';
 import type { Settings } from './settings.ts';
+import { writeTokenFiles } from './token-files.ts';
 
 /** Within the kubelet's timeout. A pod that is about to be ready then loses no probe period. */
 const READINESS_PATIENCE_MS = 2000;
@@ -134,9 +135,10 @@ export class Pod {
     return answer;
   }
 
-  async #load(claim: Claim, { files, variables }: ClaimSecrets): Promise<void> {
-    writeMountedFiles(files, this.#settings.folders);
-    await installCode(claim, this.#settings, (filepath) => this.#runtime.specialize(claim, filepath, variables));
+  async #load(claim: Claim, secrets: ClaimSecrets): Promise<void> {
+    writeMountedFiles(secrets.files, this.#settings.folders);
+    if (secrets.grants) writeTokenFiles(claim, secrets.grants, this.#settings);
+    await installCode(claim, this.#settings, (filepath) => this.#runtime.specialize(claim, filepath, secrets));
   }
 
   #hasLoaded(): boolean {

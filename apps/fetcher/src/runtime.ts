@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Claim } from '@isomer/protocol/fetcher';
+import type { Claim, ClaimSecrets } from '@isomer/protocol/fetcher';
 import { SPECIALIZE_V1_PATH, SPECIALIZE_V2_PATH, type SpecializeRequest } from '@isomer/protocol/runtime';
 import { describeError } from '@isomer/service/errors';
 import { readStart } from '@isomer/service/reply';
@@ -17,7 +17,7 @@ const POLL_MS = 20;
 /** Any HTTP server refuses this itself, from the loop that serves calls, and no function sees it. */
 const MALFORMED_REQUEST = '?\r\n\r\n';
 
-function specialization(claim: Claim, filepath: string, env: Record<string, string>) {
+function specialization(claim: Claim, filepath: string, { variables: env, grants }: ClaimSecrets) {
   const { envVersion, limits } = claim;
   if (envVersion < 2 && !limits) return { path: SPECIALIZE_V1_PATH, type: 'text/plain', body: '' };
   const request: SpecializeRequest = {
@@ -26,7 +26,7 @@ function specialization(claim: Claim, filepath: string, env: Record<string, stri
     url: '',
     FunctionMetadata: claim.function,
     envVersion,
-    ...(limits && { isomer: { ...limits, env } }),
+    ...(limits && { isomer: { ...limits, env, grants } }),
   };
   return { path: SPECIALIZE_V2_PATH, type: 'application/json', body: JSON.stringify(request) };
 }
@@ -70,8 +70,8 @@ export class Runtime {
   }
 
   /** Loading has no time limit here. The executor has the function's, and deletes the pod when that is up. */
-  async specialize(claim: Claim, filepath: string, variables: Record<string, string>): Promise<void> {
-    const { path, type, body } = specialization(claim, filepath, variables);
+  async specialize(claim: Claim, filepath: string, secrets: ClaimSecrets): Promise<void> {
+    const { path, type, body } = specialization(claim, filepath, secrets);
     const socket = await this.#connect(LISTEN_TIMEOUT_MS);
     if (!socket) {
       const problem = `The runtime did not listen on port ${this.#port} within ${LISTEN_TIMEOUT_MS / 1000} s.`;

@@ -89,11 +89,19 @@ export const literal = (bytes, filename?) => ({
   source: { literal: Buffer.from(bytes).toString('base64') },
 });
 
-export function claimOf({ id = 'claim-1', podUid = POD_UID, key = KEYS.current, variables = {}, files = [], ...rest }) {
+export function claimOf({
+  id = 'claim-1',
+  podUid = POD_UID,
+  key = KEYS.current,
+  variables = {},
+  files = [],
+  grants,
+  ...rest
+}) {
   return {
     ...{ id, podUid, function: { name: 'hello', namespace: 'team', uid: 'uid-1' } },
     ...{ code: literal('code'), entryPoint: '', envVersion: 3, keepArchive: false },
-    sealed: seal({ variables, files }, key, { id, podUid }),
+    sealed: seal({ variables, files, grants }, key, { id, podUid }),
     ...rest,
   };
 }

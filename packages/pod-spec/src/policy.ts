@@ -1,4 +1,5 @@
 import { describeProblems } from '@isomer/api';
+import type { FunctionServices } from '@isomer/protocol/runtime';
 import { describeError, PlatformError } from '@isomer/service';
 import type { V1LocalObjectReference, V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node';
 import { parse } from 'yaml';
@@ -12,6 +13,8 @@ export type OperatorPodSpec = Partial<V1PodSpec>;
 export interface PodPolicy {
   fetcher: { image: string; pullPolicy?: string; resources?: V1ResourceRequirements };
   storageUrl: string;
+  /** From the executor's settings, and not from the policy's file. */
+  services?: FunctionServices;
   runtimePullPolicy?: string;
   imagePullSecrets?: V1LocalObjectReference[];
   runtimePodSpec?: OperatorPodSpec;

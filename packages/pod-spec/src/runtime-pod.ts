@@ -23,6 +23,7 @@ import { isOwnRuntime } from './images.ts';
 import { mergeContainer, mergePod } from './merge.ts';
 import { containerName } from './names.ts';
 import type { PodPolicy } from './policy.ts';
+import { serviceVariables } from './service-variables.ts';
 import { readContainer, readPod, readResources } from './shapes.ts';
 import { refuse } from './unsafe-pod.ts';
 
@@ -129,13 +130,18 @@ export function runtimePod(options: RuntimePodOptions): PodTemplate {
     container.name === main && isOwnRuntime(container.image ?? '')
       ? mergeContainer({ name: main, securityContext: OWN_RUNTIME_SECURITY }, container)
       : container;
+  const withServices = (container: V1Container) => {
+    const env =
+      container.name === main ? serviceVariables({ ...policy.services }, isOwnRuntime(container.image ?? '')) : [];
+    return env.length > 0 ? mergeContainer(container, { env }) : container;
+  };
 
   const meshOptOut = spec.allowAccessToExternalNetwork ? { 'sidecar.istio.io/inject': 'false' } : undefined;
   return confine({
     subject,
     spec: {
       ...pod,
-      containers: pod.containers.map(hardened),
+      containers: pod.containers.map(hardened).map(withServices),
       terminationGracePeriodSeconds: Math.max(graceSeconds, pod.terminationGracePeriodSeconds ?? 0),
     },
     metadata: { labels: metadata.labels, annotations: { ...metadata.annotations, ...meshOptOut } },

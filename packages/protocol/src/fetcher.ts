@@ -3,7 +3,7 @@
  * signed with the fetcher key of the pod's namespace. Errors are JSON `FetcherFailure`.
  */
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
-import type { SpecializeRequest } from './runtime.ts';
+import type { Grants, SpecializeRequest } from './runtime.ts';
 
 export const FETCHER_CONTAINER = 'fetcher';
 export const FETCHER_PORT = 8000;
@@ -11,6 +11,11 @@ export const RUNTIME_PORT = 8888;
 
 /** Where both containers mount the volumes that the fetcher fills. */
 export const POD_FOLDERS = { code: '/userfunc', secrets: '/secrets', configs: '/configs' } as const;
+
+/** How a stock runtime finds the router's listener for functions, and the file that holds its token as plain text. */
+export const INVOKE_VARIABLES = { url: 'ISOMER_INVOKE_URL', tokenPath: 'ISOMER_INVOKE_TOKEN_PATH' } as const;
+/** In the code's folder. In a shared pod each function has its own, whose name goes on with `.<function UID>`. */
+export const INVOKE_TOKEN_FILE = '.isomer-invoke-token';
 
 /** An emptyDir that only the fetcher mounts. Its record of claims is there, and so outlives a restart of its own. */
 export const FETCHER_STATE_FOLDER = '/fetcher-state';
@@ -67,7 +72,7 @@ export interface Claim {
   envVersion: number;
   keepArchive: boolean;
   /** Present if the runtime is one of ours, which then gets these and the variables. */
-  limits?: Omit<NonNullable<SpecializeRequest['isomer']>, 'env'> | undefined;
+  limits?: Omit<NonNullable<SpecializeRequest['isomer']>, 'env' | 'grants'> | undefined;
   /** `ClaimSecrets`, from `seal`. */
   sealed: string;
 }
@@ -75,6 +80,7 @@ export interface Claim {
 export interface ClaimSecrets {
   variables: Record<string, string>;
   files: { root: 'secrets' | 'configs'; path: string; base64: string }[];
+  grants?: Grants | undefined;
 }
 
 export interface Claimed {

@@ -44,7 +44,20 @@ export interface SpecializeRequest {
     timeoutSeconds: number;
     /** A streaming function's response is not bound by the timeout. */
     streaming: boolean;
+    grants?: Grants | undefined;
   };
+}
+
+/** Where functions reach the state service and the router's listener for functions, on a platform that has them. */
+export interface FunctionServices {
+  stateUrl?: string | undefined;
+  invokeUrl?: string | undefined;
+}
+
+/** The services that one function may use, each with the token that is its own. */
+export interface Grants {
+  state?: { url: string; namespace: string; keyspace: string; token: string };
+  invoke?: { url: string; token: string };
 }
 
 /** The JSON body of a 500 from specialization. */

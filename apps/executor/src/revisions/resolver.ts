@@ -13,6 +13,7 @@ import { ABSENT, type Input } from '@isomer/protocol/observed-inputs';
 import type { InstanceDriver } from '../drivers/driver.ts';
 import { isProblem, Problem } from '../problem.ts';
 import type { DataCache, StoredData } from './data-cache.ts';
+import type { Grantor } from './grants.ts';
 import type { PackageCode } from './package-code.ts';
 import { type ContainerRevision, fingerprint, type Revision, runtimeContainers, termsOf, withId } from './revision.ts';
 import {
@@ -37,6 +38,7 @@ export interface ResolverDeps {
   packages: WatchCache<Package>;
   data: DataCache;
   packageCode: PackageCode;
+  grantor: Grantor;
   driver: Pick<InstanceDriver, 'templateFor' | 'workloads'>;
 }
 
@@ -84,6 +86,7 @@ class Gathering {
     const environmentVariables = await resolveVariables(runtimeContainers(environment), this.#read);
     const template = driver.templateFor(environment, { fn, variables, environmentVariables });
     const files = await resolveFiles(fn, this.#read);
+    const grants = await this.#deps.grantor.grantsFor(fn, template);
     const code = packageCode.codeOf(pkg);
     if (!code) return undefined;
     return withId({
@@ -93,6 +96,7 @@ class Gathering {
       entryPoint: fn.spec.package.functionName ?? '',
       variables,
       files,
+      grants,
       ...termsOf(fn, environment),
       memoryLimitBytes: template.memoryLimitBytes,
       streaming: streaming !== undefined,

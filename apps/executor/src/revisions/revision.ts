@@ -4,6 +4,7 @@ import { functionSettings, parseQuantity } from '@isomer/api';
 import type { PodTemplate } from '@isomer/pod-spec';
 import { callLimits } from '@isomer/protocol/endpoint-slices';
 import type { FetcherMode } from '@isomer/protocol/fetcher';
+import type { Grants } from '@isomer/protocol/runtime';
 import { z } from 'zod';
 
 /** What an instance is before it has a function. Instances of one template are interchangeable, and form a pool. */
@@ -72,6 +73,7 @@ export interface Revision extends Derived {
   entryPoint: string;
   variables: Record<string, string>;
   files: MountedFile[];
+  grants?: Grants | undefined;
   streaming: boolean;
 }
 

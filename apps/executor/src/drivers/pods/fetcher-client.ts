@@ -65,7 +65,11 @@ function claimFor(revision: Revision, ids: Pick<Claim, 'id' | 'podUid'>, key: Ui
     envVersion: version,
     keepArchive: keeparchive && !code.isImage,
     limits: isOwnRuntime ? { slots, onceOnly, timeoutSeconds, streaming } : undefined,
-    sealed: seal({ variables: isOwnRuntime ? variablesToSend(revision) : {}, files }, key, ids),
+    sealed: seal(
+      { variables: isOwnRuntime ? variablesToSend(revision) : {}, files, grants: revision.grants },
+      key,
+      ids,
+    ),
   };
 }
 

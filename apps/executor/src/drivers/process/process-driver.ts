@@ -15,6 +15,7 @@ import { fillEveryCore } from './contention.ts';
 import { commandFor, type LocalRuntime } from './local-runtimes.ts';
 import { RuntimeProcess } from './runtime-process.ts';
 import { SparePools } from './spare-pools.ts';
+import { withStateFile } from './state-file.ts';
 import { resetWorkDirectory } from './work-directory.ts';
 
 export interface ProcessDriverOptions {
@@ -54,7 +55,7 @@ function specializeRequest(revision: Revision, filepath: string): SpecializeRequ
     url: '',
     FunctionMetadata: revision.function,
     envVersion,
-    isomer: { env, slots, onceOnly, timeoutSeconds, streaming },
+    isomer: { env, slots, onceOnly, timeoutSeconds, streaming, grants: revision.grants },
   };
 }
 
@@ -179,13 +180,12 @@ export class ProcessDriver implements InstanceDriver {
       );
     });
     writeFiles(revision, runtime.directory);
+    const request = specializeRequest(withStateFile(revision, runtime.directory), filepath);
     runtime.enforceMemoryLimit();
-    const reply = await runtime
-      .control('POST', SPECIALIZE_V2_PATH, specializeRequest(revision, filepath), signal)
-      .catch(async () => {
-        runtime.stop(EXIT_WAIT_MS);
-        throw new Problem('LoadFailed', explained(`The instance ${await runtime.ended} while loading the code.`));
-      });
+    const reply = await runtime.control('POST', SPECIALIZE_V2_PATH, request, signal).catch(async () => {
+      runtime.stop(EXIT_WAIT_MS);
+      throw new Problem('LoadFailed', explained(`The instance ${await runtime.ended} while loading the code.`));
+    });
     if (reply.status >= 300) throw new Problem('LoadFailed', failureMessage(reply));
     await runtime.checkMemoryNow();
     signal.throwIfAborted();
