@@ -8,6 +8,9 @@ import { type Host, Session } from './session.ts';
 
 export type { Host };
 
+/** Outcomes that a script has to tell from a failure of the command itself, which is 1. */
+const EXIT_CODES: Record<string, number> = { ASYNC_CALL_FAILED: 2, ASYNC_CALL_PENDING: 3 };
+
 /** Runs one command line and gives its exit code. This is the one place where errors become messages. */
 export async function run(args: readonly string[], host: Host): Promise<number> {
   const terminal = new Terminal(host.streams, host.variables.ISOMER_COMMAND || undefined);
@@ -31,7 +34,7 @@ export async function run(args: readonly string[], host: Host): Promise<number> 
   } catch (error) {
     if (errorCode(error) === 'EPIPE' && host.outputClosed.aborted) return 0;
     terminal.fail(session ? await session.explain(error) : error);
-    return 1;
+    return EXIT_CODES[errorCode(error) ?? ''] ?? 1;
   } finally {
     await session?.disconnect();
   }

@@ -72,6 +72,35 @@ test('where nearly all of an installation is gone, every failure has a fix', asy
   expect(failures.filter(({ fix }) => !fix)).toEqual([]);
 }, 60_000);
 
+test('the parts of the state store are checked where they exist', async () => {
+  const installed = { ...recent, '/api/v1/namespaces/fission/configmaps/isomer-endpoints': { data: {} } };
+  const apps = '/apis/apps/v1/namespaces/fission';
+  const workload = (name, replicas, readyReplicas) => ({
+    metadata: { name, namespace: 'fission' },
+    spec: { replicas, selector: { matchLabels: { svc: name } } },
+    status: { readyReplicas },
+  });
+  const unbound = { conditions: [{ reason: 'Unschedulable', message: 'pod has unbound PersistentVolumeClaims' }] };
+  const findingsOf = async (answers) => (await checkOf(answers)).findings.filter(({ check }) => /state/.test(check));
+  expect(await findingsOf(installed)).toEqual([]);
+  expect(
+    await findingsOf({
+      ...installed,
+      [`${apps}/statefulsets/statestore`]: workload('statestore', 1, 0),
+      [`${apps}/deployments/statesvc`]: workload('statesvc', 2, 2),
+      [`${apps}/deployments/mqtrigger-statestore`]: workload('mqtrigger-statestore', 0, 0),
+      '/api/v1/namespaces/fission/pods': {
+        metadata: { resourceVersion: '1' },
+        items: [{ metadata: { name: 'statestore-0', namespace: 'fission' }, status: unbound }],
+      },
+    }),
+  ).toMatchObject([
+    { check: 'statestore', status: 'failed', message: expect.stringMatching(/StatefulSet.*0 of 1.*unbound/) },
+    { check: 'statesvc', status: 'ok' },
+    { check: 'mqtrigger-statestore', status: 'failed', fix: expect.stringContaining('--replicas 1') },
+  ]);
+}, 60_000);
+
 const listOf = (...all) => ({ metadata: { resourceVersion: '1' }, items: all.map((metadata) => ({ metadata })) });
 
 test("Fission's archives are saved before it is uninstalled", async () => {

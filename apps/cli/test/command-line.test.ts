@@ -16,13 +16,11 @@ function parse(args, known = commands) {
 
 const valuesOf = async (line) => (await parse(line.split(' '))).values;
 
+const actionsIn = (path, body) =>
+  body.commands?.flatMap((child) => actionsIn([...path, child.name], child)) ?? [{ path, body }];
+
 async function everyAction() {
-  const loaded = await Promise.all(commands.map(async ({ name, load }) => ({ name, body: await load() })));
-  return loaded.flatMap(({ name, body }) =>
-    body.commands
-      ? body.commands.map((child) => ({ path: [name, child.name], body: child }))
-      : [{ path: [name], body }],
-  );
+  return (await Promise.all(commands.map(async ({ name, load }) => actionsIn([name], await load())))).flat();
 }
 
 test('every command has examples in its help, and each example is a valid command line', async () => {
@@ -99,7 +97,7 @@ test('no real command is listed as absent, and the commands that those hints nam
 
 test.each([
   ['logs hello -f', 'Use `isomer fn logs NAME`.'],
-  ['timer create --help', 'Only HTTP triggers'],
+  ['timer create --help', 'Only routes and topics'],
   ['fn update --name a --streaming false', "unexpected argument 'false'"],
   ['fn delete a b', 'too many arguments'],
   ['secret set A=b', 'name comes first'],
@@ -115,7 +113,15 @@ test.each([
   ['fn list -o xml', 'Expected one of: json, yaml, wide.'],
   ['fn list --fns a --envns b', 'share one namespace'],
   ['fn create --name a --spec', '--dry'],
-  ['fn create --name a --state-ttl 5m', 'no state store yet'],
+  ['fn create --name a --expose-as-mcp', 'no MCP server yet'],
+  ['fn create --name a --state-ttl 2d', '--state-ttl: Expected a duration'],
+  ['fn test a --dedup-key k', 'Add --async.'],
+  ['fn result', "required option '--id <id>' not specified"],
+  ['fn dlq redrive', 'Give --id or --all.'],
+  ['fn dlq redrive x --all', 'do not go together'],
+  ['fn dlq purge --name=', 'not a valid name'],
+  ['fn state get a --key ..', 'Give it a prefix.'],
+  ['deploy a.js --private --invocation-mode async', 'do not go together'],
   ['fn wait --name a --for Ready', 'condition=Ready'],
   ['fn test --name a -H nocolon', 'Expected "Name: value"'],
   ['up --port 70000', 'from 0 to 65535'],

@@ -1,5 +1,6 @@
 // Kinds that only `check` reads.
 import { externalKind, type KubeObject, type ObjectMeta, type OpenApiSchema, type Resource } from '@isomer/api';
+import type { Deployment } from '@isomer/controller/cluster-kinds';
 
 export interface Toleration {
   key?: string;
@@ -26,6 +27,8 @@ function clusterKind<T>(apiVersion: string, kind: string, plural = `${kind.toLow
 const ADMISSION = 'admissionregistration.k8s.io/v1';
 
 export const networkPolicies = externalKind<KubeObject>('networking.k8s.io/v1', 'NetworkPolicy', 'networkpolicies');
+/** Its replicas, selector and ready count are named as a Deployment's are. */
+export const statefulSets = externalKind<Deployment>('apps/v1', 'StatefulSet', 'statefulsets');
 export const nodes = clusterKind<ClusterNode>('v1', 'Node');
 export const runtimeClasses = clusterKind<{ handler: string; scheduling?: Placement }>(
   'node.k8s.io/v1',

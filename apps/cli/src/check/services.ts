@@ -30,7 +30,7 @@ export const installation: Check = {
   },
 };
 
-async function deploymentState(scope: Scope, name: string): Promise<Outcome> {
+export async function deploymentState(scope: Scope, name: string): Promise<Outcome> {
   const { platformNamespace: namespace } = scope;
   const deployment = await platformDeployment(scope, name);
   const subject = `Deployment ${namespace}/${name}`;

@@ -60,11 +60,12 @@ async function troubleInEvents(client: KubeClient, { metadata }: Pod): Promise<T
   return event && { cause: `its pod cannot be set up: ${sentence(event.message)}`, fix };
 }
 
-/** Why a Deployment lacks ready pods, if it does. `subject` starts the message. */
+/** Why a Deployment or a StatefulSet lacks ready pods, if it does. `subject` starts the message. */
 export async function deploymentProblem(
   client: KubeClient,
   { metadata: { namespace, name }, spec, status }: Deployment,
   subject: string,
+  kind: 'deploy' | 'statefulset' = 'deploy',
 ): Promise<Outcome | undefined> {
   const [wanted, ready] = [spec?.replicas ?? 1, status?.readyReplicas ?? 0];
   const summary = `${subject} has ${ready} of ${wanted} pods ready`;
@@ -86,6 +87,6 @@ export async function deploymentProblem(
   if (stuck) return failed(`${summary}.`, `See \`kubectl describe pod -n ${namespace} ${stuck.metadata.name}\`.`);
   return warning(
     `${summary}, and is starting more.`,
-    `Wait: \`kubectl rollout status -n ${namespace} deploy/${name}\`.`,
+    `Wait: \`kubectl rollout status -n ${namespace} ${kind}/${name}\`.`,
   );
 }

@@ -6,6 +6,9 @@ export const absent: Readonly<Record<string, string>> = {
   ...each('down stop', 'Press Ctrl-C where `isomer up` runs, or send SIGTERM to the pid that `isomer status` prints.'),
   ...each('logs log', 'Use `isomer fn logs NAME`.'),
   ...each('invoke call test', 'Use `isomer fn test NAME`.'),
+  result: 'Use `isomer fn result ID`.',
+  dlq: 'Use `isomer fn dlq list`.',
+  state: 'Use `isomer fn state list NAME`.',
   ...each('list ls', 'Use `isomer fn list` or `isomer route list`.'),
   ...each(
     'delete rm undeploy',
@@ -14,7 +17,7 @@ export const absent: Readonly<Record<string, string>> = {
   ...each('doctor diagnose', 'Use `isomer check`.'),
   ...each('spec specs apply', 'Isomer has no spec directories yet. Apply manifests with `kubectl apply -f`.'),
   ...each(
-    'timetrigger timer tt mqtrigger mqt watch canary canary-config workflow',
-    'Only HTTP triggers run functions so far. `kubectl apply` stores the other kinds, and nothing acts on them.',
+    'timetrigger timer tt watch canary canary-config workflow',
+    'Only routes and topics run functions so far. `kubectl apply` stores the other kinds, and nothing acts on them.',
   ),
 };

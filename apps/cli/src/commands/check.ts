@@ -6,6 +6,7 @@ import { namespaceServed, networkPolicy, podPools, processPools, readiness } fro
 import { rights } from '../check/rights.ts';
 import { runtimeClass } from '../check/runtime-class.ts';
 import { executor, installation, leaders, releaseController, router, storage } from '../check/services.ts';
+import { stateStoreChecks } from '../check/state-store.ts';
 import { action } from '../framework/command.ts';
 import { toggle } from '../framework/flags.ts';
 import { outputFlag, show } from '../output/formats.ts';
@@ -19,7 +20,7 @@ const INSTALLED = [
   [installation],
   [
     ...[crds, admissionPolicies, writes, leftovers],
-    ...[router, executor, storage, releaseController, leaders],
+    ...[router, executor, storage, releaseController, leaders, ...stateStoreChecks],
     ...[runtimeClass, namespaceServed, networkPolicy, podPools, readiness, rights],
   ],
 ];

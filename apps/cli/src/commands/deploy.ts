@@ -5,7 +5,9 @@ import { inspectSource, nameFor, snapshot } from '../deploy/source.ts';
 import { NextChange } from '../deploy/watch.ts';
 import { action } from '../framework/command.ts';
 import { withScratchFile } from '../input/scratch.ts';
+import { inNamespace } from '../output/wording.ts';
 import { checkName } from '../resources/names.ts';
+import { warnOfMissingDestinations } from '../resources/references.ts';
 import { atMostOneOf } from '../resources/shared-flags.ts';
 import { Session } from '../session.ts';
 import type { Target } from '../target/target.ts';
@@ -28,13 +30,13 @@ async function deployOnce(target: Target, { path, name, flags }: Request, signal
     const plan = await planDeploy(target, { name, runtime, code, flags });
     return { ...(await writeObjects(target, plan)), routeName: plan.routeName };
   });
+  await warnOfMissingDestinations(target, fn);
   await awaitFunction(target, fn, signal);
   await removeOlderPackages(target, name);
   const url = routeName && (await awaitRoute(target, routeName));
   terminal.progress(changed ? `Deployed "${name}".` : `"${name}" is unchanged.`);
-  const where = target.namespace === 'default' ? '' : ` -n ${target.namespace}`;
   if (url) terminal.result(url);
-  else terminal.progress(`It is private. Call it with \`isomer fn test --name ${name}${where}\`.`);
+  else terminal.progress(`It is private. Call it with \`isomer fn test --name ${name}${inNamespace(target)}\`.`);
 }
 
 async function deployOnEverySave(session: Session, first: Target, request: Request): Promise<void> {
@@ -70,12 +72,14 @@ export const deploy = action({
     'deploy hello.js',
     'deploy ./api --prefix /api --env-file .env --watch',
     `deploy item.ts --url '/items/{id}' --method GET --fntimeout 10 --maxmemory 256`,
+    'deploy counter.js --state',
+    'deploy resize.js --invocation-mode async --async-on-failure alert',
     'deploy report.js --private -n billing',
   ],
   operands: { '<path>': 'a JavaScript or TypeScript file, or a folder' },
   flags: deployFlags,
   async run(session, flags, [path = '']) {
-    for (const routeFlag of ['url', 'prefix', 'method', 'keepprefix'] as const)
+    for (const routeFlag of ['url', 'prefix', 'method', 'keepprefix', 'invocation-mode'] as const)
       atMostOneOf(flags, 'private', routeFlag);
     atMostOneOf(flags, 'url', 'prefix');
     atMostOneOf(flags, 'url', 'keepprefix');

@@ -41,6 +41,18 @@ export const commands: readonly LazyCommand[] = [
     load: async () => (await import('./route.ts')).route,
   },
   {
+    name: 'mqtrigger',
+    aliases: ['mqt'],
+    summary: 'Manage the triggers that call functions with the messages of topics',
+    load: async () => (await import('./mqtrigger.ts')).mqtrigger,
+  },
+  {
+    name: 'topic',
+    aliases: ['topics'],
+    summary: 'Publish to a topic, or look at its newest events',
+    load: async () => (await import('./topic.ts')).topic,
+  },
+  {
     name: 'environment',
     aliases: ['env'],
     summary: 'Manage the runtimes that functions run in',

@@ -10,6 +10,7 @@ import {
   reportSaved,
   waitCommand,
 } from '../resources/commands.ts';
+import { applyInvocationMode, applySyncOnly, invocationModeFlag, syncOnlyFlag } from '../resources/durable-flags.ts';
 import { applyIngress, ingressFlags } from '../resources/ingress-flags.ts';
 import { routeKind } from '../resources/kinds.ts';
 import {
@@ -39,9 +40,10 @@ const settingFlags = {
   ...pathFlags('GET'),
   ...keepPrefixFlag,
   host: text('host', 'serve only requests with this Host header'),
+  ...invocationModeFlag,
+  ...syncOnlyFlag,
   ...ingressFlags,
   ...unavailableFlags(['function-alias', 'function-version'], 'Isomer has no versions or aliases yet. Use --function.'),
-  ...unavailableFlags(['invocation-mode'], 'Isomer has no asynchronous calls yet. A function can use ctx.waitUntil.'),
 };
 
 function referenceTo(names: readonly string[], weights: readonly number[] = []): FunctionReference {
@@ -60,6 +62,8 @@ function applySettings(trigger: HttpTrigger, flags: Values<typeof settingFlags>)
   if (flags.function || flags.weight) trigger.spec.functionref = referenceTo(flags.function ?? [], flags.weight);
   applyPath(trigger, flags);
   assignGiven(trigger.spec, { keepPrefix: flags.keepprefix, host: flags.host?.toLowerCase() });
+  applyInvocationMode(trigger, flags);
+  applySyncOnly(trigger, flags);
   applyIngress(trigger, flags);
   return trigger;
 }

@@ -1,4 +1,5 @@
 import { text, toggle, type Values } from '../framework/flags.ts';
+import { invocationModeFlag } from '../resources/durable-flags.ts';
 import { settingFlags } from '../resources/function-flags.ts';
 import { keepPrefixFlag, pathFlags } from '../resources/routes.ts';
 import { environmentFlag } from '../resources/shared-flags.ts';
@@ -8,6 +9,7 @@ export const deployFlags = {
   watch: toggle('deploy again whenever a file is saved', { short: 'w' }),
   ...pathFlags('all but CONNECT and TRACE'),
   ...keepPrefixFlag,
+  ...invocationModeFlag,
   private: toggle('give it no public URL; --private=false undoes that'),
   env: environmentFlag("the environment to run in (default: the language's, which is created if missing)"),
   'env-file': text('file', 'variables from a .env file, which are kept in the Secret NAME-env'),

@@ -13,6 +13,7 @@ import {
 } from '@isomer/api';
 import { type LocalCode, setFilename } from '../resources/archives.ts';
 import { newPackage } from '../resources/code-flags.ts';
+import { applyInvocationMode } from '../resources/durable-flags.ts';
 import { applySettings, newFunction, setPackage } from '../resources/function-flags.ts';
 import { withSuffix } from '../resources/names.ts';
 import { applyPath, newRoute, targetsOf } from '../resources/routes.ts';
@@ -108,5 +109,6 @@ export function desiredRoute({ name, namespace, flags }: Deployment, current?: H
   if (!current) route.spec.prefix = namespace === 'default' ? `/${name}` : `/${namespace}/${name}`;
   applyPath(route, flags);
   assignGiven(route.spec, { keepPrefix: flags.keepprefix });
+  applyInvocationMode(route, flags);
   return route;
 }

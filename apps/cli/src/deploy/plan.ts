@@ -40,7 +40,7 @@ async function planRoute(target: Target, deployment: Deployment, fn: FissionFunc
   const { name, flags } = deployment;
   const asksForRoute = (flags.url ?? flags.prefix ?? flags.method ?? flags.keepprefix) !== undefined;
   if (isPrivate(fn)) {
-    if (!asksForRoute) return undefined;
+    if (!asksForRoute && !flags['invocation-mode']) return undefined;
     throw usageError(`Function "${name}" is private, so it gets no route.`, 'Pass --private=false to make it public.');
   }
   // A function that has routes of other names is not put at one more URL unasked.

@@ -1,6 +1,7 @@
 import type { FissionFunction, Package } from '@isomer/api';
 import { choice, integer, text, toggle, type Values } from '../framework/flags.ts';
 import { applyCompute, computeFlags } from './compute-flags.ts';
+import { applyInvocation, applyState, applySyncOnly, asyncFlags, stateFlags } from './durable-flags.ts';
 import { applyMetadata, assignGiven, commaList, metadataFlags, usageError } from './shared-flags.ts';
 import { applyVariables, variableFlags } from './variable-flags.ts';
 
@@ -46,6 +47,8 @@ export const settingFlags = {
   ...streamingFlags,
   ...computeFlags,
   ...scaleFlags,
+  ...stateFlags,
+  ...asyncFlags,
   ...metadataFlags,
 };
 
@@ -58,6 +61,7 @@ export const containerSettingFlags = {
   idletimeout: callFlags.idletimeout,
   ...computeFlags,
   ...replicaFlags,
+  ...asyncFlags,
   ...metadataFlags,
 };
 
@@ -145,6 +149,9 @@ export function applySettings(fn: FissionFunction, given: Partial<Values<typeof 
   applyScale(spec, flags);
   applyCompute(spec, flags);
   applyVariables(fn, flags);
+  applyState(spec, flags);
+  applyInvocation(spec, flags);
   applyMetadata(fn, flags);
+  applySyncOnly(fn, flags);
   return fn;
 }

@@ -6,12 +6,16 @@ import {
   functions,
   type HttpTrigger,
   httpTriggers,
+  type MessageQueueTrigger,
+  messageQueueTriggers,
   type Package,
   packages,
   poolSize,
   triggerMethods,
 } from '@isomer/api';
+import type { Column } from '../output/table.ts';
 import { conditionColumn, type Kind, readyColumn } from './commands.ts';
+import { isSyncOnly } from './durable-flags.ts';
 import { pathOf, targetsOf } from './routes.ts';
 
 const names = (references: readonly { name: string }[] | null | undefined) =>
@@ -71,6 +75,11 @@ function describeTargets(trigger: HttpTrigger): string {
     .join();
 }
 
+export const modeColumn: Column<HttpTrigger> = {
+  title: 'MODE',
+  value: (trigger) => trigger.spec.invocationMode || (isSyncOnly(trigger) ? 'sync only' : 'sync'),
+};
+
 export const routeKind: Kind<HttpTrigger> = {
   resource: httpTriggers,
   noun: 'trigger',
@@ -85,5 +94,24 @@ export const routeKind: Kind<HttpTrigger> = {
     { ...conditionColumn('Exposed'), wide: true },
     { title: 'HOST', value: ({ spec }) => spec.host, wide: true },
     { title: 'KEEPPREFIX', value: ({ spec }) => spec.keepPrefix ?? false, wide: true },
+    { ...modeColumn, wide: true },
+  ],
+};
+
+export const queueTriggerKind: Kind<MessageQueueTrigger> = {
+  resource: messageQueueTriggers,
+  noun: 'trigger',
+  group: 'mqt',
+  sample: 'orders',
+  columns: [
+    { title: 'FUNCTION', value: ({ spec }) => spec.functionref?.name },
+    { title: 'TYPE', value: ({ spec }) => spec.messageQueueType },
+    { title: 'TOPIC', value: ({ spec }) => spec.topic },
+    { title: 'RESPONSE_TOPIC', value: ({ spec }) => spec.respTopic },
+    { title: 'ERROR_TOPIC', value: ({ spec }) => spec.errorTopic },
+    { title: 'MAX_RETRIES', value: ({ spec }) => spec.maxRetries ?? 0 },
+    readyColumn,
+    { title: 'KIND', value: ({ spec }) => spec.mqtkind, wide: true },
+    { title: 'CONTENT_TYPE', value: ({ spec }) => spec.contentType, wide: true },
   ],
 };

@@ -71,6 +71,15 @@ export async function currentInputs(target: Target, fn: FissionFunction): Promis
   return (await Promise.all(inputs)).flat();
 }
 
+/** No condition speaks of destinations, since the function runs without them. */
+export async function warnOfMissingDestinations(target: Target, { spec }: FissionFunction): Promise<void> {
+  const { onSuccess, onFailure } = spec.invocation ?? {};
+  for (const name of new Set([onSuccess?.function?.name, onFailure?.function?.name])) {
+    if (!name || (await find(target, functions, name))) continue;
+    target.terminal.warn(`There is no function "${name}" to take the outcomes of asynchronous calls. Create it.`);
+  }
+}
+
 export function refuseIfUsed(kind: Input['kind'], name: string, users: FissionFunction[], verb: string): void {
   if (users.length === 0) return;
   throw new PlatformError('IN_USE', `${kind} "${name}" is used by these functions: ${nameList(users)}.`, {

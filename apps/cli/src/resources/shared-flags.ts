@@ -31,14 +31,22 @@ export function environmentFlag(help: string): Flag<string> {
   return { placeholder: 'name', help, parse };
 }
 
-/** In milliseconds. Written as in Go (`90s`, `1m30s`), or as a number of seconds. */
+/** Written as in Go (`90s`, `1m30s`), or as a number of seconds. */
+function readDuration(value: string): { spelled: string; ms: number } {
+  const spelled = /^\d+$/.test(value) ? `${value}s` : value;
+  const ms = parseDuration(spelled);
+  if (ms === undefined || ms < 0) throw new InvalidArgumentError('Expected a duration such as 30s, 2m or 48h.');
+  return { spelled, ms };
+}
+
+/** In milliseconds. */
 export function duration(help: string, options: FlagOptions = {}): Flag<number> {
-  const parse = (value: string) => {
-    const ms = parseDuration(/^\d+$/.test(value) ? `${value}s` : value);
-    if (ms === undefined || ms < 0) throw new InvalidArgumentError('Expected a duration such as 30s or 2m.');
-    return ms;
-  };
-  return { ...options, placeholder: 'duration', help, parse };
+  return { ...options, placeholder: 'duration', help, parse: (value) => readDuration(value).ms };
+}
+
+/** As a manifest or a header spells it. */
+export function durationText(help: string): Flag<string> {
+  return { placeholder: 'duration', help, parse: (value) => readDuration(value).spelled };
 }
 
 /** A repeatable flag that also takes several values with commas between them. An empty value gives an empty list. */

@@ -11,6 +11,7 @@ const OVERRIDES: Record<Endpoint, string> = {
   routerInternalUrl: 'FISSION_ROUTER_INTERNAL_URL',
   executorUrl: 'FISSION_EXECUTOR_URL',
   storageUrl: 'FISSION_STORAGESVC_URL',
+  stateUrl: 'FISSION_STATESVC_URL',
 };
 
 /** Fission's users often leave the scheme out. */
@@ -37,6 +38,11 @@ export async function clusterTarget({ globals, host, terminal, chosenNamespace }
     const chosen = host.variables[OVERRIDES[endpoint]];
     if (chosen) return { url: baseUrl(chosen) };
     const address = await published(endpoint);
+    if (!address && endpoint === 'stateUrl' && (await published('routerUrl'))) {
+      throw new PlatformError('NO_STORE', `Isomer has no state service on ${description}.`, {
+        hint: 'An administrator can turn it on with the Helm value functionState.enabled.',
+      });
+    }
     if (!address) {
       const place = `ConfigMap ${platformNamespace}/${ENDPOINTS_CONFIG_MAP}`;
       throw new PlatformError('NOT_INSTALLED', `There is no ${endpoint} in ${place} on ${description}.`, {

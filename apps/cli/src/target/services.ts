@@ -37,7 +37,7 @@ export async function storageOf(target: Target, signal?: AbortSignal) {
   return createStorageClient({ url, fetch: fetchAsUser });
 }
 
-const UNACCEPTED_HINT =
+export const UNACCEPTED_HINT =
   "With a client certificate, this machine's clock must be right to five minutes, and the cluster's own authority must have signed it.";
 
 function messageIn(answer: string): string {

@@ -36,7 +36,13 @@ export async function standaloneTarget(session: Session, record: PlatformRecord)
     namespace: session.chosenNamespace ?? 'default',
     terminal: session.terminal,
     platformNamespace: PLATFORM_NAMESPACE,
-    addressOf: async (endpoint) => ({ url: record[endpoint] }),
+    async addressOf(endpoint) {
+      const url = record[endpoint];
+      if (url) return { url };
+      throw new PlatformError('NOT_INSTALLED', `The platform in ${record.dataDirectory} has no ${endpoint}.`, {
+        hint: 'It was started by an older release. Restart `isomer up`.',
+      });
+    },
     nodeRuntimeImage: async () => undefined,
   };
 }

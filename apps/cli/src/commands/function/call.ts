@@ -1,18 +1,21 @@
 import { type IncomingMessage, validateHeaderName, validateHeaderValue } from 'node:http';
 import { type FissionFunction, functionSettings, functions } from '@isomer/api';
 import { functionPath } from '@isomer/protocol/discovery';
+import { DEDUP_KEY_HEADER, INVOCATION_ID_HEADER, INVOKE_MODE_HEADER } from '@isomer/protocol/function-calls';
 import { CALL_ID_HEADER } from '@isomer/protocol/runtime';
 import { MAX_TIMER_MS } from '@isomer/service/clock';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
 import { InvalidArgumentError } from 'commander';
 import { command } from '../../framework/command.ts';
-import { type Flag, repeated, splitOnce, text, type Values } from '../../framework/flags.ts';
+import { type Flag, repeated, splitOnce, text, toggle, type Values } from '../../framework/flags.ts';
 import { readUserFile } from '../../input/files.ts';
+import { inNamespace } from '../../output/wording.ts';
 import { currentCondition } from '../../resources/commands.ts';
 import { poll } from '../../resources/poll.ts';
 import { notReady } from '../../resources/settle.ts';
-import { atMostOneOf, duration, methodFlag, unavailableFlags } from '../../resources/shared-flags.ts';
+import { atMostOneOf, duration, methodFlag, usageError } from '../../resources/shared-flags.ts';
 import { find, mustFind } from '../../resources/store.ts';
+import { refusal } from '../../target/durable.ts';
 import { send } from '../../target/http.ts';
 import { credentials, readLogs } from '../../target/services.ts';
 import type { Target } from '../../target/target.ts';
@@ -42,6 +45,15 @@ const header: Flag<[string, string]> = {
   },
 };
 
+const dedupKey: Flag<string> = {
+  placeholder: 'key',
+  help: 'with --async: while a call with this key has not ended, give its id and queue nothing',
+  parse(given) {
+    if (!given.trim() || /\p{Cc}/u.test(given)) throw new InvalidArgumentError('Expected some text, on one line.');
+    return header.parse(`${DEDUP_KEY_HEADER}:${given}`, undefined)[1];
+  },
+};
+
 const requestFlags = {
   method: methodFlag('the HTTP method (default: GET)'),
   header: repeated(header),
@@ -50,6 +62,8 @@ const requestFlags = {
   query: repeated(text('key=value', 'a query parameter', { short: 'q' })),
   subpath: text('path', 'the path that the function sees (default: /)'),
   timeout: duration("give up after this long (default: the function's own timeout applies)", { short: 't' }),
+  async: toggle('queue the call and print its id, for `fn result`'),
+  'dedup-key': dedupKey,
 };
 
 type RequestValues = Values<typeof requestFlags>;
@@ -72,6 +86,8 @@ async function call(target: Target, fn: FissionFunction, flags: RequestValues, s
     const earlier = headers.get(name);
     headers.set(name, earlier === undefined ? value : [earlier, value].flat());
   }
+  if (flags.async) headers.set(INVOKE_MODE_HEADER, 'async');
+  if (flags['dedup-key']) headers.set(DEDUP_KEY_HEADER, flags['dedup-key']);
   // The router enforces the function's limits. This one is only for a router that has gone silent.
   const { specializationSeconds, timeoutSeconds, streaming } = functionSettings(fn);
   const idleSeconds = specializationSeconds + 2 * timeoutSeconds + (streaming?.idleSeconds ?? 0);
@@ -109,6 +125,20 @@ async function explainFailure(target: Target, name: string, response: IncomingMe
   throw new PlatformError('CALL_FAILED', status + cause);
 }
 
+async function reportQueued(target: Target, response: IncomingMessage): Promise<void> {
+  const id = response.headers[INVOCATION_ID_HEADER];
+  if (Number(response.statusCode) >= 400) throw await refusal('router', response);
+  response.destroy();
+  if (response.statusCode !== 202 || !id) {
+    const hint = 'The router may be older than this command: see `isomer version`.';
+    throw new PlatformError('NOT_QUEUED', `The call was not queued: it ran, and answered ${response.statusCode}.`, {
+      hint,
+    });
+  }
+  target.terminal.result(String(id));
+  target.terminal.progress(`Queued. Get the answer with \`isomer fn result ${id} --wait${inNamespace(target)}\`.`);
+}
+
 export const testCommand = command({
   name: 'test',
   summary: 'Call a function, with or without a route, and print its answer',
@@ -116,15 +146,12 @@ export const testCommand = command({
   examples: [
     'fn test --name hello',
     `fn test --name api --method POST --subpath /items -H 'Content-Type: application/json' -b '{"a":1}'`,
+    'fn test --name resize --async --dedup-key photo-7 --method POST --body-file photo.jpg',
   ],
-  flags: {
-    ...functionFlags,
-    ...requestFlags,
-    ...dbtypeFlag,
-    ...unavailableFlags(['async'], 'Isomer has no asynchronous calls yet. Leave it out to wait for the answer.'),
-  },
+  flags: { ...functionFlags, ...requestFlags, ...dbtypeFlag },
   async run(session, flags) {
     atMostOneOf(flags, 'body', 'body-file');
+    if (flags['dedup-key'] && !flags.async) throw usageError('--dedup-key is for a queued call.', 'Add --async.');
     const { name, timeout } = flags;
     const { terminal } = session;
     const target = await session.target();
@@ -133,6 +160,7 @@ export const testCommand = command({
     let response: IncomingMessage;
     try {
       response = await call(target, fn, flags, deadline);
+      if (flags.async) return await reportQueued(target, response);
       terminal.progress(`Request ID: ${response.headers[CALL_ID_HEADER] ?? 'none'}`);
       await terminal.copy(response);
     } catch (cause) {

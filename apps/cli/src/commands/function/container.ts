@@ -5,6 +5,7 @@ import { reportSaved } from '../../resources/commands.ts';
 import { applySettings, containerSettingFlags } from '../../resources/function-flags.ts';
 import { functionKind } from '../../resources/kinds.ts';
 import { checkName } from '../../resources/names.ts';
+import { warnOfMissingDestinations } from '../../resources/references.ts';
 import { settleFunctions, settleRoutesTo } from '../../resources/settle.ts';
 import { assignGiven, dryFlags, nameFlag, printManifests, specFlag, usageError } from '../../resources/shared-flags.ts';
 import { create, update, validated } from '../../resources/store.ts';
@@ -80,6 +81,7 @@ export const runContainer = command({
     if (!target) return printManifests(session, [fn]);
     const created = await create(target, functions, fn);
     reportSaved(target, functionKind, { object: created, change: 'created' });
+    await warnOfMissingDestinations(target, created);
     await settleFunctions(target, [created]);
     await settleRoutesTo(target, flags.name);
   },
@@ -95,6 +97,7 @@ export const updateContainer = command({
     const target = await session.targetToChange();
     const saved = await update(target, functions, flags.name, (fn) => applyContainer(fn, flags));
     reportSaved(target, functionKind, saved);
+    await warnOfMissingDestinations(target, saved.object);
     await settleFunctions(target, [saved.object]);
   },
 });

@@ -6,8 +6,11 @@ import { nameList } from '../../resources/store.ts';
 import type { Target } from '../../target/target.ts';
 import { testCommand } from './call.ts';
 import { runContainer, updateContainer } from './container.ts';
+import { dlq } from './dlq.ts';
 import { describe, getCode, pods } from './inspect.ts';
 import { logs } from './logs.ts';
+import { resultCommand } from './result.ts';
+import { state } from './state.ts';
 import { createCommand, updateCommand } from './write.ts';
 
 async function mentionLeftovers(target: Target, name: string): Promise<void> {
@@ -24,6 +27,9 @@ export const functionCommands: Group = {
     runContainer,
     updateContainer,
     testCommand,
+    resultCommand,
+    dlq,
+    state,
     logs,
     listCommand(functionKind),
     describe,

@@ -1,4 +1,4 @@
-import { ANNOTATIONS, type FissionFunction, functionSettings, functions, packages } from '@isomer/api';
+import { ANNOTATIONS, type FissionFunction, functionSettings, functions, packages, parseDuration } from '@isomer/api';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { command } from '../../framework/command.ts';
 import { outputFlag, tableIn } from '../../output/formats.ts';
@@ -6,7 +6,8 @@ import { instanceTable, printInstances } from '../../output/instances.ts';
 import { formatFields } from '../../output/table.ts';
 import { columnsOf, currentCondition } from '../../resources/commands.ts';
 import { download } from '../../resources/download.ts';
-import { routeKind } from '../../resources/kinds.ts';
+import { isSyncOnly } from '../../resources/durable-flags.ts';
+import { modeColumn, routeKind } from '../../resources/kinds.ts';
 import { referencesOf } from '../../resources/references.ts';
 import { routesTo } from '../../resources/routes.ts';
 import { nameFlag, unavailableFlags } from '../../resources/shared-flags.ts';
@@ -54,6 +55,29 @@ export const pods = command({
   },
 });
 
+type Invocation = NonNullable<FissionFunction['spec']['invocation']>;
+
+function describeDestination({ function: fn, topic }: Invocation['onSuccess'] = {}): string | undefined {
+  return fn ? `function ${fn.name}` : topic && `topic ${topic.topic} (${topic.messageQueueType})`;
+}
+
+/** Only what is set: the defaults are the services' own. */
+function durableFields(fn: FissionFunction) {
+  const { state, invocation = {} } = fn.spec;
+  return {
+    'State keyspace': state && (state.keyspace || fn.metadata.name),
+    'State max keys': state?.maxKeys || undefined,
+    'State max value': state?.maxValueBytes ? `${state.maxValueBytes} bytes` : undefined,
+    'State TTL': parseDuration(state?.defaultTTL ?? '') ? state?.defaultTTL : undefined,
+    'Sticky by': state?.sticky && `${state.sticky.source} ${state.sticky.name}`,
+    'Sync only': isSyncOnly(fn) || undefined,
+    'Async attempts': invocation.retry?.maxAttempts,
+    'Async max age': invocation.maxAge,
+    'On success': describeDestination(invocation.onSuccess),
+    'On failure': describeDestination(invocation.onFailure),
+  };
+}
+
 function describeSettings(fn: FissionFunction): string {
   const { metadata, spec } = fn;
   const settings = functionSettings(fn);
@@ -83,6 +107,7 @@ function describeSettings(fn: FissionFunction): string {
     Variables: spec.env?.map(({ name }) => name).join(', '),
     Secrets: referenced('Secret'),
     ConfigMaps: referenced('ConfigMap'),
+    ...durableFields(fn),
   });
 }
 
@@ -99,7 +124,7 @@ export const describe = command({
       (found) => (found.length > 0 ? instanceTable(undefined, found) : 'none'),
       (error: unknown) => `not known: ${describeError(error)}`,
     );
-    const routeTable = routes.length > 0 ? tableIn(undefined, columnsOf(routeKind), routes) : 'none';
+    const routeTable = routes.length > 0 ? tableIn(undefined, [...columnsOf(routeKind), modeColumn], routes) : 'none';
     session.terminal.result(`${describeSettings(fn)}\n\nRoutes:\n${routeTable}\n\nInstances:\n${instances}`);
   },
 });

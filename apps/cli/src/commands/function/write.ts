@@ -6,7 +6,7 @@ import { reportSaved } from '../../resources/commands.ts';
 import { applySettings, newFunction, setPackage, settingFlags } from '../../resources/function-flags.ts';
 import { functionKind, packageKind, routeKind } from '../../resources/kinds.ts';
 import { checkName, withSuffix } from '../../resources/names.ts';
-import { refuseIfUsed, usersOf } from '../../resources/references.ts';
+import { refuseIfUsed, usersOf, warnOfMissingDestinations } from '../../resources/references.ts';
 import { applyPath, newRoute, type PathValues, pathFlags } from '../../resources/routes.ts';
 import { settleFunctions, settleRoutesTo } from '../../resources/settle.ts';
 import {
@@ -28,14 +28,6 @@ const laterFeatures = {
   ...unavailableFlags(
     ['expose-as-mcp', ...prefixed('tool', 'name description input-schema')],
     'Isomer has no MCP server yet. Call the function through a route.',
-  ),
-  ...unavailableFlags(
-    ['state', ...prefixed('state', 'keyspace max-keys max-value-bytes ttl sticky-source sticky-name')],
-    'Isomer has no state store yet. Use a database, with its address in a secret.',
-  ),
-  ...unavailableFlags(
-    prefixed('async', 'retry-max-attempts max-age on-success on-failure on-success-topic on-failure-topic'),
-    'Isomer has no asynchronous calls yet. A function can use ctx.waitUntil.',
   ),
   ...unavailableFlags(
     prefixed('provisioned', 'concurrency schedule'),
@@ -113,6 +105,7 @@ export const createCommand = command({
     const created = await create(target, functions, fn);
     reportSaved(target, functionKind, { object: created, change });
     if (route) reportSaved(target, routeKind, { object: await create(target, httpTriggers, route), change });
+    await warnOfMissingDestinations(target, created);
     await settleFunctions(target, [created]);
     await settleRoutesTo(target, flags.name);
   },
@@ -155,6 +148,7 @@ export const updateCommand = command({
     const saved = await update(target, functions, flags.name, changed);
     // New code is a change to the function, though its own spec stays as it was.
     reportSaved(target, functionKind, changesCode ? { ...saved, change: 'updated' } : saved);
+    await warnOfMissingDestinations(target, saved.object);
     await settleFunctions(target, [saved.object, ...others]);
   },
 });
