@@ -12,6 +12,8 @@ export interface Cursor {
   seq: number;
   /** How many of them retention removed unread. */
   dropped: number;
+  /** Of the subscriber's settings. A reader that has only seen older ones must keep off. */
+  generation: number;
   /** When the subscriber was last known to want this topic. */
   wantedAt: number;
   /** Absent while nobody reads. */

@@ -1,0 +1,64 @@
+import type { Binding } from '../triggers/binding.ts';
+
+export interface OutgoingMessage {
+  payload: Uint8Array;
+  contentType?: string | undefined;
+  /** A broker without keys or headers leaves them out. */
+  key?: Uint8Array | undefined;
+  headers?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface Message extends OutgoingMessage {
+  /** `0` where a broker has none. */
+  partition: string;
+  /** Names the message within its partition, and stays the same if it is delivered again. */
+  offset: string;
+}
+
+/** What holds a trigger up, as the reason and message of a condition. */
+export interface Obstacle {
+  reason: string;
+  message: string;
+}
+
+export interface Signals {
+  /** Start nothing more, but finish the call in hand. */
+  stopping: AbortSignal;
+  /** Give that up too. `stopping` has then aborted as well. */
+  cut: AbortSignal;
+}
+
+export interface ReadingState {
+  /** False while another replica reads, or none can. */
+  isReading: boolean;
+  obstacle?: Obstacle | undefined;
+  /** By partition. */
+  lag?: Readonly<Record<string, number>> | undefined;
+  /** How many messages the broker has discarded before this trigger read them. */
+  dropped?: number | undefined;
+}
+
+export interface Subscriber {
+  /**
+   * Resolves once the message may be settled, however long that takes, and rejects only after a signal has aborted.
+   * Call it for one message of a partition at a time, in order. Partitions may run side by side.
+   */
+  handle(message: Message, signals: Signals): Promise<void>;
+  report(state: ReadingState): void;
+}
+
+export interface Broker {
+  /** The `messageQueueType` that it serves. */
+  readonly type: string;
+  readonly maxMessageBytes: number;
+  /**
+   * Reads until `stopping` aborts, and never rejects: it reports its troubles and tries again. Of all the replicas that
+   * subscribe for a trigger, one at a time reads each partition.
+   */
+  subscribe(binding: Binding, subscriber: Subscriber, signals: Signals): Promise<void>;
+  /** Resolves once the message is durable, or to why it is refused for now. Rejects if the broker is away. */
+  publish(namespace: string, topic: string, message: OutgoingMessage): Promise<'published' | Obstacle>;
+  /** Removes what the broker keeps for a trigger that was deleted. */
+  forget(binding: Binding): Promise<void>;
+  close(): void;
+}

@@ -1,0 +1,53 @@
+import { functions, messageQueueTriggers } from '@isomer/api';
+import { type KubeClient, servedNamespaces, WatchCache } from '@isomer/controller';
+import type { Masters } from '@isomer/hmac-auth';
+import type { RunningService, ServiceContext } from '@isomer/service';
+import type { Store } from '@isomer/statestore';
+import { StatestoreBroker } from './brokers/statestore/broker.ts';
+import { Janitor } from './brokers/statestore/janitor.ts';
+import { DeadLetters } from './delivery/dead-letters.ts';
+import { drainEgress } from './delivery/egress.ts';
+import { RouterClient } from './delivery/router-client.ts';
+import { createMetrics } from './metrics.ts';
+import type { MqTriggerSettings } from './settings.ts';
+import { TriggerController } from './triggers/controller.ts';
+
+export { type MqTriggerSettings, mqTriggerSettings } from './settings.ts';
+
+export interface MqTriggerDependencies extends ServiceContext {
+  client: KubeClient;
+  /** It may be down, and stays the caller's to close. */
+  store: Store;
+  masters: Masters | undefined;
+  settings: MqTriggerSettings;
+}
+
+export async function start(deps: MqTriggerDependencies): Promise<RunningService> {
+  const { client, store, masters, settings, log, clock, registry } = deps;
+  const watching = new AbortController();
+  const watch = { log, clock, servesNamespace: servedNamespaces(settings) };
+  const triggers = new WatchCache(client, messageQueueTriggers, watch);
+  const targets = new WatchCache(client, functions, { ...watch, metadataOnly: true });
+  await Promise.all([triggers.start(watching.signal), targets.start(watching.signal)]);
+
+  const shared = { log, clock, metrics: createMetrics(registry) };
+  const drainMs = settings.MQ_DRAIN_SECONDS * 1000;
+  const router = new RouterClient({ url: settings.ROUTER_INTERNAL_URL, masters, functions: targets, clock });
+  const deadLetters = new DeadLetters(store, { maxPerTrigger: settings.MQ_MAX_DEAD_LETTERS, clock });
+  const delivering = { ...shared, router, deadLetters };
+  const brokers = [new StatestoreBroker({ ...shared, store, leaseMs: settings.MQ_LEASE_SECONDS * 1000 })];
+  const controller = new TriggerController({ ...delivering, client, triggers, brokers, registry, drainMs });
+  const keepMs = settings.MQ_DEAD_LETTER_SECONDS * 1000;
+  const egress = brokers.map((broker) => drainEgress({ ...delivering, store, broker, triggers, keepMs }));
+  const janitor = new Janitor({ ...shared, client, store, settings }).run(watching.signal);
+
+  return {
+    async stop() {
+      const drained = Promise.all([controller.stop(), ...egress.map((consumer) => consumer.stop(drainMs))]);
+      watching.abort();
+      await Promise.all([drained, janitor]);
+      for (const broker of brokers) broker.close();
+      await router.close();
+    },
+  };
+}

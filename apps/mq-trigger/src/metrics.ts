@@ -1,0 +1,54 @@
+import { Counter, collect, type Registry, type Sample } from '@isomer/service';
+import type { Subscription } from './triggers/subscription.ts';
+
+/** Names and labels are Fission's. */
+export function createMetrics(registry: Registry) {
+  const counter = (name: string, help: string, ...labelNames: string[]) =>
+    new Counter({ name, help, labelNames, registers: [registry] });
+  return {
+    delivered: counter('fission_eventing_delivered_total', 'Messages whose tries have ended.', 'condition'),
+    retries: counter('fission_eventing_retries_total', 'Tries after the first.'),
+    errorTopic: counter('fission_eventing_errortopic_total', 'Attempts to put a failed message aside.', 'outcome'),
+    responseTopic: counter('fission_eventing_responsetopic_total', 'Attempts to publish a reply.', 'outcome'),
+    egress: counter('fission_eventing_egress_total', 'Attempts to publish for an async destination.', 'outcome'),
+    trimmed: counter('fission_eventing_trimmed_total', 'Events that retention removed.', 'reason'),
+    gaps: counter('fission_eventing_gap_events_total', 'Events that were gone before a trigger read them.'),
+  };
+}
+
+export type Metrics = ReturnType<typeof createMetrics>;
+
+/** Read at scrape time, so that a trigger's series go with it. */
+export function publishSubscriptions(registry: Registry, all: () => Subscription[]): void {
+  const total = (name: string, help: string, counts: (subscription: Subscription) => boolean) =>
+    collect(registry, { name, help, type: 'gauge' }, () => [{ labels: {}, value: all().filter(counts).length }]);
+  const each = (name: string, help: string, samples: (subscription: Subscription) => Sample[]) =>
+    collect(registry, { name, help, type: name.endsWith('_total') ? 'counter' : 'gauge' }, () =>
+      all().flatMap(samples),
+    );
+  const labelsOf = ({ binding }: Subscription) => ({
+    trigger_name: binding.name,
+    trigger_namespace: binding.namespace,
+  });
+
+  total('fission_mqt_subscriptions', 'Triggers that this replica reads for.', ({ state }) => state.isReading);
+  total('fission_mqt_inprocess', 'Triggers with a message in hand.', ({ inHand }) => inHand > 0);
+  each('fission_mqt_status', '1 while this replica reads for the trigger, unhindered.', (subscription) => [
+    { labels: labelsOf(subscription), value: Number(subscription.state.isReading && !subscription.obstacle) },
+  ]);
+  each('fission_mqt_messages_processed_total', 'Messages that were settled.', (subscription) => [
+    { labels: labelsOf(subscription), value: subscription.settled },
+  ]);
+  each('fission_mqt_message_lag', 'Messages of a partition that are not yet settled.', (subscription) =>
+    Object.entries(subscription.state.lag ?? {}).map(([partition, value]) => ({
+      labels: { ...labelsOf(subscription), topic: subscription.binding.topic, partition },
+      value,
+    })),
+  );
+  each('fission_eventing_lag', 'Events of a built-in topic that are not yet settled.', ({ binding, state }) =>
+    Object.values((binding.brokerType === 'statestore' && state.lag) || {}).map((value) => ({
+      labels: { namespace: binding.namespace, trigger: binding.name },
+      value,
+    })),
+  );
+}

@@ -1,0 +1,22 @@
+import { setting } from '@isomer/service';
+import { TOPIC_LIMITS } from '@isomer/topics';
+import { z } from 'zod';
+
+const DAY_SECONDS = 86_400;
+
+export const mqTriggerSettings = z.object({
+  ROUTER_INTERNAL_URL: z
+    .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
+    .default('http://router-internal:8889'),
+  FISSION_RESOURCE_NAMESPACES: setting.list([]),
+  POD_NAMESPACE: setting.optionalText(),
+  MQ_DRAIN_SECONDS: setting.integer(20, 0, DAY_SECONDS),
+  MQ_LEASE_SECONDS: setting.integer(15, 1, 3600),
+  MQ_DEAD_LETTER_SECONDS: setting.integer(14 * DAY_SECONDS, 1, 3650 * DAY_SECONDS),
+  MQ_MAX_DEAD_LETTERS: setting.integer(10_000, 1),
+  TOPIC_RETENTION_SECONDS: setting.integer(7 * DAY_SECONDS, 1, 3650 * DAY_SECONDS),
+  TOPIC_RETENTION_EVENTS: setting.integer(TOPIC_LIMITS.events, 1, TOPIC_LIMITS.events),
+  TOPIC_RETENTION_BYTES: setting.integer(64 * 1024 * 1024, 1, TOPIC_LIMITS.bytes),
+});
+
+export type MqTriggerSettings = z.output<typeof mqTriggerSettings>;

@@ -1,0 +1,63 @@
+import type { MessageQueueTrigger, Stored } from '@isomer/api';
+import { isContentType, isTopicName } from '@isomer/topics';
+import type { Obstacle } from '../brokers/broker.ts';
+
+/** A trigger that can be served, with its defaults filled in. */
+export interface Binding {
+  namespace: string;
+  name: string;
+  uid: string;
+  generation: number;
+  /** Rounded down to the second. */
+  createdAt: number;
+  brokerType: string;
+  topic: string;
+  respTopic: string | undefined;
+  errorTopic: string | undefined;
+  functionName: string;
+  maxRetries: number;
+  contentType: string | undefined;
+}
+
+const invalid = (message: string): Obstacle => ({ reason: 'InvalidSpec', message });
+
+/** What to serve for a trigger, or why nothing is. */
+export function bindingOf(trigger: Stored<MessageQueueTrigger>, brokerTypes: readonly string[]): Binding | Obstacle {
+  const { namespace, name, uid, generation = 0, creationTimestamp } = trigger.metadata;
+  const { messageQueueType: brokerType = '', mqtkind, topic, respTopic, errorTopic, contentType } = trigger.spec;
+  const { functionref: target, maxRetries = 0 } = trigger.spec;
+  if (mqtkind === 'keda' || !brokerTypes.includes(brokerType)) {
+    const what = `messageQueueType "${brokerType}"${mqtkind === 'keda' ? ' with mqtkind "keda"' : ''}`;
+    return {
+      reason: 'NotOwned',
+      message: `Nothing here serves ${what}. Use ${brokerTypes.join(' or ')}, with mqtkind "fission".`,
+    };
+  }
+  if (target?.type !== 'name' || !target.name || target.alias || target.version) {
+    return invalid('spec.functionref must name one function: use type "name", without an alias or a version.');
+  }
+  // Admission checks these too, but not for objects that were stored before it was there.
+  if (![topic, respTopic || topic, errorTopic || topic].every(isTopicName)) {
+    return invalid('The name of a topic must be 1 to 249 letters, digits, ".", "_" and "-".');
+  }
+  if (respTopic === topic || errorTopic === topic) {
+    return invalid('The trigger would read its own output for ever. Give respTopic and errorTopic other names.');
+  }
+  if (contentType && !isContentType(contentType)) {
+    return invalid('spec.contentType must be at most 256 printable ASCII characters, such as application/json.');
+  }
+  return {
+    namespace,
+    name,
+    uid,
+    generation,
+    createdAt: Date.parse(creationTimestamp),
+    brokerType,
+    topic,
+    respTopic: respTopic || undefined,
+    errorTopic: errorTopic || undefined,
+    functionName: target.name,
+    maxRetries: Math.max(maxRetries, 0),
+    contentType: contentType || undefined,
+  };
+}
