@@ -1,6 +1,7 @@
 // Each library loads on first use. Only `require` does that synchronously and is also followed by a bundler.
 exports.libraries = {
   accepts: () => require('accepts'),
+  clients: () => require('./services/clients.ts'),
   contentDisposition: () => require('content-disposition'),
   cookie: () => require('cookie'),
   encodeUrl: () => require('encodeurl'),

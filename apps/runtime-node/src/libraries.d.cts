@@ -8,6 +8,8 @@ type Negotiate = (offers: string[]) => string[] | string | false;
 /** The parts of each library that the runtime uses. */
 export declare const libraries: {
   accepts(): (request: IncomingMessage) => Record<'types' | 'encodings' | 'charsets' | 'languages', Negotiate>;
+  /** The runtime's own, for state and for calling functions. */
+  clients(): typeof import('./services/clients.ts');
   contentDisposition(): { create(filename?: string): string };
   cookie(): { serialize(name: string, value: string, options: object): string };
   encodeUrl(): (url: string) => string;

@@ -5,12 +5,13 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { startRuntime } from './harness.ts';
+import { stubServer, stubState } from './stub-services.ts';
 
 const pathOf = (name) => fileURLToPath(new URL(`../../../examples/${name}`, import.meta.url));
 
-async function run(name, env = {}) {
+async function run(name, env = {}, grants = {}) {
   const runtime = await startRuntime();
-  expect((await runtime.specialize(pathOf(name), { isomer: { env } })).text).toBe('');
+  expect((await runtime.specialize(pathOf(name), { isomer: { env, grants } })).text).toBe('');
   return runtime;
 }
 
@@ -74,6 +75,23 @@ test('wait-until.js', async () => {
   runtime.child.kill();
   await runtime.exited;
   expect(runtime.lines()).toContain('Sent the receipt for order 7');
+});
+
+test('counter.js', async () => {
+  const runtime = await run('counter.js', {}, { state: (await stubState()).grant });
+  await Promise.all([runtime.call('/?name=a'), runtime.call('/?name=a'), runtime.call()]);
+  expect((await runtime.call('/?name=a')).json).toEqual({ name: 'a', count: 3 });
+});
+
+test('welcome.js', async () => {
+  const router = await stubServer(({ headers }, response) =>
+    headers['x-fission-invoke-mode']
+      ? response.writeHead(202).end('{"invocationId":"1"}')
+      : response.end('{"message":"Hi"}'),
+  );
+  const runtime = await run('welcome.js', {}, { invoke: { url: router.url, token: 't' } });
+  expect((await runtime.call('/?name=a')).json).toEqual({ message: 'Hi', invocationId: '1' });
+  expect(router.seen.map(({ url }) => url)).toEqual(['/invoke/greet?name=a', '/invoke/counter?name=a']);
 });
 
 test('quotes', async () => {

@@ -1,5 +1,6 @@
 import { FUNCTION_UID_HEADER, type Refusal } from '@isomer/protocol/runtime';
 import type { FunctionRequest } from '../http/request.ts';
+import { type Services, servicesFor } from '../services/services.ts';
 import type { Specialization } from '../specialize.ts';
 import type { Call } from './call.ts';
 
@@ -16,6 +17,7 @@ export class Instance {
   readonly bodyLimit: number;
   readonly timeoutMs: number;
   readonly streaming: boolean;
+  readonly services: Services;
   readonly #uid: string | undefined;
   readonly #onceOnly: boolean;
   /** Oldest first. */
@@ -30,6 +32,7 @@ export class Instance {
     this.bodyLimit = bodyLimit;
     this.timeoutMs = (isomer?.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     this.streaming = isomer?.streaming ?? false;
+    this.services = servicesFor(isomer?.grants, this.timeoutMs);
     this.#uid = uid;
     this.#onceOnly = isomer?.onceOnly ?? false;
     this.#freeSlots = isomer?.slots ?? Number.POSITIVE_INFINITY;

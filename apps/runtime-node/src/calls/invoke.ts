@@ -3,6 +3,8 @@ import { replyFailure } from '../http/own-replies.ts';
 import type { FunctionRequest } from '../http/request.ts';
 import { type FunctionResponse, isTouched } from '../http/response.ts';
 import { type ResultHeaders, sendResult } from '../http/result.ts';
+import type { Services } from '../services/services.ts';
+import type { InvocationStatus, Invoke, State } from '../services/types.ts';
 import { Call, type Exchange } from './call.ts';
 import type { Instance } from './instance.ts';
 import { explainForeignArguments, explainIgnoredResult } from './mistakes.ts';
@@ -21,6 +23,9 @@ export class Context {
   readonly request: FunctionRequest;
   declare readonly response: FunctionResponse;
   readonly waitUntil: (work: PromiseLike<unknown>) => void;
+  readonly state: State;
+  readonly invoke: Invoke;
+  readonly invocationStatus: InvocationStatus;
   readonly #response: FunctionResponse;
   #responseTaken = false;
 
@@ -42,12 +47,15 @@ export class Context {
     return context.#responseTaken;
   }
 
-  constructor(call: Call, request: FunctionRequest, response: FunctionResponse) {
+  constructor(call: Call, request: FunctionRequest, response: FunctionResponse, services: Services) {
     this.request = request;
     this.#response = response;
     // Not an arrow function: V8 puts one that is assigned to a property in the old generation, where it would keep each
     // finished call alive until the next full collection. That tripled memory under load.
     this.waitUntil = call.waitUntil.bind(call);
+    this.state = services.state;
+    this.invoke = services.invoke.bind(undefined, request.headers) as Invoke;
+    this.invocationStatus = services.invocationStatus;
     Object.defineProperty(this, 'response', Context.#responseMember);
   }
 }
@@ -72,7 +80,7 @@ class HttpExchange implements Exchange {
     this.#request = request;
     this.#response = response;
     this.#call = new Call(instance, request, this);
-    this.#context = new Context(this.#call, request, response);
+    this.#context = new Context(this.#call, request, response, instance.services);
   }
 
   start(): void {

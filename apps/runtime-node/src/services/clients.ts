@@ -1,0 +1,2 @@
+export { FunctionsClient } from './functions.ts';
+export { StateClient } from './state.ts';
