@@ -54,6 +54,8 @@ export const ANNOTATIONS = {
   private: 'isomer.dev/private',
   /** Function, `"true"`: each new revision is loaded at once. */
   prewarm: 'isomer.dev/prewarm',
+  /** Function or HTTPTrigger, `"true"`: an outside caller may not choose an asynchronous call. */
+  syncOnly: 'isomer.dev/sync-only',
   /** Package: the name of single-file code, such as `hello.ts`. */
   filename: 'isomer.dev/filename',
   concurrencyEnforcement: 'fission.io/concurrency-enforcement',

@@ -1,4 +1,5 @@
-export { type Consumer, type ConsumerOptions, consume } from './consumer.ts';
+export { type Consumer, type ConsumerOptions, consume } from './consumer/consume.ts';
+export { CUT_SHORT_REASON } from './consumer/holding.ts';
 export type * from './key-values.ts';
 export type * from './log.ts';
 export { openStore, type StoreOptions } from './open.ts';

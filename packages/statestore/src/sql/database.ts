@@ -1,0 +1,92 @@
+import { Kysely } from 'kysely';
+import { type Clock, StoreError } from '../store.ts';
+import type { Engine, Hint } from './engine.ts';
+import { migrate } from './migrate.ts';
+import { MIGRATIONS } from './migrations.ts';
+import type { Tables } from './tables.ts';
+
+export type Queries = Kysely<Tables>;
+
+/** Operations that may be under way, most of them waiting for a connection or a batch. */
+const MAX_PENDING = 50_000;
+
+function explain(cause: unknown): StoreError {
+  if (cause instanceof StoreError) return cause;
+  const { message, code } = Object(cause) as { message?: string; code?: string };
+  return new StoreError('STORE_UNAVAILABLE', `The database failed: ${message || code || cause}.`, { cause });
+}
+
+/** What keys, queues and logs share: a migrated connection, the time, and hints. */
+export class Database {
+  readonly engine: Engine;
+  /** Only for use within `operate`. */
+  readonly queries: Queries;
+  readonly #clock: Clock;
+  readonly #listeners = new Set<(hint: Hint) => void>();
+  #migrated: Promise<void> | undefined;
+  #isListening = false;
+  #pending = 0;
+  readonly #idle = Promise.withResolvers<void>();
+  #closed: Promise<void> | undefined;
+
+  constructor(engine: Engine, clock: Clock) {
+    this.engine = engine;
+    this.queries = new Kysely<Tables>({ dialect: engine.dialect });
+    this.#clock = clock;
+  }
+
+  now(): number {
+    return Math.floor(this.#clock.now());
+  }
+
+  /** One of the store's operations, which `close` waits for. */
+  async operate<T>(work: (db: Queries) => Promise<T>): Promise<T> {
+    if (this.#closed) throw new StoreError('STORE_CLOSED', 'The store has been closed.');
+    if (this.#pending >= MAX_PENDING) {
+      throw new StoreError('STORE_UNAVAILABLE', `${MAX_PENDING} operations are waiting for the database. Try again.`);
+    }
+    this.#pending++;
+    try {
+      await this.#migrate();
+      return await work(this.queries);
+    } catch (error) {
+      throw explain(error);
+    } finally {
+      if (--this.#pending === 0 && this.#closed) this.#idle.resolve();
+    }
+  }
+
+  hint(hint: Hint): void {
+    this.#tell(hint);
+    this.engine.relay?.send(hint);
+  }
+
+  watch(listener: (hint: Hint) => void): () => void {
+    if (!this.#isListening && !this.#closed) this.engine.relay?.listen((hint) => this.#tell(hint));
+    this.#isListening = true;
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= (async () => {
+      if (this.#pending > 0) await this.#idle.promise;
+      await this.engine.relay?.close();
+      await this.queries.destroy();
+    })();
+    return this.#closed;
+  }
+
+  /** A listener's mistake must not look like a failure of the write that it heard of. */
+  #tell(hint: Hint): void {
+    for (const listener of this.#listeners) queueMicrotask(() => listener(hint));
+  }
+
+  #migrate(): Promise<void> {
+    this.#migrated ??= migrate(this.queries, this.engine, MIGRATIONS).catch((error: unknown) => {
+      this.#migrated = undefined;
+      throw error;
+    });
+    return this.#migrated;
+  }
+}

@@ -1,0 +1,34 @@
+import type { Dialect, Kysely, RawBuilder } from 'kysely';
+import type { Lane } from '../queues.ts';
+import type { Tables } from './tables.ts';
+
+/** Something that a consumer may be waiting for. */
+export type Hint = { lane: Lane } | { stream: string };
+
+export interface TypeNames {
+  integer: string;
+  bytes: string;
+  /** Text that sorts by its bytes. */
+  name: string;
+  /** Follows the columns of every table. */
+  tableOptions: string;
+}
+
+/** All that differs between databases. */
+export interface Engine {
+  dialect: Dialect;
+  types: TypeNames;
+  /** Ends a `select` whose rows are about to be changed, so that rivals pass them by. */
+  skipLocked: RawBuilder<unknown>;
+  /** Waits for every other transaction that has asked for this name. */
+  lock(transaction: Kysely<Tables>, name: string): Promise<void>;
+  /** Carries hints between processes. */
+  relay?: Relay;
+}
+
+export interface Relay {
+  send(hint: Hint): void;
+  /** Called at most once. */
+  listen(listener: (hint: Hint) => void): void;
+  close(): Promise<void>;
+}
