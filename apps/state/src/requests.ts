@@ -23,7 +23,7 @@ export function queryOf(request: IncomingMessage): URLSearchParams {
 
 function decoded(segment: string): string | undefined {
   try {
-    return /^[!-~]*$/.test(segment) ? decodeURIComponent(segment) : undefined;
+    return decodeURIComponent(segment);
   } catch {
     return undefined;
   }

@@ -108,7 +108,6 @@ test('what cannot be a key gets a 400 that says why', async () => {
     'a/b': '%2F',
     '100%': '%25',
     '%ff': 'UTF-8',
-    é: 'UTF-8',
     'a%00': 'NUL',
     ['k'.repeat(1025)]: '1024 bytes',
   };
@@ -120,8 +119,8 @@ test('what cannot be a key gets a 400 that says why', async () => {
   for (const [segment, reason] of Object.entries(reasons)) {
     expect(await put(segment)).toEqual({ status: 400, code: 'bad_request', error: expect.stringContaining(reason) });
   }
-  // Hono's adapter refuses these itself, without a body.
-  for (const segment of ['%2e%2E', 'a\\b']) expect((await put(segment)).status).toBe(400);
+  // Node and Hono's adapter refuse these themselves, without a body.
+  for (const segment of ['é', '%2e%2E', 'a\\b']) expect((await put(segment)).status).toBe(400);
   expect((await state.list()).keys).toEqual([]);
 });
 
