@@ -12,11 +12,10 @@ export interface Retention {
   through: number;
 }
 
-/** How many events went, by cause, and what is left. */
+/** How many events went, by cause. */
 export interface Trimmed {
   age: number;
   size: number;
-  left: StreamInfo;
 }
 
 export async function* allTopics(log: EventLog): AsyncGenerator<TopicId & StreamInfo> {
@@ -43,13 +42,13 @@ async function lastExcess(log: EventLog, info: StreamInfo, { events, bytes, thro
 
 export async function retain(log: EventLog, found: StreamInfo, retention: Retention): Promise<Trimmed> {
   const { stream, head } = found;
-  if (head === found.trimmed) return { age: 0, size: 0, left: found };
+  if (head === found.trimmed) return { age: 0, size: 0 };
   await log.trim(stream, { through: head, before: retention.before });
   const aged = await log.info(stream);
   const through = Math.max(await lastExcess(log, aged, retention), aged.trimmed);
   const size = through - aged.trimmed;
   if (size > 0) await log.trim(stream, { through });
-  return { age: Math.max(aged.trimmed - found.trimmed, 0), size, left: size > 0 ? await log.info(stream) : aged };
+  return { age: Math.max(aged.trimmed - found.trimmed, 0), size };
 }
 
 /** The position from which a reader gets every remaining event that was published at or after `time`. */

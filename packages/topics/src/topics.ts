@@ -44,6 +44,8 @@ export class Topics {
   readonly #limits: TopicLimits;
   /** Streams that were seen to exist, which spares most publishes a count of the namespace's topics. */
   readonly #known = new Set<string>();
+  /** By stream. Publishers that find it full together share one trim. */
+  readonly #trims = new Map<string, Promise<boolean>>();
 
   constructor(store: Pick<Store, 'kv' | 'log'>, limits: Partial<TopicLimits> = {}) {
     this.#log = store.log;
@@ -118,7 +120,14 @@ export class Topics {
   }
 
   /** The publisher trims for itself, so that no timer sets the pace of a topic. False if nothing can go. */
-  async #makeRoom(id: TopicId, size: number): Promise<boolean> {
+  #makeRoom(id: TopicId, size: number): Promise<boolean> {
+    const stream = streamOf(id);
+    const trim = this.#trims.get(stream) ?? this.#shed(id, size).finally(() => this.#trims.delete(stream));
+    this.#trims.set(stream, trim);
+    return trim;
+  }
+
+  async #shed(id: TopicId, size: number): Promise<boolean> {
     const stream = streamOf(id);
     const { events, bytes } = this.#limits;
     const [info, slowest] = await Promise.all([this.#log.info(stream), this.#cursors.slowest(id)]);

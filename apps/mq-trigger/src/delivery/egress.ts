@@ -10,7 +10,7 @@ import { bindingOf } from '../triggers/binding.ts';
 import { egressJob, type Origin, recorded, TRIGGER_LANE_PREFIX } from './dead-letters.ts';
 import { type DeliveryDeps, deliver } from './deliver.ts';
 
-const CONCURRENCY = 64;
+const CONCURRENCY = 256;
 const PUBLISH_BACKOFF = { baseMs: 1000, capMs: 60_000 };
 /** How long a job waits for its topic before it is a dead letter. */
 export const MAX_EGRESS_AGE_MS = 6 * 3_600_000;
