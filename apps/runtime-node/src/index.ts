@@ -9,6 +9,7 @@ import { warmUp } from './warm-up.ts';
 export type { Callback, Context, Handler, Result } from './calls/invoke.ts';
 export type { FunctionRequest } from './http/request.ts';
 export type { FunctionResponse } from './http/response.ts';
+export type { Answer } from './services/answer.ts';
 export type { ServiceError, ServiceErrorCode } from './services/errors.ts';
 export type { Invocation, Invoke, InvokeOptions, State } from './services/types.ts';
 

@@ -15,7 +15,7 @@ async function open(answer = (_, response) => response.end('ok'), timeoutMs = 60
 const refusing = (status) => (_, response) =>
   response.writeHead(status, { 'x-fission-component': 'router' }).end('{"reason":"why","message":"So it is"}');
 
-test("a call carries its path, query and token, and the function's answer is a Response whatever its status", async () => {
+test("a call carries its path, query and token, and the function's answer is given whatever its status", async () => {
   const { stub, invoke } = await open((_, response) =>
     response.writeHead(404, { 'set-cookie': ['a', 'b'] }).end('[1]'),
   );
@@ -27,6 +27,7 @@ test("a call carries its path, query and token, and the function's answer is a R
     ['a', 'b'],
     [1],
   ]);
+  expect([...(await reply.bytes()), ...new Uint8Array(await reply.arrayBuffer())]).toEqual([...Buffer.from('[1][1]')]);
   expect(stub.seen).toMatchObject([
     {
       method: 'DELETE',
@@ -90,7 +91,7 @@ test('an async call gives its id, by which its status and answer are read', asyn
 
 test.each([
   [404, 'FUNCTION_NOT_FOUND', 'isomer fn list'],
-  [508, 'CALL_TOO_DEEP', '16 deep'],
+  [508, 'CALL_TOO_DEEP', 'So it is.'],
   [429, 'TOO_MANY_REQUESTS', 'requestsPerPod'],
   [504, 'INVOKE_TIMEOUT', 'async: true'],
   [500, 'INVOKE_FAILED', 'The call to "f" failed (why). So it is.'],

@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { InvocationStatus } from '@isomer/protocol/async-calls';
-import { COMPONENT_HEADER, FUNCTION_TOKEN_HEADER, MAX_CALL_DEPTH, RESULT_PATH } from '@isomer/protocol/function-calls';
+import { COMPONENT_HEADER, FUNCTION_TOKEN_HEADER, RESULT_PATH } from '@isomer/protocol/function-calls';
 import type { Grants } from '@isomer/protocol/runtime';
+import { Answer } from './answer.ts';
 import { callRequest } from './call-request.ts';
 import { Connections, jsonIn, type NoReply, type Outgoing, type Reply } from './connections.ts';
 import { invalid, ServiceError, type ServiceErrorCode, sentences } from './errors.ts';
@@ -9,8 +10,6 @@ import type { Invocation, InvokeOptions } from './types.ts';
 
 /** For what the router answers by itself: queueing a call, and reading its status. */
 const ROUTER_TIMEOUT_MS = 30_000;
-const BODILESS = [204, 205, 304];
-const FRAMING = ['connection', 'keep-alive', 'transfer-encoding'];
 
 const NOT_ENABLED =
   "This platform does not let functions call each other. Its operator can set the executor's INVOKE_URL.";
@@ -25,7 +24,7 @@ const REFUSALS: Record<number, [code: ServiceErrorCode, fix?: string]> = {
   501: ['INVOKE_NOT_ENABLED'],
   503: ['INVOKE_UNAVAILABLE', 'Try again shortly'],
   504: ['INVOKE_TIMEOUT', 'Raise its timeout, or call it with async: true'],
-  508: ['CALL_TOO_DEEP', `Calls may nest ${MAX_CALL_DEPTH} deep: look for functions that call each other without end`],
+  508: ['CALL_TOO_DEEP'],
 };
 
 const TROUBLES: Record<NoReply['trouble'], [code: ServiceErrorCode, fix: string]> = {
@@ -40,20 +39,12 @@ function refusalIn(reply: Reply, subject: string): ServiceError {
   return new ServiceError(code, sentences(`${subject} failed (${reason})`, message, fix));
 }
 
-function responseOf({ status, headers, body }: Reply): Response {
-  const pairs = Object.entries(headers).flatMap(([name, values = []]) =>
-    FRAMING.includes(name) ? [] : [values].flat().map((value): [string, string] => [name, value]),
-  );
-  // HTTP has clients take a status that they do not know for a server's error, and `Response` refuses one.
-  return new Response(BODILESS.includes(status) ? null : body, { status: status > 599 ? 500 : status, headers: pairs });
-}
-
 function invocationOf({ response: recorded, ...rest }: InvocationStatus): Invocation {
   if (!recorded) return rest;
   const { statusCode: status, contentType, contentEncoding, body = '', truncated = false, error = '' } = recorded;
   if (status < 200) return { ...rest, error };
   const headers = { 'content-type': contentType, 'content-encoding': contentEncoding };
-  return { ...rest, truncated, response: responseOf({ status, headers, body: Buffer.from(body, 'base64') }) };
+  return { ...rest, truncated, response: new Answer({ status, headers, body: Buffer.from(body, 'base64') }) };
 }
 
 /** Calls the other functions of one function's namespace, through the router. */
@@ -71,7 +62,7 @@ export class FunctionsClient {
     parent: IncomingHttpHeaders,
     name: string,
     options: InvokeOptions = {},
-  ): Promise<Response | { invocationId: string }> {
+  ): Promise<Answer | { invocationId: string }> {
     const request = await callRequest(parent, name, options);
     const subject = `The call to "${name}"`;
     const reply = await this.#send(
@@ -79,7 +70,7 @@ export class FunctionsClient {
       subject,
     );
     // Whatever the function itself answers is an answer, as with `fetch`.
-    if (!options.async && !reply.headers[COMPONENT_HEADER]) return responseOf(reply);
+    if (!options.async && !reply.headers[COMPONENT_HEADER]) return new Answer(reply);
     const { invocationId } = jsonIn<{ invocationId: string }>(reply);
     if (reply.status === 202 && invocationId) return { invocationId };
     throw refusalIn(reply, subject);

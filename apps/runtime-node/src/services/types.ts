@@ -1,4 +1,5 @@
 // What a function's author sees of `context.state`, `context.invoke` and `context.invocationStatus`.
+import type { Answer } from './answer.ts';
 
 /** How a value is stored. `json` by default, but bytes are always written as they are. */
 export type Format = 'json' | 'text' | 'bytes';
@@ -55,8 +56,8 @@ export interface InvokeOptions {
 
 export interface Invoke {
   (name: string, options: InvokeOptions & { async: true }): Promise<{ invocationId: string }>;
-  (name: string, options?: InvokeOptions & { async?: false }): Promise<Response>;
-  (name: string, options?: InvokeOptions): Promise<Response | { invocationId: string }>;
+  (name: string, options?: InvokeOptions & { async?: false }): Promise<Answer>;
+  (name: string, options?: InvokeOptions): Promise<Answer | { invocationId: string }>;
 }
 
 export interface Invocation {
@@ -69,7 +70,7 @@ export interface Invocation {
   /** Why it failed for good. */
   reason?: string;
   /** The answer to the last attempt that ended. */
-  response?: Response;
+  response?: Answer;
   /** The answer's body was too long to be kept whole. */
   truncated?: boolean;
   /** Why that attempt got no answer. */
