@@ -1,6 +1,17 @@
 import { createAuthorizer, type KubeClient } from '@isomer/controller';
 import { deriveKey, type Masters } from '@isomer/hmac-auth';
-import { type Address, type Listener, listen, type RunningService, type ServiceContext } from '@isomer/service';
+import {
+  type Address,
+  type Listener,
+  listen,
+  type RunningService,
+  requestListenerFor,
+  type ServiceContext,
+} from '@isomer/service';
+import type { Consumer, Store } from '@isomer/statestore';
+import { createDurableApi } from './api/durable-api.ts';
+import { createAsyncCalls } from './async/async-calls.ts';
+import { createFunctionsHandler } from './listeners/functions.ts';
 import { createInternalHandler } from './listeners/internal.ts';
 import { createPublicHandler } from './listeners/public.ts';
 import { createRouterServer, type Handler } from './listeners/server.ts';
@@ -15,38 +26,51 @@ export interface RouterDeps extends ServiceContext {
   client: KubeClient;
   settings: RouterSettings;
   masters: Masters | undefined;
+  /** Without one, calls can only be synchronous. */
+  store?: Store | undefined;
 }
 
 export interface Router extends RunningService {
   url: string;
   internalUrl: string;
+  /** Where functions call each other. */
+  functionsUrl: string;
 }
 
 /** The listeners open only once the routes are loaded, so that no caller is told 404 about a route that exists. */
 export async function start(deps: RouterDeps): Promise<Router> {
-  const { client, settings, masters, clock, log } = deps;
+  const { client, settings, masters, store, clock, log } = deps;
   const key = masters && deriveKey(masters.current, 'executor');
   const link = new ExecutorLink({ executorUrl: settings.EXECUTOR_URL, key, clock, log });
   const routing = new Routing({ ...deps, link });
   const { functions, routes, metrics } = routing;
-  const calls = {
+  const proxying = {
     proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES),
     failureStyle: { structured: settings.ROUTER_STRUCTURED_ERRORS, debug: settings.DEBUG_ENV },
     metrics,
     log,
   };
+  const asyncCalls = store && createAsyncCalls({ ...deps, queues: store.queues, functions, calls: proxying });
+  const calls = { ...proxying, acceptor: asyncCalls?.acceptor };
 
   const listeners: Listener[] = [];
+  let functionsListener: Listener | undefined;
+  let deliveries: Consumer | undefined;
   let stopping = false;
+  const serverFor = (handler: Handler) =>
+    createRouterServer(handler, { maxConnections: settings.ROUTER_MAX_CONNECTIONS, log });
   async function open(handler: Handler, address: Address): Promise<string> {
-    const server = createRouterServer(handler, { maxConnections: settings.ROUTER_MAX_CONNECTIONS, log });
-    const listener = await listen(server, address);
+    const listener = await listen(serverFor(handler), address);
     listeners.push(listener);
     return listener.url;
   }
   async function stop(): Promise<void> {
     stopping = true;
-    await Promise.all(listeners.map((listener) => listener.close(settings.ROUTER_DRAIN_SECONDS * 1000)));
+    const drainMs = settings.ROUTER_DRAIN_SECONDS * 1000;
+    const deadline = clock.now() + drainMs;
+    await Promise.all([...listeners.map((listener) => listener.close(drainMs)), deliveries?.stop(drainMs)]);
+    // Last, because a call that is finishing may still need to make another.
+    await functionsListener?.close(Math.max(0, deadline - clock.now()));
     await routing.stop();
   }
 
@@ -57,11 +81,18 @@ export async function start(deps: RouterDeps): Promise<Router> {
       port: settings.ROUTER_PORT,
     });
     const authorize = createAuthorizer(client);
+    const api = requestListenerFor(createDurableApi({ ...deps, store, authorize }));
+    const { ROUTER_INTERNAL_HOST: host, USE_ENCODED_PATH: matchEncoded } = settings;
     const internalUrl = await open(
-      createInternalHandler({ functions, calls, masters, authorize, clock, matchEncoded: settings.USE_ENCODED_PATH }),
-      { host: settings.ROUTER_INTERNAL_HOST, port: settings.ROUTER_INTERNAL_PORT },
+      createInternalHandler({ functions, calls, api, masters, authorize, clock, matchEncoded }),
+      { host, port: settings.ROUTER_INTERNAL_PORT },
     );
-    return { url, internalUrl, stop };
+    functionsListener = await listen(
+      serverFor(createFunctionsHandler({ functions, calls, masters, queues: store?.queues })),
+      { host, port: settings.ROUTER_FUNCTIONS_PORT },
+    );
+    deliveries = asyncCalls?.startDelivering();
+    return { url, internalUrl, functionsUrl: functionsListener.url, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -1,10 +1,12 @@
 import { connect } from '@isomer/controller';
 import { internalAuthSettings, mastersFrom } from '@isomer/protocol/internal-auth';
+import { storeFrom, storeSettings } from '@isomer/protocol/state-store';
 import { parseSettings, runService } from '@isomer/service';
 import { routerSettings, start } from './index.ts';
 
 await runService('router', process.env, async (context) => {
   const settings = parseSettings(routerSettings, process.env);
   const masters = mastersFrom(parseSettings(internalAuthSettings, process.env));
-  return start({ ...context, settings, masters, client: await connect({}) });
+  const store = storeFrom(parseSettings(storeSettings, process.env), context);
+  return start({ ...context, settings, masters, store, client: await connect({}) });
 });

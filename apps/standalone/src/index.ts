@@ -4,8 +4,10 @@ import { configMaps } from '@isomer/api';
 import { createClient, type KubeClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { connectToStorage, nodeRuntime, ProcessDriver, start as startExecutor } from '@isomer/executor';
+import { start as startMqTrigger } from '@isomer/mq-trigger';
 import { ENDPOINTS_CONFIG_MAP, PLATFORM_NAMESPACE, type PlatformEndpoints } from '@isomer/protocol/discovery';
 import { mastersFrom } from '@isomer/protocol/internal-auth';
+import { openNamedStore } from '@isomer/protocol/state-store';
 import { start as startRouter } from '@isomer/router';
 import {
   createHealthApi,
@@ -18,6 +20,7 @@ import {
   systemClock,
   type Variables,
 } from '@isomer/service';
+import { start as startState } from '@isomer/state';
 import { start as startStorage } from '@isomer/storage';
 import { claimDataDirectory, loadMaster, readIfPresent, writePrivately } from './data-directory.ts';
 import { type PlatformRecord, recordPath } from './record.ts';
@@ -37,6 +40,8 @@ export interface StandaloneOptions {
 export interface Standalone extends RunningService {
   record: PlatformRecord;
 }
+
+type FunctionServices = { stateUrl: string; invokeUrl: string };
 
 /** On the port that it had before if that is free, so that a copy of the kubeconfig goes on working. */
 async function startApi(dataDirectory: string, log: Logger): ReturnType<typeof startEmbeddedApi> {
@@ -72,11 +77,14 @@ async function startServices(
 
   const api = started.adopt(await startApi(dataDirectory, contextOf('api').log), (running) => running.close());
   const client = started.adopt(createClient({ server: api.url, ca: api.ca, token: api.token }), (open) => open.close());
-  const shared = { client, masters, settings };
+  const { STATESTORE_DRIVER, STATESTORE_DSN = join(dataDirectory, 'state.db') } = settings;
+  const store = started.use(openNamedStore({ STATESTORE_DRIVER, STATESTORE_DSN }, contextOf('statestore')));
+  const shared = { client, masters, settings, store };
   const ownUrls: string[] = [];
   const storageService = stopLater(
     await startStorage({ ...contextOf('storage'), ...shared, platformUrls: () => ownUrls }),
   );
+  const state = stopLater(await startState({ ...contextOf('state'), ...shared }));
   const storage = connectToStorage(storageService.url, masters);
   const driver = await ProcessDriver.open({
     ...contextOf('executor'),
@@ -86,20 +94,28 @@ async function startServices(
     maxSpares: settings.EXECUTOR_MAX_SPARES,
     storage,
   });
-  const executor = stopLater(await startExecutor({ ...contextOf('executor'), ...shared, storage, driver }));
+  // The router needs the executor's address, and the executor's instances need the router's.
+  const { promise: functionServices, resolve: announce } = Promise.withResolvers<FunctionServices>();
+  const executor = stopLater(
+    await startExecutor({ ...contextOf('executor'), ...shared, storage, driver, functionServices }),
+  );
   const router = stopLater(
     await startRouter({ ...contextOf('router'), ...shared, settings: { ...settings, EXECUTOR_URL: executor.url } }),
   );
+  announce({ stateUrl: state.url, invokeUrl: router.functionsUrl });
+  const triggerSettings = { ...settings, ROUTER_INTERNAL_URL: router.internalUrl };
+  stopLater(await startMqTrigger({ ...contextOf('mq-trigger'), ...shared, settings: triggerSettings }));
   const health = createHealthApi({ registry, ready: () => true });
   const metrics = await serve(health, { host: settings.METRICS_HOST, port: settings.METRICS_PORT });
   started.defer(() => metrics.close());
-  ownUrls.push(executor.url, router.url, router.internalUrl, metrics.url);
+  ownUrls.push(executor.url, router.url, router.internalUrl, router.functionsUrl, state.url, metrics.url);
 
   const endpoints = {
     routerUrl: router.url,
     routerInternalUrl: router.internalUrl,
     executorUrl: executor.url,
     storageUrl: storageService.url,
+    stateUrl: state.url,
   };
   await publishEndpoints(client, endpoints);
   return {

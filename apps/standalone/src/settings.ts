@@ -1,7 +1,10 @@
 import { executorSettings } from '@isomer/executor';
+import { mqTriggerSettings } from '@isomer/mq-trigger';
 import { internalAuthSettings } from '@isomer/protocol/internal-auth';
+import { storeSettings } from '@isomer/protocol/state-store';
 import { routerSettings } from '@isomer/router';
 import { parseSettings, setting, type Variables } from '@isomer/service';
+import { stateSettings } from '@isomer/state';
 import { storageSettings } from '@isomer/storage';
 import { z } from 'zod';
 
@@ -15,6 +18,10 @@ const STANDALONE_DEFAULTS = {
   EXECUTOR_HOST: LOOPBACK,
   EXECUTOR_PORT: '0',
   EXECUTOR_STOP_SECONDS: '10',
+  STATE_HOST: LOOPBACK,
+  STATE_PORT: '0',
+  STATE_DRAIN_SECONDS: '2',
+  MQ_DRAIN_SECONDS: '5',
   STORAGE_HOST: LOOPBACK,
   STORAGE_PORT: '0',
   STORAGE_DRAIN_SECONDS: '5',
@@ -28,7 +35,11 @@ const allSettings = ownSettings
   .and(internalAuthSettings)
   .and(routerSettings)
   .and(executorSettings)
-  .and(storageSettings);
+  .and(storageSettings)
+  .and(storeSettings)
+  .and(stateSettings)
+  .and(mqTriggerSettings);
+const SERVICE_URLS = { EXECUTOR_URL: '', STORAGE_URL: '', STATE_URL: '', INVOKE_URL: '', ROUTER_INTERNAL_URL: '' };
 
 export type StandaloneSettings = z.output<typeof allSettings>;
 
@@ -36,5 +47,5 @@ export type StandaloneSettings = z.output<typeof allSettings>;
 export function parseStandaloneSettings(variables: Variables, fixed: Variables): StandaloneSettings {
   const given = Object.fromEntries(Object.entries(variables).filter(([, value]) => value));
   // The services find each other by the ports that they get; a user's shell may use these names for other things.
-  return parseSettings(allSettings, { ...STANDALONE_DEFAULTS, ...given, EXECUTOR_URL: '', STORAGE_URL: '', ...fixed });
+  return parseSettings(allSettings, { ...STANDALONE_DEFAULTS, ...given, ...SERVICE_URLS, ...fixed });
 }

@@ -10,7 +10,7 @@ export { type ExecutorType, type FunctionSettings, functionSettings, poolSize, t
 export type { ConfigMap, Endpoint, EndpointSlice, KubeEvent, Lease, Namespace, Secret } from './shapes/core.ts';
 export type { Environment } from './shapes/environment.ts';
 export type { MessageQueueTrigger, TimeTrigger, WatchTrigger } from './shapes/event-triggers.ts';
-export type { FissionFunction, FunctionSpec, MountedObject } from './shapes/function.ts';
+export type { Destination, FissionFunction, FunctionSpec, MountedObject } from './shapes/function.ts';
 export { type CorsConfig, HTTP_METHODS, type HttpMethod, type HttpTrigger } from './shapes/http-trigger.ts';
 export type { ObjectMeta, OwnerReference } from './shapes/metadata.ts';
 export type { Archive, Package } from './shapes/package.ts';

@@ -8,12 +8,20 @@ export const storeSettings = z.object({
   STATESTORE_DSN: setting.optionalText(),
 });
 
-/** Undefined if neither variable is set. Without a driver, a DSN that is no PostgreSQL URL is a SQLite file. */
-export function storeFrom(
-  { STATESTORE_DRIVER: named, STATESTORE_DSN: dsn }: z.output<typeof storeSettings>,
-  { clock, log }: Pick<ServiceContext, 'clock' | 'log'>,
-): Store | undefined {
-  const driver = named ?? (dsn === undefined ? undefined : /:\/\/|^\s*\w+=/.test(dsn) ? 'postgres' : 'sqlite');
+type StoreSettings = z.output<typeof storeSettings>;
+type Context = Pick<ServiceContext, 'clock' | 'log'>;
+
+/** Without a driver, a DSN that is not meant for PostgreSQL is a SQLite file. */
+export function openNamedStore(
+  { STATESTORE_DRIVER, STATESTORE_DSN: dsn }: StoreSettings,
+  { clock, log }: Context,
+): Store {
+  const driver = STATESTORE_DRIVER ?? (/:\/\/|^\s*\w+=/.test(dsn ?? '') ? 'postgres' : 'sqlite');
   const onError = (error: unknown) => log.warn({ cause: describeError(error) }, 'the state store is in trouble');
-  return driver && openStore({ driver, dsn, clock, onError });
+  return openStore({ driver, dsn, clock, onError });
+}
+
+/** Undefined if neither variable is set. */
+export function storeFrom(settings: StoreSettings, context: Context): Store | undefined {
+  return settings.STATESTORE_DRIVER || settings.STATESTORE_DSN ? openNamedStore(settings, context) : undefined;
 }

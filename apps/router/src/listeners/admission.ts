@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { RequestTarget } from '../proxy/paths.ts';
 import { looksLikeSpecialize, parseTarget } from '../proxy/paths.ts';
-import { replyText } from '../proxy/replies.ts';
+import { type Refusal, replyText } from '../proxy/replies.ts';
 
 export const NOT_FOUND = '404 page not found';
 
@@ -13,27 +13,23 @@ export function readTarget(response: ServerResponse, matchEncoded: boolean): Req
   return requested;
 }
 
-export interface Refusal {
-  status: number;
-  text: string;
-}
-
 /** Why a call that has found its function may not be made, on whichever listener it came. */
-export function refusalOf({ headers }: IncomingMessage, path: string, isAsyncRoute: boolean): Refusal | undefined {
+export function refusalOf({ headers }: IncomingMessage, path: string): Refusal | undefined {
   if (looksLikeSpecialize(path)) {
     return {
       status: 403,
+      reason: 'reserved_path',
       text: 'runtimes load code at /specialize and /v2/specialize, so no function can be called there',
     };
   }
   // The header does not reach the function, which could then not tell that its body is still encoded.
   const coding = headers['transfer-encoding'];
   if (coding !== undefined && coding.toLowerCase() !== 'chunked') {
-    return { status: 501, text: 'the only Transfer-Encoding is chunked: name a compression in Content-Encoding' };
-  }
-  const mode = headers['x-fission-invoke-mode'];
-  if (isAsyncRoute || (mode !== undefined && String(mode).toLowerCase() === 'async')) {
-    return { status: 501, text: 'async invocation is not available: call the function synchronously' };
+    return {
+      status: 501,
+      reason: 'unsupported_encoding',
+      text: 'the only Transfer-Encoding is chunked: name a compression in Content-Encoding',
+    };
   }
   return undefined;
 }

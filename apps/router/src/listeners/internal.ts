@@ -3,16 +3,17 @@ import type { Authorize } from '@isomer/controller';
 import { createNodeVerifier, keysFromMasters, type Masters, type VerifiedBody } from '@isomer/hmac-auth';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import type { Clock } from '@isomer/service';
-import { Call, type CallContext } from '../proxy/call.ts';
 import type { RequestTarget } from '../proxy/paths.ts';
 import { CROSS_ORIGIN_REFUSAL, replyBare, replyText } from '../proxy/replies.ts';
-import { declaredLength, MAX_HELD_BODY_BYTES, type RequestBody } from '../proxy/request-body.ts';
-import { CorsPolicy, isPreflight } from '../routes/cors.ts';
+import { declaredLength, MAX_HELD_BODY_BYTES, type ReadBody, type RequestBody } from '../proxy/request-body.ts';
+import { isPreflight } from '../routes/cors.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
-import { NOT_FOUND, readTarget, refusalOf } from './admission.ts';
+import { NOT_FOUND, readTarget } from './admission.ts';
+import { directPlan, dispatch, type ListenerContext } from './dispatch.ts';
 import { FUNCTION_PREFIX, resolveFunctionUrl } from './function-url.ts';
 import type { Handler } from './server.ts';
 
+const API_PREFIX = '/v1/';
 /** A signature covers the body, so the whole of it is read, to disk if need be, before the call starts. */
 const MAX_SIGNED_BODY_BYTES = 64 * 1024 * 1024;
 /** Until then its sender could be anyone, and no function's limits apply. */
@@ -20,7 +21,9 @@ const SIGNED_BODY_MS = 120_000;
 
 export interface InternalListenerDeps {
   functions: FunctionTable;
-  calls: CallContext;
+  calls: ListenerContext;
+  /** Serves `API_PREFIX`, and checks its callers itself. */
+  api: Handler;
   masters: Masters | undefined;
   authorize: Authorize;
   matchEncoded: boolean;
@@ -41,36 +44,24 @@ function giveUpOnBody(response: ServerResponse): void {
 
 /** Every function by its own URL, for the platform's services (signed) and for users with rights in its namespace. */
 export function createInternalHandler(deps: InternalListenerDeps): Handler {
-  const { functions, calls, masters, authorize, matchEncoded, clock } = deps;
+  const { functions, calls, api, masters, authorize, matchEncoded, clock } = deps;
   const keys = masters && keysFromMasters(masters, 'router-internal');
   const verify = keys && createNodeVerifier({ keys, maxBodyBytes: MAX_SIGNED_BODY_BYTES });
 
   const resolve = (requested: RequestTarget) =>
     requested.path.startsWith(FUNCTION_PREFIX) ? resolveFunctionUrl(functions, requested, FUNCTION_PREFIX) : undefined;
 
-  function prepare(response: ServerResponse, isUpgrade: boolean, isSigned: boolean): Call | undefined {
-    const request = response.req;
-    const requested = request.socket.destroyed ? undefined : readTarget(response, matchEncoded);
-    if (!requested) return undefined;
+  /** `signed` is there if a service sent the call, with the body if that had to be read to check it. */
+  function call(response: ServerResponse, isUpgrade: boolean, signed?: { read?: ReadBody }): Promise<void> | void {
+    const requested = response.req.socket.destroyed ? undefined : readTarget(response, matchEncoded);
+    if (!requested) return;
     const found = resolve(requested);
     if (!found) {
       const isMiss = requested.path.startsWith(FUNCTION_PREFIX);
-      return void replyText(response, 404, NOT_FOUND, isMiss ? ['X-Fission-Route-Miss', '1'] : []);
+      return replyText(response, 404, NOT_FOUND, isMiss ? ['X-Fission-Route-Miss', '1'] : []);
     }
-    const refusal = refusalOf(request, found.path, false);
-    if (refusal) return void replyText(response, refusal.status, refusal.text);
-    const cors = CorsPolicy.denyAll;
-    const plan = {
-      ...found,
-      requested,
-      pattern: '',
-      params: undefined,
-      cors,
-      isUpgrade,
-      isSigned,
-      httpSeries: undefined,
-    };
-    return new Call(request, response, plan, calls);
+    const plan = directPlan(found, requested, { isUpgrade, isSigned: signed !== undefined });
+    return dispatch(response, plan, calls, signed?.read);
   }
 
   async function serveUser(token: string, response: ServerResponse, isUpgrade: boolean): Promise<void> {
@@ -87,22 +78,23 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
     if (verdict === 'forbidden' || resolve(requested)?.target !== target) {
       return replyText(response, 403, 'calling a function here needs the right to update functions in its namespace');
     }
-    prepare(response, isUpgrade, false)?.start();
+    return call(response, isUpgrade);
   }
 
   async function serveService(request: IncomingMessage, response: ServerResponse, isUpgrade: boolean): Promise<void> {
-    if (!verify) return prepare(response, isUpgrade, true)?.start();
+    if (!verify) return call(response, isUpgrade, {});
     const hasBody = declaredLength(request) !== 0;
     const cancelLimit = hasBody ? clock.after(SIGNED_BODY_MS, () => giveUpOnBody(response)) : undefined;
     const verified = await verify(request).finally(cancelLimit);
     if (request.socket.destroyed || response.headersSent) return verified.ok ? verified.body.dispose() : undefined;
     if (!verified.ok) return replyBare(response, verified.status);
     response.once('close', () => void verified.body.dispose());
-    prepare(response, isUpgrade, true)?.startWith(asRequestBody(verified.body));
+    return call(response, isUpgrade, { read: { body: asRequestBody(verified.body) } });
   }
 
   return (request, response, isUpgrade) => {
     if (isPreflight(request)) return replyBare(response, 403, CROSS_ORIGIN_REFUSAL);
+    if (request.url?.startsWith(API_PREFIX)) return api(request, response, isUpgrade);
     const token = request.headers[USER_TOKEN_HEADER];
     return typeof token === 'string'
       ? serveUser(token, response, isUpgrade)

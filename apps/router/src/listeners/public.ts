@@ -1,14 +1,15 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Clock, requestListenerFor } from '@isomer/service';
-import { Call, type CallContext } from '../proxy/call.ts';
 import { type RequestTarget, withoutPrefix } from '../proxy/paths.ts';
+import type { CallPlan } from '../proxy/plan.ts';
 import { replyText, replyToPreflight, routerHeaders } from '../proxy/replies.ts';
 import { CorsPolicy, isPreflight } from '../routes/cors.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
 import type { Route } from '../routes/route.ts';
 import type { RouteTable } from '../routes/route-table.ts';
 import type { RouterSettings } from '../settings.ts';
-import { NOT_FOUND, readTarget, refusalOf } from './admission.ts';
+import { NOT_FOUND, readTarget } from './admission.ts';
+import { dispatch, type ListenerContext } from './dispatch.ts';
 import { FUNCTION_PREFIX, type FunctionUrl, resolveFunctionUrl } from './function-url.ts';
 import { JwtAuth } from './jwt.ts';
 import { createOwnPaths, PROBE_PATHS, VERSION_PATH } from './own-paths.ts';
@@ -23,7 +24,7 @@ export interface PublicListenerDeps {
   settings: RouterSettings;
   functions: FunctionTable;
   routes: RouteTable;
-  calls: CallContext;
+  calls: ListenerContext;
   clock: Clock;
   ready(): boolean;
 }
@@ -73,14 +74,12 @@ export function createPublicHandler({ settings, functions, routes, calls, clock,
     { target, path }: FunctionUrl,
     route?: Route,
     params?: Record<string, string>,
-  ): void {
+  ): Promise<void> | void {
     const { request, response, requested, isUpgrade } = incoming;
     const label = route?.pattern ?? GATEWAY_LABEL;
-    const refusal = refusalOf(request, path, route?.isAsync ?? false);
-    if (refusal) return refuse(incoming, label, refusal.status, refusal.text);
     const httpSeries = http.series(label, request.method ?? '');
     const pattern = route?.pattern ?? '';
-    const plan = {
+    const plan: CallPlan = {
       target,
       requested,
       path,
@@ -89,9 +88,12 @@ export function createPublicHandler({ settings, functions, routes, calls, clock,
       cors: route?.cors,
       isUpgrade,
       isSigned: false,
+      mode: route?.mode,
+      isOutsider: true,
+      lineage: undefined,
       httpSeries,
     };
-    new Call(request, response, plan, calls).start();
+    return dispatch(response, plan, calls);
   }
 
   function publicFunctionAt(requested: RequestTarget): FunctionUrl | undefined {
@@ -126,7 +128,7 @@ export function createPublicHandler({ settings, functions, routes, calls, clock,
       replyToPreflight(response, corsOfAnnouncedCall(incoming) ?? matched.cors);
       return count(incoming, matched.pattern);
     }
-    call(incoming, { target: matched.pickTarget(), path: pathFor(matched, requested) }, matched, params);
+    return call(incoming, { target: matched.pickTarget(), path: pathFor(matched, requested) }, matched, params);
   }
 
   async function authenticateAndRoute(incoming: Incoming, jwt: JwtAuth): Promise<void> {

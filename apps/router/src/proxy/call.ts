@@ -1,119 +1,89 @@
 import { randomUUID } from 'node:crypto';
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Logger, RequestSeries } from '@isomer/service';
+import type { Logger } from '@isomer/service';
 import { CLIENT_DISCONNECT, type Failure, failures } from '../failures.ts';
 import type { CallSeries, RouterMetrics } from '../metrics.ts';
 import type { Instance } from '../queue/instance.ts';
 import { Waiter } from '../queue/waiting-line.ts';
-import type { CorsPolicy } from '../routes/cors.ts';
 import type { Target } from '../routes/function-table.ts';
-import type { ResponseHead } from '../upstream/response-parser.ts';
-import { Attempt } from './attempt.ts';
-import { Deadline } from './deadline.ts';
-import { addDefaultHeaders, callerHeaders, functionHeaders, givenRequestId, parameterHeaders } from './headers.ts';
-import type { RequestTarget } from './paths.ts';
-import { cutOff, discardBody, type FailureStyle, replyFailure } from './replies.ts';
-import { declaredLength, MAX_HELD_BODY_BYTES, type RequestBody, readHeldBody } from './request-body.ts';
-import type { TrustedProxies } from './trusted-proxies.ts';
+import type { Attempt } from './attempt.ts';
+import type { RequestBody } from './request-body.ts';
 
 export interface CallContext {
-  proxies: TrustedProxies;
   metrics: RouterMetrics;
-  failureStyle: FailureStyle;
   log: Logger;
 }
 
-/** What a listener made of a request. */
-export interface CallPlan {
+export interface CallRequest {
   target: Target;
-  requested: RequestTarget;
-  /** The path that the function sees. */
-  path: string;
   /** The route's pattern; empty for a call by the function's own URL. */
   pattern: string;
-  params: Record<string, string> | undefined;
-  /** Undefined leaves CORS to the function. */
-  cors: CorsPolicy | undefined;
+  method: string;
+  /** The path and query that the function sees. */
+  url: string;
+  /** Whole lines. */
+  headers: string;
+  /** The caller's label for it. */
+  requestId: string | undefined;
   isUpgrade: boolean;
-  isSigned: boolean;
-  httpSeries: RequestSeries | undefined;
+  affinity: number | undefined;
 }
 
 /** Instances that may fail to take one call before it fails. Waiting out a busy one does not count. */
 const MAX_ATTEMPTS = 10;
 
-/** One call, from its request to its record: it waits for a slot, and tries until an instance has started it. */
-export class Call extends Waiter {
+/** One call, whatever started it: it waits for a slot, tries until an instance has started it, and is recorded. */
+export abstract class Call extends Waiter {
   // Node joins a UUID from twenty pieces; this makes it one, before it is copied into four headers.
   readonly id = randomUUID().toLowerCase();
-  readonly request: IncomingMessage;
-  readonly response: ServerResponse;
+  readonly requestId: string;
   readonly target: Target;
   readonly method: string;
   readonly isUpgrade: boolean;
   /** The request line and the header lines that are the same for every instance. */
   readonly head: string;
   body: RequestBody;
-  readonly #plan: CallPlan;
   readonly #context: CallContext;
   /** Taken at the start, so that a call which outlasts its route does not bring the route's series back. */
   readonly #series: CallSeries;
-  readonly #requestId: string;
   readonly #startedAt = performance.now();
   #headAt: number | undefined;
   #status = CLIENT_DISCONNECT;
   #attempt: Attempt | undefined;
   #failedAttempts = 0;
   #bodySpent = false;
-  #bodyDeadline: Deadline | undefined;
   #finished = false;
 
-  constructor(request: IncomingMessage, response: ServerResponse, plan: CallPlan, context: CallContext) {
+  constructor(request: CallRequest, context: CallContext) {
     super();
-    const { proxies } = context;
-    const { rawPath, query } = plan.requested;
-    this.request = request;
-    this.response = response;
-    this.target = plan.target;
-    this.method = request.method ?? 'GET';
-    this.isUpgrade = plan.isUpgrade;
-    this.#plan = plan;
+    const { target, method } = request;
+    this.requestId = request.requestId ?? this.id;
+    this.target = target;
+    this.method = method;
+    this.isUpgrade = request.isUpgrade;
+    this.affinity = request.affinity;
     this.#context = context;
-    this.#series = plan.target.seriesFor(plan.pattern);
-    this.#requestId = givenRequestId(request) ?? this.id;
+    this.#series = target.seriesFor(request.pattern);
     this.head =
-      `${this.method} ${plan.path}${query} HTTP/1.1\r\n` +
-      callerHeaders(request, { isTrustedProxy: proxies.trusts(request.socket), isSigned: plan.isSigned }) +
-      proxies.forwardingHeaders(request) +
-      plan.target.identityHeaders +
-      parameterHeaders(plan.params) +
-      `X-Fission-Full-Url: ${rawPath}${query}\r\nX-Fission-Request-Id: ${this.#requestId}\r\nX-Isomer-Call-Id: ${this.id}\r\n`;
-    plan.httpSeries?.begin();
-    response.on('close', () => this.#hangUp());
+      `${method} ${request.url} HTTP/1.1\r\n${request.headers}${target.identityHeaders}` +
+      `X-Fission-Request-Id: ${this.requestId}\r\nX-Isomer-Call-Id: ${this.id}\r\n`;
   }
 
-  /** Starts the call with the body that its caller is sending. */
-  start(): void {
-    const length = declaredLength(this.request);
-    if (length === 0) return this.startWith(undefined);
-    if (length === undefined || length > MAX_HELD_BODY_BYTES) {
-      return this.startWith({ length, repeatable: false, open: () => this.request });
-    }
-    this.#bodyDeadline = new Deadline('body', this.target.settings, { onDeadline: (failure) => this.fail(failure) });
-    readHeldBody(this.request, (body) => {
-      this.#bodyDeadline?.cancel();
-      if (!this.#finished) this.startWith(body);
-    });
-  }
+  protected abstract attemptOn(instance: Instance): Attempt;
+  /** The function's answer has come whole. */
+  protected abstract onFinished(): void;
+  protected abstract onFailed(failure: Failure, how: { hasAnswerBegun: boolean; mayHaveStarted: boolean }): void;
+  /** Once, before either of those, or when the call is abandoned. */
+  protected onRecorded(_status: number, _seconds: number): void {}
 
   /** Starts the call with a body that has already been read. */
   startWith(body: RequestBody): void {
+    if (this.#finished) return;
     this.body = body;
     this.target.queue.admit(this);
   }
 
   onSlot(instance: Instance): void {
-    this.#attempt = new Attempt(this, instance);
+    this.#attempt = this.attemptOn(instance);
     this.#attempt.send();
   }
 
@@ -133,23 +103,9 @@ export class Call extends Waiter {
     else this.target.queue.readmit(this);
   }
 
-  writeHead(head: ResponseHead): void {
-    this.response.writeHead(head.status, head.statusText, this.#headersFor(head));
-    this.#answered(head.status);
-  }
-
-  /** A switch of protocols goes straight to the socket, which from here on carries no HTTP. */
-  writeUpgradeHead(head: ResponseHead): void {
-    const headers = this.#headersFor(head);
-    let text = 'HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n';
-    for (let index = 0; index < headers.length; index += 2) text += `${headers[index]}: ${headers[index + 1]}\r\n`;
-    this.request.socket.write(`${text}\r\n`, 'latin1');
-    this.#answered(101);
-  }
-
   fail(failure: Failure): void {
     if (this.#finished) return;
-    const { metrics, log, failureStyle } = this.#context;
+    const { metrics, log } = this.#context;
     const { component, reason, message } = failure;
     const { name, namespace } = this.target.resource.metadata;
     metrics.failures.inc({ component, reason });
@@ -158,41 +114,27 @@ export class Call extends Waiter {
       { function: `${namespace}/${name}`, callId: this.id, reason },
       message,
     );
-    if (this.#headAt === undefined && !this.response.headersSent) {
-      this.#answered(failure.status);
-      this.#record();
-      replyFailure(this.response, failure, { requestId: this.#requestId, headers: this.#ownHeaders([]) }, failureStyle);
-    } else {
-      this.#record();
-      cutOff(this.request);
-    }
+    const hasAnswerBegun = this.#headAt !== undefined;
+    if (!hasAnswerBegun) this.answered(failure.status);
+    this.#record();
+    this.onFailed(failure, { hasAnswerBegun, mayHaveStarted: this.#attempt !== undefined });
   }
 
-  /** The function's answer has been passed on whole. */
   finish(): void {
     this.#record();
-    if (this.body && !Buffer.isBuffer(this.body)) discardBody(this.request);
+    this.onFinished();
   }
 
-  #hangUp(): void {
-    if (this.#finished) return;
+  /** Nobody wants the answer any more. Returns whether an instance had the call. */
+  abandon(): boolean {
+    if (this.#finished) return true;
     this.#record();
     this.target.queue.withdraw(this);
     this.#attempt?.abandon();
+    return this.#attempt !== undefined;
   }
 
-  #headersFor(head: ResponseHead): string[] {
-    return addDefaultHeaders(this.#ownHeaders(functionHeaders(head, this.#plan.cors === undefined)), head.names);
-  }
-
-  #ownHeaders(headers: string[]): string[] {
-    const { cors } = this.#plan;
-    headers.push('X-Fission-Request-Id', this.#requestId, 'X-Isomer-Call-Id', this.id);
-    if (cors) headers.push(...cors.responseHeaders(this.request.headers.origin));
-    return headers;
-  }
-
-  #answered(status: number): void {
+  protected answered(status: number): void {
     this.#status = status;
     this.#headAt = performance.now();
   }
@@ -200,8 +142,7 @@ export class Call extends Waiter {
   #record(): void {
     const now = performance.now();
     this.#finished = true;
-    this.#bodyDeadline?.cancel();
-    this.#plan.httpSeries?.end(this.#status, (now - this.#startedAt) / 1000);
     this.#series.observe(this.method, this.#status, ((this.#headAt ?? now) - this.#startedAt) / 1000);
+    this.onRecorded(this.#status, (now - this.#startedAt) / 1000);
   }
 }

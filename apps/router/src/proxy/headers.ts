@@ -21,7 +21,7 @@ const PLATFORM = /^x[-_](fission|isomer)[-_]/;
 const FORWARDING = /^(forwarded|x[-_]forwarded[-_].*|x[-_]real[-_]ip)$/;
 const FROM_TRUSTED_PROXY = /^(forwarded|x-forwarded-(?!for$).*)$/;
 /** A signed caller is a trigger, whose own platform headers (a timer's name, a topic) are for the function. */
-const FROM_SIGNED_CALLER = /^x-fission-(?!function-|params-|auth-|full-url$|request-id$)/;
+const FROM_SIGNED_CALLER = /^x-fission-(?!function-|params-|auth-|full-url$|request-id$|invoke-mode$|dedup-key$)/;
 
 export function isPlatformHeader(lowerName: string): boolean {
   return lowerName[0] === 'x' && PLATFORM.test(lowerName);

@@ -8,6 +8,7 @@ import { declaredLength } from './request-body.ts';
 
 /** How long the rest of an unwanted request body is read, so that its sender can finish and see the reply. */
 const DISCARD_MS = 30_000;
+const RETRY_AFTER_SECONDS = 2;
 
 export function discardBody(request: IncomingMessage): void {
   const { socket } = request;
@@ -30,7 +31,7 @@ export function cutOff({ httpVersion, socket }: IncomingMessage): void {
   else socket.destroy();
 }
 
-function send(response: ServerResponse, status: number, headers: string[], body: string): void {
+export function send(response: ServerResponse, status: number, headers: string[], body: string): void {
   if (status !== 204) headers.push('Content-Length', String(Buffer.byteLength(body)));
   response.writeHead(status, headers).end(body);
   discardBody(response.req);
@@ -47,6 +48,28 @@ export function replyText(response: ServerResponse, status: number, text: string
     status,
     routerHeaders(response.req, ['Content-Type', 'text/plain; charset=utf-8', ...headers]),
     `${text}\n`,
+  );
+}
+
+/** Why the router did not take a call. */
+export interface Refusal {
+  status: number;
+  /** For programs. */
+  reason: string;
+  text: string;
+}
+
+/** As text or, with `asJson`, in the form of a failure. */
+export function replyRefusal(response: ServerResponse, refusal: Refusal, asJson = false, more: string[] = []): void {
+  const { status, reason, text } = refusal;
+  const headers = status === 429 || status === 503 ? [...more, 'Retry-After', String(RETRY_AFTER_SECONDS)] : more;
+  if (!asJson) return replyText(response, status, text, headers);
+  const own = ['Content-Type', 'application/json', 'X-Fission-Component', 'router', ...headers];
+  send(
+    response,
+    status,
+    routerHeaders(response.req, own),
+    JSON.stringify({ component: 'router', reason, message: text }),
   );
 }
 
@@ -69,6 +92,8 @@ export interface FailureStyle {
   structured: boolean;
   /** Whether a caller may ask for the message with `X-Fission-Debug: true`. */
   debug: boolean;
+  /** The caller is of the function's own namespace, so it is told all, as JSON. */
+  isInsider?: boolean;
 }
 
 const TRACE_PARENT = /^[0-9a-f]{2}-([0-9a-f]{32})-/;
@@ -81,8 +106,8 @@ export function replyFailure(
 ): void {
   const { status, component, reason } = failure;
   const { headers: asked } = response.req;
-  const message =
-    style.debug && String(asked['x-fission-debug']).toLowerCase() === 'true' ? failure.message : undefined;
+  const isTold = style.isInsider || (style.debug && String(asked['x-fission-debug']).toLowerCase() === 'true');
+  const message = isTold ? failure.message : undefined;
   const headers = addDefaultHeaders([...call.headers, ...(status === 429 ? ['Retry-After', '1'] : [])]);
   if (!style.structured) {
     return send(response, status, [...headers, 'Content-Type', 'text/plain; charset=utf-8'], `${message ?? reason}\n`);

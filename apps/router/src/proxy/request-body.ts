@@ -16,6 +16,11 @@ export interface StreamedBody {
 
 export type RequestBody = Buffer | StreamedBody | undefined;
 
+/** A body that the listener has already taken from the request. */
+export interface ReadBody {
+  body: RequestBody;
+}
+
 /** The length that the caller declared: undefined for a chunked body. */
 export function declaredLength({ headers }: IncomingMessage): number | undefined {
   return headers['transfer-encoding'] === undefined ? Number(headers['content-length'] ?? 0) : undefined;

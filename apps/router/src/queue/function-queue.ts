@@ -37,7 +37,7 @@ export class FunctionQueue {
   }
 
   admit(waiter: Waiter): void {
-    const instance = this.#line.length === 0 ? this.slots.take() : undefined;
+    const instance = this.#line.length === 0 ? this.slots.take(waiter.affinity) : undefined;
     if (instance) return this.#seat(waiter, instance);
     if (this.#closedWith) return waiter.onNoSlot(this.#closedWith);
 
@@ -93,7 +93,7 @@ export class FunctionQueue {
     this.#dispatching = true;
     try {
       for (let waiter = this.#line.first; waiter; waiter = this.#line.first) {
-        const instance = this.slots.take();
+        const instance = this.slots.take(waiter.affinity);
         if (!instance) return;
         this.#line.remove(waiter);
         this.#seat(waiter, instance);

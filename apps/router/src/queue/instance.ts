@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import type { InstanceAddress } from '@isomer/protocol/link';
 import { flat } from '../proxy/flat.ts';
 import { ConnectionPool } from '../upstream/connection-pool.ts';
@@ -6,6 +7,8 @@ import { ConnectionPool } from '../upstream/connection-pool.ts';
 export class Instance {
   readonly address: InstanceAddress;
   readonly hostHeader: string;
+  /** Its lot in sticky routing, on which all routers agree. */
+  readonly lot: number;
   readonly connections: ConnectionPool;
   /** Calls from this router. */
   running = 0;
@@ -27,6 +30,7 @@ export class Instance {
     const { host, port } = address;
     this.address = address;
     this.hostHeader = flat(`Host: ${host.includes(':') ? `[${host}]` : host}:${port}\r\n`);
+    this.lot = crc32(address.id);
     this.connections = new ConnectionPool(host, port);
   }
 

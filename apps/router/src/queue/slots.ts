@@ -1,6 +1,7 @@
 import type { InstanceAddress, LoadReport, RouterMessage } from '@isomer/protocol/link';
 import { backoffDelay } from '@isomer/retry-transport';
 import type { Clock } from '@isomer/service';
+import { preferred } from './affinity.ts';
 import { Instance, leastLoaded } from './instance.ts';
 
 export interface ExecutorChannel {
@@ -52,14 +53,18 @@ export class Slots {
     return this.#serving.length;
   }
 
+  get slotCount(): number {
+    return this.#serving.reduce((sum, { address }) => sum + address.slots, 0);
+  }
+
   /** Whether a waiting call has any instance to hope for. */
   get hasProspects(): boolean {
     return this.#serving.some((instance) => !instance.spent);
   }
 
   /** Holds a slot until `release`. Undefined if none is free. */
-  take(): Instance | undefined {
-    const instance = leastLoaded(this.#serving);
+  take(affinity?: number): Instance | undefined {
+    const instance = affinity === undefined ? leastLoaded(this.#serving) : preferred(this.#serving, affinity);
     if (!instance) return undefined;
     instance.running++;
     instance.spent = instance.address.onceOnly;

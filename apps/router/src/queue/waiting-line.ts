@@ -5,6 +5,8 @@ import type { Instance } from './instance.ts';
 export abstract class Waiter {
   /** When it first asked for a slot. A call that is turned away by an instance keeps its time and its deadline. */
   waitingSince: number | undefined;
+  /** Calls that agree in this prefer the same instance. */
+  affinity: number | undefined;
   ahead: Waiter | undefined;
   behind: Waiter | undefined;
 

@@ -3,6 +3,7 @@ import { failures } from '../failures.ts';
 import { CallSeries } from '../metrics.ts';
 import { flat } from '../proxy/flat.ts';
 import { FunctionQueue, type QueueContext } from '../queue/function-queue.ts';
+import { isRestricted } from './restrictions.ts';
 
 /** A function as calls need it. One Target lasts as long as the Function's UID, through all its updates. */
 export class Target {
@@ -23,9 +24,8 @@ export class Target {
     this.update(resource);
   }
 
-  /** Anything but an explicit "false" counts, so that a mistyped value does not expose the function. */
   get isPrivate(): boolean {
-    return (this.resource.metadata.annotations?.[ANNOTATIONS.private] ?? 'false').toLowerCase() !== 'false';
+    return isRestricted(this.resource, ANNOTATIONS.private);
   }
 
   seriesFor(pattern: string): CallSeries {

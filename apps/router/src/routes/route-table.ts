@@ -2,7 +2,7 @@ import type { HttpTrigger, Stored } from '@isomer/api';
 import { Mux } from '@isomer/http-mux';
 import { MultiMap } from '@isomer/service';
 import type { FunctionTable } from './function-table.ts';
-import { compileRoute, functionKeysOf, type Rejection, type Route } from './route.ts';
+import { compileRoute, functionKeysOf, modeOf, type Rejection, type Route } from './route.ts';
 
 export type ApplyResult = 'no_change' | 'handler_swapped' | 'shape_changed' | 'rejected';
 
@@ -44,7 +44,8 @@ export class RouteTable {
   set(key: string, trigger: Stored<HttpTrigger> | undefined): void {
     const entry = this.#entries.get(key);
     const { uid, generation } = entry?.trigger.metadata ?? {};
-    if (entry && trigger && trigger.metadata.uid === uid && trigger.metadata.generation === generation) {
+    const hasSameSpec = entry && trigger && trigger.metadata.uid === uid && trigger.metadata.generation === generation;
+    if (hasSameSpec && modeOf(trigger) === modeOf(entry.trigger)) {
       entry.trigger = trigger;
       this.#listener.onApplied('no_change');
       this.#listener.onVerdict(key);

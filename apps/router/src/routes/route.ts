@@ -1,7 +1,8 @@
-import { type HttpTrigger, objectKey, type Stored, triggerMethods } from '@isomer/api';
+import { ANNOTATIONS, type HttpTrigger, objectKey, type Stored, triggerMethods } from '@isomer/api';
 import { validateTemplate } from '@isomer/http-mux';
 import { CorsPolicy, corsProblem } from './cors.ts';
 import type { FunctionTable, Target } from './function-table.ts';
+import { isRestricted } from './restrictions.ts';
 
 /** An HTTPTrigger, ready to serve. */
 export interface Route {
@@ -15,7 +16,8 @@ export interface Route {
   /** Of two routes that match equally well, the one with the lower order wins. */
   order: string;
   keepPrefix: boolean;
-  isAsync: boolean;
+  /** Undefined leaves the choice to the caller. */
+  mode: 'sync' | 'async' | undefined;
   cors: CorsPolicy | undefined;
   /** Every function that it names, whatever its weight. */
   targets: Target[];
@@ -76,12 +78,17 @@ function resolveTargets(
   return { targets, pickTarget };
 }
 
+export function modeOf(trigger: HttpTrigger): Route['mode'] {
+  if (trigger.spec.invocationMode === 'async') return 'async';
+  return isRestricted(trigger, ANNOTATIONS.syncOnly) ? 'sync' : undefined;
+}
+
 export function compileRoute(
   trigger: Stored<HttpTrigger>,
   functions: FunctionTable,
   random: () => number,
 ): Route | Rejection {
-  const { prefix, relativeurl, host, keepPrefix, corsConfig, invocationMode } = trigger.spec;
+  const { prefix, relativeurl, host, keepPrefix, corsConfig } = trigger.spec;
   const pattern = prefix || relativeurl || '';
   const templateProblem = validateTemplate(pattern);
   if (templateProblem) return { reason: 'InvalidRouteTemplate', message: templateProblem };
@@ -99,7 +106,7 @@ export function compileRoute(
     methods: triggerMethods(trigger),
     order: orderOf(trigger),
     keepPrefix: keepPrefix ?? false,
-    isAsync: invocationMode === 'async',
+    mode: modeOf(trigger),
     cors: corsConfig ? new CorsPolicy(corsConfig, triggerMethods(trigger)) : undefined,
     ...resolved,
   };

@@ -1,0 +1,35 @@
+import type { Authorize } from '@isomer/controller';
+import type { Masters } from '@isomer/hmac-auth';
+import { describeError, type ServiceContext } from '@isomer/service';
+import { isUnavailable, type Store } from '@isomer/statestore';
+import { Topics } from '@isomer/topics';
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
+import { MAX_API_BODY_BYTES, requireAccess } from './access.ts';
+import { invocationRoutes } from './invocations.ts';
+import { topicRoutes } from './topics.ts';
+
+export interface DurableApiDeps extends ServiceContext {
+  store: Store | undefined;
+  masters: Masters | undefined;
+  authorize: Authorize;
+}
+
+/** What the internal listener serves from the state store. */
+export function createDurableApi({ store, masters, authorize, registry, log }: DurableApiDeps): Hono {
+  const app = new Hono()
+    .use(requireAccess(masters, authorize))
+    .use(bodyLimit({ maxSize: MAX_API_BODY_BYTES, onError: (c) => c.text('The body may have 1 MiB.\n', 413) }))
+    .notFound((c) => c.text('404 page not found\n', 404))
+    .onError((error, c) => {
+      if (error instanceof HTTPException) return c.text(error.message, error.status);
+      log.warn({ path: c.req.path, cause: describeError(error) }, 'a request to the state store failed');
+      if (!isUnavailable(error)) return c.text("The request failed. The router's log says why.\n", 500);
+      return c.text('The state store is not answering. Try again.\n', 503, { 'Retry-After': '2' });
+    });
+  if (store) return app.route('/', invocationRoutes(store.queues)).route('/', topicRoutes(new Topics(store), registry));
+  return app.all('/v1/:api{async|eventing}/*', (c) =>
+    c.text('There is no state store. Set STATESTORE_DSN or, in the chart, statestore.enabled.\n', 501),
+  );
+}

@@ -1,0 +1,59 @@
+import { isDnsSubdomain } from '@isomer/api';
+import { ASYNC_QUEUE, type DeadLetterPage, DLQ_PATHS } from '@isomer/protocol/async-calls';
+import { RESULT_PATH } from '@isomer/protocol/function-calls';
+import { LIMITS, type Queues, type Selection } from '@isomer/statestore';
+import { type Context, Hono } from 'hono';
+import { z } from 'zod';
+import { deadLetterOf, detailOf, findMessage, MESSAGE_ID, noSuchInvocation, statusOf } from '../async/views.ts';
+import { limitUpTo, parse } from './input.ts';
+
+const QUEUE_NAME = new RegExp(`^(${ASYNC_QUEUE}|mq-egress-[a-z][a-z0-9-]{0,31})$`);
+
+const selectionQuery = z
+  .object({
+    queue: z.string().regex(QUEUE_NAME, `must be ${ASYNC_QUEUE} or mq-egress-TYPE`).default(ASYNC_QUEUE),
+    namespace: z.string().optional(),
+    function: z.string().refine(isDnsSubdomain, 'is not the name of a function').optional(),
+  })
+  .refine((query) => query.namespace || !query.function, { path: ['function'], error: 'needs a namespace' });
+const pageQuery = z.object({
+  limit: limitUpTo(LIMITS.pageSize, 100),
+  token: z.string().regex(MESSAGE_ID, 'must be the nextToken of a page').optional(),
+});
+const idQuery = z.object({ id: z.string('is required') });
+const IDS_ADVICE = 'the body must be JSON such as {"ids": ["asyncinv/…"]}';
+const redriveBody = z.object({ ids: z.array(z.string(), IDS_ADVICE).min(1, IDS_ADVICE) });
+
+function selectionOf(c: Context): Selection {
+  const { queue, namespace, function: lane } = parse(selectionQuery, c.req.query());
+  return { queue, namespace, lane };
+}
+
+/** Results and dead letters. */
+export function invocationRoutes(queues: Queues): Hono {
+  return new Hono()
+    .get(RESULT_PATH, async (c) => {
+      const status = await statusOf(queues, parse(idQuery, c.req.query()).id, selectionOf(c).namespace);
+      return status ? c.json(status) : c.text(`${noSuchInvocation}\n`, 404);
+    })
+    .get(DLQ_PATHS.list, async (c) => {
+      const { limit, token } = parse(pageQuery, c.req.query());
+      const page = await queues.deadLetters(selectionOf(c), { after: token, limit });
+      const nextToken = page.length === limit ? page.at(-1)?.id : undefined;
+      return c.json({ messages: page.map(deadLetterOf), nextToken } satisfies DeadLetterPage);
+    })
+    .get(DLQ_PATHS.show, async (c) => {
+      const { queue, namespace } = selectionOf(c);
+      const message = await findMessage(queues, parse(idQuery, c.req.query()).id, queue, namespace);
+      if (message?.state === 'dead') return c.json(detailOf(message));
+      return c.text('There is no such dead letter here. It may have been redriven or purged.\n', 404);
+    })
+    .post(DLQ_PATHS.redrive, async (c) => {
+      const selection = selectionOf(c);
+      const ids = parse(redriveBody, await c.req.json().catch(() => ({}))).ids.filter((id) => MESSAGE_ID.test(id));
+      let count = 0;
+      while (ids.length > 0) count += await queues.redrive(selection, ids.splice(0, LIMITS.pageSize));
+      return c.json({ count });
+    })
+    .post(DLQ_PATHS.purge, async (c) => c.json({ count: await queues.purge(selectionOf(c)) }));
+}

@@ -1,0 +1,117 @@
+import { callLimits } from '@isomer/protocol/endpoint-slices';
+import type { Clock } from '@isomer/service';
+import type { Lane, Leased, Settlement } from '@isomer/statestore';
+import type { CallContext } from '../proxy/call.ts';
+import { lineageHeaders } from '../proxy/plan.ts';
+import type { FunctionTable, Target } from '../routes/function-table.ts';
+import type { Backlogs } from './backlogs.ts';
+import { type Delivered, Delivery } from './delivery.ts';
+import { followUpFor } from './destinations.ts';
+import { type Envelope, type Outcome, type Packed, packOutcome, unpackCall } from './envelope.ts';
+import type { AsyncMetrics } from './metrics.ts';
+import { DEATHS, type Death, deathBeforeDelivery, verdictOn } from './verdict.ts';
+
+/** Calls that may wait in a function's queue for want of instances, which is what makes the executor add some. */
+const MIN_WAITING = 8;
+const TURNED_AWAY_MS = 1000;
+/** Another router may have seen a new function first, or it may be in the middle of being replaced. */
+const UNKNOWN_FUNCTION_MS = 10_000;
+
+export interface DispatcherDeps {
+  functions: FunctionTable;
+  backlogs: Backlogs;
+  calls: CallContext;
+  metrics: AsyncMetrics;
+  clock: Clock;
+  keepResultsMs: number;
+  keepDeadLettersMs: number;
+}
+
+const unanswered = (error: string, statusCode = 0): Packed<Outcome> => ({
+  head: { statusCode, error },
+  body: Buffer.alloc(0),
+});
+
+/** Delivers stored calls, and decides what becomes of each. */
+export class Dispatcher {
+  readonly #deps: DispatcherDeps;
+
+  constructor(deps: DispatcherDeps) {
+    this.#deps = deps;
+  }
+
+  /** A backlog waits in the store, so that a synchronous call never finds much of it ahead in the function's queue. */
+  capacityOf({ namespace, lane }: Lane): number {
+    const target = this.#deps.functions.get(namespace, lane);
+    if (!target) return Number.POSITIVE_INFINITY;
+    const { executorType, concurrency, maxScale } = target.settings;
+    const most = (executorType === 'poolmgr' ? concurrency : maxScale) * callLimits(target.resource).slots;
+    const { slotCount } = target.queue.slots;
+    return Math.min(most, slotCount + Math.max(MIN_WAITING, slotCount));
+  }
+
+  async handle(message: Leased & { body: Uint8Array }, signal: AbortSignal): Promise<Settlement> {
+    const { functions, metrics, clock, keepDeadLettersMs } = this.#deps;
+    const call = unpackCall(message.body);
+    if (!call) {
+      metrics.deaths.inc({ reason: 'undecodable_envelope' });
+      return { action: 'kill', reason: 'undecodable_envelope', keepMs: keepDeadLettersMs };
+    }
+    const { policy, release } = call.head;
+    const death = deathBeforeDelivery(message, policy, clock.now());
+    if (death) {
+      const why = death === DEATHS.expired ? 'It was older than its maxAge.' : 'Its deliveries kept being cut short.';
+      return this.#end(message, call, unanswered(why), death);
+    }
+    const target = release ? undefined : functions.get(message.namespace, message.lane);
+    if (!target) {
+      if (clock.now() - message.enqueuedAt < UNKNOWN_FUNCTION_MS) return { action: 'release', delayMs: TURNED_AWAY_MS };
+      const why = release
+        ? `Aliases and versions cannot be called yet. Remove "${release}" from the destination.`
+        : `Namespace "${message.namespace}" has no function "${message.lane}". Create it, and redrive the call.`;
+      return this.#end(message, call, unanswered(why, 404), DEATHS.refused);
+    }
+
+    const delivered = await this.#deliver(target, message, call, signal);
+    // Code that cannot load is the function's failure. A full queue or a missing executor is not.
+    if (!delivered || (delivered.turnedAway && delivered.turnedAway.reason !== 'specialization_failed')) {
+      return { action: 'release', delayMs: delivered ? TURNED_AWAY_MS : 0 };
+    }
+    metrics.onDelivery(delivered.head.statusCode);
+    const verdict = verdictOn(delivered.head.statusCode, message, policy, clock.now());
+    if (verdict === 'success' || 'reason' in verdict) return this.#end(message, call, delivered, verdict);
+    metrics.retries.inc();
+    return { action: 'retry', delayMs: verdict.retryInMs, result: packOutcome(delivered) };
+  }
+
+  /** If `signal` aborts, it rejects or, while no instance has the call, resolves to nothing. */
+  #deliver(target: Target, message: Leased, { head, body }: Packed<Envelope>, signal: AbortSignal) {
+    const headers =
+      `${head.headers}${lineageHeaders(head.lineage)}X-Fission-Invocation-Id: ${message.id}\r\n` +
+      `X-Fission-Invocation-Attempt: ${message.attempts}\r\nX-Fission-Invocation-Depth: ${head.depth}\r\n`;
+    const { method, url, requestId, affinity } = head;
+    const request = { target, pattern: '', method, url, headers, requestId, affinity, isUpgrade: false };
+    return new Promise<Delivered | undefined>((resolve, reject) => {
+      const delivery = new Delivery(request, this.#deps.calls, resolve);
+      signal.addEventListener('abort', () => (delivery.abandon() ? reject(signal.reason) : resolve(undefined)));
+      delivery.startWithStored(body);
+    });
+  }
+
+  /** The destination's message is stored in the same step as the outcome, so no crash can come between them. */
+  #end(message: Leased, call: Packed<Envelope>, outcome: Packed<Outcome>, verdict: 'success' | Death): Settlement {
+    const { functions, backlogs, metrics, keepResultsMs, keepDeadLettersMs } = this.#deps;
+    const destination = verdict === 'success' ? call.head.onSuccess : call.head.onFailure;
+    const condition = verdict === 'success' ? 'Success' : verdict.condition;
+    const followUp = destination && followUpFor(destination, { message, call, outcome, condition }, functions);
+    if (destination) metrics.destinations.inc({ outcome: followUp ? 'enqueued' : 'depth_capped' });
+    if (followUp) backlogs.addMessage(message.namespace, followUp.body.length);
+    const ending = { result: packOutcome(outcome), followUps: followUp ? [followUp] : [] };
+    if (verdict === 'success') {
+      backlogs.addResult(message.namespace, ending.result.length);
+      return { action: 'ack', keepMs: keepResultsMs, ...ending };
+    }
+    metrics.deaths.inc({ reason: verdict.reason });
+    return { action: 'kill', reason: verdict.reason, keepMs: keepDeadLettersMs, ...ending };
+  }
+}

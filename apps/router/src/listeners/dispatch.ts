@@ -1,0 +1,100 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { ANNOTATIONS } from '@isomer/api';
+import { INVOCATION_ID_HEADER, INVOKE_MODE_HEADER } from '@isomer/protocol/function-calls';
+import type { Acceptor } from '../async/acceptor.ts';
+import type { RequestTarget } from '../proxy/paths.ts';
+import type { CallPlan } from '../proxy/plan.ts';
+import { ProxiedCall, type ProxyContext } from '../proxy/proxied-call.ts';
+import { type Refusal, replyRefusal, routerHeaders, send } from '../proxy/replies.ts';
+import type { ReadBody } from '../proxy/request-body.ts';
+import { CorsPolicy, isPreflight } from '../routes/cors.ts';
+import { isRestricted } from '../routes/restrictions.ts';
+import { refusalOf } from './admission.ts';
+import type { FunctionUrl } from './function-url.ts';
+
+export interface ListenerContext extends ProxyContext {
+  /** Undefined without a state store. */
+  acceptor: Acceptor | undefined;
+}
+
+export const NO_STORE: Refusal = {
+  status: 501,
+  reason: 'no_store',
+  text: 'async invocation is not available without a state store: call the function synchronously',
+};
+
+/** For a call that names its function, on a listener that browsers have no business with. */
+export function directPlan(
+  { target, path }: FunctionUrl,
+  requested: RequestTarget,
+  { isUpgrade, isSigned = false, lineage }: Pick<CallPlan, 'isUpgrade'> & Partial<CallPlan>,
+): CallPlan {
+  return {
+    target,
+    requested,
+    path,
+    pattern: '',
+    params: undefined,
+    cors: CorsPolicy.denyAll,
+    isUpgrade,
+    isSigned,
+    mode: undefined,
+    isOutsider: false,
+    lineage,
+    httpSeries: undefined,
+  };
+}
+
+function isAsync(request: IncomingMessage, plan: CallPlan): boolean {
+  const asked = request.headers[INVOKE_MODE_HEADER];
+  if (plan.mode !== 'async' && (asked === undefined || String(asked).toLowerCase() !== 'async')) return false;
+  // A preflight is only a question, and a service that names an invocation is delivering it.
+  return !isPreflight(request) && !(plan.isSigned && INVOCATION_ID_HEADER in request.headers);
+}
+
+function asyncRefusalOf({ target, mode, isOutsider, isUpgrade }: CallPlan): Refusal | undefined {
+  if (isUpgrade) return { status: 400, reason: 'async_refused', text: 'a WebSocket cannot be asynchronous' };
+  if (mode === 'async' || !isOutsider) return undefined;
+  if (mode !== 'sync' && !isRestricted(target.resource, ANNOTATIONS.syncOnly)) return undefined;
+  const text = 'this function takes only synchronous calls here: leave out X-Fission-Invoke-Mode';
+  return { status: 403, reason: 'async_refused', text };
+}
+
+/** Gives the router's own answer: a refusal, or the id of the invocation that it has stored. */
+async function answer(
+  response: ServerResponse,
+  { cors, httpSeries }: CallPlan,
+  { failureStyle }: ListenerContext,
+  pending: Refusal | Promise<Refusal | string>,
+): Promise<void> {
+  const startedAt = performance.now();
+  httpSeries?.begin();
+  try {
+    const outcome = pending instanceof Promise ? await pending : pending;
+    const shared = cors?.responseHeaders(response.req.headers.origin) ?? [];
+    if (typeof outcome !== 'string') return replyRefusal(response, outcome, failureStyle.isInsider, shared);
+    const headers = ['Content-Type', 'application/json', 'X-Fission-Invocation-Id', outcome, ...shared];
+    send(response, 202, routerHeaders(response.req, headers), JSON.stringify({ invocationId: outcome }));
+  } finally {
+    httpSeries?.end(response.statusCode, (performance.now() - startedAt) / 1000);
+  }
+}
+
+/** Where every listener brings a request that has found its function: it is refused, queued or proxied. */
+export function dispatch(
+  response: ServerResponse,
+  plan: CallPlan,
+  context: ListenerContext,
+  read?: ReadBody,
+): Promise<void> | void {
+  const request = response.req;
+  const refusal = refusalOf(request, plan.path);
+  if (refusal) return answer(response, plan, context, refusal);
+  if (isAsync(request, plan)) {
+    const outcome = asyncRefusalOf(plan) ?? context.acceptor?.accept(request, plan, read) ?? NO_STORE;
+    return answer(response, plan, context, outcome);
+  }
+  const call = new ProxiedCall(response, plan, context);
+  if (read) call.startWith(read.body);
+  else call.start();
+}

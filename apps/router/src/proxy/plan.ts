@@ -1,0 +1,53 @@
+import type { IncomingMessage } from 'node:http';
+import { CALL_DEPTH_HEADER, CALLER_HEADER, PARENT_CALL_HEADER } from '@isomer/protocol/function-calls';
+import type { RequestSeries } from '@isomer/service';
+import type { CorsPolicy } from '../routes/cors.ts';
+import type { Target } from '../routes/function-table.ts';
+import { callerHeaders, parameterHeaders } from './headers.ts';
+import type { RequestTarget } from './paths.ts';
+import type { TrustedProxies } from './trusted-proxies.ts';
+
+/** Where a call that a function made comes from. */
+export interface Lineage {
+  caller: string;
+  parentCallId: string | undefined;
+  depth: number;
+}
+
+/** What a listener made of a request. */
+export interface CallPlan {
+  target: Target;
+  requested: RequestTarget;
+  /** The path that the function sees. */
+  path: string;
+  /** The route's pattern; empty for a call by the function's own URL. */
+  pattern: string;
+  params: Record<string, string> | undefined;
+  /** Undefined leaves CORS to the function. */
+  cors: CorsPolicy | undefined;
+  /** Undefined leaves the choice to the caller. */
+  mode: 'sync' | 'async' | undefined;
+  isUpgrade: boolean;
+  isSigned: boolean;
+  /** It came by the public listener. */
+  isOutsider: boolean;
+  lineage: Lineage | undefined;
+  httpSeries: RequestSeries | undefined;
+}
+
+export function lineageHeaders(lineage: Lineage | undefined): string {
+  if (!lineage) return '';
+  const parent = lineage.parentCallId ? `${PARENT_CALL_HEADER}: ${lineage.parentCallId}\r\n` : '';
+  return `${CALLER_HEADER}: ${lineage.caller}\r\n${CALL_DEPTH_HEADER}: ${lineage.depth}\r\n${parent}`;
+}
+
+/** The header lines that come from the request, and so are the same whenever the call is made. */
+export function requestHeaders(request: IncomingMessage, plan: CallPlan, proxies: TrustedProxies): string {
+  const { rawPath, query } = plan.requested;
+  return (
+    callerHeaders(request, { isTrustedProxy: proxies.trusts(request.socket), isSigned: plan.isSigned }) +
+    proxies.forwardingHeaders(request) +
+    parameterHeaders(plan.params) +
+    `X-Fission-Full-Url: ${rawPath}${query}\r\n`
+  );
+}
