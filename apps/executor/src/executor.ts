@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import { objectKey } from '@isomer/api';
-import { createAuthorizer, type KubeClient, servedNamespaces } from '@isomer/controller';
+import { CLUSTER_STATUS_DELAY_MS, createAuthorizer, type KubeClient, servedNamespaces } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import type { StorageClient } from '@isomer/protocol/storage';
 import {
@@ -50,7 +50,7 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     clock,
   );
   const routers = new RouterLinks({ masters, clock, log, relinkMs: driver.outlivesExecutor ? RELINK_MS : 0 });
-  const slices = new SlicePublisher(client, deps);
+  const slices = new SlicePublisher(client, deps, driver.outlivesExecutor ? CLUSTER_STATUS_DELAY_MS : undefined);
   const metrics = new ExecutorMetrics(registry, () => fleets.values());
   const observer: FleetObserver = {
     onServing: (fn, members) => slices.publish(fn, members),

@@ -11,12 +11,16 @@ export const WRITE_DELAY_MS = 25;
 export class SlicePublisher {
   readonly #client: KubeClient;
   readonly #queue: WorkQueue;
+  readonly #createDelayMs: number;
   /** The keys of each function's slices, by its UID. */
   readonly #byFunction = new Map<string, Set<string>>();
   /** By key: the slices that have yet to be created, or with `undefined`, deleted. */
   readonly #due = new Map<string, EndpointSlice | undefined>();
+  /** The due slices that the API server cannot have heard of, and so need no deleting. */
+  readonly #unsent = new Set<string>();
 
-  constructor(client: KubeClient, { log, clock }: ServiceContext) {
+  constructor(client: KubeClient, { log, clock }: ServiceContext, createDelayMs = WRITE_DELAY_MS) {
+    this.#createDelayMs = createDelayMs;
     this.#client = client;
     this.#queue = new WorkQueue((key) => this.#write(key), { name: 'slices', log, clock });
   }
@@ -63,8 +67,13 @@ export class SlicePublisher {
     const slices = new Map(wanted.map((slice) => [objectKey(slice), slice]));
     const now = new Set(slices.keys());
     for (const key of now.symmetricDifference(this.#byFunction.get(uid) ?? new Set<string>())) {
-      this.#due.set(key, slices.get(key));
-      this.#queue.addAfter(key, WRITE_DELAY_MS);
+      const slice = slices.get(key);
+      if (slice && !this.#due.has(key)) this.#unsent.add(key);
+      if (!slice && this.#unsent.delete(key)) this.#due.delete(key);
+      else {
+        this.#due.set(key, slice);
+        this.#queue.addAfter(key, slice ? this.#createDelayMs : WRITE_DELAY_MS);
+      }
     }
     if (now.size > 0) this.#byFunction.set(uid, now);
     else this.#byFunction.delete(uid);
@@ -72,6 +81,7 @@ export class SlicePublisher {
 
   async #write(key: string): Promise<void> {
     if (!this.#due.has(key)) return;
+    this.#unsent.delete(key);
     const slice = this.#due.get(key);
     const [namespace = '', name = ''] = key.split('/');
     if (!slice) await this.#client.delete(endpointSlices, { namespace, name });

@@ -123,8 +123,86 @@ describe('a pool', () => {
     await call();
     await pass(100);
     fleets.disband('shop/cart');
-    await pass(100);
+    await pass(250);
     expect(names('pods')).toEqual([]);
+  });
+
+  test('ends a retired pod after a pause, or at once if Kubernetes is waiting for it', async () => {
+    const [, second] = await fill(revisionOf(fn()), 'a', 'b');
+    const start = () => driver.start(revisionOf(fn()), () => {}, new AbortController().signal);
+    for (const instance of [await start(), await start()]) instance.stop(1000);
+    await pass(249);
+    expect(release).not.toHaveBeenCalled();
+    cluster.evict(second);
+    await pass();
+    expect(release).toHaveBeenCalledTimes(1);
+    await pass(1);
+    expect(names('pods')).toEqual([]);
+  });
+
+  describe('has a pod that was taken replaced', () => {
+    let patch;
+    const start = () => driver.start(revisionOf(fn()), () => {}, new AbortController().signal);
+    const loadForever = () => claim.mockImplementation(() => new Promise(() => {}));
+
+    async function fillWith(ready, ...suffixes) {
+      patch = jest.spyOn(cluster.client, 'patch');
+      for (const pod of await fill(revisionOf(fn()), ...suffixes)) cluster.run(pod, { ready });
+      await pass();
+    }
+
+    async function expectMarksAfter(ms, count) {
+      await pass(ms - 1);
+      expect(patch).not.toHaveBeenCalled();
+      await pass(1);
+      expect(patch.mock.calls.map(([, , { metadata }]) => metadata.labels.managed)).toEqual(Array(count).fill('false'));
+    }
+
+    test('after a pause, while another is ready', async () => {
+      await fillWith(true, 'a', 'b');
+      await start();
+      await expectMarksAfter(250, 1);
+    });
+
+    test('without that pause, once none is', async () => {
+      await fillWith(true, 'a', 'b');
+      await start();
+      await start();
+      await expectMarksAfter(3, 2);
+    });
+
+    test('before the executor stops', async () => {
+      await fillWith(true, 'a', 'b');
+      await start();
+      await driver.close();
+      expect(patch).toHaveBeenCalledTimes(1);
+    });
+
+    test.each([
+      ['ready', true, 500],
+      ['still starting', false, 5000],
+    ])('while it loads, if it was %s and is slow', async (_, ready, ms) => {
+      await fillWith(ready, 'a');
+      loadForever();
+      void start();
+      await expectMarksAfter(ms, 1);
+    });
+
+    test('as soon as a start needs the replacement', async () => {
+      await fillWith(false, 'a');
+      loadForever();
+      void start();
+      void start();
+      await expectMarksAfter(3, 1);
+    });
+
+    test("without the function's labels, if it turns out to be a rival's", async () => {
+      await fillWith(true, 'a', 'b');
+      claim.mockResolvedValueOnce(false);
+      const { id } = await start();
+      await pass(1000);
+      expect(patch.mock.calls.map(([, { name }]) => name)).toEqual([id]);
+    });
   });
 });
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Environment, LABELS, type Stored } from '@isomer/api';
-import { type KubeClient, WatchCache } from '@isomer/controller';
+import { CLUSTER_STATUS_DELAY_MS, type KubeClient, WatchCache } from '@isomer/controller';
 import { deployments, type Pod } from '@isomer/controller/cluster-kinds';
 import type { Masters } from '@isomer/hmac-auth';
 import type { PodPolicy } from '@isomer/pod-spec';
@@ -41,6 +41,8 @@ export interface PodDriverOptions {
 
 /** A pod that takes longer than this over its code leaves its pool before it has it. */
 const SLOW_LOAD_MS = 500;
+/** The same for a pod that was taken while it was still starting, which its replacement would only slow down. */
+const SLOW_START_MS = 5000;
 
 function recordFor(revision: Revision, pod: Pod): InstanceRecord {
   const isOwnRuntime = revision.template.pod?.isOwnRuntime ?? false;
@@ -173,14 +175,17 @@ export class PodDriver implements InstanceDriver {
       pod,
       instance: new PodInstance(this.#context, pod, recordFor(revision, pod), output),
     }));
-    const leavePool = (metadata: object) => this.#context.pods.mark(pod, metadata);
+    const { pods } = this.#context;
     const ownerReferences = ownedBy('Function', revision.function);
     const labels = { ...functionLabels(revision.function), [MANAGED_LABEL]: 'false' };
     // The pool is refilled meanwhile, however long the code takes to load.
-    const cancelEarlyMark = this.#context.clock.after(SLOW_LOAD_MS, () => leavePool({ labels, ownerReferences }));
-    if (!(await instance.load(randomUUID(), revision, signal).finally(cancelEarlyMark))) return undefined;
+    pods.mark(pod, { labels, ownerReferences }, isReady(pod) ? SLOW_LOAD_MS : SLOW_START_MS);
+    if (!(await instance.load(randomUUID(), revision, signal).finally(() => pods.unmark(pod)))) return undefined;
     const annotations = recordAnnotation(recordFor(revision, pod));
-    leavePool({ labels: { ...labels, [SERVED_LABEL]: 'true' }, annotations, ownerReferences });
+    // Cold calls come in runs, and a pod that starts takes CPU from the next of them.
+    const served = { labels: { ...labels, [SERVED_LABEL]: 'true' }, annotations, ownerReferences };
+    pods.mark(pod, served, CLUSTER_STATUS_DELAY_MS);
+    this.#pools.refillIfEmpty(revision.template);
     return instance;
   }
 

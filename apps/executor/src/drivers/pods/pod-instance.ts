@@ -18,8 +18,20 @@ const CAUSE_WAIT_MS = 5000;
 const DEPLOYMENT_WAIT_MS = 5000;
 /** A stock runtime has no work left once its calls have ended, and may ignore SIGTERM. */
 const STOCK_GRACE_MS = 1000;
+/** Ending a pod costs its node more CPU than a cold call does, and one often follows, as after an update. */
+const RETIRE_DELAY_MS = 250;
 /** Of the output of code that ends while loading, for the function's status. */
 const LAST_LINES = 10;
+
+interface Ending {
+  code: 'Stopped' | 'Deleted' | 'Crashed' | 'NodeLost';
+  /** Words that finish "The instance …". */
+  cause: string;
+}
+
+const STOPPED: Ending = { code: 'Stopped', cause: 'was stopped' };
+const DELETED: Ending = { code: 'Deleted', cause: 'was deleted' };
+const NODE_LOST: Ending = { code: 'NodeLost', cause: 'was lost with its node' };
 
 export function podOwner({ metadata: { name, uid } }: Stored<Pod>): OwnerReference {
   return { apiVersion: 'v1', kind: 'Pod', name, uid };
@@ -47,7 +59,7 @@ export class PodInstance implements Instance {
   readonly #letGo: () => void;
   #pod: Stored<Pod>;
   #isStopping = false;
-  #endedBy: string | undefined;
+  #endedBy: Ending['code'] | undefined;
   #lastReading: Promise<void> | undefined;
   #hasCrashed = false;
   #hasPassedProbes = false;
@@ -121,7 +133,7 @@ export class PodInstance implements Instance {
 
   /** As when its node is drained, which is no fault of the code. */
   get #isTakenAway(): boolean {
-    return this.#endedBy === 'was deleted' || (this.#endedBy === undefined && isLeaving(this.#pod));
+    return this.#endedBy === 'Deleted' || (this.#endedBy === undefined && isLeaving(this.#pod));
   }
 
   async #awaitProbes(signal: AbortSignal): Promise<void> {
@@ -140,6 +152,7 @@ export class PodInstance implements Instance {
     if (this.#hasCrashed) await clock.sleep(CAUSE_WAIT_MS, signal);
     signal.throwIfAborted();
     this.#isStopping = true;
+    if (graceMs > 0 && !this.#isDedicated) await this.#awaitLeaving(RETIRE_DELAY_MS);
     const ms = this.#record.isOwnRuntime || !this.#fetcher ? graceMs : Math.min(graceMs, STOCK_GRACE_MS);
     await this.#log.catchUp();
     void this.#log.follow(ms + DEPLOYMENT_WAIT_MS);
@@ -172,12 +185,12 @@ export class PodInstance implements Instance {
 
   #onChange(pod: Stored<Pod> | undefined): void {
     if (this.#over.signal.aborted) return;
-    if (!pod) return void this.#end(this.#isStopping ? 'was stopped' : 'was deleted', false);
+    if (!pod) return void this.#end(this.#isStopping ? STOPPED : DELETED);
     this.#pod = pod;
     if (isLeaving(pod)) this.#leaving.resolve();
     const { restarts, terms } = this.#record;
     const cause = causeOfEnd(pod, restarts, terms.memoryLimitBytes);
-    if (cause) void this.#end(this.#isStopping ? 'was stopped' : cause, !this.#isStopping);
+    if (cause) void this.#end(this.#isStopping ? STOPPED : { code: 'Crashed', cause });
     else if (this.#fetcher && isStranded(pod)) void this.#checkOnNode(this.#fetcher);
     else if (!isLeaving(pod)) this.#followProbes(this.#fetcher ? passesProbes(pod) : isReady(pod));
   }
@@ -198,16 +211,16 @@ export class PodInstance implements Instance {
 
   /** The node may only be late with its reports. */
   async #checkOnNode(fetcher: FetcherClient): Promise<void> {
-    if (!(await fetcher.isReachable()) && !this.#over.signal.aborted) await this.#end('was lost with its node', false);
+    if (!(await fetcher.isReachable()) && !this.#over.signal.aborted) await this.#end(NODE_LOST);
   }
 
-  async #end(cause: string, hasCrashed: boolean): Promise<void> {
+  async #end({ code, cause }: Ending): Promise<void> {
     const { pods } = this.#context;
-    this.#endedBy = cause;
+    this.#endedBy = code;
     this.#over.abort();
     this.#ending.resolve(cause);
     if (!this.#fetcher && !this.#isStopping) this.#letGo();
-    if (hasCrashed) this.#lastReading = this.#log.catchUpWithEnded();
+    if (code === 'Crashed') this.#lastReading = this.#log.catchUpWithEnded();
     await this.#lastReading;
     // A restarted runtime has lost its code, and has been in a tenant's hands.
     if (!this.#fetcher || this.#isStopping || !pods.latest(this.#pod)) return;

@@ -120,6 +120,12 @@ export class PodPools {
     return promise.finally(() => listener[Symbol.dispose]());
   }
 
+  /** A pod that has been taken is replaced only once it is marked. With no spare ready, that cannot wait. */
+  refillIfEmpty(template: Template): void {
+    const key = keyOf(template);
+    if (!this.#spares(key).some(isReady)) this.#context.pods.hurryMarks(key);
+  }
+
   stop(): Promise<void> {
     return this.#queue.stop();
   }
@@ -182,11 +188,12 @@ export class PodPools {
 
   /** The pool brings as many pods as its size. Starts beyond those each get a pod made for them. */
   async #meetDemand(key: string): Promise<void> {
-    const { client, keys, deployments: cache, clock } = this.#context;
+    const { client, keys, pods, deployments: cache, clock } = this.#context;
     this.#handOut(key);
     const demand = this.#demands.get(key);
     if (!demand) return;
     const spares = this.#spares(key);
+    if (demand.waiters.size > spares.length + demand.ordered.size) pods.hurryMarks(key);
     const refusal = spares.length === 0 && demand.ordered.size === 0 ? refusalOf(cache.get(key)) : undefined;
     const obstacle = commonObstacle(spares, clock.now());
     if (obstacle) return this.#failWaiters(key, obstacle);

@@ -8,7 +8,7 @@ import { SET_LABEL } from './marks.ts';
 export type PodListener = (pod: Stored<Pod> | undefined) => void;
 
 /** A call is served before the API server hears that it took a pod, and does not share the CPU with that write. */
-const MARK_DELAY_MS = 15;
+const MARK_DELAY_MS = 3;
 
 export const setKey = (namespace: string, name: string) => `${namespace}/${name}`;
 const setOf = ({ metadata }: Stored<Pod>) => setKey(metadata.namespace, metadata.labels?.[SET_LABEL] ?? '');
@@ -77,11 +77,21 @@ export class PodRegistry {
     return () => this.#holders.delete(key, listener);
   }
 
-  /** Merges this into the pod's metadata, soon. */
-  mark(pod: Stored<Pod>, metadata: object): void {
+  /** Merges this into the pod's metadata within `delayMs`, in place of any mark that is still due. */
+  mark(pod: Stored<Pod>, metadata: object, delayMs = MARK_DELAY_MS): void {
     if (!this.latest(pod)) return;
     this.#patches.set(objectKey(pod), { metadata });
-    this.#writes.addAfter(objectKey(pod), MARK_DELAY_MS);
+    this.#writes.addAfter(objectKey(pod), delayMs);
+  }
+
+  /** Drops a mark that is still due. */
+  unmark(pod: Stored<Pod>): void {
+    this.#patches.delete(objectKey(pod));
+  }
+
+  /** The set's marks wait no longer than the shortest delay. */
+  hurryMarks(set: string): void {
+    for (const key of this.#bySet.get(set)) if (this.#patches.has(key)) this.#writes.addAfter(key, MARK_DELAY_MS);
   }
 
   /** With no grace at all, Kubernetes would forget the pod without waiting for its end. */
