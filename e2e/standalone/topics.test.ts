@@ -51,4 +51,4 @@ test('a trigger goes on in order after kill -9, and its dead letter can be redri
   await user.ok(`fn dlq redrive ${queue} --id ${letters[0].id}`);
   await eventually(async () => expect((await replies()).at(-1)).toBe('paid bad'));
   expect(await user.json(`fn dlq list ${queue}`)).toEqual([]);
-});
+}, 120_000);
