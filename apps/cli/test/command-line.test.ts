@@ -120,6 +120,7 @@ test.each([
   ['fn dlq redrive', 'Give --id or --all.'],
   ['fn dlq redrive x --all', 'do not go together'],
   ['fn dlq purge --name=', 'not a valid name'],
+  ['fn dlq purge a --queue mq-egress-statestore', '--name selects'],
   ['fn state get a --key ..', 'Give it a prefix.'],
   ['deploy a.js --private --invocation-mode async', 'do not go together'],
   ['fn wait --name a --for Ready', 'condition=Ready'],

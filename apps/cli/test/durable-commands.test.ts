@@ -63,7 +63,7 @@ test("redrive --all sends each id once, with the user's token, namespace and fun
   for (const each of asked) expect(each).toMatchObject({ token: 'mine', query: { namespace: 'shop', function: 'a' } });
 });
 
-const down = { status: 503, headers: { 'retry-after': '2' }, body: 'The store is down.\n' };
+const down = { status: 503, headers: { 'retry-after': '2' }, body: 'The store is down. Try again.\n' };
 const call = (status, response) => ({
   body: { invocationId: 'asyncinv/1', function: 'a', attempts: 1, status, response },
 });
@@ -79,7 +79,7 @@ test('a wait for a result outlasts a store that is down', async () => {
 });
 
 test.each([
-  ['fn result 1', down, 1, 'answered 503: The store is down. Try again in 2 s.'],
+  ['fn result 1', down, 1, 'answered 503: The store is down. Try again. Wait 2 s first.'],
   ['fn result 1 -t 30ms', down, 1, 'answered 503'],
   ['fn result 1 -t 30ms', call('queued', { statusCode: 500, body: btoa('old') }), 3, 'queued again after 1 attempt'],
   ['fn result 1', call('failed', { statusCode: 0, error: 'timed out' }), 2, 'It gave no answer: timed out.'],

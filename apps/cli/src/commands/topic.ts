@@ -43,7 +43,7 @@ const publish = command({
     data: text('text', 'the event'),
     'data-file': text('file', 'a file that holds the event; - for standard input'),
     'content-type': contentType,
-    mqtype: text('type', 'statestore for the built-in topics (default), or a kind of broker'),
+    mqtype: text('type', 'statestore, the built-in topics, which is the default and the only type served'),
   },
   async run(session, flags) {
     const { topic, 'content-type': type = 'application/json' } = flags;

@@ -24,7 +24,7 @@ export const stateFlags = {
 };
 
 export const syncOnlyFlag = {
-  'sync-only': toggle('do not let callers ask for an asynchronous call; --sync-only=false undoes that'),
+  'sync-only': toggle('do not let callers from outside ask for an asynchronous call; --sync-only=false undoes that'),
 };
 
 const policyFlags = {
@@ -57,8 +57,9 @@ export function applySyncOnly({ metadata }: KubeObject, { 'sync-only': on }: Val
   if (on === false) delete metadata.annotations?.[ANNOTATIONS.syncOnly];
 }
 
+/** As the router reads it: anything but "false" counts. */
 export function isSyncOnly({ metadata }: KubeObject): boolean {
-  return metadata.annotations?.[ANNOTATIONS.syncOnly]?.toLowerCase() === 'true';
+  return (metadata.annotations?.[ANNOTATIONS.syncOnly] ?? 'false').toLowerCase() !== 'false';
 }
 
 function applySticky(state: NonNullable<FunctionSpec['state']>, flags: Values<typeof stateFlags>): void {

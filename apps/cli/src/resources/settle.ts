@@ -14,7 +14,7 @@ import { BUILT_IN_TOPICS } from './durable-flags.ts';
 import { poll } from './poll.ts';
 import { currentInputs } from './references.ts';
 import { routesTo } from './routes.ts';
-import { mustFind } from './store.ts';
+import { find, mustFind } from './store.ts';
 
 /** How long a command that changed something waits for the controllers, so that the next call gets the new answer. */
 export const BRIEF_WAIT_MS = 20_000;
@@ -114,6 +114,11 @@ const BROKER_WAIT_MS = 2000;
 /** A trigger reads what is published once it is ready, so a command that follows must not come before that. */
 export async function settleQueueTrigger(target: Target, { metadata, spec }: MessageQueueTrigger): Promise<void> {
   const subject = `Trigger "${metadata.name}"`;
+  const name = spec.functionref?.name;
+  // Its conditions tell of that only once a message has come.
+  if (name && !(await find(target, functions, name))) {
+    target.terminal.warn(`There is no function "${name}" yet. Messages wait until you create it.`);
+  }
   const look = async () => currentCondition(await mustFind(target, messageQueueTriggers, metadata.name), 'Ready');
   if (spec.messageQueueType === BUILT_IN_TOPICS) return report(target, subject, await poll(look, BRIEF_WAIT_MS));
   const ready = await poll(look, BROKER_WAIT_MS);

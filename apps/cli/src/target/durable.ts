@@ -38,10 +38,9 @@ function messageIn(answer: string): string {
 
 function hintFor({ statusCode, headers }: IncomingMessage): string | undefined {
   if (statusCode === 401) return UNACCEPTED_HINT;
-  if (statusCode === 501) return 'An administrator can add a state store with the Helm value statestore.enabled.';
   if (statusCode !== 503) return undefined;
   const seconds = Number(headers['retry-after']);
-  return `Try again${seconds > 0 ? ` in ${seconds} s` : ''}. If it lasts, run \`isomer check\`.`;
+  return `${seconds > 0 ? `Wait ${seconds} s first. ` : ''}If it lasts, run \`isomer check\`.`;
 }
 
 export async function refusal(service: string, response: IncomingMessage): Promise<PlatformError> {

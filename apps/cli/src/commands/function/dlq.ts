@@ -1,4 +1,10 @@
-import { type DeadLetter, type DeadLetterDetail, type DeadLetterPage, DLQ_PATHS } from '@isomer/protocol/async-calls';
+import {
+  ASYNC_QUEUE,
+  type DeadLetter,
+  type DeadLetterDetail,
+  type DeadLetterPage,
+  DLQ_PATHS,
+} from '@isomer/protocol/async-calls';
 import { PlatformError } from '@isomer/service/errors';
 import { type CommandSpec, command } from '../../framework/command.ts';
 import { integer, repeated, required, text, toggle, type Values } from '../../framework/flags.ts';
@@ -17,7 +23,7 @@ const PAGE_SIZE = 1000;
 
 const selectionFlags = {
   name: text('name', "only this function's"),
-  queue: text('name', 'mq-egress-TYPE for the messages that a broker did not take (default: asynchronous calls)'),
+  queue: text('name', 'mq-egress-statestore for the messages that triggers failed on (default: asynchronous calls)'),
 };
 const firstArgumentIsName = { name: { ...selectionFlags.name, positional: true } };
 
@@ -26,11 +32,18 @@ type Selection = Values<typeof selectionFlags>;
 /** An empty name, as from an unset variable, must not come to mean every function. */
 function queryOf({ name, queue }: Selection) {
   if (name !== undefined) checkName(name);
+  if (name && queue && queue !== ASYNC_QUEUE) {
+    throw usageError(`--name selects asynchronous calls, and queue "${queue}" holds none.`, 'Leave one of them out.');
+  }
   return { function: name, queue: queue || undefined };
 }
 
+/** A whole id starts with its queue. */
+const queueIn = (id: string | undefined) => (id?.includes('/') ? id.split('/')[0] : undefined);
+
 function placeOf({ namespace }: Target, { name, queue }: Selection): string {
-  return `${name ? `of function "${name}" ` : ''}in ${queue ? `queue "${queue}" of ` : ''}namespace "${namespace}"`;
+  const inQueue = queue && queue !== ASYNC_QUEUE ? `queue "${queue}" of ` : '';
+  return `${name ? `of function "${name}" ` : ''}in ${inQueue}namespace "${namespace}"`;
 }
 
 async function readLetters(target: Target, selection: Selection, limit = Number.POSITIVE_INFINITY) {
@@ -47,7 +60,7 @@ async function readLetters(target: Target, selection: Selection, limit = Number.
 
 const columns: Column<DeadLetter>[] = [
   { title: 'ID', value: ({ id }) => id },
-  { title: 'FUNCTION', value: (letter) => letter.function ?? (letter.topic && `topic ${letter.topic}`) },
+  { title: 'FUNCTION', value: (letter) => letter.function ?? letter.topic?.replace(/^(?!trigger:)/, 'topic:') },
   { title: 'REASON', value: ({ reason }) => reason },
   { title: 'ATTEMPTS', value: ({ attempts }) => attempts },
   { title: 'DIED', value: ({ diedAt }) => `${formatAge(diedAt)} ago` },
@@ -86,7 +99,7 @@ const showCommand = command({
   examples: ['fn dlq show --id asyncinv/0f3a…'],
   flags: { id: required(idFlag), queue: selectionFlags.queue, ...outputFlag },
   async run(session, { id, queue, output }) {
-    const query = { id: fullId(id, queue || undefined), queue: queue || undefined };
+    const query = { id: fullId(id, queue || undefined), queue: queue || queueIn(id) };
     const letter = await askRouter<DeadLetterDetail>(await session.target(), { path: DLQ_PATHS.show, query });
     session.terminal.write(await serialize(letter, output === 'yaml' ? 'yaml' : 'json'));
   },
@@ -112,7 +125,8 @@ const redrive = command({
   summary: 'Queue dead letters again, under the same ids',
   examples: ['fn dlq redrive --id asyncinv/0f3a…', 'fn dlq redrive --all --name resize'],
   flags: { id: repeated(idFlag), all: toggle("all of the namespace's, or of --name's"), ...selectionFlags },
-  async run(session, flags) {
+  async run(session, given) {
+    const flags = { ...given, queue: given.queue || queueIn(given.id?.[0]) };
     atMostOneOf(flags, 'id', 'all');
     if (!flags.id && !flags.all) throw usageError('Which dead letters?', 'Give --id or --all.');
     const target = await session.targetToChange();
@@ -122,11 +136,8 @@ const redrive = command({
     const count = await redriveEach(target, flags, ids);
     target.terminal.result(`redrove ${counted(count, 'dead letter')} ${placeOf(target, flags)}`);
     if (flags.all || count === ids.length) return;
-    const missed =
-      ids.length === 1
-        ? `${ids[0]} is`
-        : `Of the ${ids.length} ids, ${ids.length - count} ${ids.length - count === 1 ? 'is' : 'are'}`;
-    throw new PlatformError('NOT_FOUND', `${missed} not among the dead letters ${placeOf(target, flags)}.`, {
+    const missed = ids.length === 1 ? ids[0] : `${ids.length - count} of the ${ids.length} ids`;
+    throw new PlatformError('NOT_FOUND', `Not among the dead letters ${placeOf(target, flags)}: ${missed}.`, {
       hint: 'See them with `isomer fn dlq list`.',
     });
   },

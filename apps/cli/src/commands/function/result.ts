@@ -13,8 +13,8 @@ import { askRouter } from '../../target/durable.ts';
 import type { Target } from '../../target/target.ts';
 
 const DEFAULT_WAIT_MS = 60_000;
-/** A call outlives a restart of the router or of the store, so a wait for it does too. */
-const PASSING_TROUBLE = ['UNAVAILABLE', 'UNREACHABLE', 'NO_ANSWER'];
+/** A call outlives a restart of the router or the store, so a wait does too. But standalone comes back on other ports. */
+const PASSING_TROUBLE = { cluster: ['UNAVAILABLE', 'UNREACHABLE', 'NO_ANSWER'], standalone: ['UNAVAILABLE'] };
 
 export const idFlag: Flag<string> = {
   placeholder: 'id',
@@ -41,7 +41,7 @@ async function awaitCall(target: Target, id: string, limitMs: number): Promise<I
     try {
       latest = await askRouter<InvocationStatus>(target, { path: RESULT_PATH, query: { id } });
     } catch (error) {
-      if (!PASSING_TROUBLE.includes(errorCode(error) ?? '')) throw error;
+      if (!PASSING_TROUBLE[target.kind].includes(errorCode(error) ?? '')) throw error;
       [latest, trouble] = [undefined, error];
     }
     return latest && hasEnded(latest) ? latest : undefined;

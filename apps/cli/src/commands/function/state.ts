@@ -57,6 +57,9 @@ const ifMatch = (version: number | undefined): Question['headers'] =>
 async function keyspaceOf(target: Target, flags: Values<typeof scopeFlags>): Promise<string> {
   atMostOneOf(flags, 'name', 'keyspace');
   const { name, keyspace } = flags;
+  if (keyspace && !/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/.test(keyspace)) {
+    throw usageError(`"${keyspace}" is not a keyspace.`, 'Use lower-case letters, digits, and inner "-" and ".".');
+  }
   if (keyspace) return keyspace;
   if (!name) throw usageError('Whose keys?', 'Give --name or --keyspace.');
   const { state } = (await mustFind(target, functions, name)).spec;
