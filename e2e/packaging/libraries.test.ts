@@ -125,3 +125,26 @@ test(
   async () => checkExample(await createProject('together', 'hmac-auth', 'retry-transport'), SIGNED_RETRIES),
   INSTALL_TIMEOUT_MS,
 );
+
+const CONFORMING_DRIVER = `
+import { openStore } from '@isomer/statestore';
+import { storeConformance } from '@isomer/statestore/conformance';
+
+const tests: (() => Promise<void>)[] = [];
+storeConformance({
+  test: (_name, run) => tests.push(run),
+  open: (clock) => openStore({ driver: 'memory', clock, sweepMs: 0 }),
+});
+for (const run of tests) await run();
+console.log(tests.length > 50); // true
+
+// pg is loaded only on first use. This folder has no server's socket, so no connection is made.
+await using store = openStore({ driver: 'postgres', dsn: 'postgres:///test?host=' + process.cwd() });
+console.log(await store.ready().catch((error) => error.code + ' ' + error.cause.code)); // STORE_UNAVAILABLE ENOENT
+`;
+
+test(
+  "the state store's conformance suite runs with no test framework, and its PostgreSQL driver loads",
+  async () => checkExample(await createProject('conformance', 'statestore'), CONFORMING_DRIVER),
+  INSTALL_TIMEOUT_MS,
+);
