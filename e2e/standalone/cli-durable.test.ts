@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { eventually } from '@isomer/service/testing';
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { User } from './cli-support.ts';
 
 const user = new User();
@@ -31,7 +31,11 @@ const ok = (line: string, input?: string) => user.ok(line, { variables, input })
 const json = async (line: string) => JSON.parse(await ok(`${line} -o json`));
 const exits = (code: number, message: string) => ({ code, stderr: expect.stringContaining(message) });
 
-test('a queued call is pending, then has its answer, in its own namespace only', async () => {
+// Most of the time goes on starting commands, so the tests run side by side, each on things of its own.
+// Each then lasts as long as the whole file.
+jest.setTimeout(180_000);
+
+test.concurrent('a queued call is pending, then has its answer, in its own namespace only', async () => {
   const call = `fn test work --async --dedup-key k -q until=${join(user.folder, 'go')} ${WITH_WORD}`;
   const queued = await run(call);
   const id = queued.stdout.trim();
@@ -45,7 +49,7 @@ test('a queued call is pending, then has its answer, in its own namespace only',
   expect(await run(`fn result ${id} -n default`)).toMatchObject({ ...exits(1, '404'), stdout: '' });
 });
 
-test('dead letters are listed, shown, redriven and purged by function and namespace', async () => {
+test.concurrent('dead letters are listed, shown, redriven and purged by function and namespace', async () => {
   const refused = (name: string) => ok(`fn test ${name} --async -q unless=${join(user.folder, 'mended')} ${WITH_WORD}`);
   const [first, second, others] = await Promise.all([refused('work'), refused('work'), refused('other')]);
   for (const result of await Promise.all([first, second, others].map((id) => run(`fn result ${id} --wait`)))) {
@@ -64,7 +68,7 @@ test('dead letters are listed, shown, redriven and purged by function and namesp
   expect(await json('fn dlq list')).toEqual([]);
 });
 
-test('state keeps any bytes under any key, and honours versions and the quota', async () => {
+test.concurrent('state keeps any bytes under any key, and honours versions and the quota', async () => {
   const [key, bytes] = ['a/é?%', randomBytes(2000)];
   user.write({ bytes });
   await ok(`fn state set work --key ${key} --value-file bytes --if-version 0`);
@@ -89,7 +93,7 @@ test('state keeps any bytes under any key, and honours versions and the quota', 
   expect(await ok('fn state list work')).toBe(key);
 });
 
-test('a trigger gets what is published right after it was created', async () => {
+test.concurrent('a trigger gets what is published right after it was created', async () => {
   await ok('mqt create orders --mqtype statestore --topic orders --function work --resptopic done');
   await ok('topic publish orders --data {"word":"first"}');
   await ok('mqt update orders --maxretries 1');
@@ -101,7 +105,7 @@ test('a trigger gets what is published right after it was created', async () => 
   expect(await ok('mqt delete orders')).toBe("trigger 'orders' deleted");
 });
 
-test('a route can queue every call, or keep callers from asking, and a redeploy keeps it all', async () => {
+test.concurrent('a route can queue every call, or keep callers from asking, and a redeploy keeps it all', async () => {
   await ok('deploy work.js --invocation-mode async');
   await ok('deploy work.js');
   expect(await ok('fn describe work')).toMatch(
