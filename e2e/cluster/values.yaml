@@ -12,4 +12,10 @@ executor:
 storagesvc:
   preStopSleep: 3
   resources: *small
+functionState:
+  preStopSleep: 3
+  resources: *small
+statestore:
+  embedded:
+    resources: *small
 gatewayAPI: { enabled: true }

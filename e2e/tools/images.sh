@@ -5,6 +5,28 @@
 # The cluster's own image store, so that nothing is left in the user's.
 builder() { buildah --root "$state/buildah" --runroot "$state/buildah-run" "$@"; }
 
+add_shell() {
+  local program
+  install -D /bin/busybox "$1/bin/busybox"
+  /bin/busybox --list | grep -vx busybox | while read -r program; do ln -s busybox "$1/bin/$program"; done
+}
+
+# A stand-in for the official image, under its name: conda-forge's programs, a shell, and no entrypoint.
+# They stay at their own path, which is compiled into them.
+load_postgres() (
+  umask 022
+  local files=$state/postgres prefix=${cache_directory:?}/postgresql-18 file
+  local parts=("$prefix"/bin/{postgres,initdb,pg_ctl,pg_isready,psql} "$prefix"/lib/{plpgsql,dict_snowball}.so)
+  { printf '%s\n' "${parts[@]}" && ldd "${parts[@]}" | grep -o '/[^ ]* ('; } | cut -d' ' -f1 |
+    xargs realpath --no-symlinks | sort -u | while read -r file; do install -D "$file" "$files$file"; done
+  install -d "$files$prefix/share" "$files/etc"
+  cp -RL --no-preserve=mode "$prefix"/share/{*.sql,*.sample,*.txt,postgres.bki,extension,timezonesets,tsearch_data,zoneinfo} \
+    "$files$prefix/share"
+  add_shell "$files"
+  image docker.io/library/postgres:18 "$files" --env "PATH=$prefix/bin:/bin"
+  rm -rf "$files"
+)
+
 # Stand-ins for the published bases: Node.js alone for services, and with a shell for runtimes.
 make_bases() {
   local files=$state/base program library container
@@ -24,8 +46,7 @@ make_bases() {
   builder commit --quiet --rm "$container" localhost/service-base >/dev/null
 
   rm -rf "$files"
-  install -D /bin/busybox "$files/bin/busybox"
-  /bin/busybox --list | grep -vx busybox | while read -r program; do ln -s busybox "$files/bin/$program"; done
+  add_shell "$files"
   container=$(builder from --pull-never localhost/service-base)
   builder add --quiet "$container" "$files" / >/dev/null
   builder commit --quiet --rm "$container" localhost/runtime-base >/dev/null

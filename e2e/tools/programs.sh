@@ -33,6 +33,8 @@ use_kubernetes_clients() {
   use_tool helm kubernetes-helm https://helm.sh/docs/intro/install/
 }
 
+fetch_postgres() { fetch_tool postgresql-18 'PostgreSQL 18' postgresql=18 https://www.postgresql.org/download/; }
+
 # unpack_debian_package NAME FOLDER: a server from Debian 13, without the service that installing it would start.
 # apt gets a state folder of its own, so the machine's sources and packages stay as they are.
 unpack_debian_package() (
@@ -56,6 +58,7 @@ install_cluster_programs() {
     ip=iproute2 iptables=iptables conntrack=conntrack /usr/share/doc/busybox-static=busybox-static openssl=openssl \
     pgrep=procps
   cached "kubernetes-$KUBERNETES_VERSION" conda_create_kubernetes
+  fetch_postgres
   # Watches that send initial events need etcd 3.5.13, which is newer than conda-forge's, Debian 12's or Ubuntu 24.04's.
   cached etcd-3.5 unpack_debian_package etcd-server
 }

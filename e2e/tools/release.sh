@@ -16,7 +16,7 @@ install_release() {
 # await_rollout [IMAGE...]
 await_rollout() {
   local deployments deployment
-  deployments=$(deployments_of "$@")
+  deployments="$(deployments_of "$@") $(kubectl --namespace fission get statefulsets --output name)"
   for deployment in $deployments; do
     kubectl --namespace fission rollout status "$deployment" --timeout=180s >/dev/null && continue
     kubectl --namespace fission get pods >&2

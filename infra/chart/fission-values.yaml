@@ -22,28 +22,22 @@ refused:
     except: standard
     advice: the names of objects are fixed; remove it
   - values:
-      - asyncInvocation.enabled
       - canaryDeployment.enabled
       - executor.provisionedConcurrency.enabled
-      - functionState.enabled
       - grafana.dashboards.enable
       - kafka.enabled
       - mcp.enabled
       - openTelemetry.otlpCollectorEndpoint
       - packageRegistry.enabled
-      - statestore.enabled
       - workflows.enabled
     advice: this release does not have that feature; remove it
 
 # These change nothing, and the notes after an install name those that were given.
 ignored:
   - values:
-      - asyncInvocation
       - buildermgr
       - canaryDeployment
-      - eventing
       - executor.provisionedConcurrency
-      - functionState
       - grafana
       - kafka
       - kubewatcher
@@ -54,7 +48,6 @@ ignored:
       - prometheus
       - router.keda
       - serviceMonitor
-      - statestore
       - tenantController
       - timer
       - workflows
@@ -65,6 +58,7 @@ ignored:
     reason: there is no webhook and no hook Job
   - values:
       - coverage
+      - eventing.leaderElection
       - executor.adoptExistingResources
       - executor.container
       - executor.enableOCIImageVolume
@@ -93,6 +87,7 @@ ignored:
       - router.terminationMessagePolicy
       - router.unTapServiceTimeout
       - serviceType
+      - statestore.port
       - terminationMessagePath
       - terminationMessagePolicy
     reason: they tune Fission's insides

@@ -64,3 +64,18 @@ release-controller:
         resourceNames: [isomer-release-controller],
         verbs: [get, update],
       }
+
+statesvc:
+  checksUsers: true
+  everywhere:
+    # It patches only its finalizer. A namespace that is being deleted loses its RoleBindings before its Functions, so
+    # with a right that was bound there, it would never go.
+    - { apiGroups: [fission.io], resources: [functions], verbs: [list, watch, patch] }
+
+mqtrigger-statestore:
+  everywhere:
+    - { apiGroups: [fission.io], resources: [functions, messagequeuetriggers], verbs: [list, watch] }
+    # To remove the topics of one that is gone.
+    - { apiGroups: [""], resources: [namespaces], verbs: [get] }
+  functionNamespaces:
+    - { apiGroups: [fission.io], resources: [messagequeuetriggers/status], verbs: [patch] }

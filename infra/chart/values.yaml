@@ -73,6 +73,8 @@ router:
   replicas: 2
   port: 8888
   internalPort: 8889
+  # Where functions call each other.
+  functionsPort: 8890
   svcLabels: {}
   svcAnnotations: {}
   # Serve /fission-function/… on the public listener.
@@ -89,7 +91,8 @@ router:
   autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 6, targetCPUUtilizationPercentage: 80 }
   resources:
     requests: { cpu: 100m, memory: 128Mi }
-    limits: { memory: 1Gi }
+    # The bodies of asynchronous calls can take 450 MiB of it.
+    limits: { memory: 1536Mi }
   securityContext: &nonRoot { enabled: true, runAsNonRoot: true, runAsUser: 10001, runAsGroup: 10001, fsGroup: 10001 }
   priorityClassName: ""
   extraCoreComponentPodConfig: {}
@@ -154,6 +157,83 @@ releaseController:
   extraCoreComponentPodConfig: {}
   env: {}
 
+# The database of asynchronous calls, keyed state and topics. Without it, those three are off whatever they say.
+statestore:
+  enabled: true
+  # embedded: one PostgreSQL pod. external: your PostgreSQL.
+  mode: embedded
+  external:
+    # postgres://USER:PASSWORD@HOST:PORT/DATABASE. It is kept in the Secret "statestore-postgres".
+    dsn: ""
+    # Or a Secret of yours with the key "dsn".
+    existingSecret: ""
+  embedded:
+    # Any image with sh and PostgreSQL's programs on its PATH. Another major version cannot read the volume.
+    repository: docker.io/library
+    image: postgres
+    imageTag: "18"
+    # Empty: generated once, and kept by upgrades.
+    password: ""
+    # Or a Secret of yours with the key "password". Needed where `helm template` renders the chart.
+    existingSecret: ""
+    storageSize: 8Gi
+    # Empty: as persistence.storageClass. If persistence.enabled is false, only this or existingClaim gives it a volume.
+    storageClassName: ""
+    existingClaim: ""
+    # Those of postgresql.conf, such as shared_buffers: 512MB. They win over the chart's.
+    settings: {}
+    terminationGracePeriodSeconds: 60
+    resources:
+      requests: { cpu: 100m, memory: 256Mi }
+      limits: { memory: 1Gi }
+    securityContext: *nonRoot
+    priorityClassName: ""
+    extraCoreComponentPodConfig: {}
+
+# The routers queue and deliver calls, and take what is published to topics. router.env has their limits.
+asyncInvocation:
+  enabled: true
+
+# Keyed state: the Deployment "statesvc".
+functionState:
+  enabled: true
+  repository: ""
+  image: isomer-state
+  imageTag: ""
+  replicas: 1
+  port: 8893
+  preStopSleep: 5
+  terminationGracePeriodSeconds: 30
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 20m, memory: 96Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
+# The reader of topics: the Deployment "mqtrigger-statestore".
+eventing:
+  enabled: true
+  repository: ""
+  image: isomer-mq-trigger
+  imageTag: ""
+  # Each trigger is read by one of them at a time.
+  replicas: 1
+  # A delivery that is under way gets all but 5 s of it.
+  terminationGracePeriodSeconds: 70
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 10m, memory: 96Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
 # The Ingresses and HTTPRoutes that triggers ask for.
 edge:
   ingressClassName: ""
@@ -167,7 +247,7 @@ gatewayAPI:
 
 # Where archives are kept.
 persistence:
-  # false: in the pod, and lost with it.
+  # false: in the pod, and lost with it. So is the bundled database.
   enabled: true
   # local or s3.
   storageType: local

@@ -26,7 +26,7 @@ fetcher.image is Fission's, which cannot work with Isomer's executor: remove it 
 {{- /* Fission's image names hold their owner, and ours do not. */}}
 {{- $ownerless := list }}
 {{- range $name, $own := .Values }}
-{{- if and (kindIs "map" $own) (has $name (list "router" "executor" "storagesvc" "releaseController" "fetcher" "nodeRuntime")) }}
+{{- if and (kindIs "map" $own) (has $name (list "router" "executor" "storagesvc" "releaseController" "functionState" "eventing" "fetcher" "nodeRuntime")) }}
 {{- if regexMatch `^ghcr\.io/[^/]+$` (include "isomer.image" (list $ $own)) }}
 {{- $ownerless = append $ownerless ($own.repository | empty | ternary "repository" (print $name ".repository")) }}
 {{- end }}
@@ -65,8 +65,8 @@ internalAuth.existingSecret is set together with internalAuth.secret or oldSecre
 {{- if le (int (.terminationGracePeriodSeconds | default 30)) $needed }}
 router.terminationGracePeriodSeconds would cut off running calls: make it more than {{ $needed }}, which is preStopSleep plus gracefulShutdownTimeout.
 {{- end }}
-{{- if lt (list 8080 (int .port) (int .internalPort) | uniq | len) 3 }}
-router.port and router.internalPort must differ from each other and from 8080, the port of the metrics.
+{{- if lt (list 8080 (int .port) (int .internalPort) (include "isomer.functionsPort" $ | int) | uniq | len) 4 }}
+router.port, router.internalPort and router.functionsPort must differ from each other and from 8080, the port of the metrics.
 {{- end }}
 {{- if gt (int .autoscaling.minReplicas) (int .autoscaling.maxReplicas) }}
 router.autoscaling.maxReplicas must be at least minReplicas.
@@ -86,6 +86,34 @@ With persistence.enabled=false each storage pod would have archives of its own: 
 {{- else if and .enabled (eq .accessMode "ReadWriteOncePod") (ne $.Values.storagesvc.deploymentStrategy.type "Recreate") }}
 A ReadWriteOncePod volume cannot be shared during an update: set storagesvc.deploymentStrategy.type=Recreate.
 {{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "isomer.storeProblems" }}
+{{- $store := include "isomer.store" . | fromJson }}
+{{- if and (not $store.hasValues) (has "true" (list (include "isomer.valueAt" (list . "statestore.enabled")) (include "isomer.valueAt" (list . "functionState.enabled")) (include "isomer.valueAt" (list . "asyncInvocation.enabled")))) }}
+The state store's defaults are missing, as after --reuse-values from a chart without them: upgrade with --reset-then-reuse-values, and set no part of statestore, asyncInvocation, functionState or eventing to null.
+{{- end }}
+{{- if $store.external }}
+{{- with .Values.statestore.external }}
+{{- if eq (empty .dsn) (empty .existingSecret) }}
+statestore.mode is "external", which needs one source for the database's URL: set either statestore.external.dsn, or statestore.external.existingSecret to a Secret with the key "dsn".
+{{- else if and .dsn (not (regexMatch `^\s*(?i)postgres(ql)?://` .dsn)) }}
+statestore.external.dsn is not a URL: write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE.
+{{- end }}
+{{- end }}
+{{- else if $store.embedded }}
+{{- with .Values.statestore }}
+{{- if or .external.dsn .external.existingSecret }}
+statestore.external names a database, but the bundled one would be used: set statestore.mode=external, or remove it.
+{{- end }}
+{{- if and .embedded.password .embedded.existingSecret }}
+statestore.embedded.existingSecret is set together with statestore.embedded.password: keep one source.
+{{- end }}
+{{- end }}
+{{- end }}
+{{- if and $store.functionState (eq (int .Values.functionState.port) 8080) }}
+functionState.port must differ from 8080, the port of the metrics.
 {{- end }}
 {{- end }}
 

@@ -1,3 +1,23 @@
+{{/* Takes (list $ values fields): a pod's spec but for its containers. The operator's fields win over those given. */}}
+{{- define "isomer.pod" -}}
+{{- $all := (first .).Values }}
+{{- $own := index . 1 }}
+{{- $pod := dict "enableServiceLinks" false }}
+{{- with $own.terminationGracePeriodSeconds }}{{ $_ := set $pod "terminationGracePeriodSeconds" (int .) }}{{ end }}
+{{- with $own.priorityClassName | default $all.priorityClassName }}{{ $_ := set $pod "priorityClassName" . }}{{ end }}
+{{- with $all.imagePullSecrets }}{{ $_ := set $pod "imagePullSecrets" . }}{{ end }}
+{{- $security := dict "seccompProfile" (dict "type" "RuntimeDefault") "fsGroupChangePolicy" "OnRootMismatch" }}
+{{- if $own.securityContext.enabled }}{{ $security = mergeOverwrite $security (omit $own.securityContext "enabled") }}{{ end }}
+{{- $_ := set $pod "securityContext" $security }}
+{{- $volumes := list (dict "name" "tmp" "emptyDir" dict) }}
+{{- range list (last .) $all.extraCoreComponentPodConfig $own.extraCoreComponentPodConfig }}
+{{- $fields := . | default dict | deepCopy }}
+{{- $volumes = concat $volumes ($fields.volumes | default list) }}
+{{- $pod = mergeOverwrite $pod $fields }}
+{{- end }}
+{{- set $pod "volumes" $volumes | toYaml }}
+{{- end }}
+
 {{/*
 A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
   root, name, values   the chart's context, the service's name, and its part of the values
@@ -6,6 +26,7 @@ A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
   labels, pod, mounts  further pod labels, pod fields and volume mounts
   restartOn            text whose change must replace the pods
   signs                whether it gets the master
+  stores               whether it gets the state store
 */}}
 {{- define "isomer.deployment" -}}
 {{- $root := .root }}
@@ -29,26 +50,18 @@ A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
 {{- else if .signs }}
 {{- $_ := set $env "INTERNAL_AUTH_ENABLED" false }}
 {{- end }}
+{{- if .stores }}
+{{- $access := include "isomer.storeAccess" $root | fromYaml }}
+{{- $_ := merge $env $access.env }}
+{{- $restartOn = toJson (list $restartOn $access.restartOn) }}
+{{- end }}
 {{- range list .env $own.env }}
 {{- range $variable, $value := . }}{{ $_ := set $env $variable $value }}{{ end }}
 {{- end }}
 
-{{- $pod := dict "serviceAccountName" (print "isomer-" .name) "enableServiceLinks" false }}
-{{- with $own.terminationGracePeriodSeconds }}{{ $_ := set $pod "terminationGracePeriodSeconds" (int .) }}{{ end }}
-{{- with $own.priorityClassName | default $all.priorityClassName }}{{ $_ := set $pod "priorityClassName" . }}{{ end }}
-{{- with $all.imagePullSecrets }}{{ $_ := set $pod "imagePullSecrets" . }}{{ end }}
-{{- $security := dict "seccompProfile" (dict "type" "RuntimeDefault") "fsGroupChangePolicy" "OnRootMismatch" }}
-{{- if $own.securityContext.enabled }}{{ $security = mergeOverwrite $security (omit $own.securityContext "enabled") }}{{ end }}
-{{- $_ := set $pod "securityContext" $security }}
 {{- $spread := dict "maxSkew" 1 "topologyKey" "kubernetes.io/hostname" "whenUnsatisfiable" "ScheduleAnyway" }}
-{{- $_ := set $pod "topologySpreadConstraints" (list (set $spread "labelSelector" (dict "matchLabels" $selector))) }}
-{{- $volumes := list (dict "name" "tmp" "emptyDir" dict) }}
-{{- range list .pod $all.extraCoreComponentPodConfig $own.extraCoreComponentPodConfig }}
-{{- $fields := . | default dict | deepCopy }}
-{{- $volumes = concat $volumes ($fields.volumes | default list) }}
-{{- $pod = mergeOverwrite $pod $fields }}
-{{- end }}
-{{- $_ := set $pod "volumes" $volumes -}}
+{{- $_ := set $spread "labelSelector" (dict "matchLabels" $selector) }}
+{{- $pod := merge (dict "serviceAccountName" (print "isomer-" .name) "topologySpreadConstraints" (list $spread)) (.pod | default dict) -}}
 
 apiVersion: v1
 kind: ServiceAccount
@@ -84,7 +97,7 @@ spec:
         prometheus.io/path: /metrics
         prometheus.io/port: "8080"
     spec:
-      {{- toYaml $pod | nindent 6 }}
+      {{- include "isomer.pod" (list $root $own $pod) | nindent 6 }}
       containers:
         - name: {{ .name }}
           image: {{ include "isomer.image" (list $root $own) | quote }}

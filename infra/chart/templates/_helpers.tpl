@@ -24,6 +24,16 @@ argocd.argoproj.io/sync-options: Prune=false,Delete=false
 http://{{ last . }}.{{ $root.Release.Namespace }}.svc.{{ $root.Values.clusterDomain }}
 {{- end }}
 
+{{/* `--reuse-values` from a chart that had no such listener leaves the value out. */}}
+{{- define "isomer.functionsPort" -}}
+{{ .Values.router.functionsPort | default 8890 | int }}
+{{- end }}
+
+{{/* Takes a service's values. Its work gets what the grace period leaves after the sleep, less 5 s in which to exit. */}}
+{{- define "isomer.drainSeconds" -}}
+{{ sub (int (.terminationGracePeriodSeconds | default 30)) (add (int .preStopSleep) 5) | max 0 }}
+{{- end }}
+
 {{/* The function namespaces that the values name, as a JSON list. */}}
 {{- define "isomer.namespaces" -}}
 {{ prepend (.Values.additionalFissionNamespaces | default list) .Values.defaultNamespace | compact | uniq | toJson }}
@@ -35,6 +45,9 @@ http://{{ last . }}.{{ $root.Release.Namespace }}.svc.{{ $root.Values.clusterDom
 {{- if .Values.releaseController.enabled }}
 {{- $_ := set $services "release-controller" .Values.releaseController }}
 {{- end }}
+{{- $store := include "isomer.store" . | fromJson }}
+{{- if $store.functionState }}{{ $_ := set $services "statesvc" .Values.functionState }}{{ end }}
+{{- if $store.eventing }}{{ $_ := set $services "mqtrigger-statestore" .Values.eventing }}{{ end }}
 {{- toJson $services }}
 {{- end }}
 

@@ -27,20 +27,26 @@ spec:
         resources: {{ toJson $resources }}
       {{- end }}
   matchConditions:
-    - name: by-the-executor
-      expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:isomer-executor"
+    {{- $account := print "system:serviceaccount:" .Release.Namespace ":isomer-" }}
+    - name: by-the-executor-or-the-state-service
+      expression: request.userInfo.username in ["{{ $account }}executor", "{{ $account }}statesvc"]
   variables:
     - { name: place, expression: 'request.?namespace.orValue("")' }
     - { name: written, expression: dyn(object) }
   validations:
     - expression: variables.place != {{ quote .Release.Namespace }} && !variables.place.startsWith("kube-")
-      message: The executor writes only in function namespaces.
+      message: This service writes only in function namespaces.
     - expression: >-
         request.resource.resource != "secrets" ||
         (request.name == "fission-internal-auth-keys" && variables.written.?type.orValue("Opaque") == "Opaque")
       message: The executor writes no Secret but a namespace's keys.
     - expression: request.resource.group != "fission.io" || variables.written.?spec == dyn(oldObject).?spec
-      message: The executor may release a finalizer, but not change a spec.
+      message: This service may change finalizers, but not change a spec.
+    - expression: >-
+        request.userInfo.username != "{{ $account }}statesvc" ||
+        ["labels", "annotations", "ownerReferences"].all(field,
+          variables.written.metadata[?field] == dyn(oldObject).metadata[?field])
+      message: The state service may change nothing but finalizers.
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

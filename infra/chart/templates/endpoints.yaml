@@ -10,4 +10,7 @@ data:
   routerInternalUrl: http://router-internal.{{ .Release.Namespace }}:{{ int .Values.router.internalPort }}
   executorUrl: http://executor.{{ .Release.Namespace }}
   storageUrl: http://storagesvc.{{ .Release.Namespace }}
+  {{- if (include "isomer.store" . | fromJson).functionState }}
+  stateUrl: http://statesvc.{{ .Release.Namespace }}:{{ int .Values.functionState.port }}
+  {{- end }}
   nodeRuntimeImage: {{ include "isomer.image" (list . .Values.nodeRuntime) | quote }}

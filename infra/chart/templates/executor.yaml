@@ -14,6 +14,16 @@
 {{- if and $spec.enabled $spec.podSpec }}{{ $_ := set $policy $name $spec.podSpec }}{{ end }}
 {{- end }}
 {{- $policyText := toYaml $policy }}
+{{- $env := dict
+  "EXECUTOR_DRIVER" "pods"
+  "POD_POLICY_PATH" "/etc/isomer/policy.yaml"
+  "STORAGE_URL" $policy.storageUrl
+  "INVOKE_URL" (print (include "isomer.url" (list . "router-functions")) ":" (include "isomer.functionsPort" .))
+}}
+{{- /* Without this, the executor releases the finalizer that the state service would see to. */}}
+{{- if (include "isomer.store" . | fromJson).functionState }}
+{{- $_ := set $env "STATE_URL" (print (include "isomer.url" (list . "statesvc")) ":" (int .Values.functionState.port)) }}
+{{- end }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -24,8 +34,7 @@ data:
   policy.yaml: | {{- $policyText | nindent 4 }}
 ---
 {{ include "isomer.deployment" (dict
-  "root" . "name" "executor" "values" .Values.executor "signs" true
-  "env" (dict "EXECUTOR_DRIVER" "pods" "POD_POLICY_PATH" "/etc/isomer/policy.yaml" "STORAGE_URL" $policy.storageUrl)
+  "root" . "name" "executor" "values" .Values.executor "env" $env "signs" true
   "ports" (dict "http" 8888)
   "pod" (dict "volumes" (list (dict "name" "pod-policy" "configMap" (dict "name" "isomer-pod-policy"))))
   "mounts" (list (dict "name" "pod-policy" "mountPath" "/etc/isomer" "readOnly" true))

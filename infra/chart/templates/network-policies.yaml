@@ -14,6 +14,7 @@ spec:
 {{- end }}
 
 {{- define "isomer.flows" }}
+{{- $store := include "isomer.store" . | fromJson }}
 {{- $home := dict "matchLabels" (dict "kubernetes.io/metadata.name" .Release.Namespace) }}
 peers:
   - &router { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: router } } }
@@ -38,6 +39,7 @@ services:
         {{- range .Values.networkPolicy.routerInternalFrom }}
         - {{ toJson . }}
         {{- end }}
+    - { ports: [{ port: {{ include "isomer.functionsPort" . }} }], from: [*functions] }
   executor:
     - *metrics
     - { ports: [{ port: 8888 }], from: [*router, *executor] }
@@ -46,6 +48,16 @@ services:
     - { ports: [{ port: 8000 }], from: [*executor, *functions] }
   release-controller:
     - *metrics
+  {{- if $store.functionState }}
+  statesvc:
+    - *metrics
+    - { ports: [{ port: {{ int .Values.functionState.port }} }], from: [*functions] }
+  {{- end }}
+  mqtrigger-statestore:
+    - *metrics
+  statestore:
+    - ports: [{ port: 5432 }]
+      from: [{ podSelector: { matchExpressions: [{ key: svc, operator: In, values: [router, statesvc, mqtrigger-statestore] }] } }]
 functions:
   functions:
     pods: *functionPods
@@ -60,7 +72,9 @@ functions:
 
 {{- if .Values.networkPolicy.enabled }}
 {{- $flows := include "isomer.flows" . | fromYaml }}
-{{- range $service, $_ := include "isomer.services" . | fromJson }}
+{{- $services := include "isomer.services" . | fromJson }}
+{{- if (include "isomer.store" . | fromJson).embedded }}{{ $_ := set $services "statestore" true }}{{ end }}
+{{- range $service, $_ := $services }}
 {{- $pods := dict "matchLabels" (dict "svc" $service) }}
 {{- include "isomer.networkPolicy" (list $ $service $.Release.Namespace $pods (get $flows.services $service)) }}
 {{- end }}

@@ -1,8 +1,10 @@
 {{- $router := .Values.router }}
 {{- $auth := .Values.authentication }}
+{{- $functionsPort := include "isomer.functionsPort" . }}
 {{- $env := dict
   "ROUTER_PORT" $router.port
   "ROUTER_INTERNAL_PORT" $router.internalPort
+  "ROUTER_FUNCTIONS_PORT" $functionsPort
   "ROUTER_GATEWAY_MODE" $router.gatewayMode
   "ROUTER_DRAIN_SECONDS" (include "isomer.seconds" $router.gracefulShutdownTimeout)
   "EXECUTOR_URL" (include "isomer.url" (list . "executor"))
@@ -17,8 +19,9 @@
 {{- end }}
 {{ include "isomer.deployment" (dict
   "root" . "name" "router" "values" $router "env" $env "signs" true
+  "stores" (include "isomer.store" . | fromJson).asyncInvocation
   "labels" (dict "application" "fission-router")
-  "ports" (dict "http" $router.port "internal" $router.internalPort)
+  "ports" (dict "http" $router.port "internal" $router.internalPort "functions" $functionsPort)
   "restartOn" (toJson (list $auth.authUsername $auth.jwtSigningKey))
 ) }}
 ---
@@ -57,6 +60,19 @@ spec:
   selector: {svc: router}
   ports:
     - {name: internal, port: {{ int $router.internalPort }}, targetPort: {{ int $router.internalPort }}}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: router-functions
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "isomer.labels" . | nindent 4 }}
+    svc: router-functions
+spec:
+  selector: {svc: router}
+  ports:
+    - {name: functions, port: {{ $functionsPort }}, targetPort: {{ $functionsPort }}}
 {{- if $router.autoscaling.enabled }}
 ---
 apiVersion: autoscaling/v2

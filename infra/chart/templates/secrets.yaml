@@ -40,6 +40,29 @@ data:
 {{- end }}
 {{- end }}
 
+{{- $store := include "isomer.store" . | fromJson }}
+{{- if and $store.embedded (not .Values.statestore.embedded.existingSecret) }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: statestore-password
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "isomer.labels" . | nindent 4 }}
+data:
+  password: {{ include "isomer.storePassword" . | b64enc | quote }}
+{{- else if and $store.external .Values.statestore.external.dsn }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: statestore-postgres
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "isomer.labels" . | nindent 4 }}
+data:
+  dsn: {{ b64enc .Values.statestore.external.dsn | quote }}
+{{- end }}
+
 {{- with .Values.persistence.s3 }}
 {{- if and (include "isomer.usesS3" $) (not .existingSecret) }}
 ---

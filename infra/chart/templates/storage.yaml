@@ -2,11 +2,9 @@
 {{- $persistence := .Values.persistence }}
 {{- $s3 := $persistence.s3 }}
 {{- $labels := dict "application" "fission-storage" }}
-{{- /* Transfers get what the grace period leaves after the sleep, less 5 s in which to exit. */}}
-{{- $drain := sub (int ($storage.terminationGracePeriodSeconds | default 30)) (add (int $storage.preStopSleep) 5) }}
 {{- $env := dict
   "CLUSTER_DOMAIN" .Values.clusterDomain
-  "STORAGE_DRAIN_SECONDS" (max $drain 0)
+  "STORAGE_DRAIN_SECONDS" (include "isomer.drainSeconds" $storage)
   "STORAGE_MAX_ARCHIVE_SIZE_MIB" $storage.maxArchiveSizeMib
   "STORAGE_IMPORT_ALLOW" (join "," $storage.imports.allow)
   "STORAGE_IMPORT_DENY" (join "," $storage.imports.deny)

@@ -29,5 +29,5 @@ rules:
   - {apiGroups: [""], resources: [configmaps], resourceNames: [isomer-endpoints], verbs: [get]}
   - {apiGroups: [""], resources: [services, pods], verbs: [get, list]}
   - {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}
-  - {apiGroups: [apps], resources: [deployments], verbs: [get, list]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [get, list]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list]}
