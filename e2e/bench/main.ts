@@ -1,12 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { FULL, SMOKE } from './plan.ts';
 import { TABLE_HEAD, tableRow } from './report.ts';
 import { SCENARIOS } from './scenarios.ts';
-
-const FULL = { rounds: { warmUp: 3, counted: 15 }, roundSeconds: 2, coldStarts: 31, soakSeconds: 30, routes: 10_000 };
-/** Shows that every scenario runs without errors. It is too short to say anything about speed. */
-const SMOKE = { rounds: { warmUp: 0, counted: 1 }, roundSeconds: 1, coldStarts: 3, soakSeconds: 5, routes: 200 };
 
 const given = process.argv.slice(2);
 const smoke = given.includes('--smoke');

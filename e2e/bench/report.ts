@@ -24,6 +24,11 @@ export function ratio(
   };
 }
 
+export function under(what: string, milliseconds: number, limit: number): Finding {
+  const measured = `${milliseconds.toFixed(1)} ms`;
+  return { what, measured, target: `under ${limit} ms`, met: milliseconds < limit, kind: 'speed' };
+}
+
 export function noErrors(what: string, errors: number, note = ''): Finding {
   return { what, measured: `${errors}${note}`, target: 'none', met: errors === 0, kind: 'errors' };
 }

@@ -7,18 +7,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { eventually } from '@isomer/service/testing';
 import { Platform } from '../support/platform.ts';
 import { addEnvironment, addFunction, addRoute, routeAdmitted } from '../support/resources.ts';
+import { asyncCalls } from './async-calls.ts';
 import { REPLY, startBareServer, startNginx, writeBareServer } from './baselines.ts';
-import { type Contender, median, type Rounds, residentMebibytes, sideBySide, wrk } from './measure.ts';
+import { type Contender, median, residentMebibytes, sideBySide, wrk } from './measure.ts';
+import type { Plan } from './plan.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
-
-export interface Plan {
-  directory: string;
-  rounds: Rounds;
-  roundSeconds: number;
-  coldStarts: number;
-  soakSeconds: number;
-  routes: number;
-}
 
 const HELLO = `module.exports = async () => ({ status: 200, body: ${JSON.stringify(REPLY)} });`;
 const ECHO = 'module.exports = async ({ request }) => ({ status: 200, body: request.rawBody });';
@@ -178,4 +171,4 @@ async function routes({ rounds, roundSeconds: seconds, routes: count }: Plan): P
   ];
 }
 
-export const SCENARIOS = { router, runtime, cold, overload, routes };
+export const SCENARIOS = { router, runtime, cold, overload, routes, async: asyncCalls };

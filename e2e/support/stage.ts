@@ -68,11 +68,21 @@ export class Stage {
   }
 
   /** All that `isomer` printed. */
-  cli(...args: string[]): Promise<string> {
+  async cli(...args: string[]): Promise<string> {
+    return (await this.#runCli(args)).join('');
+  }
+
+  async cliJson(...args: string[]): Promise<unknown> {
+    const [stdout, stderr] = await this.#runCli([...args, '--output', 'json']);
+    if (!stdout) throw new Error(stderr);
+    return JSON.parse(stdout);
+  }
+
+  #runCli(args: string[]): Promise<[stdout: string, stderr: string]> {
     const env = { PATH: process.env.PATH, ...this.target.cliVariables };
     return new Promise((resolve) => {
       execFile(process.execPath, [CLI, ...args, '--namespace', this.namespace], { env }, (_, stdout, stderr) =>
-        resolve(stdout + stderr),
+        resolve([stdout, stderr]),
       );
     });
   }

@@ -137,11 +137,9 @@ describe('on a running service', () => {
     await world.replica();
     await world.shows({ reason: 'FunctionNotFound' });
     expect(world.router.calls).toEqual([]);
-    const createdAt = Date.parse((await world.createFunction('later')).metadata.creationTimestamp);
-    const waited = [];
-    world.router.answer = () => waited.push(world.clock.now() - createdAt) && 204;
+    await world.createFunction('later');
     await world.called('a');
-    expect(waited[0]).toBeGreaterThanOrEqual(5000);
+    expect(world.router.calls[0].headers['x-isomer-namespace']).toBe('shop');
   });
 
   test('a reply that breaks off twice, or is too large for the response topic, is a failure', async () => {

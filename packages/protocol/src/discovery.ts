@@ -27,3 +27,6 @@ export const USER_TOKEN_HEADER = 'x-isomer-token';
 export function functionPath(namespace: string, name: string): string {
   return namespace === 'default' ? `/fission-function/${name}` : `/fission-function/${namespace}/${name}`;
 }
+
+/** Settles whether `shop/pay` there is a function of the namespace `shop`, or a path of the default function `shop`. */
+export const FUNCTION_NAMESPACE_HEADER = 'x-isomer-namespace';

@@ -54,8 +54,8 @@ export interface EventLog {
   trim(stream: string, bounds: { through: number; before?: number | undefined }): Promise<void>;
   /** In the order of their names' bytes. */
   streams(page?: { prefix?: string | undefined; after?: string | undefined; limit?: number }): Promise<StreamInfo[]>;
-  /** Removes the events and the head, so that the stream would start again at 1. */
-  remove(stream: string): Promise<void>;
+  /** Removes the events and the head, so that the stream would start again at 1. With `ifHead`, only if that is the head. */
+  remove(stream: string, options?: { ifHead?: number | undefined }): Promise<void>;
   /** Hears of appends soon after, from any process where the driver can. It is only a hint: poll as well. */
   watch(listener: (stream: string) => void): () => void;
 }

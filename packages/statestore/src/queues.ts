@@ -103,7 +103,10 @@ export interface Queues {
   enqueue(message: NewMessage): Promise<Enqueued>;
   /** Each lane that has queued or leased messages, with the time from which the first of them can be leased. */
   lanes(queue: string): Promise<(Lane & { dueAt: number })[]>;
-  /** Takes the messages that have been due the longest. One whose lease ran out is due from then. */
+  /**
+   * Takes the messages that have been due the longest. One whose lease ran out is due from then. It may pass over a
+   * message that a rival is just trying to take.
+   */
   lease(lane: Lane, options: LeaseOptions): Promise<Leased[]>;
   /** The lease then ends `forMs` from now. Like `settle`, it works on a lease that ran out if nobody has taken over. */
   renew(receipt: Receipt, forMs: number): Promise<'accepted' | 'stale'>;

@@ -3,8 +3,9 @@ import type { EventLog } from './log.ts';
 import type { Queues } from './queues.ts';
 
 /**
- * Every operation is atomic and linearizable, and is durable once it resolves. An expected outcome, such as a conflict,
- * is a return value. A rejection is a `StoreError`; after `STORE_UNAVAILABLE` a write may or may not have landed.
+ * Operations are atomic and linearizable unless they say otherwise, and durable once they resolve.
+ * An expected outcome, such as a conflict, is a return value. A rejection is a `StoreError`;
+ * after `STORE_UNAVAILABLE` a write may or may not have landed.
  */
 export interface Store extends AsyncDisposable {
   readonly kv: KeyValues;

@@ -1,6 +1,6 @@
 import { objectKey } from '@isomer/api';
 import { deriveKey, type Masters, signRequest } from '@isomer/hmac-auth';
-import { functionPath } from '@isomer/protocol/discovery';
+import { FUNCTION_NAMESPACE_HEADER, functionPath } from '@isomer/protocol/discovery';
 import { COMPONENT_HEADER } from '@isomer/protocol/function-calls';
 import { type Clock, describeError, errorCode } from '@isomer/service';
 import { type Dispatcher, Pool } from 'undici';
@@ -9,8 +9,6 @@ import type { Binding } from '../triggers/binding.ts';
 
 /** Enough to tell whose a failure is, and to show it in a dead letter. */
 export const FAILURE_REPLY_BYTES = 4096;
-/** How long the router may take to hear of a function that we have heard of. */
-const ROUTE_LAG_MS = 5000;
 /** The router's reasons for a call that no instance started. */
 const NOT_STARTED = new Set([
   'capacity_exceeded',
@@ -37,7 +35,7 @@ export interface Reply {
 export interface RouterClientOptions {
   url: string;
   masters: Masters | undefined;
-  functions: { get(key: string): { metadata: { creationTimestamp: string } } | undefined };
+  functions: { get(key: string): object | undefined };
   clock: Clock;
 }
 
@@ -108,7 +106,7 @@ export class RouterClient {
       reason: 'FunctionNotFound',
       message: `The router has no function "${functionName}" in namespace "${namespace}". Messages wait until it is created.`,
     };
-    if (!this.#isRoutable(namespace, functionName)) return missing;
+    if (!this.#options.functions.get(objectKey({ namespace, name: functionName }))) return missing;
     const path = functionPath(namespace, functionName);
     const now = this.#options.clock.now();
     const signature = this.#key && signRequest(this.#key, { method: 'POST', uri: path, body, now });
@@ -117,7 +115,7 @@ export class RouterClient {
       response = await this.#pool.request({
         method: 'POST',
         path,
-        headers: { ...headers, ...signature },
+        headers: { ...headers, ...signature, [FUNCTION_NAMESPACE_HEADER]: namespace },
         body,
         signal,
       });
@@ -145,18 +143,6 @@ export class RouterClient {
 
   close(): Promise<void> {
     return this.#pool.destroy();
-  }
-
-  /**
-   * A router that has no function `shop/pay` reads its URL as path `/pay` of `default/shop`, which is somebody else's.
-   * So a function that does not exist is never called, nor is a new one while there is such a namesake.
-   */
-  #isRoutable(namespace: string, name: string): boolean {
-    const { functions, clock } = this.#options;
-    const target = functions.get(objectKey({ namespace, name }));
-    if (!target) return false;
-    if (namespace === 'default' || !functions.get(objectKey({ namespace: 'default', name: namespace }))) return true;
-    return clock.now() - Date.parse(target.metadata.creationTimestamp) >= ROUTE_LAG_MS;
   }
 
   #routerObstacle(trouble: string): Obstacle {

@@ -14,9 +14,9 @@ const typeHeader = z.object({ 'content-type': z.string().max(256, 'may have 256 
 
 export function topicRoutes(topics: Topics, registry: Registry): Hono {
   const published = new Counter({
-    name: 'isomer_topic_publishes_total',
+    name: 'fission_eventing_published_total',
     help: 'Events offered to the publish API',
-    labelNames: ['outcome'],
+    labelNames: ['provider', 'outcome'],
     registers: [registry],
   });
   return new Hono()
@@ -25,7 +25,7 @@ export function topicRoutes(topics: Topics, registry: Registry): Hono {
       const contentType = parse(typeHeader, c.req.header())['content-type'];
       const payload = new Uint8Array(await c.req.arrayBuffer());
       const outcome = await topics.publish(namespace, topic, { contentType, payload });
-      published.inc({ outcome });
+      published.inc({ provider: 'statestore', outcome: outcome === 'full' ? 'capped' : outcome });
       if (outcome === 'published') return c.json({ published: true });
       return c.text(`${await topics.explainFull(namespace, topic)}\n`, 429, { 'Retry-After': '2' });
     })

@@ -10,15 +10,21 @@ export interface FunctionUrl {
   path: string;
 }
 
-/** Reads `<prefix><namespace>/<name>/…` or, for the default namespace, `<prefix><name>/…`. The longer reading wins. */
+/**
+ * Reads `<prefix><namespace>/<name>/…` or, for the default namespace, `<prefix><name>/…`. The longer reading wins,
+ * unless the caller has said which namespace it means.
+ */
 export function resolveFunctionUrl(
   functions: FunctionTable,
   requested: RequestTarget,
   prefix: string,
+  meant?: string,
 ): FunctionUrl | undefined {
   const [first = '', second] = requested.path.slice(prefix.length).split('/', 2);
-  const inNamespace = second && first !== 'default' ? functions.get(first, second) : undefined;
-  const target = inNamespace ?? functions.get('default', first);
+  const find = (namespace: string, name: string) =>
+    (meant ?? namespace) === namespace ? functions.get(namespace, name) : undefined;
+  const inNamespace = second && first !== 'default' ? find(first, second) : undefined;
+  const target = inNamespace ?? find('default', first);
   return (
     target && { target, path: withoutPrefix(requested, inNamespace ? `${prefix}${first}/${second}` : prefix + first) }
   );

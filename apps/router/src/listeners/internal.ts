@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Authorize } from '@isomer/controller';
 import { createNodeVerifier, keysFromMasters, type Masters, type VerifiedBody } from '@isomer/hmac-auth';
-import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
+import { FUNCTION_NAMESPACE_HEADER, USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import type { Clock } from '@isomer/service';
 import type { RequestTarget } from '../proxy/paths.ts';
 import { CROSS_ORIGIN_REFUSAL, replyBare, replyText } from '../proxy/replies.ts';
@@ -48,14 +48,16 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
   const keys = masters && keysFromMasters(masters, 'router-internal');
   const verify = keys && createNodeVerifier({ keys, maxBodyBytes: MAX_SIGNED_BODY_BYTES });
 
-  const resolve = (requested: RequestTarget) =>
-    requested.path.startsWith(FUNCTION_PREFIX) ? resolveFunctionUrl(functions, requested, FUNCTION_PREFIX) : undefined;
+  function resolve(requested: RequestTarget, { headers }: IncomingMessage) {
+    if (!requested.path.startsWith(FUNCTION_PREFIX)) return undefined;
+    return resolveFunctionUrl(functions, requested, FUNCTION_PREFIX, headers[FUNCTION_NAMESPACE_HEADER]?.toString());
+  }
 
   /** `signed` is there if a service sent the call, with the body if that had to be read to check it. */
   function call(response: ServerResponse, isUpgrade: boolean, signed?: { read?: ReadBody }): Promise<void> | void {
     const requested = response.req.socket.destroyed ? undefined : readTarget(response, matchEncoded);
     if (!requested) return;
-    const found = resolve(requested);
+    const found = resolve(requested, response.req);
     if (!found) {
       const isMiss = requested.path.startsWith(FUNCTION_PREFIX);
       return replyText(response, 404, NOT_FOUND, isMiss ? ['X-Fission-Route-Miss', '1'] : []);
@@ -69,13 +71,14 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
     if (!requested) return;
     // For a function that does not exist, the namespace that the URL appears to name decides who may learn that.
     const [first = '', second] = requested.path.slice(FUNCTION_PREFIX.length).split('/', 2);
-    const target = resolve(requested)?.target;
-    const namespace = target?.resource.metadata.namespace ?? (second ? first : 'default');
+    const target = resolve(requested, response.req)?.target;
+    const isDefault = !second || response.req.headers[FUNCTION_NAMESPACE_HEADER] === 'default';
+    const namespace = target?.resource.metadata.namespace ?? (isDefault ? 'default' : first);
     // Whoever may change a function's code may also run it.
     const verdict = await authorize(token, { namespace, verb: 'update', resource: 'functions' }).catch(() => undefined);
     if (!verdict) return replyText(response, 503, 'the Kubernetes API cannot be asked about your token: try again');
     if (verdict === 'unauthenticated') return replyBare(response, 401);
-    if (verdict === 'forbidden' || resolve(requested)?.target !== target) {
+    if (verdict === 'forbidden' || resolve(requested, response.req)?.target !== target) {
       return replyText(response, 403, 'calling a function here needs the right to update functions in its namespace');
     }
     return call(response, isUpgrade);

@@ -76,7 +76,7 @@ async function startExecutor() {
 }
 
 /** A real router on a real API server. The test plays the executor, and its servers play the instances. */
-export async function startHarness(variables = {}) {
+export async function startHarness(variables = {}, { store } = {}) {
   const stack = new AsyncDisposableStack();
   const directory = await mkdtemp(join(tmpdir(), 'isomer-router-'));
   stack.defer(() => rm(directory, { recursive: true }));
@@ -102,7 +102,7 @@ export async function startHarness(variables = {}) {
       ...more,
     });
     const masters = { current: MASTER, previous: 'the-master-before' };
-    const router = await start({ client, settings, masters, registry, clock, log: silentLogger });
+    const router = await start({ client, settings, masters, store, registry, clock, log: silentLogger });
     stack.defer(() => router.stop());
     return { ...router, metrics: () => registry.metrics(), call: (path, options) => send(router.url, path, options) };
   }

@@ -131,10 +131,11 @@ export const logCases: Cases = {
     same([await trimmed(5, 0), await trimmed(5, 10), await trimmed(2, 99), await trimmed(5, 99)], [0, 1, 2, 5]);
   },
 
-  async 'a removed stream starts again at 1'({ log }) {
+  async 'a removed stream starts again at 1, and one whose head has moved on is spared'({ log }) {
     for (const stream of ['s', 's2']) await log.append(stream, events('a', 'b'));
     await log.trim('s', { through: 1 });
-    await log.remove('s');
+    await log.remove('s', { ifHead: 2 });
+    await log.remove('s2', { ifHead: 1 });
     same([await log.info('s'), await log.read('s')], [unknown, []]);
     same(await log.streams(), [{ stream: 's2', head: 2, trimmed: 0, bytes: 2 }]);
     same(await log.append('s', events('c', 'd'), { expectedHead: 0 }), { status: 'appended', head: 2 });

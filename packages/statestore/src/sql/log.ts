@@ -137,9 +137,11 @@ export class SqlEventLog implements EventLog {
     );
   }
 
-  async remove(stream: string): Promise<void> {
+  async remove(stream: string, { ifHead }: { ifHead?: number | undefined } = {}): Promise<void> {
     checkText('stream', stream);
-    await this.#withStream(stream, async (transaction) => {
+    checkCount('ifHead', ifHead);
+    await this.#withStream(stream, async (transaction, { head }) => {
+      if ((ifHead ?? head) !== head) return;
       await transaction.deleteFrom('isomer_events').where('stream', '=', stream).execute();
       await transaction.deleteFrom('isomer_streams').where('stream', '=', stream).execute();
     });

@@ -1,6 +1,6 @@
 import { type IncomingMessage, validateHeaderName, validateHeaderValue } from 'node:http';
 import { type FissionFunction, functionSettings, functions } from '@isomer/api';
-import { functionPath } from '@isomer/protocol/discovery';
+import { FUNCTION_NAMESPACE_HEADER, functionPath } from '@isomer/protocol/discovery';
 import { DEDUP_KEY_HEADER, INVOCATION_ID_HEADER, INVOKE_MODE_HEADER } from '@isomer/protocol/function-calls';
 import { CALL_ID_HEADER } from '@isomer/protocol/runtime';
 import { MAX_TIMER_MS } from '@isomer/service/clock';
@@ -86,6 +86,7 @@ async function call(target: Target, fn: FissionFunction, flags: RequestValues, s
     const earlier = headers.get(name);
     headers.set(name, earlier === undefined ? value : [earlier, value].flat());
   }
+  headers.set(FUNCTION_NAMESPACE_HEADER, target.namespace);
   if (flags.async) headers.set(INVOKE_MODE_HEADER, 'async');
   if (flags['dedup-key']) headers.set(DEDUP_KEY_HEADER, flags['dedup-key']);
   // The router enforces the function's limits. This one is only for a router that has gone silent.

@@ -79,8 +79,7 @@ export class Janitor {
     const subscribers = readers.get(topic.stream) ?? [];
     // A topic that retention has emptied gives its place back to the namespace.
     if (topic.head === topic.trimmed) {
-      const isUnused = subscribers.length === 0 && (await store.log.info(topic.stream)).head === topic.head;
-      return isUnused ? store.log.remove(topic.stream) : undefined;
+      return subscribers.length === 0 ? store.log.remove(topic.stream, { ifHead: topic.head }) : undefined;
     }
     const stored = await Promise.all(subscribers.map((subscriber) => this.#cursors.get({ ...topic, subscriber })));
     const { age, size } = await retain(store.log, topic, {

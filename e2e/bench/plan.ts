@@ -1,0 +1,30 @@
+import type { Rounds } from './measure.ts';
+
+export interface Plan {
+  directory: string;
+  rounds: Rounds;
+  roundSeconds: number;
+  coldStarts: number;
+  soakSeconds: number;
+  routes: number;
+  /** Messages that are queued beforehand. */
+  backlog: number;
+}
+
+export const FULL = {
+  rounds: { warmUp: 3, counted: 15 },
+  roundSeconds: 2,
+  coldStarts: 31,
+  soakSeconds: 30,
+  routes: 10_000,
+  backlog: 1_000_000,
+};
+/** Shows that every scenario runs without errors. It is too short to say anything about speed. */
+export const SMOKE = {
+  rounds: { warmUp: 0, counted: 1 },
+  roundSeconds: 1,
+  coldStarts: 3,
+  soakSeconds: 5,
+  routes: 200,
+  backlog: 20_000,
+};
