@@ -14,6 +14,7 @@ catalog:
   esbuild: ^0.28.2
   hono: ^5.0.3
   ignore: ^7.0.18
+  ioredis: ^6.2.0
   ipaddr.js: ^2.5.0
   jose: ^6.3.1
   kysely: ^0.29.10

@@ -14,6 +14,7 @@ export { ApiFailure } from './failures.ts';
 export { type Election, type ElectionOptions, electLeader } from './leader.ts';
 export { servedNamespaces } from './namespaces.ts';
 export { type ObjectRef, objectPath, withQuery } from './paths.ts';
+export { Tenancy } from './tenancy.ts';
 export { type ChangeListener, WatchCache, type WatchCacheOptions } from './watch-cache.ts';
 export type { WatchEvent } from './watch-stream.ts';
 export { type Reconcile, TerminalError, WorkQueue, type WorkQueueOptions } from './work-queue.ts';

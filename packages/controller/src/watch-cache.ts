@@ -10,6 +10,8 @@ export interface WatchCacheOptions extends Omit<ListOptions, 'signal'> {
   clock?: Clock | undefined;
   /** Objects of other namespaces are left out. */
   servesNamespace?: ((namespace: string) => boolean) | undefined;
+  /** The same where that changes: a namespace's objects then come and go as if created and deleted. */
+  tenancy?: { serves(namespace: string): boolean; onChange(listener: (namespace: string) => void): void } | undefined;
 }
 
 /** `current` is absent after a deletion, and `previous` after a creation. */
@@ -34,14 +36,18 @@ export class WatchCache<T extends KubeObject> {
   readonly #servesNamespace: (namespace: string) => boolean;
   readonly #listeners: ChangeListener<T>[] = [];
   #objects = new Map<string, Stored<T>>();
+  /** By namespace and key: those that are not served now, but may be later. */
+  readonly #setAside: Map<string, Map<string, Stored<T>>> | undefined;
   /** Absent when only a new list can bring us up to date. */
   #resourceVersion: string | undefined;
   #failures = 0;
   #synced: Promise<void> | undefined;
 
   constructor(client: KubeClient, resource: Resource<T>, options: WatchCacheOptions) {
-    const { log, clock, servesNamespace = () => true, ...selection } = options;
-    this.#servesNamespace = servesNamespace;
+    const { log, clock, servesNamespace = () => true, tenancy, ...selection } = options;
+    this.#servesNamespace = tenancy ? (namespace) => tenancy.serves(namespace) : servesNamespace;
+    this.#setAside = tenancy && new Map();
+    tenancy?.onChange((namespace) => this.#reconsider(namespace));
     this.#client = client;
     this.#resource = resource;
     this.#selection = selection;
@@ -103,9 +109,10 @@ export class WatchCache<T extends KubeObject> {
     const { items, resourceVersion } = await this.#client.snapshot(this.#resource, { ...this.#selection, signal });
     const before = this.#objects;
     this.#objects = new Map();
+    this.#setAside?.clear();
     this.#resourceVersion = resourceVersion;
     for (const item of items) {
-      if (!this.#servesNamespace(item.metadata.namespace ?? '')) continue;
+      if (!this.#admits(item, false)) continue;
       const key = objectKey(item.metadata);
       const known = before.get(key);
       this.#objects.set(key, known && isSameVersion(known, item) ? known : item);
@@ -145,12 +152,39 @@ export class WatchCache<T extends KubeObject> {
   }
 
   #apply(object: Stored<T>, deleted: boolean): void {
-    if (!this.#servesNamespace(object.metadata.namespace ?? '')) return;
+    if (!this.#admits(object, deleted)) return;
     const key = objectKey(object.metadata);
     const previous = this.#objects.get(key);
     if (deleted) this.#objects.delete(key);
     else this.#objects.set(key, object);
     this.#announce(key, deleted ? undefined : object, previous);
+  }
+
+  /** If its namespace is not served, the change is noted among those set aside. */
+  #admits(object: Stored<T>, deleted: boolean): boolean {
+    const { namespace = '' } = object.metadata;
+    if (this.#servesNamespace(namespace)) return true;
+    if (!this.#setAside) return false;
+    const aside = this.#setAside.get(namespace) ?? new Map<string, Stored<T>>();
+    if (deleted) aside.delete(objectKey(object.metadata));
+    else aside.set(objectKey(object.metadata), object);
+    if (aside.size > 0) this.#setAside.set(namespace, aside);
+    else this.#setAside.delete(namespace);
+    return false;
+  }
+
+  #reconsider(namespace: string): void {
+    if (this.#servesNamespace(namespace)) {
+      const arriving = this.#setAside?.get(namespace)?.values() ?? [];
+      this.#setAside?.delete(namespace);
+      for (const object of arriving) this.#apply(object, false);
+      return;
+    }
+    for (const [key, object] of this.#objects) {
+      if (object.metadata.namespace !== namespace || this.#admits(object, false)) continue;
+      this.#objects.delete(key);
+      this.#announce(key, undefined, object);
+    }
   }
 
   #announce(key: string, current: Stored<T> | undefined, previous: Stored<T> | undefined): void {

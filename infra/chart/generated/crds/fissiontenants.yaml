@@ -66,6 +66,56 @@ spec:
                   maxLength: 63
                   pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
                   description: Not used.
+                suspended:
+                  type: boolean
+                  description: Stops its functions, triggers and queues. Nothing is deleted.
+                trusted:
+                  type: boolean
+                  description: "The operator's own: no default memory limit, and no limits on its routes or outgoing traffic."
+                requireApiKey:
+                  type: boolean
+                  description: Every call from outside needs one of its API keys.
+                hosts:
+                  maxItems: 100
+                  type: array
+                  x-kubernetes-list-type: set
+                  description: The hosts that its routes may name, and no other namespace may.
+                  items:
+                    type: string
+                    maxLength: 253
+                    pattern: ^(\*\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                quotas:
+                  type: object
+                  description: Each one that is left out is no limit.
+                  properties:
+                    callsPerMinute:
+                      type: integer
+                      minimum: 1
+                      description: Of all its functions, through all routers.
+                    concurrentCalls:
+                      type: integer
+                      minimum: 1
+                      description: Calls that may be waiting or running.
+                    instances:
+                      type: integer
+                      minimum: 1
+                      description: Pods or processes, spare ones included.
+                    functions:
+                      type: integer
+                      minimum: 1
+                      description: The most Functions.
+                    memoryPerFunction:
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      x-kubernetes-int-or-string: true
+                      description: The highest memory limit that a function may have.
+                    storedBytes:
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      x-kubernetes-int-or-string: true
+                      description: Of its code, keyed state, topics and asynchronous calls.
             status:
               type: object
               properties:
@@ -118,3 +168,16 @@ spec:
                         minimum: 0
                         format: int64
                         description: The generation that this speaks of.
+                usage:
+                  type: object
+                  required:
+                    - storedBytes
+                    - countedAt
+                  description: What it has stored, as last counted.
+                  properties:
+                    storedBytes:
+                      type: integer
+                      format: int64
+                    countedAt:
+                      type: string
+                      format: date-time
