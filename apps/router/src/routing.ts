@@ -1,5 +1,5 @@
 import { endpointSlices, functions as functionResource, httpTriggers } from '@isomer/api';
-import { CLUSTER_STATUS_DELAY_MS, type KubeClient, servedNamespaces, WatchCache, WorkQueue } from '@isomer/controller';
+import { CLUSTER_STATUS_DELAY_MS, type KubeClient, Tenancy, WatchCache, WorkQueue } from '@isomer/controller';
 import { OWN_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
 import type { ServiceContext } from '@isomer/service';
 import { RouterMetrics } from './metrics.ts';
@@ -18,6 +18,7 @@ export interface RoutingDeps extends ServiceContext {
 
 /** All that the router knows, kept current from the API server and the executor. Calls only ever read it. */
 export class Routing {
+  readonly tenancy: Tenancy;
   readonly functions: FunctionTable;
   readonly routes: RouteTable;
   readonly metrics: RouterMetrics;
@@ -28,6 +29,7 @@ export class Routing {
   constructor(deps: RoutingDeps) {
     const { client, link, settings, registry, clock, log } = deps;
     this.#deps = deps;
+    this.tenancy = new Tenancy({ client, settings, log, clock });
     this.functions = new FunctionTable({
       clock,
       executor: link,
@@ -51,8 +53,8 @@ export class Routing {
 
   /** Resolves once routes and instances are loaded. */
   async start(): Promise<void> {
-    const { client, link, settings, clock, log } = this.#deps;
-    const watching = { log, clock, servesNamespace: servedNamespaces(settings) };
+    const { client, link, clock, log } = this.#deps;
+    const watching = { log, clock, tenancy: this.tenancy };
     const { signal } = this.#watching;
     const directory = new InstanceDirectory(this.functions, link);
     const functions = new WatchCache(client, functionResource, watching);
@@ -67,6 +69,7 @@ export class Routing {
     triggers.onChange((key, current) => this.routes.set(key, current));
     slices.onChange((key, current, previous) => directory.onSlice(key, current, previous));
 
+    await this.tenancy.start(signal);
     // Functions come first, or every trigger would for a moment be reported as lacking one.
     await functions.start(signal);
     await Promise.all([triggers.start(signal), slices.start(signal), link.open(directory)]);

@@ -1,3 +1,4 @@
+import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
 import { z } from 'zod';
 import { PRIVATE_RANGES, parseRange } from './proxy/trusted-proxies.ts';
@@ -12,8 +13,7 @@ export const routerSettings = z
     ROUTER_INTERNAL_PORT: setting.port(8889),
     ROUTER_FUNCTIONS_PORT: setting.port(0),
     EXECUTOR_URL: z.url({ protocol: /^https?$/ }).default('http://executor.fission'),
-    FISSION_RESOURCE_NAMESPACES: setting.list([]),
-    POD_NAMESPACE: setting.optionalText(),
+    ...namespaceSettings.shape,
     ROUTER_GATEWAY_MODE: setting.flag(false),
     ROUTER_TRUSTED_PROXIES: setting
       .list(PRIVATE_RANGES)

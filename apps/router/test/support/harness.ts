@@ -5,7 +5,7 @@ import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { functions, httpTriggers, namespaces } from '@isomer/api';
+import { functions, httpTriggers, namespaces, TENANT_CONDITIONS, tenants } from '@isomer/api';
 import { createClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { findCondition } from '@isomer/k8s-conditions';
@@ -131,6 +131,18 @@ export async function startHarness(variables = {}, { store } = {}) {
     });
   }
 
+  /** Makes or replaces a tenant as its controller would leave it. Routers hear of it a moment later, unless `static`. */
+  async function setTenant(namespace, spec = {}, conditions = []) {
+    if (!(await client.get(namespaces, { name: namespace })))
+      await client.create(namespaces, { metadata: { name: namespace } });
+    const known = await client.get(tenants, { name: namespace });
+    const wanted = { metadata: { name: namespace }, ...known, spec: { namespace, ...spec } };
+    const tenant = await (known ? client.replace(tenants, wanted) : client.create(tenants, wanted));
+    const holds = { status: 'True', reason: 'Test', message: '', lastTransitionTime: '2026-01-01T00:00:00Z' };
+    const status = { conditions: [TENANT_CONDITIONS.admitted, ...conditions].map((type) => ({ type, ...holds })) };
+    return client.patchStatus(tenants, tenant.metadata, status);
+  }
+
   /** Resolves to the trigger's `RouteAdmitted` condition, once the router has written it for the current spec. */
   function verdictOn({ metadata }, reason) {
     return eventually(async () => {
@@ -160,7 +172,8 @@ export async function startHarness(variables = {}, { store } = {}) {
 
   const router = await startRouter();
   const parts = { api, closeApi, client, executor, startRouter, instance, addFunction, addTrigger, verdictOn, serve };
-  return { ...router, ...parts, close: () => stack.disposeAsync(), [Symbol.asyncDispose]: () => stack.disposeAsync() };
+  const close = () => stack.disposeAsync();
+  return { ...router, ...parts, setTenant, close, [Symbol.asyncDispose]: close };
 }
 
 function onlyOnce(action) {
