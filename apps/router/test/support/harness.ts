@@ -140,7 +140,7 @@ export async function startHarness(variables = {}, { store } = {}) {
     const tenant = await (known ? client.replace(tenants, wanted) : client.create(tenants, wanted));
     const holds = { status: 'True', reason: 'Test', message: '', lastTransitionTime: '2026-01-01T00:00:00Z' };
     const status = { conditions: [TENANT_CONDITIONS.admitted, ...conditions].map((type) => ({ type, ...holds })) };
-    return client.patchStatus(tenants, tenant.metadata, status);
+    return client.patchStatus(tenants, tenant.metadata, { status });
   }
 
   /** Resolves to the trigger's `RouteAdmitted` condition, once the router has written it for the current spec. */
