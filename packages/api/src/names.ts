@@ -56,6 +56,8 @@ export const ANNOTATIONS = {
   prewarm: 'isomer.dev/prewarm',
   /** Function or HTTPTrigger, `"true"`: an outside caller may not choose an asynchronous call. */
   syncOnly: 'isomer.dev/sync-only',
+  /** Function or HTTPTrigger, `"true"`: an outside caller needs one of the namespace's API keys. */
+  requireApiKey: 'isomer.dev/require-api-key',
   /** Package: the name of single-file code, such as `hello.ts`. */
   filename: 'isomer.dev/filename',
   concurrencyEnforcement: 'fission.io/concurrency-enforcement',
