@@ -12,6 +12,8 @@ export interface PlatformEndpoints {
   storageUrl: string;
   /** The keyed-state API; absent without a state store. On a cluster it is the Service `statesvc`, port 8893. */
   stateUrl?: string;
+  /** Export and purge; absent in the `static` mode. On a cluster it is the Service `tenant-controller`, port 8894. */
+  tenantsUrl?: string;
 }
 
 /** A further key of that ConfigMap on a cluster: the image of this release's Node.js runtime. */
