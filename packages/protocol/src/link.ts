@@ -66,7 +66,13 @@ const executorMessage = z.discriminatedUnion('type', [
     draining: z.array(z.string()),
   }),
   /** No instance is coming, so waiting calls should fail. */
-  z.object({ type: z.literal('failure'), functionUid: z.string(), message: z.string() }),
+  z.object({
+    type: z.literal('failure'),
+    functionUid: z.string(),
+    message: z.string(),
+    /** The field of the tenant's `quotas` that is the cause, if one is. */
+    quota: z.string().optional(),
+  }),
   /** A router has doubted the instance. None is to use it before `vouch`, or before `patienceMs` and a probe have passed. */
   z.object({
     type: z.literal('doubted'),
