@@ -22,6 +22,7 @@ export const failures = {
   streamIdle: failure(504, 'timeout', 'stream_idle'),
   streamMaxDuration: failure(504, 'timeout', 'stream_max_duration'),
   requestTimeout: failure(408, 'router', 'request_timeout'),
+  tenantSuspended: failure(403, 'router', 'tenant_suspended'),
 };
 
 /** Recorded, never sent: the caller has left. */

@@ -17,6 +17,7 @@ import { createPublicHandler } from './listeners/public.ts';
 import { createRouterServer, type Handler } from './listeners/server.ts';
 import { TrustedProxies } from './proxy/trusted-proxies.ts';
 import { ExecutorLink } from './queue/executor-link.ts';
+import { Quotas } from './quotas/quotas.ts';
 import { Routing } from './routing.ts';
 import type { RouterSettings } from './settings.ts';
 
@@ -43,15 +44,16 @@ export async function start(deps: RouterDeps): Promise<Router> {
   const key = masters && deriveKey(masters.current, 'executor');
   const link = new ExecutorLink({ executorUrl: settings.EXECUTOR_URL, key, clock, log });
   const routing = new Routing({ ...deps, link });
-  const { functions, routes, metrics } = routing;
+  const { apiKeys, functions, routes, metrics } = routing;
+  const quotas = await Quotas.open({ ...deps, tenancy: routing.tenancy });
   const proxying = {
     proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES),
     failureStyle: { structured: settings.ROUTER_STRUCTURED_ERRORS, debug: settings.DEBUG_ENV },
     metrics,
     log,
   };
-  const asyncCalls = store && createAsyncCalls({ ...deps, queues: store.queues, functions, calls: proxying });
-  const calls = { ...proxying, acceptor: asyncCalls?.acceptor };
+  const asyncCalls = store && createAsyncCalls({ ...deps, queues: store.queues, functions, quotas, calls: proxying });
+  const calls = { ...proxying, quotas, acceptor: asyncCalls?.acceptor };
 
   const listeners: Listener[] = [];
   let functionsListener: Listener | undefined;
@@ -71,17 +73,29 @@ export async function start(deps: RouterDeps): Promise<Router> {
     await Promise.all([...listeners.map((listener) => listener.close(drainMs)), deliveries?.stop(drainMs)]);
     // Last, because a call that is finishing may still need to make another.
     await functionsListener?.close(Math.max(0, deadline - clock.now()));
-    await routing.stop();
+    await Promise.all([quotas.stop(), routing.stop()]);
   }
 
   try {
     await routing.start();
-    const url = await open(createPublicHandler({ settings, functions, routes, calls, clock, ready: () => !stopping }), {
-      host: settings.ROUTER_HOST,
-      port: settings.ROUTER_PORT,
-    });
+    const url = await open(
+      createPublicHandler({
+        settings,
+        functions,
+        routes,
+        tenancy: routing.tenancy,
+        apiKeys,
+        calls,
+        clock,
+        ready: () => !stopping,
+      }),
+      {
+        host: settings.ROUTER_HOST,
+        port: settings.ROUTER_PORT,
+      },
+    );
     const authorize = createAuthorizer(client);
-    const api = requestListenerFor(createDurableApi({ ...deps, store, authorize }));
+    const api = requestListenerFor(createDurableApi({ ...deps, store, authorize, quotas }));
     const { ROUTER_INTERNAL_HOST: host, USE_ENCODED_PATH: matchEncoded } = settings;
     const internalUrl = await open(
       createInternalHandler({ functions, calls, api, masters, authorize, clock, matchEncoded }),

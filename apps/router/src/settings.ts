@@ -28,6 +28,8 @@ export const routerSettings = z
     ROUTER_MAX_CONNECTIONS: setting.integer(50_000, 1),
     ROUTER_EXECUTOR_PATIENCE_SECONDS: setting.integer(20),
     ROUTER_DRAIN_SECONDS: setting.integer(60, 0, 86_400),
+    ROUTER_REDIS_URL: z.url({ protocol: /^rediss?$/, error: 'expected a URL such as redis://HOST:6379' }).optional(),
+    ROUTER_REDIS_PATIENCE_MS: setting.integer(250, 10, 5000),
     ASYNC_CONCURRENCY: setting.integer(2048),
     ASYNC_MAX_STORED: setting.integer(2_000_000, 1),
     ASYNC_MAX_STORED_MIB: setting.integer(2048, 1),

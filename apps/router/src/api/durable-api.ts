@@ -6,6 +6,7 @@ import { Topics } from '@isomer/topics';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
+import type { Quotas } from '../quotas/quotas.ts';
 import { MAX_API_BODY_BYTES, requireAccess } from './access.ts';
 import { invocationRoutes } from './invocations.ts';
 import { topicRoutes } from './topics.ts';
@@ -14,10 +15,11 @@ export interface DurableApiDeps extends ServiceContext {
   store: Store | undefined;
   masters: Masters | undefined;
   authorize: Authorize;
+  quotas: Quotas;
 }
 
 /** What the internal listener serves from the state store. */
-export function createDurableApi({ store, masters, authorize, registry, log }: DurableApiDeps): Hono {
+export function createDurableApi({ store, masters, authorize, quotas, registry, log }: DurableApiDeps): Hono {
   const app = new Hono()
     .use(requireAccess(masters, authorize))
     .use(bodyLimit({ maxSize: MAX_API_BODY_BYTES, onError: (c) => c.text('The body may have 1 MiB.\n', 413) }))
@@ -28,7 +30,8 @@ export function createDurableApi({ store, masters, authorize, registry, log }: D
       if (!isUnavailable(error)) return c.text("The request failed. The router's log says why.\n", 500);
       return c.text('The state store is not answering. Try again.\n', 503, { 'Retry-After': '2' });
     });
-  if (store) return app.route('/', invocationRoutes(store.queues)).route('/', topicRoutes(new Topics(store), registry));
+  if (store)
+    return app.route('/', invocationRoutes(store.queues)).route('/', topicRoutes(new Topics(store), quotas, registry));
   return app.all('/v1/:api{async|eventing}/*', (c) =>
     c.text('There is no state store. Set STATESTORE_DSN or, in the chart, statestore.enabled.\n', 501),
   );

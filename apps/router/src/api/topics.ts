@@ -2,6 +2,9 @@ import { Counter, type Registry } from '@isomer/service';
 import { isTopicName, type Topics } from '@isomer/topics';
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { LIMIT_HEADER } from '../proxy/replies.ts';
+import type { Quotas } from '../quotas/quotas.ts';
+import { STORAGE_FULL } from '../quotas/refusals.ts';
 import { limitUpTo, parse } from './input.ts';
 
 const topicQuery = z.object({
@@ -12,7 +15,7 @@ const topicQuery = z.object({
 });
 const typeHeader = z.object({ 'content-type': z.string().max(256, 'may have 256 characters').default('') });
 
-export function topicRoutes(topics: Topics, registry: Registry): Hono {
+export function topicRoutes(topics: Topics, quotas: Quotas, registry: Registry): Hono {
   const published = new Counter({
     name: 'fission_eventing_published_total',
     help: 'Events offered to the publish API',
@@ -23,6 +26,11 @@ export function topicRoutes(topics: Topics, registry: Registry): Hono {
     .post('/v1/eventing/topic/publish', async (c) => {
       const { namespace, topic } = parse(topicQuery, c.req.query());
       const contentType = parse(typeHeader, c.req.header())['content-type'];
+      const gate = quotas.gateOf(namespace);
+      if (gate?.tenant.isStorageFull) {
+        const { text, limit, retryAfterSeconds } = gate.counted(STORAGE_FULL);
+        return c.text(`${text}\n`, 429, { 'Retry-After': `${retryAfterSeconds}`, [LIMIT_HEADER]: `${limit}` });
+      }
       const payload = new Uint8Array(await c.req.arrayBuffer());
       const outcome = await topics.publish(namespace, topic, { contentType, payload });
       published.inc({ provider: 'statestore', outcome: outcome === 'full' ? 'capped' : outcome });

@@ -2,6 +2,8 @@ import { ASYNC_QUEUE } from '@isomer/protocol/async-calls';
 import { describeError, type ServiceContext } from '@isomer/service';
 import { type Consumer, consume, type Queues } from '@isomer/statestore';
 import type { ProxyContext } from '../proxy/proxied-call.ts';
+import { DeliveryGate } from '../quotas/delivery-gate.ts';
+import type { Quotas } from '../quotas/quotas.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
 import type { RouterSettings } from '../settings.ts';
 import { Acceptor } from './acceptor.ts';
@@ -15,6 +17,7 @@ const HOUR_MS = 3_600_000;
 export interface AsyncCallsDeps extends ServiceContext {
   queues: Queues;
   functions: FunctionTable;
+  quotas: Quotas;
   calls: ProxyContext;
   settings: RouterSettings;
 }
@@ -29,6 +32,7 @@ export interface AsyncCalls {
 export function createAsyncCalls({
   queues,
   functions,
+  quotas,
   calls,
   settings,
   registry,
@@ -42,8 +46,10 @@ export function createAsyncCalls({
     resultBytes: settings.ASYNC_MAX_RESULTS_MIB * MIB,
   };
   const backlogs = new Backlogs(queues, limits, clock);
+  const gate = new DeliveryGate(quotas);
   const dispatcher = new Dispatcher({
     functions,
+    gate,
     backlogs,
     calls,
     metrics,
@@ -58,7 +64,7 @@ export function createAsyncCalls({
         queues,
         queue: ASYNC_QUEUE,
         concurrency: settings.ASYNC_CONCURRENCY,
-        capacityOf: (lane) => dispatcher.capacityOf(lane),
+        capacityOf: (lane) => Math.min(gate.capacityOf(lane), dispatcher.capacityOf(lane)),
         handle: (message, signal) => dispatcher.handle(message, signal),
         clock,
         onError: (error) => log.warn({ cause: describeError(error) }, 'asynchronous calls are held up'),

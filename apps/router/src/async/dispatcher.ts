@@ -3,6 +3,8 @@ import type { Clock } from '@isomer/service';
 import type { Lane, Leased, Settlement } from '@isomer/statestore';
 import type { CallContext } from '../proxy/call.ts';
 import { lineageHeaders } from '../proxy/plan.ts';
+import { type DeliveryGate, HELD } from '../quotas/delivery-gate.ts';
+import type { TenantGate } from '../quotas/tenant-gate.ts';
 import type { FunctionTable, Target } from '../routes/function-table.ts';
 import type { Backlogs } from './backlogs.ts';
 import { type Delivered, Delivery } from './delivery.ts';
@@ -19,6 +21,7 @@ const UNKNOWN_FUNCTION_MS = 10_000;
 
 export interface DispatcherDeps {
   functions: FunctionTable;
+  gate: DeliveryGate;
   backlogs: Backlogs;
   calls: CallContext;
   metrics: AsyncMetrics;
@@ -51,7 +54,8 @@ export class Dispatcher {
   }
 
   async handle(message: Leased & { body: Uint8Array }, signal: AbortSignal): Promise<Settlement> {
-    const { functions, metrics, clock, keepDeadLettersMs } = this.#deps;
+    const { functions, gate, metrics, clock, keepDeadLettersMs } = this.#deps;
+    if (gate.isPaused(message.namespace)) return HELD;
     const call = unpackCall(message.body);
     if (!call) {
       metrics.deaths.inc({ reason: 'undecodable_envelope' });
@@ -72,7 +76,10 @@ export class Dispatcher {
       return this.#end(message, call, unanswered(why, 404), DEATHS.refused);
     }
 
-    const delivered = await this.#deliver(target, message, call, signal);
+    const delivered = await gate.pass(message, signal, (tenant) =>
+      this.#deliver(target, message, call, signal, tenant),
+    );
+    if (delivered === 'held') return HELD;
     // Code that cannot load is the function's failure. A full queue or a missing executor is not.
     if (!delivered || (delivered.turnedAway && delivered.turnedAway.reason !== 'specialization_failed')) {
       return { action: 'release', delayMs: delivered ? TURNED_AWAY_MS : 0 };
@@ -85,7 +92,13 @@ export class Dispatcher {
   }
 
   /** If `signal` aborts, it rejects or, while no instance has the call, resolves to nothing. */
-  #deliver(target: Target, message: Leased, { head, body }: Packed<Envelope>, signal: AbortSignal) {
+  #deliver(
+    target: Target,
+    message: Leased,
+    { head, body }: Packed<Envelope>,
+    signal: AbortSignal,
+    tenant?: TenantGate,
+  ) {
     const headers =
       `${head.headers}${lineageHeaders(head.lineage)}X-Fission-Invocation-Id: ${message.id}\r\n` +
       `X-Fission-Invocation-Attempt: ${message.attempts}\r\nX-Fission-Invocation-Depth: ${head.depth}\r\n`;
@@ -94,6 +107,7 @@ export class Dispatcher {
     return new Promise<Delivered | undefined>((resolve, reject) => {
       const delivery = new Delivery(request, this.#deps.calls, resolve);
       signal.addEventListener('abort', () => (delivery.abandon() ? reject(signal.reason) : resolve(undefined)));
+      tenant?.hold(delivery);
       delivery.startWithStored(body);
     });
   }

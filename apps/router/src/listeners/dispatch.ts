@@ -2,11 +2,14 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { ANNOTATIONS } from '@isomer/api';
 import { INVOCATION_ID_HEADER, INVOKE_MODE_HEADER } from '@isomer/protocol/function-calls';
 import type { Acceptor } from '../async/acceptor.ts';
+import { CLIENT_DISCONNECT } from '../failures.ts';
 import type { RequestTarget } from '../proxy/paths.ts';
 import type { CallPlan } from '../proxy/plan.ts';
 import { ProxiedCall, type ProxyContext } from '../proxy/proxied-call.ts';
 import { type Refusal, replyRefusal, routerHeaders, send } from '../proxy/replies.ts';
 import type { ReadBody } from '../proxy/request-body.ts';
+import type { Quotas } from '../quotas/quotas.ts';
+import type { TenantGate } from '../quotas/tenant-gate.ts';
 import { CorsPolicy, isPreflight } from '../routes/cors.ts';
 import { isRestricted } from '../routes/restrictions.ts';
 import { refusalOf } from './admission.ts';
@@ -15,6 +18,7 @@ import type { FunctionUrl } from './function-url.ts';
 export interface ListenerContext extends ProxyContext {
   /** Undefined without a state store. */
   acceptor: Acceptor | undefined;
+  quotas: Quotas;
 }
 
 export const NO_STORE: Refusal = {
@@ -22,6 +26,8 @@ export const NO_STORE: Refusal = {
   reason: 'no_store',
   text: 'async invocation is not available without a state store: call the function synchronously',
 };
+
+const CALLER_LEFT: Refusal = { status: CLIENT_DISCONNECT, reason: 'client_disconnect', text: '' };
 
 /** For a call that names its function, on a listener that browsers have no business with. */
 export function directPlan(
@@ -80,6 +86,29 @@ async function answer(
   }
 }
 
+async function accept(
+  request: IncomingMessage,
+  plan: CallPlan,
+  { acceptor, quotas }: ListenerContext,
+  read: ReadBody | undefined,
+): Promise<Refusal | string> {
+  if (!acceptor) return NO_STORE;
+  const gate = quotas.gateOf(plan.target.resource.metadata.namespace);
+  if (gate) {
+    const refusal = await gate.intakeRefusal();
+    if (refusal) return gate.counted(refusal);
+    if (request.socket.destroyed) return CALLER_LEFT;
+  }
+  return acceptor.accept(request, plan, read);
+}
+
+function proxy(response: ServerResponse, plan: CallPlan, context: ListenerContext, read?: ReadBody, gate?: TenantGate) {
+  const call = new ProxiedCall(response, plan, context);
+  gate?.hold(call);
+  if (read) call.startWith(read.body);
+  else call.start();
+}
+
 /** Where every listener brings a request that has found its function: it is refused, queued or proxied. */
 export function dispatch(
   response: ServerResponse,
@@ -91,10 +120,15 @@ export function dispatch(
   const refusal = refusalOf(request, plan.path);
   if (refusal) return answer(response, plan, context, refusal);
   if (isAsync(request, plan)) {
-    const outcome = asyncRefusalOf(plan) ?? context.acceptor?.accept(request, plan, read) ?? NO_STORE;
-    return answer(response, plan, context, outcome);
+    return answer(response, plan, context, asyncRefusalOf(plan) ?? accept(request, plan, context, read));
   }
-  const call = new ProxiedCall(response, plan, context);
-  if (read) call.startWith(read.body);
-  else call.start();
+  const gate = context.quotas.gateOf(plan.target.resource.metadata.namespace);
+  if (!gate) return proxy(response, plan, context, read);
+  const proceed = (overQuota: Refusal | undefined) => {
+    if (overQuota) return answer(response, plan, context, gate.counted(overQuota));
+    // The caller may have left during a wait for Redis, and a call would never hear of that.
+    return request.socket.destroyed ? gate.leave() : proxy(response, plan, context, read, gate);
+  };
+  const entry = gate.enter();
+  return entry instanceof Promise ? entry.then(proceed) : proceed(entry);
 }

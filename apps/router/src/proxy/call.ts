@@ -42,6 +42,8 @@ export abstract class Call extends Waiter {
   /** The request line and the header lines that are the same for every instance. */
   readonly head: string;
   body: RequestBody;
+  /** Its tenant's, which hears when it ends. */
+  gate: { leave(call: Call): void } | undefined;
   readonly #context: CallContext;
   /** Taken at the start, so that a call which outlasts its route does not bring the route's series back. */
   readonly #series: CallSeries;
@@ -110,7 +112,7 @@ export abstract class Call extends Waiter {
     const { name, namespace } = this.target.resource.metadata;
     metrics.failures.inc({ component, reason });
     // Overload must not become a flood of log lines as well.
-    log[failure.status === 429 ? 'debug' : 'warn'](
+    log[failure.status === 429 || failure.status === 403 ? 'debug' : 'warn'](
       { function: `${namespace}/${name}`, callId: this.id, reason },
       message,
     );
@@ -134,6 +136,13 @@ export abstract class Call extends Waiter {
     return this.#attempt !== undefined;
   }
 
+  /** Ends it at once, wherever it is. It must not be waiting for a slot. */
+  cut(failure: Failure): void {
+    if (this.#finished) return;
+    this.#attempt?.abandon();
+    this.fail(failure);
+  }
+
   protected answered(status: number): void {
     this.#status = status;
     this.#headAt = performance.now();
@@ -142,6 +151,7 @@ export abstract class Call extends Waiter {
   #record(): void {
     const now = performance.now();
     this.#finished = true;
+    this.gate?.leave(this);
     this.#series.observe(this.method, this.#status, ((this.#headAt ?? now) - this.#startedAt) / 1000);
     this.onRecorded(this.#status, (now - this.#startedAt) / 1000);
   }

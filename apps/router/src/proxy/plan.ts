@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { API_KEY_NAME_HEADER } from '@isomer/protocol/api-keys';
 import { CALL_DEPTH_HEADER, CALLER_HEADER, PARENT_CALL_HEADER } from '@isomer/protocol/function-calls';
 import type { RequestSeries } from '@isomer/service';
 import type { CorsPolicy } from '../routes/cors.ts';
@@ -31,6 +32,8 @@ export interface CallPlan {
   isSigned: boolean;
   /** It came by the public listener. */
   isOutsider: boolean;
+  /** The name of the API key that it came with. */
+  apiKeyName?: string | undefined;
   lineage: Lineage | undefined;
   httpSeries: RequestSeries | undefined;
 }
@@ -48,6 +51,7 @@ export function requestHeaders(request: IncomingMessage, plan: CallPlan, proxies
     callerHeaders(request, { isTrustedProxy: proxies.trusts(request.socket), isSigned: plan.isSigned }) +
     proxies.forwardingHeaders(request) +
     parameterHeaders(plan.params) +
+    (plan.apiKeyName ? `${API_KEY_NAME_HEADER}: ${plan.apiKeyName}\r\n` : '') +
     `X-Fission-Full-Url: ${rawPath}${query}\r\n`
   );
 }

@@ -57,19 +57,27 @@ export interface Refusal {
   /** For programs. */
   reason: string;
   text: string;
+  /** Sent as JSON to every caller. */
+  isJson?: boolean;
+  /** The quota that it is over. */
+  limit?: string;
+  retryAfterSeconds?: number;
 }
+
+export const LIMIT_HEADER = 'X-Isomer-Limit';
 
 /** As text or, with `asJson`, in the form of a failure. */
 export function replyRefusal(response: ServerResponse, refusal: Refusal, asJson = false, more: string[] = []): void {
-  const { status, reason, text } = refusal;
-  const headers = status === 429 || status === 503 ? [...more, 'Retry-After', String(RETRY_AFTER_SECONDS)] : more;
-  if (!asJson) return replyText(response, status, text, headers);
+  const { status, reason, text, isJson, limit, retryAfterSeconds = RETRY_AFTER_SECONDS } = refusal;
+  const headers = status === 429 || status === 503 ? [...more, 'Retry-After', String(retryAfterSeconds)] : more;
+  if (!asJson && !isJson) return replyText(response, status, text, headers);
   const own = ['Content-Type', 'application/json', 'X-Fission-Component', 'router', ...headers];
+  if (limit) own.push(LIMIT_HEADER, limit);
   send(
     response,
     status,
     routerHeaders(response.req, own),
-    JSON.stringify({ component: 'router', reason, message: text }),
+    JSON.stringify({ component: 'router', reason, limit, message: text }),
   );
 }
 

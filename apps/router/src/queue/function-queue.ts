@@ -42,8 +42,10 @@ export class FunctionQueue {
     if (this.#closedWith) return waiter.onNoSlot(this.#closedWith);
 
     const { clock, room, maxWaitingPerFunction } = this.#context;
+    // A tenant may have no more places than it leaves free.
+    const isFull = room.free <= (waiter.share?.waiting ?? 0);
     // The first call of each function always gets in, so that floods on some cannot shut out the rest.
-    if (this.#line.length >= maxWaitingPerFunction || (room.free <= 0 && this.#line.length > 0)) {
+    if (this.#line.length >= maxWaitingPerFunction || (isFull && this.#line.length > 0)) {
       return waiter.onNoSlot(failures.capacityExceeded(`${this.#line.length} calls are already waiting.`));
     }
     waiter.waitingSince = clock.now();

@@ -7,6 +7,8 @@ export abstract class Waiter {
   waitingSince: number | undefined;
   /** Calls that agree in this prefer the same instance. */
   affinity: number | undefined;
+  /** Counts the waiting calls of its tenant, if that may have only a part of the room. */
+  share: { waiting: number } | undefined;
   ahead: Waiter | undefined;
   behind: Waiter | undefined;
 
@@ -54,6 +56,7 @@ export class WaitingLine {
     waiter.behind = undefined;
     this.length--;
     this.#room.free++;
+    if (waiter.share) waiter.share.waiting--;
   }
 
   #insert(waiter: Waiter, ahead: Waiter | undefined, behind: Waiter | undefined): void {
@@ -65,5 +68,6 @@ export class WaitingLine {
     else this.#last = waiter;
     this.length++;
     this.#room.free--;
+    if (waiter.share) waiter.share.waiting++;
   }
 }

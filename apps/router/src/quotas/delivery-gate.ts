@@ -1,0 +1,55 @@
+import type { Lane, Settlement } from '@isomer/statestore';
+import type { Delivered } from '../async/delivery.ts';
+import type { Quotas } from './quotas.ts';
+import type { TenantGate } from './tenant-gate.ts';
+
+/** Back to the store, with no attempt used. It is `capacityOf` that keeps it there for as long as need be. */
+export const HELD: Settlement = { action: 'release', delayMs: 250 };
+
+const keyOf = ({ namespace, lane }: Pick<Lane, 'namespace' | 'lane'>) => `${namespace}/${lane}`;
+
+/** Keeps asynchronous calls in the store while their namespace is paused or at a quota. */
+export class DeliveryGate {
+  readonly #quotas: Quotas;
+  /** Tenants' deliveries that are under way, by lane. */
+  readonly #inHand = new Map<string, number>();
+
+  constructor(quotas: Quotas) {
+    this.#quotas = quotas;
+  }
+
+  isPaused(namespace: string): boolean {
+    return this.#quotas.isPaused(namespace);
+  }
+
+  capacityOf(lane: Lane): number {
+    if (this.isPaused(lane.namespace)) return 0;
+    const gate = this.#quotas.gateOf(lane.namespace);
+    return gate ? (this.#inHand.get(keyOf(lane)) ?? 0) + gate.room() : Number.POSITIVE_INFINITY;
+  }
+
+  /** `deliver` must have the gate hold its call, if it is given one. */
+  async pass(
+    lane: Pick<Lane, 'namespace' | 'lane'>,
+    signal: AbortSignal,
+    deliver: (gate: TenantGate | undefined) => Promise<Delivered | undefined>,
+  ): Promise<Delivered | undefined | 'held'> {
+    const gate = this.#quotas.gateOf(lane.namespace);
+    if (gate) this.#count(keyOf(lane), 1);
+    try {
+      if (gate && (await gate.enter())) return 'held';
+      if (signal.aborted) return void gate?.leave();
+      const delivered = await deliver(gate);
+      // It was cut, or lost its function or its instance, through no fault of its own.
+      return delivered?.head.statusCode === 0 && this.isPaused(lane.namespace) ? 'held' : delivered;
+    } finally {
+      if (gate) this.#count(keyOf(lane), -1);
+    }
+  }
+
+  #count(key: string, change: number): void {
+    const count = (this.#inHand.get(key) ?? 0) + change;
+    if (count > 0) this.#inHand.set(key, count);
+    else this.#inHand.delete(key);
+  }
+}
