@@ -5,6 +5,7 @@ import { deleteRows } from './sql/delete-rows.ts';
 import type { Engine } from './sql/engine.ts';
 import { SqlKeyValues } from './sql/key-values.ts';
 import { SqlEventLog } from './sql/log.ts';
+import { SqlNamespaces } from './sql/namespaces.ts';
 import { postgresEngine } from './sql/postgres.ts';
 import { SqlQueues } from './sql/queues.ts';
 import { IN_MEMORY, sqliteEngine } from './sql/sqlite.ts';
@@ -65,6 +66,7 @@ export function openStore(options: StoreOptions): Store {
     kv: new SqlKeyValues(database),
     queues: new SqlQueues(database),
     log: new SqlEventLog(database),
+    namespaces: new SqlNamespaces(database),
     ready: () => database.operate(async (db) => void (await sql`select 1`.execute(db))),
     sweep: () => sweep(database),
     close,

@@ -1,5 +1,6 @@
 import type { KeyValues } from './key-values.ts';
 import type { EventLog } from './log.ts';
+import type { Namespaces } from './namespaces.ts';
 import type { Queues } from './queues.ts';
 
 /**
@@ -11,6 +12,7 @@ export interface Store extends AsyncDisposable {
   readonly kv: KeyValues;
   readonly queues: Queues;
   readonly log: EventLog;
+  readonly namespaces: Namespaces;
   /** Resolves if the database answers and has its tables. Nothing needs to wait for it. */
   ready(): Promise<void>;
   /** Removes expired keys, results and dead letters, which no read shows anyway. Resolves to their number. */

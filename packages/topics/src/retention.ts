@@ -18,9 +18,11 @@ export interface Trimmed {
   size: number;
 }
 
-export async function* allTopics(log: EventLog): AsyncGenerator<TopicId & StreamInfo> {
+/** Those of one namespace, or of all. */
+export async function* allTopics(log: EventLog, namespace?: string): AsyncGenerator<TopicId & StreamInfo> {
+  const prefix = namespace === undefined ? STREAM_PREFIX : streamOf({ namespace, topic: '' });
   for (let after: string | undefined; ; ) {
-    const page = await log.streams({ prefix: STREAM_PREFIX, after });
+    const page = await log.streams({ prefix, after });
     for (const info of page) yield { ...topicOf(info.stream), ...info };
     if (page.length < LIMITS.pageSize) return;
     after = page.at(-1)?.stream;

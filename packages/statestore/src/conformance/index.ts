@@ -3,6 +3,7 @@ import { deadLetterCases } from './dead-letters.ts';
 import { keyValueCases } from './key-values.ts';
 import { leaseCases } from './leases.ts';
 import { logCases } from './log.ts';
+import { namespaceCases } from './namespaces.ts';
 import { queueCases } from './queues.ts';
 import { storeCases } from './store.ts';
 import { VirtualClock } from './support.ts';
@@ -20,6 +21,7 @@ const GROUPS = {
   queues: queueCases,
   leases: leaseCases,
   'dead letters': deadLetterCases,
+  namespaces: namespaceCases,
   store: storeCases,
 };
 
