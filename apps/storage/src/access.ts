@@ -2,12 +2,14 @@ import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import { isDnsLabel } from '@isomer/api';
 import type { Authorize } from '@isomer/controller';
-import { createNodeVerifier, keysFromMasters, type Masters } from '@isomer/hmac-auth';
+import { createNodeVerifier, type Masters, NAMESPACE_HEADER } from '@isomer/hmac-auth';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { type Clock, type Logger, PlatformError } from '@isomer/service';
 import type { ListedArchive } from './backends/backend.ts';
-import { badRequest, busy, tooLarge } from './failures.ts';
+import { badRequest, busy, notServed, tooLarge } from './failures.ts';
 import { SHARED } from './ids.ts';
+import { SpoolShares } from './spool-shares.ts';
+import { keysFor, type Tenants } from './tenants.ts';
 
 /** What a user must be allowed to do with Packages in the namespace. */
 export type Verb = 'create' | 'get' | 'list' | 'delete';
@@ -15,6 +17,8 @@ export type Verb = 'create' | 'get' | 'list' | 'delete';
 export interface Caller {
   /** Undefined for a holder of the service key who named none, and so may touch every archive. */
   namespace: string | undefined;
+  /** It holds the service-wide key, or authentication is off. */
+  isService: boolean;
   /** Read this instead of the request, which checking a signature uses up. */
   body(): Readable;
   release(): Promise<void>;
@@ -26,6 +30,7 @@ export interface AccessOptions {
   /** Undefined lets everybody in. */
   masters: Masters | undefined;
   authorize: Authorize;
+  tenants: Tenants;
   maxArchiveBytes: number;
   spoolDirectory: string;
   clock: Clock;
@@ -46,8 +51,8 @@ export function mayRead(caller: Reach, archive: ListedArchive): boolean {
   return owns(caller, archive) || archive.owner === SHARED;
 }
 
-function unsigned(request: IncomingMessage, namespace: string | undefined): Caller {
-  return { namespace, body: () => request, release: async () => {} };
+function unsigned(request: IncomingMessage, namespace: string | undefined, isService: boolean): Caller {
+  return { namespace, isService, body: () => request, release: async () => {} };
 }
 
 async function checkToken(authorize: Authorize, token: string, namespace: string | undefined, verb: Verb) {
@@ -66,15 +71,17 @@ async function checkToken(authorize: Authorize, token: string, namespace: string
   }
 }
 
-function signatureChecker(masters: Masters, { maxArchiveBytes, spoolDirectory, clock, log }: AccessOptions) {
+function signatureChecker(masters: Masters, { tenants, maxArchiveBytes, spoolDirectory, clock, log }: AccessOptions) {
   const verify = createNodeVerifier({
-    keys: keysFromMasters(masters, 'storagesvc', { namespaced: true }),
+    keys: keysFor(masters, tenants),
     maxBodyBytes: maxArchiveBytes + FORM_BYTES,
     spoolDirectory,
     now: () => clock.now(),
   });
+  const shares = tenants.areEnabled ? new SpoolShares(maxArchiveBytes + FORM_BYTES) : undefined;
   return async (request: IncomingMessage, named: string | undefined): Promise<Caller> => {
-    const result = await verify(request);
+    const generation = tenants.keyGenerationOf(String(request.headers[NAMESPACE_HEADER]));
+    const result = await (shares ? shares.within(request, () => verify(request)) : verify(request));
     if (!result.ok) {
       log.debug({ reason: result.reason }, 'refused a request');
       if (result.status === 413) throw tooLarge(maxArchiveBytes);
@@ -82,8 +89,16 @@ function signatureChecker(masters: Masters, { maxArchiveBytes, spoolDirectory, c
       const hint = `Sign it with the key for "storagesvc", or send a Kubernetes token in ${USER_TOKEN_HEADER}.`;
       throw new PlatformError('UNAUTHORIZED', 'The request has no valid signature.', { hint });
     }
-    const { namespace = named, body } = result;
-    if (!named || named === namespace) return { namespace, body: () => body.stream(), release: () => body.dispose() };
+    const { namespace: signer, body } = result;
+    // The key was chosen before the body came, which may have taken longer than its tenant lasted.
+    if (signer && (!tenants.serves(signer) || tenants.keyGenerationOf(signer) !== generation)) {
+      await body.dispose();
+      throw notServed(signer);
+    }
+    const namespace = signer ?? named;
+    if (!named || named === namespace) {
+      return { namespace, isService: !signer, body: () => body.stream(), release: () => body.dispose() };
+    }
     await body.dispose();
     throw new PlatformError('FORBIDDEN', `The key of namespace "${namespace}" cannot act for "${named}".`);
   };
@@ -95,10 +110,10 @@ export function createIdentify(options: AccessOptions): Identify {
   return async (request, namespace, verb) => {
     if (namespace !== undefined && !isDnsLabel(namespace))
       throw badRequest('"namespace" is not a valid namespace name.');
-    if (!checkSignature) return unsigned(request, namespace);
+    if (!checkSignature) return unsigned(request, namespace, true);
     const token = request.headers[USER_TOKEN_HEADER];
     if (token === undefined) return checkSignature(request, namespace);
     await checkToken(options.authorize, String(token), namespace, verb);
-    return unsigned(request, namespace);
+    return unsigned(request, namespace, false);
   };
 }

@@ -7,20 +7,24 @@ import {
   FILE_SIZE_HEADER,
   IMPORT_PATH,
   importBody,
+  NAMESPACE_PATH,
+  type NamespaceArchives,
   SHA256_HEADER,
   type StoredArchive,
 } from '@isomer/protocol/storage';
-import { describeError, type HttpMetrics, type Logger } from '@isomer/service';
+import { describeError, type HttpMetrics, type Logger, PlatformError } from '@isomer/service';
 import { type Context, Hono } from 'hono';
 import { type Caller, type Identify, mayRead, owns, type Verb } from './access.ts';
 import type { Store } from './backends/store.ts';
 import { bounded } from './bounded.ts';
 import { answerFor, badRequest } from './failures.ts';
 import type { Importer } from './imports/importer.ts';
+import type { Intake } from './intake.ts';
 import { storeUpload } from './upload.ts';
 
 export interface ApiOptions {
   store: Store;
+  intake: Intake;
   importer: Importer;
   identify: Identify;
   /** Told of each archive that is read or imported. */
@@ -34,6 +38,11 @@ type Env = { Bindings: HttpBindings };
 type Handler = (c: Context<Env>, caller: Caller, options: ApiOptions) => Promise<Response>;
 
 const MAX_IMPORT_BODY_BYTES = 128 * 1024;
+/** By status. A quota frees only when somebody acts. */
+const REFUSAL_HEADERS: Record<number, Record<string, string>> = {
+  429: { 'retry-after': '30', 'x-isomer-limit': 'storedBytes' },
+  503: { 'retry-after': '1' },
+};
 
 const summary = ({ id, sha256, size }: StoredArchive) => ({ id, sha256, size });
 
@@ -54,8 +63,8 @@ function headersOf({ size, sha256 }: StoredArchive): Record<string, string> {
   };
 }
 
-const upload: Handler = async (c, caller, { store, maxArchiveBytes }) =>
-  c.json(summary(await storeUpload(store.backend, caller, c.env.incoming.headers, maxArchiveBytes)));
+const upload: Handler = async (c, caller, { intake, maxArchiveBytes }) =>
+  c.json(summary(await storeUpload(intake, caller, c.env.incoming.headers, maxArchiveBytes)));
 
 const list: Handler = async (c, caller, { store }) =>
   c.json((await store.archives.list(caller.namespace)).map(({ id }) => id).sort());
@@ -106,6 +115,27 @@ const importUrl: Handler = async (c, caller, { importer, onUse }) => {
   return c.json(summary(record));
 };
 
+function wholeNamespace({ isService, namespace }: Caller): string {
+  if (!isService) {
+    throw new PlatformError('FORBIDDEN', 'Only the platform may count or purge a namespace.', {
+      hint: 'Use "isomer tenant status" or "isomer tenant purge".',
+    });
+  }
+  if (!namespace) throw badRequest('Name the namespace in the query parameter "namespace".');
+  return namespace;
+}
+
+const usage: Handler = async (c, caller, { store }) => {
+  const archives = (await store.archives.list(wholeNamespace(caller))).map(({ id, size }) => ({ id, size }));
+  return c.json({ bytes: archives.reduce((sum, { size }) => sum + size, 0), archives } satisfies NamespaceArchives);
+};
+
+const purge: Handler = async (c, caller, { intake, log }) => {
+  const purged = await intake.purge(wholeNamespace(caller));
+  if (purged.archives > 0) log.info({ namespace: caller.namespace, ...purged }, "purged a namespace's archives");
+  return c.json(purged);
+};
+
 export function createStorageApi(options: ApiOptions): Hono<Env> {
   async function handle(c: Context<Env>, verb: Verb, handler: Handler): Promise<Response> {
     try {
@@ -114,7 +144,7 @@ export function createStorageApi(options: ApiOptions): Hono<Env> {
     } catch (error) {
       const { status, body } = answerFor(error);
       if (status === 500 || status === 507) options.log.error({ reason: describeError(error) }, 'a request failed');
-      return c.json(body, status, status === 503 ? { 'retry-after': '1' } : {});
+      return c.json(body, status, REFUSAL_HEADERS[status] ?? {});
     }
   }
 
@@ -124,6 +154,8 @@ export function createStorageApi(options: ApiOptions): Hono<Env> {
   app.post(ARCHIVE_PATH, (c) => handle(c, 'create', upload));
   app.post(IMPORT_PATH, (c) => handle(c, 'create', importUrl));
   app.delete(ARCHIVE_PATH, (c) => handle(c, 'delete', remove));
+  app.get(NAMESPACE_PATH, (c) => handle(c, 'list', usage));
+  app.delete(NAMESPACE_PATH, (c) => handle(c, 'delete', purge));
   // Hono sends HEAD here too.
   app.get(ARCHIVE_PATH, (c) => {
     if (c.req.method === 'HEAD') return handle(c, 'get', describe);

@@ -6,10 +6,12 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
   UNAUTHORIZED: 401,
   FORBIDDEN: 403,
   ADDRESS_FORBIDDEN: 403,
+  NAMESPACE_NOT_SERVED: 403,
   ARCHIVE_NOT_FOUND: 404,
   ARCHIVE_TOO_LARGE: 413,
   CHECKSUM_MISMATCH: 422,
   IMAGE_UNUSABLE: 422,
+  QUOTA_EXCEEDED: 429,
   FETCH_FAILED: 502,
   STORAGE_BUSY: 503,
   STORAGE_FULL: 507,
@@ -27,6 +29,19 @@ export function tooLarge(maxBytes: number): PlatformError {
 
 export function busy(message: string, cause?: unknown): PlatformError {
   return new PlatformError('STORAGE_BUSY', message, { hint: 'Try again shortly.', cause });
+}
+
+export function notServed(namespace: string): PlatformError {
+  return new PlatformError('NAMESPACE_NOT_SERVED', `The platform does not serve namespace "${namespace}".`, {
+    hint: 'Choose another, or ask an administrator to run "isomer tenant enable" for it.',
+  });
+}
+
+export function overQuota(namespace: string, quota: number): PlatformError {
+  const message = `Namespace "${namespace}" has no room for this archive: its quota storedBytes is ${quota} bytes.`;
+  return new PlatformError('QUOTA_EXCEEDED', message, {
+    hint: "Delete archives, state or dead letters that you do not need, or have the tenant's quotas.storedBytes raised.",
+  });
 }
 
 export function isDiskFull(error: unknown): boolean {

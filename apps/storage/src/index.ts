@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { hostname, networkInterfaces } from 'node:os';
 import { packages } from '@isomer/api';
-import { createAuthorizer, type KubeClient } from '@isomer/controller';
+import { createAuthorizer, type KubeClient, Tenancy } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import { HttpMetrics, listen, type RunningService, requestListenerFor, type ServiceContext } from '@isomer/service';
 import { createIdentify } from './access.ts';
@@ -12,8 +12,10 @@ import { ImagePuller } from './images/puller.ts';
 import type { AddressPolicy } from './imports/addresses.ts';
 import { Importer } from './imports/importer.ts';
 import { clusterEndpoints, endpointsAt } from './imports/platform-endpoints.ts';
+import { Intake } from './intake.ts';
 import { Pruner } from './pruner.ts';
 import type { StorageSettings } from './settings.ts';
+import { tenantsOf } from './tenants.ts';
 import { reportUsage } from './usage.ts';
 
 export { type StorageSettings, storageSettings } from './settings.ts';
@@ -60,9 +62,13 @@ export async function start(dependencies: StorageDependencies): Promise<RunningS
   const scratch = await Scratch.open(settings.STORAGE_DIRECTORY, dependencies.replica ?? hostname());
   const store = await openStore(settings, scratch, clock);
   reportUsage(store.archives, dependencies);
+  const tenancy = new Tenancy({ client, settings, log, clock });
+  const tenants = tenantsOf(tenancy, settings);
+  const intake = new Intake(store, tenants);
   const insecureRegistries = settings.FETCHER_ALLOW_INSECURE_REGISTRIES;
   const importer: Importer = new Importer({
     store,
+    intake,
     images: new ImagePuller({ scratch, maxBytes: maxArchiveBytes, insecureRegistries }),
     addressPolicy: (signal) => addressPolicy(dependencies, listener.url, signal),
     clock,
@@ -73,6 +79,7 @@ export async function start(dependencies: StorageDependencies): Promise<RunningS
   const pruner = new Pruner({
     backend: store.backend,
     idInUrl: store.idInUrl,
+    tenants,
     listPackages: (signal) => client.list(packages, { signal }),
     intervalMs: settings.PRUNE_INTERVAL * MINUTE_MS,
     graceMs: settings.PRUNE_GRACE_MINUTES * MINUTE_MS,
@@ -80,21 +87,27 @@ export async function start(dependencies: StorageDependencies): Promise<RunningS
     log,
   });
   const authorize = createAuthorizer(client, { clock });
+  const spoolDirectory = scratch.directory;
   const api = createStorageApi({
     store,
+    intake,
     importer,
-    identify: createIdentify({ masters, authorize, maxArchiveBytes, spoolDirectory: scratch.directory, clock, log }),
+    identify: createIdentify({ masters, authorize, tenants, maxArchiveBytes, spoolDirectory, clock, log }),
     onUse: (id) => pruner.spare(id),
     maxArchiveBytes,
     metrics: new HttpMetrics(registry, 'storage'),
     log,
   });
   const server = createServer({ requestTimeout: UPLOAD_TIMEOUT_MS }, requestListenerFor(api));
-  const listener = await listen(server, { host: settings.STORAGE_HOST, port: settings.STORAGE_PORT });
+  const stopping = new AbortController();
+  await tenancy.start(stopping.signal);
+  const listener = await listen(server, { host: settings.STORAGE_HOST, port: settings.STORAGE_PORT }).catch((error) => {
+    stopping.abort();
+    throw error;
+  });
   log.debug({ url: listener.url }, 'listening');
 
   const stopTending = scratch.keepTended(clock, log);
-  const stopping = new AbortController();
   const pruning = settings.PRUNE_ENABLED ? pruner.run(stopping.signal) : undefined;
   return {
     url: listener.url,

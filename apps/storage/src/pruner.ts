@@ -3,7 +3,8 @@ import { type ImportRequest, refreshKeyOf } from '@isomer/protocol/storage';
 import { type Clock, describeError, type Logger } from '@isomer/service';
 import type { Backend, ListedArchive } from './backends/backend.ts';
 import type { Store } from './backends/store.ts';
-import { familyOf, importFamily, importId } from './ids.ts';
+import { familyOf, importFamily, importId, ownerOf, SHARED } from './ids.ts';
+import type { Tenants } from './tenants.ts';
 
 /** An archive's use is written to the backend at most this often. */
 const MARK_EVERY_MS = 60_000;
@@ -24,6 +25,7 @@ export function unnamedArchives(
   archives: readonly ListedArchive[],
   packages: readonly Stored<Package>[],
   idInUrl: Store['idInUrl'],
+  tenants?: Tenants,
 ): ListedArchive[] {
   const stored = new Set(archives.map(({ id }) => id));
   const named = new Set<string | null | undefined>();
@@ -31,14 +33,22 @@ export function unnamedArchives(
     const imported = importId(request);
     named.add(stored.has(imported) ? imported : importFamily(request));
     if (!('url' in request)) continue;
-    named.add(URL.parse(request.url)?.searchParams.get('id')).add(idInUrl(request.url));
+    for (const id of [URL.parse(request.url)?.searchParams.get('id'), idInUrl(request.url)]) {
+      // Or one tenant could keep another's archives, and so its quota, from being freed.
+      if (!tenants?.areEnabled || [request.namespace, SHARED].includes(ownerOf(id ?? ''))) named.add(id);
+    }
   }
-  return archives.filter(({ id }) => !named.has(id) && !named.has(familyOf(id)));
+  // While a namespace's functions are stopped, no executor asks for the older imports that they fall back on.
+  const isStopped = (namespace: string) =>
+    tenants && (!tenants.serves(namespace) || tenants.tenantOf(namespace)?.isSuspended);
+  const spared = new Set(packages.map(({ metadata }) => metadata.namespace).filter(isStopped));
+  return archives.filter(({ id, owner }) => !spared.has(owner) && !named.has(id) && !named.has(familyOf(id)));
 }
 
 export interface PrunerOptions {
   backend: Backend;
   idInUrl: Store['idInUrl'];
+  tenants: Tenants;
   listPackages(signal: AbortSignal): Promise<Stored<Package>[]>;
   intervalMs: number;
   graceMs: number;
@@ -95,7 +105,7 @@ export class Pruner {
     // Archives first: one that is stored after the Packages were read must not be judged by them.
     const usedSince = clock.now() - intervalMs - MARK_EVERY_MS;
     const archives = await backend.list();
-    const unnamed = unnamedArchives(archives, await listPackages(signal), idInUrl);
+    const unnamed = unnamedArchives(archives, await listPackages(signal), idInUrl, this.#options.tenants);
     for (const { id, storedAt, size } of unnamed) {
       if (!this.#suspects.has(id) || clock.now() - storedAt < graceMs) continue;
       signal.throwIfAborted();

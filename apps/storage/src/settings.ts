@@ -1,3 +1,4 @@
+import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
 import { z } from 'zod';
 import { isRule } from './imports/addresses.ts';
@@ -7,6 +8,7 @@ const addressRules = setting
   .refine((rules) => rules.every(isRule), 'expected addresses, CIDR ranges, host names or *.suffix, without ports');
 
 export const storageSettings = z.object({
+  ...namespaceSettings.shape,
   STORAGE_HOST: setting.text('0.0.0.0'),
   STORAGE_PORT: setting.port(8000),
   /** For transfers in hand. With the delay before it, this fits in the 30 s that a pod gets by default. */

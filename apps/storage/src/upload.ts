@@ -4,10 +4,11 @@ import { FILE_SIZE_HEADER, UPLOAD_FIELD } from '@isomer/protocol/storage';
 import { describeError } from '@isomer/service';
 import busboy, { type Busboy } from 'busboy';
 import type { Caller } from './access.ts';
-import type { ArchiveRecord, Backend } from './backends/backend.ts';
+import type { ArchiveRecord } from './backends/backend.ts';
 import { bounded } from './bounded.ts';
 import { badRequest, tooLarge } from './failures.ts';
 import { newUploadId } from './ids.ts';
+import type { Intake } from './intake.ts';
 
 function badForm(cause: unknown) {
   return badRequest(`Send a multipart form with a file in "${UPLOAD_FIELD}" (${describeError(cause)}).`);
@@ -52,7 +53,7 @@ async function* uploadedFile(form: Busboy, body: Readable): AsyncGenerator<Uint8
 
 /** Streams the file in a multipart form into the backend. */
 export function storeUpload(
-  backend: Backend,
+  intake: Intake,
   caller: Caller,
   headers: IncomingHttpHeaders,
   maxBytes: number,
@@ -60,7 +61,8 @@ export function storeUpload(
   const declared = declaredSize(headers, maxBytes);
   const wrongSize = () => badRequest(`The file does not have the ${declared} bytes that X-File-Size says.`);
   const content = bounded(uploadedFile(openForm(headers), caller.body()), declared, wrongSize);
-  return backend.put(newUploadId(caller.namespace), content, ({ size }) => {
+  const accept = ({ size }: { size: number }) => {
     if (size !== declared) throw wrongSize();
-  });
+  };
+  return intake.put(newUploadId(caller.namespace), content, accept, declared);
 }

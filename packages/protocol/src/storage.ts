@@ -7,11 +7,18 @@ import { z } from 'zod';
 
 export const ARCHIVE_PATH = '/v1/archive';
 export const IMPORT_PATH = '/v1/archive/import';
+/** For the service-wide key only: GET is a `NamespaceArchives`, and DELETE purges them. */
+export const NAMESPACE_PATH = '/v1/namespace';
 export const UPLOAD_FIELD = 'uploadfile';
 export const FILE_SIZE_HEADER = 'x-file-size';
 export const SHA256_HEADER = 'x-isomer-sha256';
 
 const storedArchive = z.object({ id: z.string(), sha256: z.string(), size: z.number() });
+const namespaceArchives = z.object({
+  bytes: z.number(),
+  archives: z.array(z.object({ id: z.string(), size: z.number() })),
+});
+const purged = z.object({ archives: z.number(), bytes: z.number() });
 const failure = z.object({ code: z.string(), message: z.string(), hint: z.string().optional() });
 
 export const MAX_LOGINS = 8;
@@ -32,6 +39,8 @@ const imageImport = z.object({ oci: imageSource, refreshKey });
 export const importBody = z.union([urlImport, imageImport]);
 
 export type StoredArchive = z.output<typeof storedArchive>;
+export type NamespaceArchives = z.output<typeof namespaceArchives>;
+export type Purged = z.output<typeof purged>;
 export type RegistryLogin = z.output<typeof registryLogin>;
 export type ImageSource = z.output<typeof imageSource>;
 export type UrlImport = z.output<typeof urlImport> & { namespace: string };
@@ -52,6 +61,10 @@ export interface StorageClient {
   importImage(request: ImageImport, signal?: AbortSignal): Promise<StoredArchive>;
   list(namespace: string): Promise<string[]>;
   remove(id: string, namespace: string): Promise<void>;
+  /** Uploads and imports, whether or not the namespace is served. Needs the service-wide key. */
+  usage(namespace: string, signal?: AbortSignal): Promise<NamespaceArchives>;
+  /** Removes all that `usage` lists, and resolves to how much that was. Needs the service-wide key. */
+  purge(namespace: string, signal?: AbortSignal): Promise<Purged>;
 }
 
 /** What a Package stores. It names the archive and is never dialled, so it holds whatever port storage has. */
@@ -230,6 +243,10 @@ export function createStorageClient({ url, fetch }: { url: string; fetch: typeof
     },
 
     list: (namespace) => ask(z.array(z.string()), ARCHIVE_PATH, namespace),
+
+    usage: (namespace, signal) => ask(namespaceArchives, NAMESPACE_PATH, namespace, { signal: signal ?? null }),
+
+    purge: (namespace, signal) => ask(purged, NAMESPACE_PATH, namespace, { method: 'DELETE', signal: signal ?? null }),
 
     async remove(id, namespace) {
       await (await touch('DELETE', id, namespace)).body?.cancel();

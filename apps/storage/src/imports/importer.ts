@@ -8,12 +8,14 @@ import { bounded } from '../bounded.ts';
 import { busy, isDiskFull, tooLarge } from '../failures.ts';
 import { importId, pinOf } from '../ids.ts';
 import type { ImagePuller } from '../images/puller.ts';
+import type { Intake } from '../intake.ts';
 import type { AddressPolicy } from './addresses.ts';
 import { guardedAgent } from './guard.ts';
 import { type Connection, displayUrl, download } from './origin.ts';
 
 export interface ImporterOptions {
   store: Store;
+  intake: Intake;
   images: ImagePuller;
   /** Asked for each download, as the platform's pods come and go. */
   addressPolicy(signal: AbortSignal): Promise<AddressPolicy>;
@@ -87,7 +89,7 @@ export class Importer {
   }
 
   async #download(id: string, request: ImportRequest): Promise<ArchiveRecord> {
-    const { store, clock, maxBytes, timeoutSeconds } = this.#options;
+    const { intake, clock, maxBytes, timeoutSeconds } = this.#options;
     this.#checkRoom(request.namespace);
     const deadline = new AbortController();
     const cancelDeadline = clock.after(timeoutSeconds * 1000, () => {
@@ -97,7 +99,7 @@ export class Importer {
     try {
       const source = this.#fetch(request, AbortSignal.any([deadline.signal, this.#stopping.signal]));
       const content = bounded(source, maxBytes, () => tooLarge(maxBytes));
-      return await store.backend.put(id, content, ({ sha256 }) => {
+      return await intake.put(id, content, ({ sha256 }) => {
         if ('url' in request) verifyChecksum(displayUrl(request.url), sha256, request.sha256);
       });
     } finally {
