@@ -285,6 +285,18 @@ importers:
         specifier: ^7.1.2
         version: 7.1.2
 
+  apps/access:
+    dependencies:
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   apps/cli:
     devDependencies:
       '@isomer/api':
@@ -449,12 +461,19 @@ importers:
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../../packages/k8s-conditions
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
 
   apps/router:
     dependencies:
@@ -717,6 +736,9 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
+      '@isomer/retry-transport':
+        specifier: workspace:*
+        version: link:../../packages/retry-transport
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service

@@ -22,6 +22,7 @@ import {
 } from '@isomer/service';
 import { start as startState } from '@isomer/state';
 import { start as startStorage } from '@isomer/storage';
+import { start as startTenantController } from '@isomer/tenant-controller';
 import { claimDataDirectory, loadMaster, readIfPresent, writePrivately } from './data-directory.ts';
 import { type PlatformRecord, recordPath } from './record.ts';
 import { parseStandaloneSettings, type StandaloneSettings } from './settings.ts';
@@ -59,7 +60,7 @@ async function startApi(dataDirectory: string, log: Logger): ReturnType<typeof s
 async function publishEndpoints(client: KubeClient, endpoints: PlatformEndpoints): Promise<void> {
   const metadata = { namespace: PLATFORM_NAMESPACE, name: ENDPOINTS_CONFIG_MAP };
   const data = { ...endpoints };
-  if (await client.get(configMaps, metadata)) await client.patch(configMaps, metadata, { data });
+  if (await client.get(configMaps, metadata)) await client.replace(configMaps, { metadata, data });
   else await client.create(configMaps, { metadata, data });
 }
 
@@ -105,10 +106,23 @@ async function startServices(
   announce({ stateUrl: state.url, invokeUrl: router.functionsUrl });
   const triggerSettings = { ...settings, ROUTER_INTERNAL_URL: router.internalUrl };
   stopLater(await startMqTrigger({ ...contextOf('mq-trigger'), ...shared, settings: triggerSettings }));
+  const tenantSettings = { ...settings, POD_NAMESPACE: PLATFORM_NAMESPACE };
+  const tenants =
+    settings.FISSION_TENANCY_MODE === 'static'
+      ? undefined
+      : stopLater(
+          await startTenantController({
+            ...contextOf('tenant-controller'),
+            ...shared,
+            settings: tenantSettings,
+            storage,
+          }),
+        );
   const health = createHealthApi({ registry, ready: () => true });
   const metrics = await serve(health, { host: settings.METRICS_HOST, port: settings.METRICS_PORT });
   started.defer(() => metrics.close());
   ownUrls.push(executor.url, router.url, router.internalUrl, router.functionsUrl, state.url, metrics.url);
+  if (tenants) ownUrls.push(tenants.url);
 
   const endpoints = {
     routerUrl: router.url,
@@ -116,6 +130,7 @@ async function startServices(
     executorUrl: executor.url,
     storageUrl: storageService.url,
     stateUrl: state.url,
+    ...(tenants && { tenantsUrl: tenants.url }),
   };
   await publishEndpoints(client, endpoints);
   return {

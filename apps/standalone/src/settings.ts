@@ -6,6 +6,7 @@ import { routerSettings } from '@isomer/router';
 import { parseSettings, setting, type Variables } from '@isomer/service';
 import { stateSettings } from '@isomer/state';
 import { storageSettings } from '@isomer/storage';
+import { tenantControllerSettings } from '@isomer/tenant-controller';
 import { z } from 'zod';
 
 const LOOPBACK = '127.0.0.1';
@@ -22,6 +23,10 @@ const STANDALONE_DEFAULTS = {
   STATE_PORT: '0',
   STATE_DRAIN_SECONDS: '2',
   MQ_DRAIN_SECONDS: '5',
+  FISSION_TENANCY_MODE: 'cluster',
+  TENANTS_HOST: LOOPBACK,
+  TENANTS_PORT: '0',
+  TENANT_LEAVE_SECONDS: '30',
   STORAGE_HOST: LOOPBACK,
   STORAGE_PORT: '0',
   STORAGE_DRAIN_SECONDS: '5',
@@ -38,7 +43,8 @@ const allSettings = ownSettings
   .and(storageSettings)
   .and(storeSettings)
   .and(stateSettings)
-  .and(mqTriggerSettings);
+  .and(mqTriggerSettings)
+  .and(tenantControllerSettings);
 const SERVICE_URLS = { EXECUTOR_URL: '', STORAGE_URL: '', STATE_URL: '', INVOKE_URL: '', ROUTER_INTERNAL_URL: '' };
 
 export type StandaloneSettings = z.output<typeof allSettings>;

@@ -26,7 +26,15 @@ export const purgePath = (namespace: string) => `/v1/namespaces/${encodeURICompo
 
 /** Bytes are in base64, and times are RFC 3339. */
 export type ExportRecord =
-  | { type: 'state'; owner: string; keyspace: string; key: string; version: number; value: string }
+  | {
+      type: 'state';
+      owner: string;
+      keyspace: string;
+      key: string;
+      version: number;
+      value: string;
+      expiresAt?: string | undefined;
+    }
   | { type: 'event'; stream: string; seq: number; at: string; contentType: string; payload: string }
   | {
       type: 'message';

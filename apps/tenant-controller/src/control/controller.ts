@@ -1,0 +1,91 @@
+import { configMaps, namespaces, type Stored, type Tenant, tenants } from '@isomer/api';
+import { type KubeClient, type Reconcile, WatchCache, WorkQueue } from '@isomer/controller';
+import { findCondition } from '@isomer/k8s-conditions';
+import { aborted, type ServiceContext } from '@isomer/service';
+import { Literals } from '../data/literals.ts';
+import { countBytes, type Stores } from '../data/stored.ts';
+import { Ledger, RECORD_LABEL } from '../ledger.ts';
+import type { TenantControllerSettings } from '../settings.ts';
+import type { Site } from '../site.ts';
+import { Claims } from './claims.ts';
+import { KeptObjects, keptKinds } from './objects.ts';
+import { reconcile } from './reconciler.ts';
+import { isAdmitted, READY } from './status.ts';
+import { Meter } from './usage.ts';
+import type { World } from './world.ts';
+
+export interface ControllerDependencies extends ServiceContext, Stores {
+  client: KubeClient;
+  settings: TenantControllerSettings;
+  site: Site;
+}
+
+/** Counting shares the store with calls, so it never takes more than this of its connections. */
+const COUNTS_AT_ONCE = 2;
+
+/** Reporting a failure must not cut short the wait before the next try. */
+function isReportOfFailure(current: Stored<Tenant> | undefined, previous: Stored<Tenant> | undefined): boolean {
+  const reason = findCondition(current?.status?.conditions, READY)?.reason;
+  return !!reason?.endsWith('Failed') && current?.metadata.generation === previous?.metadata.generation;
+}
+
+/** Keeps every tenant until `term` aborts. The number of watches does not depend on the number of tenants. */
+export async function runController(deps: ControllerDependencies, term: AbortSignal): Promise<void> {
+  const { client, settings, site, log, clock, registry } = deps;
+  const everyMs = settings.TENANT_COUNT_SECONDS * 1000;
+  // Until every cache is full, objects would look abandoned.
+  const whenSynced =
+    (work: Reconcile): Reconcile =>
+    (key, signal) =>
+      synced.then(() => work(key, signal));
+  const queue = new WorkQueue(
+    whenSynced((name, signal) => reconcile(world, name, signal)),
+    { name: 'tenants', log, clock, registry },
+  );
+  const counts = new WorkQueue(
+    whenSynced((name, signal) => meter.measure(name, signal)),
+    { name: 'tenant-usage', workers: COUNTS_AT_ONCE, log, clock, registry },
+  );
+  const review = (namespace: string | undefined) => void (namespace && queue.add(namespace));
+
+  const tenantCache = new WatchCache(client, tenants, { log, clock });
+  const claims = new Claims(tenantCache, review);
+  const literals = new Literals(deps);
+  const count = async (name: string, signal: AbortSignal) =>
+    (await countBytes(deps, name, signal)) + (await literals.bytesIn(name, signal));
+  const meter = new Meter({ claims, clock, everyMs, count, onChange: review });
+  const world: World = {
+    client,
+    site,
+    log,
+    clock,
+    claims,
+    ledger: new Ledger(client, site.home),
+    namespaces: new WatchCache(client, namespaces, { log, clock, metadataOnly: true }),
+    records: new WatchCache(client, configMaps, { log, clock, namespace: site.home, labelSelector: RECORD_LABEL }),
+    kept: keptKinds(site).map((kind) => new KeptObjects(kind, deps, review)),
+    usageOf: (tenant) => meter.usageOf(tenant),
+    leaveMs: settings.TENANT_LEAVE_SECONDS * 1000,
+    leavingSince: new Map(),
+  };
+
+  tenantCache.onChange((_name, current, previous) => {
+    if (!isReportOfFailure(current, previous)) review((current ?? previous)?.spec.namespace);
+    if (!current) return previous && meter.forget(previous);
+    const { namespace, quotas } = current.spec;
+    const isNewlyServed = claims.servedIn(namespace) === current && !isAdmitted(previous);
+    const hasNewQuota = quotas?.storedBytes !== undefined && quotas.storedBytes !== previous?.spec.quotas?.storedBytes;
+    if (isNewlyServed || hasNewQuota) counts.addAfter(namespace, quotas?.storedBytes === undefined ? everyMs : 0);
+  });
+  world.namespaces.onChange(review);
+  world.records.onChange((_key, current, previous) => review((current ?? previous)?.metadata.labels?.[RECORD_LABEL]));
+
+  const caches = [tenantCache, world.namespaces, world.records, literals, ...world.kept];
+  const synced = Promise.all(caches.map((cache) => cache.start(term)));
+  try {
+    await synced;
+    await aborted(term);
+  } finally {
+    await Promise.all([queue.stop(), counts.stop()]);
+  }
+}

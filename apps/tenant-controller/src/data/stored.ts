@@ -1,0 +1,40 @@
+import type { StorageClient } from '@isomer/protocol/storage';
+import type { PurgeResult } from '@isomer/protocol/tenant-api';
+import { LIMITS, type Store, type StreamInfo } from '@isomer/statestore';
+import { streamOf } from '@isomer/topics';
+
+/** Where a namespace has data outside the Kubernetes API. */
+export interface Stores {
+  /** Absent in an installation without one. May be down. Whoever opened it closes it. */
+  store: Store | undefined;
+  storage: Pick<StorageClient, 'usage' | 'purge'>;
+}
+
+export async function* streamsOf({ log }: Store, namespace: string): AsyncGenerator<StreamInfo> {
+  const prefix = streamOf({ namespace, topic: '' });
+  for (let after: string | undefined; ; ) {
+    const page = await log.streams({ prefix, after });
+    yield* page;
+    if (page.length < LIMITS.pageSize) return;
+    after = page.at(-1)?.stream;
+  }
+}
+
+export async function countBytes({ store, storage }: Stores, namespace: string, signal: AbortSignal): Promise<number> {
+  let { bytes } = await storage.usage(namespace, signal);
+  if (!store) return bytes;
+  for await (const stream of streamsOf(store, namespace)) bytes += stream.bytes;
+  const { keyBytes, messageBytes } = await store.namespaces.usage(namespace);
+  return bytes + keyBytes + messageBytes;
+}
+
+export async function erase({ store, storage }: Stores, namespace: string): Promise<PurgeResult['erased']> {
+  const { archives } = await storage.purge(namespace);
+  if (!store) return { keys: 0, messages: 0, streams: 0, archives };
+  let streams = 0;
+  for await (const { stream } of streamsOf(store, namespace)) {
+    await store.log.remove(stream);
+    streams++;
+  }
+  return { ...(await store.namespaces.erase(namespace)), streams, archives };
+}

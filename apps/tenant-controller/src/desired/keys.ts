@@ -1,0 +1,26 @@
+import type { Secret } from '@isomer/api';
+import { type Masters, serviceKeys } from '@isomer/hmac-auth';
+import { KEY_VARIABLES, NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
+import { mastersOf } from '@isomer/protocol/tenancy';
+
+/** Fetchers check signatures even when internal authentication is off. Then anyone can make them. */
+const OPEN_MASTERS: Masters = { current: 'internal authentication is off' };
+
+const stored = (key: Buffer) => Buffer.from(key.toString('hex')).toString('base64');
+
+export function keysSecretFor(namespace: string, masters: Masters | undefined, keyGeneration: number): Secret {
+  const own = mastersOf(masters ?? OPEN_MASTERS, keyGeneration);
+  const entries = (service: string, name: string, oldName: string) => {
+    const [current = '', previous = ''] = serviceKeys(own, service, namespace).map(stored);
+    return { [name]: current, [oldName]: previous };
+  };
+  return {
+    metadata: { namespace, name: NAMESPACE_KEYS_SECRET },
+    type: 'Opaque',
+    data: {
+      ...entries('fetcher', KEY_VARIABLES.FISSION_FETCHER_KEY, KEY_VARIABLES.FISSION_FETCHER_KEY_OLD),
+      ...entries('storagesvc', KEY_VARIABLES.FISSION_STORAGE_KEY, KEY_VARIABLES.FISSION_STORAGE_KEY_OLD),
+      ...entries('builder', 'builderKey', 'builderKeyOld'),
+    },
+  };
+}
