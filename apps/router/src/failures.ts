@@ -5,6 +5,8 @@ export interface Failure {
   reason: string;
   /** Shown to the caller only in debug mode: it may name files and objects. */
   message: string;
+  /** The tenant's quota that is the cause. */
+  limit?: string;
 }
 
 const failure =
@@ -13,6 +15,7 @@ const failure =
 
 export const failures = {
   capacityExceeded: failure(429, 'executor', 'capacity_exceeded'),
+  quotaExceeded: failure(429, 'executor', 'quota_exceeded'),
   specializationFailed: failure(500, 'executor', 'specialization_failed'),
   executorUnavailable: failure(500, 'executor', 'executor_unavailable'),
   connectionRefused: failure(500, 'function', 'connection_refused'),

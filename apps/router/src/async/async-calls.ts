@@ -46,7 +46,7 @@ export function createAsyncCalls({
     resultBytes: settings.ASYNC_MAX_RESULTS_MIB * MIB,
   };
   const backlogs = new Backlogs(queues, limits, clock);
-  const gate = new DeliveryGate(quotas);
+  const gate = new DeliveryGate(quotas, clock);
   const dispatcher = new Dispatcher({
     functions,
     gate,

@@ -112,15 +112,16 @@ export function replyFailure(
   call: { requestId: string; headers: string[] },
   style: FailureStyle,
 ): void {
-  const { status, component, reason } = failure;
+  const { status, component, reason, limit } = failure;
   const { headers: asked } = response.req;
   const isTold = style.isInsider || (style.debug && String(asked['x-fission-debug']).toLowerCase() === 'true');
   const message = isTold ? failure.message : undefined;
   const headers = addDefaultHeaders([...call.headers, ...(status === 429 ? ['Retry-After', '1'] : [])]);
+  if (limit) headers.push(LIMIT_HEADER, limit);
   if (!style.structured) {
     return send(response, status, [...headers, 'Content-Type', 'text/plain; charset=utf-8'], `${message ?? reason}\n`);
   }
   const traceId = TRACE_PARENT.exec(String(asked.traceparent))?.[1];
-  const body = JSON.stringify({ component, reason, requestId: call.requestId, traceId, message });
+  const body = JSON.stringify({ component, reason, limit, requestId: call.requestId, traceId, message });
   send(response, status, [...headers, 'Content-Type', 'application/json', 'X-Fission-Component', component], body);
 }

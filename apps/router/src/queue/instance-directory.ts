@@ -54,7 +54,11 @@ export class InstanceDirectory implements LinkListener {
     const queue = this.#functions.queueOf(message.functionUid);
     if (message.type === 'doubted') return queue?.slots.doubt(message.instanceId, message.patienceMs);
     if (message.type === 'vouch') return queue?.slots.vouch(message.instanceId);
-    if (message.type === 'failure') return queue?.failWaiting(failures.specializationFailed(message.message));
+    if (message.type === 'failure') {
+      const { message: text, quota: limit } = message;
+      const failure = limit ? { ...failures.quotaExceeded(text), limit } : failures.specializationFailed(text);
+      return queue?.failWaiting(failure);
+    }
 
     const { functionUid, serving, draining } = message;
     const isLive = this.#functions.withUid(functionUid) !== undefined;

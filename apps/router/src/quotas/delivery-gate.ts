@@ -1,3 +1,4 @@
+import type { Clock } from '@isomer/service';
 import type { Lane, Settlement } from '@isomer/statestore';
 import type { Delivered } from '../async/delivery.ts';
 import type { Quotas } from './quotas.ts';
@@ -6,15 +7,20 @@ import type { TenantGate } from './tenant-gate.ts';
 /** Back to the store, with no attempt used. It is `capacityOf` that keeps it there for as long as need be. */
 export const HELD: Settlement = { action: 'release', delayMs: 250 };
 
+/** The executor may hear of a suspension, and end the instances, this much sooner than a router. */
+const LAG_MS = 1000;
+
 const keyOf = ({ namespace, lane }: Pick<Lane, 'namespace' | 'lane'>) => `${namespace}/${lane}`;
 
 /** Keeps asynchronous calls in the store while their namespace is paused or at a quota. */
 export class DeliveryGate {
   readonly #quotas: Quotas;
+  readonly #clock: Clock;
   /** Tenants' deliveries that are under way, by lane. */
   readonly #inHand = new Map<string, number>();
 
-  constructor(quotas: Quotas) {
+  constructor(quotas: Quotas, clock: Clock) {
+    this.#clock = clock;
     this.#quotas = quotas;
   }
 
@@ -40,8 +46,12 @@ export class DeliveryGate {
       if (gate && (await gate.enter())) return 'held';
       if (signal.aborted) return void gate?.leave();
       const delivered = await deliver(gate);
-      // It was cut, or lost its function or its instance, through no fault of its own.
-      return delivered?.head.statusCode === 0 && this.isPaused(lane.namespace) ? 'held' : delivered;
+      if (delivered?.head.statusCode !== 0) return delivered;
+      // A 429 uses no attempt in any case.
+      const isInDoubt = gate && !this.isPaused(lane.namespace) && delivered.turnedAway?.status !== 429;
+      if (isInDoubt) await this.#clock.sleep(LAG_MS, signal).catch(() => {});
+      // If so, it was cut, or lost its function or its instance, through no fault of its own.
+      return this.isPaused(lane.namespace) ? 'held' : delivered;
     } finally {
       if (gate) this.#count(keyOf(lane), -1);
     }
