@@ -16,6 +16,7 @@ import type { Scope } from '@isomer/statestore';
 import { scopeOf } from './claims.ts';
 import { badRequest, Refusal, unavailable } from './failures.ts';
 import { declaredBytes, queryOf } from './requests.ts';
+import type { Tenants } from './tenants.ts';
 
 export interface Caller {
   scope: Scope;
@@ -31,6 +32,7 @@ export type Identify = (request: IncomingMessage, reserve: (bytes: number) => vo
 export interface AccessOptions {
   masters: Masters | undefined;
   authorize: Authorize;
+  tenants: Tenants;
   servesNamespace(namespace: string): boolean;
   /** Of a signed request. */
   maxBodyBytes: number;
@@ -54,11 +56,12 @@ function scopeInQuery(request: IncomingMessage): Scope {
   return checkedScope(query.get(SCOPE_NAMESPACE_PARAMETER), query.get(SCOPE_KEYSPACE_PARAMETER), where);
 }
 
-function checkFunction({ headers }: IncomingMessage, masters: Masters | undefined): Caller {
+function checkFunction({ headers }: IncomingMessage, tenants: Tenants): Caller {
   const token = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
   if (!token) throw new Refusal('unauthorized', 'Authorization must be "Bearer" and the token from the token file.');
   const where = `the headers ${STATE_NAMESPACE_HEADER} and ${STATE_KEYSPACE_HEADER}`;
   const scope = checkedScope(headers[STATE_NAMESPACE_HEADER], headers[STATE_KEYSPACE_HEADER], where);
+  const masters = tenants.mastersOf(scope.namespace);
   if (isStateToken(token, masters, scope.namespace, scope.keyspace)) return { scope, isFunction: true };
   const problem = `The token does not open keyspace "${scope.keyspace}" in namespace "${scope.namespace}".`;
   throw new Refusal('forbidden', `${problem} Send the three values of the token file together.`);
@@ -109,7 +112,7 @@ export function createIdentify(options: AccessOptions): Identify {
   return async (request, reserve) => {
     const userToken = request.headers[USER_TOKEN_HEADER];
     if (userToken !== undefined) return checkUser(request, String(userToken), options);
-    if (request.headers.authorization !== undefined) return checkFunction(request, options.masters);
+    if (request.headers.authorization !== undefined) return checkFunction(request, options.tenants);
     if (!checkSignature) throw unsigned();
     return checkSignature(request, reserve);
   };

@@ -37,10 +37,12 @@ import {
   versionIn,
 } from './requests.ts';
 import { Room } from './room.ts';
+import type { Tenants } from './tenants.ts';
 
 export interface ApiOptions {
   kv: KeyValues;
   keyspaces: Keyspaces;
+  tenants: Tenants;
   identify: Identify;
   metrics: StateMetrics;
   httpMetrics: HttpMetrics;
@@ -59,10 +61,13 @@ const REQUEST_BYTES = 8 * 1024;
 /** The tenant of bodies whose signature is still to be checked. No namespace has this name. */
 const STRANGERS = '';
 
-export function createStateApi({ kv, keyspaces, identify, metrics, httpMetrics, log }: ApiOptions): Hono<Env> {
+export function createStateApi(options: ApiOptions): Hono<Env> {
+  const { kv, keyspaces, tenants, identify, metrics, httpMetrics, log } = options;
   const room = new Room();
 
-  async function termsFor({ scope, isFunction }: Caller): Promise<Terms> {
+  async function termsFor(caller: Caller): Promise<Terms> {
+    const { scope, isFunction } = caller;
+    tenants.checkAccess(caller);
     const { inUse, closing, terms } = await keyspaces.standingOf(scope);
     if (isFunction && !inUse) {
       const problem = `No function in namespace "${scope.namespace}" uses keyspace "${scope.keyspace}".`;
@@ -102,6 +107,7 @@ export function createStateApi({ kv, keyspaces, identify, metrics, httpMetrics, 
     const caller = c.get('caller');
     // Asked again: a write that outlasted its function's clean-up would be left behind for the next of that name.
     const { maxKeys, defaultTtlMs } = await termsFor(caller);
+    tenants.checkRoom(caller);
     const options = { ifVersion, maxKeys, ttlMs: ttlMs ?? defaultTtlMs };
     const result = await metrics.count('set', kv.set(caller.scope, key, value, options));
     if (result.status === 'conflict') throw versionConflict(ifVersion);
@@ -116,6 +122,11 @@ export function createStateApi({ kv, keyspaces, identify, metrics, httpMetrics, 
     if (code === 'internal') log.error({ err: cause }, 'a request failed');
     else if (cause) log.debug({ cause: describeError(cause) }, 'cannot serve a request');
     if (code === 'capability_unavailable') c.header('retry-after', '1');
+    if (code === 'quota_stored_bytes') {
+      metrics.rejections.stored_bytes++;
+      c.header('retry-after', '30');
+      c.header('x-isomer-limit', 'storedBytes');
+    }
     return c.json({ error: message, code } satisfies StateFailure, STATE_ERRORS[code]);
   }
 

@@ -1,6 +1,6 @@
 import { createServer } from 'node:http';
-import { functions } from '@isomer/api';
-import { createAuthorizer, type KubeClient, servedNamespaces, WatchCache, WorkQueue } from '@isomer/controller';
+import { functions, objectKey } from '@isomer/api';
+import { createAuthorizer, type KubeClient, Tenancy, WatchCache, WorkQueue } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import {
   describeError,
@@ -13,11 +13,13 @@ import {
 import type { Store } from '@isomer/statestore';
 import { createIdentify } from './access.ts';
 import { createStateApi } from './api.ts';
+import { hasFinalizer, type Member } from './claims.ts';
 import { Cleaner, needsAttention } from './cleaner.ts';
 import { Keyspaces } from './keyspaces.ts';
 import { StateMetrics } from './metrics.ts';
 import { casBodyBytes } from './requests.ts';
 import type { StateSettings } from './settings.ts';
+import { Tenants } from './tenants.ts';
 
 export { type StateSettings, stateSettings } from './settings.ts';
 
@@ -41,7 +43,12 @@ const SERVER_OPTIONS = {
 export async function start(dependencies: StateDependencies): Promise<RunningService & { url: string }> {
   const { client, store, settings, masters, log, registry, clock } = dependencies;
   const ceiling = { maxValueBytes: settings.STATE_MAX_VALUE_BYTES, maxKeys: settings.STATE_MAX_KEYS };
-  const servesNamespace = servedNamespaces(settings);
+  const tenancy = new Tenancy({ client, settings, log, clock });
+  const tenants = new Tenants(tenancy, masters);
+  // A tenant that leaves keeps its Functions, whose finalizers are still ours. So with tenants we watch every
+  // namespace, and one that ceases to be served never looks like a deletion.
+  const hasTenants = (settings.FISSION_TENANCY_MODE ?? 'static') !== 'static';
+  const servesNamespace = (namespace: string) => hasTenants || tenancy.serves(namespace);
   const cache = new WatchCache(client, functions, { log, clock, servesNamespace });
   const keyspaces = new Keyspaces({ client, ceiling, servesNamespace });
   const cleaner = new Cleaner({ client, cache, keyspaces, kv: store.kv, clock, log });
@@ -51,18 +58,26 @@ export async function start(dependencies: StateDependencies): Promise<RunningSer
     clock,
     registry,
   });
+  const isOurs = (fn: Member) => hasFinalizer(fn) || tenancy.serves(fn.metadata.namespace);
+  tenancy.onChange((namespace) => {
+    for (const fn of cache.values()) {
+      if (fn.metadata.namespace === namespace && isOurs(fn) && needsAttention(fn)) queue.add(objectKey(fn.metadata));
+    }
+  });
   cache.onChange((key, current, previous) => {
     keyspaces.notice(current, previous);
-    if (current && needsAttention(current)) queue.add(key);
+    if (current && isOurs(current) && needsAttention(current)) queue.add(key);
   });
 
   const api = createStateApi({
     kv: store.kv,
     keyspaces,
+    tenants,
     identify: createIdentify({
       masters,
       authorize: createAuthorizer(client, { clock }),
-      servesNamespace,
+      tenants,
+      servesNamespace: tenancy.serves,
       maxBodyBytes: casBodyBytes(ceiling.maxValueBytes),
       clock,
       log,
@@ -78,6 +93,7 @@ export async function start(dependencies: StateDependencies): Promise<RunningSer
     return queue.stop();
   };
   try {
+    await tenancy.start(watching.signal);
     await cache.start(watching.signal);
     const server = createServer(SERVER_OPTIONS, requestListenerFor(api));
     const listener = await listen(server, { host: settings.STATE_HOST, port: settings.STATE_PORT });

@@ -4,7 +4,7 @@ export type Operation = 'get' | 'set' | 'delete' | 'list';
 
 /** Fission's `fission_statestore_*` counters, for keys. A miss, a conflict or a quota is not an error. */
 export class StateMetrics {
-  readonly rejections = { keys: 0, value_bytes: 0 };
+  readonly rejections = { keys: 0, value_bytes: 0, stored_bytes: 0 };
   readonly #operations = { get: 0, set: 0, delete: 0, list: 0 };
   readonly #errors = { ...this.#operations };
 

@@ -1,3 +1,4 @@
+import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
 import { LIMITS } from '@isomer/statestore';
 import { z } from 'zod';
@@ -9,8 +10,7 @@ export const stateSettings = z.object({
   /** A Function that asks for more than these gets these. */
   STATE_MAX_VALUE_BYTES: setting.integer(4 * 2 ** 20, 1, LIMITS.valueBytes),
   STATE_MAX_KEYS: setting.integer(1_000_000, 1),
-  FISSION_RESOURCE_NAMESPACES: setting.list([]),
-  POD_NAMESPACE: setting.optionalText(),
+  ...namespaceSettings.shape,
 });
 
 export type StateSettings = z.output<typeof stateSettings>;

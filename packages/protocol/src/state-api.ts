@@ -55,10 +55,12 @@ export const STATE_ERRORS = {
   bad_request: 400,
   unauthorized: 401,
   forbidden: 403,
+  tenant_suspended: 403,
   not_found: 404,
   version_conflict: 412,
   quota_value_bytes: 413,
   quota_keys: 429,
+  quota_stored_bytes: 429,
   internal: 500,
   capability_unavailable: 503,
 } as const;

@@ -14,7 +14,7 @@ export function keyspaceOf(fn: {
   return fn.spec.state ? fn.spec.state.keyspace || fn.metadata.name : undefined;
 }
 
-/** Opens one keyspace, for as long as the master lasts. */
+/** Opens one keyspace, for as long as the master lasts. `masters` are the namespace's: see `mastersOf`. */
 export function stateToken(masters: Masters | undefined, namespace: string, keyspace: string): string {
   if (!masters) return 'dev-unauthenticated';
   return deriveKey(masters.current, STATE_CHANNEL, `${namespace}:${keyspace}`).toString('hex');
