@@ -1,5 +1,5 @@
 import { functions, messageQueueTriggers } from '@isomer/api';
-import { type KubeClient, servedNamespaces, WatchCache } from '@isomer/controller';
+import { type KubeClient, Tenancy, WatchCache } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import type { RunningService, ServiceContext } from '@isomer/service';
 import type { Store } from '@isomer/statestore';
@@ -8,9 +8,11 @@ import { Janitor } from './brokers/statestore/janitor.ts';
 import { DeadLetters } from './delivery/dead-letters.ts';
 import { drainEgress } from './delivery/egress.ts';
 import { RouterClient } from './delivery/router-client.ts';
+import { heedingPauses } from './delivery/tenant-refusals.ts';
 import { createMetrics } from './metrics.ts';
 import type { MqTriggerSettings } from './settings.ts';
 import { TriggerController } from './triggers/controller.ts';
+import { Pauses } from './triggers/pauses.ts';
 
 export { type MqTriggerSettings, mqTriggerSettings } from './settings.ts';
 
@@ -25,7 +27,11 @@ export interface MqTriggerDependencies extends ServiceContext {
 export async function start(deps: MqTriggerDependencies): Promise<RunningService> {
   const { client, store, masters, settings, log, clock, registry } = deps;
   const watching = new AbortController();
-  const watch = { log, clock, servesNamespace: servedNamespaces(settings) };
+  const tenancy = new Tenancy({ client, settings, log, clock });
+  await tenancy.start(watching.signal);
+  const pauses = new Pauses(tenancy, store.kv, settings);
+  // Not the cache's `tenancy`: to that a namespace which leaves is a deletion, and would cost its triggers their cursors.
+  const watch = { log, clock, servesNamespace: pauses.watches };
   const triggers = new WatchCache(client, messageQueueTriggers, watch);
   const targets = new WatchCache(client, functions, { ...watch, metadataOnly: true });
   await Promise.all([triggers.start(watching.signal), targets.start(watching.signal)]);
@@ -34,12 +40,12 @@ export async function start(deps: MqTriggerDependencies): Promise<RunningService
   const drainMs = settings.MQ_DRAIN_SECONDS * 1000;
   const router = new RouterClient({ url: settings.ROUTER_INTERNAL_URL, masters, functions: targets, clock });
   const deadLetters = new DeadLetters(store, { maxPerTrigger: settings.MQ_MAX_DEAD_LETTERS, clock });
-  const delivering = { ...shared, router, deadLetters };
+  const delivering = { ...shared, router: heedingPauses(router, pauses), deadLetters, pauses };
   const brokers = [new StatestoreBroker({ ...shared, store, leaseMs: settings.MQ_LEASE_SECONDS * 1000 })];
   const controller = new TriggerController({ ...delivering, client, triggers, brokers, registry, drainMs });
   const keepMs = settings.MQ_DEAD_LETTER_SECONDS * 1000;
   const egress = brokers.map((broker) => drainEgress({ ...delivering, store, broker, triggers, keepMs }));
-  const janitor = new Janitor({ ...shared, client, store, settings }).run(watching.signal);
+  const janitor = new Janitor({ ...shared, client, store, settings, pauses }).run(watching.signal);
 
   return {
     async stop() {

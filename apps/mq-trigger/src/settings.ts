@@ -1,3 +1,4 @@
+import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
 import { TOPIC_LIMITS } from '@isomer/topics';
 import { z } from 'zod';
@@ -8,8 +9,7 @@ export const mqTriggerSettings = z.object({
   ROUTER_INTERNAL_URL: z
     .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
     .default('http://router-internal:8889'),
-  FISSION_RESOURCE_NAMESPACES: setting.list([]),
-  POD_NAMESPACE: setting.optionalText(),
+  ...namespaceSettings.shape,
   MQ_DRAIN_SECONDS: setting.integer(20, 0, DAY_SECONDS),
   MQ_LEASE_SECONDS: setting.integer(15, 1, 3600),
   MQ_DEAD_LETTER_SECONDS: setting.integer(14 * DAY_SECONDS, 1, 3650 * DAY_SECONDS),

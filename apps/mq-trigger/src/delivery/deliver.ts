@@ -40,8 +40,9 @@ async function callFunction(deps: DeliveryDeps, delivery: Delivery): Promise<{ r
     const headers = callHeaders(binding, message, attempts);
     const reply = await router.call(binding, { headers, body: message.payload, keepBytes, signal: signals.cut });
     if ('reason' in reply) {
-      delivery.onObstacle(reply, 'call');
-      await clock.sleep(backoffDelay(++waits, OBSTACLE_BACKOFF), signals.stopping);
+      const { waitMs = 0, ...obstacle } = reply;
+      delivery.onObstacle(obstacle, 'call');
+      await clock.sleep(Math.max(backoffDelay(++waits, OBSTACLE_BACKOFF), waitMs), signals.stopping);
       continue;
     }
     delivery.onObstacle(undefined, 'call');

@@ -7,6 +7,7 @@ import { type Consumer, consume, type Leased, type Settlement, type Store } from
 import { isTopicName } from '@isomer/topics';
 import type { OutgoingMessage } from '../brokers/broker.ts';
 import { bindingOf } from '../triggers/binding.ts';
+import type { Pauses } from '../triggers/pauses.ts';
 import { egressJob, type Origin, recorded, TRIGGER_LANE_PREFIX } from './dead-letters.ts';
 import { type DeliveryDeps, deliver } from './deliver.ts';
 
@@ -19,6 +20,7 @@ const REDRIVE_PAUSE_MS = 5000;
 export interface EgressDeps extends DeliveryDeps {
   store: Store;
   triggers: Pick<WatchCache<MessageQueueTrigger>, 'get'>;
+  pauses: Pauses;
   /** How long dead letters stay. */
   keepMs: number;
 }
@@ -44,7 +46,8 @@ async function publish(deps: EgressDeps, job: Leased, topic: string, message: Ou
     metrics.egress.inc({ outcome });
     return { action: 'ack' };
   }
-  const isExpired = clock.now() - job.enqueuedAt >= MAX_EGRESS_AGE_MS;
+  const isOld = (since: number) => clock.now() - since >= MAX_EGRESS_AGE_MS;
+  const isExpired = isOld(job.enqueuedAt) && isOld(await deps.pauses.lastAt(job.namespace, clock.now()));
   metrics.egress.inc({ outcome: isExpired ? 'expired' : 'retry' });
   if (!isExpired) return { action: 'retry', delayMs: backoffDelay(job.failures + 1, PUBLISH_BACKOFF) };
   return kill(deps, 'expired', { statusCode: 0, error: outcome.message });
@@ -88,12 +91,15 @@ async function redeliver(
 
 /** Works off a broker's queue: what async destinations publish, and its triggers' dead letters, new or redriven. */
 export function drainEgress(deps: EgressDeps): Consumer {
-  const { store, broker, deadLetters, clock, log, metrics } = deps;
+  const { store, broker, deadLetters, pauses, clock, log, metrics } = deps;
   return consume({
     queues: store.queues,
     queue: egressQueue(broker.type),
     concurrency: CONCURRENCY,
-    capacityOf: ({ lane }) => (lane.startsWith(TRIGGER_LANE_PREFIX) ? 1 : CONCURRENCY),
+    capacityOf({ namespace, lane }) {
+      if (pauses.of(namespace)) return 0;
+      return lane.startsWith(TRIGGER_LANE_PREFIX) ? 1 : CONCURRENCY;
+    },
     clock,
     onError: (error) => log.debug({ cause: describeError(error) }, 'cannot work off the egress queue for now'),
     async handle(leased, signal) {

@@ -6,6 +6,7 @@ import { type Clock, describeError, errorCode } from '@isomer/service';
 import { type Dispatcher, Pool } from 'undici';
 import type { Obstacle } from '../brokers/broker.ts';
 import type { Binding } from '../triggers/binding.ts';
+import { type Refusal, tenantRefusal } from './tenant-refusals.ts';
 
 /** Enough to tell whose a failure is, and to show it in a dead letter. */
 export const FAILURE_REPLY_BYTES = 4096;
@@ -100,7 +101,7 @@ export class RouterClient {
   }
 
   /** An `Obstacle` is no fault of the message. It rejects only if `signal` aborts. */
-  async call(binding: Binding, { headers, body, keepBytes, signal }: FunctionCall): Promise<Reply | Obstacle> {
+  async call(binding: Binding, { headers, body, keepBytes, signal }: FunctionCall): Promise<Reply | Refusal> {
     const { namespace, functionName } = binding;
     const missing = {
       reason: 'FunctionNotFound',
@@ -127,6 +128,12 @@ export class RouterClient {
     if (reply.isBroken) signal.throwIfAborted();
     if (isSuccess(reply)) return reply;
     if (headerOf(response, 'x-fission-route-miss')) return missing;
+    const refusal = tenantRefusal(namespace, reply, {
+      reason: routersReason(reply, headerOf(response, COMPONENT_HEADER)),
+      limit: headerOf(response, 'x-isomer-limit'),
+      now: this.#options.clock.now(),
+    });
+    if (refusal) return refusal;
 
     // Every answer to a call that the router took on has a call id, which no function can set or remove.
     if (!reply.callId && !UNFIT.has(reply.status)) {

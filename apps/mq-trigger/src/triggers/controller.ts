@@ -12,6 +12,7 @@ import type { Broker } from '../brokers/broker.ts';
 import type { DeliveryDeps } from '../delivery/deliver.ts';
 import { publishSubscriptions } from '../metrics.ts';
 import { bindingOf } from './binding.ts';
+import type { Pauses } from './pauses.ts';
 import { Subscription } from './subscription.ts';
 
 /** A trigger that meets an obstacle at every other message must not write its status as often. */
@@ -22,6 +23,7 @@ export interface ControllerOptions extends Omit<DeliveryDeps, 'broker'> {
   /** Already started. */
   triggers: WatchCache<MessageQueueTrigger>;
   brokers: readonly Broker[];
+  pauses: Pauses;
   registry: Registry;
   drainMs: number;
 }
@@ -43,6 +45,11 @@ export class TriggerController {
     this.#statuses = new WorkQueue((key) => this.#writeStatus(key), { name: 'mq-triggers', log, clock, registry });
     publishSubscriptions(registry, () => [...this.#current.values()]);
     triggers.onChange((key, trigger) => this.#converge(key, trigger));
+    options.pauses.onChange((namespace) => {
+      for (const trigger of triggers.values()) {
+        if (trigger.metadata.namespace === namespace) this.#converge(objectKey(trigger.metadata), trigger);
+      }
+    });
     for (const trigger of triggers.values()) this.#converge(objectKey(trigger.metadata), trigger);
   }
 
@@ -57,7 +64,8 @@ export class TriggerController {
   #converge(key: string, trigger: Stored<MessageQueueTrigger> | undefined): void {
     if (this.#isStopped) return;
     const before = this.#current.get(key);
-    if (before && trigger && before.binding.generation === trigger.metadata.generation) {
+    const pause = trigger && this.#options.pauses.of(trigger.metadata.namespace);
+    if (before && trigger && !pause && before.binding.generation === trigger.metadata.generation) {
       // Only the reader puts a status right that another changed, or two replicas could go on undoing each other.
       if (before.state.isReading && !before.state.obstacle) this.#statuses.addAfter(key, STATUS_DELAY_MS);
       return;
@@ -67,7 +75,7 @@ export class TriggerController {
     if (!trigger) return;
     const binding = bindingOf(trigger, this.#brokerTypes);
     const broker = this.#options.brokers.find(({ type }) => type === trigger.spec.messageQueueType);
-    if ('reason' in binding || !broker) return this.#statuses.add(key);
+    if ('reason' in binding || !broker || pause) return this.#statuses.add(key);
     const onChange = (isFirst: boolean) =>
       this.#statuses.addAfter(key, isFirst ? CLUSTER_STATUS_DELAY_MS : STATUS_DELAY_MS);
     this.#current.set(key, new Subscription(binding, { ...this.#options, broker, after: before?.ended, onChange }));
@@ -94,6 +102,8 @@ export class TriggerController {
   #conditionsOf(key: string, trigger: Stored<MessageQueueTrigger>): ConditionUpdate[] {
     const binding = bindingOf(trigger, this.#brokerTypes);
     if ('reason' in binding) return ['BindingReady', 'Ready'].map((type) => ({ type, status: 'False', ...binding }));
+    const pause = this.#options.pauses.of(binding.namespace);
+    if (pause) return ['BindingReady', 'Ready'].map((type) => ({ type, status: 'False', ...pause }));
     return this.#current.get(key)?.conditions ?? [];
   }
 }

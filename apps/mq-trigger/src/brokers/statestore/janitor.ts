@@ -1,11 +1,12 @@
 import { messageQueueTriggers, namespaces } from '@isomer/api';
-import { type KubeClient, servedNamespaces } from '@isomer/controller';
+import type { KubeClient } from '@isomer/controller';
 import { egressQueue } from '@isomer/protocol/async-calls';
 import { type Clock, describeError, type Logger } from '@isomer/service';
 import type { Store, StreamInfo } from '@isomer/statestore';
 import { allTopics, type CursorId, Cursors, retain, streamOf, type TopicId } from '@isomer/topics';
 import type { Metrics } from '../../metrics.ts';
 import type { MqTriggerSettings } from '../../settings.ts';
+import type { Pauses } from '../../triggers/pauses.ts';
 
 const SWEEP_MS = 60_000;
 /** Between the API server's clock and the store's. */
@@ -15,6 +16,7 @@ export interface JanitorOptions {
   client: KubeClient;
   store: Store;
   settings: MqTriggerSettings;
+  pauses: Pauses;
   clock: Clock;
   log: Logger;
   metrics: Metrics;
@@ -45,15 +47,15 @@ export class Janitor {
 
   /** It reads the store first and then the API server itself, so that nothing new can be taken for an orphan. */
   async #sweep(signal: AbortSignal): Promise<void> {
-    const { client, store, settings } = this.#options;
+    const { client, store } = this.#options;
     const topics = await Array.fromAsync(allTopics(store.log));
     const cursors: CursorId[] = [];
     for (const namespace of await this.#cursors.namespaces()) cursors.push(...(await this.#cursors.list(namespace)));
     if (topics.length + cursors.length === 0) return;
 
-    const serves = servedNamespaces(settings);
+    // Those of namespaces that we do not serve count too: in a rollout that adds one, a newer replica reads for them.
     const triggers = (await client.list(messageQueueTriggers, { signal })).filter(
-      ({ metadata, spec }) => spec.messageQueueType === 'statestore' && serves(metadata.namespace),
+      ({ spec }) => spec.messageQueueType === 'statestore',
     );
     const uids = new Set(triggers.map(({ metadata }) => metadata.uid));
     for (const id of cursors) if (!uids.has(id.subscriber)) await this.#cursors.remove(id);
@@ -66,16 +68,26 @@ export class Janitor {
     for (const [name, owned] of Map.groupBy(topics, ({ namespace }) => namespace)) {
       const namespace = await client.get(namespaces, { name }, { signal });
       if (!namespace) await store.queues.purge({ queue: egressQueue('statestore'), namespace: name });
+      const expiry = namespace ? await this.#expiryIn(name, Date.parse(namespace.metadata.creationTimestamp)) : 0;
       for (const topic of owned) {
         signal.throwIfAborted();
-        if (namespace) await this.#retain(topic, Date.parse(namespace.metadata.creationTimestamp), readers);
+        if (namespace) await this.#retain(topic, expiry, readers);
         else await store.log.remove(topic.stream);
       }
     }
   }
 
-  async #retain(topic: TopicId & StreamInfo, namespaceCreatedAt: number, readers: Readers): Promise<void> {
-    const { store, settings, clock, metrics } = this.#options;
+  /** The time before which events go. After a pause, triggers get a whole retention period to catch up. */
+  async #expiryIn(namespace: string, createdAt: number): Promise<number> {
+    const { settings, pauses, clock } = this.#options;
+    const aged = clock.now() - settings.TOPIC_RETENTION_SECONDS * 1000;
+    const wasPaused = (await pauses.lastAt(namespace, clock.now())) > Math.max(aged, 0);
+    // Events that are older than their namespace belong to a deleted one of the same name.
+    return Math.max(wasPaused ? 0 : aged, createdAt - SKEW_MS);
+  }
+
+  async #retain(topic: TopicId & StreamInfo, before: number, readers: Readers): Promise<void> {
+    const { store, settings, metrics } = this.#options;
     const subscribers = readers.get(topic.stream) ?? [];
     // A topic that retention has emptied gives its place back to the namespace.
     if (topic.head === topic.trimmed) {
@@ -83,8 +95,7 @@ export class Janitor {
     }
     const stored = await Promise.all(subscribers.map((subscriber) => this.#cursors.get({ ...topic, subscriber })));
     const { age, size } = await retain(store.log, topic, {
-      // Events that are older than their namespace belong to a deleted one of the same name.
-      before: Math.max(clock.now() - settings.TOPIC_RETENTION_SECONDS * 1000, namespaceCreatedAt - SKEW_MS),
+      before,
       events: settings.TOPIC_RETENTION_EVENTS,
       bytes: settings.TOPIC_RETENTION_BYTES,
       // A trigger that has no cursor yet may need any of them.
