@@ -38,7 +38,7 @@ async function readVariables({ terminal }: Target, file: string): Promise<Map<st
 
 async function planRoute(target: Target, deployment: Deployment, fn: FissionFunction): Promise<string | undefined> {
   const { name, flags } = deployment;
-  const asksForRoute = (flags.url ?? flags.prefix ?? flags.method ?? flags.keepprefix) !== undefined;
+  const asksForRoute = (flags.url ?? flags.prefix ?? flags.method ?? flags.keepprefix ?? flags.host) !== undefined;
   if (isPrivate(fn)) {
     if (!asksForRoute && !flags['invocation-mode']) return undefined;
     throw usageError(`Function "${name}" is private, so it gets no route.`, 'Pass --private=false to make it public.');
