@@ -16,15 +16,25 @@ update isomer_messages set state = 'done', due_at = null, settled_at = 3, expire
   result = repeat('x', 120)::bytea where id = :id and epoch = 1;
 `;
 
+/** Connecting counts against its time, though not against its rate. */
+const CONNECT_SECONDS = 2;
+
 /** Calls a second that PostgreSQL could store with nothing else to do. `dsn` is of a database for this alone. */
 export async function pgbench(dsn: string, directory: string, load: { connections: number; seconds: number }) {
   await using store = openStore({ driver: 'postgres', dsn, sweepMs: 0 });
   await store.ready();
   const script = join(directory, 'call.sql');
   await writeFile(script, SCRIPT);
-  const options = ['--no-vacuum', '--protocol=prepared', `--client=${load.connections}`, `--time=${load.seconds}`];
+  const options = [
+    '--no-vacuum',
+    '--protocol=prepared',
+    `--client=${load.connections}`,
+    `--time=${load.seconds + CONNECT_SECONDS}`,
+  ];
   const env = { PGOPTIONS: '-c enable_seqscan=off' };
   const program = await postgresProgram('pgbench');
   const { stdout } = await promisify(execFile)(program, [...options, `--file=${script}`, dsn], { env });
-  return Number(/^tps = ([\d.]+)/m.exec(stdout)?.[1]);
+  const perSecond = /^tps = ([\d.]+)/m.exec(stdout)?.[1];
+  if (!perSecond) throw new Error(`pgbench finished no call:\n${stdout}`);
+  return Number(perSecond);
 }
