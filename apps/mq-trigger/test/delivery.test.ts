@@ -120,6 +120,15 @@ describe('on a running service', () => {
     expect([new Set(attempts()), await world.held('failed')]).toEqual([new Set([1]), []]);
   });
 
+  test("a function's own failure uses up a try, even in the words of the router", async () => {
+    world.router.answer = () => [503, 'capacity_exceeded\n'];
+    await world.trigger({ errorTopic: 'failed' });
+    await world.publish(['a']);
+    await world.replica();
+    await world.until(async () => expect(await world.held('failed')).toEqual(['a']));
+    expect(world.router.bodies()).toEqual(['a']);
+  });
+
   test('a wrong master is named, and costs no event', async () => {
     await world.trigger();
     await world.publish(['a']);

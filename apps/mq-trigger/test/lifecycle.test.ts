@@ -208,6 +208,19 @@ describe('retention', () => {
     await world.shows(loss);
   });
 
+  test('spares the place and the unread events of a trigger that only another replica serves', async () => {
+    await world.trigger();
+    await world.publish('a');
+    const serving = await world.replica();
+    await savedAt(1);
+    await serving.stop();
+    await world.publish('bc');
+    await world.publish('xy', 'unread');
+    await world.replica({ FISSION_RESOURCE_NAMESPACES: 'default', TOPIC_RETENTION_EVENTS: '1' });
+    await sweep(async () => expect(await world.held('unread')).toEqual(['y']));
+    expect([(await cursors()).length, await world.held('orders')]).toEqual([1, ['b', 'c']]);
+  });
+
   test('removes empty topics, those of deleted namespaces, and the cursors of triggers that went unnoticed', async () => {
     const { client, topics } = world;
     await world.trigger();

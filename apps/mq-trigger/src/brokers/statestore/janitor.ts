@@ -1,5 +1,5 @@
 import { messageQueueTriggers, namespaces } from '@isomer/api';
-import { type KubeClient, servedNamespaces } from '@isomer/controller';
+import type { KubeClient } from '@isomer/controller';
 import { egressQueue } from '@isomer/protocol/async-calls';
 import { type Clock, describeError, type Logger } from '@isomer/service';
 import type { Store, StreamInfo } from '@isomer/statestore';
@@ -45,15 +45,15 @@ export class Janitor {
 
   /** It reads the store first and then the API server itself, so that nothing new can be taken for an orphan. */
   async #sweep(signal: AbortSignal): Promise<void> {
-    const { client, store, settings } = this.#options;
+    const { client, store } = this.#options;
     const topics = await Array.fromAsync(allTopics(store.log));
     const cursors: CursorId[] = [];
     for (const namespace of await this.#cursors.namespaces()) cursors.push(...(await this.#cursors.list(namespace)));
     if (topics.length + cursors.length === 0) return;
 
-    const serves = servedNamespaces(settings);
+    // Those of namespaces that we do not serve count too: in a rollout that adds one, a newer replica reads for them.
     const triggers = (await client.list(messageQueueTriggers, { signal })).filter(
-      ({ metadata, spec }) => spec.messageQueueType === 'statestore' && serves(metadata.namespace),
+      ({ spec }) => spec.messageQueueType === 'statestore',
     );
     const uids = new Set(triggers.map(({ metadata }) => metadata.uid));
     for (const id of cursors) if (!uids.has(id.subscriber)) await this.#cursors.remove(id);
