@@ -55,6 +55,11 @@ test.each([
   expect([method, headers['content-type'], Buffer.from(sent).toString()]).toEqual(['POST', [type], text]);
 });
 
+test('a null body is no body, as with fetch', async () => {
+  const { method, headers, body } = await callRequest({}, 'f', { body: null });
+  expect([method, headers['content-type'], body]).toEqual(['GET', undefined, undefined]);
+});
+
 test('no path or query leads away from the function, or makes a request line that cannot be sent', async () => {
   const text = fc.string({
     unit: fc.constantFrom('.', '..', '%2e', '%', '/', '\\', '?', '#', ' ', '\n', 'é', '\ud800', 'a'),
@@ -134,6 +139,7 @@ test('a mistake is refused with its fix, and nothing is sent', async () => {
   const mistakes = {
     'Give a path as': ['other/fn'],
     'no option "order"': ['f', { order: 7 }],
+    'cannot hold an object': ['f', { query: { filter: { paid: true } } }],
     'needs async': ['f', { dedupKey: 'k' }],
     'cannot be a stream': ['f', { body: new Blob([]).stream() }],
     'cannot be sent': ['f', { headers: { note: 'a\r\nb' } }],

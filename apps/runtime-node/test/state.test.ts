@@ -112,14 +112,20 @@ test('a connection that the service has just closed is not used for a write', as
 });
 
 test.each([
-  ['quota_keys', 'STATE_TOO_MANY_KEYS', 'spec.state.maxKeys'],
-  ['quota_value_bytes', 'STATE_VALUE_TOO_LARGE', 'spec.state.maxValueBytes'],
+  ['quota_keys', 'STATE_TOO_MANY_KEYS', 'It was quota_keys.'],
+  ['quota_value_bytes', 'STATE_VALUE_TOO_LARGE', 'It was quota_value_bytes.'],
   ['forbidden', 'NOT_AUTHORIZED', 'It was forbidden.'],
   ['capability_unavailable', 'STATE_UNAVAILABLE', 'Try again'],
 ])("the service's %s is %s", async (theirs, code, words) => {
   const { stub, state } = await open();
   stub.answer = (_, response) => refuseState(response, theirs);
   await expect(state.set('k', 1)).rejects.toMatchObject(failure(code, words));
+});
+
+test('the remedy for a quota, which the service names, is not said twice', async () => {
+  const { stub, state } = await open();
+  stub.answer = (_, response) => refuseState(response, 'quota_keys');
+  await expect(state.set('k', 1)).rejects.toHaveProperty('message', 'It was quota_keys.');
 });
 
 test("neither another server's 404 nor a closed port passes for an absent key", async () => {
@@ -144,6 +150,7 @@ test('a mistake is refused with its fix, and nothing is written', async () => {
     'Options are an object': () => state.set('k', 1, 60),
     '"ttl" is': () => state.set('k', 1, { ttl: '1d' }),
     '1 or more': () => state.delete('k', { ifVersion: 0 }),
+    '"prefix" is': () => state.list({ prefix: 'k'.repeat(30_000) }),
     '"as" is': () => state.get('k', { as: 'buffer' }),
     'must return the new value': () => state.update('k', () => {}),
   };

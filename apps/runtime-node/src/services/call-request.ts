@@ -26,11 +26,17 @@ const WEB_BODIES = ['Blob', 'File', 'FormData', 'URLSearchParams'];
 /** Leaves escapes as they are, and makes one of whatever a request line cannot hold. */
 const escaped = (text: string) => text.toWellFormed().replace(/[^!-~]|#|%(?![0-9a-f]{2})/giu, encodeURIComponent);
 
+function parameterOf(name: string, value: unknown): string {
+  const text = `${value}`;
+  if (typeof value !== 'object' || text !== '[object Object]') return text;
+  throw invalid(`The query parameter "${name}" cannot hold an object. Make it text, or send it in the body.`);
+}
+
 function queryOf(query: InvokeOptions['query']): string {
   if (typeof query === 'string') return escaped(query.replace(/^\?/, ''));
   if (query instanceof URLSearchParams) return query.toString();
   const pairs = Object.entries(query ?? {}).flatMap(([name, value]) =>
-    [value ?? []].flat().map((each) => [name, `${each}`]),
+    [value ?? []].flat().map((each) => [name, parameterOf(name, each)]),
   );
   return new URLSearchParams(pairs as [string, string][]).toString();
 }
@@ -82,7 +88,8 @@ export async function callRequest(
   options: InvokeOptions,
 ): Promise<Omit<Outgoing, 'timeoutMs'>> {
   checkOptions(options, OPTIONS);
-  const { body, async, dedupKey, signal, method = body === undefined ? 'GET' : 'POST' } = options;
+  const body = options.body ?? undefined;
+  const { async, dedupKey, signal, method = body === undefined ? 'GET' : 'POST' } = options;
   if (dedupKey !== undefined && !async) throw invalid('"dedupKey" needs async: true.');
   if (signal !== undefined && !(signal instanceof AbortSignal)) throw invalid('"signal" is an AbortSignal.');
   const path = targetOf(name, options);

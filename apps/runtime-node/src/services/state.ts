@@ -4,6 +4,7 @@ import {
   type KeyList,
   keyPath,
   keyProblem,
+  MAX_KEY_BYTES,
   STATE_KEYSPACE_HEADER,
   STATE_NAMESPACE_HEADER,
   STATE_PATH,
@@ -34,8 +35,8 @@ const REFUSALS: Partial<Record<StateErrorCode, [code: ServiceErrorCode, fix?: st
   unauthorized: ['NOT_AUTHORIZED'],
   forbidden: ['NOT_AUTHORIZED', "If the Function's spec.state has just changed, this instance is being replaced"],
   version_conflict: ['STATE_CONFLICT', 'Read it again, or use state.update, which does that for you'],
-  quota_value_bytes: ['STATE_VALUE_TOO_LARGE', 'Store less, or raise spec.state.maxValueBytes'],
-  quota_keys: ['STATE_TOO_MANY_KEYS', 'Delete keys, give them a ttl, or raise spec.state.maxKeys'],
+  quota_value_bytes: ['STATE_VALUE_TOO_LARGE'],
+  quota_keys: ['STATE_TOO_MANY_KEYS'],
 };
 
 function refusalIn(reply: Reply): ServiceError {
@@ -110,8 +111,12 @@ export class StateClient implements State {
   async list(options: Parameters<State['list']>[0] = {}): Promise<KeyList> {
     checkOptions(options, ['prefix', 'cursor', 'limit']);
     const query = new URLSearchParams();
-    if (options.prefix) query.set('prefix', options.prefix);
-    if (options.cursor) query.set('cursor', options.cursor);
+    for (const name of ['prefix', 'cursor'] as const) {
+      const text = `${options[name] ?? ''}`;
+      if (Buffer.byteLength(text) > MAX_KEY_BYTES)
+        throw invalid(`"${name}" is ${MAX_KEY_BYTES} bytes at most, like a key.`);
+      if (text) query.set(name, text);
+    }
     if (options.limit !== undefined) query.set('limit', wholeNumber('limit', options.limit, 1));
     const { keys, cursor } = jsonIn<KeyList>(await this.#send('GET', `${STATE_PATH}?${query}`));
     return { keys: keys ?? [], ...(cursor && { cursor }) };
