@@ -105,6 +105,13 @@ test.concurrent('a trigger gets what is published right after it was created', a
   expect(await ok('mqt delete orders')).toBe("trigger 'orders' deleted");
 });
 
+test.concurrent('what could not be kept is refused: a write to no namespace, and an event that is too large', async () => {
+  user.write({ huge: Buffer.alloc(30 * 2 ** 20) });
+  const lines = ['topic publish t --data 1 -n shpo', 'fn state set --keyspace k --key a --value 1 -n shpo'];
+  for (const line of lines) expect(await run(line)).toMatchObject(exits(1, 'There is no namespace "shpo"'));
+  expect(await run('topic publish t --data-file huge')).toMatchObject(exits(1, 'limit of 1024 KiB'));
+});
+
 test.concurrent('a route can queue every call, or keep callers from asking, and a redeploy keeps it all', async () => {
   await ok('deploy work.js --invocation-mode async');
   await ok('deploy work.js');

@@ -6,6 +6,7 @@ import { previewOf } from '../output/bytes.ts';
 import { outputFlag, show, tableIn } from '../output/formats.ts';
 import { type Column, formatAge } from '../output/table.ts';
 import { BUILT_IN_TOPICS } from '../resources/durable-flags.ts';
+import { refuseMissingNamespace } from '../resources/store.ts';
 import { askRouter } from '../target/durable.ts';
 
 interface TopicEvent {
@@ -18,6 +19,8 @@ interface TopicEvent {
 }
 
 const MAX_PEEK = 100;
+/** The router hangs up on a body far above this, and its refusal is then lost. */
+const MAX_EVENT_BYTES = 1024 * 1024;
 
 const topicFlag = { topic: required(text('topic', "the topic's name", { positional: true })) };
 
@@ -49,12 +52,14 @@ const publish = command({
     const { topic, 'content-type': type = 'application/json' } = flags;
     const mqtype = flags.mqtype?.toLowerCase() || BUILT_IN_TOPICS;
     const target = await session.targetToChange();
+    const given = { text: flags.data, file: flags['data-file'] };
+    await refuseMissingNamespace(target);
     await askRouter(target, {
       method: 'POST',
       path: '/v1/eventing/topic/publish',
       query: { topic, mqtype },
       headers: type ? { 'content-type': type } : {},
-      body: await readPayload(session.host.streams, 'data', { text: flags.data, file: flags['data-file'] }),
+      body: await readPayload(session.host.streams, 'data', given, MAX_EVENT_BYTES),
     });
     target.terminal.result(`published to topic "${topic}" in namespace "${target.namespace}" (${mqtype})`);
   },

@@ -11,7 +11,7 @@ import { readEnvFile } from '../input/env-file.ts';
 import type { LocalCode } from '../resources/archives.ts';
 import { refuseTakeover, routesTo } from '../resources/routes.ts';
 import { usageError } from '../resources/shared-flags.ts';
-import { find, notFound, validated } from '../resources/store.ts';
+import { find, findLasting, notFound, validated } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
 import type { DeployValues } from './flags.ts';
 import { type Deployment, desiredFunction, desiredRoute, desiredSecret, isPrivate, secretName } from './objects.ts';
@@ -58,7 +58,7 @@ export async function planDeploy(
   request: { name: string; runtime: Runtime; code: LocalCode; flags: DeployValues },
 ): Promise<Plan> {
   const { name, runtime, code, flags } = request;
-  const current = await find(target, functions, name);
+  const current = await findLasting(target, functions, name);
   const environment = flags.env || current?.spec.environment.name || runtime.environment;
   const createsEnvironment = !(await find(target, environments, environment));
   if (createsEnvironment && environment !== runtime.environment)

@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { admit, type KubeObject, namespaces, type Resource, type Stored } from '@isomer/api';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import type { Target } from '../target/target.ts';
+import { poll } from './poll.ts';
 
 const MAX_WRITE_ATTEMPTS = 10;
 const MAX_NAMES_SHOWN = 10;
+const DELETION_WAIT_MS = 20_000;
 
 export function nameList(objects: readonly KubeObject[]): string {
   const names = objects.slice(0, MAX_NAMES_SHOWN).map(({ metadata }) => metadata.name);
@@ -13,6 +15,26 @@ export function nameList(objects: readonly KubeObject[]): string {
 
 export function find<T extends KubeObject>({ client, namespace }: Target, resource: Resource<T>, name: string) {
   return client.get(resource, { namespace, name });
+}
+
+/** `find` before a write. One that is being deleted would take the write with it, so its end is awaited. */
+export async function findLasting<T extends KubeObject>(
+  target: Target,
+  resource: Resource<T>,
+  name: string,
+  limitMs = DELETION_WAIT_MS,
+): Promise<Stored<T> | undefined> {
+  let finalizers: readonly string[] = [];
+  const settled = await poll(async () => {
+    const found = await find(target, resource, name);
+    finalizers = found?.metadata.finalizers ?? [];
+    return found?.metadata.deletionTimestamp ? undefined : { found };
+  }, limitMs);
+  if (settled) return settled.found;
+  const problem = `${resource.kind} "${name}" is still being deleted, and waits for ${finalizers.join(', ')}.`;
+  throw new PlatformError('TIMED_OUT', problem, {
+    hint: 'Try again when it is gone. If it lasts, run `isomer check`.',
+  });
 }
 
 export function listAll<T extends KubeObject>({ client, namespace }: Target, resource: Resource<T>) {
@@ -54,6 +76,12 @@ export async function createNamespace({ client, namespace, terminal }: Target): 
   }
 }
 
+/** The state store takes any namespace's name. Only the API server's clear no counts, since few users may ask it. */
+export async function refuseMissingNamespace({ client, namespace }: Target): Promise<void> {
+  if (await client.get(namespaces, { name: namespace }).catch(() => true)) return;
+  throw new PlatformError('NOT_FOUND', `There is no namespace "${namespace}".`, { hint: 'Choose one with -n.' });
+}
+
 /** In standalone a missing namespace is made on the way, because its user may have no kubectl. */
 export async function create<T extends KubeObject>(
   target: Target,
@@ -77,7 +105,7 @@ function alreadyExists<T extends KubeObject>({ namespace }: Target, { kind }: Re
 }
 
 export async function mustBeFree<T extends KubeObject>(target: Target, resource: Resource<T>, name: string) {
-  if (await find(target, resource, name)) throw alreadyExists(target, resource, name);
+  if (await findLasting(target, resource, name)) throw alreadyExists(target, resource, name);
 }
 
 export interface Saved<T> {
@@ -96,7 +124,7 @@ export async function save<T extends KubeObject>(
   desired: (current: Stored<T> | undefined) => T | Promise<T>,
 ): Promise<Saved<T>> {
   for (let attempt = 1; ; attempt++) {
-    const current = await find(target, resource, name);
+    const current = await findLasting(target, resource, name);
     const next = await desired(structuredClone(current));
     if (current && isDeepStrictEqual(JSON.parse(JSON.stringify(next)), current)) {
       return { object: current, change: 'unchanged' };

@@ -19,7 +19,7 @@ import { outputFlag, serialize } from '../../output/formats.ts';
 import { printableLine } from '../../output/printable.ts';
 import { inNamespace } from '../../output/wording.ts';
 import { atMostOneOf, durationText, usageError } from '../../resources/shared-flags.ts';
-import { mustFind } from '../../resources/store.ts';
+import { mustFind, refuseMissingNamespace } from '../../resources/store.ts';
 import { ask, parseAnswer, type Question } from '../../target/durable.ts';
 import type { Target } from '../../target/target.ts';
 
@@ -110,6 +110,7 @@ const set = command({
   },
   async run(session, flags) {
     const target = await session.targetToChange();
+    if (flags.keyspace) await refuseMissingNamespace(target);
     const { headers } = await askState(target, await keyspaceOf(target, flags), {
       method: 'PUT',
       path: keyPath(flags.key),
