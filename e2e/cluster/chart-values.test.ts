@@ -1,36 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { parse, parseAllDocuments } from 'yaml';
-import { attemptRender, render } from './support/chart.ts';
+import { attemptRender, find, nested, podOf, problemsWith, render, variablesOf } from './support/chart.ts';
 import { CHART, run, useNamespace } from './support/index.ts';
 
 const MASTER = 'a-master-key-of-32-characters-ok';
 
-const find = (objects, kind, name) => objects.find((object) => object.kind === kind && object.metadata.name === name);
-const podOf = (objects, name) => find(objects, 'Deployment', name).spec.template;
-const variablesOf = (objects, name) =>
-  Object.fromEntries(
-    podOf(objects, name).spec.containers[0].env.map((entry) => [entry.name, entry.value ?? entry.valueFrom]),
-  );
 const policyOf = (objects) => parse(find(objects, 'ConfigMap', 'isomer-pod-policy').data['policy.yaml']);
-
-/** `{ 'a.b': 1 }` as `{ a: { b: 1 } }`. */
-function nested(flat) {
-  const values = {};
-  for (const [path, value] of Object.entries(flat)) {
-    const keys = path.split('.');
-    let parent = values;
-    for (const key of keys.slice(0, -1)) parent = parent[key] ??= {};
-    parent[keys.at(-1)] = value;
-  }
-  return values;
-}
-
-async function problemsWith(flat, ...flags) {
-  const { code, stderr } = await attemptRender(nested(flat), ...flags);
-  expect(code).not.toBe(0);
-  return stderr;
-}
 
 test('by default there are two routers, and every service is confined, probed and replaced before it stops', async () => {
   const objects = await render();
@@ -40,6 +16,8 @@ test('by default there are two routers, and every service is confined, probed an
     executor: 1,
     storagesvc: 1,
     'release-controller': 1,
+    statesvc: 1,
+    'mqtrigger-statestore': 1,
   });
   for (const { metadata, spec } of deployments) {
     expect(spec.strategy.rollingUpdate).toEqual({ maxSurge: 1, maxUnavailable: 0 });
@@ -64,22 +42,28 @@ test('by default there are two routers, and every service is confined, probed an
 
 test("one image's tag changes that service's pods and no other's", async () => {
   const digest = `sha256:${'0'.repeat(64)}`;
-  const shared = { repository: 'registry.example.com/team', imageTag: 'v1' };
+  const shared = {
+    repository: 'registry.example.com/team',
+    imageTag: 'v1',
+    statestore: { embedded: { password: 'fixed' } },
+  };
   const before = await render(shared);
   for (const [values, changed, image] of [
     [{ router: { imageTag: 'v2' } }, 'router', 'registry.example.com/team/isomer-router:v2'],
     [{ storagesvc: { imageTag: digest } }, 'storagesvc', `registry.example.com/team/isomer-storage@${digest}`],
+    [{ functionState: { imageTag: 'v2' } }, 'statesvc', 'registry.example.com/team/isomer-state:v2'],
     [{ fetcher: { imageTag: 'v2' } }, 'executor', 'registry.example.com/team/isomer-fetcher:v2'],
   ]) {
     const after = await render({ ...shared, ...values });
     const differs = (name) => JSON.stringify(podOf(before, name)) !== JSON.stringify(podOf(after, name));
-    expect(['router', 'executor', 'storagesvc', 'release-controller'].filter(differs)).toEqual([changed]);
+    const names = before.filter(({ kind }) => kind === 'Deployment').map(({ metadata }) => metadata.name);
+    expect(names.filter(differs)).toEqual([changed]);
     expect([podOf(after, changed).spec.containers[0].image, policyOf(after).fetcher.image]).toContain(image);
   }
 });
 
 describe('against the API server', () => {
-  const namespace = useNamespace('values');
+  const namespace = useNamespace('values', { 'pod-security.kubernetes.io/enforce': 'restricted' });
 
   test('with everything turned on, values reach the services, and the API server takes every object', async () => {
     const objects = await render(
@@ -139,6 +123,11 @@ describe('against the API server', () => {
     const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
     const created = await run('kubectl', ['create', '--dry-run=server', '--output=name', '--filename=-'], { input });
     expect(created.trim().split('\n')).toHaveLength(items.length);
+
+    // Pod Security only warns of a template, and refuses a pod.
+    const { spec } = find(objects, 'StatefulSet', 'statestore').spec.template;
+    const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'statestore', namespace: namespace.name }, spec };
+    await run('kubectl', ['create', '--dry-run=server', '--filename=-'], { input: JSON.stringify(pod) });
   });
 });
 
@@ -198,7 +187,7 @@ test('values that cannot work are refused together, each with its fix', async ()
       '"kube-system" is Kubernetes\' own',
       'shorter than 32 characters',
       'make it more than 125',
-      'router.port and router.internalPort must differ',
+      'router.port, router.internalPort and router.functionsPort must differ',
       'persistence.s3.bucketName is needed',
       'S3 needs keys',
     ].map((text) => expect.stringContaining(text)),
@@ -223,7 +212,7 @@ test("each of Fission's values that cannot be honoured is refused by name, unles
 });
 
 test("Fission's other values change nothing", async () => {
-  const fixed = { 'internalAuth.secret': MASTER };
+  const fixed = { 'internalAuth.secret': MASTER, 'statestore.embedded.password': 'fixed' };
   expect(await render(nested({ ...fixed, ...setEach(fission.ignored, { replicas: 5 }) }))).toEqual(
     await render(nested(fixed)),
   );

@@ -102,6 +102,14 @@ test('a large answer arrives whole, a failure with its log, and describe names t
   expect(described).toContain(pod.metadata.name);
 });
 
+test.each(['certificate', 'token'] as const)('with a %s, a call is queued and state is kept', async (who) => {
+  const key = `--keyspace notes --key ${who}`;
+  const [id] = await Promise.all([ok(who, 'fn test app --async'), ok(who, `fn state set ${key} --value noted`)]);
+  const [result, value] = await Promise.all([ok(who, `fn result ${id.trim()} --wait`), ok(who, `fn state get ${key}`)]);
+  // The caller's credentials are not stored with the call.
+  expect([JSON.parse(result), value]).toEqual([{}, 'noted']);
+});
+
 test('a container function is run and updated', async () => {
   const serving = (word: string) => `--args=-e require('http').createServer((_,r)=>r.end('${word}')).listen(8080)`;
   const container = ['--name=web', '--port=8080', '--command=node', '--graceperiod=1'];
@@ -117,14 +125,16 @@ test('services judge a certificate by its rights in each namespace', async () =>
   await elsewhere.kubectl('create', 'rolebinding', 'reader', '--role=reader', `--user=${home.name}-ada`);
   const created = await elsewhere.isomer(['fn', 'runc', 'theirs', '--image=localhost/absent:1', '--minscale=0']);
   expect(created.stdout).toContain('created');
-  const [listed, called, uploaded] = await Promise.all([
+  const [listed, called, uploaded, state] = await Promise.all([
     as('certificate', 'fn pods theirs', elsewhere),
     as('certificate', 'fn test theirs', elsewhere),
     as('certificate', 'pkg create --name mine --env node --code app', elsewhere),
+    as('certificate', 'fn state list --keyspace notes', elsewhere),
   ]);
   expect(listed.code).toBe(0);
   expect(called).toMatchObject({ code: 1, stdout: expect.stringContaining('needs the right to update functions') });
   expect(uploaded).toMatchObject({ code: 1, stderr: expect.stringContaining('You may not create packages') });
+  expect(state).toMatchObject({ code: 1, stderr: expect.stringContaining('those who may update functions') });
   await elsewhere.kubectl('delete', 'function', 'theirs');
 });
 
@@ -137,7 +147,8 @@ test('check passes for an administrator and a developer, and tells a stranger wh
   expect(admin).toMatchObject({ failures: [], code: 0 });
   expect(admin.findings.filter(({ status }) => status === 'skipped')).toEqual([]);
   expect(developer).toMatchObject({ failures: [], code: 0 });
-  for (const check of ['writes', 'router', 'executor', 'storagesvc', 'leader', 'namespace', 'rights']) {
+  const services = ['router', 'executor', 'storagesvc', 'statestore', 'statesvc', 'mqtrigger-statestore'];
+  for (const check of ['writes', ...services, 'leader', 'namespace', 'rights']) {
     expect(developer.findings).toContainEqual(expect.objectContaining({ check, status: 'ok' }));
   }
   expect(stranger).toMatchObject({

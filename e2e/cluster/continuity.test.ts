@@ -164,7 +164,8 @@ longTest('nor does one of the executor, and the new one adopts the warm pods', a
 test("nor does a helm upgrade that changes every service and the functions' pods", async () => {
   // Neither change matters to a later test, so both are left for the next deployment to undo.
   const changed = { env: { RELEASE_UNDER_TEST: t.namespace } };
-  const values = { router: changed, executor: changed, storagesvc: changed, releaseController: changed };
+  const services = ['router', 'executor', 'storagesvc', 'releaseController', 'functionState', 'eventing'];
+  const values = Object.fromEntries(services.map((service) => [service, changed]));
   const spareRequests = async () => {
     const spares = await t.client.list(pods, { namespace: t.namespace, labelSelector: 'managed=true' });
     return spares.filter(isStaying).map(({ spec }) => spec.containers[1].resources.requests.memory);
@@ -172,7 +173,7 @@ test("nor does a helm upgrade that changes every service and the functions' pods
   const requests = (await spareRequests()).includes('47Mi') ? '46Mi' : '47Mi';
   const withFetchers = (await podsAnswering()).slice(0, 2).flat();
   await steadily(() =>
-    expectNewPods('svc', async () => {
+    expectNewPods('svc,svc!=statestore', async () => {
       await upgrade({ ...values, fetcher: { resource: { mem: { requests } } } });
       await eventually(async () => expect(await spareRequests()).toEqual([requests]));
       await t.ended(withFetchers);

@@ -48,7 +48,10 @@ describe('with no security context', () => {
 
 describe('alone', () => {
   const ALONE = { 'isomer.dev/test': namespace.name };
-  const NOWHERE = ['EXECUTOR_URL', 'STORAGE_URL'].map((name) => ({ name, value: 'http://127.0.0.1:1' }));
+  const NOWHERE = [
+    ...['EXECUTOR_URL', 'STORAGE_URL', 'ROUTER_INTERNAL_URL'].map((name) => ({ name, value: 'http://127.0.0.1:1' })),
+    { name: 'STATESTORE_DSN', value: 'postgres://127.0.0.1:1/isomer' },
+  ];
   let deployments;
   beforeAll(async () => {
     deployments = (await get('deployments', '--namespace', PLATFORM_NAMESPACE, '--selector', 'svc')).items;
@@ -57,7 +60,7 @@ describe('alone', () => {
     platform('delete', 'pods', '--selector', `isomer.dev/test=${namespace.name}`, '--grace-period=1', '--wait=false'),
   );
 
-  /** The chart's pod, but in no Service, with no /tmp, and with no other service to call. */
+  /** The chart's pod, but in no Service, with no /tmp, and with no other service or database to call. */
   function lonePod({ metadata, spec: { template } }) {
     const [container] = template.spec.containers;
     const env = [...container.env.filter(({ name }) => !NOWHERE.some((other) => other.name === name)), ...NOWHERE];
@@ -72,7 +75,7 @@ describe('alone', () => {
 
   test('each service becomes ready on a read-only root', async () => {
     const pods = deployments.map(lonePod);
-    expect(pods.length).toBeGreaterThanOrEqual(4);
+    expect(pods.length).toBeGreaterThanOrEqual(6);
     await apply(pods, PLATFORM_NAMESPACE);
     await platform(
       'wait',
@@ -110,7 +113,7 @@ describe('the chart', () => {
       CHART,
       '--namespace=fission',
       '--kube-version=1.34.0',
-      '--set=internalAuth.existingSecret=mine',
+      '--set=internalAuth.existingSecret=mine,statestore.embedded.existingSecret=mine',
       ...flags,
     );
     return new Map(
@@ -126,6 +129,8 @@ describe('the chart', () => {
     ['executor', 'executor'],
     ['storagesvc', 'storagesvc'],
     ['releaseController', 'release-controller'],
+    ['functionState', 'statesvc'],
+    ['eventing', 'mqtrigger-statestore'],
   ])('upgrades %s and touches nothing else', async (key, deployment) => {
     const [before, after] = await Promise.all([
       render('--set=crds.mode=none'),

@@ -14,6 +14,7 @@ import {
   kubectl,
   PLATFORM_NAMESPACE,
   RELEASE,
+  readyPods,
   run,
   upgrade,
   useNamespace,
@@ -24,6 +25,8 @@ const inPlatform = ['--namespace', PLATFORM_NAMESPACE];
 const MINUTES = 60_000;
 
 const master = async () => (await get('secret', 'fission-internal-auth', ...inPlatform)).data.secret;
+const password = async () => (await get('secret', 'statestore-password', ...inPlatform)).data.password;
+const note = (...args) => namespace.isomer(['fn', 'state', ...args, '--keyspace=notes', '--key=note']);
 const functionCrd = () => get('crd', 'functions.fission.io');
 const columnsOf = (crd) => crd.spec.versions[0].additionalPrinterColumns?.map(({ name }) => name);
 const asList = (items) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
@@ -54,13 +57,14 @@ test(
 );
 
 test(
-  'an upgrade keeps the master, and brings the CRDs up to date',
+  'an upgrade keeps the master and the database, and brings the CRDs up to date',
   async () => {
-    const before = await master();
+    const kept = () => Promise.all([master(), password(), readyPods('svc=statestore')]);
+    const before = await kept();
     const older = [{ op: 'remove', path: '/spec/names/shortNames' }];
     await kubectl('patch', 'crd', 'functions.fission.io', '--type=json', '--patch', JSON.stringify(older));
     await upgrade();
-    expect(await master()).toBe(before);
+    expect(await kept()).toEqual(before);
     expect((await functionCrd()).spec.names.shortNames).toEqual(['fn']);
   },
   4 * MINUTES,
@@ -116,6 +120,7 @@ function fissionObjects() {
 describe("over Fission's CRDs and objects", () => {
   let values;
   let masterBefore;
+  let passwordBefore;
   let notes;
   const install = (...flags) =>
     run('helm', ['upgrade', '--install', RELEASE, CHART, ...inPlatform, '--reset-values', '--values=-', ...flags], {
@@ -130,6 +135,8 @@ describe("over Fission's CRDs and objects", () => {
   beforeAll(async () => {
     values = await helm('get', 'values', RELEASE, ...inPlatform, '--output=json');
     masterBefore = await master();
+    passwordBefore = await password();
+    expect(await note('set', '--value=from before')).toMatchObject({ code: 0 });
     const crds = await foreignCrds();
     await helm('uninstall', RELEASE, ...inPlatform);
     // Replaced and not deleted, which also fails here if uninstalling took them.
@@ -188,6 +195,11 @@ describe("over Fission's CRDs and objects", () => {
     await expect(
       namespace.kubectl('patch', 'environment', 'nodejs', '--type=merge', '--dry-run=server', '-p', patch),
     ).rejects.toThrow('bypasses the scheduler');
+  });
+
+  test("the database's volume outlived the uninstall, and takes the new password", async () => {
+    expect(await password()).not.toBe(passwordBefore);
+    await eventually(async () => expect(await note('get')).toMatchObject({ code: 0, stdout: 'from before' }), 30_000);
   });
 
   test('the master outlived the uninstall, and no other namespace holds it', async () => {

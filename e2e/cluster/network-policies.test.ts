@@ -31,13 +31,14 @@ function passes(policies, source, target, port) {
   return guards.length === 0 || guards.some(({ spec }) => spec.ingress.some(admits));
 }
 
-const SERVICES = ['router', 'executor', 'storagesvc', 'release-controller'];
+const SERVICES = ['router', 'executor', 'storagesvc', 'release-controller', 'statesvc', 'mqtrigger-statestore'];
 const pods = {
   pool: { namespace: 'default', labels: { executorType: 'poolmgr' } },
   newdeploy: { namespace: 'shop', labels: { executorType: 'newdeploy' } },
   container: { namespace: 'shop', labels: { executorType: 'container' } },
   // An Environment's labels reach its pods, so a user can choose these.
   lookalike: { namespace: 'shop', labels: { executorType: 'poolmgr', svc: 'executor' } },
+  impostor: { namespace: 'shop', labels: { executorType: 'poolmgr', svc: 'router' } },
   gateway: { namespace: 'gateway', labels: { app: 'gateway' } },
   prometheus: { namespace: 'monitoring', labels: { app: 'prometheus' } },
   outsider: {},
@@ -51,19 +52,23 @@ beforeAll(async () => {
     networkPolicy: { routerInternalFrom: [gateway] },
   });
   policies = objects.filter(({ kind }) => kind === 'NetworkPolicy');
-  for (const { metadata, spec } of objects.filter(({ kind }) => kind === 'Deployment')) {
+  for (const { metadata, spec } of objects.filter(({ kind }) => kind === 'Deployment' || kind === 'StatefulSet')) {
     pods[metadata.name] = { namespace: metadata.namespace, labels: spec.template.metadata.labels };
   }
 });
 
-const FUNCTIONS = ['pool', 'newdeploy', 'container', 'lookalike'];
-const NOT_FUNCTIONS = [...SERVICES, 'gateway', 'prometheus'];
+const WITH_FETCHER = ['pool', 'newdeploy', 'lookalike', 'impostor'];
+const FUNCTIONS = [...WITH_FETCHER, 'container'];
+const NOT_FUNCTIONS = [...SERVICES, 'statestore', 'gateway', 'prometheus'];
 
 test.each([
   ['router', 8888, [...NOT_FUNCTIONS, ...FUNCTIONS, 'outsider']],
-  ['router', 8889, [...SERVICES, 'gateway']],
+  ['router', 8889, [...SERVICES, 'statestore', 'gateway']],
+  ['router', 8890, WITH_FETCHER],
+  ['statesvc', 8893, WITH_FETCHER],
+  ['statestore', 5432, ['router', 'statesvc', 'mqtrigger-statestore']],
   ['executor', 8888, ['router', 'executor']],
-  ['storagesvc', 8000, ['executor', 'pool', 'newdeploy', 'lookalike']],
+  ['storagesvc', 8000, ['executor', ...WITH_FETCHER]],
   ...SERVICES.map((service) => [service, 8080, NOT_FUNCTIONS]),
   ['executor', 9229, []],
   ['pool', 8888, ['router', 'executor']],

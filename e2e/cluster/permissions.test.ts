@@ -57,7 +57,11 @@ describe('with tenancy.mode=static', () => {
     ['router', 'patch', 'httptriggers.fission.io', []],
     ['storagesvc', 'list', 'packages.fission.io', EVERYWHERE],
     ['release-controller', 'create', 'ingresses.networking.k8s.io', ['home']],
-    ...['router', 'storagesvc', 'release-controller'].flatMap((service) => [
+    ['statesvc', 'patch', 'functions.fission.io', EVERYWHERE],
+    ['statesvc', 'delete', 'functions.fission.io', []],
+    ['mqtrigger-statestore', 'patch', 'messagequeuetriggers/status.fission.io', ['served']],
+    ['mqtrigger-statestore', 'patch', 'messagequeuetriggers.fission.io', []],
+    ...['router', 'storagesvc', 'release-controller', 'statesvc', 'mqtrigger-statestore'].flatMap((service) => [
       [service, 'get', 'secrets', []],
       [service, 'list', 'secrets', []],
       [service, 'create', 'pods', []],
@@ -67,14 +71,16 @@ describe('with tenancy.mode=static', () => {
   });
 });
 
+const as = (service, namespace, ...args) =>
+  attempt('kubectl', [
+    ...args,
+    `--namespace=${namespace}`,
+    '--dry-run=server',
+    `--as=system:serviceaccount:${PLATFORM_NAMESPACE}:isomer-${service}`,
+  ]);
+
 describe('the installed executor, which is bound in every namespace', () => {
-  const asExecutor = (namespace, ...args) =>
-    attempt('kubectl', [
-      ...args,
-      `--namespace=${namespace}`,
-      '--dry-run=server',
-      `--as=system:serviceaccount:${PLATFORM_NAMESPACE}:isomer-executor`,
-    ]);
+  const asExecutor = (...args) => as('executor', ...args);
 
   test("writes in function namespaces, and not in the platform's or in Kubernetes' own", async () => {
     const service = ['create', 'service', 'clusterip', 'example', '--clusterip=None'];
@@ -88,13 +94,24 @@ describe('the installed executor, which is bound in every namespace', () => {
     const { stderr } = await asExecutor(served.name, 'create', 'secret', 'generic', 'example');
     expect(stderr).toContain("writes no Secret but a namespace's keys");
   });
+});
 
-  test("changes a Function's finalizers, and not its spec", async () => {
+describe('a Function', () => {
+  beforeAll(() => {
     const spec = { environment: { name: 'none', namespace: '' }, package: {}, InvokeStrategy: {} };
-    await apply({ apiVersion: 'fission.io/v1', kind: 'Function', metadata: { name: 'example' }, spec }, served.name);
-    const patch = (change) =>
-      asExecutor(served.name, 'patch', 'function', 'example', '--type=merge', '-p', JSON.stringify(change));
-    expect((await patch({ metadata: { finalizers: ['example.com/a'] } })).stderr).toBe('');
-    expect((await patch({ spec: { concurrency: 1 } })).stderr).toContain('not change a spec');
+    return apply({ apiVersion: 'fission.io/v1', kind: 'Function', metadata: { name: 'example' }, spec }, served.name);
+  });
+  const refusal = async (service, change) =>
+    (await as(service, served.name, 'patch', 'function', 'example', '--type=merge', '-p', JSON.stringify(change)))
+      .stderr;
+
+  test.each(['executor', 'statesvc'])('has its finalizers changed by %s, and not its spec', async (service) => {
+    expect(await refusal(service, { metadata: { finalizers: ['example.com/a'] } })).toBe('');
+    expect(await refusal(service, { spec: { concurrency: 1 } })).toContain('not change a spec');
+  });
+
+  test('cannot be made public or private by the state service', async () => {
+    const change = { metadata: { annotations: { 'isomer.dev/private': 'true' } } };
+    expect(await refusal('statesvc', change)).toContain('nothing but finalizers');
   });
 });

@@ -70,7 +70,7 @@ statesvc:
   everywhere:
     # It patches only its finalizer. A namespace that is being deleted loses its RoleBindings before its Functions, so
     # with a right that was bound there, it would never go.
-    - { apiGroups: [fission.io], resources: [functions], verbs: [list, watch, patch] }
+    - { apiGroups: [fission.io], resources: [functions], verbs: [get, list, watch, patch] }
 
 mqtrigger-statestore:
   everywhere:

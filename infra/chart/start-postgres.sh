@@ -2,6 +2,8 @@
 # Starts the bundled PostgreSQL, with the arguments as its flags. It takes the place of the image's entrypoint, which
 # sets a password only on an empty volume.
 set -eu
+# As process 1, it would otherwise ignore a request to stop.
+trap 'exit 1' TERM INT
 
 alone() { postgres --single -D "$1" -c exit_on_error=on -c log_checkpoints=off postgres >/dev/null; }
 

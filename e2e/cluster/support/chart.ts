@@ -1,3 +1,4 @@
+import { expect } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { attempt, type Outcome, run } from './commands.ts';
 import { CHART, PLATFORM_NAMESPACE, RELEASE } from './target.ts';
@@ -21,4 +22,30 @@ export async function render(values: object = {}, ...flags: string[]) {
 
 export function attemptRender(values: object, ...flags: string[]): Promise<Outcome> {
   return attempt('helm', template(flags), { input: JSON.stringify(values) });
+}
+
+export const find = (objects, kind, name) =>
+  objects.find((object) => object.kind === kind && object.metadata.name === name);
+export const podOf = (objects, name) => find(objects, 'Deployment', name).spec.template;
+export const variablesOf = (objects, name) =>
+  Object.fromEntries(
+    podOf(objects, name).spec.containers[0].env.map((entry) => [entry.name, entry.value ?? entry.valueFrom]),
+  );
+
+/** `{ 'a.b': 1 }` as `{ a: { b: 1 } }`. */
+export function nested(flat) {
+  const values = {};
+  for (const [path, value] of Object.entries(flat)) {
+    const keys = path.split('.');
+    let parent = values;
+    for (const key of keys.slice(0, -1)) parent = parent[key] ??= {};
+    parent[keys.at(-1)] = value;
+  }
+  return values;
+}
+
+export async function problemsWith(flat, ...flags) {
+  const { code, stderr } = await attemptRender(nested(flat), ...flags);
+  expect(code).not.toBe(0);
+  return stderr;
 }

@@ -66,9 +66,10 @@ export function apply(manifests: string | object | object[], namespace?: string)
   return run('kubectl', ['apply', '--filename=-', ...(namespace ? ['--namespace', namespace] : [])], { input });
 }
 
-/** Waits for the release's Deployments, or for those named. */
+/** Waits for the release's Deployments and its database, or for the Deployments named. */
 export async function awaitRollout(...deployments: string[]): Promise<void> {
-  await kubectl('rollout', 'status', 'deployment', ...deployments, '--namespace', PLATFORM_NAMESPACE, '--timeout=200s');
+  const what = deployments.length > 0 ? ['deployment', ...deployments] : ['deployment,statefulset'];
+  await kubectl('rollout', 'status', ...what, '--namespace', PLATFORM_NAMESPACE, '--timeout=200s');
 }
 
 export async function restart(...deployments: string[]): Promise<void> {
