@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { functions, httpTriggers } from '@isomer/api';
 import { eventually } from '@isomer/service/testing';
 import { openStore } from '@isomer/statestore';
-import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { ASYNC, QUICK_RETRIES, startAsyncHarness } from './support/async-harness.ts';
 import { send, sendRaw } from './support/harness.ts';
 
@@ -164,6 +164,23 @@ describe('delivering it', () => {
     expect(await h.metrics()).toMatch(new RegExp(`isomer_router_calls_waiting{function_name="${slow.name}".*} 8\n`));
     gate.resolve(200);
     await slow.called(1000);
+  });
+
+  test("a backlog is not gone through while its function's queue is full", async () => {
+    await using own = await startAsyncHarness({ ASYNC_CONCURRENCY: '0', ROUTER_MAX_WAITING_PER_FUNCTION: '1' });
+    const gate = Promise.withResolvers();
+    const fn = await own.recorder(() => gate.promise, { requestsPerPod: 1, instance: { slots: 1 } });
+    await Promise.all(Array.from({ length: 100 }, () => fn.enqueue()));
+    const settle = jest.spyOn(own.store.queues, 'settle');
+    const lanes = jest.spyOn(own.store.queues, 'lanes');
+    await own.startRouter({ ASYNC_CONCURRENCY: '2048' });
+    await eventually(() => expect(lanes.mock.calls.length).toBeGreaterThan(1));
+    const turnedAway = settle.mock.calls.length;
+    const polls = lanes.mock.calls.length;
+    gate.resolve(200);
+    expect(turnedAway).toBeGreaterThan(0);
+    expect(turnedAway).toBeLessThanOrEqual(10 * polls);
+    await fn.called(100);
   });
 
   test('a message that cannot be read is a dead letter', async () => {

@@ -1,9 +1,12 @@
 import { PassThrough } from 'node:stream';
+import { Registry } from '@isomer/service';
 import { ManualClock } from '@isomer/service/testing';
-import { expect, test } from '@jest/globals';
+import { openStore } from '@isomer/statestore';
+import { expect, jest, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { BodyRoom } from '../src/async/body-room.ts';
 import { packCall, unpackCall } from '../src/async/envelope.ts';
+import { AsyncMetrics } from '../src/async/metrics.ts';
 import { termsOf } from '../src/async/terms.ts';
 import { DEATHS, deathBeforeDelivery, verdictOn } from '../src/async/verdict.ts';
 
@@ -60,4 +63,17 @@ test("stalled uploads fill only their namespace's share of the room, and only fo
   await clock.advance(60_000);
   expect(await Promise.all(stalled)).toEqual(stalled.map(() => expect.objectContaining({ status: 408 })));
   expect(await upload('greedy', true)).toBe('stored');
+});
+
+test('the first scrape after the store has stopped hanging says that it is up', async () => {
+  const [clock, registry] = [new ManualClock(), new Registry()];
+  await using store = openStore({ driver: 'memory' });
+  const timeOut = () => new Promise((_, reject) => clock.after(16_000, () => reject(new Error('timeout'))));
+  jest.spyOn(store.queues, 'lanes').mockImplementationOnce(timeOut);
+  new AsyncMetrics(registry, store.queues, clock);
+  const during = registry.metrics();
+  await clock.advance(16_000);
+  expect(await during).toContain('isomer_statestore_up 0');
+  await clock.advance(1);
+  expect(await registry.metrics()).toContain('isomer_statestore_up 1');
 });

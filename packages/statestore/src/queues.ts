@@ -56,10 +56,14 @@ export interface Leased extends Receipt, Lane, Pick<MessageSummary, 'attempts' |
 export interface LeaseOptions {
   max: number;
   forMs: number;
+  /** Takes no more once the bodies taken have this many bytes. By default there is no such bound. */
+  maxBytes?: number | undefined;
   /** Default 64 KiB. */
   inlineBytes?: number | undefined;
   /** Leave messages whose lease ran out, as after an outage that kept their holders from renewing. */
   skipLapsed?: boolean | undefined;
+  /** Take only messages whose lease ran out, however long a backlog has been due before them. */
+  onlyLapsed?: boolean | undefined;
 }
 
 interface Ending {

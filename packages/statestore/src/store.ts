@@ -15,7 +15,7 @@ export interface Store extends AsyncDisposable {
   ready(): Promise<void>;
   /** Removes expired keys, results and dead letters, which no read shows anyway. Resolves to their number. */
   sweep(): Promise<number>;
-  /** Lets the writes in hand finish. Later operations reject with `STORE_CLOSED`. */
+  /** Gives the operations in hand 3 s to finish. Later operations reject with `STORE_CLOSED`. */
   close(): Promise<void>;
 }
 

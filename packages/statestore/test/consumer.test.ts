@@ -16,14 +16,15 @@ function setUp() {
 
   /** A consumer whose jobs run until the test ends them, and whose line to the store can be cut. */
   function start(options = {}) {
-    const own = { jobs: [], errors: [], isCut: false };
+    const own = { jobs: [], errors: [], isCut: false, hung: undefined };
     const queues = new Proxy(store.queues, {
       get:
         (target, name) =>
-        (...args) =>
-          own.isCut && name !== 'watch'
-            ? Promise.reject(new StoreError('STORE_UNAVAILABLE', 'cut'))
-            : target[name](...args),
+        (...args) => {
+          if (name === 'watch') return target.watch(...args);
+          if ([true, name].includes(own.isCut)) return Promise.reject(new StoreError('STORE_UNAVAILABLE', 'cut'));
+          return own.hung ? own.hung.then(() => target[name](...args)) : target[name](...args);
+        },
     });
     const handle = (message, signal) =>
       new Promise((end, fail) => {
@@ -101,6 +102,68 @@ test('an outage longer than the lease repeats no work, finished or running', asy
   for (const id of ids) await t.becomes(id, { state: 'done', attempts: 1 });
 });
 
+test('a message that was cut short goes before a backlog', async () => {
+  await using t = setUp();
+  const id = await t.add();
+  const first = t.start();
+  await first.has(1);
+  first.isCut = true;
+  await Promise.all(Array.from({ length: 100 }, () => t.add()));
+  const second = t.start({ capacityOf: () => 1 });
+  await t.pass(22);
+  second.jobs[0].end(ACK);
+  await second.has(2);
+  expect(second.jobs[1]).toMatchObject({ id, attempts: 2 });
+  second.jobs[1].end(ACK);
+  await second.has(3);
+});
+
+test('holders get their time to renew from the end of an outage, however long ago the last failure was', async () => {
+  await using t = setUp();
+  await t.add();
+  const holder = t.start();
+  await holder.has(1);
+  const other = t.start();
+  holder.isCut = other.isCut = true;
+  await t.pass(16);
+  const back = Promise.withResolvers();
+  Object.assign(other, { isCut: false, hung: back.promise });
+  await t.pass(10);
+  back.resolve();
+  await t.pass(2);
+  holder.isCut = false;
+  await t.pass(10);
+  expect([other.jobs.length, holder.jobs[0].signal.aborted]).toEqual([0, false]);
+});
+
+test('a database that reads but cannot write, as on a full disk, is reported once', async () => {
+  await using t = setUp();
+  const own = t.start();
+  own.isCut = 'lease';
+  await t.add();
+  await t.pass(10);
+  expect(own.errors).toHaveLength(1);
+  own.isCut = false;
+  await t.pass(2);
+  await own.has(1);
+});
+
+test('a stop does not wait long for a database that hangs', async () => {
+  await using t = setUp();
+  await t.add();
+  const own = t.start();
+  await own.has(1);
+  const back = Promise.withResolvers();
+  own.hung = back.promise;
+  let hasStopped = false;
+  void own.consumer.stop(10_000).then(() => {
+    hasStopped = true;
+  });
+  await t.pass(14);
+  back.resolve();
+  expect(hasStopped).toBe(true);
+});
+
 test('delays are kept, at enqueue and at a retry', async () => {
   await using t = setUp();
   const own = t.start();
@@ -163,6 +226,15 @@ test('large bodies are loaded whole, a few at a time', async () => {
     expect(own.jobs).toHaveLength(6);
   });
   for (const id of ids) await t.becomes(id, { state: 'done', attempts: 1 });
+});
+
+test('a backlog of large bodies is leased a few at a time, so that none is handed back out of its order', async () => {
+  await using t = setUp();
+  const body = new Uint8Array(4 * 1024 * 1024);
+  const ids = await Promise.all(Array.from({ length: 7 }, () => t.add(laneOf(), { body })));
+  const own = t.start();
+  await own.has(7);
+  expect(own.jobs.map(({ id, epoch }) => [id, epoch])).toEqual(ids.map((id) => [id, 1]));
 });
 
 test('shares never pass the bound by more than a message, and all come back', async () => {

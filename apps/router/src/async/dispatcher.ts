@@ -35,6 +35,8 @@ const unanswered = (error: string, statusCode = 0): Packed<Outcome> => ({
 /** Delivers stored calls, and decides what becomes of each. */
 export class Dispatcher {
   readonly #deps: DispatcherDeps;
+  /** After a call is turned away, so that the rest of a backlog is not leased only to meet the same refusal. */
+  readonly #pausedUntil = new WeakMap<Target['queue'], number>();
 
   constructor(deps: DispatcherDeps) {
     this.#deps = deps;
@@ -44,6 +46,7 @@ export class Dispatcher {
   capacityOf({ namespace, lane }: Lane): number {
     const target = this.#deps.functions.get(namespace, lane);
     if (!target) return Number.POSITIVE_INFINITY;
+    if (this.#deps.clock.now() < (this.#pausedUntil.get(target.queue) ?? 0)) return 0;
     const { executorType, concurrency, maxScale } = target.settings;
     const most = (executorType === 'poolmgr' ? concurrency : maxScale) * callLimits(target.resource).slots;
     const { slotCount } = target.queue.slots;
@@ -75,8 +78,10 @@ export class Dispatcher {
     const delivered = await this.#deliver(target, message, call, signal);
     // Code that cannot load is the function's failure. A full queue or a missing executor is not.
     if (!delivered || (delivered.turnedAway && delivered.turnedAway.reason !== 'specialization_failed')) {
+      if (delivered) this.#pausedUntil.set(target.queue, clock.now() + TURNED_AWAY_MS);
       return { action: 'release', delayMs: delivered ? TURNED_AWAY_MS : 0 };
     }
+    this.#pausedUntil.delete(target.queue);
     metrics.onDelivery(delivered.head.statusCode);
     const verdict = verdictOn(delivered.head.statusCode, message, policy, clock.now());
     if (verdict === 'success' || 'reason' in verdict) return this.#end(message, call, delivered, verdict);

@@ -61,16 +61,23 @@ export class AsyncMetrics {
   }
 
   async #refresh(): Promise<void> {
-    const startedAt = this.#clock.now();
+    let countedFrom: number | undefined;
     try {
       const lanes = await this.#queues.lanes(ASYNC_QUEUE);
+      countedFrom = this.#clock.now();
       const { live, dead } = await this.#queues.stats({ queue: ASYNC_QUEUE });
-      const oldest = lanes.reduce((earliest, { dueAt }) => Math.min(earliest, dueAt), startedAt);
-      this.#reading = { up: 1, depth: live.messages, dead: dead.messages, oldestSeconds: (startedAt - oldest) / 1000 };
+      const oldest = lanes.reduce((earliest, { dueAt }) => Math.min(earliest, dueAt), countedFrom);
+      this.#reading = {
+        up: 1,
+        depth: live.messages,
+        dead: dead.messages,
+        oldestSeconds: (countedFrom - oldest) / 1000,
+      };
     } catch {
       this.#reading.up = 0;
     }
     const now = this.#clock.now();
-    this.#restUntil = now + Math.min((now - startedAt) * REST_FACTOR, 120_000);
+    // A wait for a store that hangs is no work, and a rest after it would hide the store's return.
+    this.#restUntil = now + Math.min((now - (countedFrom ?? now)) * REST_FACTOR, 120_000);
   }
 }

@@ -131,6 +131,21 @@ export const leaseCases: Cases = {
     same(bodies(await leaseAll(queues)), ['lapsed']);
   },
 
+  async 'onlyLapsed takes messages whose lease ran out, past any that are due before them'({ queues, clock }) {
+    await held(queues, 'lapsed');
+    await queues.renew(await held(queues, 'running'), 2 * LEASE_MS);
+    await enqueue(queues, 'waiting');
+    clock.advance(LEASE_MS);
+    same(bodies(await queues.lease(lane, { max: 3, forMs: LEASE_MS, onlyLapsed: true })), ['lapsed']);
+    same(bodies(await leaseAll(queues)), ['waiting']);
+  },
+
+  async 'a lease ends with the message that reaches maxBytes'({ queues }) {
+    for (const body of ['aaaa', 'bb', 'cc', 'd']) await enqueue(queues, body);
+    const take = async (maxBytes: number) => bodies(await queues.lease(lane, { max: 9, forMs: LEASE_MS, maxBytes }));
+    same([await take(1), await take(4), await take(4)], [['aaaa'], ['bb', 'cc'], ['d']]);
+  },
+
   async 'a retry counts as a failure, and a release not even as an attempt'({ queues, clock }) {
     const result = bytes('500');
     let leased = await held(queues);

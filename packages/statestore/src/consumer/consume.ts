@@ -28,12 +28,18 @@ export interface ConsumerOptions {
 }
 
 export interface Consumer {
-  /** Takes no more, and after `graceMs` aborts what is still running and hands it back. */
+  /** Takes no more, and after `graceMs` aborts what is still running and hands it back, which may take 2 s more. */
   stop(graceMs?: number): Promise<void>;
 }
 
 /** Leaves most of a store's connections to its other users. */
 const MAX_LEASING = 4;
+/** SQLite writes a whole row to lease it, and the event loop stands still meanwhile. */
+const MAX_LEASE_BYTES = 8 * 1024 * 1024;
+/** A database or a handler that hangs must not hang a stop: the leases run out by themselves. */
+const HAND_BACK_MS = 2000;
+
+const keyOf = ({ namespace, lane }: Lane) => `${namespace}\0${lane}`;
 
 class QueueConsumer implements Consumer {
   readonly #queue: string;
@@ -44,20 +50,20 @@ class QueueConsumer implements Consumer {
   readonly #timers = new Set<() => void>();
   readonly #unwatch: () => void;
   readonly #idle = Promise.withResolvers<void>();
+  /** Once after each poll, a lane's turn goes to messages that were cut short, or they would wait out its backlog. */
+  #mayHaveLapsed = new Set<string>();
   #leasing = 0;
   #isPolling = false;
   #isPumpDue = false;
   #isStopping = false;
   #isStoreDown = false;
-  #storeFailedAt = Number.NEGATIVE_INFINITY;
+  #storeBackAt = Number.NEGATIVE_INFINITY;
 
   constructor(options: ConsumerOptions) {
     const { queues, queue, handle, clock = systemClock, leaseMs = 20_000, pollMs = 1000 } = options;
     const onError = (error: unknown) => {
-      if (!this.#isStoreDown || !isUnavailable(error)) options.onError?.(error);
-      if (!isUnavailable(error)) return;
-      this.#isStoreDown = true;
-      this.#storeFailedAt = clock.now();
+      if (!this.#isInOutage || !isUnavailable(error)) options.onError?.(error);
+      if (isUnavailable(error)) this.#isStoreDown = true;
     };
     this.#queue = queue;
     this.#context = { queues, clock, leaseMs, handle, onError };
@@ -72,12 +78,19 @@ class QueueConsumer implements Consumer {
     this.#unwatch();
     const interrupt = () => {
       for (const holding of this.#holdings) holding.interrupt('The consumer is stopping.');
+      this.#after(HAND_BACK_MS, this.#idle.resolve);
     };
     if (graceMs > 0) this.#after(graceMs, interrupt);
     else interrupt();
     this.#pumpSoon();
     await this.#idle.promise;
     for (const cancel of this.#timers) cancel();
+  }
+
+  /** It counts as going on for a quarter of a lease after the store has answered again. */
+  get #isInOutage(): boolean {
+    const { clock, leaseMs } = this.#context;
+    return this.#isStoreDown || clock.now() - this.#storeBackAt < leaseMs / 4;
   }
 
   #after(ms: number, callback: () => void): void {
@@ -99,7 +112,9 @@ class QueueConsumer implements Consumer {
     this.#isPolling = true;
     try {
       const lanes = await queues.lanes(this.#queue);
+      if (this.#isStoreDown) this.#storeBackAt = clock.now();
       this.#isStoreDown = false;
+      this.#mayHaveLapsed = new Set(lanes.filter(({ dueAt }) => dueAt <= clock.now()).map(keyOf));
       for (const { dueAt, ...lane } of lanes) this.#wakeIn(dueAt - clock.now(), lane);
     } catch (error) {
       if (!this.#isStopping) onError(error);
@@ -134,11 +149,13 @@ class QueueConsumer implements Consumer {
   }
 
   async #take(turn: Turn): Promise<void> {
-    const { queues, clock, leaseMs, onError } = this.#context;
+    const { queues, leaseMs, onError } = this.#context;
     // After an outage every lease has run out. Their holders get time to renew.
-    const skipLapsed = clock.now() - this.#storeFailedAt < leaseMs / 4;
+    const skipLapsed = this.#isInOutage;
+    const onlyLapsed = !skipLapsed && this.#mayHaveLapsed.delete(keyOf(turn.lane));
+    const options = { max: turn.max, maxBytes: MAX_LEASE_BYTES, forMs: leaseMs, skipLapsed, onlyLapsed };
     this.#leasing++;
-    const leased = await queues.lease(turn.lane, { max: turn.max, forMs: leaseMs, skipLapsed }).catch((error) => {
+    const leased = await queues.lease(turn.lane, options).catch((error) => {
       onError(error);
       return [];
     });
@@ -146,7 +163,9 @@ class QueueConsumer implements Consumer {
     for (const message of leased.slice(0, fitting)) void this.#hold(message, turn.lane);
     const handBack = (message: Leased) => queues.settle(message, { action: 'release', delayMs: 0 }).catch(onError);
     if (fitting < leased.length) await Promise.all(leased.slice(fitting).map(handBack));
-    if (leased.length === turn.max) this.#shares.markReady(turn.lane);
+    const isFull = leased.length === turn.max || leased.reduce((sum, { size }) => sum + size, 0) >= MAX_LEASE_BYTES;
+    if (onlyLapsed && isFull) this.#mayHaveLapsed.add(keyOf(turn.lane));
+    if (onlyLapsed || isFull) this.#shares.markReady(turn.lane);
     this.#leasing--;
     this.#pumpSoon();
   }

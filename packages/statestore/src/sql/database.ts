@@ -9,6 +9,8 @@ export type Queries = Kysely<Tables>;
 
 /** Operations that may be under way, most of them waiting for a connection or a batch. */
 const MAX_PENDING = 50_000;
+/** For the operations in hand when the store is closed. */
+const CLOSE_MS = 3000;
 
 function explain(cause: unknown): StoreError {
   if (cause instanceof StoreError) return cause;
@@ -70,9 +72,13 @@ export class Database {
 
   close(): Promise<void> {
     this.#closed ??= (async () => {
+      const cancelLimit = this.#clock.after(CLOSE_MS, () => this.engine.hangUp?.());
       if (this.#pending > 0) await this.#idle.promise;
       await this.engine.relay?.close();
       await this.queries.destroy();
+      cancelLimit();
+      // The pool does not wait for its goodbyes, and one that goes unanswered would keep the process alive.
+      this.engine.hangUp?.();
     })();
     return this.#closed;
   }

@@ -24,6 +24,8 @@ export interface Engine {
   lock(transaction: Kysely<Tables>, name: string): Promise<void>;
   /** Carries hints between processes. */
   relay?: Relay;
+  /** Drops every connection for good, without a word to the server, so that whatever waits for one fails. */
+  hangUp?(): void;
 }
 
 export interface Relay {

@@ -14,22 +14,35 @@ interface LeasedRow extends Pick<Leased, 'id' | 'epoch' | 'attempts' | 'failures
 
 export async function lease(database: Database, from: Lane, options: LeaseOptions): Promise<Leased[]> {
   const { queue, namespace, lane } = from;
-  const { max, forMs, inlineBytes = DEFAULT_INLINE_BYTES, skipLapsed } = options;
+  const {
+    max,
+    forMs,
+    maxBytes = Number.MAX_SAFE_INTEGER,
+    inlineBytes = DEFAULT_INLINE_BYTES,
+    skipLapsed,
+    onlyLapsed,
+  } = options;
   checkSelection(from);
   checkCount('max', max, 1, LIMITS.pageSize);
+  checkCount('maxBytes', maxBytes, 1);
   checkCount('inlineBytes', inlineBytes, 0, LIMITS.valueBytes);
   const { rows } = await database.operate((db) => {
     const now = database.now();
     // Materialized, or PostgreSQL may run the choice more than once, and take more than `max`.
     return sql<LeasedRow>`
       with chosen as materialized (
-        select id from isomer_messages
+        select id, due_at, length(body) as size from isomer_messages
         where ${selected(from)} and due_at <= ${now} ${skipLapsed ? sql`and state = 'queued'` : sql``}
+          ${onlyLapsed ? sql`and state = 'leased'` : sql``}
         order by due_at, id limit ${max} ${database.engine.skipLocked}
       )
       update isomer_messages
       set state = 'leased', due_at = ${timeAfter(now, 'forMs', forMs)}, epoch = epoch + 1, attempts = attempts + 1
-      where id in (select id from chosen)
+      where id in (
+        select id from (
+          select id, sum(size) over (order by due_at, id) - size as bytes_before from chosen
+        ) as sizes where bytes_before < ${maxBytes}
+      )
       returning id, epoch, attempts, failures, enqueued_at, length(body) as size,
         case when length(body) <= ${inlineBytes} then body end as body`.execute(db);
   });

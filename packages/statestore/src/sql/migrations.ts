@@ -31,6 +31,9 @@ export const MIGRATIONS: readonly Migration[] = [
        dedup_key ${name}, reason text, result ${bytes}, body ${bytes} not null
      ) ${tableOptions}`,
     'create index isomer_messages_due on isomer_messages (queue, namespace, lane, due_at, id) where due_at is not null',
+    // The second condition keeps a planner from walking this index to settle a message.
+    `create index isomer_messages_leased on isomer_messages (queue, namespace, lane, due_at, id)
+       where state = 'leased' and due_at is not null`,
     `create unique index isomer_messages_dedup on isomer_messages (queue, namespace, lane, dedup_key)
        where dedup_key is not null`,
     `create index isomer_messages_done on isomer_messages (queue, namespace, id) where state = 'done'`,

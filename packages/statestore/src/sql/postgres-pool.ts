@@ -1,5 +1,6 @@
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import type { ClientConfig, Pool, PoolClient } from 'pg';
+import type { Sockets } from './postgres-sockets.ts';
 
 const CONNECTIONS = 10;
 /** For a new connection, or for a turn on one. */
@@ -16,7 +17,7 @@ const SESSION = `
   set default_transaction_isolation = 'read committed'; set bytea_output = hex; set jit = off;
   set enable_seqscan = off; set enable_bitmapscan = off; set enable_hashjoin = off; set enable_mergejoin = off`;
 
-export async function loadPg(dsn: string) {
+export async function loadPg(dsn: string, sockets: Sockets) {
   const { default: pg } = await import('pg');
   const types = new pg.TypeOverrides();
   types.setTypeParser(INT8, Number);
@@ -27,6 +28,7 @@ export async function loadPg(dsn: string) {
     query_timeout: STATEMENT_MS + 1000,
     keepAlive: true,
     keepAliveInitialDelayMillis: 3000,
+    stream: () => sockets.create(),
     types,
   };
   return { pg, config };
@@ -56,8 +58,8 @@ function isRefusal(error: unknown): boolean {
   return 'severity' in Object(error) && !/^(08|57P|25P03)/.test(Object(error).code);
 }
 
-export async function openPool(dsn: string): Promise<PostgresPool> {
-  const { pg, config } = await loadPg(dsn);
+export async function openPool(dsn: string, sockets: Sockets): Promise<PostgresPool> {
+  const { pg, config } = await loadPg(dsn, sockets);
   const pool: Pool = new pg.Pool({ ...config, max: CONNECTIONS, idleTimeoutMillis: 60_000 });
   // A connection that breaks between queries leaves the pool, or fails its next query.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));

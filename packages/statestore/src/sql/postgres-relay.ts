@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Client } from 'pg';
 import type { Hint, Relay } from './engine.ts';
 import { loadPg } from './postgres-pool.ts';
+import type { Sockets } from './postgres-sockets.ts';
 
 const CHANNEL = 'isomer_statestore';
 /** Between two notifications. A consumer that was just woken finds whatever has come since. */
@@ -17,6 +18,7 @@ const MAX_UNSENT = 1000;
  */
 export class PostgresRelay implements Relay {
   readonly #dsn: string;
+  readonly #sockets: Sockets;
   readonly #onError: (error: unknown) => void;
   readonly #origin = randomUUID();
   readonly #unsent = new Set<string>();
@@ -25,8 +27,9 @@ export class PostgresRelay implements Relay {
   #running: Promise<void> | undefined;
   #wake = () => {};
 
-  constructor(dsn: string, onError: (error: unknown) => void) {
+  constructor(dsn: string, sockets: Sockets, onError: (error: unknown) => void) {
     this.#dsn = dsn;
+    this.#sockets = sockets;
     this.#onError = onError;
   }
 
@@ -50,7 +53,7 @@ export class PostgresRelay implements Relay {
 
   async #run(): Promise<void> {
     const { signal } = this.#closing;
-    const { pg, config } = await loadPg(this.#dsn);
+    const { pg, config } = await loadPg(this.#dsn, this.#sockets);
     let hasComplained = false;
     do {
       let client: Client | undefined;
@@ -60,7 +63,7 @@ export class PostgresRelay implements Relay {
         hasComplained = false;
         await this.#serve(client);
       } catch (error) {
-        if (!hasComplained) this.#onError(error);
+        if (!hasComplained && !signal.aborted) this.#onError(error);
         hasComplained = true;
       }
       await client?.end();

@@ -2,10 +2,12 @@ import { PostgresDialect, sql } from 'kysely';
 import type { Engine } from './engine.ts';
 import { openPool } from './postgres-pool.ts';
 import { PostgresRelay } from './postgres-relay.ts';
+import { Sockets } from './postgres-sockets.ts';
 
 export function postgresEngine(dsn: string, onError: (error: unknown) => void): Engine {
+  const sockets = new Sockets();
   return {
-    dialect: new PostgresDialect({ pool: () => openPool(dsn) }),
+    dialect: new PostgresDialect({ pool: () => openPool(dsn, sockets) }),
     types: {
       integer: 'bigint',
       bytes: 'bytea',
@@ -17,6 +19,7 @@ export function postgresEngine(dsn: string, onError: (error: unknown) => void): 
     async lock(transaction, name) {
       await sql`select pg_advisory_xact_lock(hashtextextended(${`isomer:${name}`}, 0))`.execute(transaction);
     },
-    relay: new PostgresRelay(dsn, onError),
+    relay: new PostgresRelay(dsn, sockets, onError),
+    hangUp: () => sockets.destroy(),
   };
 }
