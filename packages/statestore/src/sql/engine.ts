@@ -20,6 +20,13 @@ export interface Engine {
   types: TypeNames;
   /** Ends a `select` whose rows are about to be changed, so that rivals pass them by. */
   skipLocked: RawBuilder<unknown>;
+  /** The column that says where a row is stored. */
+  rowId: RawBuilder<unknown>;
+  /**
+   * `in (select …)`, such that each value is looked up. A planner that last saw the table nearly empty would make a join
+   * of it, and walk the whole table.
+   */
+  among(select: RawBuilder<unknown>): RawBuilder<unknown>;
   /** Waits for every other transaction that has asked for this name. */
   lock(transaction: Kysely<Tables>, name: string): Promise<void>;
   /** Carries hints between processes. */

@@ -38,11 +38,10 @@ export async function lease(database: Database, from: Lane, options: LeaseOption
       )
       update isomer_messages
       set state = 'leased', due_at = ${timeAfter(now, 'forMs', forMs)}, epoch = epoch + 1, attempts = attempts + 1
-      where id in (
+      where id ${database.engine.among(sql`
         select id from (
           select id, sum(size) over (order by due_at, id) - size as bytes_before from chosen
-        ) as sizes where bytes_before < ${maxBytes}
-      )
+        ) as sizes where bytes_before < ${maxBytes}`)}
       returning id, epoch, attempts, failures, enqueued_at, length(body) as size,
         case when length(body) <= ${inlineBytes} then body end as body`.execute(db);
   });
@@ -59,17 +58,18 @@ export async function lanes(database: Database, queue: string): Promise<(Lane & 
   const first = (where = sql``) => sql`(
     select id from isomer_messages where queue = ${queue} and ${IS.live} ${where} order by namespace, lane, due_at limit 1
   )`;
+  const previous = (column: string) => sql`(select ${sql.ref(column)} from isomer_messages where id = firsts.message)`;
   const { rows } = await database.operate((db) =>
     sql<{ namespace: string; lane: string; due_at: number }>`
       with recursive firsts (message) as (
         select ${first()}
         union all
         select coalesce(
-          ${first(sql`and namespace = previous.namespace and lane > previous.lane`)},
-          ${first(sql`and namespace > previous.namespace`)}
-        ) from firsts cross join isomer_messages as previous where previous.id = firsts.message
+          ${first(sql`and namespace = ${previous('namespace')} and lane > ${previous('lane')}`)},
+          ${first(sql`and namespace > ${previous('namespace')}`)}
+        ) from firsts where message is not null
       )
-      select namespace, lane, due_at from firsts cross join isomer_messages where id = firsts.message
+      select namespace, lane, due_at from isomer_messages where id ${database.engine.among(sql`select message from firsts`)}
       order by namespace, lane`.execute(db),
   );
   return rows.map(({ namespace, lane, due_at: dueAt }) => ({ queue, namespace, lane, dueAt }));

@@ -16,6 +16,8 @@ export function postgresEngine(dsn: string, onError: (error: unknown) => void): 
       tableOptions: 'with (autovacuum_vacuum_scale_factor = 0.02)',
     },
     skipLocked: sql`for update skip locked`,
+    rowId: sql`ctid`,
+    among: (select) => sql`= any(array(${select}))`,
     async lock(transaction, name) {
       await sql`select pg_advisory_xact_lock(hashtextextended(${`isomer:${name}`}, 0))`.execute(transaction);
     },

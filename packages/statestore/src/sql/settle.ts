@@ -66,7 +66,8 @@ async function update(database: Database, db: Queries, moves: Move[]): Promise<M
       dedup_key = case when new_due_at is not null then dedup_key end,
       result = case when new_state = 'done' or failed = 1 then new_result else result end,
       body = case when new_state = 'done' then ${new Uint8Array()} else body end
-    from moves where id = message and epoch = held_at and state = 'leased'
+    from moves where id ${database.engine.among(sql`select message from moves`)}
+      and id = message and epoch = held_at and state = 'leased'
     returning id, queue, namespace, lane`.execute(db);
   return new Map(rows.map(({ id, ...lane }) => [id, lane]));
 }

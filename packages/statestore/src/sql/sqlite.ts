@@ -77,6 +77,8 @@ export function sqliteEngine(file: string): Engine {
     types: { integer: 'integer', bytes: 'blob', name: 'text', tableOptions: 'strict' },
     // There is only ever one writer.
     skipLocked: sql``,
+    rowId: sql`rowid`,
+    among: (select) => sql`in (${select})`,
     lock: async () => {},
   };
 }
