@@ -104,7 +104,7 @@ describe('on a running service', () => {
         () => [429, '{"reason":"capacity_exceeded"}', { ...own, 'x-fission-component': 'executor' }],
       ],
       ['FunctionNotFound', () => [404, '', { 'x-fission-route-miss': '1' }]],
-      ['FunctionUnavailable', () => [500, 'executor_unavailable\n', own]],
+      ['FunctionUnavailable', () => [500, 'executor_unavailable\n', { ...own, 'x-fission-component': 'executor' }]],
       ['RouterUnavailable', () => [502, 'a proxy in between', {}]],
     ];
     await world.trigger({ errorTopic: 'failed', respTopic: 'paid' });
@@ -121,7 +121,7 @@ describe('on a running service', () => {
   });
 
   test("a function's own failure uses up a try, even in the words of the router", async () => {
-    world.router.answer = () => [503, 'capacity_exceeded\n'];
+    world.router.answer = () => [429, 'capacity_exceeded\n'];
     await world.trigger({ errorTopic: 'failed' });
     await world.publish(['a']);
     await world.replica();

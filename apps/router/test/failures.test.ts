@@ -62,6 +62,11 @@ test("a failed start is Fission's JSON error, with the message only when debuggi
   expect((await failOn(debugging)).json().message).toBe('hello.js:3: oops');
   const plain = await h.startRouter({ ROUTER_STRUCTURED_ERRORS: 'false' });
   expect((await failOn(plain)).text).toBe('specialization_failed\n');
+  const inside = {
+    call: () =>
+      send(plain.internalUrl, `/fission-function/${fn.metadata.name}`, { headers: { 'x-isomer-token': h.api.token } }),
+  };
+  expect((await failOn(inside)).headers['x-fission-component']).toBe('executor');
   await Promise.all([debugging.stop(), plain.stop()]);
 });
 

@@ -9,14 +9,14 @@ import type { Binding } from '../triggers/binding.ts';
 
 /** Enough to tell whose a failure is, and to show it in a dead letter. */
 export const FAILURE_REPLY_BYTES = 4096;
-/** The router's reasons for a call that no instance started, each with the status that it comes with. */
-const NOT_STARTED = new Map([
-  ['capacity_exceeded', 429],
-  ['specialization_failed', 500],
-  ['executor_unavailable', 500],
-  ['connection_refused', 500],
-  ['dial_error', 500],
-  ['request_timeout', 408],
+/** The router's reasons for a call that no instance started. */
+const NOT_STARTED = new Set([
+  'capacity_exceeded',
+  'specialization_failed',
+  'executor_unavailable',
+  'connection_refused',
+  'dial_error',
+  'request_timeout',
 ]);
 /** When the router refuses a request with one of these, the message itself is at fault. */
 const UNFIT = new Set([400, 413, 431]);
@@ -80,10 +80,10 @@ async function readReply(response: Dispatcher.ResponseData, keepBytes: number): 
   };
 }
 
-/** With ROUTER_STRUCTURED_ERRORS off, the router names no component, and its reason is the whole body. */
+/** With ROUTER_STRUCTURED_ERRORS off, the router's reason is the whole body. */
 function routersReason(reply: Reply, component: string | undefined): string | undefined {
-  const text = reply.body.toString();
-  return (component ? /"reason":"(\w+)"/ : /^(\w+)\n$/).exec(text)?.[1];
+  const [, structured, plain] = /"reason":"(\w+)"|^(\w+)\n$/.exec(reply.body.toString()) ?? [];
+  return component && (structured ?? plain);
 }
 
 /** Calls functions on the router's internal listener, and tells their answers from the platform's. */
@@ -134,7 +134,7 @@ export class RouterClient {
       return this.#routerObstacle(`answers ${reply.status}${hint}`);
     }
     const reason = routersReason(reply, headerOf(response, COMPONENT_HEADER));
-    if (!reason || NOT_STARTED.get(reason) !== reply.status) return reply;
+    if (!reason || !NOT_STARTED.has(reason)) return reply;
     return {
       reason: 'FunctionUnavailable',
       message: `Function "${functionName}" cannot take a call (${reason}). Messages wait; see its conditions and log.`,

@@ -24,9 +24,13 @@ export function createDurableApi({ store, masters, authorize, registry, log }: D
     .notFound((c) => c.text('404 page not found\n', 404))
     .onError((error, c) => {
       if (error instanceof HTTPException) return c.text(error.message, error.status);
-      log.warn({ path: c.req.path, cause: describeError(error) }, 'a request to the state store failed');
+      // The store reports an outage by itself, and not once for each request.
+      const level = isUnavailable(error) ? 'debug' : 'error';
+      log[level]({ path: c.req.path, cause: describeError(error) }, 'a request to the state store failed');
       if (!isUnavailable(error)) return c.text("The request failed. The router's log says why.\n", 500);
-      return c.text('The state store is not answering. Try again.\n', 503, { 'Retry-After': '2' });
+      return c.text("The state store is not answering. Try again; the router's log says why.\n", 503, {
+        'Retry-After': '2',
+      });
     });
   if (store) return app.route('/', invocationRoutes(store.queues)).route('/', topicRoutes(new Topics(store), registry));
   return app.all('/v1/:api{async|eventing}/*', (c) =>

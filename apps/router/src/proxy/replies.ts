@@ -94,6 +94,8 @@ export interface FailureStyle {
   debug: boolean;
   /** The caller is of the function's own namespace, so it is told all, as JSON. */
   isInsider?: boolean;
+  /** The caller may be a trigger, which must tell a failure from a function's answer that reads the same. */
+  isAlwaysMarked?: boolean;
 }
 
 const TRACE_PARENT = /^[0-9a-f]{2}-([0-9a-f]{32})-/;
@@ -110,6 +112,7 @@ export function replyFailure(
   const message = isTold ? failure.message : undefined;
   const headers = addDefaultHeaders([...call.headers, ...(status === 429 ? ['Retry-After', '1'] : [])]);
   if (!style.structured) {
+    if (style.isAlwaysMarked) headers.push('X-Fission-Component', component);
     return send(response, status, [...headers, 'Content-Type', 'text/plain; charset=utf-8'], `${message ?? reason}\n`);
   }
   const traceId = TRACE_PARENT.exec(String(asked.traceparent))?.[1];
