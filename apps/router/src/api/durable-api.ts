@@ -34,6 +34,9 @@ export function createDurableApi({ store, masters, authorize, registry, log }: D
     });
   if (store) return app.route('/', invocationRoutes(store.queues)).route('/', topicRoutes(new Topics(store), registry));
   return app.all('/v1/:api{async|eventing}/*', (c) =>
-    c.text('There is no state store. Set STATESTORE_DSN or, in the chart, statestore.enabled.\n', 501),
+    c.text(
+      'There is no state store. Set STATESTORE_DSN or, in the chart, statestore.enabled and asyncInvocation.enabled.\n',
+      501,
+    ),
   );
 }
