@@ -104,7 +104,7 @@ describe('on a running service', () => {
         () => [429, '{"reason":"capacity_exceeded"}', { ...own, 'x-fission-component': 'executor' }],
       ],
       ['FunctionNotFound', () => [404, '', { 'x-fission-route-miss': '1' }]],
-      ['FunctionUnavailable', () => [500, 'executor_unavailable\n', own]],
+      ['FunctionUnavailable', () => [500, 'executor_unavailable\n', { ...own, 'x-fission-component': 'executor' }]],
       ['RouterUnavailable', () => [502, 'a proxy in between', {}]],
     ];
     await world.trigger({ errorTopic: 'failed', respTopic: 'paid' });
@@ -118,6 +118,15 @@ describe('on a running service', () => {
     await world.shows({ status: 'True' });
     await world.until(async () => expect(await world.held('paid')).toEqual(['done']));
     expect([new Set(attempts()), await world.held('failed')]).toEqual([new Set([1]), []]);
+  });
+
+  test("a function's own failure uses up a try, even in the words of the router", async () => {
+    world.router.answer = () => [429, 'capacity_exceeded\n'];
+    await world.trigger({ errorTopic: 'failed' });
+    await world.publish(['a']);
+    await world.replica();
+    await world.until(async () => expect(await world.held('failed')).toEqual(['a']));
+    expect(world.router.bodies()).toEqual(['a']);
   });
 
   test('a wrong master is named, and costs no event', async () => {

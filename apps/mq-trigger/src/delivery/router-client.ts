@@ -81,10 +81,10 @@ async function readReply(response: Dispatcher.ResponseData, keepBytes: number): 
   };
 }
 
-/** With ROUTER_STRUCTURED_ERRORS off, the router names no component, and its reason is the whole body. */
+/** With ROUTER_STRUCTURED_ERRORS off, the router's reason is the whole body. */
 function routersReason(reply: Reply, component: string | undefined): string | undefined {
-  const text = reply.body.toString();
-  return (component ? /"reason":"(\w+)"/ : /^(\w+)\n$/).exec(text)?.[1];
+  const [, structured, plain] = /"reason":"(\w+)"|^(\w+)\n$/.exec(reply.body.toString()) ?? [];
+  return component && (structured ?? plain);
 }
 
 /** Calls functions on the router's internal listener, and tells their answers from the platform's. */
