@@ -1,10 +1,12 @@
-import { endpointSlices, functions as functionResource, httpTriggers } from '@isomer/api';
+import { configMaps, endpointSlices, functions as functionResource, httpTriggers } from '@isomer/api';
 import { CLUSTER_STATUS_DELAY_MS, type KubeClient, Tenancy, WatchCache, WorkQueue } from '@isomer/controller';
+import { API_KEY_LABEL, API_KEY_SELECTOR } from '@isomer/protocol/api-keys';
 import { OWN_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
-import type { ServiceContext } from '@isomer/service';
+import { describeError, type ServiceContext } from '@isomer/service';
 import { RouterMetrics } from './metrics.ts';
 import type { ExecutorLink } from './queue/executor-link.ts';
 import { InstanceDirectory } from './queue/instance-directory.ts';
+import { ApiKeys } from './routes/api-keys.ts';
 import { FunctionTable } from './routes/function-table.ts';
 import { writeRouteStatus } from './routes/route-status.ts';
 import { RouteTable } from './routes/route-table.ts';
@@ -21,6 +23,7 @@ export class Routing {
   readonly tenancy: Tenancy;
   readonly functions: FunctionTable;
   readonly routes: RouteTable;
+  readonly apiKeys: ApiKeys;
   readonly metrics: RouterMetrics;
   readonly #deps: RoutingDeps;
   readonly #statusQueue: WorkQueue;
@@ -37,14 +40,23 @@ export class Routing {
       maxWaitingPerFunction: settings.ROUTER_MAX_WAITING_PER_FUNCTION,
       executorPatienceMs: settings.ROUTER_EXECUTOR_PATIENCE_SECONDS * 1000,
     });
-    this.routes = new RouteTable(this.functions, {
-      onVerdict: (key) =>
-        settings.POD_NAMESPACE ? this.#statusQueue.addAfter(key, CLUSTER_STATUS_DELAY_MS) : this.#statusQueue.add(key),
-      onApplied: (result) => this.metrics.routeApplies.inc({ result }),
-      onPatternGone: (pattern) => this.metrics.http.forget(pattern),
-    });
-    this.metrics = new RouterMetrics(registry, this.functions, () => this.routes.mux.size);
-    this.#statusQueue = new WorkQueue((key) => writeRouteStatus(client, this.routes, key), {
+    this.routes = new RouteTable(
+      this.functions,
+      {
+        onVerdict: (key) =>
+          settings.POD_NAMESPACE
+            ? this.#statusQueue.addAfter(key, CLUSTER_STATUS_DELAY_MS)
+            : this.#statusQueue.add(key),
+        onApplied: (result) => this.metrics.routeApplies.inc({ result }),
+        onPatternGone: (pattern) => this.metrics.http.forget(pattern),
+      },
+      Math.random,
+      settings.AUTH_URI_PATH,
+    );
+    this.tenancy.onChange((namespace) => this.routes.setTenant(namespace, this.tenancy.tenantOf(namespace)));
+    this.apiKeys = new ApiKeys(clock);
+    this.metrics = new RouterMetrics(registry, this.functions, () => this.routes.size);
+    this.#statusQueue = new WorkQueue((key) => writeRouteStatus(client, this.routes, key, clock), {
       name: 'routes',
       log,
       clock,
@@ -72,7 +84,32 @@ export class Routing {
     await this.tenancy.start(signal);
     // Functions come first, or every trigger would for a moment be reported as lacking one.
     await functions.start(signal);
-    await Promise.all([triggers.start(signal), slices.start(signal), link.open(directory)]);
+    await Promise.all([triggers.start(signal), slices.start(signal), link.open(directory), this.#loadApiKeys(signal)]);
+  }
+
+  /** An older chart gives no right to ConfigMaps. The router then starts without keys, and goes on asking for them. */
+  async #loadApiKeys(signal: AbortSignal): Promise<void> {
+    const { client, clock, log } = this.#deps;
+    const keys = new WatchCache(client, configMaps, {
+      log,
+      clock,
+      tenancy: this.tenancy,
+      labelSelector: API_KEY_SELECTOR,
+    });
+    keys.onChange((key, current) => this.apiKeys.set(key, current));
+    const loaded = keys.start(signal).then(() => {
+      this.apiKeys.isLoaded = true;
+    });
+    try {
+      // The cache does not say why it waits, so this asks for an empty list.
+      const mayList = client.list(configMaps, { labelSelector: `${API_KEY_LABEL}=none`, signal });
+      await Promise.all([loaded, mayList]);
+    } catch (error) {
+      log.warn(
+        { error: describeError(error) },
+        'cannot list ConfigMaps: calls that need an API key get 503 until then',
+      );
+    }
   }
 
   async stop(): Promise<void> {

@@ -1,22 +1,26 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { ANNOTATIONS } from '@isomer/api';
+import type { Tenancy } from '@isomer/controller';
 import { type Clock, requestListenerFor } from '@isomer/service';
 import { type RequestTarget, withoutPrefix } from '../proxy/paths.ts';
 import type { CallPlan } from '../proxy/plan.ts';
-import { replyText, replyToPreflight, routerHeaders } from '../proxy/replies.ts';
+import { replyRefusal, replyText, replyToPreflight, routerHeaders, send } from '../proxy/replies.ts';
+import type { ApiKeys } from '../routes/api-keys.ts';
 import { CorsPolicy, isPreflight } from '../routes/cors.ts';
-import type { FunctionTable } from '../routes/function-table.ts';
+import type { FunctionTable, Target } from '../routes/function-table.ts';
+import { isRestricted } from '../routes/restrictions.ts';
 import type { Route } from '../routes/route.ts';
 import type { RouteTable } from '../routes/route-table.ts';
 import type { RouterSettings } from '../settings.ts';
 import { NOT_FOUND, readTarget } from './admission.ts';
+import { KEY_CHALLENGE, openPreflightHeaders, takeApiKey } from './api-key.ts';
 import { dispatch, type ListenerContext } from './dispatch.ts';
-import { FUNCTION_PREFIX, type FunctionUrl, resolveFunctionUrl } from './function-url.ts';
+import { FUNCTION_PREFIX, type FunctionUrl } from './function-url.ts';
+import { publicFunctionAt } from './gateway-url.ts';
 import { JwtAuth } from './jwt.ts';
 import { createOwnPaths, PROBE_PATHS, VERSION_PATH } from './own-paths.ts';
 import type { Handler } from './server.ts';
 
-const GATEWAY_PREFIX = '/v1/';
-const KEPT_FOR_OPENWHISK = /^\/v1\/(namespaces|web)(\/|$)/;
 const GATEWAY_LABEL = `${FUNCTION_PREFIX}*`;
 const NOT_FOUND_LABEL = '<not found>';
 
@@ -24,6 +28,8 @@ export interface PublicListenerDeps {
   settings: RouterSettings;
   functions: FunctionTable;
   routes: RouteTable;
+  tenancy: Pick<Tenancy, 'tenantOf'>;
+  apiKeys: ApiKeys;
   calls: ListenerContext;
   clock: Clock;
   ready(): boolean;
@@ -42,7 +48,8 @@ function pathFor(route: Route, requested: RequestTarget): string {
 }
 
 /** The listener that outsiders reach: HTTPTriggers, the router's own paths and, behind a gateway, function URLs. */
-export function createPublicHandler({ settings, functions, routes, calls, clock, ready }: PublicListenerDeps): Handler {
+export function createPublicHandler(deps: PublicListenerDeps): Handler {
+  const { settings, routes, tenancy, apiKeys, calls, clock, ready } = deps;
   const { http } = calls.metrics;
   const auth = settings.AUTHENTICATION_ENABLED ? new JwtAuth(settings, clock) : undefined;
   const login = auth && { path: settings.AUTH_URI_PATH, auth };
@@ -69,6 +76,11 @@ export function createPublicHandler({ settings, functions, routes, calls, clock,
     return ownPaths(request, response);
   }
 
+  function needsApiKey({ resource }: Target, route: Route | undefined): boolean {
+    if (route?.requiresApiKey || isRestricted(resource, ANNOTATIONS.requireApiKey)) return true;
+    return tenancy.tenantOf(resource.metadata.namespace)?.requiresApiKey ?? false;
+  }
+
   function call(
     incoming: Incoming,
     { target, path }: FunctionUrl,
@@ -77,6 +89,18 @@ export function createPublicHandler({ settings, functions, routes, calls, clock,
   ): Promise<void> | void {
     const { request, response, requested, isUpgrade } = incoming;
     const label = route?.pattern ?? GATEWAY_LABEL;
+    // Before `dispatch`, so that a caller without a key uses up no quota.
+    const needsKey = needsApiKey(target, route);
+    if (needsKey && isPreflight(request)) {
+      send(response, 204, routerHeaders(request, openPreflightHeaders(request)), '');
+      return count(incoming, label);
+    }
+    const apiKey = takeApiKey(request, apiKeys, target.resource.metadata.namespace, needsKey);
+    if (typeof apiKey === 'object') {
+      const shared = route?.cors?.responseHeaders(request.headers.origin) ?? [];
+      replyRefusal(response, apiKey, false, apiKey.status === 401 ? [...KEY_CHALLENGE, ...shared] : shared);
+      return count(incoming, label);
+    }
     const httpSeries = http.series(label, request.method ?? '');
     const pattern = route?.pattern ?? '';
     const plan: CallPlan = {
@@ -91,21 +115,15 @@ export function createPublicHandler({ settings, functions, routes, calls, clock,
       mode: route?.mode,
       isOutsider: true,
       lineage: undefined,
+      apiKeyName: apiKey,
       httpSeries,
     };
     return dispatch(response, plan, calls);
   }
 
-  function publicFunctionAt(requested: RequestTarget): FunctionUrl | undefined {
-    const prefix = [FUNCTION_PREFIX, GATEWAY_PREFIX].find((candidate) => requested.path.startsWith(candidate));
-    if (!prefix || KEPT_FOR_OPENWHISK.test(requested.path)) return undefined;
-    const found = resolveFunctionUrl(functions, requested, prefix);
-    return found?.target.isPrivate ? undefined : found;
-  }
-
   /** Triggers may share a path, each with its own methods and its own CORS rules. */
   function corsOfAnnouncedCall({ request: { headers }, requested }: Incoming): CorsPolicy | undefined {
-    const match = routes.mux.match(headers['access-control-request-method'] ?? '', headers.host ?? '', requested.path);
+    const match = routes.match(headers['access-control-request-method'] ?? '', headers.host ?? '', requested.path);
     return match.status === 'matched' ? match.value.cors : undefined;
   }
 
@@ -113,11 +131,13 @@ export function createPublicHandler({ settings, functions, routes, calls, clock,
   function route(incoming: Incoming): Promise<void> | void {
     const { request, response, requested } = incoming;
     if (requested.path === VERSION_PATH) return serveOwn(incoming);
-    const direct = settings.ROUTER_GATEWAY_MODE ? publicFunctionAt(requested) : undefined;
+    const method = request.method ?? '';
+    const host = request.headers.host ?? '';
+    const direct = settings.ROUTER_GATEWAY_MODE ? publicFunctionAt(requested, method, host, deps) : undefined;
     if (direct) return call(incoming, direct);
     if (requested.path.startsWith(FUNCTION_PREFIX)) return refuse(incoming, NOT_FOUND_LABEL, 404, NOT_FOUND);
 
-    const match = routes.mux.match(request.method ?? '', request.headers.host ?? '', requested.path);
+    const match = routes.match(method, host, requested.path);
     if (match.status !== 'matched') {
       if (requested.path === '/') return serveOwn(incoming);
       if (match.status === 'not-found') return refuse(incoming, NOT_FOUND_LABEL, 404, NOT_FOUND);

@@ -1,8 +1,12 @@
-import type { HttpTrigger, Stored } from '@isomer/api';
-import { Mux } from '@isomer/http-mux';
+import type { HttpTrigger, Stored, TenantSettings } from '@isomer/api';
+import type { MatchResult } from '@isomer/http-mux';
+import { HostRules } from '@isomer/protocol/host-rules';
 import { MultiMap } from '@isomer/service';
 import type { FunctionTable } from './function-table.ts';
-import { compileRoute, functionKeysOf, modeOf, type Rejection, type Route } from './route.ts';
+import { type PathClaim, pathClaimOf } from './path-claim.ts';
+import { compileRoute, functionKeysOf, orderOf, type Rejection, type Route, revisionOf } from './route.ts';
+import { RouteMatcher } from './route-matcher.ts';
+import { SharedPaths } from './shared-paths.ts';
 
 export type ApplyResult = 'no_change' | 'handler_swapped' | 'shape_changed' | 'rejected';
 
@@ -16,7 +20,8 @@ export interface RouteTableListener {
 
 interface Entry {
   trigger: Stored<HttpTrigger>;
-  outcome: Route | Rejection;
+  claim?: PathClaim | undefined;
+  outcome?: Route | Rejection;
 }
 
 const isRoute = (outcome: Route | Rejection | undefined): outcome is Route => outcome !== undefined && 'key' in outcome;
@@ -26,39 +31,73 @@ const addressOf = (route: Route) => `${route.kind} ${route.host ?? ''} ${route.p
 
 /** The public listener's routes. A change touches only the routes that it concerns. */
 export class RouteTable {
-  readonly mux = new Mux<Route>();
+  /** Change it only through `setTenant`. */
+  readonly tenants = new HostRules();
+  readonly #paths: SharedPaths;
+  readonly #matcher: RouteMatcher;
   readonly #functions: FunctionTable;
   readonly #listener: RouteTableListener;
   readonly #random: () => number;
   readonly #entries = new Map<string, Entry>();
   readonly #triggersByFunction = new MultiMap<string>();
+  readonly #triggersByNamespace = new MultiMap<string>();
   readonly #routesByAddress = new MultiMap<Route>();
   readonly #routesByPattern = new MultiMap<Route>();
+  #size = 0;
 
-  constructor(functions: FunctionTable, listener: RouteTableListener, random: () => number = Math.random) {
+  constructor(functions: FunctionTable, listener: RouteTableListener, random = Math.random, loginPath = '/auth/login') {
     this.#functions = functions;
     this.#listener = listener;
     this.#random = random;
+    this.#paths = new SharedPaths(this.tenants, loginPath);
+    this.#matcher = new RouteMatcher(this.tenants, this.#paths);
+  }
+
+  /** How many routes are served. */
+  get size(): number {
+    return this.#size;
+  }
+
+  match(method: string, host: string, path: string): MatchResult<Route> {
+    return this.#matcher.match(method, host, path);
   }
 
   set(key: string, trigger: Stored<HttpTrigger> | undefined): void {
-    const entry = this.#entries.get(key);
-    const { uid, generation } = entry?.trigger.metadata ?? {};
-    const hasSameSpec = entry && trigger && trigger.metadata.uid === uid && trigger.metadata.generation === generation;
-    if (hasSameSpec && modeOf(trigger) === modeOf(entry.trigger)) {
-      entry.trigger = trigger;
+    const entry = this.#entries.get(key) ?? (trigger && { trigger });
+    if (!entry) return;
+    const isSame = entry.outcome && trigger && revisionOf(trigger) === revisionOf(entry.trigger);
+    if (!isSame) {
+      this.#index('delete', key, entry.trigger);
+      if (trigger) this.#index('add', key, trigger);
+    }
+    if (trigger) this.#entries.set(key, Object.assign(entry, { trigger }));
+    else this.#entries.delete(key);
+    // A change of status alone can move its claim.
+    const shifted = this.#reclaim(entry, trigger);
+    if (isSame) {
       this.#listener.onApplied('no_change');
       this.#listener.onVerdict(key);
-      return;
-    }
-    for (const fn of entry ? functionKeysOf(entry.trigger) : []) this.#triggersByFunction.delete(fn, key);
-    for (const fn of trigger ? functionKeysOf(trigger) : []) this.#triggersByFunction.add(fn, key);
-    this.#replace(key, trigger);
+    } else this.#replace(key, entry.outcome);
+    this.#replaceAll(this.#triggersIn(shifted));
   }
 
   /** A function was created or deleted. */
   onFunction(functionKey: string): void {
-    for (const key of this.#triggersByFunction.get(functionKey)) this.#replace(key, this.#entries.get(key)?.trigger);
+    this.#replaceAll(this.#triggersByFunction.get(functionKey));
+  }
+
+  setTenant(namespace: string, tenant: TenantSettings | undefined): void {
+    const hostsBefore = this.tenants.tenantOf(namespace)?.hosts ?? [];
+    if (this.tenants.set(namespace, tenant) === 'nothing') return;
+    const keys = new Set(this.#triggersByNamespace.get(namespace));
+    const segments = new Set([namespace]);
+    for (const key of keys) {
+      const entry = this.#entries.get(key) as Entry;
+      for (const segment of this.#reclaim(entry, entry.trigger)) segments.add(segment);
+    }
+    this.#paths.review(namespace);
+    const claimedHosts = hostsBefore.length > 0 || tenant?.hosts.length;
+    this.#replaceAll([...keys, ...this.#triggersIn(segments), ...(claimedHosts ? this.#misjudgedHosts() : [])]);
   }
 
   trigger(key: string): Stored<HttpTrigger> | undefined {
@@ -71,11 +110,54 @@ export class RouteTable {
     return isRoute(outcome) ? this.#conflictOf(outcome) : outcome;
   }
 
-  #replace(key: string, trigger: Stored<HttpTrigger> | undefined): void {
-    const before = this.#entries.get(key)?.outcome;
-    const outcome = trigger && compileRoute(trigger, this.#functions, this.#random);
-    if (trigger && outcome) this.#entries.set(key, { trigger, outcome });
-    else this.#entries.delete(key);
+  /** For a tenant's trigger that seeks a segment which is not reserved for it. `since` is its namespace's best. */
+  holdingOf(key: string): { segment: string; isHeld: boolean; since: string | undefined } | undefined {
+    const claim = this.#entries.get(key)?.claim;
+    if (!claim?.isConfined || claim.isTemplate || claim.segment === claim.namespace) return undefined;
+    const { segment, namespace } = claim;
+    const isHeld = this.#paths.holderAt(`/${segment}`) === namespace;
+    return { segment, isHeld, since: this.#paths.claimsOn(segment)[0]?.since };
+  }
+
+  #index(change: 'add' | 'delete', key: string, trigger: Stored<HttpTrigger>): void {
+    for (const fn of functionKeysOf(trigger)) this.#triggersByFunction[change](fn, key);
+    this.#triggersByNamespace[change](trigger.metadata.namespace, key);
+  }
+
+  /** Returns the segments that have changed hands. */
+  #reclaim(entry: Entry, trigger: Stored<HttpTrigger> | undefined): string[] {
+    const before = entry.claim;
+    entry.claim = trigger && pathClaimOf(trigger, this.tenants.isConfined(trigger.metadata.namespace));
+    return this.#paths.replace(before, entry.claim);
+  }
+
+  #triggersIn(segments: Iterable<string>): string[] {
+    return [...segments].flatMap((segment) => this.#paths.claimsOn(segment).map(({ key }) => key));
+  }
+
+  /** The triggers whose host has changed hands since they were judged. */
+  *#misjudgedHosts(): Iterable<string> {
+    for (const [key, entry] of this.#entries) {
+      const { outcome, trigger } = entry;
+      const said = !isRoute(outcome) && outcome?.reason === 'HostNotAllowed' ? outcome.message : undefined;
+      if (trigger.spec.host && said !== this.#refusalOf(entry)?.message) yield key;
+    }
+  }
+
+  #refusalOf({ trigger, claim }: Entry): Rejection | undefined {
+    if (claim) return this.#paths.refusalOf(claim, orderOf(trigger));
+    const message = this.tenants.problemWith(trigger.metadata.namespace, trigger.spec.host ?? '');
+    return message ? { reason: 'HostNotAllowed', message } : undefined;
+  }
+
+  #replaceAll(keys: Iterable<string>): void {
+    for (const key of new Set(keys)) this.#replace(key, this.#entries.get(key)?.outcome);
+  }
+
+  #replace(key: string, before: Entry['outcome']): void {
+    const entry = this.#entries.get(key);
+    if (entry) entry.outcome = this.#refusalOf(entry) ?? compileRoute(entry.trigger, this.#functions, this.#random);
+    const outcome = entry?.outcome;
 
     if (isRoute(before)) this.#unregister(before);
     if (isRoute(outcome)) this.#register(outcome);
@@ -83,20 +165,20 @@ export class RouteTable {
     const sameAddress = isRoute(before) && isRoute(outcome) && addressOf(before) === addressOf(outcome);
     if (outcome && !isRoute(outcome)) this.#listener.onApplied('rejected');
     else this.#listener.onApplied(sameAddress ? 'handler_swapped' : 'shape_changed');
-    if (trigger) this.#listener.onVerdict(key);
+    if (entry) this.#listener.onVerdict(key);
   }
 
   #register(route: Route): void {
-    const { key, namespace, pattern, kind, host, order, cors } = route;
-    const methods = cors ? [...route.methods, 'OPTIONS'] : route.methods;
-    this.mux.add({ id: key, path: pattern, kind, host, methods, order, owner: namespace, value: route });
+    this.#matcher.add(route);
+    this.#size++;
     this.#judgeRivals(route);
     this.#routesByAddress.add(addressOf(route), route);
-    this.#routesByPattern.add(pattern, route);
+    this.#routesByPattern.add(route.pattern, route);
   }
 
   #unregister(route: Route): void {
-    this.mux.remove(route.key);
+    this.#matcher.remove(route);
+    this.#size--;
     this.#routesByAddress.delete(addressOf(route), route);
     this.#routesByPattern.delete(route.pattern, route);
     this.#judgeRivals(route);
@@ -117,9 +199,11 @@ export class RouteTable {
 
   #conflictOf(route: Route): Rejection | undefined {
     const shared = (rival: Route) => route.methods.filter((method) => rival.methods.includes(method));
+    // In a tenant's reserved segment, what the operator had there before it goes first.
+    const rank = ({ namespace, order }: Route) => `${this.tenants.isConfined(namespace) ? 1 : 0}${order}`;
     const [winner] = [...this.#routesByAddress.get(addressOf(route))]
-      .filter((rival) => rival.order < route.order && shared(rival).length > 0)
-      .sort((a, b) => (a.order < b.order ? -1 : 1));
+      .filter((rival) => rank(rival) < rank(route) && shared(rival).length > 0)
+      .sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
     if (!winner) return undefined;
     // Another namespace's names are not this one's to know.
     const [, name] = winner.key.split('/');

@@ -1,5 +1,6 @@
-import { ANNOTATIONS, type HttpTrigger, objectKey, type Stored, triggerMethods } from '@isomer/api';
+import { ANNOTATIONS, type HttpTrigger, type KubeObject, objectKey, type Stored, triggerMethods } from '@isomer/api';
 import { validateTemplate } from '@isomer/http-mux';
+import { ageOf } from '@isomer/protocol/host-rules';
 import { CorsPolicy, corsProblem } from './cors.ts';
 import type { FunctionTable, Target } from './function-table.ts';
 import { isRestricted } from './restrictions.ts';
@@ -12,12 +13,15 @@ export interface Route {
   pattern: string;
   kind: 'exact' | 'prefix';
   host: string | undefined;
+  /** It names a host, or its first segment is literal. */
+  isSpecific: boolean;
   methods: string[];
   /** Of two routes that match equally well, the one with the lower order wins. */
   order: string;
   keepPrefix: boolean;
   /** Undefined leaves the choice to the caller. */
   mode: 'sync' | 'async' | undefined;
+  requiresApiKey: boolean;
   cors: CorsPolicy | undefined;
   /** Every function that it names, whatever its weight. */
   targets: Target[];
@@ -25,7 +29,14 @@ export interface Route {
 }
 
 export interface Rejection {
-  reason: 'FunctionNotFound' | 'RouteConflict' | 'InvalidRouteTemplate' | 'InvalidCorsConfig';
+  reason:
+    | 'FunctionNotFound'
+    | 'RouteConflict'
+    | 'InvalidRouteTemplate'
+    | 'InvalidCorsConfig'
+    | 'HostNotAllowed'
+    | 'PathNotAllowed'
+    | 'PathTaken';
   message: string;
 }
 
@@ -39,13 +50,19 @@ export function functionKeysOf(trigger: Stored<HttpTrigger>): string[] {
   return weightsOf(trigger).map(([name]) => `${trigger.metadata.namespace}/${name}`);
 }
 
-/**
- * Oldest first. Creation times are whole seconds, so within a second the UID decides where it is ordered by time
- * (version 7, as standalone makes them), and otherwise the name.
- */
-function orderOf(trigger: Stored<HttpTrigger>): string {
-  const { creationTimestamp, uid } = trigger.metadata;
-  return `${creationTimestamp} ${uid[14] === '7' ? uid : ''} ${objectKey(trigger)}`;
+/** Oldest first. */
+export function orderOf(object: Stored<KubeObject>): string {
+  return ageOf(object.metadata.creationTimestamp, object.metadata.uid, objectKey(object));
+}
+
+export function patternOf({ spec }: HttpTrigger): string {
+  return spec.prefix || spec.relativeurl || '';
+}
+
+/** If the first segment has a variable, `segment` is the text before it. The prefix `/` counts as such a template. */
+export function firstSegmentOf(pattern: string): { segment: string; isTemplate: boolean } {
+  const [, segment = '', brace] = /^\/([^/{]*)(\{)?/.exec(pattern) ?? [];
+  return { segment, isTemplate: brace !== undefined || pattern === '/' || pattern[0] !== '/' };
 }
 
 function resolveTargets(
@@ -78,9 +95,15 @@ function resolveTargets(
   return { targets, pickTarget };
 }
 
-export function modeOf(trigger: HttpTrigger): Route['mode'] {
+function modeOf(trigger: HttpTrigger): Route['mode'] {
   if (trigger.spec.invocationMode === 'async') return 'async';
   return isRestricted(trigger, ANNOTATIONS.syncOnly) ? 'sync' : undefined;
+}
+
+/** All that a route takes from its trigger. The generation leaves annotations out. */
+export function revisionOf(trigger: Stored<HttpTrigger>): string {
+  const { uid, generation } = trigger.metadata;
+  return `${uid} ${generation} ${modeOf(trigger)} ${isRestricted(trigger, ANNOTATIONS.requireApiKey)}`;
 }
 
 export function compileRoute(
@@ -88,8 +111,8 @@ export function compileRoute(
   functions: FunctionTable,
   random: () => number,
 ): Route | Rejection {
-  const { prefix, relativeurl, host, keepPrefix, corsConfig } = trigger.spec;
-  const pattern = prefix || relativeurl || '';
+  const { prefix, host, keepPrefix, corsConfig } = trigger.spec;
+  const pattern = patternOf(trigger);
   const templateProblem = validateTemplate(pattern);
   if (templateProblem) return { reason: 'InvalidRouteTemplate', message: templateProblem };
   const configProblem = corsConfig && corsProblem(corsConfig);
@@ -103,10 +126,12 @@ export function compileRoute(
     pattern,
     kind: prefix ? 'prefix' : 'exact',
     host: host || undefined,
+    isSpecific: Boolean(host) || !firstSegmentOf(pattern).isTemplate,
     methods: triggerMethods(trigger),
     order: orderOf(trigger),
     keepPrefix: keepPrefix ?? false,
     mode: modeOf(trigger),
+    requiresApiKey: isRestricted(trigger, ANNOTATIONS.requireApiKey),
     cors: corsConfig ? new CorsPolicy(corsConfig, triggerMethods(trigger)) : undefined,
     ...resolved,
   };
