@@ -1,3 +1,4 @@
+import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
 import { z } from 'zod';
 
@@ -11,12 +12,14 @@ const gatewayName = z
   });
 
 export const releaseSettings = z.object({
+  ...namespaceSettings.shape,
   POD_NAMESPACE: setting.text('fission'),
-  FISSION_RESOURCE_NAMESPACES: setting.list([]),
   INGRESS_CLASS_NAME: setting.optionalText(),
   GATEWAY_API_ENABLED: setting.flag(false),
   GATEWAY_DEFAULT_PARENTREF: gatewayName.optional(),
   EDGE_ALLOWED_ANNOTATIONS: setting.list(['*']),
+  EDGE_TENANT_ANNOTATIONS: setting.list([]),
+  EDGE_TENANT_GATEWAYS: setting.list([]).pipe(z.array(gatewayName)),
 });
 
 export type ReleaseSettings = z.output<typeof releaseSettings>;

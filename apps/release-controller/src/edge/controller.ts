@@ -1,12 +1,13 @@
 import { httpTriggers, objectKey } from '@isomer/api';
-import { type KubeClient, servedNamespaces, WatchCache, WorkQueue } from '@isomer/controller';
+import { type KubeClient, Tenancy, WatchCache, WorkQueue } from '@isomer/controller';
+import { HostRules } from '@isomer/protocol/host-rules';
 import { aborted, type ServiceContext } from '@isomer/service';
 import type { ReleaseSettings } from '../settings.ts';
 import { EdgeObjects } from './edge-objects.ts';
-import { gatewayProvider } from './http-route.ts';
+import { gatewayKey, gatewayProvider } from './http-route.ts';
 import { ingressProvider } from './ingress.ts';
 import { ownerOf } from './ownership.ts';
-import type { Provider } from './provider.ts';
+import { type Provider, providerOf } from './provider.ts';
 import { type Edge, reconcileEdge } from './reconciler.ts';
 
 /** Keeps each trigger's Ingress or HTTPRoute until `term` aborts. */
@@ -17,21 +18,39 @@ export async function runEdgeController(
   const { client, settings, log, clock, registry } = deps;
   const providers: Provider[] = [ingressProvider(settings.INGRESS_CLASS_NAME)];
   if (settings.GATEWAY_API_ENABLED) providers.push(gatewayProvider(settings.GATEWAY_DEFAULT_PARENTREF));
-  const triggers = new WatchCache(client, httpTriggers, { log, clock, servesNamespace: servedNamespaces(settings) });
+  const rules = {
+    hosts: new HostRules(),
+    annotations: settings.EDGE_TENANT_ANNOTATIONS,
+    gateways: [settings.GATEWAY_DEFAULT_PARENTREF ?? [], settings.EDGE_TENANT_GATEWAYS]
+      .flat()
+      .map((gateway) => gatewayKey(gateway, settings.POD_NAMESPACE)),
+  };
+  const tenancy = new Tenancy({ client, settings, log, clock });
+  const triggers = new WatchCache(client, httpTriggers, { log, clock, tenancy });
   const edge: Edge = {
     client,
-    kinds: providers.map((provider) => new EdgeObjects(provider, settings.POD_NAMESPACE, deps)),
+    kinds: providers.map((provider) => new EdgeObjects(provider, settings.POD_NAMESPACE, rules, deps)),
     allowedAnnotations: settings.EDGE_ALLOWED_ANNOTATIONS,
     triggers,
   };
 
   // Until every trigger is known, each object would look abandoned.
+  await tenancy.start(term);
   await triggers.start(term);
   const queue = new WorkQueue((key, signal) => reconcileEdge(edge, key, signal), {
     name: 'edge',
     log,
     clock,
     registry,
+  });
+  for (const tenant of tenancy.tenants()) rules.hosts.set(tenant.namespace, tenant);
+  tenancy.onChange((namespace) => {
+    const change = rules.hosts.set(namespace, tenancy.tenantOf(namespace));
+    if (change === 'nothing') return;
+    for (const trigger of triggers.values()) {
+      const isConcerned = change === 'hosts' || trigger.metadata.namespace === namespace;
+      if (isConcerned && providerOf(trigger.spec)) queue.add(objectKey(trigger));
+    }
   });
   triggers.onChange((key) => queue.add(key));
   for (const trigger of triggers.values()) queue.add(objectKey(trigger));

@@ -7,13 +7,22 @@ import { annotationsOf, type EdgeObject, type Provider, type TriggerSpec } from 
 const COPIED_ANNOTATION = 'isomer.dev/copied-annotations';
 const RESERVED_PREFIX = 'isomer.dev/';
 
-/** The trigger's annotations that no pattern allows. A pattern is a key, or the start of one followed by `*`. */
+/** A pattern is a key, or the start of one followed by `*`. */
+export function matchesAny(key: string, patterns: readonly string[]): boolean {
+  return patterns.some((pattern) => (pattern.endsWith('*') ? key.startsWith(pattern.slice(0, -1)) : key === pattern));
+}
+
+/** The trigger's annotations that no pattern allows. */
 export function forbiddenAnnotations(trigger: TriggerSpec, allowed: readonly string[]): string[] {
-  const matches = (key: string, pattern: string) =>
-    pattern.endsWith('*') ? key.startsWith(pattern.slice(0, -1)) : key === pattern;
   return Object.keys(annotationsOf(trigger)).filter(
-    (key) => key.startsWith(RESERVED_PREFIX) || !allowed.some((pattern) => matches(key, pattern)),
+    (key) => key.startsWith(RESERVED_PREFIX) || !matchesAny(key, allowed),
   );
+}
+
+/** The keys of the annotations that the object has from its trigger. Fission kept no list, so then the trigger says. */
+export function copiedAnnotations({ metadata: { annotations = {} } }: EdgeObject, trigger: TriggerSpec): string[] {
+  const listed = annotations[COPIED_ANNOTATION]?.split(',');
+  return listed ?? Object.keys(annotationsOf(trigger)).filter((key) => Object.hasOwn(annotations, key));
 }
 
 /** Whether the object already has one of these annotations from its trigger. */

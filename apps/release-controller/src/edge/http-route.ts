@@ -4,6 +4,7 @@ import {
   describeAddresses,
   normalHosts,
   type Provider,
+  type Reach,
   Refusal,
   ROUTER_SERVICE,
   type TriggerSpec,
@@ -54,9 +55,23 @@ function routeSpec({ routeConfig }: TriggerSpec, defaultParent: ParentRef | unde
   };
 }
 
+/** A Gateway without a namespace is in the route's. */
+export function gatewayKey({ name, namespace }: ParentRef, routeNamespace: string | undefined): string {
+  return objectKey({ namespace: namespace ?? routeNamespace, name });
+}
+
+function reachOf({ metadata, spec: { hostnames = [], rules = [], parentRefs = [] } }: HttpRoute): Reach {
+  return {
+    hosts: hostnames.length > 0 ? hostnames : [''],
+    paths: rules.flatMap(({ matches = [] }) => matches.map(({ path }) => path?.value ?? '/')),
+    secrets: [],
+    gateways: parentRefs.map((parent) => gatewayKey(parent, metadata.namespace)),
+  };
+}
+
 /** What each of the route's Gateways has said of its present generation. */
 function answersTo({ metadata, spec, status }: HttpRoute) {
-  const gatewayOf = ({ name, namespace = metadata.namespace }: ParentRef) => objectKey({ namespace, name });
+  const gatewayOf = (parent: ParentRef) => gatewayKey(parent, metadata.namespace);
   const isSame = (a: ParentRef, b: ParentRef) =>
     gatewayOf(a) === gatewayOf(b) && a.sectionName === b.sectionName && a.port === b.port;
   return spec.parentRefs.map((parent) => ({
@@ -90,5 +105,11 @@ function verdictOn(route: HttpRoute): Verdict {
 }
 
 export function gatewayProvider(defaultParent: ParentRef | undefined): Provider<HttpRoute> {
-  return { name: 'gateway', resource: httpRoutes, specFor: (trigger) => routeSpec(trigger, defaultParent), verdictOn };
+  return {
+    name: 'gateway',
+    resource: httpRoutes,
+    specFor: (trigger) => routeSpec(trigger, defaultParent),
+    reachOf,
+    verdictOn,
+  };
 }

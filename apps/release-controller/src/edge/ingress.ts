@@ -4,6 +4,7 @@ import {
   describeAddresses,
   normalHosts,
   type Provider,
+  type Reach,
   ROUTER_SERVICE,
   type TriggerSpec,
   type Verdict,
@@ -48,6 +49,17 @@ function ingressSpec(trigger: TriggerSpec, className: string | undefined): Ingre
   };
 }
 
+function reachOf({ spec: { rules = [], tls = [] } }: Ingress): Reach {
+  // Without a rule an Ingress is the default backend, and without hosts a certificate is the default one.
+  const hosts = rules.length > 0 ? rules.map(({ host = '' }) => host) : [''];
+  return {
+    hosts: [...hosts, ...tls.flatMap((entry) => (entry.hosts?.length ? entry.hosts : ['']))],
+    paths: rules.flatMap(({ http }) => http?.paths.map(({ path }) => path) ?? []),
+    secrets: tls.flatMap(({ secretName }) => secretName ?? []),
+    gateways: [],
+  };
+}
+
 function verdictOn(ingress: Ingress): Verdict {
   const { rules } = ingress.spec;
   const path = rules[0]?.http.paths[0]?.path ?? '/';
@@ -66,6 +78,7 @@ export function ingressProvider(className: string | undefined): Provider<Ingress
     resource: ingresses,
     // The server fills in the cluster's default class only at creation, so an update must carry it along.
     specFor: (trigger, existing) => ingressSpec(trigger, className ?? existing?.spec.ingressClassName),
+    reachOf,
     verdictOn,
   };
 }

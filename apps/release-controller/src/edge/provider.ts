@@ -13,12 +13,25 @@ export interface EdgeObject extends KubeObject {
   spec?: object;
 }
 
+/** What an object asks of the edge. */
+export interface Reach {
+  /** "" stands for every host. */
+  hosts: string[];
+  paths: string[];
+  /** Those with certificates. */
+  secrets: string[];
+  /** As `namespace/name`. */
+  gateways: string[];
+}
+
 /** All that differs between the kinds of edge object. */
 export interface Provider<T extends EdgeObject = EdgeObject> {
   readonly name: ProviderName;
   readonly resource: Resource<T>;
   /** With the server's defaults spelled out, so that an object in order compares equal. Throws `Refusal`. */
   specFor(trigger: TriggerSpec, existing: T | undefined): NonNullable<T['spec']>;
+  /** Also of an object that someone else wrote. */
+  reachOf(object: T): Reach;
   /** What to tell the trigger's author once the object is stored. */
   verdictOn(object: T): Verdict;
 }

@@ -24,6 +24,8 @@ interface Outcome {
   verdict: Verdict;
   /** Which of the trigger's objects may stay. */
   keeps(kind: EdgeObjects, object: EdgeObject): boolean;
+  /** What is kept has just been made to match the trigger. */
+  isCurrent?: boolean;
   retry?: boolean;
 }
 
@@ -60,6 +62,7 @@ async function expose(edge: Edge, trigger: Stored<HttpTrigger>, signal: AbortSig
     return {
       verdict: wanted.provider.verdictOn(stored),
       keeps: (kind, { metadata }) => kind === wanted && metadata.name === stored.metadata.name,
+      isCurrent: true,
     };
   } catch (error) {
     const verdict = verdictOnFailure(error);
@@ -86,7 +89,9 @@ export async function reconcileEdge(edge: Edge, key: string, signal: AbortSignal
   const outcome = trigger && providerOf(trigger.spec) ? await expose(edge, trigger, signal) : undefined;
   for (const kind of edge.kinds) {
     for (const object of kind.ownedBy(parseKey(key))) {
-      if (!outcome?.keeps(kind, object)) await kind.remove(object, signal);
+      if (!trigger || !outcome?.keeps(kind, object)) await kind.remove(object, signal);
+      // What was last good may since have lost its host, say.
+      else if (!outcome.isCurrent && kind.refusalOf(trigger, object)) await kind.remove(object, signal);
     }
   }
   signal.throwIfAborted();
