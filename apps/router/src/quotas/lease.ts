@@ -80,7 +80,7 @@ export class Lease {
   }
 
   onEnded(): void {
-    if (this.#isContended && this.#owesSlots()) this.#askIn(0);
+    if (this.#isContended && !this.#exchange && this.#owesSlots()) this.#askIn(0);
   }
 
   /** A call that it does not cover waits, or has been refused for want of `refusedFor`. */
@@ -139,6 +139,8 @@ export class Lease {
     if (!this.#ledger.isUp) return;
     this.#askedAt = this.#clock.now();
     const ask = this.#nextAsk(this.#askedAt);
+    // An ask whose answer never comes may have been granted in full.
+    this.#book(ask, { tokens: ask.tokens.want, slots: ask.slots.want });
     this.#exchange = this.#ledger.exchange(this.#account, ask).then((grant) => {
       const wantedInMs = this.#dueAt - this.#clock.now();
       this.#exchange = undefined;
@@ -150,6 +152,7 @@ export class Lease {
   }
 
   #restMs(): number {
+    if (this.#exchange) return NEVER;
     const owes = this.#owesSlots() || this.#booked.tokens > this.#tokens + this.#spent;
     if (this.#isContended) return owes ? 0 : WHILE_CONTENDED_MS;
     if (this.#demand.waiting > 0) return 0;
@@ -184,10 +187,15 @@ export class Lease {
     return ask;
   }
 
-  #take({ tokens, slots }: Ask, grant: Grant): void {
+  #book({ tokens, slots }: Ask, given: Pick<Grant, 'tokens' | 'slots'>): void {
+    this.#booked = { tokens: Math.max(tokens.keep, given.tokens), slots: Math.max(slots.keep, given.slots) };
+  }
+
+  #take(ask: Ask, grant: Grant): void {
+    const { tokens, slots } = ask;
     this.#tokens = Math.max(0, grant.tokens - this.#spent);
     this.#slots = grant.slots;
-    this.#booked = { tokens: Math.max(tokens.keep, grant.tokens), slots: Math.max(slots.keep, grant.slots) };
+    this.#book(ask, grant);
     this.#refillBelow = grant.tokens >> 1;
     this.#trustedUntil = this.#askedAt + TRUSTED_MS;
     this.#isContended = grant.isContended;
