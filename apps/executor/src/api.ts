@@ -1,7 +1,7 @@
 import type { Authorize } from '@isomer/controller';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import type { InstanceSummary } from '@isomer/protocol/executor-api';
-import { describeError, type HttpMetrics } from '@isomer/service';
+import { describeError, type HttpMetrics, MultiMap } from '@isomer/service';
 import { Hono } from 'hono';
 import { z } from 'zod';
 import type { LogStore } from './logs/log-store.ts';
@@ -14,6 +14,8 @@ export interface ExecutorApiDeps {
   collectOutput(key: string): Promise<void>;
   functionExists(key: string): boolean;
   instances(namespace: string): InstanceSummary[];
+  /** The most that one namespace may have of `total`, where that is less. */
+  shareOf?(namespace: string, total: number): number | undefined;
   metrics: HttpMetrics;
   stopping: AbortSignal;
 }
@@ -32,6 +34,7 @@ const logQuery = z.object({
 /** What users may ask of the executor, with their own Kubernetes credentials. */
 export function createExecutorApi(deps: ExecutorApiDeps): Hono {
   let logReaders = 0;
+  const readersIn = new MultiMap<object>();
   return new Hono()
     .use(deps.metrics.middleware())
     .get('/healthz', (c) => c.body(null, 200))
@@ -55,21 +58,22 @@ export function createExecutorApi(deps: ExecutorApiDeps): Hono {
       if (!deps.functionExists(`${namespace}/${name}`)) {
         return c.json({ code: 'NOT_FOUND', message: `Namespace "${namespace}" has no function "${name}".` }, 404);
       }
-      if (logReaders >= MAX_LOG_READERS) {
-        return c.json(
-          { code: 'TOO_MANY_READERS', message: `${MAX_LOG_READERS} clients are following logs. End one.` },
-          429,
-        );
+      const share = deps.shareOf?.(namespace, MAX_LOG_READERS) ?? MAX_LOG_READERS;
+      if (logReaders >= MAX_LOG_READERS || readersIn.get(namespace).size >= share) {
+        const count = logReaders >= MAX_LOG_READERS ? MAX_LOG_READERS : share;
+        return c.json({ code: 'TOO_MANY_READERS', message: `${count} clients are following logs. End one.` }, 429);
       }
       // Hono answers HEAD from this handler and drops the body unread, which would leave a follower behind.
       if (c.req.method === 'HEAD') return c.body(null, 200);
       logReaders++;
+      readersIn.add(namespace, c);
       const key = `${namespace}/${name}`;
       await deps.collectOutput(key);
       const collecting = setInterval(() => void deps.collectOutput(key), COLLECT_MS);
       const body = streamLogs(deps.logs, key, query.data, deps.stopping, () => {
         clearInterval(collecting);
         logReaders--;
+        readersIn.delete(namespace, c);
       });
       return c.body(body, 200, { 'Content-Type': 'application/x-ndjson' });
     })

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import { objectKey } from '@isomer/api';
-import { CLUSTER_STATUS_DELAY_MS, createAuthorizer, type KubeClient, servedNamespaces } from '@isomer/controller';
+import { CLUSTER_STATUS_DELAY_MS, createAuthorizer, type KubeClient } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import type { StorageClient } from '@isomer/protocol/storage';
 import {
@@ -19,10 +19,13 @@ import type { FleetObserver } from './fleet/context.ts';
 import { Fleets } from './fleets.ts';
 import { LogStore } from './logs/log-store.ts';
 import { ExecutorMetrics } from './metrics.ts';
+import { Planner, USAGE_DELAY_MS } from './planner.ts';
 import { Reconciler } from './reconciler.ts';
 import { RouterLinks } from './router-links.ts';
 import type { ExecutorSettings } from './settings.ts';
 import { SlicePublisher } from './slice-publisher.ts';
+import { TenantLimits } from './tenants/limits.ts';
+import { Namespaces } from './tenants/namespaces.ts';
 
 export interface ExecutorDeps extends ServiceContext {
   client: KubeClient;
@@ -31,6 +34,8 @@ export interface ExecutorDeps extends ServiceContext {
   driver: InstanceDriver;
   settings: ExecutorSettings;
   masters: Masters | undefined;
+  /** Already started, where the driver follows it too. */
+  namespaces?: Namespaces;
   /** Instead of `STATE_URL` and `INVOKE_URL`, where those services start after the executor. Functions wait for it. */
   functionServices?: Promise<{ stateUrl: string; invokeUrl: string }>;
 }
@@ -45,15 +50,28 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
   const { client, driver, settings, masters, registry, clock, log } = deps;
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
+  const namespaces = deps.namespaces ?? new Namespaces({ client, settings, log, clock });
+  const limits = new TenantLimits(namespaces, settings);
+  const totalBytes = settings.LOG_STORE_TOTAL_MIB * 2 ** 20;
+  const bytesFor = (namespace: string) => limits.shareOf(namespace, totalBytes);
   const logs = new LogStore(
-    { bytesPerFunction: settings.LOG_STORE_FUNCTION_KIB * 2 ** 10, totalBytes: settings.LOG_STORE_TOTAL_MIB * 2 ** 20 },
+    { bytesPerFunction: settings.LOG_STORE_FUNCTION_KIB * 2 ** 10, totalBytes, bytesFor },
     clock,
   );
   const routers = new RouterLinks({ masters, clock, log, relinkMs: driver.outlivesExecutor ? RELINK_MS : 0 });
-  const slices = new SlicePublisher(client, deps, driver.outlivesExecutor ? CLUSTER_STATUS_DELAY_MS : undefined);
+  const slices = new SlicePublisher(
+    client,
+    deps,
+    driver.outlivesExecutor ? CLUSTER_STATUS_DELAY_MS : undefined,
+    namespaces,
+  );
   const metrics = new ExecutorMetrics(registry, () => fleets.values());
   const observer: FleetObserver = {
-    onServing: (fn, members) => slices.publish(fn, members),
+    onServing(fn, members) {
+      slices.publish(fn, members);
+      // Instances that began to start under a higher limit count against the lower one only now.
+      if (capacity.isOverfull(fn.metadata.namespace)) planner.plan(fn.metadata.namespace, USAGE_DELAY_MS);
+    },
     onStatus: (fn) => reconciler.reportStatus(fn),
     onOutput(fn, instance, stream, line, printedAt) {
       const key = objectKey(fn);
@@ -61,6 +79,7 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
       // A function that takes a deleted one's name must not inherit its last words.
       if (fleets.get(key)?.fn.metadata.uid === fn.metadata.uid) logs.append(key, instance, stream, line, printedAt);
     },
+    onCalls: (fn) => planner.noteCall(fn.metadata.namespace),
     onColdStart: (fn, succeeded) => metrics.coldStart(fn, succeeded),
     onInstanceEnded: (fn, usedSeconds) => metrics.instanceEnded(fn, usedSeconds),
     onDisbanded(fn) {
@@ -68,18 +87,31 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
       if (!fleets.get(objectKey(fn))) metrics.forget(fn);
     },
   };
+  const capacity = new Capacity(settings.EXECUTOR_MAX_INSTANCES, {
+    limitOf: (namespace) => limits.instances(namespace),
+    onUsage: (namespace) => planner.plan(namespace, USAGE_DELAY_MS),
+  });
+  const planner: Planner = new Planner({
+    ...{ driver, standings: namespaces, limits, capacity, clock, log },
+    idleMs: settings.EXECUTOR_IDLE_POOL_SECONDS * 1000,
+    environmentsIn: (namespace) => reconciler.environmentsIn(namespace),
+    fleetsIn: (namespace) => reconciler.fleetsIn(namespace),
+  });
   const fleets: Fleets = new Fleets({
     driver,
     routers,
     observer,
     clock,
-    capacity: new Capacity(settings.EXECUTOR_MAX_INSTANCES),
+    capacity,
+    limits,
     inputExists: (uid) => reconciler.inputExists(uid),
   });
   const reconciler: Reconciler = new Reconciler({
     ...deps,
     fleets,
-    servesNamespace: servedNamespaces(settings),
+    namespaces,
+    limits,
+    planner,
     onDeleted: (key) => logs.forget(key),
     onFunctions(uids) {
       driver.keepOnly(uids);
@@ -92,6 +124,7 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     collectOutput: (key) => fleets.collectOutput(key),
     functionExists: (key) => reconciler.exists(key),
     instances: (namespace) => [...driver.spares(namespace), ...fleets.instances(namespace)],
+    shareOf: (namespace, total) => limits.shareOf(namespace, total),
     metrics: new HttpMetrics(registry, 'executor'),
     stopping: stopping.signal,
   });
@@ -101,6 +134,7 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
   let listener: Listener | undefined;
   async function stop(): Promise<void> {
     stopping.abort();
+    planner.stop();
     await reconciler.stop();
     fleets.stop(settings.EXECUTOR_STOP_SECONDS * 1000);
     await Promise.all([driver.close(), driver.outlivesExecutor ? slices.flush() : slices.stop()]);
@@ -109,8 +143,10 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
   }
 
   try {
+    if (!deps.namespaces) await namespaces.start(stopping.signal);
     await (driver.outlivesExecutor ? slices.inherit() : slices.removeAll());
     await reconciler.start();
+    planner.start();
     listener = await listen(server, { host: settings.EXECUTOR_HOST, port: settings.EXECUTOR_PORT });
     routers.expectRelinks();
     return { url: listener.url, port: listener.port, stop };

@@ -1,6 +1,7 @@
-import type { KubeObject, Resource, Stored } from '@isomer/api';
+import { functions, type KubeObject, type Resource, type Stored } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { errorCode } from '@isomer/service';
+import { isShutOut, type Standings } from './tenants/namespaces.ts';
 
 /** Only Fission's controllers would remove these, so without them a deletion would never finish. */
 const FISSION_FINALIZERS = [
@@ -32,4 +33,19 @@ export async function releaseFissionFinalizers<T extends KubeObject>(
   await client.patch(resource, object.metadata, { metadata }).catch((error: unknown) => {
     if (errorCode(error) !== 'NOT_FOUND') throw error;
   });
+}
+
+/** No watch will show the functions of a namespace that is no longer served, so this is the last chance. */
+export async function releaseDeparted(
+  client: KubeClient,
+  standings: Standings,
+  namespace: string,
+  keep: readonly string[],
+): Promise<void> {
+  try {
+    for (const fn of await client.list(functions, { namespace, metadataOnly: true }))
+      await releaseFissionFinalizers(client, functions, fn, keep);
+  } catch (error) {
+    if (!isShutOut(error, standings, namespace)) throw error;
+  }
 }

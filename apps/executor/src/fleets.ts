@@ -64,10 +64,16 @@ export class Fleets implements LinkHandler {
     }
   }
 
-  disband(key: string): void {
+  disband(key: string, atOnce = false): void {
     const fleet = this.#byKey.get(key);
     this.#byKey.delete(key);
-    fleet?.disband();
+    fleet?.disband(atOnce);
+  }
+
+  /** Ends what is left of the namespace's deleted functions, whose calls would otherwise be allowed to finish. */
+  cutShortDeleted(namespace: string): void {
+    for (const fleet of [...this.#byUid.values()])
+      if (fleet.namespace === namespace && this.get(objectKey(fleet.fn)) !== fleet) fleet.disband(true);
   }
 
   forget(uid: string): void {
@@ -118,8 +124,10 @@ export class Fleets implements LinkHandler {
     const { fn, outcome } = resolution;
     if (existing && (isProblem(outcome) || existing.runs(outcome))) return existing;
     const { workloads } = this.#context.driver;
+    // A namespace may be served again while its last instances are still ending.
+    const predecessor = existing ?? this.#byUid.get(fn.metadata.uid);
     return workloads && functionSettings(fn).executorType !== 'poolmgr'
-      ? new WorkloadFleet(resolution, this.#context, workloads, existing)
-      : new Fleet(resolution, this.#context, existing);
+      ? new WorkloadFleet(resolution, this.#context, workloads, predecessor)
+      : new Fleet(resolution, this.#context, predecessor);
   }
 }

@@ -1,4 +1,4 @@
-import { type KubeClient, servedNamespaces } from '@isomer/controller';
+import type { KubeClient } from '@isomer/controller';
 import type { PodPolicy } from '@isomer/pod-spec';
 import type { RunningService } from '@isomer/service';
 import { PodDriver } from './drivers/pods/pod-driver.ts';
@@ -6,6 +6,7 @@ import { type ExecutorDeps, start } from './executor.ts';
 import { contend, TERM_HOST } from './leadership.ts';
 import { servicesIn } from './revisions/grants.ts';
 import type { ClusterSettings } from './settings.ts';
+import { Namespaces } from './tenants/namespaces.ts';
 
 export type { Instance, InstanceDriver } from './drivers/driver.ts';
 export { nodeRuntime } from './drivers/process/local-runtimes.ts';
@@ -14,7 +15,7 @@ export { type ExecutorDeps, start } from './executor.ts';
 export { clusterSettings, type ExecutorSettings, executorSettings } from './settings.ts';
 export { connectToStorage } from './storage-client.ts';
 
-export interface ClusterDeps extends Omit<ExecutorDeps, 'client' | 'driver' | 'settings'> {
+export interface ClusterDeps extends Omit<ExecutorDeps, 'client' | 'driver' | 'namespaces' | 'settings'> {
   /** Each call makes a new client. */
   connect(): Promise<KubeClient>;
   settings: ClusterSettings;
@@ -33,8 +34,17 @@ export function startOnCluster(deps: ClusterDeps): Promise<RunningService> {
     port: settings.EXECUTOR_PORT,
     async lead(client) {
       const policy = { ...deps.policy, services: servicesIn(settings) };
-      const driver = await PodDriver.open({ ...deps, client, policy, servesNamespace: servedNamespaces(settings) });
-      return start({ ...deps, client, driver, settings: { ...settings, EXECUTOR_HOST: TERM_HOST, EXECUTOR_PORT: 0 } });
+      const namespaces = new Namespaces({ ...deps, client });
+      // Its watches end with the client, which lasts for one term.
+      await namespaces.start(new AbortController().signal);
+      const driver = await PodDriver.open({ ...deps, client, policy, standings: namespaces });
+      return start({
+        ...deps,
+        client,
+        driver,
+        namespaces,
+        settings: { ...settings, EXECUTOR_HOST: TERM_HOST, EXECUTOR_PORT: 0 },
+      });
     },
   });
 }

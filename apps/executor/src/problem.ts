@@ -17,16 +17,31 @@ const REASONS = [
   'CrashLoop',
   'AtCapacity',
   'InvalidSpec',
+  'TenantSuspended',
+  'QuotaExceeded',
 ] as const;
 export type ProblemReason = (typeof REASONS)[number];
+
+type Quota = 'instances' | 'functions' | 'memoryPerFunction';
 
 /** Why a function cannot run. Its code becomes the reason of the Function's `Ready` condition. */
 export class Problem extends PlatformError {
   declare readonly code: ProblemReason;
+  readonly quota: Quota | undefined;
 
-  constructor(reason: ProblemReason, message: string) {
+  constructor(reason: ProblemReason, message: string, quota?: Quota) {
     super(reason, message);
+    this.quota = quota;
   }
+
+  /** Whether older code may not serve either. */
+  get stopsFunction(): boolean {
+    return this.code === 'TenantSuspended' || this.quota === 'functions';
+  }
+}
+
+export function overQuota(quota: Quota, message: string): Problem {
+  return new Problem('QuotaExceeded', message, quota);
 }
 
 export function isProblem(error: unknown): error is Problem {

@@ -1,5 +1,6 @@
 import {
   configMaps,
+  type Environment,
   environments,
   type FissionFunction,
   functions,
@@ -13,33 +14,37 @@ import { CLUSTER_STATUS_DELAY_MS, type KubeClient, WatchCache, WorkQueue } from 
 import type { Input } from '@isomer/protocol/observed-inputs';
 import type { StorageClient } from '@isomer/protocol/storage';
 import { MultiMap, type ServiceContext } from '@isomer/service';
+import { byNamespace, namespaceOf } from './by-namespace.ts';
 import type { InstanceDriver } from './drivers/driver.ts';
-import { hasFissionFinalizer, releaseFissionFinalizers } from './finalizers.ts';
+import { hasFissionFinalizer, releaseDeparted, releaseFissionFinalizers } from './finalizers.ts';
+import type { FleetBase } from './fleet/fleet-base.ts';
 import type { Fleets } from './fleets.ts';
 import { wantsPrewarm, writeFunctionStatus } from './function-status.ts';
 import { writePackageStatus } from './package-status.ts';
-import { planPools } from './pool-plan.ts';
+import { PLAN_DELAY_MS, type Planner } from './planner.ts';
 import { DataCache } from './revisions/data-cache.ts';
 import { Grantor, type GrantorDeps } from './revisions/grants.ts';
 import { PackageCode } from './revisions/package-code.ts';
 import { type ResolverDeps, resolve } from './revisions/resolver.ts';
 import type { DataKind } from './revisions/variables.ts';
 import { WRITE_DELAY_MS } from './slice-publisher.ts';
+import { FunctionQuota } from './tenants/function-quota.ts';
+import type { TenantLimits } from './tenants/limits.ts';
+import { isActive, type Namespaces } from './tenants/namespaces.ts';
 
 export interface ReconcilerDeps extends ServiceContext, GrantorDeps {
   client: KubeClient;
   storage: StorageClient;
   driver: InstanceDriver;
   fleets: Fleets;
-  servesNamespace(name: string): boolean;
+  namespaces: Namespaces;
+  limits: TenantLimits;
+  planner: Pick<Planner, 'plan'>;
   /** Hears, once, the UID of every function that there is. */
   onFunctions(uids: ReadonlySet<string>): void;
-  /** The function is gone, or another has taken its name. */
+  /** The function is gone or no longer served, or another has taken its name. */
   onDeleted(key: string): void;
 }
-
-/** Planning pools looks at every function, so a burst of changes to functions shares one plan. */
-const POOL_PLAN_DELAY_MS = 100;
 
 function differsBeyondStatus(a: Stored<FissionFunction>, b: Stored<FissionFunction>): boolean {
   const identity = ({ metadata }: Stored<FissionFunction>) => [metadata.uid, metadata.generation, metadata.annotations];
@@ -48,11 +53,14 @@ function differsBeyondStatus(a: Stored<FissionFunction>, b: Stored<FissionFuncti
 
 /** Turns what the API server holds into each function's revision and the pools, and writes back how that went. */
 export class Reconciler {
+  readonly environmentsIn: (namespace: string) => Stored<Environment>[];
   readonly #deps: ReconcilerDeps;
   readonly #resolver: ResolverDeps;
   readonly #functions: WatchCache<FissionFunction>;
   readonly #dataNames: Record<DataKind, WatchCache<KubeObject>>;
-  readonly #queues: Record<'functions' | 'functionStatus' | 'packageStatus' | 'pools' | 'finalizers', WorkQueue>;
+  readonly #queues: Record<'functions' | 'functionStatus' | 'packageStatus' | 'finalizers' | 'departures', WorkQueue>;
+  readonly #functionsIn: (namespace: string) => Stored<FissionFunction>[];
+  readonly #functionQuota: FunctionQuota;
   /** Function keys by `Kind namespace/name` of what they read, and the reverse. */
   readonly #readers = new MultiMap<string>();
   readonly #reads = new MultiMap<string>();
@@ -62,14 +70,14 @@ export class Reconciler {
   readonly #watching = new AbortController();
 
   constructor(deps: ReconcilerDeps) {
-    const { client, storage, driver, servesNamespace, log, clock } = deps;
+    const { client, storage, driver, namespaces: tenancy, limits, log, clock } = deps;
     const queue = (name: string, reconcile: (key: string) => Promise<void>) =>
       new WorkQueue(reconcile, { name, log, clock, workers: 4 });
     this.#deps = deps;
     this.#statusDelayMs = driver.outlivesExecutor ? CLUSTER_STATUS_DELAY_MS : WRITE_DELAY_MS;
-    this.#functions = new WatchCache(client, functions, { log, clock, servesNamespace });
+    this.#functions = new WatchCache(client, functions, { log, clock, tenancy });
     // Only the Secrets and ConfigMaps that functions name are read; of the rest, it is enough to hear that they changed.
-    const namesOnly = { log, clock, servesNamespace, metadataOnly: true };
+    const namesOnly = { log, clock, tenancy, metadataOnly: true };
     this.#dataNames = {
       Secret: new WatchCache<KubeObject>(client, secrets, namesOnly),
       ConfigMap: new WatchCache<KubeObject>(client, configMaps, namesOnly),
@@ -77,8 +85,8 @@ export class Reconciler {
     this.#resolver = {
       client,
       data: new DataCache(client, this.#dataNames),
-      environments: new WatchCache(client, environments, { log, clock, servesNamespace }),
-      packages: new WatchCache(client, packages, { log, clock, servesNamespace }),
+      environments: new WatchCache(client, environments, { log, clock, tenancy }),
+      packages: new WatchCache(client, packages, { log, clock, tenancy }),
       packageCode: new PackageCode({
         storage,
         client,
@@ -87,6 +95,7 @@ export class Reconciler {
         heldArchives: () => deps.fleets.values().flatMap((fleet) => fleet.heldArchives()),
       }),
       driver,
+      limits,
       grantor: new Grantor(deps, this.#watching.signal),
     };
     this.#queues = {
@@ -94,19 +103,29 @@ export class Reconciler {
       functionStatus: queue('function-status', (key) => this.#writeFunctionStatus(key)),
       packageStatus: queue('package-status', (key) => this.#writePackageStatus(key)),
       finalizers: queue('finalizers', (key) => this.#releaseFinalizers(key)),
-      pools: queue('pools', async () => this.#planPools()),
+      departures: queue('departures', (namespace) =>
+        releaseDeparted(client, tenancy, namespace, this.#resolver.grantor.finalizers),
+      ),
     };
+    this.environmentsIn = byNamespace(this.#resolver.environments);
+    this.#functionsIn = byNamespace(this.#functions);
+    this.#functionQuota = new FunctionQuota({
+      standings: tenancy,
+      functionsIn: this.#functionsIn,
+      onChange: (key) => this.#queues.functions.add(key),
+    });
   }
 
   async start(): Promise<void> {
     const { signal } = this.#watching;
+    const { namespaces, planner } = this.#deps;
     const { Secret: secretNames, ConfigMap: configMapNames } = this.#dataNames;
     secretNames.onChange((key) => this.#changed('Secret', key));
     secretNames.onChange((key) => this.#resolver.packageCode.secretChanged(key));
     configMapNames.onChange((key) => this.#changed('ConfigMap', key));
     this.#resolver.environments.onChange((key) => {
       this.#changed('Environment', key);
-      this.#queues.pools.add('all');
+      planner.plan(namespaceOf(key));
     });
     this.#resolver.packages.onChange((key, current) => {
       this.#resolver.packageCode.packageChanged(key, current);
@@ -114,6 +133,8 @@ export class Reconciler {
       this.#queues.packageStatus.addAfter(key, this.#statusDelayMs);
     });
     this.#functions.onChange((key, current, previous) => {
+      namespaces.noteUse(namespaceOf(key));
+      if (!current || !previous) this.#functionQuota.invalidate(namespaceOf(key));
       if (!current || !previous || differsBeyondStatus(current, previous)) this.#queues.functions.add(key);
       else this.#queues.functionStatus.addAfter(key, this.#statusDelayMs);
       if (current && hasFissionFinalizer(current, this.#resolver.grantor.finalizers)) this.#queues.finalizers.add(key);
@@ -125,10 +146,15 @@ export class Reconciler {
         if (current) this.#inputUids.add(current.metadata.uid);
       });
     }
+    namespaces.onChange((namespace) => this.#onTenancy(namespace));
     await Promise.all(inputs.map((cache) => cache.start(signal)));
     await this.#functions.start(signal);
     this.#deps.onFunctions(new Set(this.#functions.values().map(({ metadata }) => metadata.uid)));
-    this.#queues.pools.addAfter('all', POOL_PLAN_DELAY_MS);
+    for (const namespace of namespaces.departed()) this.#queues.departures.add(namespace);
+  }
+
+  fleetsIn(namespace: string): FleetBase[] {
+    return this.#functionsIn(namespace).flatMap((fn) => this.#deps.fleets.get(objectKey(fn)) ?? []);
   }
 
   exists(functionKey: string): boolean {
@@ -153,8 +179,19 @@ export class Reconciler {
     for (const functionKey of this.#readers.get(`${kind} ${key}`)) this.#queues.functions.add(functionKey);
   }
 
+  /** The caches have heard already, and have told of each object that came or went with the namespace. */
+  #onTenancy(namespace: string): void {
+    const { namespaces, fleets, planner } = this.#deps;
+    this.#functionQuota.invalidate(namespace);
+    for (const fn of this.#functionsIn(namespace)) this.#queues.functions.add(objectKey(fn));
+    if (!isActive(namespaces, namespace)) fleets.cutShortDeleted(namespace);
+    if (namespaces.hasLeft(namespace)) this.#queues.departures.add(namespace);
+    planner.plan(namespace, isActive(namespaces, namespace) ? PLAN_DELAY_MS : 0);
+  }
+
   async #reconcileFunction(key: string): Promise<void> {
-    const { fleets, onDeleted } = this.#deps;
+    const { fleets, namespaces, limits, planner, onDeleted } = this.#deps;
+    const namespace = namespaceOf(key);
     const fn = this.#functions.get(key);
     for (const read of [...this.#reads.get(key)]) {
       this.#readers.delete(read, key);
@@ -162,18 +199,21 @@ export class Reconciler {
     }
     const existing = fleets.get(key);
     if (existing && existing.fn.metadata.uid !== fn?.metadata.uid) {
-      fleets.disband(key);
+      fleets.disband(key, !isActive(namespaces, namespace));
       onDeleted(key);
     }
-    const resolution =
-      fn &&
-      (await resolve(fn, this.#resolver, (kind, name) => {
-        const read = `${kind} ${fn.metadata.namespace}/${name}`;
-        this.#readers.add(read, key);
-        this.#reads.add(key, read);
-      }));
+    this.#functionQuota.review(namespace);
+    const stoppage = fn && (limits.suspension(namespace) ?? this.#functionQuota.problemOf(fn));
+    const resolution = stoppage
+      ? { fn, inputs: [], outcome: stoppage }
+      : fn &&
+        (await resolve(fn, this.#resolver, (kind, name) => {
+          const read = `${kind} ${namespace}/${name}`;
+          this.#readers.add(read, key);
+          this.#reads.add(key, read);
+        }));
     if (resolution) fleets.apply(resolution, wantsPrewarm(resolution));
-    this.#queues.pools.addAfter('all', POOL_PLAN_DELAY_MS);
+    planner.plan(namespace, PLAN_DELAY_MS);
   }
 
   async #writeFunctionStatus(key: string): Promise<void> {
@@ -190,11 +230,5 @@ export class Reconciler {
   async #releaseFinalizers(key: string): Promise<void> {
     const fn = this.#functions.get(key);
     if (fn) await releaseFissionFinalizers(this.#deps.client, functions, fn, this.#resolver.grantor.finalizers);
-  }
-
-  #planPools(): void {
-    const { driver, fleets } = this.#deps;
-    const resolutions = fleets.values().map(({ resolution }) => resolution);
-    driver.setPools(planPools(this.#resolver.environments.values(), resolutions, driver));
   }
 }

@@ -1,3 +1,4 @@
+import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
 import { z } from 'zod';
 
@@ -12,11 +13,12 @@ export const executorSettings = z.object({
   INVOKE_URL: serviceUrl,
   EXECUTOR_MAX_INSTANCES: setting.integer(200, 1),
   EXECUTOR_MAX_SPARES: setting.integer(50),
+  EXECUTOR_TENANT_SHARE_PERCENT: setting.integer(50, 1, 100),
+  EXECUTOR_IDLE_POOL_SECONDS: setting.integer(0, 0, 14 * 86_400),
   EXECUTOR_STOP_SECONDS: setting.integer(60, 0, 86_400),
   LOG_STORE_FUNCTION_KIB: setting.integer(1024, 32),
   LOG_STORE_TOTAL_MIB: setting.integer(64, 1),
-  FISSION_RESOURCE_NAMESPACES: setting.list([]),
-  POD_NAMESPACE: setting.optionalText(),
+  ...namespaceSettings.shape,
 });
 
 const required = z.string({ error: 'the pod driver needs it' });

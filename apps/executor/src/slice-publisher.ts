@@ -3,6 +3,7 @@ import { type KubeClient, WorkQueue } from '@isomer/controller';
 import { OWN_SLICES_SELECTOR, sliceFor } from '@isomer/protocol/endpoint-slices';
 import { errorCode, type ServiceContext } from '@isomer/service';
 import type { Member } from './fleet/member.ts';
+import { fixedStandings, isShutOut, type Standings } from './tenants/namespaces.ts';
 
 /** Routers have the news over their links already, so the write can wait until the first call has been served. */
 export const WRITE_DELAY_MS = 25;
@@ -12,6 +13,7 @@ export class SlicePublisher {
   readonly #client: KubeClient;
   readonly #queue: WorkQueue;
   readonly #createDelayMs: number;
+  readonly #standings: Standings;
   /** The keys of each function's slices, by its UID. */
   readonly #byFunction = new Map<string, Set<string>>();
   /** By key: the slices that have yet to be created, or with `undefined`, deleted. */
@@ -19,7 +21,13 @@ export class SlicePublisher {
   /** The due slices that the API server cannot have heard of, and so need no deleting. */
   readonly #unsent = new Set<string>();
 
-  constructor(client: KubeClient, { log, clock }: ServiceContext, createDelayMs = WRITE_DELAY_MS) {
+  constructor(
+    client: KubeClient,
+    { log, clock }: ServiceContext,
+    createDelayMs = WRITE_DELAY_MS,
+    standings = fixedStandings(),
+  ) {
+    this.#standings = standings;
     this.#createDelayMs = createDelayMs;
     this.#client = client;
     this.#queue = new WorkQueue((key) => this.#write(key), { name: 'slices', log, clock });
@@ -27,12 +35,15 @@ export class SlicePublisher {
 
   /** Processes do not outlive their executor, so its slices then lead nowhere. */
   async removeAll(): Promise<void> {
-    for (const { metadata } of await this.#list()) await this.#client.delete(endpointSlices, metadata);
+    const slices = await this.#client.list(endpointSlices, { labelSelector: OWN_SLICES_SELECTOR });
+    for (const { metadata } of slices) await this.#client.delete(endpointSlices, metadata);
   }
 
   /** Pods do. Each function's slices stand until its instances are first published. */
   async inherit(): Promise<void> {
-    for (const slice of await this.#list()) {
+    for (const slice of await this.#client.list(endpointSlices, { labelSelector: OWN_SLICES_SELECTOR })) {
+      const { namespace } = slice.metadata;
+      if (!this.#standings.serves(namespace) && !this.#standings.hasLeft(namespace)) continue;
       const uid = slice.metadata.labels?.[LABELS.functionUid] ?? '';
       this.#byFunction.set(uid, (this.#byFunction.get(uid) ?? new Set<string>()).add(objectKey(slice)));
     }
@@ -59,10 +70,6 @@ export class SlicePublisher {
     await this.removeAll().catch(() => {}); // The next executor removes what is left.
   }
 
-  #list(): Promise<Stored<EndpointSlice>[]> {
-    return this.#client.list(endpointSlices, { labelSelector: OWN_SLICES_SELECTOR });
-  }
-
   #replace(uid: string, wanted: readonly EndpointSlice[]): void {
     const slices = new Map(wanted.map((slice) => [objectKey(slice), slice]));
     const now = new Set(slices.keys());
@@ -84,12 +91,12 @@ export class SlicePublisher {
     this.#unsent.delete(key);
     const slice = this.#due.get(key);
     const [namespace = '', name = ''] = key.split('/');
-    if (!slice) await this.#client.delete(endpointSlices, { namespace, name });
-    else {
-      await this.#client.create(endpointSlices, slice).catch((error: unknown) => {
-        if (errorCode(error) !== 'ALREADY_EXISTS') throw error;
-      });
-    }
+    const writing = slice
+      ? this.#client.create(endpointSlices, slice)
+      : this.#client.delete(endpointSlices, { namespace, name });
+    await writing.catch((error: unknown) => {
+      if (errorCode(error) !== 'ALREADY_EXISTS' && !isShutOut(error, this.#standings, namespace)) throw error;
+    });
     if (this.#due.get(key) === slice) this.#due.delete(key);
   }
 }

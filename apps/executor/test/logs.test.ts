@@ -97,3 +97,10 @@ test('a follower that does not read misses lines instead of filling memory, and 
   expect(rest.length).toBeLessThan(500);
   expect(textsOf(rest.slice(-2))).toEqual([expect.stringMatching(/^\d+ lines came too fast/), 'caught up']);
 });
+
+test("a namespace that has its share of the store loses its own lines, not another's", () => {
+  const store = newStore({ totalBytes: 2000, bytesFor: (namespace) => (namespace === 'loud' ? 1000 : undefined) });
+  store.append('quiet/a', 'i', 'stdout', 'kept');
+  for (let index = 0; index < 100; index++) store.append(`loud/f${index}`, 'i', 'stdout', 'noise');
+  expect(['quiet/a', 'loud/f95', 'loud/f96'].map((key) => textsOf(store.read(key)))).toEqual([['kept'], [], ['noise']]);
+});

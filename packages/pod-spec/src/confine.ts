@@ -1,5 +1,5 @@
 // The last step for every pod that runs tenant code: the platform's defaults go under it and the operator's spec over it.
-import { type Problem, quote } from '@isomer/api';
+import { type Problem, parseQuantity, quote } from '@isomer/api';
 import { FETCHER_CONTAINER } from '@isomer/protocol/fetcher';
 import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
 import { canonical, isSet, omit, setFields } from './json.ts';
@@ -24,6 +24,8 @@ export interface Confinement {
   labels: Record<string, string>;
   /** The policy's `runtimePodSpec` or `builderPodSpec`. */
   operator: OperatorPodSpec | undefined;
+  /** The memory limit of each of the tenant's containers that has none. */
+  defaultMemoryBytes?: number | undefined;
   /** The sidecar, and the volumes that only it may mount. */
   fetcher?: Pick<V1PodSpec, 'containers' | 'volumes'>;
 }
@@ -42,6 +44,8 @@ const POD_DEFAULTS = { enableServiceLinks: false, securityContext: { seccompProf
 
 const allContainers = (pod: Partial<V1PodSpec>) => [...(pod.containers ?? []), ...(pod.initContainers ?? [])];
 const names = (items: readonly { name: string }[] = []) => items.map(({ name }) => name);
+
+const asQuantity = (bytes: number) => (bytes % 2 ** 20 === 0 ? `${bytes / 2 ** 20}Mi` : String(Math.floor(bytes)));
 
 /** The fields that are set, and the rest of each family that one of them is in. */
 function claimed(fields: object, ...families: string[][]): string[] {
@@ -92,14 +96,15 @@ function patched(container: V1Container, patches: V1Container[]): V1Container {
 }
 
 /** The tenant's part of the pod, without whatever the operator has decided. */
-function yielded(tenant: V1PodSpec, operator: OperatorPodSpec): V1PodSpec {
+function yielded(tenant: V1PodSpec, operator: OperatorPodSpec, defaultMemoryBytes?: number): V1PodSpec {
+  const resources = defaultMemoryBytes ? { limits: { memory: asQuantity(defaultMemoryBytes) } } : undefined;
   const security = claimed(operator.securityContext ?? {}, GROUPS);
   const decided = claimed(operator, [...PLACEMENT, 'nodeSelector', 'nodeName'], NAME_LOOKUP).filter(
     (field) => PLACEMENT.includes(field) || NAME_LOOKUP.includes(field),
   );
   const patches = allContainers(operator).filter((container) => !isSidecar(container));
   const confined = (own: V1Container) => {
-    const safe = mergeContainer({ name: own.name, securityContext: CONTAINER_DEFAULTS }, own);
+    const safe = mergeContainer({ name: own.name, securityContext: CONTAINER_DEFAULTS, resources }, own);
     // A container's own settings would come before the pod's.
     const securityContext = omit(safe.securityContext ?? {}, security);
     const named = patches.filter(({ name }) => name === own.name && name !== FETCHER_CONTAINER);
@@ -113,7 +118,8 @@ function yielded(tenant: V1PodSpec, operator: OperatorPodSpec): V1PodSpec {
   };
 }
 
-export function confine({ subject, spec, metadata, labels, operator = {}, fetcher }: Confinement): PodTemplate {
+export function confine(confinement: Confinement): PodTemplate {
+  const { subject, spec, metadata, labels, operator = {}, fetcher, defaultMemoryBytes } = confinement;
   const sidecars = {
     containers: (operator.containers ?? []).filter(isSidecar),
     initContainers: (operator.initContainers ?? []).filter(isSidecar),
@@ -124,7 +130,7 @@ export function confine({ subject, spec, metadata, labels, operator = {}, fetche
   };
   refuse(subject, clashes(spec, reserved));
 
-  const { containers, initContainers = [], ...tenant } = yielded(spec, operator);
+  const { containers, initContainers = [], ...tenant } = yielded(spec, operator, defaultMemoryBytes);
   const fetcherPatches = (operator.containers ?? []).filter(({ name }) => name === FETCHER_CONTAINER);
   const fetchers = (fetcher?.containers ?? []).map((container) => patched(container, fetcherPatches));
   const base: V1PodSpec = {
@@ -144,4 +150,17 @@ export function confine({ subject, spec, metadata, labels, operator = {}, fetche
     },
     spec: layers.reduce<V1PodSpec>(mergePod, base),
   });
+}
+
+/** The most that the tenant's containers of a confined pod may use at one time. One without a limit counts as 0. */
+export function tenantMemoryOf(pod: V1PodSpec, hasFetcher: boolean, operator: OperatorPodSpec = {}): number {
+  // In a pod without a fetcher, a container of that name is the tenant's own.
+  const others = [...names(allContainers(operator).filter(isSidecar)), ...(hasFetcher ? [FETCHER_CONTAINER] : [])];
+  const bytesOf = ({ name, resources }: V1Container) =>
+    others.includes(name) ? 0 : (parseQuantity(resources?.limits?.memory ?? 0) ?? 0);
+  const inits = Object.groupBy(pod.initContainers ?? [], ({ restartPolicy }) =>
+    restartPolicy === 'Always' ? 'lasting' : 'passing',
+  );
+  const sum = (containers: V1Container[] = []) => containers.reduce((bytes, each) => bytes + bytesOf(each), 0);
+  return sum(inits.lasting) + Math.max(sum(pod.containers), ...(inits.passing ?? []).map(bytesOf));
 }

@@ -15,6 +15,8 @@ export interface ContainerPodOptions {
   labels: Record<string, string>;
   /** The least time that the pod gets to stop. */
   graceSeconds: number;
+  /** The memory limit of each of the tenant's containers that has none. */
+  defaultMemoryBytes?: number | undefined;
 }
 
 /** Between SIGTERM and the kill, unless the Function asks for more. */
@@ -79,6 +81,7 @@ export function containerPod({
   fn,
   labels,
   graceSeconds,
+  defaultMemoryBytes,
 }: ContainerPodOptions): PodTemplate & { port: number } {
   const { metadata, spec } = fn;
   const subject = `Function ${quote(metadata.name)}`;
@@ -109,5 +112,8 @@ export function containerPod({
     imagePullSecrets: policy.imagePullSecrets,
   };
   const pod = mergePod(base, { ...own, containers: others, terminationGracePeriodSeconds: grace });
-  return { ...confine({ subject, spec: pod, metadata, labels, operator: policy.runtimePodSpec }), port };
+  return {
+    ...confine({ subject, spec: pod, metadata, labels, operator: policy.runtimePodSpec, defaultMemoryBytes }),
+    port,
+  };
 }

@@ -1,4 +1,4 @@
-export { type Confinement, confine, type PodTemplate } from './confine.ts';
+export { type Confinement, confine, type PodTemplate, tenantMemoryOf } from './confine.ts';
 export { type ContainerPodOptions, containerPod } from './container-pod.ts';
 export { isOwnRuntime } from './images.ts';
 export { type OperatorPodSpec, type PodPolicy, parsePodPolicy } from './policy.ts';

@@ -34,6 +34,8 @@ export interface RuntimePodOptions {
   labels: Record<string, string>;
   /** The least time that the pod gets to stop. */
   graceSeconds: number;
+  /** The memory limit of each of the tenant's containers that has none. */
+  defaultMemoryBytes?: number | undefined;
   /** These four are the Function's. */
   resources?: ResourceRequirements | V1ResourceRequirements | undefined;
   podSpec?: PodSpec | undefined;
@@ -147,6 +149,7 @@ export function runtimePod(options: RuntimePodOptions): PodTemplate {
     metadata: { labels: metadata.labels, annotations: { ...metadata.annotations, ...meshOptOut } },
     labels,
     operator: policy.runtimePodSpec,
+    defaultMemoryBytes: options.defaultMemoryBytes,
     fetcher: fetcherSidecar(policy, mode),
   });
 }

@@ -1,7 +1,14 @@
 import type { Environment, FissionFunction, OwnerReference, Stored } from '@isomer/api';
 import type { InstanceSummary, LogEntry } from '@isomer/protocol/executor-api';
 import type { Problem } from '../problem.ts';
-import type { ContainerRevision, ContainerTemplate, Revision, Template, Terms } from '../revisions/revision.ts';
+import type {
+  ContainerRevision,
+  ContainerTemplate,
+  NamespaceTerms,
+  Revision,
+  Template,
+  Terms,
+} from '../revisions/revision.ts';
 
 /** A runtime that has loaded a revision and takes calls. */
 export interface Instance {
@@ -59,9 +66,17 @@ export interface WorkloadState {
 /** Functions that run as Deployments. Kubernetes makes their pods, and an autoscaler says how many. */
 export interface Workloads {
   /** Of a container function. Throws a Problem if it may not run. */
-  templateFor(fn: Stored<FissionFunction>): ContainerTemplate;
-  /** Keeps the function's objects on this revision, until `abandon`. `onChange` hears of them and its pods. */
-  apply(fn: Stored<FissionFunction>, revision: Revision | ContainerRevision, onChange: () => void): void;
+  templateFor(fn: Stored<FissionFunction>, terms?: NamespaceTerms): ContainerTemplate;
+  /**
+   * Keeps the function's objects on this revision, until `abandon`. `onChange` hears of them and its pods. Its
+   * autoscaler goes no higher than `ceiling`.
+   */
+  apply(
+    fn: Stored<FissionFunction>,
+    revision: Revision | ContainerRevision,
+    onChange: () => void,
+    ceiling?: number,
+  ): void;
   /** Stops repairing the function's objects. */
   abandon(functionUid: string): void;
   /** Removes those of its objects that are not kept, unless one of these revisions has their executor type. */
@@ -77,10 +92,12 @@ export interface InstanceDriver {
   /** Whether instances go on after the executor has stopped. */
   readonly outlivesExecutor: boolean;
   /** For one function, or for any that asks nothing special. Throws a Problem if this driver cannot run it. */
-  templateFor(environment: Stored<Environment>, use?: TemplateUse): Template;
+  templateFor(environment: Stored<Environment>, use?: TemplateUse, terms?: NamespaceTerms): Template;
   /** Keeps these pools of spare instances, and no others. */
   setPools(pools: readonly Pool[]): void;
   spares(namespace: string): InstanceSummary[];
+  /** Where spares outlive the executor: whether the namespace has some, planned or not. */
+  hasSpares?(namespace: string): boolean;
   /**
    * Specializes a spare, or a new instance if there is none. On a failure or an abort it leaves nothing running but a
    * Deployment's pod. Resolves to nothing if that Deployment took the pod away meanwhile.

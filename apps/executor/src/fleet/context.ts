@@ -2,6 +2,7 @@ import type { FissionFunction, Stored } from '@isomer/api';
 import type { ExecutorMessage } from '@isomer/protocol/link';
 import type { Clock } from '@isomer/service';
 import type { InstanceDriver, Output } from '../drivers/driver.ts';
+import type { TenantLimits } from '../tenants/limits.ts';
 import type { Capacity } from './capacity.ts';
 import type { Member } from './member.ts';
 
@@ -20,6 +21,8 @@ export interface FleetObserver {
   /** The fleet's verdict may have changed. */
   onStatus(fn: Stored<FissionFunction>): void;
   onOutput(fn: Stored<FissionFunction>, ...output: Parameters<Output>): void;
+  /** A router has told of its calls. */
+  onCalls(fn: Stored<FissionFunction>): void;
   onColdStart(fn: Stored<FissionFunction>, succeeded: boolean): void;
   onInstanceEnded(fn: Stored<FissionFunction>, usedSeconds: number): void;
   /** The function is deleted, and its last instance is gone. */
@@ -30,6 +33,7 @@ export interface FleetContext {
   driver: InstanceDriver;
   routers: Routers;
   capacity: Capacity;
+  limits?: Pick<TenantLimits, 'allows'>;
   observer: FleetObserver;
   clock: Clock;
   /** Whether the Environment, Package, Secret or ConfigMap with this UID is still there. */

@@ -3,7 +3,8 @@ import type { LoadReport } from '@isomer/protocol/link';
 import { isProblem, type Problem } from '../problem.ts';
 import type { HeldArchive } from '../revisions/package-code.ts';
 import type { Resolution } from '../revisions/resolver.ts';
-import { type ContainerRevision, hasCode, type Revision } from '../revisions/revision.ts';
+import { type ContainerRevision, hasCode, type Revision, type Terms } from '../revisions/revision.ts';
+import type { Claimant } from '../tenants/allotment.ts';
 import type { FleetContext } from './context.ts';
 import { CrashLoop } from './crash-loop.ts';
 import { Load } from './load.ts';
@@ -18,7 +19,7 @@ const TICK_MS = 500;
 
 /** One function's instances and revisions, whoever decides how many instances there are. */
 export abstract class FleetBase<R extends Revision | ContainerRevision = Revision | ContainerRevision>
-  implements RosterOwner
+  implements RosterOwner, Claimant
 {
   readonly roster: Roster;
   readonly load: Load;
@@ -48,6 +49,12 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
     return this.resolution.fn;
   }
 
+  get namespace(): string {
+    return this.fn.metadata.namespace;
+  }
+
+  abstract get size(): number;
+  abstract shed(): void;
   abstract get verdict(): Verdict | undefined;
   abstract idleSince(): number | undefined;
   abstract giveUpIdleInstance(): void;
@@ -79,11 +86,12 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
     this.settle();
   }
 
-  /** The function was deleted. Its running calls finish. */
-  disband(): void {
+  /** The function was deleted, and its running calls finish. Or its namespace is no longer served, and they do not. */
+  disband(atOnce = false): void {
     this.#phase = 'deleted';
-    this.context.driver.workloads?.abandon(this.fn.metadata.uid);
+    this.withdraw();
     this.roster.cancelStarts(() => false);
+    if (atOnce) this.roster.endAll(0);
     this.roster.exchange([], this.roster.members('serving'));
     this.settle();
   }
@@ -96,6 +104,7 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
 
   onLoad(router: object, report: LoadReport): void {
     this.load.record(router, report);
+    this.context.observer.onCalls(this.fn);
     for (const [instanceId, running] of Object.entries(report.running)) {
       const member = this.roster.get(instanceId);
       if (!member) continue;
@@ -174,7 +183,31 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
   protected failWaitingCalls(problem: Problem | undefined): void {
     if (!problem || this.load.waiting === 0 || this.roster.members('serving').length > 0) return;
     this.load.clearWaiting();
-    this.context.routers.broadcast({ type: 'failure', functionUid: this.fn.metadata.uid, message: problem.message });
+    const { message, quota } = problem;
+    this.context.routers.broadcast({ type: 'failure', functionUid: this.fn.metadata.uid, message, quota });
+  }
+
+  /** Lets go of the function's Deployment, if it has one. That is removed once none of its pods is in use. */
+  protected withdraw(): void {
+    this.context.driver.workloads?.abandon(this.fn.metadata.uid);
+    this.context.capacity.reserve(this.roster, 0);
+  }
+
+  /** Whether the tenant's terms forbid older code that would otherwise serve while the wanted code cannot. */
+  protected isBarred(revision: Terms): boolean {
+    const { problem } = this.revisions;
+    if (!problem) return false;
+    return problem.stopsFunction || this.context.limits?.allows(this.namespace, revision) === false;
+  }
+
+  #retireBarred(): void {
+    const { revisions, roster } = this;
+    if (!revisions.problem) return;
+    if (revisions.proven && this.isBarred(revisions.proven)) revisions.proven = undefined;
+    roster.cancelStarts((revision) => !this.isBarred(revision));
+    if (revisions.problem.code === 'TenantSuspended') roster.endAll(0);
+    const barred = roster.members('serving').filter(({ revision }) => this.isBarred(revision));
+    if (barred.length > 0) roster.exchange([], barred);
   }
 
   /** Instances of older code serve on until the wanted code has replaced them, as in any update. */
@@ -192,14 +225,18 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
 
   #end(): void {
     this.#phase = 'ended';
-    this.context.driver.workloads?.abandon(this.fn.metadata.uid);
+    this.withdraw();
     this.#cancelTick?.();
   }
 
   #step(hasNewReport: boolean): void {
     if (!this.isRunning) return this.#cancelTick?.();
+    this.#retireBarred();
     this.converge(hasNewReport);
-    if (this.isAwake) this.#cancelTick ??= this.context.clock.after(TICK_MS, () => this.#tick());
+    if (this.load.waiting > 0 && this.size === 0 && !this.roster.hasProspects)
+      this.failWaitingCalls(this.context.capacity.refusalAfter(this.roster, this.load.longestWaitMs));
+    if (this.isAwake && !this.revisions.problem?.stopsFunction)
+      this.#cancelTick ??= this.context.clock.after(TICK_MS, () => this.#tick());
   }
 
   #tick(): void {

@@ -27,6 +27,15 @@ export class Fleet extends FleetBase<Revision> {
     });
   }
 
+  get size(): number {
+    return this.roster.members('serving').length;
+  }
+
+  shed(): void {
+    const bounds = { ...this.bounds, max: this.size - 1 };
+    this.roster.exchange([], surplusMembers(this.roster.members('serving'), this.load, bounds));
+  }
+
   runs(revision: Terms): revision is Revision {
     return hasCode(revision) && (revision.executorType === 'poolmgr' || !this.context.driver.workloads);
   }
@@ -53,7 +62,8 @@ export class Fleet extends FleetBase<Revision> {
 
     const isDue = candidate && !this.#rollout && this.isNeeded && this.revisions.mayStart(candidate, clock.now());
     // An update may go one instance past the bound, or a full platform could never be updated.
-    const lacksRoom = isDue && serving.length === 0 && !capacity.makeRoom(this.roster);
+    const lacksRoom =
+      isDue && !(serving.length > 0 ? capacity.mayOverlap(this.roster) : capacity.makeRoom(this.roster));
     this.#awaitsRoomSince = lacksRoom ? (this.#awaitsRoomSince ?? clock.now()) : undefined;
     // With no instance, calls wait for the new code, unless it has failed before and the old can take them.
     const callsAwaitRollout = serving.length === 0 && (this.#rollout || isDue) && !(problem && hasFallback);
@@ -67,8 +77,12 @@ export class Fleet extends FleetBase<Revision> {
 
   #obstacle(): Problem | undefined {
     const { clock, capacity } = this.context;
-    if (clock.now() - (this.#awaitsRoomSince ?? Number.POSITIVE_INFINITY) >= ROOM_PATIENCE_MS) return capacity.shortage;
-    return this.revisions.isProven && this.bounds.min > 0 ? this.crashLoop.problem(clock.now()) : undefined;
+    if (clock.now() - (this.#awaitsRoomSince ?? Number.POSITIVE_INFINITY) >= ROOM_PATIENCE_MS)
+      return capacity.shortageFor(this.roster);
+    if (!this.revisions.isProven || this.bounds.min === 0) return undefined;
+    return (
+      this.crashLoop.problem(clock.now()) ?? (this.roster.isEmpty ? capacity.tenantShortage(this.roster) : undefined)
+    );
   }
 
   #grow(hasNewReport: boolean): void {

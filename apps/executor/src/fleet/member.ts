@@ -28,6 +28,8 @@ export class Member {
   readonly usedBy = new WeakSet<object>();
   /** Kubernetes is removing it, so it cannot return to service. */
   isLeaving = false;
+  /** It was told to stop with no regard for its calls. */
+  isCutShort = false;
   retiredFor: RetireCause | undefined;
   cancelDrain: (() => void) | undefined;
   #probing: { until: number; giveUp: AbortController; cancelTimer(): void } | undefined;

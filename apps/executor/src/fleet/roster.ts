@@ -31,6 +31,15 @@ export class Roster implements Occupant {
     this.#context = context;
   }
 
+  get namespace(): string {
+    return this.#owner.namespace;
+  }
+
+  /** Whether an instance serves, or is about to. */
+  get hasProspects(): boolean {
+    return this.#starting.size > 0 || this.members('standby', 'serving').length > 0;
+  }
+
   get isEmpty(): boolean {
     return this.#members.size === 0 && this.#starting.size === 0;
   }
@@ -138,13 +147,18 @@ export class Roster implements Occupant {
   close(graceMs: number): void {
     if (this.isEmpty) return;
     this.cancelStarts(() => false);
-    if (this.#context.driver.outlivesExecutor) {
-      for (const member of this.#members.values()) member.cancelDrain?.();
-      return;
-    }
-    for (const member of this.#members.values()) {
+    if (!this.#context.driver.outlivesExecutor) this.endAll(graceMs);
+    else for (const member of this.#members.values()) member.cancelDrain?.();
+  }
+
+  /** Ends every instance within `graceMs`, without waiting for routers. */
+  endAll(graceMs: number): void {
+    const members = this.members().filter(({ isCutShort }) => !isCutShort);
+    if (members.length === 0) return;
+    for (const member of members) {
       member.cancelDrain?.();
       member.state = 'stopping';
+      member.isCutShort = true;
       member.instance.stop(graceMs);
     }
     this.#announce();

@@ -15,11 +15,17 @@ import { FALLBACK_NOTE, type Verdict, verdictOn } from './verdict.ts';
  */
 export class WorkloadFleet extends FleetBase {
   readonly #workloads: Workloads;
-  #applied: { resolution: Resolution; revision: Terms } | undefined;
+  #applied: { resolution: Resolution; revision: Terms; ceiling: number | undefined } | undefined;
   /** Takeovers by new code that the routers have yet to confirm. */
   #switching = 0;
   #isIdle = false;
   #stuckSince: number | undefined;
+  /** The replicas that count against its tenant's instances. */
+  #reserved = 0;
+  /** How far its tenant's instances let the autoscaler go. */
+  #ceiling: number | undefined;
+  /** It has no Deployment yet, because a new one starts with a pod, and the tenant has no room for that. */
+  #isWithheld = false;
 
   constructor(resolution: Resolution, context: FleetContext, workloads: Workloads, predecessor?: FleetBase) {
     super(resolution, context, predecessor);
@@ -32,12 +38,13 @@ export class WorkloadFleet extends FleetBase {
     const blocked = revisions.isProven && isServing ? undefined : this.#blockage();
     if (blocked && !revisions.problem)
       return { ready: false, reason: blocked.code, message: blocked.message + (isServing ? FALLBACK_NOTE : '') };
-    const isComing = revisions.candidate !== undefined && this.#replicas() !== 0;
+    const isComing = revisions.candidate !== undefined && this.#replicas() !== 0 && !this.#isWithheld;
+    const shortage = this.bounds.min > 0 && this.size === 0 ? this.context.capacity.tenantShortage(this) : undefined;
     return verdictOn({
       revisions,
       isServing,
       isChanging: isComing || this.#switching > 0 || this.#outdated().length > 0,
-      obstacle: revisions.isProven ? this.crashLoop.problem(this.context.clock.now()) : undefined,
+      obstacle: shortage ?? (revisions.isProven ? this.crashLoop.problem(this.context.clock.now()) : undefined),
     });
   }
 
@@ -45,47 +52,121 @@ export class WorkloadFleet extends FleetBase {
     return revision.executorType !== 'poolmgr';
   }
 
-  /** Its Deployment would only replace the instance. */
-  idleSince(): undefined {}
+  get size(): number {
+    return this.#isIdle ? 0 : this.#reserved;
+  }
 
-  giveUpIdleInstance(): void {}
+  get autoscalesTo(): number | undefined {
+    return this.size > 0 ? this.bounds.max : undefined;
+  }
+
+  limitAutoscaler(replicas: number): void {
+    if (replicas === this.#ceiling) return;
+    this.#ceiling = replicas;
+    this.settle();
+  }
+
+  /** It makes way only at its tenant's limit: the platform's does not hold Deployments back. */
+  idleSince(): number | undefined {
+    if (this.size <= this.bounds.min || this.context.capacity.freeIn(this.namespace) > 0) return undefined;
+    return this.#allIdle(0)?.at(-1)?.lastUsedAt;
+  }
+
+  giveUpIdleInstance(): void {
+    this.shed();
+  }
+
+  shed(): void {
+    if (this.#applied && this.size > 1) {
+      this.#ceiling = this.size - 1;
+      this.#scaleTo(this.#ceiling);
+    } else this.#goToZero();
+    this.settle();
+  }
+
+  protected override withdraw(): void {
+    super.withdraw();
+    this.#applied = undefined;
+    this.#reserved = 0;
+  }
 
   protected override get isAwake(): boolean {
     return super.isAwake || Boolean(this.#replicas());
   }
 
   protected retireIdle(): void {
-    const serving = this.roster.members('serving');
     const idleMs = functionSettings(this.fn).idleSeconds * 1000;
     this.#giveUpIfStuck(idleMs);
-    const idle = idleMembers(serving, this.load, { ...this.bounds, keep: 0 }, idleMs, this.context.clock.now());
-    const isLoading = this.revisions.candidate !== undefined && !this.revisions.problem && !this.#blockage();
-    if (serving.length === 0 || idle.length < serving.length || isLoading) return;
+    if (!this.#allIdle(idleMs)) return;
     const { min } = this.bounds;
-    if (min === 0) {
-      this.#isIdle = true;
-      this.roster.exchange([], serving, 'idle');
-    } else if ((this.#replicas() ?? 0) > min) this.#workloads.scale(this.fn, min);
+    if (min === 0) this.#goToZero();
+    else if ((this.#replicas() ?? 0) > min) this.#scaleTo(min);
   }
 
   protected converge(): void {
-    this.#serve(this.roster.adopt());
+    const adopted = this.roster.adopt();
+    for (const member of adopted) if (this.isBarred(member.revision)) this.roster.discard(member);
+    this.#serve(adopted.filter(({ state }) => state === 'standby'));
     this.#apply();
+    this.#reserve();
     this.#scale();
     for (const revision of new Set(this.revisions.current())) if (hasCode(revision)) this.#load(revision);
     const starting = this.revisions.current().some((revision) => this.roster.startingCount(revision) > 0);
     if (!starting) this.failWaitingCalls(this.#reasonToFail());
   }
 
+  /** The serving instances, longest idle first, if none of them has had a call for so long. */
+  #allIdle(forMs: number): Member[] | undefined {
+    const serving = this.roster.members('serving');
+    const idle = idleMembers(serving, this.load, { ...this.bounds, keep: 0 }, forMs, this.context.clock.now());
+    if (serving.length === 0 || idle.length < serving.length) return undefined;
+    const isLoading = this.revisions.candidate !== undefined && !this.revisions.problem && !this.#blockage();
+    return isLoading ? undefined : idle;
+  }
+
+  #goToZero(): void {
+    this.#isIdle = true;
+    this.roster.exchange([], this.roster.members('serving'), 'idle');
+  }
+
   #apply(): void {
     const { resolution, revisions } = this;
+    const { capacity } = this.context;
     const blockage = revisions.hasFallback && !revisions.problem ? this.#blockage() : undefined;
     if (blockage && revisions.target && this.roster.members('serving').length === 0)
       this.noteFailure(revisions.target, blockage);
     const revision = this.#fallback() ?? revisions.target;
-    if (!revision || (this.#applied?.resolution === resolution && this.#applied.revision === revision)) return;
-    this.#applied = { resolution, revision };
-    this.#workloads.apply(this.fn, revision, () => this.settle());
+    if (!revision && this.#applied && this.isBarred(this.#applied.revision)) this.withdraw();
+    if (!revision) return;
+    const replicas = this.#workloads.stateOf(this.fn, revision).replicas;
+    const hasRoom = () => (this.isNeeded ? this.#makeRoom() : capacity.freeIn(this.namespace) > 0);
+    this.#isWithheld = !this.#applied && replicas === undefined && !hasRoom();
+    if (this.#isWithheld) return;
+    const free = capacity.freeIn(this.namespace);
+    if (this.#ceiling === undefined || free === Number.POSITIVE_INFINITY) this.#ceiling = (replicas ?? 0) + free;
+    const ceiling = this.#ceiling < this.bounds.max ? Math.max(1, this.#ceiling) : undefined;
+    const applied = this.#applied;
+    if (applied?.resolution === resolution && applied.revision === revision && applied.ceiling === ceiling) return;
+    this.#applied = { resolution, revision, ceiling };
+    this.#workloads.apply(this.fn, revision, () => this.settle(), ceiling);
+  }
+
+  /** A function that changes its executor type overlaps with itself, as in any update. */
+  #makeRoom(): boolean {
+    const { capacity } = this.context;
+    const isUpdate = this.size === 0 && this.roster.members('serving').length > 0;
+    return isUpdate ? capacity.mayOverlap(this.roster) : capacity.makeRoomInTenant(this.roster);
+  }
+
+  #reserve(): void {
+    const isKept = this.#applied !== undefined || this.roster.members('serving').length > 0;
+    this.#reserved = isKept ? (this.#replicas() ?? (this.#applied ? 1 : 0)) : 0;
+    this.context.capacity.reserve(this.roster, this.#reserved);
+  }
+
+  #scaleTo(replicas: number): void {
+    this.#workloads.scale(this.fn, replicas);
+    this.#reserve();
   }
 
   /** A Deployment keeps old pods while new ones fail. With none left, it must be told to make the old kind again. */
@@ -133,16 +214,25 @@ export class WorkloadFleet extends FleetBase {
   }
 
   #scale(): void {
-    const replicas = this.#replicas();
-    if (this.isNeeded) {
-      this.#isIdle = false;
-      const least = Math.max(1, this.bounds.min);
-      if (replicas !== undefined && replicas < least) this.#workloads.scale(this.fn, least);
-    } else if (this.#isIdle && this.roster.members('draining').length === 0) {
+    const { capacity } = this.context;
+    // While the tenant has too many, the room of a function that is going to zero is another's.
+    if (this.isNeeded && !(this.#isIdle && capacity.isOverfull(this.namespace))) this.#wake();
+    else if (this.#isIdle && this.roster.members('draining').length === 0) {
       // Only now, because a container's own shutdown might cut a call short.
       this.#isIdle = false;
-      this.#workloads.scale(this.fn, 0);
+      this.#scaleTo(0);
     }
+  }
+
+  #wake(): void {
+    const { capacity } = this.context;
+    const least = Math.max(1, this.bounds.min);
+    const replicas = this.#replicas();
+    this.#isIdle = false;
+    if (!this.#applied || replicas === undefined || replicas >= least) return;
+    const free = capacity.freeIn(this.namespace);
+    const added = free > 0 ? Math.min(free, least - replicas) : Number(this.#makeRoom());
+    if (added > 0) this.#scaleTo(replicas + added);
   }
 
   #load(revision: Revision): void {

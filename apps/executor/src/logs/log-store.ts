@@ -1,10 +1,13 @@
 import type { LogEntry } from '@isomer/protocol/executor-api';
 import { splitCallTag } from '@isomer/protocol/log-line';
 import { type Clock, MultiMap } from '@isomer/service';
+import { namespaceOf } from '../by-namespace.ts';
 
 export interface LogLimits {
   bytesPerFunction: number;
   totalBytes: number;
+  /** The most for the functions of one namespace, where that is less than the total. */
+  bytesFor?(namespace: string): number | undefined;
 }
 
 type Follower = (entry: LogEntry | undefined) => void;
@@ -42,14 +45,24 @@ class Tail {
   }
 }
 
+/** Some functions' tails, by key. The one that has been quiet longest comes first. */
+class Group {
+  readonly tails = new Map<string, Tail>();
+  bytes = 0;
+
+  touch(key: string, tail: Tail): void {
+    this.tails.delete(key);
+    this.tails.set(key, tail);
+  }
+}
+
 /** Recent output of each function, in memory. It outlasts the instances, but not the executor. */
 export class LogStore {
   readonly #limits: LogLimits;
   readonly #clock: Clock;
-  /** By function key; the one that has been quiet longest comes first. */
-  readonly #tails = new Map<string, Tail>();
+  readonly #all = new Group();
+  readonly #namespaces = new Map<string, Group>();
   readonly #followers = new MultiMap<Follower>();
-  #bytes = 0;
   #sequence = 0;
 
   constructor(limits: LogLimits, clock: Clock) {
@@ -60,19 +73,25 @@ export class LogStore {
   append(functionKey: string, instance: string, stream: LogEntry['stream'], line: string, printedAt?: number): void {
     const time = new Date(printedAt ?? this.#clock.now()).toISOString();
     const entry: LogEntry = { sequence: ++this.#sequence, time, instance, stream, ...splitCallTag(line) };
-    const tail = this.#tails.get(functionKey) ?? new Tail();
-    this.#tails.delete(functionKey);
-    this.#tails.set(functionKey, tail);
+    const namespace = namespaceOf(functionKey);
+    const own = this.#namespaces.get(namespace) ?? new Group();
+    const tail = own.tails.get(functionKey) ?? new Tail();
+    this.#namespaces.set(namespace, own);
     tail.push(entry);
-    this.#bytes += sizeOf(entry);
-    while (tail.bytes > this.#limits.bytesPerFunction) this.#bytes -= tail.dropOldest();
-    if (this.#bytes > this.#limits.totalBytes) this.#trimQuietest();
+    for (const group of [own, this.#all]) {
+      group.touch(functionKey, tail);
+      group.bytes += sizeOf(entry);
+    }
+    const { bytesPerFunction, totalBytes, bytesFor } = this.#limits;
+    if (tail.bytes > bytesPerFunction) this.#trim(functionKey, bytesPerFunction);
+    this.#trimQuietest(own, bytesFor?.(namespace) ?? totalBytes);
+    this.#trimQuietest(this.#all, totalBytes);
     for (const follower of this.#followers.get(functionKey)) follower(entry);
   }
 
   /** In the order in which they were printed: pods' lines are stored a pod at a time. */
   read(functionKey: string): LogEntry[] {
-    const entries = this.#tails.get(functionKey)?.entries() ?? [];
+    const entries = this.#all.tails.get(functionKey)?.entries() ?? [];
     return entries.sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time)));
   }
 
@@ -83,16 +102,29 @@ export class LogStore {
   }
 
   forget(functionKey: string): void {
-    this.#bytes -= this.#tails.get(functionKey)?.bytes ?? 0;
-    this.#tails.delete(functionKey);
+    this.#trim(functionKey, 0);
     for (const follower of this.#followers.get(functionKey)) follower(undefined);
   }
 
-  #trimQuietest(): void {
-    for (const [key, tail] of this.#tails) {
-      while (tail.bytes > 0 && this.#bytes > this.#limits.totalBytes) this.#bytes -= tail.dropOldest();
-      if (tail.bytes > 0) return;
-      this.#tails.delete(key);
+  #trimQuietest(group: Group, mostBytes: number): void {
+    if (group.bytes <= mostBytes) return;
+    for (const [key, tail] of group.tails) {
+      this.#trim(key, Math.max(0, tail.bytes - (group.bytes - mostBytes)));
+      if (group.bytes <= mostBytes) return;
     }
+  }
+
+  #trim(functionKey: string, toBytes: number): void {
+    const namespace = namespaceOf(functionKey);
+    const own = this.#namespaces.get(namespace);
+    const tail = own?.tails.get(functionKey);
+    if (!own || !tail) return;
+    let freed = 0;
+    while (tail.bytes > toBytes) freed += tail.dropOldest();
+    for (const group of [own, this.#all]) {
+      group.bytes -= freed;
+      if (tail.bytes === 0) group.tails.delete(functionKey);
+    }
+    if (own.tails.size === 0) this.#namespaces.delete(namespace);
   }
 }

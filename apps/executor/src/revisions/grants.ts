@@ -6,6 +6,7 @@ import { findCondition } from '@isomer/k8s-conditions';
 import { invokeToken } from '@isomer/protocol/invoke-token';
 import type { FunctionServices, Grants } from '@isomer/protocol/runtime';
 import { keyspaceOf, STATE_FINALIZER, stateToken } from '@isomer/protocol/state-token';
+import { mastersOf } from '@isomer/protocol/tenancy';
 import type { ExecutorSettings } from '../settings.ts';
 import { type ContainerRevision, hasCode, type Revision, type Template } from './revision.ts';
 
@@ -39,7 +40,7 @@ export class Grantor {
     });
   }
 
-  async grantsFor(fn: Stored<FissionFunction>, template: Template): Promise<Grants | undefined> {
+  async grantsFor(fn: Stored<FissionFunction>, template: Template, keyGeneration = 0): Promise<Grants | undefined> {
     const { stateUrl, invokeUrl } = await this.#services;
     const { namespace, uid } = fn.metadata;
     // Every function in a shared pod can read the others' files.
@@ -47,7 +48,8 @@ export class Grantor {
     const grants: Grants = {};
     if (invokeUrl) grants.invoke = { url: invokeUrl, token: invokeToken(this.#masters, uid) };
     if (stateUrl && keyspace) {
-      grants.state = { url: stateUrl, namespace, keyspace, token: stateToken(this.#masters, namespace, keyspace) };
+      const token = stateToken(mastersOf(this.#masters, keyGeneration), namespace, keyspace);
+      grants.state = { url: stateUrl, namespace, keyspace, token };
     }
     return grants.invoke || grants.state ? grants : undefined;
   }

@@ -15,8 +15,8 @@ import { readPullSecrets } from './pull-secrets.ts';
 import type { Code } from './revision.ts';
 
 const IMPORT_BACKOFF = { baseMs: 2000, capMs: 300_000 };
-/** A replica of storage that is being replaced gives these, so they are not reported at first. */
-const PASSING = ['STORAGE_BUSY', 'STORAGE_UNREACHABLE'];
+/** Storage gives these while a replica is replaced, or has yet to hear of a tenant, so they are not reported at first. */
+const PASSING = ['STORAGE_BUSY', 'STORAGE_UNREACHABLE', 'NAMESPACE_NOT_SERVED'];
 const QUIET_RETRIES = 3;
 const QUIET_RETRY_MS = 500;
 const AUDIT_EVERY_MS = 60_000;

@@ -12,10 +12,20 @@ import type { KubeClient, WatchCache } from '@isomer/controller';
 import { ABSENT, type Input } from '@isomer/protocol/observed-inputs';
 import type { InstanceDriver } from '../drivers/driver.ts';
 import { isProblem, Problem } from '../problem.ts';
+import type { TenantLimits } from '../tenants/limits.ts';
 import type { DataCache, StoredData } from './data-cache.ts';
 import type { Grantor } from './grants.ts';
 import type { PackageCode } from './package-code.ts';
-import { type ContainerRevision, fingerprint, type Revision, runtimeContainers, termsOf, withId } from './revision.ts';
+import {
+  type ContainerRevision,
+  type ContainerTemplate,
+  fingerprint,
+  type Revision,
+  runtimeContainers,
+  type Template,
+  termsOf,
+  withId,
+} from './revision.ts';
 import {
   type DataKind,
   type ReadData,
@@ -39,6 +49,7 @@ export interface ResolverDeps {
   data: DataCache;
   packageCode: PackageCode;
   grantor: Grantor;
+  limits: TenantLimits;
   driver: Pick<InstanceDriver, 'templateFor' | 'workloads'>;
 }
 
@@ -84,9 +95,11 @@ class Gathering {
     this.#prefetch(sources);
     const variables = await resolveVariables(sources, this.#read);
     const environmentVariables = await resolveVariables(runtimeContainers(environment), this.#read);
-    const template = driver.templateFor(environment, { fn, variables, environmentVariables });
+    const terms = this.#deps.limits.termsOf(namespace);
+    const template = driver.templateFor(environment, { fn, variables, environmentVariables }, terms);
+    const memory = this.#memoryOf(template);
     const files = await resolveFiles(fn, this.#read);
-    const grants = await this.#deps.grantor.grantsFor(fn, template);
+    const grants = await this.#deps.grantor.grantsFor(fn, template, terms.keyGeneration);
     const code = packageCode.codeOf(pkg);
     if (!code) return undefined;
     return withId({
@@ -98,7 +111,8 @@ class Gathering {
       files,
       grants,
       ...termsOf(fn, environment),
-      memoryLimitBytes: template.memoryLimitBytes,
+      ...memory,
+      keyGeneration: terms.keyGeneration,
       streaming: streaming !== undefined,
       madeFrom: this.#madeFrom,
     });
@@ -112,14 +126,20 @@ class Gathering {
       const message = 'A container function needs pods. Deploy its code with an Environment instead.';
       throw new Problem('NeedsCluster', message);
     }
-    const template = workloads.templateFor(fn);
+    const template = workloads.templateFor(fn, this.#deps.limits.termsOf(fn.metadata.namespace));
+    const terms = { ...termsOf(fn), ...this.#memoryOf(template) };
     const sources = [...(fn.spec.podspec?.containers ?? []), fn.spec];
     this.#prefetch(sources);
     const variables = await resolveVariables(sources, this.#read);
     const files = await resolveFiles(fn, this.#read);
-    const terms = { ...termsOf(fn), memoryLimitBytes: template.memoryLimitBytes };
     const id = fingerprint([template.key, template.salt, variables, files, terms]);
     return { ...terms, id, template, madeFrom: this.#madeFrom };
+  }
+
+  #memoryOf({ memoryLimitBytes, podMemoryBytes }: Template | ContainerTemplate) {
+    const excess = this.#deps.limits.excessMemory(this.#fn.metadata.namespace, { memoryLimitBytes, podMemoryBytes });
+    if (excess) throw excess;
+    return { memoryLimitBytes, podMemoryBytes };
   }
 
   /** Each kind has its own watch, so an object made just before the function may not be in the cache yet. */

@@ -7,11 +7,18 @@ import type { FetcherMode } from '@isomer/protocol/fetcher';
 import type { Grants } from '@isomer/protocol/runtime';
 import { z } from 'zod';
 
+/** What a namespace's tenant adds to every template. Both are absent where there has never been one. */
+export interface NamespaceTerms {
+  defaultMemoryBytes?: number | undefined;
+  keyGeneration?: number | undefined;
+}
+
 /** What an instance is before it has a function. Instances of one template are interchangeable, and form a pool. */
 export interface Template {
   key: string;
   environment: Stored<Environment>;
   memoryLimitBytes: number | undefined;
+  podMemoryBytes?: number | undefined;
   /** Mixed into revision ids that others can read, which would otherwise let them test guesses at a Secret. */
   salt?: string;
   /** No function can use it, because it lacks values that are read only on a function's behalf. */
@@ -27,6 +34,7 @@ export interface ContainerTemplate {
   key: string;
   salt: string;
   memoryLimitBytes: number | undefined;
+  podMemoryBytes?: number | undefined;
   pod: PodTemplate & { port: number };
 }
 
@@ -52,6 +60,10 @@ export const revisionTerms = z.object({
   executorType: z.enum(['poolmgr', 'newdeploy', 'container']),
   environmentName: z.string(),
   memoryLimitBytes: z.number().optional(),
+  /** Of all the containers that a tenant controls, if that is more. */
+  podMemoryBytes: z.number().optional(),
+  /** Absent for the first. */
+  keyGeneration: z.int().optional(),
   slots: z.int().min(1),
   onceOnly: z.boolean(),
   timeoutSeconds: z.number(),
@@ -97,15 +109,15 @@ export function runtimeContainers({ metadata, spec: { runtime } }: Environment):
   return [runtime.container, inPodSpec].flatMap((container) => container ?? []);
 }
 
-/** The Function's own limit comes before its Environment's. None is imposed unasked. */
+/** The Function's own limit comes before its Environment's. */
 function memoryLimit(environment: Environment | undefined, fn: FissionFunction | undefined): number | undefined {
   const holders = [...(environment ? [environment.spec, ...runtimeContainers(environment)] : []), fn?.spec];
   return holders.map((holder) => parseQuantity(holder?.resources?.limits?.memory ?? 0)).findLast(Boolean);
 }
 
-export function templateFor(environment: Stored<Environment>, fn?: FissionFunction): Template {
+export function templateFor(environment: Stored<Environment>, fn?: FissionFunction, terms?: NamespaceTerms): Template {
   const { runtime, version, keeparchive } = environment.spec;
-  const memoryLimitBytes = memoryLimit(environment, fn);
+  const memoryLimitBytes = memoryLimit(environment, fn) ?? terms?.defaultMemoryBytes;
   const key = fingerprint([environment.metadata.uid, runtime, version, Boolean(keeparchive), memoryLimitBytes]);
   return { key, environment, memoryLimitBytes };
 }

@@ -1,8 +1,9 @@
 import { type KubeObject, LABELS, type Resource, tenants, workflowRuns } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { autoscalers, deployments, pods, services } from '@isomer/controller/cluster-kinds';
-import { describeError, type Logger } from '@isomer/service';
-import { releaseFissionFinalizers } from '../../finalizers.ts';
+import { describeError, type Logger, MultiMap } from '@isomer/service';
+import { hasFissionFinalizer, releaseFissionFinalizers } from '../../finalizers.ts';
+import type { Standings } from '../../tenants/namespaces.ts';
 import { SET_LABEL } from './marks.ts';
 
 /** Deployments come before pods, or they would make new ones. */
@@ -14,30 +15,43 @@ function isFissions({ metadata: { labels = {} } }: KubeObject): boolean {
   return isExecutors && (LABELS.functionUid in labels || LABELS.environmentUid in labels);
 }
 
-/** Removes the pools and function pods that Fission's executor left, which nothing else would ever end or use. */
-export async function clearFissionLeftovers(
-  client: KubeClient,
-  servesNamespace: (name: string) => boolean,
-  log: Logger,
-): Promise<void> {
+/**
+ * Removes the pools and function pods that Fission's executor left, which nothing else would ever end or use. Those of
+ * a namespace that is not served go if it comes to be, as one of Fission's tenants does once it has been admitted.
+ */
+export async function clearFissionLeftovers(client: KubeClient, standings: Standings, log: Logger): Promise<void> {
   const tolerate = (error: unknown) => log.warn({ error: describeError(error) }, 'cannot clear what Fission left');
+  const putOff = new MultiMap<() => Promise<unknown>>();
+  const onceServed = async (namespace: string, chore: () => Promise<unknown>) =>
+    standings.serves(namespace) ? await chore().catch(tolerate) : putOff.add(namespace, chore);
+  standings.onChange(async (namespace) => {
+    for (const chore of putOff.get(namespace)) {
+      if (!standings.serves(namespace)) return;
+      putOff.delete(namespace, chore);
+      await chore().catch(tolerate);
+    }
+  });
+
   for (const kind of KINDS) {
     const selectors = [LABELS.executorType, ...(kind === services ? [LABELS.managedBy] : [])];
     const lists = selectors.map((label) =>
       client.list(kind, { labelSelector: `${label},!${SET_LABEL}`, metadataOnly: true }),
     );
-    for (const object of (await Promise.all(lists)).flat()) {
-      const { name, namespace } = object.metadata;
-      if (!isFissions(object) || !servesNamespace(namespace)) continue;
-      log.info({ kind: kind.kind, namespace, name }, 'removing what Fission left');
-      await client.delete(kind, object.metadata).catch(tolerate);
+    for (const { metadata } of (await Promise.all(lists)).flat().filter(isFissions)) {
+      const { name, namespace, uid } = metadata;
+      await onceServed(namespace, () => {
+        log.info({ kind: kind.kind, namespace, name }, 'removing what Fission left');
+        // By then, the name may be that of an object of ours.
+        return client.delete(kind, metadata, { preconditions: { uid } });
+      });
     }
   }
-  const onboarded = await client.list(tenants).catch((error: unknown) => void tolerate(error));
+  // Where a tenant controller runs, the finalizer is its own.
+  const onboarded = standings.hasTenants
+    ? []
+    : await client.list(tenants).catch((error: unknown) => void tolerate(error));
   for (const tenant of onboarded ?? []) await releaseFissionFinalizers(client, tenants, tenant).catch(tolerate);
   const runs = await client.list(workflowRuns, { metadataOnly: true }).catch((error: unknown) => void tolerate(error));
-  for (const run of runs ?? []) {
-    if (servesNamespace(run.metadata.namespace))
-      await releaseFissionFinalizers(client, workflowRuns, run).catch(tolerate);
-  }
+  for (const run of runs?.filter((each) => hasFissionFinalizer(each)) ?? [])
+    await onceServed(run.metadata.namespace, () => releaseFissionFinalizers(client, workflowRuns, run));
 }

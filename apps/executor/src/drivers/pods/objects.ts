@@ -78,7 +78,11 @@ export interface WorkloadObjects {
 }
 
 /** The Deployment names no number of replicas, which is the autoscaler's to change. */
-export function workloadObjects(fn: Stored<FissionFunction>, revision: Revision | ContainerRevision): WorkloadObjects {
+export function workloadObjects(
+  fn: Stored<FissionFunction>,
+  revision: Revision | ContainerRevision,
+  ceiling = Number.POSITIVE_INFINITY,
+): WorkloadObjects {
   const { minScale, maxScale } = functionSettings(fn);
   const name = workloadName(fn, revision.executorType);
   const selector = { [SET_LABEL]: name };
@@ -107,8 +111,8 @@ export function workloadObjects(fn: Stored<FissionFunction>, revision: Revision 
       metadata,
       spec: {
         scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name },
-        minReplicas: Math.max(1, minScale),
-        maxReplicas: maxScale,
+        minReplicas: Math.max(1, Math.min(minScale, ceiling)),
+        maxReplicas: Math.min(maxScale, ceiling),
         metrics: metricsOf(fn, pod.spec.containers[0]?.name ?? ''),
         behavior: fn.spec.InvokeStrategy.ExecutionStrategy?.hpaBehavior ?? undefined,
       },

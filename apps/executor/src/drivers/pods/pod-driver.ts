@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { type Environment, LABELS, type Stored } from '@isomer/api';
 import { CLUSTER_STATUS_DELAY_MS, type KubeClient, WatchCache } from '@isomer/controller';
-import { deployments, type Pod } from '@isomer/controller/cluster-kinds';
+import { autoscalers, deployments, type Pod, services } from '@isomer/controller/cluster-kinds';
 import type { Masters } from '@isomer/hmac-auth';
 import type { PodPolicy } from '@isomer/pod-spec';
 import type { InstanceSummary } from '@isomer/protocol/executor-api';
 import { RUNTIME_PORT } from '@isomer/protocol/fetcher';
 import type { Clock, Logger } from '@isomer/service';
-import type { Revision, Template } from '../../revisions/revision.ts';
+import type { NamespaceTerms, Revision, Template } from '../../revisions/revision.ts';
+import { fixedStandings, type Standings } from '../../tenants/namespaces.ts';
 import type { Adopted, Instance, InstanceDriver, Output, Pool, TemplateUse } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
 import { clearFissionLeftovers } from './leftovers.ts';
@@ -28,13 +29,16 @@ import { PodRegistry } from './pod-registry.ts';
 import { isLeaving, isMainRunning, isReady, restartsOf } from './pod-state.ts';
 import { PodWorkloads } from './pod-workloads.ts';
 import { SharedPods } from './shared-pods.ts';
+import { Sweeper } from './sweeper.ts';
 import { PodTemplates } from './templates.ts';
 
 export interface PodDriverOptions {
   client: KubeClient;
   policy: PodPolicy;
   masters: Masters | undefined;
-  servesNamespace(name: string): boolean;
+  /** Already started. Without it, `servesNamespace` says which are served, and none has a tenant. */
+  standings?: Standings;
+  servesNamespace?(name: string): boolean;
   clock: Clock;
   log: Logger;
 }
@@ -69,13 +73,15 @@ export class PodDriver implements InstanceDriver {
   readonly #pools: PodPools;
   readonly #watching = new AbortController();
   readonly #shared: SharedPods;
+  readonly #sweeper: Sweeper;
 
   static async open(options: PodDriverOptions): Promise<PodDriver> {
-    await clearFissionLeftovers(options.client, options.servesNamespace, options.log);
-    const driver = new PodDriver(options);
-    const { pods, deployments } = driver.#context;
+    const standings = options.standings ?? fixedStandings(options.servesNamespace);
+    await clearFissionLeftovers(options.client, standings, options.log);
+    const driver = new PodDriver(options, standings);
+    const { pods, deployments, services, autoscalers } = driver.#context;
     const { signal } = driver.#watching;
-    await Promise.all([pods.start(signal), deployments.start(signal), driver.workloads.start(signal)]).catch(
+    await Promise.all([pods, deployments, services, autoscalers].map((cache) => cache.start(signal))).catch(
       async (error: unknown) => {
         await driver.close();
         throw error;
@@ -84,25 +90,29 @@ export class PodDriver implements InstanceDriver {
     return driver;
   }
 
-  private constructor({ client, policy, masters, servesNamespace, clock, log }: PodDriverOptions) {
-    const keys = new NamespaceKeys(client, masters);
-    const watching = { clock, log, servesNamespace };
+  private constructor({ client, policy, masters, clock, log }: PodDriverOptions, standings: Standings) {
+    const keys = new NamespaceKeys(client, masters, standings);
+    const watching = { clock, log, labelSelector: SET_LABEL };
     this.#context = {
       client,
+      standings,
       keys,
-      pods: new PodRegistry(client, watching),
-      deployments: new WatchCache(client, deployments, { ...watching, labelSelector: SET_LABEL }),
+      pods: new PodRegistry(client, standings, { clock, log }),
+      deployments: new WatchCache(client, deployments, watching),
+      services: new WatchCache(client, services, watching),
+      autoscalers: new WatchCache(client, autoscalers, watching),
       clock,
       log,
     };
-    this.#templates = new PodTemplates(policy, keys.salt);
+    this.#templates = new PodTemplates(policy, keys.salt, keys.labels);
+    this.#sweeper = new Sweeper(this.#context);
     this.#pools = new PodPools(this.#context);
     this.#shared = new SharedPods(this.#context, this.#pools);
     this.workloads = new PodWorkloads(this.#context, this.#templates);
   }
 
-  templateFor(environment: Stored<Environment>, use?: TemplateUse): Template {
-    return this.#templates.forCode(environment, use);
+  templateFor(environment: Stored<Environment>, use?: TemplateUse, terms?: NamespaceTerms): Template {
+    return this.#templates.forCode(environment, use, terms);
   }
 
   setPools(pools: readonly Pool[]): void {
@@ -120,6 +130,10 @@ export class PodDriver implements InstanceDriver {
       runningCalls: 0,
       startedAt: pod.metadata.creationTimestamp ?? '',
     }));
+  }
+
+  hasSpares(namespace: string): boolean {
+    return this.#pools.hasSpares(namespace);
   }
 
   async start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance | undefined> {
@@ -151,8 +165,8 @@ export class PodDriver implements InstanceDriver {
   retain(): void {}
 
   keepOnly(functionUids: ReadonlySet<string>): void {
-    const { pods } = this.#context;
-    const all = [...pods.all()];
+    const { pods, standings } = this.#context;
+    const all = [...pods.all()].filter(({ metadata }) => standings.serves(metadata.namespace));
     // These were being given their code when the last executor ended.
     const isHalfClaimed = (pod: Pod) => pod.metadata.labels?.[MANAGED_LABEL] === 'false' && !recordOn(pod);
     for (const pod of all) if (pods.isFree(pod) && isHalfClaimed(pod)) pods.delete(pod, 0);
@@ -167,7 +181,7 @@ export class PodDriver implements InstanceDriver {
 
   async close(): Promise<void> {
     this.#watching.abort();
-    await Promise.all([this.#pools.stop(), this.workloads.stop(), this.#context.pods.stop()]);
+    await Promise.all([this.#sweeper.stop(), this.#pools.stop(), this.workloads.stop(), this.#context.pods.stop()]);
   }
 
   async #startFromPool(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance | undefined> {

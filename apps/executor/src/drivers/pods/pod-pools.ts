@@ -3,8 +3,10 @@ import { addAbortListener } from 'node:events';
 import { LABELS, objectKey, type Stored } from '@isomer/api';
 import { WorkQueue } from '@isomer/controller';
 import { type Deployment, deployments, type Pod, pods as podKind } from '@isomer/controller/cluster-kinds';
+import { namespaceOf } from '../../by-namespace.ts';
 import { Problem } from '../../problem.ts';
 import type { Template } from '../../revisions/revision.ts';
+import { isActive } from '../../tenants/namespaces.ts';
 import type { Pool } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
 import { FIELD_MANAGER, MANAGED_LABEL, REPAIR_DELAY_MS, SHARED_LABEL } from './marks.ts';
@@ -63,6 +65,17 @@ export class PodPools {
     this.#context = context;
     this.#settledAt = clock.now() + SETTLING_MS;
     this.#queue = new WorkQueue((key) => this.#reconcile(key), { name: 'pod-pools', clock, log });
+    context.standings.onChange((namespace) => {
+      const keys = [
+        ...(this.#planned?.keys() ?? []),
+        ...deployments
+          .values()
+          .filter(isPool)
+          .map((each) => objectKey(each)),
+      ];
+      // Not before its pools have been planned.
+      for (const key of keys) if (key.startsWith(`${namespace}/`)) this.#queue.addAfter(key, RECHECK_MS);
+    });
     pods.onSetChange((key) => {
       this.#handOut(key);
       if (key.includes('/poolmgr-')) this.#queue.add(key);
@@ -78,8 +91,7 @@ export class PodPools {
 
   set(pools: readonly Pool[]): void {
     const before = this.#planned;
-    const sized = pools.map(({ template, size }) => ({ template, size: template.pod?.mode === 'shared' ? 1 : size }));
-    const planned = new Map(sized.map((pool) => [keyOf(pool.template), pool]));
+    const planned = new Map(pools.map((pool) => [keyOf(pool.template), pool]));
     this.#planned = planned;
     const known =
       before?.keys() ??
@@ -97,6 +109,11 @@ export class PodPools {
     return [...(this.#planned ?? [])]
       .filter(([, { template }]) => template.environment.metadata.namespace === namespace)
       .flatMap(([key, { template }]) => this.#spares(key).map((pod) => ({ template, pod })));
+  }
+
+  hasSpares(namespace: string): boolean {
+    const isFilled = (each: Deployment) => each.metadata.namespace === namespace && isPool(each) && each.spec?.replicas;
+    return this.#context.deployments.values().some(isFilled);
   }
 
   /** Calls `hold` with a pod of the template as soon as there is one. Rejects if none is coming. */
@@ -152,6 +169,13 @@ export class PodPools {
   }
 
   async #reconcile(key: string): Promise<{ againInMs: number } | undefined> {
+    // What is there is then for the sweeper to remove, or is not ours.
+    if (!isActive(this.#context.standings, namespaceOf(key))) {
+      return void this.#failWaiters(
+        key,
+        new Problem('RuntimeUnavailable', 'The namespace may no longer run functions.'),
+      );
+    }
     try {
       await this.#size(key);
       await this.#meetDemand(key);
@@ -182,7 +206,8 @@ export class PodPools {
     const { namespace } = pool.template.environment.metadata;
     // Pods that cannot start may be missing their keys.
     const isSettled = existing && size === replicas;
-    if (!isSettled || commonObstacle(this.#spares(key), clock.now())) await keys.write(namespace);
+    const needsKeys = (!isSettled && size > 0) || commonObstacle(this.#spares(key), clock.now());
+    if (needsKeys || keys.mayBeOutdated(namespace)) await keys.provide(namespace);
     if (!isSettled) await client.apply(deployments, poolDeployment(pool.template, size), { manager: FIELD_MANAGER });
   }
 
@@ -201,7 +226,7 @@ export class PodPools {
     const fromPool = refusal ? 0 : (this.#planned?.get(key)?.size ?? 0);
     const missing = demand.waiters.size - fromPool - spares.filter(isExtra).length - demand.ordered.size;
     if (missing <= 0) return;
-    await keys.write(demand.template.environment.metadata.namespace);
+    await keys.provide(demand.template.environment.metadata.namespace);
     const order = async () => {
       const pod = extraPod(demand.template, randomBytes(5).toString('hex'));
       demand.ordered.add(pod.metadata.name);

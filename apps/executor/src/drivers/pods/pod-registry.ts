@@ -2,6 +2,8 @@ import { LABELS, objectKey, type Stored } from '@isomer/api';
 import { type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
 import { type Pod, pods } from '@isomer/controller/cluster-kinds';
 import { type Clock, errorCode, type Logger, MultiMap } from '@isomer/service';
+import { namespaceOf } from '../../by-namespace.ts';
+import { isShutOut, type Standings } from '../../tenants/namespaces.ts';
 import { SET_LABEL } from './marks.ts';
 
 /** `undefined` once the pod is gone. */
@@ -18,6 +20,7 @@ const functionOf = ({ metadata }: Stored<Pod>) => `${metadata.namespace}/${metad
 /** The driver's pods as last seen, which of them are in use, and the writes to them that are still due. */
 export class PodRegistry {
   readonly #client: KubeClient;
+  readonly #standings: Standings;
   readonly #cache: WatchCache<Pod>;
   readonly #writes: WorkQueue;
   readonly #bySet = new MultiMap<string>();
@@ -26,13 +29,20 @@ export class PodRegistry {
   readonly #holders = new MultiMap<PodListener>();
   readonly #patches = new Map<string, object>();
   readonly #deletions = new Map<string, number>();
+  /** The pods whose deletion with the least grace has been asked for. */
+  readonly #hurried = new Set<string>();
   readonly #setListeners: ((set: string) => void)[] = [];
 
-  constructor(client: KubeClient, options: { clock: Clock; log: Logger; servesNamespace(name: string): boolean }) {
+  constructor(client: KubeClient, standings: Standings, options: { clock: Clock; log: Logger }) {
+    this.#standings = standings;
     this.#client = client;
     this.#cache = new WatchCache(client, pods, { ...options, labelSelector: SET_LABEL });
-    this.#writes = new WorkQueue((key) => this.#write(key), { ...options, name: 'pods', workers: 16 });
+    this.#writes = new WorkQueue((key) => this.#tryWrite(key), { ...options, name: 'pods', workers: 16 });
     this.#cache.onChange((key, current, previous) => this.#onChange(key, current, previous));
+    // With a new tenant come the rights for what had to be given up.
+    standings.onChange((namespace) => {
+      for (const key of this.#deletions.keys()) if (key.startsWith(`${namespace}/`)) this.#writes.add(key);
+    });
   }
 
   start(signal: AbortSignal): Promise<void> {
@@ -99,8 +109,15 @@ export class PodRegistry {
     const key = objectKey(pod);
     if (!this.latest(pod)) return;
     if (this.isFree(pod)) this.hold(pod);
-    this.#deletions.set(key, Math.max(1, Math.ceil(graceSeconds)));
+    this.#deletions.set(key, this.#hurried.has(key) ? 1 : Math.max(1, Math.ceil(graceSeconds)));
     this.#writes.add(key);
+  }
+
+  /** Asks only once for each pod, so it can be called at every change to it. */
+  deleteAtOnce(pod: Stored<Pod>): void {
+    if (this.#hurried.has(objectKey(pod)) || !this.latest(pod)) return;
+    this.#hurried.add(objectKey(pod));
+    this.delete(pod, 0);
   }
 
   #lookUp(keys: Iterable<string>): Stored<Pod>[] {
@@ -123,9 +140,16 @@ export class PodRegistry {
     if (!current) {
       this.#patches.delete(key);
       this.#deletions.delete(key);
+      this.#hurried.delete(key);
     }
     const pod = current ?? previous;
     if (pod) for (const listener of this.#setListeners) listener(setOf(pod));
+  }
+
+  async #tryWrite(key: string): Promise<void> {
+    await this.#write(key).catch((error: unknown) => {
+      if (!isShutOut(error, this.#standings, namespaceOf(key))) throw error;
+    });
   }
 
   async #write(key: string): Promise<void> {

@@ -1,19 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type FissionFunction, type KubeObject, LABELS, type Stored } from '@isomer/api';
-import { WatchCache, WorkQueue } from '@isomer/controller';
+import { WorkQueue } from '@isomer/controller';
 import { autoscalers, type Deployment, deployments, type Pod, services } from '@isomer/controller/cluster-kinds';
 import { MultiMap } from '@isomer/service';
+import { namespaceOf } from '../../by-namespace.ts';
 import type { Problem } from '../../problem.ts';
 import {
   type ContainerRevision,
   type ContainerTemplate,
   hasCode,
+  type NamespaceTerms,
   type Revision,
   type Terms,
 } from '../../revisions/revision.ts';
+import { isActive } from '../../tenants/namespaces.ts';
 import type { WorkloadState, Workloads } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
-import { FIELD_MANAGER, REPAIR_DELAY_MS, recordOn, SET_LABEL } from './marks.ts';
+import { FIELD_MANAGER, REPAIR_DELAY_MS, recordOn } from './marks.ts';
 import { workloadName, workloadObjects } from './objects.ts';
 import { setKey } from './pod-registry.ts';
 import { commonObstacle, hasEnded, isClaimable, isLeaving, isReady, obstacleOf, refusalOf } from './pod-state.ts';
@@ -24,6 +27,7 @@ interface Workload {
   fn: Stored<FissionFunction>;
   revision: Revision | ContainerRevision;
   onChange(): void;
+  ceiling: number | undefined;
   /** The objects may differ from what they should be. */
   isStale: boolean;
   scaleTo?: number | undefined;
@@ -62,27 +66,26 @@ export class PodWorkloads implements Workloads {
       this.#onObject(key, current, previous);
       workload?.onChange();
     });
-  }
-
-  async start(signal: AbortSignal): Promise<void> {
-    const { client, clock, log } = this.#context;
-    const options = { clock, log, labelSelector: SET_LABEL };
-    const caches = [new WatchCache(client, services, options), new WatchCache(client, autoscalers, options)];
-    for (const cache of caches) cache.onChange((key, current, previous) => this.#onObject(key, current, previous));
-    await Promise.all(caches.map((cache) => cache.start(signal)));
+    context.services.onChange((key, current, previous) => this.#onObject(key, current, previous));
+    context.autoscalers.onChange((key, current, previous) => this.#onObject(key, current, previous));
   }
 
   stop(): Promise<void> {
     return this.#queue.stop();
   }
 
-  templateFor(fn: Stored<FissionFunction>): ContainerTemplate {
-    return this.#templates.forContainer(fn);
+  templateFor(fn: Stored<FissionFunction>, terms?: NamespaceTerms): ContainerTemplate {
+    return this.#templates.forContainer(fn, terms);
   }
 
-  apply(fn: Stored<FissionFunction>, revision: Revision | ContainerRevision, onChange: () => void): void {
+  apply(
+    fn: Stored<FissionFunction>,
+    revision: Revision | ContainerRevision,
+    onChange: () => void,
+    ceiling?: number,
+  ): void {
     const key = keyOf(fn, revision.executorType);
-    const workload = Object.assign(this.#wanted.get(key) ?? {}, { fn, revision, onChange, isStale: true });
+    const workload = Object.assign(this.#wanted.get(key) ?? {}, { fn, revision, onChange, ceiling, isStale: true });
     this.abandon(fn.metadata.uid);
     this.#wanted.set(key, Object.assign(workload, { failure: undefined }));
     this.#latest.set(fn.metadata.uid, key);
@@ -167,6 +170,8 @@ export class PodWorkloads implements Workloads {
   }
 
   async #reconcile(key: string): Promise<void> {
+    // What is there is then for the sweeper to remove, or is not ours.
+    if (!isActive(this.#context.standings, namespaceOf(key))) return void this.#unwanted.delete(key);
     const workload = this.#wanted.get(key);
     if (!workload) return this.#delete(key);
     try {
@@ -184,11 +189,11 @@ export class PodWorkloads implements Workloads {
 
   async #write(workload: Workload): Promise<void> {
     const { client, keys } = this.#context;
-    const { fn, revision } = workload;
-    const { deployment, service, autoscaler } = workloadObjects(fn, revision);
+    const { fn, revision, ceiling } = workload;
+    const { deployment, service, autoscaler } = workloadObjects(fn, revision, ceiling);
     const options = { manager: FIELD_MANAGER };
     workload.isStale = false;
-    if (hasCode(revision)) await keys.write(fn.metadata.namespace);
+    if (hasCode(revision)) await keys.provide(fn.metadata.namespace);
     workload.written = await client.apply(deployments, deployment, options);
     await Promise.all([client.apply(services, service, options), client.apply(autoscalers, autoscaler, options)]);
   }

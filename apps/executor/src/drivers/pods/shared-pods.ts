@@ -26,7 +26,7 @@ export class SharedPods {
   setPools(pools: readonly Pool[]): void {
     this.#planned = pools;
     const inUse = [...this.#templates].filter(([pod]) => pod.isInUse && !pod.isExtra);
-    this.#pools.set([...inUse.map(([, template]) => ({ template, size: 1 })), ...pools]);
+    this.#pools.set([...pools, ...inUse.map(([, template]) => ({ template, size: 1 }))]);
   }
 
   /** Undefined if the pod is no longer to be had. */

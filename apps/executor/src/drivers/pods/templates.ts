@@ -13,12 +13,21 @@ import {
   type Resource,
   type Stored,
 } from '@isomer/api';
-import { containerPod, isOwnRuntime, type PodPolicy, type PodTemplate, runtimePod, UnsafePod } from '@isomer/pod-spec';
+import {
+  containerPod,
+  isOwnRuntime,
+  type PodPolicy,
+  type PodTemplate,
+  runtimePod,
+  tenantMemoryOf,
+  UnsafePod,
+} from '@isomer/pod-spec';
 import type { FetcherMode } from '@isomer/protocol/fetcher';
 import { Problem } from '../../problem.ts';
 import {
   type ContainerTemplate,
   fingerprint,
+  type NamespaceTerms,
   runtimeContainers,
   type Template,
   termsOf,
@@ -54,50 +63,62 @@ function readsVariables(environment: Environment): boolean {
   );
 }
 
-/** The operator's pod spec has the last word, so this may not be what was asked for. */
-function enforcedMemory({ spec }: PodTemplate): number | undefined {
-  return parseQuantity(spec.containers[0]?.resources?.limits?.memory ?? 0) || undefined;
-}
-
 /** Says which pod an Environment and a Function make under the operator's policy. */
 export class PodTemplates {
   readonly #policy: PodPolicy;
   readonly #salt: string;
-  readonly #plain = new WeakMap<Environment, Template>();
+  readonly #keyLabels: Record<string, string>;
+  readonly #plain = new WeakMap<Environment, { terms: NamespaceTerms; template: Template }>();
 
-  constructor(policy: PodPolicy, salt: string) {
+  /** `keyLabels` say no more than the salt does, so they are no part of a template's key. */
+  constructor(policy: PodPolicy, salt: string, keyLabels: Record<string, string> = {}) {
     this.#policy = policy;
     this.#salt = salt;
+    this.#keyLabels = keyLabels;
   }
 
-  forCode(environment: Stored<Environment>, use?: TemplateUse): Template {
+  forCode(environment: Stored<Environment>, use?: TemplateUse, terms: NamespaceTerms = {}): Template {
     // The plain template comes first, because it checks the Environment.
-    const plain = this.#plain.get(environment) ?? this.#checked(environment);
+    const plain = this.#plainFor(environment, terms);
     if (!use) return plain;
     check(functions, use.fn);
     const { resources, env, envFrom } = use.fn.spec;
     const asksNothing = !Object.keys({ ...resources }).length && !env?.length && !envFrom?.length;
     // Building a pod takes milliseconds, for which a new function's first call may be waiting.
     if (asksNothing && !plain.isIncomplete && functionSettings(use.fn).executorType === 'poolmgr') return plain;
-    return this.#build(environment, use, plain);
+    return this.#build(environment, terms, use, plain);
   }
 
-  forContainer(fn: Stored<FissionFunction>): ContainerTemplate {
+  forContainer(fn: Stored<FissionFunction>, terms: NamespaceTerms = {}): ContainerTemplate {
     check(functions, fn);
     const labels = { ...functionLabels(fn.metadata), [LABELS.executorType]: 'container' };
     const graceSeconds = termsOf(fn).drainSeconds;
-    const pod = safely(() => containerPod({ policy: this.#policy, fn, labels, graceSeconds }));
-    return { key: fingerprint(pod), salt: this.#salt, pod, memoryLimitBytes: enforcedMemory(pod) };
+    const { defaultMemoryBytes } = terms;
+    const pod = safely(() => containerPod({ policy: this.#policy, fn, labels, graceSeconds, defaultMemoryBytes }));
+    return { key: fingerprint(pod), salt: this.#saltFor(terms), pod, ...this.#memoryOf(pod, false, terms) };
   }
 
-  #checked(environment: Stored<Environment>): Template {
+  #plainFor(environment: Stored<Environment>, terms: NamespaceTerms): Template {
+    const known = this.#plain.get(environment);
+    if (known && isDeepStrictEqual(known.terms, terms)) return known.template;
     check(environments, environment);
-    const template = this.#build(environment);
-    this.#plain.set(environment, template);
+    const template = this.#build(environment, terms);
+    this.#plain.set(environment, { terms, template });
     return template;
   }
 
-  #build(environment: Stored<Environment>, use?: TemplateUse, plain?: Template): Template {
+  #saltFor({ keyGeneration }: NamespaceTerms): string {
+    return keyGeneration ? `${this.#salt} ${keyGeneration}` : this.#salt;
+  }
+
+  /** The operator's pod spec has the last word, so this may not be what was asked for. */
+  #memoryOf({ spec }: PodTemplate, hasFetcher: boolean, { defaultMemoryBytes }: NamespaceTerms) {
+    const memoryLimitBytes = parseQuantity(spec.containers[0]?.resources?.limits?.memory ?? 0) || undefined;
+    const inAll = defaultMemoryBytes && tenantMemoryOf(spec, hasFetcher, this.#policy.runtimePodSpec);
+    return { memoryLimitBytes, podMemoryBytes: inAll === memoryLimitBytes ? undefined : inAll };
+  }
+
+  #build(environment: Stored<Environment>, terms: NamespaceTerms, use?: TemplateUse, plain?: Template): Template {
     const image = runtimeContainers(environment).findLast((container) => container.image)?.image;
     const isOwn = isOwnRuntime(image ?? environment.spec.runtime.image);
     const { version, keeparchive, allowedFunctionsPerContainer, terminationGracePeriod } = environment.spec;
@@ -120,6 +141,7 @@ export class PodTemplates {
           [LABELS.executorType]: dedicatedTo ? 'newdeploy' : 'poolmgr',
         },
         graceSeconds: (drainSeconds ?? DEFAULT_GRACE_SECONDS) + GRACE_MARGIN_SECONDS,
+        defaultMemoryBytes: terms.defaultMemoryBytes,
         resources: fn?.spec.resources,
         env: baked?.fn.spec.env,
         envFrom: baked?.fn.spec.envFrom,
@@ -127,14 +149,16 @@ export class PodTemplates {
     );
     const reads = readsVariables(environment);
     const startsWith = baked?.variables ?? (reads ? use?.environmentVariables : undefined);
+    const salt = this.#saltFor(terms);
+    const metadata = { ...pod.metadata, labels: { ...pod.metadata.labels, ...this.#keyLabels } };
     return {
       environment,
-      memoryLimitBytes: enforcedMemory(pod),
-      key: fingerprint([this.#salt, pod, version, Boolean(keeparchive), startsWith]),
+      ...this.#memoryOf(pod, true, terms),
+      key: fingerprint([salt, pod, version, Boolean(keeparchive), startsWith]),
       isIncomplete: reads && !use,
       isCommon: !plain || isDeepStrictEqual(pod.spec, plain.pod?.spec),
-      salt: this.#salt,
-      pod: { ...pod, mode, isOwnRuntime: isOwn },
+      salt,
+      pod: { ...pod, metadata, mode, isOwnRuntime: isOwn },
     };
   }
 }

@@ -8,7 +8,14 @@ import type { StorageClient } from '@isomer/protocol/storage';
 import { type Clock, describeError, type Logger, type Variables } from '@isomer/service';
 import { z } from 'zod';
 import { Problem } from '../../problem.ts';
-import { hasCode, type Revision, type Template, type Terms, templateFor } from '../../revisions/revision.ts';
+import {
+  hasCode,
+  type NamespaceTerms,
+  type Revision,
+  type Template,
+  type Terms,
+  templateFor,
+} from '../../revisions/revision.ts';
 import type { Adopted, Instance, InstanceDriver, Output, Pool, TemplateUse } from '../driver.ts';
 import { CodeCache } from './code-cache.ts';
 import { fillEveryCore } from './contention.ts';
@@ -93,8 +100,8 @@ export class ProcessDriver implements InstanceDriver {
     this.#pools = new SparePools({ ...options, launch: (template) => this.#launch(template) });
   }
 
-  templateFor(environment: Stored<Environment>, use?: TemplateUse): Template {
-    const template = templateFor(environment, use?.fn);
+  templateFor(environment: Stored<Environment>, use?: TemplateUse, terms?: NamespaceTerms): Template {
+    const template = templateFor(environment, use?.fn, terms);
     commandFor(this.#options.runtimes, template);
     return template;
   }

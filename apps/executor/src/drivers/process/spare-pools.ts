@@ -1,5 +1,6 @@
 import { backoffDelay } from '@isomer/retry-transport';
 import { type Clock, describeError, type Logger } from '@isomer/service';
+import { deal } from '../../deal.ts';
 import type { Template } from '../../revisions/revision.ts';
 import type { Pool } from '../driver.ts';
 import type { RuntimeProcess } from './runtime-process.ts';
@@ -24,17 +25,17 @@ const REFILL_DELAY_MS = 50;
 const LAUNCHES_AT_ONCE = 2;
 const FAILURE_BACKOFF = { baseMs: 500, capMs: 60_000 };
 
-/** Deals the spares out in turn, so that no pool can take another's share. Pools that get none are left out. */
+/** Namespaces take turns too, so that having many pools wins none of them more. Pools that get none are left out. */
 function shareOut(wanted: readonly Pool[], maxSpares: number): Map<string, Pool> {
-  const shares = new Map<string, Pool>();
-  let left = maxSpares;
-  for (let round = 1; left > 0; round++) {
-    const dealt = wanted.filter(({ size }) => size >= round).slice(0, left);
-    if (dealt.length === 0) break;
-    for (const { template } of dealt) shares.set(template.key, { template, size: round });
-    left -= dealt.length;
-  }
-  return shares;
+  const groups = [...Map.groupBy(wanted, ({ template }) => template.environment.metadata.namespace).values()];
+  const sizesOf = (pools: Pool[]) => pools.map(({ size }) => size);
+  const totals = groups.map((pools) => sizesOf(pools).reduce((sum, size) => sum + size));
+  const shares = deal(totals, maxSpares).flatMap((total, group) => {
+    const pools = groups[group] ?? [];
+    const sizes = deal(sizesOf(pools), total);
+    return pools.map(({ template }, index) => ({ template, size: sizes[index] ?? 0 }));
+  });
+  return new Map(shares.filter(({ size }) => size > 0).map((pool) => [pool.template.key, pool]));
 }
 
 /** Keeps runtimes started and waiting for a function. */
