@@ -9,6 +9,7 @@ export interface Plan {
   routes: number;
   /** Messages that are queued beforehand. */
   backlog: number;
+  tenants: number;
 }
 
 export const FULL = {
@@ -18,6 +19,7 @@ export const FULL = {
   soakSeconds: 30,
   routes: 10_000,
   backlog: 1_000_000,
+  tenants: 500,
 };
 /** Shows that every scenario runs without errors. It is too short to say anything about speed. */
 export const SMOKE = {
@@ -27,4 +29,5 @@ export const SMOKE = {
   soakSeconds: 5,
   routes: 200,
   backlog: 20_000,
+  tenants: 20,
 };

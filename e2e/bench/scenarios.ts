@@ -12,6 +12,7 @@ import { REPLY, startBareServer, startNginx, writeBareServer } from './baselines
 import { type Contender, median, residentMebibytes, sideBySide, wrk } from './measure.ts';
 import type { Plan } from './plan.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
+import { onboarding } from './tenants.ts';
 
 const HELLO = `module.exports = async () => ({ status: 200, body: ${JSON.stringify(REPLY)} });`;
 const ECHO = 'module.exports = async ({ request }) => ({ status: 200, body: request.rawBody });';
@@ -171,4 +172,4 @@ async function routes({ rounds, roundSeconds: seconds, routes: count }: Plan): P
   ];
 }
 
-export const SCENARIOS = { router, runtime, cold, overload, routes, async: asyncCalls };
+export const SCENARIOS = { router, runtime, cold, overload, routes, async: asyncCalls, tenants: onboarding };

@@ -10,6 +10,7 @@ import { mastersFrom } from '@isomer/protocol/internal-auth';
 import { openNamedStore } from '@isomer/protocol/state-store';
 import { start as startRouter } from '@isomer/router';
 import {
+  collect,
   createHealthApi,
   createProcessRegistry,
   errorCode,
@@ -77,6 +78,12 @@ async function startServices(
   const masters = mastersFrom({ ...settings, FISSION_INTERNAL_AUTH_SECRET: master });
 
   const api = started.adopt(await startApi(dataDirectory, contextOf('api').log), (running) => running.close());
+  const watches = {
+    name: 'isomer_api_watches',
+    help: 'Watches open on the embedded API server.',
+    type: 'gauge',
+  } as const;
+  collect(registry, watches, () => [{ labels: {}, value: api.openWatches() }]);
   const client = started.adopt(createClient({ server: api.url, ca: api.ca, token: api.token }), (open) => open.close());
   const { STATESTORE_DRIVER, STATESTORE_DSN = join(dataDirectory, 'state.db') } = settings;
   const store = started.use(openNamedStore({ STATESTORE_DRIVER, STATESTORE_DSN }, contextOf('statestore')));

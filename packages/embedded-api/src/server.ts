@@ -32,6 +32,7 @@ export interface EmbeddedApi {
   token: string;
   /** The text of a kubeconfig file. It holds the token. */
   kubeconfig: string;
+  openWatches(): number;
   close(): Promise<void>;
 }
 
@@ -65,7 +66,15 @@ async function serveStore(backend: Backend, { directory, port = 0, log }: Embedd
   let closing: Promise<void> | undefined;
   const { url } = listener;
   const kubeconfig = kubeconfigFor(url, credentials);
-  return { url, port: listener.port, ca: certificate, token, kubeconfig, close: () => (closing ??= close()) };
+  return {
+    url,
+    port: listener.port,
+    ca: certificate,
+    token,
+    kubeconfig,
+    openWatches: () => watches.size,
+    close: () => (closing ??= close()),
+  };
 }
 
 export async function startEmbeddedApi(options: EmbeddedApiOptions): Promise<EmbeddedApi> {

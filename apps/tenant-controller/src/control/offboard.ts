@@ -1,5 +1,5 @@
 import { endpointSlices, type KubeObject, namespaces, type Resource, type Stored, type Tenant } from '@isomer/api';
-import { deployments, pods, services } from '@isomer/controller/cluster-kinds';
+import { autoscalers, deployments, pods, services } from '@isomer/controller/cluster-kinds';
 import { OWN_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
 import { describeError } from '@isomer/service';
 import { keyGenerationOf } from '../ledger.ts';
@@ -17,7 +17,13 @@ const OVERDUE_POLL_MS = 30_000;
 async function hasInstances({ client, site }: World, namespace: string, signal: AbortSignal): Promise<boolean> {
   const remain = async <T extends KubeObject>(kind: Resource<T>, labelSelector = WORKLOAD_SELECTOR) =>
     (await client.list(kind, { namespace, labelSelector, metadataOnly: true, signal })).length > 0;
-  if (site.cluster && ((await remain(pods)) || (await remain(deployments)) || (await remain(services)))) return true;
+  if (site.cluster && (await remain(pods))) return true;
+  if (
+    site.cluster &&
+    (await Promise.all([remain(deployments), remain(services), remain(autoscalers)])).includes(true)
+  ) {
+    return true;
+  }
   return remain(endpointSlices, OWN_SLICES_SELECTOR);
 }
 

@@ -1,10 +1,8 @@
 import type { Secret } from '@isomer/api';
 import { type Masters, serviceKeys } from '@isomer/hmac-auth';
 import { KEY_VARIABLES, NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
+import { OPEN_MASTERS } from '@isomer/protocol/pod-keys';
 import { mastersOf } from '@isomer/protocol/tenancy';
-
-/** Fetchers check signatures even when internal authentication is off. Then anyone can make them. */
-const OPEN_MASTERS: Masters = { current: 'internal authentication is off' };
 
 const stored = (key: Buffer) => Buffer.from(key.toString('hex')).toString('base64');
 

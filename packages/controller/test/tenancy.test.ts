@@ -1,0 +1,97 @@
+import { configMaps, ENABLED_LABEL, KEY_GENERATION_ANNOTATION, namespaces, tenants } from '@isomer/api';
+import { silentLogger as log } from '@isomer/service';
+import { eventually } from '@isomer/service/testing';
+import { expect, jest, test } from '@jest/globals';
+import { Tenancy, WatchCache, writeConditions } from '../src/index.ts';
+import { defer, startCluster } from './support/fixtures.ts';
+
+async function follow(mode, listed = []) {
+  const { client, admin } = await startCluster();
+  const stop = new AbortController();
+  defer(() => stop.abort());
+  const watches = jest.spyOn(client, 'watch');
+  const settings = { FISSION_TENANCY_MODE: mode, FISSION_RESOURCE_NAMESPACES: listed, POD_NAMESPACE: 'fission' };
+  const tenancy = new Tenancy({ client, settings, log });
+  const heard: string[] = [];
+  tenancy.onChange((namespace) => heard.push(namespace));
+  await tenancy.start(stop.signal);
+  const claim = (name, spec = {}) =>
+    admin.create(tenants, { metadata: { name, finalizers: ['example.com/hold'] }, spec: { namespace: name, ...spec } });
+  const admit = (tenant) =>
+    writeConditions(admin, tenants, tenant, [{ type: 'Admitted', status: 'True', reason: 'NamespaceGranted' }]);
+  const becomes = (namespace, isServed) => eventually(() => expect(tenancy.serves(namespace)).toBe(isServed));
+  return { client, admin, signal: stop.signal, watches, tenancy, heard, claim, admit, becomes };
+}
+
+test('the static mode watches nothing and serves the list', async () => {
+  const { tenancy, watches } = await follow(undefined, ['default']);
+  expect(['default', 'acme'].map(tenancy.serves)).toEqual([true, false]);
+  expect(watches).not.toHaveBeenCalled();
+});
+
+test('the dynamic mode serves a tenant from its admission to the start of its deletion', async () => {
+  const { admin, tenancy, heard, claim, admit, becomes } = await follow('dynamic', ['default']);
+  await claim('waiting');
+  await admit(await claim('acme', { quotas: { functions: 3 } }));
+  await becomes('acme', true);
+  expect(['default', 'waiting', 'other'].map(tenancy.serves)).toEqual([true, false, false]);
+  const settings = tenancy.tenantOf('acme');
+  expect(settings).toMatchObject({ name: 'acme', quotas: { functions: 3 } });
+
+  // Neither a count nor a younger claim changes anything.
+  const usage = { storedBytes: 1, countedAt: '2026-01-01T00:00:00Z' };
+  await admin.patchStatus(tenants, { name: 'acme' }, { status: { usage } });
+  await admit(await claim('younger', { namespace: 'acme' }));
+  await admit(await claim('default'));
+  await eventually(() => expect(heard).toEqual(['acme', 'default']));
+  expect(tenancy.tenantOf('acme')).toBe(settings);
+
+  for (const name of ['default', 'acme']) await admin.delete(tenants, { name });
+  await becomes('acme', false);
+  expect([tenancy.serves('default'), tenancy.tenants()]).toEqual([true, []]);
+});
+
+test('the cluster mode serves all but system namespaces and those that opt out', async () => {
+  const { admin, tenancy, claim, admit, becomes } = await follow('cluster');
+  expect(['any', 'fission', 'kube-system'].map(tenancy.serves)).toEqual([true, false, false]);
+  const marks = { labels: { [ENABLED_LABEL]: 'false' }, annotations: { [KEY_GENERATION_ANNOTATION]: '2' } };
+  await admin.create(namespaces, { metadata: { name: 'left', ...marks } });
+  await becomes('left', false);
+  expect(['left', 'any'].map((name) => tenancy.keyGenerationOf(name))).toEqual([2, 0]);
+  await admit(await claim('left'));
+  await becomes('left', true);
+
+  await admit(await claim('leaving'));
+  await admin.delete(tenants, { name: 'leaving' });
+  await becomes('leaving', false);
+});
+
+test("a cache that follows it shows a namespace's latest objects only while that is served", async () => {
+  const { client, admin, signal, tenancy, claim, admit } = await follow('dynamic', ['default']);
+  const put = (name, namespace = 'acme') =>
+    admin.create(configMaps, { metadata: { namespace, name }, data: { v: '1' } });
+  await admin.create(namespaces, { metadata: { name: 'acme' } });
+  await put('listed');
+  await put('gone');
+  const cache = new WatchCache(client, configMaps, { log, tenancy });
+  const heard: string[] = [];
+  cache.onChange((key, now, before) => heard.push(`${key} ${before?.data.v ?? '-'} ${now?.data.v ?? '-'}`));
+  await cache.start(signal);
+  await admin.patch(configMaps, { namespace: 'acme', name: 'listed' }, { data: { v: '2' } });
+  await admin.delete(configMaps, { namespace: 'acme', name: 'gone' });
+  await put('watched');
+  await put('mark', 'default');
+  const hears = (...lines) => eventually(() => expect(heard).toEqual(lines)).then(() => heard.splice(0));
+  await hears('default/mark - 1');
+
+  const lists = jest.spyOn(client, 'snapshot');
+  await admit(await claim('acme'));
+  await hears('acme/listed - 2', 'acme/watched - 1');
+  await admin.delete(tenants, { name: 'acme' });
+  await hears('acme/listed 2 -', 'acme/watched 1 -');
+  expect(cache.size).toBe(1);
+  await admin.patch(tenants, { name: 'acme' }, { metadata: { finalizers: null } });
+  await admit(await claim('acme'));
+  await hears('acme/listed - 2', 'acme/watched - 1');
+  expect(lists).not.toHaveBeenCalled();
+});
