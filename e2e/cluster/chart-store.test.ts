@@ -2,7 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { find, nested, podOf, problemsWith, render, variablesOf } from './support/chart.ts';
 
-const USERS = ['mqtrigger-statestore', 'router', 'statesvc'];
+const USERS = ['mqtrigger-statestore', 'router', 'statesvc', 'tenant-controller'];
 const DSN = 'postgres://isomer:the-password@db.example.com/isomer';
 /** What `--reuse-values` leaves of the defaults, coming from a chart that had no store. */
 const OLD_VALUES = {
@@ -22,7 +22,7 @@ const usersOf = (objects) =>
     .sort();
 const databaseOf = (objects) => find(objects, 'StatefulSet', 'statestore')?.spec.template;
 
-test('by default three services share a bundled PostgreSQL, whose password is only in its Secret', async () => {
+test('by default four services share a bundled PostgreSQL, whose password is only in its Secret', async () => {
   const objects = await render();
   expect(usersOf(objects)).toEqual(USERS);
   expect(databaseOf(objects).spec).toMatchObject({
@@ -68,19 +68,20 @@ test.each([
     expect(variablesOf(objects, user).STATESTORE_DSN).toEqual({ secretKeyRef: { name, key: 'dsn' } });
   }
   expect(find(objects, 'Secret', name)?.data).toEqual(data);
-  expect(JSON.stringify(objects)).not.toMatch(/the-password|PGPASSWORD|StatefulSet|statestore-data/);
+  expect(JSON.stringify(objects)).not.toMatch(/the-password|PGPASSWORD|statestore-data/);
+  expect(databaseOf(objects)).toBeUndefined();
 });
 
 test.each([
-  [{ 'asyncInvocation.enabled': false }, ['mqtrigger-statestore', 'statesvc']],
-  [{ 'functionState.enabled': false }, ['mqtrigger-statestore', 'router']],
-  [{ 'eventing.enabled': false }, ['router', 'statesvc']],
+  [{ 'asyncInvocation.enabled': false }, ['mqtrigger-statestore', 'statesvc', 'tenant-controller']],
+  [{ 'functionState.enabled': false }, ['mqtrigger-statestore', 'router', 'tenant-controller']],
+  [{ 'eventing.enabled': false }, ['router', 'statesvc', 'tenant-controller']],
   [{ 'statestore.enabled': false, 'statestore.mode': '' }, []],
   [OLD_VALUES, []],
 ])('with %j, the store is used by %j', async (values, users) => {
   const objects = await renderFlat(values);
   expect(usersOf(objects)).toEqual(users);
-  expect(namesOf(objects, 'StatefulSet')).toEqual(users.length > 0 ? ['statestore'] : []);
+  expect(databaseOf(objects) !== undefined).toBe(users.length > 0);
   // With STATE_URL, the executor would keep a finalizer that nothing removes.
   const { STATE_URL, INVOKE_URL } = variablesOf(objects, 'executor');
   const { stateUrl } = find(objects, 'ConfigMap', 'isomer-endpoints').data;
@@ -108,8 +109,8 @@ test.each([
 });
 
 test.each([
-  [{ 'router.replicas': 6 }, 200],
-  [{ 'router.autoscaling': { enabled: true, maxReplicas: 20 }, 'functionState.replicas': 2 }, 2 * 11 * 23 + 10],
+  [{ 'router.replicas': 5 }, 200],
+  [{ 'router.autoscaling': { enabled: true, maxReplicas: 20 }, 'functionState.replicas': 2 }, 2 * 11 * 24 + 10],
   [{ 'statestore.embedded.settings.max_connections': 50 }, 50],
 ])('with %j, the database takes %d connections', async (values, connections) => {
   const { args } = databaseOf(await renderFlat(values)).spec.containers[0];

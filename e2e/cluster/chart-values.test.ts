@@ -18,6 +18,7 @@ test('by default there are two routers, and every service is confined, probed an
     'release-controller': 1,
     statesvc: 1,
     'mqtrigger-statestore': 1,
+    'tenant-controller': 1,
   });
   for (const { metadata, spec } of deployments) {
     expect(spec.strategy.rollingUpdate).toEqual({ maxSurge: 1, maxUnavailable: 0 });
@@ -205,9 +206,8 @@ const setEach = (entries, value) =>
 
 test("each of Fission's values that cannot be honoured is refused by name, unless it is off", async () => {
   const asked = setEach(fission.refused, true);
-  const problems = await problemsWith({ ...asked, 'tenancy.mode': 'dynamic', 'fetcher.image': 'fission/fetcher' });
-  for (const path of [...Object.keys(asked), 'tenancy.mode', 'fetcher.image'])
-    expect(problems).toContain(`\n- ${path} is `);
+  const problems = await problemsWith({ ...asked, 'fetcher.image': 'fission/fetcher' });
+  for (const path of [...Object.keys(asked), 'fetcher.image']) expect(problems).toContain(`\n- ${path} is `);
   expect((await attemptRender(nested({ ...setEach(fission.refused, false), nameFormat: 'standard' }))).stderr).toBe('');
 });
 

@@ -164,7 +164,16 @@ longTest('nor does one of the executor, and the new one adopts the warm pods', a
 test("nor does a helm upgrade that changes every service and the functions' pods", async () => {
   // Neither change matters to a later test, so both are left for the next deployment to undo.
   const changed = { env: { RELEASE_UNDER_TEST: t.namespace } };
-  const services = ['router', 'executor', 'storagesvc', 'releaseController', 'functionState', 'eventing'];
+  const services = [
+    'router',
+    'executor',
+    'storagesvc',
+    'releaseController',
+    'functionState',
+    'eventing',
+    'tenantController',
+    'access',
+  ];
   const values = Object.fromEntries(services.map((service) => [service, changed]));
   const spareRequests = async () => {
     const spares = await t.client.list(pods, { namespace: t.namespace, labelSelector: 'managed=true' });

@@ -131,6 +131,7 @@ describe('the chart', () => {
     ['releaseController', 'release-controller'],
     ['functionState', 'statesvc'],
     ['eventing', 'mqtrigger-statestore'],
+    ['tenantController', 'tenant-controller'],
   ])('upgrades %s and touches nothing else', async (key, deployment) => {
     const [before, after] = await Promise.all([
       render('--set=crds.mode=none'),

@@ -107,7 +107,6 @@ function fissionObjects() {
     ...objects,
     held('Function', 'half-deleted', 'function-cleanup', { ...hello.spec, podspec: asRoot }),
     held('WorkflowRun', 'old-run', 'workflow-gc', { workflowRef: 'orders' }),
-    held('FissionTenant', namespace.name, 'tenant-cleanup', { namespace: namespace.name }),
     {
       apiVersion: 'apps/v1',
       kind: 'Deployment',
@@ -153,16 +152,11 @@ describe("over Fission's CRDs and objects", () => {
     if (!(await functionCrd()).metadata.annotations?.['meta.helm.sh/release-name']) await takeOver();
     await install();
     await awaitRollout();
-    await kubectl('delete', 'fissiontenant', namespace.name, '--ignore-not-found', '--wait=false');
   }, 5 * MINUTES);
 
   test('the chart installs, leaves the CRDs alone, and says how to take them over', async () => {
     expect(columnsOf(await functionCrd()) ?? []).not.toContain('Environment');
     expect(notes).toContain('--set crds.takeOver=true --take-ownership');
-  });
-
-  test('the notes warn that unlisted namespaces have no NetworkPolicy', () => {
-    expect(notes).toMatch(/Warning: function pods get a NetworkPolicy only in .*additionalFissionNamespaces/);
   });
 
   test(
@@ -180,9 +174,9 @@ describe("over Fission's CRDs and objects", () => {
     "Fission's finalizers are released, also from an object that our policies would refuse, and its pool goes",
     async () => {
       await eventually(async () => {
-        const { items } = await namespace.get('functions,workflowruns,fissiontenants,deployments');
+        const { items } = await namespace.get('functions,workflowruns,deployments');
         const finalizers = Object.fromEntries(items.map(({ metadata }) => [metadata.name, metadata.finalizers ?? []]));
-        expect(finalizers).toMatchObject({ 'hello-manifest': [], 'old-run': [], [namespace.name]: [] });
+        expect(finalizers).toMatchObject({ 'hello-manifest': [], 'old-run': [] });
         expect(finalizers).not.toHaveProperty('half-deleted');
         expect(finalizers).not.toHaveProperty('old-pool');
       }, MINUTES);

@@ -2,11 +2,11 @@
 import { connect } from '@isomer/controller';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { render } from './support/chart.ts';
-import { apply, attempt, kubeconfig, PLATFORM_NAMESPACE, run, useNamespace } from './support/index.ts';
+import { apply, attempt, kubeconfig, kubectl, PLATFORM_NAMESPACE, run, useNamespace } from './support/index.ts';
 
 const served = useNamespace('served');
 
-describe('with tenancy.mode=static', () => {
+describe('the roles of the default mode', () => {
   // A second set of accounts, whose roles are renamed so that the installed release keeps its own.
   const home = useNamespace('home');
   let input;
@@ -59,13 +59,25 @@ describe('with tenancy.mode=static', () => {
     ['release-controller', 'create', 'ingresses.networking.k8s.io', ['home']],
     ['statesvc', 'patch', 'functions.fission.io', EVERYWHERE],
     ['statesvc', 'delete', 'functions.fission.io', []],
-    ['mqtrigger-statestore', 'patch', 'messagequeuetriggers/status.fission.io', ['served']],
+    ['mqtrigger-statestore', 'patch', 'messagequeuetriggers/status.fission.io', EVERYWHERE],
     ['mqtrigger-statestore', 'patch', 'messagequeuetriggers.fission.io', []],
-    ...['router', 'storagesvc', 'release-controller', 'statesvc', 'mqtrigger-statestore'].flatMap((service) => [
-      [service, 'get', 'secrets', []],
-      [service, 'list', 'secrets', []],
-      [service, 'create', 'pods', []],
-    ]),
+    ['executor', 'patch', 'fissiontenants.fission.io', []],
+    ['tenant-controller', 'watch', 'secrets fission-internal-auth-keys', EVERYWHERE],
+    ['tenant-controller', 'bind', 'clusterroles.rbac.authorization.k8s.io isomer-developer', EVERYWHERE],
+    ['tenant-controller', 'bind', 'clusterroles.rbac.authorization.k8s.io cluster-admin', []],
+    ['tenant-controller', 'bind', 'roles.rbac.authorization.k8s.io isomer-tenant-cli', ['home']],
+    ['tenant-controller', 'bind', 'roles.rbac.authorization.k8s.io isomer-cli', []],
+    ['tenant-controller', 'create', 'clusterrolebindings.rbac.authorization.k8s.io', []],
+    ['tenant-controller', 'create', 'serviceaccounts/token', []],
+    ['tenant-controller', 'update', 'configmaps', ['home']],
+    ['access', 'get', 'configmaps', []],
+    ...['router', 'storagesvc', 'release-controller', 'statesvc', 'mqtrigger-statestore', 'tenant-controller'].flatMap(
+      (service) => [
+        [service, 'get', 'secrets', []],
+        [service, 'list', 'secrets', []],
+        [service, 'create', 'pods', []],
+      ],
+    ),
   ])('%s may %s %s in %j', async (service, verb, target, places) => {
     expect(await placesWhere(service, verb, target)).toEqual(places);
   });
@@ -79,7 +91,12 @@ const as = (service, namespace, ...args) =>
     `--as=system:serviceaccount:${PLATFORM_NAMESPACE}:isomer-${service}`,
   ]);
 
-describe('the installed executor, which is bound in every namespace', () => {
+describe('the installed executor, bound everywhere as in the cluster mode', () => {
+  beforeAll(async () => {
+    const account = `--serviceaccount=${PLATFORM_NAMESPACE}:isomer-executor`;
+    await kubectl('create', 'clusterrolebinding', served.name, '--clusterrole=isomer-executor-functions', account);
+  });
+  afterAll(() => kubectl('delete', 'clusterrolebinding', served.name));
   const asExecutor = (...args) => as('executor', ...args);
 
   test("writes in function namespaces, and not in the platform's or in Kubernetes' own", async () => {
@@ -93,6 +110,43 @@ describe('the installed executor, which is bound in every namespace', () => {
   test('creates no Secret but the keys', async () => {
     const { stderr } = await asExecutor(served.name, 'create', 'secret', 'generic', 'example');
     expect(stderr).toContain("writes no Secret but a namespace's keys");
+  });
+});
+
+describe('the installed tenant controller', () => {
+  const ns = served.name;
+  const binding = (name, role, account) => `create rolebinding ${name} --${role} --serviceaccount=${account}`;
+  const WHOM = "binds only a tenant's developers";
+  const WHERE = "writes only in tenants' namespaces";
+  const NAMES = 'only objects with its own names';
+
+  test.concurrent.each(
+    [
+      [PLATFORM_NAMESPACE, binding('isomer-tenant-x', 'role=isomer-tenant-cli', 'x:isomer-developer'), ''],
+      [PLATFORM_NAMESPACE, binding('isomer-tenant-x', 'role=isomer-tenant-cli', 'x:default'), WHOM],
+      [PLATFORM_NAMESPACE, binding('isomer-tenant-x', 'clusterrole=isomer-developer', 'x:isomer-developer'), WHOM],
+      [ns, binding('isomer-tenant-developer', 'clusterrole=isomer-developer', 'other:isomer-developer'), WHOM],
+      [ns, binding('isomer-tenant-executor', 'clusterrole=isomer-executor-functions', `${ns}:isomer-executor`), WHOM],
+      [ns, 'create rolebinding isomer-tenant-x --clusterrole=isomer-developer --group=system:authenticated', WHOM],
+      [
+        'kube-system',
+        binding('isomer-tenant-developer', 'clusterrole=isomer-developer', 'kube-system:isomer-developer'),
+        WHERE,
+      ],
+      [PLATFORM_NAMESPACE, 'delete rolebinding isomer-executor', NAMES],
+      [PLATFORM_NAMESPACE, 'create configmap isomer-other', NAMES],
+      [ns, 'create serviceaccount other', NAMES],
+      [ns, 'create secret generic other', NAMES],
+      ['default', 'create secret generic fission-internal-auth-keys --type=example.com/other', 'only Opaque'],
+      [ns, `label namespace ${ns} fission.io/enabled=false`, ''],
+      [ns, `label namespace ${ns} pod-security.kubernetes.io/enforce=privileged`, 'only its own label'],
+      [ns, `label namespace ${PLATFORM_NAMESPACE} fission.io/enabled=false`, WHERE],
+      [ns, `delete namespace ${ns}`, 'only a Namespace that its tenant has left'],
+      [ns, `patch fissiontenant ${ns} --type=merge --patch={"spec":{"trusted":false}}`, 'not change a spec'],
+    ].map(([namespace, line, said]) => ({ namespace, line, said })),
+  )('$line: "$said"', async ({ namespace, line, said }) => {
+    const { stderr } = await as('tenant-controller', namespace, ...line.split(' '));
+    expect(stderr).toEqual(said ? expect.stringContaining(said) : '');
   });
 });
 
@@ -110,8 +164,8 @@ describe('a Function', () => {
     expect(await refusal(service, { spec: { concurrency: 1 } })).toContain('not change a spec');
   });
 
-  test('cannot be made public or private by the state service', async () => {
+  test.each(['executor', 'statesvc'])('cannot be made public or private by %s', async (service) => {
     const change = { metadata: { annotations: { 'isomer.dev/private': 'true' } } };
-    expect(await refusal('statesvc', change)).toContain('nothing but finalizers');
+    expect(await refusal(service, change)).toContain('nothing but finalizers');
   });
 });

@@ -1,7 +1,6 @@
 # What the cluster tests install with. Requests are small, so that everything fits on one node with two cores.
 repository: localhost
 imageTag: test
-tenancy: { mode: cluster }
 routerServiceType: ClusterIP
 router:
   preStopSleep: 3
@@ -18,4 +17,5 @@ functionState:
 statestore:
   embedded:
     resources: *small
+access: { replicas: 1 }
 gatewayAPI: { enabled: true }

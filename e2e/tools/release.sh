@@ -16,7 +16,7 @@ install_release() {
 # await_rollout [IMAGE...]
 await_rollout() {
   local deployments deployment
-  deployments="$(deployments_of "$@") $(kubectl --namespace fission get statefulsets --output name)"
+  deployments="$(deployments_of "$@") $(kubectl --namespace fission get statefulsets --selector svc=statestore --output name)"
   for deployment in $deployments; do
     kubectl --namespace fission rollout status "$deployment" --timeout=180s >/dev/null && continue
     kubectl --namespace fission get pods >&2
@@ -25,14 +25,14 @@ await_rollout() {
   done
 }
 
-# deployments_of [IMAGE...]: the release's Deployments that run one of the images, or all of them.
+# deployments_of [IMAGE...]: the release's Deployments and StatefulSets that run one of our images, or any.
 deployments_of() {
-  local deployment image name
-  kubectl --namespace fission get deployments --no-headers \
-    --output 'custom-columns=:.metadata.name,:.spec.template.spec.containers[0].image' | while read -r deployment image; do
+  local kind deployment image name
+  kubectl --namespace fission get deployments,statefulsets --no-headers \
+    --output 'custom-columns=:.kind,:.metadata.name,:.spec.template.spec.containers[0].image' | while read -r kind deployment image; do
     for name in "${@:-*}"; do
       # shellcheck disable=SC2053 # The name may be a pattern.
-      if [[ $image == */isomer-$name:test ]]; then echo "deployment/$deployment"; fi
+      if [[ $image == */isomer-$name:test ]]; then echo "$kind/$deployment"; fi
     done
   done
 }

@@ -48,12 +48,15 @@ ignored:
       - prometheus
       - router.keda
       - serviceMonitor
-      - tenantController
       - timer
       - workflows
     reason: this release does not run that part
   - values: [analytics, analyticsNonHelmInstall, gaTrackingID, postInstallReportImage]
     reason: Isomer reports to nobody
+  - values: [tenantController.enabled]
+    reason: tenancy.mode decides whether it runs
+  - values: [tenantController.seedExistingNamespaces]
+    reason: the namespaces that the values list are served without a tenant
   - values: [webhook, preUpgradeChecks, crds.forceConflicts]
     reason: there is no webhook and no hook Job
   - values:
@@ -88,6 +91,7 @@ ignored:
       - router.unTapServiceTimeout
       - serviceType
       - statestore.port
+      - tenantController.leaderElection
       - terminationMessagePath
       - terminationMessagePolicy
     reason: they tune Fission's insides

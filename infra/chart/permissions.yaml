@@ -1,9 +1,12 @@
 # What each service may do: everywhere, in function namespaces, and in the release's own namespace.
+# `withTenants` and `withoutTenants` add to `everywhere`, by tenancy.mode. With tenants, each also watches them and namespaces.
 router:
   checksUsers: true
   everywhere:
     - { apiGroups: [fission.io], resources: [functions, httptriggers], verbs: [get, list, watch] }
     - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
+    # It watches only those that are labelled as API keys, but RBAC has no narrower way to allow that.
+    - { apiGroups: [""], resources: [configmaps], verbs: [list, watch] }
   functionNamespaces:
     - { apiGroups: [fission.io], resources: [httptriggers/status], verbs: [patch] }
 
@@ -16,8 +19,11 @@ executor:
     - { apiGroups: [apps], resources: [deployments], verbs: [list, watch] }
     - { apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch] }
     - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
-    # These two, and the first rule below, are for releasing Fission's finalizers. A tenant has no namespace.
+    # This and the next three are for releasing Fission's finalizers, also in a namespace whose tenant has left.
     - { apiGroups: [fission.io], resources: [workflowruns], verbs: [list] }
+  withTenants:
+    - { apiGroups: [fission.io], resources: [functions], verbs: [patch] }
+  withoutTenants:
     - { apiGroups: [fission.io], resources: [fissiontenants], verbs: [list, patch] }
   functionNamespaces:
     - { apiGroups: [fission.io], resources: [functions, workflowruns], verbs: [patch] }
@@ -77,5 +83,51 @@ mqtrigger-statestore:
     - { apiGroups: [fission.io], resources: [functions, messagequeuetriggers], verbs: [list, watch] }
     # To remove the topics of one that is gone.
     - { apiGroups: [""], resources: [namespaces], verbs: [get] }
+  withTenants:
+    # To say that a trigger's namespace is no longer served.
+    - { apiGroups: [fission.io], resources: [messagequeuetriggers/status], verbs: [patch] }
   functionNamespaces:
     - { apiGroups: [fission.io], resources: [messagequeuetriggers/status], verbs: [patch] }
+
+# rbac.yaml adds `bind` on the roles that it hands out. The admission policy isomer-tenant-controller narrows all of this.
+tenant-controller:
+  checksUsers: true
+  everywhere:
+    - { apiGroups: [fission.io], resources: [fissiontenants], verbs: [get, create, patch, delete] }
+    - { apiGroups: [fission.io], resources: [fissiontenants/status], verbs: [patch] }
+    - { apiGroups: [""], resources: [namespaces], verbs: [get, create, patch, delete] }
+    # To count the code inside them.
+    - { apiGroups: [fission.io], resources: [packages], verbs: [get, list, watch] }
+    # To see that a deleted tenant's instances have gone.
+    - { apiGroups: [""], resources: [pods, services], verbs: [list] }
+    - { apiGroups: [apps], resources: [deployments], verbs: [list] }
+    - { apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list] }
+    - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list] }
+    # RBAC cannot limit `create` by name.
+    - { apiGroups: [""], resources: [secrets], verbs: [create] }
+    - apiGroups: [""]
+      resources: [secrets]
+      resourceNames: [fission-internal-auth-keys]
+      verbs: [get, list, watch, update, patch, delete]
+    - { apiGroups: [""], resources: [serviceaccounts, resourcequotas, limitranges], verbs: [list, watch, create] }
+    - apiGroups: [""]
+      resources: [serviceaccounts]
+      resourceNames: [fission-fetcher, fission-builder, isomer-developer]
+      verbs: &repair [get, update, patch, delete]
+    - { apiGroups: [""], resources: [resourcequotas, limitranges], resourceNames: [isomer-tenant], verbs: *repair }
+    - { apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list, watch, create] }
+    - apiGroups: [networking.k8s.io]
+      resources: [networkpolicies]
+      resourceNames: [isomer-tenant-functions, isomer-tenant-container-functions, isomer-tenant-egress]
+      verbs: *repair
+    - apiGroups: [rbac.authorization.k8s.io]
+      resources: [rolebindings]
+      verbs: [get, list, watch, create, update, patch, delete]
+  own:
+    - { apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, update] }
+    - { apiGroups: [rbac.authorization.k8s.io], resources: [roles], resourceNames: [isomer-tenant-cli], verbs: [bind] }
+    - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create] }
+    - apiGroups: [coordination.k8s.io]
+      resources: [leases]
+      resourceNames: [isomer-tenant-controller]
+      verbs: [get, update]

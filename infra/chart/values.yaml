@@ -9,9 +9,22 @@ pullPolicy: IfNotPresent
 imagePullSecrets: []
 
 tenancy:
-  # static: serve defaultNamespace and additionalFissionNamespaces.
+  # dynamic: serve defaultNamespace, additionalFissionNamespaces, and the namespace of each FissionTenant.
+  # static: serve the first two. There are no tenants.
   # cluster: serve every namespace, later ones too, but for kube-* and the release's own.
-  mode: static
+  mode: dynamic
+  # Seconds without a call after which a tenant's pools shrink to nothing. 0: never.
+  idlePoolSeconds: 0
+  # The most Secrets, ConfigMaps and objects of each Fission kind that a tenant may have. Empty: 1000.
+  maxObjects:
+  # What a tenant's pods may reach besides DNS, the services and the public internet.
+  egress:
+    # NetworkPolicy egress rules, such as a broker's: [{to: [{ipBlock: {cidr: 10.0.5.0/24}}], ports: [{port: 9092}]}].
+    allow: []
+    # Public ranges that they may not reach, such as those of your own nodes.
+    deny: []
+    # The peers that answer DNS. Empty: the pods k8s-app=kube-dns in kube-system.
+    dnsPeers: []
 defaultNamespace: default
 additionalFissionNamespaces: []
 # Create those of them that do not exist. Uninstalling leaves them.
@@ -47,7 +60,7 @@ networkPolicy:
 
 internalAuth:
   enabled: true
-  # Empty: generated once, and kept by upgrades. At least 32 characters.
+  # Empty: generated once, and kept by upgrades. At least 32 characters. With it, `isomer rotate-keys` refuses.
   secret: ""
   # The master before this one, during a rotation.
   oldSecret: ""
@@ -80,6 +93,12 @@ router:
   # Serve /fission-function/… on the public listener.
   gatewayMode: false
   useEncodedPath: false
+  # Through it the routers share tenants' quotas of calls. Without it, each allows the whole quota.
+  redis:
+    # redis://[USER:PASSWORD@]HOST:PORT, or rediss://. It is kept in the Secret "isomer-redis".
+    url: ""
+    # Or a Secret of yours with the key "url".
+    existingSecret: ""
   # Seconds that a stopping pod goes on serving, while Services and load balancers drop it.
   preStopSleep: 5
   # How long running calls get after that.
@@ -151,6 +170,41 @@ releaseController:
   podDisruptionBudget: { enabled: true }
   resources:
     requests: { cpu: 10m, memory: 96Mi }
+    limits: { memory: 512Mi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
+# It runs unless tenancy.mode is static. templates/_tenancy.tpl repeats these defaults, and those of `access`.
+tenantController:
+  repository: ""
+  image: isomer-tenant-controller
+  imageTag: ""
+  # One leads; all of them serve exports and purges.
+  replicas: 1
+  terminationGracePeriodSeconds: 30
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 10m, memory: 96Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
+# The relay by which tenants' CLIs reach the services: the StatefulSet "isomer-access". It needs tenants and internalAuth.
+access:
+  enabled: true
+  repository: ""
+  image: isomer-access
+  imageTag: ""
+  replicas: 2
+  terminationGracePeriodSeconds: 30
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 10m, memory: 48Mi }
     limits: { memory: 512Mi }
   securityContext: *nonRoot
   priorityClassName: ""
@@ -239,6 +293,9 @@ edge:
   ingressClassName: ""
   # The annotations that a trigger may put on them.
   allowedAnnotations: ["*"]
+  # Those that a tenant's trigger may, and the Gateways that it may name, as name or namespace/name.
+  tenantAnnotations: []
+  tenantGateways: []
 
 gatewayAPI:
   enabled: false

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll } from '@jest/globals';
-import { apply, get, isomer, kubectl, type RunOptions } from './commands.ts';
+import { apply, get, isomer, kubectl, type RunOptions, run } from './commands.ts';
 import { describeCluster } from './diagnostics.ts';
 import { routerUrl } from './network.ts';
 
@@ -18,9 +18,25 @@ export class TestNamespace {
     this.name = `test-${topic}-${randomBytes(3).toString('hex')}`;
   }
 
-  async create(labels: Record<string, string> = {}): Promise<void> {
-    await apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: this.name, labels } });
+  reportOnFailure(): void {
     namespaces.add(this.name);
+  }
+
+  /** It is served as the operator's own, by a trusted tenant that goes when it does. */
+  async create(labels: Record<string, string> = {}): Promise<void> {
+    const { name } = this;
+    const type = { apiVersion: 'v1', kind: 'Namespace' };
+    const input = JSON.stringify({ ...type, metadata: { name, labels } });
+    const uid = await run('kubectl', ['create', '--filename=-', '--output=jsonpath={.metadata.uid}'], { input });
+    this.reportOnFailure();
+    const metadata = { name, ownerReferences: [{ ...type, name, uid }] };
+    await apply({
+      apiVersion: 'fission.io/v1',
+      kind: 'FissionTenant',
+      metadata,
+      spec: { namespace: name, trusted: true },
+    });
+    await kubectl('wait', `fissiontenant/${name}`, '--for=condition=Ready', '--timeout=50s');
     // Pods are refused until it exists.
     await eventually(() => this.kubectl('get', 'serviceaccount', 'default'));
   }

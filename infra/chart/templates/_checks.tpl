@@ -17,16 +17,13 @@
 {{- end }}
 {{- end }}
 {{- end }}
-{{- if eq .Values.tenancy.mode "dynamic" }}
-tenancy.mode is "dynamic", which needs a tenant controller, and this release has none: use "static" or "cluster".
-{{- end }}
 {{- if regexMatch "(^|/)fission/fetcher$" .Values.fetcher.image }}
 fetcher.image is Fission's, which cannot work with Isomer's executor: remove it and fetcher.imageTag.
 {{- end }}
 {{- /* Fission's image names hold their owner, and ours do not. */}}
 {{- $ownerless := list }}
 {{- range $name, $own := .Values }}
-{{- if and (kindIs "map" $own) (has $name (list "router" "executor" "storagesvc" "releaseController" "functionState" "eventing" "fetcher" "nodeRuntime")) }}
+{{- if and (kindIs "map" $own) $own.image (has $name (list "router" "executor" "storagesvc" "releaseController" "tenantController" "access" "functionState" "eventing" "fetcher" "nodeRuntime")) }}
 {{- if regexMatch `^ghcr\.io/[^/]+$` (include "isomer.image" (list $ $own)) }}
 {{- $ownerless = append $ownerless ($own.repository | empty | ternary "repository" (print $name ".repository")) }}
 {{- end }}
@@ -48,7 +45,7 @@ Namespace "{{ . }}" is Kubernetes' own, and cannot hold functions: remove it fro
 {{- end }}
 {{- end }}
 {{- if and (not $namespaces) (eq .Values.tenancy.mode "static") }}
-No namespace would be served: set defaultNamespace, or tenancy.mode=cluster.
+No namespace would be served: set defaultNamespace, or tenancy.mode=dynamic.
 {{- end }}
 
 {{- with .Values.internalAuth }}
@@ -67,6 +64,11 @@ router.terminationGracePeriodSeconds would cut off running calls: make it more t
 {{- end }}
 {{- if lt (list 8080 (int .port) (int .internalPort) (include "isomer.functionsPort" $ | int) | uniq | len) 4 }}
 router.port, router.internalPort and router.functionsPort must differ from each other and from 8080, the port of the metrics.
+{{- end }}
+{{- if and (.redis).url (.redis).existingSecret }}
+router.redis.existingSecret is set together with router.redis.url: keep one source.
+{{- else if and (.redis).url (not (regexMatch `^rediss?://.` .redis.url)) }}
+router.redis.url is not a URL: write it as redis://HOST:PORT, or with rediss:// for TLS.
 {{- end }}
 {{- if gt (int .autoscaling.minReplicas) (int .autoscaling.maxReplicas) }}
 router.autoscaling.maxReplicas must be at least minReplicas.
@@ -133,6 +135,12 @@ Fission is still installed in namespace "{{ $home }}": it must go first, but uni
 {{- if include "isomer.isForeign" (lookup "v1" "Secret" $home "fission-internal-auth") }}
 Secret "fission-internal-auth" is left from Fission, which copies that key to function namespaces. Delete it and its copies: kubectl delete secret --all-namespaces --field-selector metadata.name=fission-internal-auth. If it is your own, set internalAuth.existingSecret to it.
 {{- end }}
+{{- end }}
+{{- if and (or .Values.internalAuth.secret .Values.internalAuth.oldSecret) (include "isomer.isRotating" .) }}
+internalAuth.secret or oldSecret would undo a rotation that is under way: leave them out, or first run `isomer rotate-keys` to its end.
+{{- end }}
+{{- if and (eq .Values.tenancy.mode "cluster") (include "isomer.lacksTenantFields" .) }}
+The cluster's FissionTenant CRD has no field "trusted", so tenancy.mode=cluster would confine every namespace as a customer's: pass --set crds.takeOver=true --take-ownership, and on Helm 4 --force-conflicts. With crds.mode=none, apply generated/crds/ first.
 {{- end }}
 {{- with lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "isomer-executor" }}
 {{- if not (include "isomer.owns" (list $ .)) }}

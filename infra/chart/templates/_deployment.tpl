@@ -27,6 +27,7 @@ A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
   restartOn            text whose change must replace the pods
   signs                whether it gets the master
   stores               whether it gets the state store
+  statefulSet          the name of a StatefulSet to make in the Deployment's place
 */}}
 {{- define "isomer.deployment" -}}
 {{- $root := .root }}
@@ -34,11 +35,11 @@ A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
 {{- $own := .values }}
 {{- $selector := merge (dict "svc" .name) (.labels | default dict) }}
 
-{{- $env := dict "LOG_LEVEL" $all.logLevel "SHUTDOWN_DELAY_SECONDS" 0 }}
+{{- $env := dict "LOG_LEVEL" $all.logLevel "SHUTDOWN_DELAY_SECONDS" 0 "FISSION_TENANCY_MODE" $all.tenancy.mode }}
 {{- range $variable, $field := dict "POD_NAME" "metadata.name" "POD_NAMESPACE" "metadata.namespace" "POD_IP" "status.podIP" }}
 {{- $_ := set $env $variable (dict "fieldRef" (dict "fieldPath" $field)) }}
 {{- end }}
-{{- if eq $all.tenancy.mode "static" }}
+{{- if ne $all.tenancy.mode "cluster" }}
 {{- $_ := set $env "FISSION_RESOURCE_NAMESPACES" (include "isomer.namespaces" $root | fromJsonArray | join ",") }}
 {{- end }}
 {{- $restartOn := .restartOn | default "" }}
@@ -71,9 +72,9 @@ metadata:
   labels: {{- include "isomer.labels" $root | nindent 4 }}
 ---
 apiVersion: apps/v1
-kind: Deployment
+kind: {{ empty .statefulSet | ternary "Deployment" "StatefulSet" }}
 metadata:
-  name: {{ .name }}
+  name: {{ .statefulSet | default .name }}
   namespace: {{ $root.Release.Namespace | quote }}
   labels:
     {{- include "isomer.labels" $root | nindent 4 }}
@@ -82,8 +83,13 @@ spec:
   {{- if not (dig "autoscaling" "enabled" false $own) }}
   replicas: {{ int $own.replicas }}
   {{- end }}
+  {{- with .statefulSet }}
+  serviceName: {{ . }}
+  podManagementPolicy: Parallel
+  {{- else }}
   {{- $strategy := $own.strategy | default $own.deploymentStrategy }}
   strategy: {{- eq $strategy.type "Recreate" | ternary (pick $strategy "type") $strategy | toYaml | nindent 4 }}
+  {{- end }}
   selector:
     matchLabels: {{- toYaml $selector | nindent 6 }}
   template:

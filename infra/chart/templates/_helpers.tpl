@@ -48,6 +48,9 @@ http://{{ last . }}.{{ $root.Release.Namespace }}.svc.{{ $root.Values.clusterDom
 {{- $store := include "isomer.store" . | fromJson }}
 {{- if $store.functionState }}{{ $_ := set $services "statesvc" .Values.functionState }}{{ end }}
 {{- if $store.eventing }}{{ $_ := set $services "mqtrigger-statestore" .Values.eventing }}{{ end }}
+{{- if include "isomer.hasTenants" . }}
+{{- $_ := set $services "tenant-controller" (include "isomer.tenancyValues" (list . "tenantController") | fromJson) }}
+{{- end }}
 {{- toJson $services }}
 {{- end }}
 
@@ -70,6 +73,16 @@ http://{{ last . }}.{{ $root.Release.Namespace }}.svc.{{ $root.Values.clusterDom
 {{- $seconds = add $seconds (mul (regexFind "[0-9]+" . | atoi) (get (dict "h" 3600 "m" 60 "s" 1) (regexFind "[hms]" .))) }}
 {{- end }}
 {{- $seconds }}
+{{- end }}
+
+{{/* Bytes in a quantity such as 1.5Gi, or 0 for none. */}}
+{{- define "isomer.bytes" -}}
+{{- $unit := regexFind "[a-zA-Z]*$" (include "isomer.text" (. | default 0)) }}
+{{- $bytes := include "isomer.text" (. | default 0) | trimSuffix $unit | float64 }}
+{{- range until (get (dict "k" 1 "K" 1 "M" 2 "G" 3 "T" 4 "P" 5 "E" 6) (trunc 1 $unit) | int) }}
+{{- $bytes = mulf $bytes (hasSuffix "i" $unit | ternary 1024 1000) }}
+{{- end }}
+{{- eq $unit "m" | ternary (divf $bytes 1000) $bytes | ceil | int64 }}
 {{- end }}
 
 {{- define "isomer.usesS3" -}}

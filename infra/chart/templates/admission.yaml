@@ -1,3 +1,16 @@
+{{/* Takes (list $ name). */}}
+{{- define "isomer.policyBinding" }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ last . }}
+  labels: {{- include "isomer.labels" (first .) | nindent 4 }}
+spec:
+  policyName: {{ last . }}
+  validationActions: [Deny]
+{{- end }}
+
 {{- if .Values.admissionPolicies.enabled }}
 {{- range $file, $_ := .Files.Glob "generated/policies/*.yaml" }}
 ---
@@ -43,17 +56,9 @@ spec:
     - expression: request.resource.group != "fission.io" || variables.written.?spec == dyn(oldObject).?spec
       message: This service may change finalizers, but not change a spec.
     - expression: >-
-        request.userInfo.username != "{{ $account }}statesvc" ||
+        request.resource.group != "fission.io" ||
         ["labels", "annotations", "ownerReferences"].all(field,
           variables.written.metadata[?field] == dyn(oldObject).metadata[?field])
-      message: The state service may change nothing but finalizers.
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: isomer-services
-  labels: {{- include "isomer.labels" . | nindent 4 }}
-spec:
-  policyName: isomer-services
-  validationActions: [Deny]
+      message: This service may change nothing but finalizers.
+{{- include "isomer.policyBinding" (list . "isomer-services") }}
 {{- end }}

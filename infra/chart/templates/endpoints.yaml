@@ -6,11 +6,8 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "isomer.labels" . | nindent 4 }}
 data:
-  routerUrl: http://router.{{ .Release.Namespace }}
-  routerInternalUrl: http://router-internal.{{ .Release.Namespace }}:{{ int .Values.router.internalPort }}
-  executorUrl: http://executor.{{ .Release.Namespace }}
-  storageUrl: http://storagesvc.{{ .Release.Namespace }}
-  {{- if (include "isomer.store" . | fromJson).functionState }}
-  stateUrl: http://statesvc.{{ .Release.Namespace }}:{{ int .Values.functionState.port }}
+  {{- include "isomer.endpoints" . | nindent 2 }}
+  {{- with include "isomer.accessPods" . | fromJsonArray }}
+  accessPods: {{ join "," . }}
   {{- end }}
   nodeRuntimeImage: {{ include "isomer.image" (list . .Values.nodeRuntime) | quote }}

@@ -17,6 +17,7 @@
 {{- $env := dict
   "EXECUTOR_DRIVER" "pods"
   "POD_POLICY_PATH" "/etc/isomer/policy.yaml"
+  "EXECUTOR_IDLE_POOL_SECONDS" .Values.tenancy.idlePoolSeconds
   "STORAGE_URL" $policy.storageUrl
   "INVOKE_URL" (print (include "isomer.url" (list . "router-functions")) ":" (include "isomer.functionsPort" .))
 }}

@@ -19,6 +19,8 @@ spec:
 peers:
   - &router { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: router } } }
   - &executor { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: executor } } }
+  - &access { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: access } } }
+  - &tenants { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: tenant-controller } } }
   - &functions
     namespaceSelector: {}
     podSelector: &functionPods { matchExpressions: [{ key: executorType, operator: In, values: [poolmgr, newdeploy] }] }
@@ -42,22 +44,28 @@ services:
     - { ports: [{ port: {{ include "isomer.functionsPort" . }} }], from: [*functions] }
   executor:
     - *metrics
-    - { ports: [{ port: 8888 }], from: [*router, *executor] }
+    - { ports: [{ port: 8888 }], from: [*router, *executor, *access] }
   storagesvc:
     - *metrics
-    - { ports: [{ port: 8000 }], from: [*executor, *functions] }
+    - { ports: [{ port: 8000 }], from: [*executor, *functions, *access, *tenants] }
   release-controller:
     - *metrics
   {{- if $store.functionState }}
   statesvc:
     - *metrics
-    - { ports: [{ port: {{ int .Values.functionState.port }} }], from: [*functions] }
+    - { ports: [{ port: {{ int .Values.functionState.port }} }], from: [*functions, *access] }
   {{- end }}
+  tenant-controller:
+    - *metrics
+    - { ports: [{ port: 8894 }], from: [*access] }
+  {{- /* A port-forward arrives on its loopback. */}}
+  access:
+    - *metrics
   mqtrigger-statestore:
     - *metrics
   statestore:
     - ports: [{ port: 5432 }]
-      from: [{ podSelector: { matchExpressions: [{ key: svc, operator: In, values: [router, statesvc, mqtrigger-statestore] }] } }]
+      from: [{ podSelector: { matchExpressions: [{ key: svc, operator: In, values: [router, statesvc, mqtrigger-statestore, tenant-controller] }] } }]
 functions:
   functions:
     pods: *functionPods
@@ -74,6 +82,7 @@ functions:
 {{- $flows := include "isomer.flows" . | fromYaml }}
 {{- $services := include "isomer.services" . | fromJson }}
 {{- if (include "isomer.store" . | fromJson).embedded }}{{ $_ := set $services "statestore" true }}{{ end }}
+{{- if include "isomer.accessPods" . | fromJsonArray }}{{ $_ := set $services "access" true }}{{ end }}
 {{- range $service, $_ := $services }}
 {{- $pods := dict "matchLabels" (dict "svc" $service) }}
 {{- include "isomer.networkPolicy" (list $ $service $.Release.Namespace $pods (get $flows.services $service)) }}

@@ -30,11 +30,22 @@ subjects: [{{ last . | toJson }}]
 {{- $home := .Release.Namespace }}
 {{- $permissions := .Files.Get "permissions.yaml" | fromYaml }}
 {{- $served := eq .Values.tenancy.mode "cluster" | ternary (list "") (include "isomer.namespaces" . | fromJsonArray) }}
+{{- $tenancy := list
+  (dict "apiGroups" (list "fission.io") "resources" (list "fissiontenants") "verbs" (list "list" "watch"))
+  (dict "apiGroups" (list "") "resources" (list "namespaces") "verbs" (list "list" "watch"))
+}}
+{{- $handedOut := list "isomer-developer" }}
+{{- range include "isomer.boundServices" . | fromJsonArray }}{{ $handedOut = append $handedOut (print "isomer-" . "-functions") }}{{ end }}
+{{- $bind := dict "apiGroups" (list "rbac.authorization.k8s.io") "resources" (list "clusterroles") "resourceNames" $handedOut "verbs" (list "bind") }}
 {{- $checkers := list }}
 {{- range $service, $_ := include "isomer.services" . | fromJson }}
 {{- $name := print "isomer-" $service }}
 {{- $account := dict "kind" "ServiceAccount" "name" $name "namespace" $home }}
 {{- $may := get $permissions $service }}
+{{- $more := $may.withoutTenants | default list }}
+{{- if include "isomer.hasTenants" $ }}{{ $more = concat $tenancy ($may.withTenants | default list) }}{{ end }}
+{{- if eq $service "tenant-controller" }}{{ $more = append $more $bind }}{{ end }}
+{{- $_ := set $may "everywhere" (concat $may.everywhere $more) }}
 {{- if $may.checksUsers }}
 {{- $reviews := dict "apiGroups" (list "authorization.k8s.io") "resources" (list "subjectaccessreviews") "verbs" (list "create") }}
 {{- $_ := set $may "everywhere" (append $may.everywhere $reviews) }}

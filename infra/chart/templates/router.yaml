@@ -17,12 +17,16 @@
 {{- $_ := set $env $variable (dict "secretKeyRef" (dict "name" ($auth.existingSecret | default "router") "key" $key)) }}
 {{- end }}
 {{- end }}
+{{- $redis := $router.redis | default dict }}
+{{- if or $redis.url $redis.existingSecret }}
+{{- $_ := set $env "ROUTER_REDIS_URL" (dict "secretKeyRef" (dict "name" ($redis.existingSecret | default "isomer-redis") "key" "url")) }}
+{{- end }}
 {{ include "isomer.deployment" (dict
   "root" . "name" "router" "values" $router "env" $env "signs" true
   "stores" (include "isomer.store" . | fromJson).asyncInvocation
   "labels" (dict "application" "fission-router")
   "ports" (dict "http" $router.port "internal" $router.internalPort "functions" $functionsPort)
-  "restartOn" (toJson (list $auth.authUsername $auth.jwtSigningKey))
+  "restartOn" (toJson (list $auth.authUsername $auth.jwtSigningKey ($redis.url | default "")))
 ) }}
 ---
 apiVersion: v1

@@ -4,8 +4,14 @@
 {{- last . | default "" | b64enc | default $stored | default (randAlphaNum 48 | b64enc) | quote }}
 {{- end }}
 
+{{/* Not empty while `isomer rotate-keys` is under way on the chart's own master. */}}
+{{- define "isomer.isRotating" -}}
+{{ lookup "v1" "Secret" .Release.Namespace "fission-internal-auth" | dig "metadata" "annotations" "isomer.dev/rotation" "" }}
+{{- end }}
+
 {{- with .Values.internalAuth }}
-{{- if and .enabled (not .existingSecret) }}
+{{- /* During a rotation, what was read here could be stale when it is written. Left out, the Secret is kept as it is. */}}
+{{- if and .enabled (not .existingSecret) (not (include "isomer.isRotating" $)) }}
 ---
 apiVersion: v1
 kind: Secret
@@ -16,6 +22,9 @@ metadata:
   annotations:
     {{- /* Function pods outlive the release, and their keys derive from this. */}}
     {{- include "isomer.keep" $ | nindent 4 }}
+    {{- if or .secret .oldSecret }}
+    isomer.dev/pinned-by-values: "true"
+    {{- end }}
 data:
   secret: {{ include "isomer.lastingSecret" (list $ "fission-internal-auth" "secret" .secret) }}
   {{- with .oldSecret }}
@@ -38,6 +47,18 @@ data:
   password: {{ include "isomer.lastingSecret" (list $ "router" "password" "") }}
   jwtSigningKey: {{ include "isomer.lastingSecret" (list $ "router" "jwtSigningKey" .jwtSigningKey) }}
 {{- end }}
+{{- end }}
+
+{{- with (.Values.router.redis).url }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: isomer-redis
+  namespace: {{ $.Release.Namespace | quote }}
+  labels: {{- include "isomer.labels" $ | nindent 4 }}
+data:
+  url: {{ b64enc . | quote }}
 {{- end }}
 
 {{- $store := include "isomer.store" . | fromJson }}

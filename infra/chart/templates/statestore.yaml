@@ -7,6 +7,7 @@
 {{- $router := .Values.router }}
 {{- $routers := $router.autoscaling.enabled | ternary $router.autoscaling.maxReplicas $router.replicas }}
 {{- $replicas := add (int $routers) (int .Values.functionState.replicas) (int .Values.eventing.replicas) }}
+{{- with get (include "isomer.services" . | fromJson) "tenant-controller" }}{{ $replicas = add $replicas (int .replicas) }}{{ end }}
 {{- $settings := dict
   "listen_addresses" "*"
   "unix_socket_directories" "/tmp"

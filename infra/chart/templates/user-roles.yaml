@@ -1,4 +1,4 @@
-# Bind it to a person in each namespace where they deploy functions.
+# Bind it to a person in each namespace where they deploy functions. The admission policy of its name narrows it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -31,3 +31,19 @@ rules:
   - {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}
   - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [get, list]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list]}
+{{- if include "isomer.hasTenants" . }}
+---
+# The tenant controller binds it to each tenant's developers. It shows them no other pod of the platform.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: isomer-tenant-cli
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "isomer.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [isomer-endpoints], verbs: [get]}
+  {{- /* With no names, the rule would cover every pod. */}}
+  {{- with include "isomer.accessPods" . | fromJsonArray }}
+  - {apiGroups: [""], resources: [pods/portforward], resourceNames: {{ toJson . }}, verbs: [get, create]}
+  {{- end }}
+{{- end }}

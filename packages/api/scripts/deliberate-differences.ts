@@ -2,6 +2,7 @@ import type { Difference } from './crd-differences.ts';
 
 const TASK_FUNCTION = /^Workflow\.spec\.states\{\}(\.branches\[\]\.states\{\})?\.function(\.type)?$/;
 const EMBEDDED = /\.(podspec|container|resources|hpaMetrics\[\]|hpaBehavior|env\[\]\.valueFrom)\./;
+const TENANT_ADDITIONS = /^FissionTenant\.(spec\.(suspended|trusted|requireApiKey|hosts|quotas)|status\.usage)$/;
 
 const DELIBERATE: { reason: string; covers(difference: Difference): boolean }[] = [
   {
@@ -14,6 +15,10 @@ const DELIBERATE: { reason: string; covers(difference: Difference): boolean }[] 
       TASK_FUNCTION.test(path) &&
       ((aspect === 'default' && ours === 'name' && theirs === undefined) ||
         (aspect === 'required' && String(ours) === 'name' && String(theirs) === 'name,type')),
+  },
+  {
+    reason: "A tenant has optional fields that Fission's lacks, for quotas, suspension, hosts and API keys.",
+    covers: ({ path, aspect, theirs }) => aspect === 'field' && theirs === undefined && TENANT_ADDITIONS.test(path),
   },
 ];
 

@@ -1,0 +1,45 @@
+{{- if .Values.admissionPolicies.enabled }}
+# What RBAC cannot keep from a holder of the role isomer-developer.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: isomer-developer
+  labels: {{- include "isomer.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, {{ quote .Release.Namespace }}]}
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE, DELETE], resources: [secrets]}
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [configmaps]}
+      - {apiGroups: [fission.io], apiVersions: [v1], operations: [CREATE, UPDATE], resources: ["*"], scope: Namespaced}
+  variables:
+    # Whoever may create pods has every account of the namespace anyway. It is worked out only for a write in question.
+    - name: byDeveloper
+      expression: >-
+        authorizer.group("fission.io").resource("functions").namespace(request.namespace).check("create").allowed() &&
+        !authorizer.group("").resource("pods").namespace(request.namespace).check("create").allowed()
+    - {name: isSecret, expression: request.resource.resource == "secrets"}
+    - {name: finalizers, expression: 'object == null ? [] : dyn(object).metadata.?finalizers.orValue([])'}
+    - {name: oldFinalizers, expression: 'oldObject == null ? [] : dyn(oldObject).metadata.?finalizers.orValue([])'}
+    # A manifest that was saved from a cluster has these, and the services release them.
+    - name: released
+      expression: >-
+        request.resource.resource == "functions" && !request.userInfo.username.endsWith(":isomer-developer")
+        ? ["fission.io/function-cleanup", "fission.io/state-cleanup"] : []
+  validations:
+    - expression: >-
+        !variables.isSecret || object == null ||
+        dyn(object).?type.orValue("") != "kubernetes.io/service-account-token" || !variables.byDeveloper
+      message: A developer may not ask for a ServiceAccount's token through a Secret. Ask an administrator for a kubeconfig.
+    - expression: >-
+        !variables.isSecret || request.?name.orValue("") != "fission-internal-auth-keys" || !variables.byDeveloper
+      message: The Secret fission-internal-auth-keys is the platform's. Give yours another name.
+    - expression: >-
+        variables.finalizers.all(name, name in variables.oldFinalizers || name in variables.released) ||
+        !variables.byDeveloper
+      message: A developer may not add a finalizer, which would keep the namespace from being deleted. Remove it from metadata.
+{{- include "isomer.policyBinding" (list . "isomer-developer") }}
+{{- end }}
