@@ -136,6 +136,8 @@ test("the router's refusals for a quota or a suspension use no try, and Retry-Af
   await world.until(() => expect(times.length).toBeGreaterThan(1));
   expect(times[1] - times[0]).toBeGreaterThanOrEqual(8000);
 
+  router.answer = () => refusal(429, 'quota_exceeded', { 'x-isomer-call-id': 'cold', 'x-isomer-limit': 'instances' });
+  await world.shows({ reason: 'QuotaExceeded', message: expect.stringContaining('instances') });
   router.answer = () => refusal(403, 'tenant_suspended', { 'x-isomer-call-id': 'cut' });
   await world.shows({ status: 'False', reason: 'TenantSuspended' });
   expect(await world.held('failed')).toEqual([]);

@@ -15,11 +15,11 @@ export interface Refusal extends Obstacle {
 export function tenantRefusal(
   namespace: string,
   reply: Reply,
-  { reason, limit = 'calls', now }: { reason: string | undefined; limit: string | undefined; now: number },
+  { reason, limit, now }: { reason: string | undefined; limit: string | undefined; now: number },
 ): Refusal | undefined {
   if (reply.status === 403 && reason === 'tenant_suspended') return suspended(namespace);
-  // With a call id, it is a function that passes on what a call of its own was told.
-  if (reply.status !== 429 || reason !== 'quota_exceeded' || reply.callId) return undefined;
+  // Only the router names a limit. Without one, a function is passing on what a call of its own was told.
+  if (reply.status !== 429 || reason !== 'quota_exceeded' || !limit) return undefined;
   return {
     reason: 'QuotaExceeded',
     message: `Namespace "${namespace}" has used up its quota ${limit}. Messages wait; to get through them faster, have it raised.`,
