@@ -80,9 +80,20 @@ describe('three simulated routers', () => {
     expect(await startsOn(last)).toBe(true);
   });
 
-  test('allow one more of each quota for each router that has lost Redis, until it is back', async () => {
-    await using sim = simulate(redis.url, { concurrentCalls: 4, callsPerMinute: 600 }, { seed: 5 });
-    sim.traffic(100, 200);
+  test.each([
+    [1, 10],
+    [3, 15],
+  ])('of which %i have lost Redis, start %i calls where callsPerMinute is 5', async (lost, calls) => {
+    await using sim = simulate(redis.url, { callsPerMinute: 5 });
+    for (const router of sim.routers.slice(0, lost)) router.setUp(false);
+    sim.traffic(10, 50);
+    await sim.run(5000);
+    expect(sim.seen.starts).toHaveLength(calls);
+  });
+
+  test('allow concurrentCalls once more for each router that has lost Redis, until it is back', async () => {
+    await using sim = simulate(redis.url, { concurrentCalls: 4 }, { seed: 5 });
+    sim.traffic(40, 400);
     await sim.run(500);
     for (const [lost, router] of sim.routers.entries()) {
       router.setUp(false);
@@ -90,7 +101,7 @@ describe('three simulated routers', () => {
       expect(sim.seen.mostRunning).toBe(4 * Math.min(3, lost + 2));
     }
     for (const router of sim.routers) router.setUp(true);
-    await sim.run(400);
+    await sim.run(800);
     sim.seen.mostRunning = 0;
     await sim.run(1000);
     expect(sim.seen.mostRunning).toBe(4);

@@ -6,7 +6,7 @@ import { FUNCTION_TOKEN_HEADER } from '@isomer/protocol/function-calls';
 import { invokeToken } from '@isomer/protocol/invoke-token';
 import { parseSettings } from '@isomer/service';
 import { eventually, ManualClock } from '@isomer/service/testing';
-import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, expect, jest, test } from '@jest/globals';
 import { WebSocket, WebSocketServer } from 'ws';
 import { routerSettings } from '../src/index.ts';
 import { Allowance } from '../src/quotas/allowance.ts';
@@ -19,6 +19,7 @@ beforeAll(async () => {
   h = await startAsyncHarness({ FISSION_TENANCY_MODE: 'dynamic', ROUTER_MAX_WAITING: '8' });
 });
 afterAll(() => h.close());
+afterEach(() => void jest.restoreAllMocks());
 
 /** One watch brings every tenant, so a router that serves a later one has heard of the change. */
 async function setTenant(namespace, spec, conditions) {
@@ -30,14 +31,13 @@ async function setTenant(namespace, spec, conditions) {
   await eventually(async () => expect((await h.signed('GET', path)).status).toBe(403));
 }
 
-/** A tenant with a function that keeps a call to `?hold` open, and breaks off one to `?break`. */
+/** A tenant with a function that keeps a call to `?hold` open. */
 async function tenantWith(spec, options = {}) {
   const namespace = `tenant-${++names}`;
   const held = [];
   const answer = ({ url }, _count, res) => {
-    if (url.endsWith('?hold')) held.push(res);
-    else if (url.endsWith('?break')) res.destroy();
-    else return 200;
+    if (!url.endsWith('?hold')) return 200;
+    held.push(res);
   };
   await h.setTenant(namespace, spec);
   const fn = await h.recorder(answer, { namespace, ...options });
@@ -97,6 +97,9 @@ test('callsPerMinute is of all listeners together, and of one tenant alone', asy
 test('a slot comes back after an answer, a failure, a hang-up and a WebSocket', async () => {
   const t = await tenantWith({ quotas: { concurrentCalls: 1 } });
   const comesBack = () => eventually(async () => expect(await t.status()).toBe(200));
+  // A router doubts an instance that has left a call unanswered.
+  const replaceInstance = async () =>
+    h.executor.announce(t.fn, [await h.instance((req, res) => (req.url === '/?break' ? res.destroy() : res.end()))]);
   expect([await t.status(), await t.status()]).toEqual([200, 200]);
 
   const hangUp = new AbortController();
@@ -105,6 +108,7 @@ test('a slot comes back after an answer, a failure, a hang-up and a WebSocket', 
   expectOver(await h.call(t.path), 'concurrentCalls');
   hangUp.abort();
   await expect(left).rejects.toThrow();
+  await replaceInstance();
   await comesBack();
 
   const server = createServer();
@@ -117,7 +121,7 @@ test('a slot comes back after an answer, a failure, a hang-up and a WebSocket', 
   await comesBack();
 
   expect((await h.call(`${t.path}?break`)).status).toBe(500);
-  await h.executor.announce(t.fn, [await h.instance((_, res) => res.end())]);
+  await replaceInstance();
   expect(await t.status()).toBe(200);
 });
 
@@ -191,10 +195,10 @@ test('deliveries over a quota wait in the store, count once and use no attempt',
   t.held[0].end();
   await running;
   await t.called(4);
+  lease.mockClear();
   await delay(100);
   expect(t.calls).toHaveLength(4);
-  expect(lease).toHaveBeenCalledTimes(3);
-  lease.mockRestore();
+  expect(lease).not.toHaveBeenCalled();
   await t.set({});
   for (const id of ids) await h.becomes(id, { status: 'succeeded', attempts: 1 });
 });
@@ -218,7 +222,6 @@ test('deliveries pause while a tenant is suspended or gone, and none is lost', a
   const lease = jest.spyOn(h.store.queues, 'lease');
   await delay(300);
   expect(lease).not.toHaveBeenCalled();
-  lease.mockRestore();
 
   for (const t of both) {
     await t.set({});
