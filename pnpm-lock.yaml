@@ -299,6 +299,9 @@ importers:
 
   apps/cli:
     devDependencies:
+      '@isomer/access':
+        specifier: workspace:*
+        version: link:../access
       '@isomer/api':
         specifier: workspace:*
         version: link:../../packages/api
@@ -335,6 +338,9 @@ importers:
       undici:
         specifier: 'catalog:'
         version: 8.14.1
+      ws:
+        specifier: 'catalog:'
+        version: 8.23.4
       yaml:
         specifier: 'catalog:'
         version: 2.9.1

@@ -48,8 +48,9 @@ export class Session {
   }
 
   /** Nobody should change a cluster in the belief that it is their laptop. */
-  async targetToChange(): Promise<Target> {
-    const target = await this.target();
+  async targetToChange(namespace?: string): Promise<Target> {
+    const chosen = await this.target();
+    const target = namespace ? { ...chosen, namespace } : chosen;
     if (target.kind === 'cluster') {
       this.terminal.note(`Target: ${target.description}, namespace "${target.namespace}".`);
     }

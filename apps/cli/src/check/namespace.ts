@@ -5,6 +5,8 @@ import { currentCondition } from '../resources/commands.ts';
 import { poll } from '../resources/poll.ts';
 import { listAll } from '../resources/store.ts';
 import { listInstances } from '../target/services.ts';
+import { KEPT_FOR_TENANT, tenantOf } from '../tenants/find.ts';
+import { servingBy, whyUnserved } from '../tenants/serving.ts';
 import {
   type Check,
   failed,
@@ -21,10 +23,6 @@ import { platformDeployment } from './services.ts';
 import { deploymentProblem } from './workload-trouble.ts';
 
 const SPARES_WAIT_MS = 5000;
-
-export function settingOf({ spec }: Deployment, variable: string): string | undefined {
-  return spec?.template.spec?.containers[0]?.env?.find(({ name }) => name === variable)?.value;
-}
 
 async function executorMayWrite({ client, namespace, platformNamespace }: Scope, executor: Deployment) {
   const account = executor.spec?.template.spec?.serviceAccountName ?? 'default';
@@ -45,12 +43,16 @@ export const namespaceServed: Check = {
     const { client, namespace } = scope;
     const executor = await platformDeployment(scope, 'executor');
     if (!executor) return failed(`No executor serves "${namespace}".`, 'See "executor".');
-    const listed = settingOf(executor, 'FISSION_RESOURCE_NAMESPACES')?.match(/[^,\s]+/g) ?? [];
+    const serving = servingBy(executor);
+    const { FISSION_RESOURCE_NAMESPACES: listed, FISSION_TENANCY_MODE: mode } = serving;
     if (isReserved(scope) && !listed.some((name) => name === namespace)) {
       const fix = 'Give -n the namespace of your functions. FISSION_NAMESPACE says where the platform is.';
       return warning(`Functions do not run in "${namespace}".`, fix);
     }
-    if (listed.length > 0 && !listed.some((name) => name === namespace)) {
+    if (mode !== 'static') {
+      const unserved = await whyUnserved(scope, serving);
+      if (unserved) return failed(unserved.message, unserved.fix);
+    } else if (listed.length > 0 && !listed.some((name) => name === namespace)) {
       const adding = helmUpgrade(scope, `--set 'additionalFissionNamespaces={${[...listed, namespace]}}'`);
       return failed(
         `"${namespace}" is not served; these are: ${listed.join(', ')}.`,
@@ -61,10 +63,22 @@ export const namespaceServed: Check = {
     if (exists === false)
       return failed(`"${namespace}" does not exist.`, `Run \`kubectl create namespace ${namespace}\`.`);
     if ((await executorMayWrite(scope, executor)) !== false) return ok(`"${namespace}" is served.`);
-    const fix = `Restore its RoleBinding: ${helmUpgrade(scope)}.`;
+    const isTenants = mode === 'dynamic' && !listed.includes(namespace);
+    const fix = isTenants
+      ? `See \`isomer tenant status ${namespace}\`.`
+      : `Restore its RoleBinding: ${helmUpgrade(scope)}.`;
     return failed(`The executor may not create Deployments in "${namespace}".`, fix);
   },
 };
+
+async function tenantPolicies({ client, namespace }: Scope): Promise<Outcome> {
+  const own = await client.list(networkPolicies, { namespace, labelSelector: KEPT_FOR_TENANT, metadataOnly: true });
+  if (own.length > 0) return ok(`The tenant's pods in "${namespace}" have a NetworkPolicy.`);
+  return warning(
+    `The tenant's pods in "${namespace}" have no NetworkPolicy, so any pod in the cluster can call them directly.`,
+    `Set the chart's networkPolicy.enabled=true, and see \`isomer tenant status ${namespace}\`.`,
+  );
+}
 
 /** The chart writes policies only where its values name a namespace, though in cluster mode it serves them all. */
 export const networkPolicy: Check = {
@@ -75,6 +89,7 @@ export const networkPolicy: Check = {
     const everywhere = { fieldSelector: 'metadata.name=isomer-functions', metadataOnly: true };
     const covered = (await client.list(networkPolicies, everywhere)).map(({ metadata }) => metadata.namespace);
     if (covered.includes(namespace)) return ok(`Function pods in "${namespace}" have a NetworkPolicy.`);
+    if (await tenantOf(scope).catch(() => undefined)) return tenantPolicies(scope);
     const flags = `--set 'additionalFissionNamespaces={${[...covered, namespace]}}'`;
     return warning(
       `Function pods in "${namespace}" have no NetworkPolicy, so any pod in the cluster can call them directly.`,

@@ -1,7 +1,9 @@
+import { configMaps } from '@isomer/api';
 import { callerMay, type Permission } from '@isomer/controller/access-review';
+import { accessPodsIn } from '@isomer/protocol/access';
 import { ENDPOINTS_CONFIG_MAP } from '@isomer/protocol/discovery';
 import { cliRoleFix } from '../target/tunnel.ts';
-import { type Check, failed, type Scope, unlessAny } from './finding.ts';
+import { type Check, failed, type Scope, unlessAny, unlessForbidden } from './finding.ts';
 
 const each = (verbs: string, resources: string, group = ''): Permission[] =>
   resources.split(' ').flatMap((resource) => verbs.split(' ').map((verb) => ({ verb, group, resource })));
@@ -26,14 +28,27 @@ async function lacking({ client }: Scope, namespace: string, permissions: readon
   return denied.length > 0 ? failed(`In "${namespace}" you may not: ${parts.join('; ')}.`, fix) : undefined;
 }
 
+async function mayUseRelay({ client, platformNamespace: namespace }: Scope): Promise<boolean> {
+  const published = await client.get(configMaps, { namespace, name: ENDPOINTS_CONFIG_MAP }).catch(unlessForbidden);
+  const mayForwardTo = (name: string) =>
+    callerMay(client, { verb: 'get', resource: 'pods', subresource: 'portforward', namespace, name });
+  return (await Promise.all(accessPodsIn(published?.data).map(mayForwardTo))).includes(true);
+}
+
+async function lackingAWayIn(scope: Scope) {
+  const { platformNamespace } = scope;
+  const problem = await lacking(scope, platformNamespace, TO_REACH_SERVICES, cliRoleFix(platformNamespace));
+  return problem && (await mayUseRelay(scope)) ? undefined : problem;
+}
+
 export const rights: Check = {
   name: 'rights',
   async run(scope) {
-    const { namespace, platformNamespace } = scope;
+    const { namespace } = scope;
     const binding = `kubectl create rolebinding NAME -n ${namespace} --clusterrole isomer-developer --user USER`;
     const problems = await Promise.all([
       lacking(scope, namespace, TO_DEVELOP, `An administrator can allow it: \`${binding}\`.`),
-      lacking(scope, platformNamespace, TO_REACH_SERVICES, cliRoleFix(platformNamespace)),
+      lackingAWayIn(scope),
     ]);
     return unlessAny(problems, `You may deploy to "${namespace}" and reach the services.`);
   },

@@ -2,9 +2,9 @@ import { basename, dirname } from 'node:path/posix';
 import { configMaps } from '@isomer/api';
 import { parse } from 'yaml';
 import { selectorText } from '../target/tunnel.ts';
+import { settingOf } from '../tenants/serving.ts';
 import { type Check, failed, helmUpgrade, ok, type Scope, warning } from './finding.ts';
 import { type ClusterNode, nodes, type Placement, runtimeClasses, type Toleration } from './kinds.ts';
-import { settingOf } from './namespace.ts';
 import { platformDeployment } from './services.ts';
 
 /** The executor's pod policy, from the ConfigMap that it mounts. */

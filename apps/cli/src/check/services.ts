@@ -1,6 +1,7 @@
 import { configMaps, leases } from '@isomer/api';
 import { deployments } from '@isomer/controller/cluster-kinds';
 import { ENDPOINTS_CONFIG_MAP } from '@isomer/protocol/discovery';
+import { TENANTS_SERVICE } from '@isomer/protocol/tenant-api';
 import { describeError, errorCode } from '@isomer/service/errors';
 import { poll } from '../resources/poll.ts';
 import { readAnswer, send } from '../target/http.ts';
@@ -57,7 +58,9 @@ function serviceCheck(name: string, probe: (scope: Scope) => Promise<Outcome>): 
     name,
     async run(scope) {
       if (scope.kind === 'standalone') return ask(scope);
-      const state = await deploymentState(scope, name);
+      // A tenant may not see the Deployment, but can still ask the service.
+      const state = await deploymentState(scope, name).catch(unlessForbidden);
+      if (!state) return ask(scope);
       if (state.status === 'failed') return state;
       const answer = await ask(scope);
       if (state.status !== 'ok') return [state, answer];
@@ -128,7 +131,9 @@ async function leaderOf(scope: Scope, name: string): Promise<Outcome> {
 export const leaders: Check = {
   name: 'leader',
   async run(scope) {
-    const optional = (await platformDeployment(scope, RELEASE_CONTROLLER)) ? [RELEASE_CONTROLLER] : [];
+    const optional: string[] = [];
+    for (const name of [RELEASE_CONTROLLER, TENANTS_SERVICE])
+      if (await platformDeployment(scope, name)) optional.push(name);
     return Promise.all(['executor', ...optional].map((name) => leaderOf(scope, name)));
   },
 };

@@ -4,29 +4,27 @@ import { statefulSets } from './kinds.ts';
 import { deploymentState, platformDeployment } from './services.ts';
 import { deploymentProblem } from './workload-trouble.ts';
 
-const DATABASE = 'statestore';
-
 function optionalDeployment(name: string): Check {
   return { name, run: async (scope) => ((await platformDeployment(scope, name)) ? deploymentState(scope, name) : []) };
 }
 
-const bundledDatabase: Check = {
-  name: DATABASE,
+export const optionalStatefulSet = (name: string): Check => ({
+  name,
   async run({ client, platformNamespace: namespace }) {
-    const set = await client.get(statefulSets, { namespace, name: DATABASE });
+    const set = await client.get(statefulSets, { namespace, name });
     if (!set) return [];
-    const subject = `StatefulSet ${namespace}/${DATABASE}`;
+    const subject = `StatefulSet ${namespace}/${name}`;
     const wanted = set.spec?.replicas ?? 1;
     if (wanted === 0) {
-      const fix = `Run \`kubectl scale -n ${namespace} statefulset/${DATABASE} --replicas 1\`.`;
+      const fix = `Run \`kubectl scale -n ${namespace} statefulset/${name} --replicas 1\`.`;
       return failed(`${subject} is scaled to 0.`, fix);
     }
     return (await deploymentProblem(client, set, subject, 'statefulset')) ?? ok(`${wanted} of ${wanted} pods ready.`);
   },
-};
+});
 
 export const stateStoreChecks = [
-  bundledDatabase,
+  optionalStatefulSet('statestore'),
   optionalDeployment('statesvc'),
   optionalDeployment('mqtrigger-statestore'),
 ];

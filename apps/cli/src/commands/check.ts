@@ -7,13 +7,14 @@ import { rights } from '../check/rights.ts';
 import { runtimeClass } from '../check/runtime-class.ts';
 import { executor, installation, leaders, releaseController, router, storage } from '../check/services.ts';
 import { stateStoreChecks } from '../check/state-store.ts';
+import { accessRelay, tenantController, tenantsReady } from '../check/tenants.ts';
 import { action } from '../framework/command.ts';
 import { toggle } from '../framework/flags.ts';
 import { outputFlag, show } from '../output/formats.ts';
 import { printableLine } from '../output/printable.ts';
 
 /** Each list is a stage. After one with a failure, the later ones would only say the same in other words. */
-const STANDALONE = [[router, executor, storage, processPools, readiness]];
+const STANDALONE = [[router, executor, storage, processPools, readiness, tenantsReady]];
 const BEFORE_INSTALLING = [[kubernetesVersion], [leftovers]];
 const INSTALLED = [
   [kubernetesVersion],
@@ -21,6 +22,7 @@ const INSTALLED = [
   [
     ...[crds, admissionPolicies, writes, leftovers],
     ...[router, executor, storage, releaseController, leaders, ...stateStoreChecks],
+    ...[tenantController, accessRelay, tenantsReady],
     ...[runtimeClass, namespaceServed, networkPolicy, podPools, readiness, rights],
   ],
 ];

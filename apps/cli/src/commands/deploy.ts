@@ -79,7 +79,7 @@ export const deploy = action({
   operands: { '<path>': 'a JavaScript or TypeScript file, or a folder' },
   flags: deployFlags,
   async run(session, flags, [path = '']) {
-    for (const routeFlag of ['url', 'prefix', 'method', 'keepprefix', 'invocation-mode'] as const)
+    for (const routeFlag of ['url', 'prefix', 'method', 'keepprefix', 'host', 'invocation-mode'] as const)
       atMostOneOf(flags, 'private', routeFlag);
     atMostOneOf(flags, 'url', 'prefix');
     atMostOneOf(flags, 'url', 'keepprefix');

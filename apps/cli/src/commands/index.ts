@@ -65,6 +65,23 @@ export const commands: readonly LazyCommand[] = [
     load: async () => (await import('./package.ts')).packageCommands,
   },
   {
+    name: 'apikey',
+    aliases: ['apikeys'],
+    summary: 'Create, list and revoke the keys that callers of functions show',
+    load: async () => (await import('./apikey.ts')).apikey,
+  },
+  {
+    name: 'tenant',
+    aliases: ['tenants'],
+    summary: "Onboard customers' namespaces, limit them, and hand over or erase their data",
+    load: async () => (await import('./tenant/index.ts')).tenant,
+  },
+  {
+    name: 'rotate-keys',
+    summary: "Replace a cluster's master key, and every key that derives from it",
+    load: async () => (await import('./rotate-keys.ts')).rotateKeys,
+  },
+  {
     name: 'token',
     summary: 'Get a token for a router that requires one',
     load: async () => (await import('./token.ts')).token,

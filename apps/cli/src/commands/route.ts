@@ -1,6 +1,7 @@
 import { type FunctionReference, type HttpTrigger, httpTriggers } from '@isomer/api';
 import { command, type Group } from '../framework/command.ts';
 import { integer, repeated, required, text, type Values } from '../framework/flags.ts';
+import { apiKeyFlag, applyApiKey } from '../resources/api-key-flag.ts';
 import {
   deleteNamed,
   getCommand,
@@ -42,6 +43,7 @@ const settingFlags = {
   host: text('host', 'serve only requests with this Host header'),
   ...invocationModeFlag,
   ...syncOnlyFlag,
+  ...apiKeyFlag,
   ...ingressFlags,
   ...unavailableFlags(['function-alias', 'function-version'], 'Isomer has no versions or aliases yet. Use --function.'),
 };
@@ -64,6 +66,7 @@ function applySettings(trigger: HttpTrigger, flags: Values<typeof settingFlags>)
   assignGiven(trigger.spec, { keepPrefix: flags.keepprefix, host: flags.host?.toLowerCase() });
   applyInvocationMode(trigger, flags);
   applySyncOnly(trigger, flags);
+  applyApiKey(trigger, flags);
   applyIngress(trigger, flags);
   return trigger;
 }

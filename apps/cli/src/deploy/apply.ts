@@ -9,6 +9,7 @@ import {
   secrets,
 } from '@isomer/api';
 import { errorCode, PlatformError } from '@isomer/service/errors';
+import { unlessForbidden } from '../check/finding.ts';
 import { archiveOf } from '../resources/archives.ts';
 import { orphansAmong } from '../resources/references.ts';
 import { pathOf, routesTo } from '../resources/routes.ts';
@@ -16,6 +17,7 @@ import { BRIEF_WAIT_MS, FUNCTION_NOT_FOUND, functionVerdict, notReady, routeVerd
 import { createNamespace, listAll, mustFind, nameList, type Saved, save } from '../resources/store.ts';
 import { publicRouter } from '../target/public-router.ts';
 import type { Target } from '../target/target.ts';
+import { whyUnserved } from '../tenants/serving.ts';
 import {
   DEPLOYED_FOR,
   desiredEnvironment,
@@ -23,6 +25,7 @@ import {
   desiredPackage,
   desiredRoute,
   desiredSecret,
+  ownPrefix,
   packageName,
   secretName,
 } from './objects.ts';
@@ -74,12 +77,29 @@ function unanswered(subject: string, limitMs: number): PlatformError {
   });
 }
 
+/** After so long it is worth asking whether anything is working on the function at all. */
+const USUAL_WAIT_MS = 2000;
+
 export async function awaitFunction(target: Target, fn: FissionFunction, signal?: AbortSignal): Promise<void> {
   const subject = `Function "${fn.metadata.name}"`;
   const limitMs = functionSettings(fn).specializationSeconds * 1000 + BRIEF_WAIT_MS;
-  const ready = await functionVerdict(target, fn, { limitMs, signal });
+  let ready = await functionVerdict(target, fn, { limitMs: USUAL_WAIT_MS, signal });
+  if (!ready) {
+    const unserved = await whyUnserved(target).catch(unlessForbidden);
+    if (unserved) {
+      throw new PlatformError('NOT_SERVED', `${subject} is saved, but ${unserved.message}`, { hint: unserved.fix });
+    }
+    ready = await functionVerdict(target, fn, { limitMs: limitMs - USUAL_WAIT_MS, signal });
+  }
   if (!ready) throw unanswered(subject, limitMs);
   if (ready.status !== 'True') throw notReady(subject, ready);
+}
+
+function routeAdvice({ namespace }: Target, name: string, reason: string): string {
+  const own = `--prefix ${ownPrefix(namespace, name)}`;
+  if (reason === 'HostNotAllowed') return `Deploy again with another --host, or with --host= ${own}.`;
+  if (reason !== 'PathTaken' && reason !== 'PathNotAllowed') return 'Deploy again with another --url or --prefix.';
+  return `Deploy again with another path, such as ${own}, or with a --host of your own.`;
 }
 
 /** Gives the route's URL once the router serves it. */
@@ -87,7 +107,7 @@ export async function awaitRoute(target: Target, name: string): Promise<string> 
   const subject = `Route "${name}"`;
   const ready = await routeVerdict(target, name, BRIEF_WAIT_MS, FUNCTION_NOT_FOUND);
   if (!ready) throw unanswered(subject, BRIEF_WAIT_MS);
-  if (ready.status !== 'True') throw notReady(subject, ready, 'Deploy again with another --url or --prefix.');
+  if (ready.status !== 'True') throw notReady(subject, ready, routeAdvice(target, name, ready.reason));
   const route = await mustFind(target, httpTriggers, name);
   if (route.spec.host) target.terminal.progress(`It answers only requests with "Host: ${route.spec.host}".`);
   const { url, advice } = await publicRouter(target);

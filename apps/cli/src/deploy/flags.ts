@@ -9,6 +9,7 @@ export const deployFlags = {
   watch: toggle('deploy again whenever a file is saved', { short: 'w' }),
   ...pathFlags('all but CONNECT and TRACE'),
   ...keepPrefixFlag,
+  host: text('host', 'serve only requests with this Host header; empty for any'),
   ...invocationModeFlag,
   private: toggle('give it no public URL; --private=false undoes that'),
   env: environmentFlag("the environment to run in (default: the language's, which is created if missing)"),

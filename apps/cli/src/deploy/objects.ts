@@ -100,15 +100,19 @@ export function isPrivate({ metadata }: FissionFunction): boolean {
   return metadata.annotations?.[ANNOTATIONS.private]?.toLowerCase() === 'true';
 }
 
+/** No other namespace can take it from a tenant. */
+export const ownPrefix = (namespace: string, name: string) => `/${namespace}/${name}`;
+
 export function desiredRoute({ name, namespace, flags }: Deployment, current?: HttpTrigger): HttpTrigger {
   if (current && !targetsOf(current).includes(name)) {
     const hint = `Choose another --name, or remove it with \`isomer route delete --name ${name}\`.`;
     throw usageError(`Route "${name}" exists, and leads to ${targetsOf(current).join(' and ')}.`, hint);
   }
   const route = current ?? newRoute(name, namespace, name, COMMON_METHODS);
-  if (!current) route.spec.prefix = namespace === 'default' ? `/${name}` : `/${namespace}/${name}`;
+  if (!current) route.spec.prefix = namespace === 'default' ? `/${name}` : ownPrefix(namespace, name);
   applyPath(route, flags);
-  assignGiven(route.spec, { keepPrefix: flags.keepprefix });
+  assignGiven(route.spec, { keepPrefix: flags.keepprefix, host: flags.host?.toLowerCase() });
+  if (flags.host === '') delete route.spec.host;
   applyInvocationMode(route, flags);
   return route;
 }

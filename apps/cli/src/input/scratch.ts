@@ -5,17 +5,22 @@ import { describeError, PlatformError } from '@isomer/service/errors';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-function makeFolder(): string {
+function makeFolder(beside: string | undefined): string {
   try {
-    return mkdtempSync(join(tmpdir(), 'isomer-cli-'));
+    return mkdtempSync(beside ? `${beside}.partial-` : join(tmpdir(), 'isomer-cli-'));
   } catch (cause) {
-    const hint = 'Set TMPDIR to a folder that you can write to.';
+    const hint = beside
+      ? 'Choose a place in a folder that you can write to.'
+      : 'Set TMPDIR to a folder that you can write to.';
     throw new PlatformError('UNWRITABLE', `Cannot make a temporary folder (${describeError(cause)}).`, { hint, cause });
   }
 }
 
-/** Lends a path for a temporary file. The file is removed afterwards, and when a signal ends the process. */
-export async function withScratchFile<T>(use: (path: string) => Promise<T>): Promise<T> {
+/**
+ * Lends a path for a temporary file, in a private folder. That is removed afterwards, and when a signal ends the
+ * process. With `beside`, the file can be renamed to that path.
+ */
+export async function withScratchFile<T>(use: (path: string) => Promise<T>, beside?: string): Promise<T> {
   let folder: string | undefined;
   const release = () => {
     // A write that is under way may still create the file while the folder is being emptied.
@@ -31,7 +36,7 @@ export async function withScratchFile<T>(use: (path: string) => Promise<T>): Pro
   // Ahead of such a listener, which may remove itself.
   for (const signal of STOP_SIGNALS) process.prependListener(signal, onSignal);
   try {
-    folder = makeFolder();
+    folder = makeFolder(beside);
     return await use(join(folder, 'archive'));
   } finally {
     release();

@@ -1,6 +1,6 @@
 import type { KubeObject, Resource, Stored } from '@isomer/api';
 import { type Condition, findCondition } from '@isomer/k8s-conditions';
-import { PlatformError } from '@isomer/service/errors';
+import { errorCode, PlatformError } from '@isomer/service/errors';
 import { InvalidArgumentError } from 'commander';
 import { type CommandSpec, command } from '../framework/command.ts';
 import { type Flag, type Flags, required, toggle, type Values } from '../framework/flags.ts';
@@ -79,7 +79,12 @@ export async function printList<T extends KubeObject>(
   const target = await session.target();
   const everywhere = flags['all-namespaces'];
   const scope = everywhere ? {} : { namespace: target.namespace };
-  const objects = await filter(await target.client.list(kind.resource, scope), target, scope);
+  const listed = await target.client.list(kind.resource, scope).catch((cause: unknown) => {
+    if (!everywhere || errorCode(cause) !== 'FORBIDDEN') throw cause;
+    const hint = `Leave out -A to list those of "${target.namespace}".`;
+    throw new PlatformError('FORBIDDEN', `You may not list the ${kind.noun}s of every namespace.`, { hint, cause });
+  });
+  const objects = await filter(listed, target, scope);
   const views = objects.map((object) => viewOf(kind, object));
   await show(session.terminal, flags.output, views, () => tableIn(flags.output, columnsOf(kind, everywhere), objects));
 }

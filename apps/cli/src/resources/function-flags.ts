@@ -1,5 +1,6 @@
 import type { FissionFunction, Package } from '@isomer/api';
 import { choice, integer, text, toggle, type Values } from '../framework/flags.ts';
+import { apiKeyFlag, applyApiKey } from './api-key-flag.ts';
 import { applyCompute, computeFlags } from './compute-flags.ts';
 import { applyInvocation, applyState, applySyncOnly, asyncFlags, stateFlags } from './durable-flags.ts';
 import { applyMetadata, assignGiven, commaList, metadataFlags, usageError } from './shared-flags.ts';
@@ -49,6 +50,7 @@ export const settingFlags = {
   ...scaleFlags,
   ...stateFlags,
   ...asyncFlags,
+  ...apiKeyFlag,
   ...metadataFlags,
 };
 
@@ -62,6 +64,7 @@ export const containerSettingFlags = {
   ...computeFlags,
   ...replicaFlags,
   ...asyncFlags,
+  ...apiKeyFlag,
   ...metadataFlags,
 };
 
@@ -153,5 +156,6 @@ export function applySettings(fn: FissionFunction, given: Partial<Values<typeof 
   applyInvocation(spec, flags);
   applyMetadata(fn, flags);
   applySyncOnly(fn, flags);
+  applyApiKey(fn, flags);
   return fn;
 }

@@ -14,6 +14,7 @@ import {
   triggerMethods,
 } from '@isomer/api';
 import type { Column } from '../output/table.ts';
+import { requiresApiKey } from './api-key-flag.ts';
 import { conditionColumn, type Kind, readyColumn } from './commands.ts';
 import { isSyncOnly } from './durable-flags.ts';
 import { pathOf, targetsOf } from './routes.ts';
@@ -95,6 +96,7 @@ export const routeKind: Kind<HttpTrigger> = {
     { title: 'HOST', value: ({ spec }) => spec.host, wide: true },
     { title: 'KEEPPREFIX', value: ({ spec }) => spec.keepPrefix ?? false, wide: true },
     { ...modeColumn, wide: true },
+    { title: 'APIKEY', value: requiresApiKey, wide: true },
   ],
 };
 

@@ -8,9 +8,10 @@ export async function poll<T>(
   look: () => Promise<T | undefined>,
   limitMs: number,
   signal?: AbortSignal,
+  longestPauseMs = LONGEST_PAUSE_MS,
 ): Promise<T | undefined> {
   const deadline = clock.now() + limitMs;
-  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 1.3, LONGEST_PAUSE_MS)) {
+  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 1.3, longestPauseMs)) {
     const found = await look();
     if (found !== undefined || clock.now() >= deadline) return found;
     await clock.sleep(Math.min(pause, deadline - clock.now()), signal);

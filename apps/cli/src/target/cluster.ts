@@ -1,10 +1,11 @@
 import { configMaps } from '@isomer/api';
 import { connect } from '@isomer/controller';
+import { ACCESS_PORTS, accessPodsIn } from '@isomer/protocol/access';
 import { ENDPOINTS_CONFIG_MAP, NODE_RUNTIME_IMAGE_KEY, PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
 import { PlatformError } from '@isomer/service/errors';
 import type { Session } from '../session.ts';
 import type { Address, Endpoint, Target } from './target.ts';
-import { needingCliRole, serviceIn, tunnelTo } from './tunnel.ts';
+import { needingCliRole, serviceIn, Tunnels } from './tunnel.ts';
 
 const OVERRIDES: Record<Endpoint, string> = {
   routerUrl: 'FISSION_ROUTER_URL',
@@ -12,6 +13,7 @@ const OVERRIDES: Record<Endpoint, string> = {
   executorUrl: 'FISSION_EXECUTOR_URL',
   storageUrl: 'FISSION_STORAGESVC_URL',
   stateUrl: 'FISSION_STATESVC_URL',
+  tenantsUrl: 'FISSION_TENANTS_URL',
 };
 
 /** Fission's users often leave the scheme out. */
@@ -28,17 +30,24 @@ export async function clusterTarget({ globals, host, terminal, chosenNamespace }
   const description = `the cluster ${client.contextName ? `"${client.contextName}" ` : ''}at ${client.server}`;
   const platformNamespace = host.variables.FISSION_NAMESPACE || PLATFORM_NAMESPACE;
 
-  async function published(key: string): Promise<string | undefined> {
+  const tunnels = new Tunnels(client);
+
+  async function readPublished(): Promise<Record<string, string>> {
     const directory = { namespace: platformNamespace, name: ENDPOINTS_CONFIG_MAP };
-    const found = await client.get(configMaps, directory).catch(needingCliRole(platformNamespace));
-    return found?.data?.[key] || undefined;
+    return (await client.get(configMaps, directory).catch(needingCliRole(platformNamespace)))?.data ?? {};
   }
 
   async function addressOf(endpoint: Endpoint): Promise<Address> {
     const chosen = host.variables[OVERRIDES[endpoint]];
     if (chosen) return { url: baseUrl(chosen) };
-    const address = await published(endpoint);
-    if (!address && endpoint === 'stateUrl' && (await published('routerUrl'))) {
+    const published = await readPublished();
+    const address = published[endpoint];
+    if (!address && endpoint === 'tenantsUrl' && published.routerUrl) {
+      throw new PlatformError('NO_TENANTS', `Isomer has no tenants on ${description}: its tenancy mode is static.`, {
+        hint: 'An administrator can set the Helm value tenancy.mode to dynamic. In the static mode, additionalFissionNamespaces lists the namespaces to serve.',
+      });
+    }
+    if (!address && endpoint === 'stateUrl' && published.routerUrl) {
       throw new PlatformError('NO_STORE', `Isomer has no state service on ${description}.`, {
         hint: 'An administrator can turn it on with the Helm value functionState.enabled.',
       });
@@ -51,7 +60,8 @@ export async function clusterTarget({ globals, host, terminal, chosenNamespace }
     }
     const url = baseUrl(address);
     const service = serviceIn(url, platformNamespace);
-    return service ? { url, tunnel: (signal) => tunnelTo(client, service, signal) } : { url };
+    const relay = { pods: accessPodsIn(published), port: ACCESS_PORTS[endpoint] };
+    return service ? { url, tunnel: (signal) => tunnels.open(service, relay, signal) } : { url };
   }
 
   return {
@@ -62,6 +72,6 @@ export async function clusterTarget({ globals, host, terminal, chosenNamespace }
     terminal,
     platformNamespace,
     addressOf,
-    nodeRuntimeImage: () => published(NODE_RUNTIME_IMAGE_KEY),
+    nodeRuntimeImage: async () => (await readPublished())[NODE_RUNTIME_IMAGE_KEY] || undefined,
   };
 }

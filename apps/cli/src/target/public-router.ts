@@ -13,6 +13,12 @@ export async function publicRouter(target: Target): Promise<{ url: string; advic
   const [balancer] = found?.status?.loadBalancer?.ingress ?? [];
   const host = balancer?.hostname ?? (balancer?.ip?.includes(':') ? `[${balancer.ip}]` : balancer?.ip);
   if (host) return { url: new URL(`http://${host}:${port}`).origin };
+  if (!found) {
+    return {
+      url,
+      advice: "The URL works inside the cluster. Use `isomer fn test`, or ask for the router's public address.",
+    };
+  }
   const forward = `kubectl port-forward -n ${namespace} service/${name} 8888:${port}`;
   return { url, advice: `The URL works inside the cluster. From here, use \`isomer fn test\` or \`${forward}\`.` };
 }

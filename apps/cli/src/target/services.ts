@@ -13,7 +13,10 @@ import { readAnswer, send } from './http.ts';
 import type { Target } from './target.ts';
 
 /** The CLI shows the platform's services only the user's own Kubernetes credentials, never a key of theirs. */
-export async function credentials({ client, namespace }: Target): Promise<Record<string, string>> {
+export async function credentials({
+  client,
+  namespace,
+}: Pick<Target, 'client' | 'namespace'>): Promise<Record<string, string>> {
   const token = await client.bearerToken();
   if (token) return { [USER_TOKEN_HEADER]: token };
   const { certificate } = await client.connection();

@@ -40,7 +40,10 @@ export async function standaloneTarget(session: Session, record: PlatformRecord)
       const url = record[endpoint];
       if (url) return { url };
       throw new PlatformError('NOT_INSTALLED', `The platform in ${record.dataDirectory} has no ${endpoint}.`, {
-        hint: 'It was started by an older release. Restart `isomer up`.',
+        hint:
+          endpoint === 'tenantsUrl'
+            ? 'Restart `isomer up`, without FISSION_TENANCY_MODE=static.'
+            : 'It was started by an older release. Restart `isomer up`.',
       });
     },
     nodeRuntimeImage: async () => undefined,

@@ -1,6 +1,7 @@
 import type { KubeClient } from '@isomer/controller';
 import { type Pod, pods, services } from '@isomer/controller/cluster-kinds';
 import type { PodPort, Tunnel } from '@isomer/controller/port-forward';
+import { TENANT_CLI_ROLE } from '@isomer/protocol/access';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 
 export interface ServicePort {
@@ -18,7 +19,7 @@ export function serviceIn(url: string, namespace: string): ServicePort | undefin
 }
 
 export function cliRoleFix(namespace: string): string {
-  return `An administrator can allow it: \`kubectl create rolebinding NAME -n ${namespace} --role isomer-cli --user USER\`.`;
+  return `An administrator can allow it: \`kubectl create rolebinding NAME -n ${namespace} --role isomer-cli --user USER\`. A tenant's developer gets ${TENANT_CLI_ROLE} in its place.`;
 }
 
 /** Replaces the general advice on a refusal in the platform's namespace. */
@@ -57,10 +58,64 @@ async function podBehind(client: KubeClient, service: ServicePort, signal?: Abor
   throw missing('has no ready pod');
 }
 
-/** The pod is chosen for each connection, since a command such as `deploy --watch` outlives pods. */
-export async function tunnelTo(client: KubeClient, service: ServicePort, signal?: AbortSignal): Promise<Tunnel> {
-  const { forwardPort } = await import('@isomer/controller/port-forward');
-  return podBehind(client, service, signal)
-    .then((pod) => forwardPort(client, pod, signal))
-    .catch(needingCliRole(service.namespace));
+/** The access relay's way to one service. An installation without a relay has no pods here. */
+export interface RelayPort {
+  pods: readonly string[];
+  port: number;
+}
+
+async function forward(client: KubeClient, pod: PodPort, signal?: AbortSignal): Promise<Tunnel> {
+  return (await import('@isomer/controller/port-forward')).forwardPort(client, pod, signal);
+}
+
+/** Such a user may not see which pods are ready, so each is tried, from a random one on. */
+async function throughRelay(client: KubeClient, namespace: string, { pods, port }: RelayPort, signal?: AbortSignal) {
+  const first = Math.floor(Math.random() * pods.length);
+  const failures: unknown[] = [];
+  for (const name of [...pods.slice(first), ...pods.slice(0, first)]) {
+    try {
+      return await forward(client, { namespace, name, port }, signal);
+    } catch (error) {
+      if (signal?.aborted || errorCode(error) === 'UNAUTHORIZED') throw error;
+      failures.push(error);
+    }
+  }
+  const cause = failures.find((error) => errorCode(error) !== 'FORBIDDEN');
+  if (!cause) throw failures[0];
+  throw new PlatformError(
+    'UNREACHABLE',
+    `No pod of the access relay takes a connection (${(cause as Error).message}).`,
+    {
+      hint: 'Try again in a moment. If it lasts, ask an administrator to run `isomer check`.',
+      cause,
+    },
+  );
+}
+
+/** Connections to the platform's services: straight to their pods, or through the relay for whom that is forbidden. */
+export class Tunnels {
+  readonly #client: KubeClient;
+  #needsRelay = false;
+
+  constructor(client: KubeClient) {
+    this.#client = client;
+  }
+
+  /** The pod is chosen for each connection, since a command such as `deploy --watch` outlives pods. */
+  open(service: ServicePort, relay: RelayPort, signal?: AbortSignal): Promise<Tunnel> {
+    return this.#open(service, relay, signal).catch(needingCliRole(service.namespace));
+  }
+
+  async #open(service: ServicePort, relay: RelayPort, signal?: AbortSignal): Promise<Tunnel> {
+    const hasRelay = relay.pods.length > 0;
+    if (!(hasRelay && this.#needsRelay)) {
+      try {
+        return await forward(this.#client, await podBehind(this.#client, service, signal), signal);
+      } catch (error) {
+        if (!hasRelay || errorCode(error) !== 'FORBIDDEN') throw error;
+        this.#needsRelay = true;
+      }
+    }
+    return throughRelay(this.#client, service.namespace, relay, signal);
+  }
 }

@@ -4,6 +4,7 @@ import { command } from '../../framework/command.ts';
 import { outputFlag, tableIn } from '../../output/formats.ts';
 import { instanceTable, printInstances } from '../../output/instances.ts';
 import { formatFields } from '../../output/table.ts';
+import { requiresApiKey } from '../../resources/api-key-flag.ts';
 import { columnsOf, currentCondition } from '../../resources/commands.ts';
 import { download } from '../../resources/download.ts';
 import { isSyncOnly } from '../../resources/durable-flags.ts';
@@ -93,6 +94,7 @@ function describeSettings(fn: FissionFunction): string {
     Namespace: metadata.namespace,
     Ready: ready ? `${ready.status} (${ready.reason}) ${ready.message}` : 'not known yet',
     Private: metadata.annotations?.[ANNOTATIONS.private],
+    'Needs API key': requiresApiKey(fn) || undefined,
     Environment: spec.environment.name,
     Image: settings.executorType === 'container' ? spec.podspec?.containers[0]?.image : undefined,
     Package: spec.package.packageref?.name,

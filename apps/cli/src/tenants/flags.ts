@@ -1,0 +1,69 @@
+import { parseQuantity, type Tenant } from '@isomer/api';
+import { InvalidArgumentError } from 'commander';
+import { type Flag, integer, text, toggle, type Values } from '../framework/flags.ts';
+import { assignGiven, commaList } from '../resources/shared-flags.ts';
+
+const NO_LIMIT = 'none';
+
+/** `null` stands for "none", which removes the quota. */
+function quota<T>(flag: Flag<T>): Flag<T | null> {
+  return {
+    ...flag,
+    help: `${flag.help}, or ${NO_LIMIT}`,
+    parse: (value) => (value.toLowerCase() === NO_LIMIT ? null : flag.parse(value, undefined)),
+  };
+}
+
+const count = (help: string) => quota(integer('count', help, { min: 1 }));
+
+/** A bare `512` would be bytes here and MiB in `--maxmemory`, and `512m` is half a byte. So the unit is required. */
+function size(help: string): Flag<string | null> {
+  const parse = (value: string) => {
+    if (/^[\d.]+([KMGTP]i|[kMGTP])$/.test(value) && Number(parseQuantity(value)) >= 1) return value;
+    throw new InvalidArgumentError(`Expected a size with its unit, such as 512Mi or 2Gi, or ${NO_LIMIT}.`);
+  };
+  return quota({ placeholder: 'size', help, parse });
+}
+
+export const tenantFlags = {
+  'calls-per-minute': count('the most calls a minute, of all its functions'),
+  'concurrent-calls': count('the most calls that wait or run at once'),
+  instances: count('the most pods or processes, spare ones included'),
+  functions: count('the most functions'),
+  'memory-per-function': size('the highest memory limit of a function, such as 512Mi'),
+  'stored-bytes': size('the most code, state, events and queued calls, such as 2Gi'),
+  hosts: commaList({
+    ...text('a,b', 'the hosts that only its routes may name, in place of the present ones; empty for none'),
+    aliases: ['host'],
+  }),
+  trusted: toggle('it is your own: no default memory limit, and no limits on its routes or outgoing traffic'),
+  'require-api-key': toggle('every call from outside needs one of its API keys'),
+  'function-namespace': text('name', 'stored as in Fission, and not used'),
+  'builder-namespace': text('name', 'stored as in Fission, and not used'),
+};
+
+/** Changes only what the flags name. */
+export function applyTenantFlags({ spec }: Tenant, flags: Values<typeof tenantFlags>): void {
+  assignGiven(spec, {
+    trusted: flags.trusted,
+    requireApiKey: flags['require-api-key'],
+    hosts: flags.hosts && [...new Set(flags.hosts.map((host) => host.toLowerCase()))],
+    functionNamespace: flags['function-namespace'],
+    builderNamespace: flags['builder-namespace'],
+  });
+  if (spec.hosts?.length === 0) delete spec.hosts;
+  const quotas = assignGiven<Record<string, unknown>>(
+    { ...spec.quotas },
+    {
+      callsPerMinute: flags['calls-per-minute'],
+      concurrentCalls: flags['concurrent-calls'],
+      instances: flags.instances,
+      functions: flags.functions,
+      memoryPerFunction: flags['memory-per-function'],
+      storedBytes: flags['stored-bytes'],
+    },
+  );
+  const kept = Object.entries(quotas).filter(([, limit]) => limit !== null);
+  if (kept.length > 0) spec.quotas = Object.fromEntries(kept);
+  else delete spec.quotas;
+}
