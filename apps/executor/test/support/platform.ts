@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { environments, functions, namespaces, packages, tenants } from '@isomer/api';
 import { createClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { deriveKey, signRequest } from '@isomer/hmac-auth';
 import { LINK_PATH } from '@isomer/protocol/link';
-import { parseSettings, Registry, silentLogger, systemClock } from '@isomer/service';
+import { parseSettings, Registry, silentLogger } from '@isomer/service';
 import { eventually } from '@isomer/service/testing';
 import { WebSocket } from 'ws';
 import { executorSettings, start } from '../../src/index.ts';
@@ -69,7 +70,17 @@ export const settingsWith = (variables) =>
     ...variables,
   });
 
-export const surroundings = { clock: systemClock, log: silentLogger, storage: {} };
+/** Real time, but a wait that outlasts the executor does not keep the test's process alive. */
+const clock = {
+  now: () => Date.now(),
+  sleep: (ms, signal) => sleep(ms, undefined, { signal, ref: false }),
+  after(ms, action) {
+    const timer = setTimeout(action, ms).unref();
+    return () => clearTimeout(timer);
+  },
+};
+
+export const surroundings = { clock, log: silentLogger, storage: {} };
 
 /** An executor, and a router's end of the link to it. */
 export async function runExecutor(deps) {
