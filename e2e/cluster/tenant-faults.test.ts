@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { deriveKey } from '@isomer/hmac-auth';
+import { PROBE_RUNTIME_PATH } from '@isomer/protocol/fetcher';
 import { FUNCTION_TOKEN_HEADER } from '@isomer/protocol/function-calls';
 import { beforeAll, expect, jest, test } from '@jest/globals';
 import { eventually } from '../support/patience.ts';
@@ -77,7 +78,13 @@ test('while A sends ten times its quota, B has no error', async () => {
 async function credentialsOf(tenant) {
   const [keys, token, { text }] = await Promise.all([tenant.keys(), tenant.invokeToken(), call(appUrls.get(tenant))]);
   const { grant } = JSON.parse(text);
+  async function probeUrl() {
+    const { items } = await tenant.namespace.get('pods', '--selector=functionName=app');
+    const { metadata, status } = items.find(({ metadata }) => !metadata.deletionTimestamp);
+    return `http://${status.podIP}:8000${PROBE_RUNTIME_PATH}?podUid=${metadata.uid}`;
+  }
   return async () => ({
+    fetcherKey: await statusOf(signedWith(keys.fetcherKey)(await probeUrl())),
     storageKey: await statusOf(signedWith(keys.storageKey, tenant.name)(`${urls.storagesvc}/v1/archive`)),
     stateToken: await statusOf(fetch(`${urls.statesvc}/v1/state`, { headers: stateHeaders(grant) })),
     invokeToken: await statusOf(
@@ -85,8 +92,8 @@ async function credentialsOf(tenant) {
     ),
   });
 }
-const ACCEPTED = { storageKey: 200, stateToken: 200, invokeToken: 200 };
-const REFUSED = { storageKey: 401, stateToken: 403, invokeToken: 401 };
+const ACCEPTED = { fetcherKey: 204, storageKey: 200, stateToken: 200, invokeToken: 200 };
+const REFUSED = { fetcherKey: 401, storageKey: 401, stateToken: 403, invokeToken: 401 };
 
 test('rotate-keys fails no call, no upgrade undoes it, and then the old keys are refused', async () => {
   const upgrade = (...flags) =>
