@@ -66,7 +66,7 @@ describe('onboarding', () => {
       ...{ NetworkPoliciesApplied: 'PoliciesApplied', Suspended: 'Active', StorageFull: 'NoQuota' },
       HostsGranted: 'NoConflict',
     });
-    expect(await keptFor('acme')).toHaveLength(14);
+    expect(await keptFor('acme')).toHaveLength(11);
     expect(watches).not.toHaveBeenCalled();
   });
 
@@ -169,7 +169,7 @@ describe('onboarding', () => {
     await h.reaches('phoenix', 'Ready', 'False', 'NamespaceTerminating');
     await h.admin.patch(configMaps, held, { metadata: { finalizers: null } });
     await h.reaches('phoenix', 'Ready', 'True');
-    await eventually(async () => expect(await keptFor('phoenix')).toHaveLength(14));
+    await eventually(async () => expect(await keptFor('phoenix')).toHaveLength(11));
   });
 });
 

@@ -52,7 +52,13 @@ export async function startHarness(variables: Record<string, string>) {
   };
 
   const run = (masters = { current: 'first' }, more = {}) => {
-    const all = { TENANTS_HOST: '127.0.0.1', TENANTS_PORT: '0', ...variables, ...more };
+    const all = {
+      TENANTS_HOST: '127.0.0.1',
+      TENANTS_PORT: '0',
+      TENANT_BOUND_SERVICES: 'executor',
+      ...variables,
+      ...more,
+    };
     return start({
       ...{ client, store, storage, masters, log: silentLogger, registry: new Registry(), clock: systemClock },
       settings: parseSettings(tenantControllerSettings, all),
