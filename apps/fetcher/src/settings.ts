@@ -5,6 +5,7 @@ import {
   FETCHER_VARIABLES,
   type FetcherMode,
   type KEY_VARIABLES,
+  keyDigest,
   POD_FOLDERS,
   RUNTIME_PORT,
 } from '@isomer/protocol/fetcher';
@@ -47,6 +48,12 @@ export function foldersUnder(root: string): Folders {
   };
 }
 
+/** A pod that is made during a rotation outlasts it, and must not go on accepting the key that was given up. */
+function named(keys: Buffer[], digest: string | undefined): Buffer[] {
+  const own = keys.find((key) => keyDigest(key) === digest);
+  return own ? [own] : keys;
+}
+
 /** Reports every bad setting at once. */
 export function parseSettings(variables: NodeJS.ProcessEnv, args: string[]): Settings {
   const { values: flags } = util.parseArgs({ args, options: FLAGS });
@@ -70,7 +77,7 @@ export function parseSettings(variables: NodeJS.ProcessEnv, args: string[]): Set
     podUid: text(FETCHER_VARIABLES.podUid, "the pod's UID"),
     namespace: text(FETCHER_VARIABLES.podNamespace, "the pod's namespace"),
     mode: text(FETCHER_VARIABLES.mode, `one of ${MODES.join(', ')}`, isMode) as FetcherMode,
-    fetcherKeys: keys('FISSION_FETCHER_KEY', 'FISSION_FETCHER_KEY_OLD'),
+    fetcherKeys: named(keys('FISSION_FETCHER_KEY', 'FISSION_FETCHER_KEY_OLD'), variables[FETCHER_VARIABLES.keyDigest]),
     storageKeys: keys('FISSION_STORAGE_KEY', 'FISSION_STORAGE_KEY_OLD'),
     storageUrl: text(FETCHER_VARIABLES.storageUrl, 'an http or https URL', isHttpUrl).replace(/\/+$/, ''),
     host: flags.host,

@@ -113,6 +113,7 @@ test('a connection that the service has just closed is not used for a write', as
 
 test.each([
   ['quota_keys', 'STATE_TOO_MANY_KEYS', 'It was quota_keys.'],
+  ['quota_stored_bytes', 'STATE_FULL', 'It was quota_stored_bytes.'],
   ['quota_value_bytes', 'STATE_VALUE_TOO_LARGE', 'It was quota_value_bytes.'],
   ['forbidden', 'NOT_AUTHORIZED', 'It was forbidden.'],
   ['capability_unavailable', 'STATE_UNAVAILABLE', 'Try again'],

@@ -5,6 +5,7 @@ import {
   FETCHER_STATE_FOLDER,
   FETCHER_VARIABLES,
   type FetcherMode,
+  KEY_DIGEST_LABEL,
   KEY_VARIABLES,
   LIVENESS_PATH,
   NAMESPACE_KEYS_SECRET,
@@ -47,6 +48,7 @@ function variables({ storageUrl }: PodPolicy, mode: FetcherMode): V1EnvVar[] {
   return [
     field(FETCHER_VARIABLES.podUid, 'metadata.uid'),
     field(FETCHER_VARIABLES.podNamespace, 'metadata.namespace'),
+    field(FETCHER_VARIABLES.keyDigest, `metadata.labels['${KEY_DIGEST_LABEL}']`),
     { name: FETCHER_VARIABLES.storageUrl, value: storageUrl },
     { name: FETCHER_VARIABLES.mode, value: mode },
     ...Object.entries(KEY_VARIABLES).map(([name, key]) => ({

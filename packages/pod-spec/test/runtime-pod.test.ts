@@ -35,6 +35,7 @@ test('the fetcher learns its pod and mode, and needs only the current keys', () 
     POD_NAMESPACE: { fieldRef: { fieldPath: 'metadata.namespace' } },
     STORAGE_URL: 'http://storagesvc.fission',
     FETCHER_MODE: 'shared',
+    FETCHER_KEY_DIGEST: { fieldRef: { fieldPath: "metadata.labels['isomer.dev/fetcher-key']" } },
     FISSION_FETCHER_KEY: key('fetcherKey', false),
     FISSION_FETCHER_KEY_OLD: key('fetcherKeyOld', true),
     FISSION_STORAGE_KEY: key('storageKey', false),

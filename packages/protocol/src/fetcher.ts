@@ -2,7 +2,7 @@
  * Between the executor and the fetcher, the sidecar that puts a function into its pod. Every request under `/v1/` is
  * signed with the fetcher key of the pod's namespace. Errors are JSON `FetcherFailure`.
  */
-import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, hash, hkdfSync, randomBytes } from 'node:crypto';
 import type { Grants, SpecializeRequest } from './runtime.ts';
 
 export const FETCHER_CONTAINER = 'fetcher';
@@ -36,7 +36,12 @@ export const FETCHER_VARIABLES = {
   podNamespace: 'POD_NAMESPACE',
   storageUrl: 'STORAGE_URL',
   mode: 'FETCHER_MODE',
+  keyDigest: 'FETCHER_KEY_DIGEST',
 } as const;
+
+/** On a pod: the digest of the one key that its fetcher is to keep, of the two that there are during a rotation. */
+export const KEY_DIGEST_LABEL = 'isomer.dev/fetcher-key';
+export const keyDigest = (key: Uint8Array) => hash('sha256', key).slice(0, 16);
 
 /**
  * - `pool`: ready once the runtime listens; takes one claim.

@@ -7,6 +7,7 @@ export type ServiceErrorCode =
   | 'STATE_NOT_JSON'
   | 'STATE_VALUE_TOO_LARGE'
   | 'STATE_TOO_MANY_KEYS'
+  | 'STATE_FULL'
   | 'STATE_UNAVAILABLE'
   | 'FUNCTION_NOT_FOUND'
   | 'CALL_TOO_DEEP'

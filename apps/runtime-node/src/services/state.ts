@@ -37,6 +37,8 @@ const REFUSALS: Partial<Record<StateErrorCode, [code: ServiceErrorCode, fix?: st
   version_conflict: ['STATE_CONFLICT', 'Read it again, or use state.update, which does that for you'],
   quota_value_bytes: ['STATE_VALUE_TOO_LARGE'],
   quota_keys: ['STATE_TOO_MANY_KEYS'],
+  quota_stored_bytes: ['STATE_FULL'],
+  tenant_suspended: ['NOT_AUTHORIZED'],
 };
 
 function refusalIn(reply: Reply): ServiceError {

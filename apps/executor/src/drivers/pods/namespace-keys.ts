@@ -1,7 +1,7 @@
 import { secrets } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { deriveKey, type Masters, serviceKeys } from '@isomer/hmac-auth';
-import { KEY_VARIABLES, NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
+import { KEY_DIGEST_LABEL, KEY_VARIABLES, keyDigest, NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
 import { KEYS_LABEL, keyFingerprint, OPEN_MASTERS } from '@isomer/protocol/pod-keys';
 import { mastersOf } from '@isomer/protocol/tenancy';
 import { PlatformError } from '@isomer/service';
@@ -14,8 +14,6 @@ const stored = (key: Buffer) => Buffer.from(key.toString('hex')).toString('base6
 export class NamespaceKeys {
   /** Known to no tenant. It changes with the master, and so every pod is then replaced by one with the new keys. */
   readonly salt: string;
-  /** For every pod that has a fetcher. */
-  readonly labels: Record<string, string>;
   readonly #client: KubeClient;
   readonly #masters: Masters;
   readonly #standings: Standings;
@@ -27,13 +25,18 @@ export class NamespaceKeys {
     this.#masters = masters;
     this.#standings = standings;
     this.salt = deriveKey(masters.current, 'revisions').toString('hex');
-    this.labels = { [KEYS_LABEL]: keyFingerprint(masters.current) };
     standings.onChange((namespace) => this.#written.delete(namespace));
   }
 
   /** The current key first. A pod from before a rotation knows only the second. */
   fetcherKeys(namespace: string): Buffer[] {
     return this.#keysOf('fetcher', namespace);
+  }
+
+  /** For every pod that has a fetcher. */
+  labelsFor(namespace: string): Record<string, string> {
+    const [digest = ''] = this.fetcherKeys(namespace).map(keyDigest);
+    return { [KEYS_LABEL]: keyFingerprint(this.#masters.current), [KEY_DIGEST_LABEL]: digest };
   }
 
   /** Whether its Secret is ours to write, and may be as an executor with other masters left it. */

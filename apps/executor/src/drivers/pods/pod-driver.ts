@@ -104,7 +104,7 @@ export class PodDriver implements InstanceDriver {
       clock,
       log,
     };
-    this.#templates = new PodTemplates(policy, keys.salt, keys.labels);
+    this.#templates = new PodTemplates(policy, keys.salt, (namespace) => keys.labelsFor(namespace));
     this.#sweeper = new Sweeper(this.#context);
     this.#pools = new PodPools(this.#context);
     this.#shared = new SharedPods(this.#context, this.#pools);

@@ -67,11 +67,11 @@ function readsVariables(environment: Environment): boolean {
 export class PodTemplates {
   readonly #policy: PodPolicy;
   readonly #salt: string;
-  readonly #keyLabels: Record<string, string>;
+  readonly #keyLabels: (namespace: string) => Record<string, string>;
   readonly #plain = new WeakMap<Environment, { terms: NamespaceTerms; template: Template }>();
 
   /** `keyLabels` say no more than the salt does, so they are no part of a template's key. */
-  constructor(policy: PodPolicy, salt: string, keyLabels: Record<string, string> = {}) {
+  constructor(policy: PodPolicy, salt: string, keyLabels = (_namespace: string): Record<string, string> => ({})) {
     this.#policy = policy;
     this.#salt = salt;
     this.#keyLabels = keyLabels;
@@ -150,7 +150,10 @@ export class PodTemplates {
     const reads = readsVariables(environment);
     const startsWith = baked?.variables ?? (reads ? use?.environmentVariables : undefined);
     const salt = this.#saltFor(terms);
-    const metadata = { ...pod.metadata, labels: { ...pod.metadata.labels, ...this.#keyLabels } };
+    const metadata = {
+      ...pod.metadata,
+      labels: { ...pod.metadata.labels, ...this.#keyLabels(environment.metadata.namespace) },
+    };
     return {
       environment,
       ...this.#memoryOf(pod, true, terms),
