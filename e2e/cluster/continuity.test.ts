@@ -268,23 +268,26 @@ longTest('a leader that loses its Lease stops writing, and a standby takes over 
   await startCold();
 });
 
-test('with no API server, warm calls go on for longer than the Lease lasts; afterwards all is as it was', async () => {
-  const before = await podsAnswering();
-  const { leaseDurationSeconds } = (await t.client.get(leases, LEASE)).spec;
-  await withCalls(async () => {
-    try {
-      await stopApiServer();
-      await delay(leaseDurationSeconds * 1000);
-      expect(await podsAnswering()).toEqual(before);
-    } finally {
-      await startApiServer();
-    }
-    const newcomer = await t.deploy('newcomer', SLEEPER);
-    expect(await newcomer.call()).toMatchObject({ status: 200 });
-  });
-  await expectAdopted(before);
-  await expectNoOrphan();
-});
+longTest(
+  'with no API server, warm calls go on for longer than the Lease lasts; afterwards all is as it was',
+  async () => {
+    const before = await podsAnswering();
+    const { leaseDurationSeconds } = (await t.client.get(leases, LEASE)).spec;
+    await withCalls(async () => {
+      try {
+        await stopApiServer();
+        await delay(leaseDurationSeconds * 1000);
+        expect(await podsAnswering()).toEqual(before);
+      } finally {
+        await startApiServer();
+      }
+      const newcomer = await t.deploy('newcomer', SLEEPER);
+      expect(await newcomer.call()).toMatchObject({ status: 200 });
+    });
+    await expectAdopted(before);
+    await expectNoOrphan();
+  },
+);
 
 test('after all that, deleting the functions and Environments leaves nothing', async () => {
   expect(await workloadObjects(t.client)).not.toEqual([]);
