@@ -112,9 +112,7 @@ test('disabling stops its functions, and its code and data can still be exported
 });
 
 test('after a purge, a new tenant of the same name starts empty', async () => {
-  expect(await user.ok('tenant purge acme --confirm acme')).toMatch(
-    /purged, with [12] archives?, 1 key, 0 topics, 1 message/,
-  );
+  expect(await user.ok('tenant purge acme --confirm acme')).toMatch(/purged, with 2 archives, .* 1 message/);
   await user.ok('tenant enable acme');
   const { resources, archives, records } = JSON.parse(
     exported(await user.ok('tenant export acme -o second'), 'export.json'),

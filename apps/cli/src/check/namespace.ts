@@ -100,7 +100,9 @@ export const networkPolicy: Check = {
   },
 };
 
+/** A suspended tenant has no pools. */
 async function pooledEnvironments(scope: Scope): Promise<string[]> {
+  if ((await tenantOf(scope).catch(() => undefined))?.spec.suspended) return [];
   return (await listAll(scope, environments)).filter((env) => poolSize(env) > 0).map(({ metadata }) => metadata.name);
 }
 

@@ -14,7 +14,7 @@ import { outputFlag, show } from '../output/formats.ts';
 import { printableLine } from '../output/printable.ts';
 
 /** Each list is a stage. After one with a failure, the later ones would only say the same in other words. */
-const STANDALONE = [[router, executor, storage, processPools, readiness, tenantsReady]];
+const STANDALONE = [[tenantsReady], [router, executor, storage, processPools, readiness]];
 const BEFORE_INSTALLING = [[kubernetesVersion], [leftovers]];
 const INSTALLED = [
   [kubernetesVersion],
