@@ -230,6 +230,21 @@ test('deliveries pause while a tenant is suspended or gone, and none is lost', a
   for (const id of ids) await h.becomes(id, { status: 'succeeded', attempts: 1 });
 });
 
+test('a delivery that is answered after its tenant has gone is kept if it failed, and done if it did not', async () => {
+  const t = await tenantWith({});
+  const failed = await t.enqueue({}, '?hold');
+  await t.holding(1);
+  const done = await t.enqueue({}, '?hold');
+  await t.holding(2);
+  await h.client.delete(tenants, { name: t.namespace });
+  await eventually(async () => expect(await t.status()).toBe(404));
+  // As a function does that passes on what the state service told it.
+  t.held[0].writeHead(403).end();
+  t.held[1].end();
+  await h.becomes(done, 'succeeded');
+  await h.becomes(failed, { status: 'queued', attempts: 0 });
+});
+
 test("a quota of the executor's is named to a caller, and costs an asynchronous call no attempt", async () => {
   const t = await tenantWith({}, { invocation: { retry: { maxAttempts: 1 } } });
   await h.executor.announce(t.fn, []);

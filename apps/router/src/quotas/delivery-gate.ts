@@ -10,6 +10,7 @@ export const HELD: Settlement = { action: 'release', delayMs: 250 };
 /** The executor may hear of a suspension, and end the instances, this much sooner than a router. */
 const LAG_MS = 1000;
 
+const isSuccess = (status: number) => status >= 200 && status < 300;
 const keyOf = ({ namespace, lane }: Pick<Lane, 'namespace' | 'lane'>) => `${namespace}/${lane}`;
 
 /** Keeps asynchronous calls in the store while their namespace is paused or at a quota. */
@@ -46,11 +47,12 @@ export class DeliveryGate {
       if (gate && (await gate.enter())) return 'held';
       if (signal.aborted) return void gate?.leave();
       const delivered = await deliver(gate);
-      if (delivered?.head.statusCode !== 0) return delivered;
+      if (!delivered || isSuccess(delivered.head.statusCode)) return delivered;
       // A 429 uses no attempt in any case.
-      const isInDoubt = gate && !this.isPaused(lane.namespace) && delivered.turnedAway?.status !== 429;
+      const isLost = delivered.head.statusCode === 0 && delivered.turnedAway?.status !== 429;
+      const isInDoubt = gate && isLost && !this.isPaused(lane.namespace);
       if (isInDoubt) await this.#clock.sleep(LAG_MS, signal).catch(() => {});
-      // If so, it was cut, or lost its function or its instance, through no fault of its own.
+      // If so, it was cut, or lost its function, its instance or its state, through no fault of its own.
       return this.isPaused(lane.namespace) ? 'held' : delivered;
     } finally {
       if (gate) this.#count(keyOf(lane), -1);
