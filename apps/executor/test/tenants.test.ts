@@ -4,12 +4,21 @@ import { endpointSlices, functions, secrets, tenants } from '@isomer/api';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, expect, test } from '@jest/globals';
+import { buildSync } from 'esbuild';
 import { nodeRuntime, ProcessDriver } from '../src/index.ts';
 import { openApi, runExecutor, settingsWith, surroundings } from './support/platform.ts';
 
-const RUNTIME = fileURLToPath(new URL('../../runtime-node/src/main.ts', import.meta.url));
-
 const api = await openApi();
+// Bundled as it is shipped, since each of many instances would otherwise strip the types from its source.
+const RUNTIME = join(api.directory, 'runtime.mjs');
+buildSync({
+  entryPoints: [fileURLToPath(new URL('../../runtime-node/src/main.ts', import.meta.url))],
+  outfile: RUNTIME,
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
+});
 const { client, addNamespace, onboard, changeTenant, addFunction, reaches } = api;
 const driver = await ProcessDriver.open({
   ...surroundings,
