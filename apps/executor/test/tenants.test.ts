@@ -28,7 +28,7 @@ const driver = await ProcessDriver.open({
   maxSpares: 10,
 });
 const executor = await runExecutor({ client, driver, settings: settingsWith({}) });
-const { place, serving, about, report } = executor;
+const { place, serving, about, report, send } = executor;
 afterAll(async () => {
   await executor.stop();
   await api.close();
@@ -58,10 +58,18 @@ test.concurrent('a tenant is served from its onboarding to its deletion, but not
   await client.patch(secrets, secret, { data: { WORD: btoa('two') } });
   await eventually(async () => expect(await call(serving(fn)[0])).toBe('two'));
 
+  // A router that cuts a call doubts its instance, which is then ended in the middle of a probe.
+  await has('acme', ['a', 'spare']);
+  const { name: instanceId, pid } = (await instancesIn('acme')).find((each) => each.function === 'a');
+  process.kill(pid, 'SIGSTOP');
+  send({ type: 'doubt', functionUid: fn.metadata.uid, instanceId, patienceMs: 60_000 });
+  await eventually(() => expect(about(fn, 'doubted')).toHaveLength(1));
   await changeTenant('acme', { suspended: true });
   await reaches(fn, 'TenantSuspended');
   await has('acme', []);
-  expect(await (await logs()).text()).toContain('called');
+  const kept = await (await logs()).text();
+  expect(kept).toContain('called');
+  expect(kept).not.toContain('stopped answering');
   expect((await place(fn)).message).toContain('suspended');
 
   await changeTenant('acme', { suspended: false });

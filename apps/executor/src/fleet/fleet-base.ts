@@ -130,7 +130,8 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
     member.examine(patienceMs, clock, (responsive) => {
       if (responsive) return routers.broadcast({ type: 'vouch', ...which });
       if (!this.roster.has(member)) return;
-      this.roster.exchange([], [member], 'unresponsive');
+      // One that we are ending, as for a suspension, is not to blame for its silence.
+      if (!member.isCutShort) this.roster.exchange([], [member], 'unresponsive');
       if (member.state === 'stopping') member.instance.stop(0);
       this.settle();
     });

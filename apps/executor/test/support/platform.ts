@@ -105,7 +105,7 @@ export async function runExecutor(deps) {
     send({ type: 'load', functionUid: fn.metadata.uid, ...none, ...fields });
   };
   return {
-    ...{ ...executor, about, serving, report },
+    ...{ ...executor, about, serving, report, send },
     /** Resolves to the instance for a call, or to the failure. The call claims to have waited for `waitedMs`. */
     async place(fn, waitedMs = 0) {
       const failures = about(fn, 'failure').length;
