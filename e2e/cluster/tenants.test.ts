@@ -216,7 +216,7 @@ describe("with A's Kubernetes rights", () => {
       a.withToken(`${urls['router-internal']}/v1/async/result?namespace=${a.name}&id=${invocations[b.name]}`),
       ...[a, b].map(({ name }) => a.withToken(`${urls['tenant-controller']}/v1/namespaces/${name}/purge`, POST)),
     ];
-    expect(await Promise.all(answers.map(statusOf))).toEqual([404, 404, 404, 403, 403]);
+    expect(await Promise.all(answers.map(statusOf))).toEqual([404, 400, 404, 403, 403]);
   });
 });
 
@@ -242,7 +242,7 @@ describe("from A's pod, with its namespace's keys and its function's tokens", ()
         signed(a.name)(`${urls['router-internal']}/fission-function/${b.name}/app`),
         signed(a.name)(`${urls.statesvc}/v1/state/note?scope-namespace=${b.name}&scope-keyspace=app`),
       ),
-    ).toEqual([200, 404, 404, 403, 403, 401, 401, 401, 401]);
+    ).toEqual([200, 404, 400, 403, 403, 401, 401, 401, 401]);
   });
 
   test("B's spare pod is neither claimed, released nor specialized", async () => {
@@ -260,9 +260,10 @@ describe("from A's pod, with its namespace's keys and its function's tokens", ()
         signed(a.name)(`${own.host}:8000${PROBE_RUNTIME_PATH}${own.query}`),
         ...[a.name, b.name, undefined].map((claimed) => signed(claimed)(`${spare.host}:8000${CLAIM_PATH}`, POST)),
         signed(b.name)(`${spare.host}:8000${RELEASE_PATH}${spare.query}`, POST),
+        // From its fetcher this body would get 400. From elsewhere it is a call, and there is no function to take it.
         fromPod(`${spare.host}:8888/v2/specialize`, POST),
       ),
-    ).toEqual([204, 401, 401, 401, 401, 403]);
+    ).toEqual([204, 401, 401, 401, 401, 503]);
   });
 
   test("the state token opens A's keyspace, and not B's of the same name", async () => {

@@ -22,8 +22,9 @@ const APP = `module.exports = async ({ request: { query, body, headers }, state,
   if (query.who) console.log('asked by ' + query.who);
   if (query.note) await state.set('note', query.note, { as: 'text' });
   if (query.inner) await invoke('app');
-  const grant = JSON.parse(require('node:fs').readFileSync('/userfunc/.fission-state-token', 'utf8'));
-  return { status: 200, body: { word: process.env.WORD, headers, grant } };
+  const read = (file) => require('node:fs').readFileSync(file, 'utf8');
+  const grant = JSON.parse(read('/userfunc/.fission-state-token'));
+  return { status: 200, body: { word: read('/secrets/' + grant.namespace + '/words/WORD'), headers, grant } };
 };`;
 /** More than a Package holds by itself. */
 const UPLOAD_BYTES = 300_000;
@@ -79,7 +80,7 @@ export class TestTenant {
     this.token = parse(config).users[0].user.token;
   }
 
-  /** The function `app`, from an archive, with state and the variable WORD of the Secret `words`. */
+  /** The function `app`, from an archive, with state and the Secret `words`. */
   async deploy({ poolsize = 0, flags = '' } = {}): Promise<string> {
     mkdirSync(join(this.folder, 'app'), { recursive: true });
     writeFileSync(join(this.folder, 'app/index.js'), APP);
