@@ -102,17 +102,21 @@ export class Tenancy {
 
   #standingOf(name: string): Standing {
     const { labels, annotations } = this.#namespaces.get(objectKey({ name }))?.metadata ?? {};
-    const [owner] = [...this.#claims.get(name)]
+    const claims = [...this.#claims.get(name)];
+    const [owner] = claims
       .flatMap((key) => this.#tenants.get(key) ?? [])
       .filter((tenant) => hasTenantCondition(tenant, TENANT_CONDITIONS.admitted))
       .sort((a, b) => (age(a) < age(b) ? -1 : 1));
-    const isOptedOut = owner !== undefined || labels?.[ENABLED_LABEL] === 'false';
+    const keyGeneration = Number(annotations?.[KEY_GENERATION_ANNOTATION]) || 0;
+    // The label goes before the next tenant is admitted. In between, the last one's functions would be open to all.
+    const isReturning = keyGeneration > 0 && claims.length > 0;
+    const isOptedOut = owner !== undefined || isReturning || labels?.[ENABLED_LABEL] === 'false';
     const isListed = this.#settings.FISSION_RESOURCE_NAMESPACES.includes(name);
     const tenant = owner && !owner.metadata.deletionTimestamp ? tenantSettings(owner) : undefined;
     return {
       isServed: tenant !== undefined || isListed || (!isOptedOut && this.#isServedByDefault(name)),
       tenant,
-      keyGeneration: Number(annotations?.[KEY_GENERATION_ANNOTATION]) || 0,
+      keyGeneration,
     };
   }
 }

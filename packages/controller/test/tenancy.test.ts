@@ -58,7 +58,16 @@ test('the cluster mode serves all but system namespaces and those that opt out',
   await admin.create(namespaces, { metadata: { name: 'left', ...marks } });
   await becomes('left', false);
   expect(['left', 'any'].map((name) => tenancy.keyGenerationOf(name))).toEqual([2, 0]);
-  await admit(await claim('left'));
+  // A namespace that has had a tenant waits for the next one's terms. Any other is served while it gets its first.
+  const returning = await claim('left');
+  await claim('any');
+  await admit(await claim('later'));
+  await eventually(() => expect(tenancy.tenantOf('later')).toBeDefined());
+  const unlabelled = { labels: { [ENABLED_LABEL]: null }, annotations: { [KEY_GENERATION_ANNOTATION]: '3' } };
+  await admin.patch(namespaces, { name: 'left' }, { metadata: unlabelled });
+  await eventually(() => expect(tenancy.keyGenerationOf('left')).toBe(3));
+  expect(['left', 'any'].map(tenancy.serves)).toEqual([false, true]);
+  await admit(returning);
   await becomes('left', true);
 
   await admit(await claim('leaving'));
