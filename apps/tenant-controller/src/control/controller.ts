@@ -23,7 +23,10 @@ export interface ControllerDependencies extends ServiceContext, Stores {
 /** Counting shares the store with calls, so it never takes more than this of its connections. */
 const COUNTS_AT_ONCE = 2;
 
-/** Reporting a failure must not cut short the wait before the next try. */
+/** A retry that ran before the watch showed the failure found nothing to correct, so the report gets a look too. */
+const AFTER_FAILURE_MS = 1000;
+
+/** Reporting a failure must not start the next try at once. */
 function isReportOfFailure(current: Stored<Tenant> | undefined, previous: Stored<Tenant> | undefined): boolean {
   const reason = findCondition(current?.status?.conditions, READY)?.reason;
   return !!reason?.endsWith('Failed') && current?.metadata.generation === previous?.metadata.generation;
@@ -70,7 +73,8 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
   };
 
   tenantCache.onChange((_name, current, previous) => {
-    if (!isReportOfFailure(current, previous)) review((current ?? previous)?.spec.namespace);
+    if (current && isReportOfFailure(current, previous)) queue.addAfter(current.spec.namespace, AFTER_FAILURE_MS);
+    else review((current ?? previous)?.spec.namespace);
     if (!current) return previous && meter.forget(previous);
     const { namespace, quotas } = current.spec;
     const isNewlyServed = claims.servedIn(namespace) === current && !isAdmitted(previous);
