@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
 import { configMaps, ENABLED_LABEL, namespaces, packages, secrets, tenants } from '@isomer/api';
 import { networkPolicies, pods, resourceQuotas, roleBindings, serviceAccounts } from '@isomer/controller/cluster-kinds';
 import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
@@ -117,6 +118,41 @@ describe('onboarding', () => {
     await h.admin.delete(networkPolicies, egressRef('faulty'));
     await h.reaches('faulty', 'NetworkPoliciesApplied', 'False');
     await h.reaches('faulty', 'Admitted', 'True');
+  });
+
+  test('a failure is taken back even if the watch shows it only after the retry has succeeded', async () => {
+    const [watch, create] = [h.client.watch.bind(h.client), h.client.create.bind(h.client)];
+    const shown = Promise.withResolvers<void>();
+    jest.spyOn(h.client, 'watch').mockImplementation(async function* (...given) {
+      for await (const event of watch(...given)) {
+        if (JSON.stringify(event).includes('Not just now.')) await shown.promise;
+        yield event;
+      }
+    });
+    await h.restart();
+    await h.onboard('lagging');
+    const refusal = jest.spyOn(h.client, 'create').mockImplementation(async (kind, object, options) => {
+      if (object.metadata.namespace === 'lagging') throw new PlatformError('FORBIDDEN', 'Not just now.');
+      return create(kind, object, options);
+    });
+    await h.admin.delete(networkPolicies, egressRef('lagging'));
+    await h.reaches('lagging', 'Ready', 'False', 'ProvisioningFailed');
+    refusal.mockRestore();
+    await eventually(async () => expect(await keptFor('lagging')).toHaveLength(11));
+    // Lets the retries run out, so that only the report itself can wake the controller.
+    await delay(400);
+    shown.resolve();
+    await h.reaches('lagging', 'Ready', 'True');
+  });
+
+  test('a tenant of the namespace "controller" leaves the controller its own binding', async () => {
+    const own = await h.admin.create(roleBindings, {
+      metadata: { namespace: 'fission', name: 'isomer-tenant-controller' },
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'isomer-tenant-controller' },
+      subjects: [{ kind: 'ServiceAccount', namespace: 'fission', name: 'isomer-tenant-controller' }],
+    });
+    await h.onboard('controller');
+    expect(await h.admin.get(roleBindings, own.metadata)).toEqual(own);
   });
 
   test.each(['fission', 'kube-system'])('%s cannot be claimed', async (namespace) => {
@@ -296,6 +332,10 @@ describe('data', () => {
     for (const _ of [1, 2]) expect(await purged('twice')).toMatchObject({ status: 200, isComplete: true });
     await h.admin.create(namespaces, { metadata: { name: 'twice' } });
     await eventually(async () => expect(await h.generationOf('twice')).toBe('2'));
+    await label('twice', 'false');
+    expect(await purged('twice')).toMatchObject({ status: 200, isComplete: true });
+    await h.onboard('twice');
+    expect(await h.generationOf('twice')).toBe('3');
   });
 
   test('a developer may export their own namespace, a few at a time, and purge none', async () => {

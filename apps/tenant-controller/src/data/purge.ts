@@ -71,7 +71,9 @@ export async function purge(deps: PurgeDependencies, name: string): Promise<Purg
   if (found?.state !== 'purging') await checkUnclaimed(client, name);
   const namespace = await client.get(namespaces, { name });
   const left = checkLeft(name, found, namespace);
-  const keyGeneration = keyGenerationOf(left, namespace) + (left.state === 'left' ? 1 : 0);
+  // A Namespace that was made after a purge may have been served without a tenant, and so have keys out.
+  const isNewPurge = left.state === 'left' || (left.state === 'purged' && namespace !== undefined);
+  const keyGeneration = keyGenerationOf(left, namespace) + (isNewPurge ? 1 : 0);
   const record = await ledger.write(name, left, { ...left, state: 'purging', keyGeneration });
 
   const isComplete = !namespace || (await deleteNamespace(deps, namespace));
