@@ -1,4 +1,5 @@
 // Two customers. Each refusal of A is paired with a request of the same form that works, so none is a mere typing error.
+import { readFileSync } from 'node:fs';
 import { connect } from '@isomer/controller';
 import { forwardPort } from '@isomer/controller/port-forward';
 import { CLAIM_PATH, NAMESPACE_KEYS_SECRET, PROBE_RUNTIME_PATH, RELEASE_PATH } from '@isomer/protocol/fetcher';
@@ -343,14 +344,16 @@ test('deletion revokes access and ends the pods, keeps the code, and leaves noth
   ).toEqual([404, 401, 403]);
 
   const kinds = 'secrets,serviceaccounts,rolebindings,networkpolicies,resourcequotas,limitranges';
-  const [made, left, code] = await Promise.all([
+  const [made, left, fn] = await Promise.all([
     get(kinds, '--all-namespaces', `--selector=isomer.dev/tenant-namespace=${a.name}`),
     a.namespace.get('pods,deployments,services,endpointslices'),
-    succeeds(a.namespace.isomer(['archive', 'list'])),
-    a.namespace.get('function/app', 'secret/words'),
+    a.namespace.get('function', 'app'),
+    a.namespace.get('secret', 'words'),
   ]);
   expect([made.items, left.items]).toEqual([[], []]);
-  expect(code).toContain(archives[a.name]);
+  const download = ['pkg', 'getdeploy', fn.spec.package.packageref.name, '--output=app.zip'];
+  await succeeds(a.namespace.isomer(download, { cwd: a.folder }));
+  expect(readFileSync(`${a.folder}/app.zip`).includes('index.js')).toBe(true);
   // It has the state service's finalizer, which must be released although the namespace is not served.
   await a.namespace.kubectl('delete', 'function', 'app', '--timeout=30s');
 });
