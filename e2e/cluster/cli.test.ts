@@ -148,9 +148,12 @@ test('check passes for an administrator and a developer, and tells a stranger wh
   expect(admin.findings.filter(({ status }) => status === 'skipped')).toEqual([]);
   expect(developer).toMatchObject({ failures: [], code: 0 });
   const services = ['router', 'executor', 'storagesvc', 'statestore', 'statesvc', 'mqtrigger-statestore'];
-  for (const check of ['writes', ...services, 'leader', 'namespace', 'rights']) {
+  for (const check of ['writes', ...services, 'leader', 'rights']) {
     expect(developer.findings).toContainEqual(expect.objectContaining({ check, status: 'ok' }));
   }
+  // Whether a namespace that is not listed is served depends on its tenant, which only an administrator may read.
+  expect(admin.findings).toContainEqual(expect.objectContaining({ check: 'namespace', status: 'ok' }));
+  expect(developer.findings).toContainEqual(expect.objectContaining({ check: 'namespace', status: 'skipped' }));
   expect(stranger).toMatchObject({
     code: 1,
     failures: [
