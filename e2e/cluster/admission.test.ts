@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { cases, immutables } from '../../packages/api/test/cases.ts';
 import { resourceOf, sample } from '../../packages/api/test/samples.ts';
 import { fullSamples, nearMisses, unsafeObjects } from '../../packages/api/test/variations.ts';
-import { get, kubeconfig, useNamespace } from './support/index.ts';
+import { get, kubeconfig, kubectl, useNamespace } from './support/index.ts';
 
 const namespace = useNamespace('admission');
 const KINDS = fissionResources.map(({ kind }) => kind);
@@ -100,12 +100,15 @@ test.each(immutables.filter(([kind]) => KINDS.includes(kind)))(
   'a stored %s %j cannot take %j',
   async (kind, _, change) => {
     const resource = resourceOf(kind);
-    const name = resource.namespaced ? 'hello-v1' : namespace.name;
+    const name = resource.namespaced ? 'hello-v1' : `${namespace.name}-stored`;
     const version = (changes) => localized(kind, sample(kind, { 'metadata.name': name, ...changes }));
-    // With no warm pods, which this test has no use for.
-    const base = kind === 'Environment' ? { 'spec.poolsize': 0 } : {};
+    // With no warm pods, and a tenant that the controller turns away: this test has no use for either.
+    const base =
+      { Environment: { 'spec.poolsize': 0 }, FissionTenant: { 'spec.namespace': 'kube-public' } }[kind] ?? {};
     const { metadata } = await client.create(resource, version(base));
     try {
+      // The controller's write would conflict with ours.
+      if (kind === 'FissionTenant') await kubectl('wait', `fissiontenant/${name}`, '--for=condition=Ready=False');
       const update = async (changes) => {
         const stored = await client.get(resource, metadata);
         return refusalOf({ ...version({ ...base, ...changes }), metadata: stored.metadata }, 'PUT');
