@@ -1,3 +1,4 @@
+import type { EnvVar } from '@isomer/api';
 import { expect } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { attempt, type Outcome, run } from './commands.ts';
@@ -24,27 +25,33 @@ export function attemptRender(values: object, ...flags: string[]): Promise<Outco
   return attempt('helm', template(flags), { input: JSON.stringify(values) });
 }
 
-export const find = (objects, kind, name) =>
+type Rendered = Awaited<ReturnType<typeof render>>;
+type Values = Record<string, unknown>;
+
+export const find = (objects: Rendered, kind: string, name: string) =>
   objects.find((object) => object.kind === kind && object.metadata.name === name);
-export const podOf = (objects, name) => find(objects, 'Deployment', name).spec.template;
-export const variablesOf = (objects, name) =>
+export const podOf = (objects: Rendered, name: string) => find(objects, 'Deployment', name).spec.template;
+export const variablesOf = (objects: Rendered, name: string) =>
   Object.fromEntries(
-    podOf(objects, name).spec.containers[0].env.map((entry) => [entry.name, entry.value ?? entry.valueFrom]),
+    podOf(objects, name).spec.containers[0].env.map((entry: EnvVar) => [entry.name, entry.value ?? entry.valueFrom]),
   );
 
 /** `{ 'a.b': 1 }` as `{ a: { b: 1 } }`. */
-export function nested(flat) {
-  const values = {};
+export function nested(flat: Values): Values {
+  const values: Values = {};
   for (const [path, value] of Object.entries(flat)) {
     const keys = path.split('.');
     let parent = values;
-    for (const key of keys.slice(0, -1)) parent = parent[key] ??= {};
-    parent[keys.at(-1)] = value;
+    for (const key of keys.slice(0, -1)) {
+      parent[key] ??= {};
+      parent = parent[key] as Values;
+    }
+    parent[keys.at(-1) as string] = value;
   }
   return values;
 }
 
-export async function problemsWith(flat, ...flags) {
+export async function problemsWith(flat: Values, ...flags: string[]) {
   const { code, stderr } = await attemptRender(nested(flat), ...flags);
   expect(code).not.toBe(0);
   return stderr;

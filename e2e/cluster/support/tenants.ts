@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Service } from '@isomer/controller/cluster-kinds';
 import { createSigningFetch } from '@isomer/hmac-auth';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
@@ -33,7 +34,7 @@ const UPLOAD_BYTES = 300_000;
 export async function serviceUrls(): Promise<Record<string, string>> {
   const { items } = await get('services', '--namespace', PLATFORM_NAMESPACE);
   return Object.fromEntries(
-    items.map(({ metadata, spec }) => [metadata.name, `http://${spec.clusterIP}:${spec.ports[0].port}`]),
+    items.map(({ metadata, spec }: Service) => [metadata.name, `http://${spec?.clusterIP}:${spec?.ports?.[0]?.port}`]),
   );
 }
 
@@ -94,7 +95,7 @@ export class TestTenant {
 
   async archiveId(): Promise<string> {
     const [{ spec }] = (await this.namespace.get('packages')).items;
-    return new URL(spec.deployment.url).searchParams.get('id');
+    return new URL(spec.deployment.url).searchParams.get('id') ?? '';
   }
 
   /** A `fetch` with its developers' token. */
@@ -104,7 +105,9 @@ export class TestTenant {
   /** What its namespace's Secret holds now. */
   async keys(): Promise<Record<string, Buffer>> {
     const { data } = await this.namespace.get('secret', NAMESPACE_KEYS_SECRET);
-    return Object.fromEntries(Object.entries(data).map(([name, text]) => [name, Buffer.from(atob(text), 'hex')]));
+    return Object.fromEntries(
+      Object.entries<string>(data).map(([name, text]) => [name, Buffer.from(atob(text), 'hex')]),
+    );
   }
 
   /** The token that its pod has. Our runtime keeps it from the function, and a stock one would not. */
