@@ -160,21 +160,25 @@ test.concurrent("makes no pod until a tenant's Secret has the current key, and n
 
 test.concurrent('a new key generation replaces the pods, keys and state tokens of a namespace without a tenant', async () => {
   const fn = await addFunction('listed', 'a', { state: {} });
-  const spare = () => {
-    const { metadata, spec } = inside('listed', 'deployments').at(-1).spec.template;
-    expect(spec.containers[0].resources).toBeUndefined();
-    cluster.run({
-      metadata: { ...metadata, name: `${metadata.labels['isomer.dev/set']}-1`, namespace: 'listed' },
-      spec,
-    });
+  const filled = new Set();
+  /** As Kubernetes would. Without it a start gets a pod only if it asks before the new pool is planned. */
+  const fillPools = () => {
+    for (const { metadata, spec } of inside('listed', 'deployments').map((pool) => pool.spec.template)) {
+      const name = `${metadata.labels['isomer.dev/set']}-1`;
+      expect(spec.containers[0].resources).toBeUndefined();
+      if (!filled.has(name)) cluster.run({ metadata: { ...metadata, name, namespace: 'listed' }, spec });
+      filled.add(name);
+    }
+    return filled.size;
   };
-  await eventually(spare);
+  await becomes(fillPools, 1);
   const before = await executor.place(fn);
   await api.client.patch(
     namespaces,
     { name: 'listed' },
     { metadata: { annotations: { [KEY_GENERATION_ANNOTATION]: '1' } } },
   );
+  await becomes(fillPools, 2);
   await eventually(() => expect(executor.serving(fn)[0].id).not.toBe(before.id));
   const next = mastersOf(masters, 1);
   const { data } = await api.client.get(secrets, { namespace: 'listed', name: NAMESPACE_KEYS_SECRET });
