@@ -194,6 +194,10 @@ describe('two real routers', () => {
       () => redis.command('config', 'set', 'maxmemory', '0'),
     ],
   ])('each apply the quota alone while Redis %s, and share it again afterwards', async (_, fail, recover) => {
+    // A router that has just been short refuses without waiting, until Redis next answers it.
+    await eventually(async () => {
+      for (const router of routers) expect((await router.call('/one')).status).toBe(200);
+    });
     await fail();
     // Only one of them has the slot, so the other meets the failure with a call waiting.
     for (const router of routers) expect((await router.call('/one')).status).toBe(200);
