@@ -85,6 +85,15 @@ describe('onboarding', () => {
     await eventually(async () => expect(await h.keysOf('acme')).toEqual(before));
   });
 
+  test('a tenant is not Ready while Kubernetes would refuse its objects for an uncounted quota', async () => {
+    h.faults.uncounted = 'early';
+    await h.add('early');
+    await h.reaches('early', 'Ready', 'False', 'QuotaPending');
+    h.faults.uncounted = '';
+    h.countQuotas();
+    await h.reaches('early', 'Ready', 'True');
+  });
+
   test('what is edited, unlabelled, frozen or deleted is put right, and what the spec drops goes', async () => {
     await h.onboard('drift');
     const contents = async () => (await keptFor('drift')).map(({ metadata, ...rest }) => [metadata.name, rest]);

@@ -13,9 +13,12 @@ import { describeError } from '@isomer/service';
 import { keyGenerationOf, type NameRecord } from '../ledger.ts';
 import { addFinalizer } from './finalizer.ts';
 import { hasOptedOut, hasOutlived, isMadeByLabel, markNamespace } from './namespace.ts';
-import { isRace, provision } from './provision.ts';
+import { areQuotasCounted, isRace, provision } from './provision.ts';
 import { holds, isAdmitted, lacks, PROVISIONING_FAILED, READY, refused, report, reportInFull } from './status.ts';
 import type { World } from './world.ts';
+
+const QUOTA_PENDING =
+  'Kubernetes has yet to count the ResourceQuota, and refuses new objects until then. It can take 30 s after an install.';
 
 /** Once admitted, a tenant stays so: a fault here must not stop functions that run. */
 const notReady = (tenant: Tenant, reason: string, message: string): ConditionUpdate[] =>
@@ -91,8 +94,10 @@ export async function onboard(
     .catch((error: unknown) => ({ conditions: [], errors: [error] }));
   signal.throwIfAborted();
   if (errors.length === 0) {
-    const ready = [holds(READY, 'Onboarded'), holds(TENANT_CONDITIONS.admitted, 'NamespaceGranted')];
-    return reportInFull(world, tenant, [...ready, ...conditions]);
+    const ready = areQuotasCounted(world, tenantSettings(tenant))
+      ? holds(READY, 'Onboarded')
+      : lacks(READY, 'QuotaPending', QUOTA_PENDING);
+    return reportInFull(world, tenant, [ready, holds(TENANT_CONDITIONS.admitted, 'NamespaceGranted'), ...conditions]);
   }
   const fault = errors.find((error) => !isRace(error));
   if (!fault) throw errors[0];

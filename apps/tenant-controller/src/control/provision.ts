@@ -1,7 +1,9 @@
 import { objectKey, type TenantSettings } from '@isomer/api';
 import type { ConditionUpdate } from '@isomer/controller';
+import { type ResourceQuota, resourceQuotas } from '@isomer/controller/cluster-kinds';
 import { describeError, errorCode } from '@isomer/service';
 import { desiredState, type Wanted } from '../desired/desired-state.ts';
+import { quotasFor } from '../desired/limits.ts';
 import type { KeptObjects } from './objects.ts';
 import { holds, lacks, PROVISIONING_FAILED } from './status.ts';
 import type { World } from './world.ts';
@@ -28,6 +30,15 @@ function converge(kept: KeptObjects, namespace: string, all: Wanted[], signal: A
   const keys = new Set(wanted.map(({ object }) => objectKey(object)));
   const surplus = kept.of(namespace).filter((object) => !keys.has(objectKey(object)));
   return [...wanted.map((one) => kept.ensure(one, signal)), ...surplus.map((object) => kept.remove(object, signal))];
+}
+
+/** Kubernetes refuses every object of a kind whose quota it has yet to count. The watch tells us when it has. */
+export function areQuotasCounted(world: World, tenant: TenantSettings): boolean {
+  const { cluster } = world.site;
+  const kept = world.kept.find(({ kind }) => kind.kind === resourceQuotas.kind);
+  const [stored] = (kept?.of(tenant.namespace) ?? []) as ResourceQuota[];
+  const limited = cluster ? quotasFor(tenant, cluster).flatMap(({ spec }) => Object.keys(spec?.hard ?? {})) : [];
+  return limited.every((resource) => stored?.status?.used?.[resource] !== undefined);
 }
 
 /** Makes the namespace hold what it should. One kind's failure does not keep the others from being repaired. */

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { coreResources, KEY_GENERATION_ANNOTATION, namespaces, secrets, tenants } from '@isomer/api';
-import { createClient } from '@isomer/controller';
+import { createClient, WatchCache } from '@isomer/controller';
 import * as cluster from '@isomer/controller/cluster-kinds';
 import { findCondition } from '@isomer/k8s-conditions';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
@@ -22,6 +22,7 @@ async function startApi(directory: string) {
     kind: z.string().optional(),
     metadata: secrets.schema.shape.metadata,
     spec: anything,
+    status: anything,
     roleRef: anything,
     subjects: z.array(z.looseObject({})).optional(),
     automountServiceAccountToken: z.boolean().optional(),
@@ -41,7 +42,7 @@ export async function startHarness(variables: Record<string, string>) {
   const store = openStore({ driver: 'memory' });
   /** Sizes, by namespace. */
   const archives = new Map<string, number[]>();
-  const faults = { isStorageDown: false };
+  const faults = { isStorageDown: false, uncounted: '' };
   const sizesIn = (namespace: string) => {
     if (faults.isStorageDown) throw new PlatformError('UNREACHABLE', 'Storage does not answer.');
     return archives.get(namespace) ?? [];
@@ -50,6 +51,17 @@ export async function startHarness(variables: Record<string, string>) {
     usage: async (namespace) => ({ archives: [], bytes: sizesIn(namespace).reduce((sum, size) => sum + size, 0) }),
     purge: async (namespace) => ({ archives: sizesIn(namespace).splice(0).length, bytes: 0 }),
   };
+
+  // As Kubernetes' quota controller does.
+  const stopping = new AbortController();
+  const quotas = new WatchCache(admin, cluster.resourceQuotas, { log: silentLogger });
+  const count = ({ metadata, spec, status }) => {
+    const used = Object.fromEntries(Object.keys(spec?.hard ?? {}).map((resource) => [resource, '0']));
+    if (metadata.namespace === faults.uncounted || Object.keys(used).every((key) => status?.used?.[key])) return;
+    admin.patchStatus(cluster.resourceQuotas, metadata, { status: { used } }).catch(() => {});
+  };
+  quotas.onChange((_key, current) => current && count(current));
+  await quotas.start(stopping.signal);
 
   const run = (masters = { current: 'first' }, more = {}) => {
     const all = {
@@ -80,6 +92,7 @@ export async function startHarness(variables: Record<string, string>) {
   const gone = (kind, ref) => eventually(async () => expect(await admin.get(kind, ref)).toBeUndefined());
 
   return {
+    countQuotas: () => quotas.values().forEach(count),
     ...{ admin, client, store, archives, faults, reaches, add, gone },
     onboard: (name: string, spec = {}) => add(name, spec).then(() => reaches(name, 'Ready', 'True')),
     offboard: (name: string) => admin.delete(tenants, { name }).then(() => gone(tenants, { name })),
@@ -95,6 +108,7 @@ export async function startHarness(variables: Record<string, string>) {
     },
     async stop() {
       await service.stop();
+      stopping.abort();
       await Promise.all([admin.close(), client.close(), store.close()]);
       await api.close();
       await rm(directory, { recursive: true });
