@@ -109,13 +109,16 @@ const startCold = async () => {
 const steadily = (during) => withCalls(() => repeating(applyAChange, () => repeating(startCold, during)));
 
 async function expectNewPods(selector, change) {
-  const before = (await readyPods(selector)).map(({ name }) => name);
+  const present = () => t.client.list(pods, { namespace: PLATFORM_NAMESPACE, metadataOnly: true });
+  const names = (await readyPods(selector)).map(({ name }) => name);
+  // A StatefulSet's new pod has the name of the old one.
+  const before = (await present()).flatMap(({ metadata }) => (names.includes(metadata.name) ? metadata.uid : []));
   expect(before).not.toEqual([]);
   await change();
   // A pod that is still stopping could yet drop a call.
   await eventually(async () => {
-    const left = await t.client.list(pods, { namespace: PLATFORM_NAMESPACE, metadataOnly: true });
-    expect(left.map(({ metadata }) => metadata.name).filter((name) => before.includes(name))).toEqual([]);
+    const left = (await present()).filter(({ metadata }) => before.includes(metadata.uid));
+    expect(left.map(({ metadata }) => metadata.name)).toEqual([]);
   });
 }
 
@@ -161,7 +164,7 @@ longTest('nor does one of the executor, and the new one adopts the warm pods', a
   await expectNoOrphan();
 });
 
-test("nor does a helm upgrade that changes every service and the functions' pods", async () => {
+longTest("nor does a helm upgrade that changes every service and the functions' pods", async () => {
   // Neither change matters to a later test, so both are left for the next deployment to undo.
   const changed = { env: { RELEASE_UNDER_TEST: t.namespace } };
   const services = [

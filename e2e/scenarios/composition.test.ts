@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { functions, namespaces, packages } from '@isomer/api';
+import { functions, hasTenantCondition, namespaces, packages, tenants } from '@isomer/api';
 import { connect } from '@isomer/controller';
 import { findCondition } from '@isomer/k8s-conditions';
 import { MAX_CALL_DEPTH } from '@isomer/protocol/function-calls';
@@ -79,7 +79,10 @@ beforeAll(async () => {
   const { KUBECONFIG, ISOMER_HOME } = t.target.cliVariables;
   const name = `${t.namespace}-other`;
   elsewhere = await connect({ kubeconfig: KUBECONFIG ?? join(ISOMER_HOME, 'kubeconfig'), namespace: name });
-  await elsewhere.create(namespaces, { metadata: { name } });
+  const { uid } = (await elsewhere.create(namespaces, { metadata: { name } })).metadata;
+  const ownerReferences = [{ apiVersion: 'v1', kind: 'Namespace', name, uid }];
+  await elsewhere.create(tenants, { metadata: { name, ownerReferences }, spec: { namespace: name, trusted: true } });
+  await eventually(async () => expect(hasTenantCondition(await elsewhere.get(tenants, { name }), 'Ready')).toBe(true));
   await addEnvironment(elsewhere, 'node', { runtime: { image: t.target.image }, poolsize: 1 });
   const environment = t.ref('node');
   await t.client.create(packages, { metadata: t.ref('hidden'), spec: { environment, deployment: literal(CODE) } });
