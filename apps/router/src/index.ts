@@ -38,6 +38,8 @@ export interface Router extends RunningService {
   functionsUrl: string;
 }
 
+const DISMISSAL_MS = 2000;
+
 /** The listeners open only once the routes are loaded, so that no caller is told 404 about a route that exists. */
 export async function start(deps: RouterDeps): Promise<Router> {
   const { client, settings, masters, store, clock, log } = deps;
@@ -69,6 +71,11 @@ export async function start(deps: RouterDeps): Promise<Router> {
   async function stop(): Promise<void> {
     stopping = true;
     const drainMs = settings.ROUTER_DRAIN_SECONDS * 1000;
+    // Closing a kept connection races with its next call. Where other routers take over, busy clients move first.
+    if (settings.POD_NAMESPACE && listeners.length > 0) {
+      for (const listener of [...listeners, functionsListener]) listener?.dismissClients();
+      await clock.sleep(DISMISSAL_MS);
+    }
     const deadline = clock.now() + drainMs;
     await Promise.all([...listeners.map((listener) => listener.close(drainMs)), deliveries?.stop(drainMs)]);
     // Last, because a call that is finishing may still need to make another.

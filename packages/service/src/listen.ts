@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer, type Server, type ServerResponse } from 'node:http';
 import { Server as TlsServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
@@ -14,6 +14,8 @@ export interface Address {
 export interface Listener {
   readonly url: string;
   readonly port: number;
+  /** Tells each client with its next answer to leave, which a close cannot do safely for one that is about to send. */
+  dismissClients(): void;
   /** Stops accepting, lets running requests finish, and cuts whatever is left after `graceMs`. */
   close(graceMs?: number): Promise<void>;
 }
@@ -50,14 +52,17 @@ export async function listen(server: Server, { host, port }: Address): Promise<L
     throw new PlatformError(code, `Cannot listen on ${host}:${port}: ${known.problem}.`, { hint: known.hint, cause });
   }
   const bound = server.address() as AddressInfo;
+  const dismiss = (_: unknown, response: ServerResponse) => {
+    response.shouldKeepAlive = false;
+  };
+  const dismissClients = () => void server.off('request', dismiss).prependListener('request', dismiss);
   return {
+    dismissClients,
     url: `${server instanceof TlsServer ? 'https' : 'http'}://${reachableHost(bound)}:${bound.port}`,
     port: bound.port,
     async close(graceMs = 5000) {
       // A client that is never idle is told to leave with its next answer, rather than being cut at the deadline.
-      server.prependListener('request', (_, response) => {
-        response.shouldKeepAlive = false;
-      });
+      dismissClients();
       const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MS);
       const deadline = setTimeout(() => {
         for (const socket of sockets) socket.destroy();
