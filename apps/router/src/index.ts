@@ -15,6 +15,7 @@ import { createFunctionsHandler } from './listeners/functions.ts';
 import { createInternalHandler } from './listeners/internal.ts';
 import { createPublicHandler } from './listeners/public.ts';
 import { createRouterServer, type Handler } from './listeners/server.ts';
+import { type FailureStyle, failureStyles } from './proxy/replies.ts';
 import { TrustedProxies } from './proxy/trusted-proxies.ts';
 import { ExecutorLink } from './queue/executor-link.ts';
 import { Quotas } from './quotas/quotas.ts';
@@ -38,8 +39,6 @@ export interface Router extends RunningService {
   functionsUrl: string;
 }
 
-const DISMISSAL_MS = 2000;
-
 /** The listeners open only once the routes are loaded, so that no caller is told 404 about a route that exists. */
 export async function start(deps: RouterDeps): Promise<Router> {
   const { client, settings, masters, store, clock, log } = deps;
@@ -48,14 +47,15 @@ export async function start(deps: RouterDeps): Promise<Router> {
   const routing = new Routing({ ...deps, link });
   const { apiKeys, functions, routes, metrics } = routing;
   const quotas = await Quotas.open({ ...deps, tenancy: routing.tenancy });
-  const proxying = {
-    proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES),
-    failureStyle: { structured: settings.ROUTER_STRUCTURED_ERRORS, debug: settings.DEBUG_ENV },
-    metrics,
-    log,
-  };
+  const proxying = { proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES), metrics, log };
   const asyncCalls = store && createAsyncCalls({ ...deps, queues: store.queues, functions, quotas, calls: proxying });
-  const calls = { ...proxying, quotas, acceptor: asyncCalls?.acceptor };
+  const styles = failureStyles({ structured: settings.ROUTER_STRUCTURED_ERRORS, debug: settings.DEBUG_ENV });
+  const callsIn = (failureStyle: FailureStyle) => ({
+    ...proxying,
+    failureStyle,
+    quotas,
+    acceptor: asyncCalls?.acceptor,
+  });
 
   const listeners: Listener[] = [];
   let functionsListener: Listener | undefined;
@@ -71,11 +71,6 @@ export async function start(deps: RouterDeps): Promise<Router> {
   async function stop(): Promise<void> {
     stopping = true;
     const drainMs = settings.ROUTER_DRAIN_SECONDS * 1000;
-    // Closing a kept connection races with its next call. Where other routers take over, busy clients move first.
-    if (settings.POD_NAMESPACE && listeners.length > 0) {
-      for (const listener of [...listeners, functionsListener]) listener?.dismissClients();
-      await clock.sleep(DISMISSAL_MS);
-    }
     const deadline = clock.now() + drainMs;
     await Promise.all([...listeners.map((listener) => listener.close(drainMs)), deliveries?.stop(drainMs)]);
     // Last, because a call that is finishing may still need to make another.
@@ -92,7 +87,7 @@ export async function start(deps: RouterDeps): Promise<Router> {
         routes,
         tenancy: routing.tenancy,
         apiKeys,
-        calls,
+        calls: callsIn(styles.public),
         clock,
         ready: () => !stopping,
       }),
@@ -105,11 +100,21 @@ export async function start(deps: RouterDeps): Promise<Router> {
     const api = requestListenerFor(createDurableApi({ ...deps, store, authorize, quotas }));
     const { ROUTER_INTERNAL_HOST: host, USE_ENCODED_PATH: matchEncoded } = settings;
     const internalUrl = await open(
-      createInternalHandler({ functions, calls, api, masters, authorize, clock, matchEncoded }),
+      createInternalHandler({
+        functions,
+        calls: callsIn(styles.internal),
+        api,
+        masters,
+        authorize,
+        clock,
+        matchEncoded,
+      }),
       { host, port: settings.ROUTER_INTERNAL_PORT },
     );
     functionsListener = await listen(
-      serverFor(createFunctionsHandler({ functions, calls, masters, queues: store?.queues })),
+      serverFor(
+        createFunctionsHandler({ functions, calls: callsIn(styles.functions), masters, queues: store?.queues }),
+      ),
       { host, port: settings.ROUTER_FUNCTIONS_PORT },
     );
     deliveries = asyncCalls?.startDelivering();

@@ -184,12 +184,3 @@ describe('an upgrade that waits for an instance', () => {
     await heardOf(fn, { type: 'load', waiting: 0 });
   });
 });
-
-test('a router that stops on a cluster tells a client to leave before it closes its connection', async () => {
-  await h.serve({ relativeurl: '/leaving' });
-  const router = await h.startRouter({ POD_NAMESPACE: 'platform' });
-  const stopped = router.stop();
-  const reply = await router.call('/leaving', { headers: { connection: 'keep-alive' } });
-  expect([reply.status, reply.headers.connection]).toEqual([200, 'close']);
-  await stopped;
-});

@@ -37,6 +37,13 @@ test('a function reaches a private one of its namespace, which learns who called
   }
 });
 
+test('a function is not believed about where a call came from, though its address is a trusted one', async () => {
+  const claimed = { 'x-forwarded-for': '203.0.113.9', 'x-forwarded-proto': 'https' };
+  await from(tokenOf(callee), '/invoke/front', claimed);
+  const seen = { 'x-forwarded-for': '127.0.0.1', 'x-real-ip': '127.0.0.1', 'x-forwarded-proto': 'http' };
+  expect(caller.calls.at(-1).headers).toMatchObject(seen);
+});
+
 test.each([
   '/invoke/stranger',
   '/invoke/default/stranger',

@@ -30,6 +30,13 @@ const LISTEN_PROBLEMS: Record<string, { problem: string; hint: string }> = {
   ENOTFOUND: { problem: 'that name does not resolve', hint: "Choose one of this machine's addresses." },
 };
 
+const openListeners = new Set<Listener>();
+
+/** For a process that is about to stop: `dismissClients` on every listener that it has open. */
+export function dismissAllClients(): void {
+  for (const listener of openListeners) listener.dismissClients();
+}
+
 /** The address at which a client on this machine reaches a listener. */
 function reachableHost({ address, family }: AddressInfo): string {
   if (address === '0.0.0.0' || address === '::') return '127.0.0.1';
@@ -56,11 +63,12 @@ export async function listen(server: Server, { host, port }: Address): Promise<L
     response.shouldKeepAlive = false;
   };
   const dismissClients = () => void server.off('request', dismiss).prependListener('request', dismiss);
-  return {
+  const listener: Listener = {
     dismissClients,
     url: `${server instanceof TlsServer ? 'https' : 'http'}://${reachableHost(bound)}:${bound.port}`,
     port: bound.port,
     async close(graceMs = 5000) {
+      openListeners.delete(listener);
       // A client that is never idle is told to leave with its next answer, rather than being cut at the deadline.
       dismissClients();
       const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MS);
@@ -72,6 +80,8 @@ export async function listen(server: Server, { host, port }: Address): Promise<L
       clearTimeout(deadline);
     },
   };
+  openListeners.add(listener);
+  return listener;
 }
 
 type FetchApp = { fetch: Parameters<typeof getRequestListener>[0] };

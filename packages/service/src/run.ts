@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Clock, systemClock } from './clock.ts';
 import { describeError } from './errors.ts';
 import { createHealthApi } from './health.ts';
-import { serve } from './listen.ts';
+import { dismissAllClients, serve } from './listen.ts';
 import { createLogger, type Logger, logSettings } from './logger.ts';
 import { createProcessRegistry, type Registry } from './metrics.ts';
 import { parseSettings, setting, type Variables } from './settings.ts';
@@ -49,6 +49,8 @@ export async function runService(
     await aborted(stop);
     // Load balancers go on sending for a moment after readiness fails.
     ready = false;
+    // Closing a kept connection races with its next request, so busy clients move to another replica first.
+    dismissAllClients();
     await systemClock.sleep(settings.SHUTDOWN_DELAY_SECONDS * 1000);
     await service.stop();
     process.exit(0);

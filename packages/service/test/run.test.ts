@@ -50,14 +50,18 @@ test.each(['SIGTERM', 'SIGINT'] as const)('a service is ready only between its s
   expect(JSON.parse(stderr)).toMatchObject({ service: 'example', msg: 'ready' });
 });
 
-test('it is unready for a while before it stops, and a second signal ends it at once', async () => {
+test('it is unready and sends clients away for a while before it stops, and a second signal ends it at once', async () => {
   const { child, steps, ended, status, becomeReady } = await launch({ SHUTDOWN_DELAY_SECONDS: '3600' });
   await becomeReady();
+  await eventually(() => expect(steps).toHaveLength(2));
+  const connection = async () => (await fetch(String(steps[1]))).headers.get('connection');
+  expect(await connection()).toBe('keep-alive');
   child.kill('SIGTERM');
   await eventually(async () => expect(await status('/readyz')).toBe(503));
+  expect(await connection()).toBe('close');
   child.kill('SIGINT');
   expect(await ended).toMatchObject({ signal: 'SIGINT' });
-  expect(steps).toEqual(['starting']);
+  expect(steps).not.toContain('stopping');
 });
 
 test('a failed start exits with 1, its cause and its hint', async () => {

@@ -18,7 +18,7 @@ export interface AsyncCallsDeps extends ServiceContext {
   queues: Queues;
   functions: FunctionTable;
   quotas: Quotas;
-  calls: ProxyContext;
+  calls: Omit<ProxyContext, 'failureStyle'>;
   settings: RouterSettings;
 }
 

@@ -78,7 +78,7 @@ async function answer(
   try {
     const outcome = pending instanceof Promise ? await pending : pending;
     const shared = cors?.responseHeaders(response.req.headers.origin) ?? [];
-    if (typeof outcome !== 'string') return replyRefusal(response, outcome, failureStyle.isInsider, shared);
+    if (typeof outcome !== 'string') return replyRefusal(response, outcome, failureStyle.refusalsAsJson, shared);
     const headers = ['Content-Type', 'application/json', 'X-Fission-Invocation-Id', outcome, ...shared];
     send(response, 202, routerHeaders(response.req, headers), JSON.stringify({ invocationId: outcome }));
   } finally {

@@ -43,8 +43,6 @@ const refuse = (response: ServerResponse, refusal: Refusal) => replyRefusal(resp
 
 /** The one listener that instances may reach. A function's token opens the functions of its own namespace. */
 export function createFunctionsHandler({ functions, calls, masters, queues }: FunctionsListenerDeps): Handler {
-  const context = { ...calls, failureStyle: { structured: true, debug: false, isInsider: true } };
-
   async function serveResult(response: ServerResponse, { query }: RequestTarget, namespace: string): Promise<void> {
     if (!queues) return refuse(response, NO_STORE);
     try {
@@ -82,6 +80,6 @@ export function createFunctionsHandler({ functions, calls, masters, queues }: Fu
       return refuse(response, { status: 508, reason: 'call_depth_exceeded', text });
     }
     const path = withoutPrefix(requested, INVOKE_PREFIX + name);
-    return dispatch(response, directPlan({ target, path }, requested, { isUpgrade, lineage }), context);
+    return dispatch(response, directPlan({ target, path }, requested, { isUpgrade, lineage }), calls);
   };
 }

@@ -44,8 +44,7 @@ function giveUpOnBody(response: ServerResponse): void {
 
 /** Every function by its own URL, for the platform's services (signed) and for users with rights in its namespace. */
 export function createInternalHandler(deps: InternalListenerDeps): Handler {
-  const { functions, api, masters, authorize, matchEncoded, clock } = deps;
-  const calls = { ...deps.calls, failureStyle: { ...deps.calls.failureStyle, isAlwaysMarked: true } };
+  const { functions, calls, api, masters, authorize, matchEncoded, clock } = deps;
   const keys = masters && keysFromMasters(masters, 'router-internal');
   const verify = keys && createNodeVerifier({ keys, maxBodyBytes: MAX_SIGNED_BODY_BYTES });
 

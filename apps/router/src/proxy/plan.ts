@@ -47,9 +47,11 @@ export function lineageHeaders(lineage: Lineage | undefined): string {
 /** The header lines that come from the request, and so are the same whenever the call is made. */
 export function requestHeaders(request: IncomingMessage, plan: CallPlan, proxies: TrustedProxies): string {
   const { rawPath, query } = plan.requested;
+  // A function's address is as private as a gateway's, but it is nobody's proxy.
+  const isTrustedProxy = !plan.lineage && proxies.trusts(request.socket);
   return (
-    callerHeaders(request, { isTrustedProxy: proxies.trusts(request.socket), isSigned: plan.isSigned }) +
-    proxies.forwardingHeaders(request) +
+    callerHeaders(request, { isTrustedProxy, isSigned: plan.isSigned }) +
+    proxies.forwardingHeaders(request, isTrustedProxy) +
     parameterHeaders(plan.params) +
     (plan.apiKeyName ? `${API_KEY_NAME_HEADER}: ${plan.apiKeyName}\r\n` : '') +
     `X-Fission-Full-Url: ${rawPath}${query}\r\n`

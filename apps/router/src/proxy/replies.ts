@@ -97,13 +97,23 @@ export function replyToPreflight(response: ServerResponse, policy: CorsPolicy): 
 }
 
 export interface FailureStyle {
-  structured: boolean;
-  /** Whether a caller may ask for the message with `X-Fission-Debug: true`. */
-  debug: boolean;
-  /** The caller is of the function's own namespace, so it is told all, as JSON. */
-  isInsider?: boolean;
-  /** The caller may be a trigger, which must tell a failure from a function's answer that reads the same. */
-  isAlwaysMarked?: boolean;
+  /** JSON is always marked, with `X-Fission-Component`. */
+  form: 'json' | 'marked-text' | 'text';
+  /** Whether the caller is told the message. It asks with `X-Fission-Debug: true`. */
+  message: 'always' | 'if-asked' | 'never';
+  refusalsAsJson: boolean;
+}
+
+/** Each listener's style. */
+export function failureStyles({ structured, debug }: { structured: boolean; debug: boolean }) {
+  const message = debug ? 'if-asked' : 'never';
+  return {
+    public: { form: structured ? 'json' : 'text', message, refusalsAsJson: false },
+    // A trigger must tell a failure from a function's answer that reads the same.
+    internal: { form: structured ? 'json' : 'marked-text', message, refusalsAsJson: false },
+    // The caller is of the function's own namespace.
+    functions: { form: 'json', message: 'always', refusalsAsJson: true },
+  } satisfies Record<string, FailureStyle>;
 }
 
 const TRACE_PARENT = /^[0-9a-f]{2}-([0-9a-f]{32})-/;
@@ -116,12 +126,14 @@ export function replyFailure(
 ): void {
   const { status, component, reason, limit } = failure;
   const { headers: asked } = response.req;
-  const isTold = style.isInsider || (style.debug && String(asked['x-fission-debug']).toLowerCase() === 'true');
+  const isTold =
+    style.message === 'always' ||
+    (style.message === 'if-asked' && String(asked['x-fission-debug']).toLowerCase() === 'true');
   const message = isTold ? failure.message : undefined;
   const headers = addDefaultHeaders([...call.headers, ...(status === 429 ? ['Retry-After', '1'] : [])]);
   if (limit) headers.push(LIMIT_HEADER, limit);
-  if (!style.structured) {
-    if (style.isAlwaysMarked) headers.push('X-Fission-Component', component);
+  if (style.form !== 'json') {
+    if (style.form === 'marked-text') headers.push('X-Fission-Component', component);
     return send(response, status, [...headers, 'Content-Type', 'text/plain; charset=utf-8'], `${message ?? reason}\n`);
   }
   const traceId = TRACE_PARENT.exec(String(asked.traceparent))?.[1];

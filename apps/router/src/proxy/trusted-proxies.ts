@@ -46,12 +46,12 @@ export class TrustedProxies {
   }
 
   /** The header lines that tell a function where a call came from. */
-  forwardingHeaders({ socket, headers }: IncomingMessage): string {
+  forwardingHeaders({ socket, headers }: IncomingMessage, isTrusted = this.trusts(socket)): string {
     const peer = this.#peerOf(socket);
     const { host } = headers;
     const isForwarded =
       headers['x-forwarded-for'] || headers['x-forwarded-proto'] || headers['x-forwarded-host'] || headers.forwarded;
-    if (peer.trusted && isForwarded) return this.#linesFor(peer, headers);
+    if (isTrusted && isForwarded) return this.#linesFor(peer, headers);
     if (!peer.direct || peer.direct.host !== host) peer.direct = { host, lines: flat(this.#linesFor(peer, { host })) };
     return peer.direct.lines;
   }
