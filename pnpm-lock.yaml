@@ -192,12 +192,18 @@ catalogs:
     '@kubernetes/client-node':
       specifier: ^2.0.2
       version: 2.0.2
+    '@types/big.js':
+      specifier: ^6.2.2
+      version: 6.2.2
     '@types/pg':
       specifier: ^8.23.1
       version: 8.23.1
     '@types/ws':
       specifier: ^8.18.2
       version: 8.18.2
+    big.js:
+      specifier: ^7.0.1
+      version: 7.0.1
     commander:
       specifier: ^15.1.0
       version: 15.1.0
@@ -296,6 +302,49 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  apps/billing-ingest:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../../packages/api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../../packages/controller
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../../packages/hmac-auth
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../../packages/statestore
+      big.js:
+        specifier: 'catalog:'
+        version: 7.0.1
+      hono:
+        specifier: 'catalog:'
+        version: 5.0.3
+      kysely:
+        specifier: 'catalog:'
+        version: 0.29.10
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
+      '@types/big.js':
+        specifier: 'catalog:'
+        version: 6.2.2
 
   apps/cli:
     devDependencies:
@@ -992,6 +1041,21 @@ importers:
       prom-client:
         specifier: 'catalog:'
         version: 15.1.3
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
+  packages/spool:
+    dependencies:
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../hmac-auth
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -1945,6 +2009,9 @@ packages:
   '@types/babel__traverse@7.28.0':
     resolution: {integrity: sha512-8PvcXf70gTDZBgt9ptxJ8elBeBjcLOAcOtoO/mPJjtji1+CdGbHgm77om1GrsPxsiE+uXIpNSK64UYaIwQXd4Q==}
 
+  '@types/big.js@6.2.2':
+    resolution: {integrity: sha512-e2cOW9YlVzFY2iScnGBBkplKsrn2CsObHQ2Hiw4V1sSyiGbgWL8IyqE3zFi1Pt5o1pdAtYkDAIsF3KKUPjdzaA==}
+
   '@types/busboy@1.5.5':
     resolution: {integrity: sha512-IwqrfVFxWa23c4WeE7uZswssCqGfvnl5Q7b1pdshbT3HaQDa3UIbJx5BAxtcj9nZYX9tVDArM9TUv9SpvORbpQ==}
 
@@ -2386,6 +2453,9 @@ packages:
     resolution: {integrity: sha512-Jk24mGVzPSBapc3c6BQYCfVl0utM/TSF2m45rv7N751py9N6Xyfu+gDyAXEUxxREstjLmpCgHq4ucYuQaP9BQQ==}
     engines: {node: '>=6.0.0'}
     hasBin: true
+
+  big.js@7.0.1:
+    resolution: {integrity: sha512-iFgV784tD8kq4ccF1xtNMZnXeZzVuXWWM+ERFzKQjv+A5G9HC8CY3DuV45vgzFFcW+u2tIvmF95+AzWgs6BjCg==}
 
   bintrees@1.0.2:
     resolution: {integrity: sha512-VOMgTMwjAaUG580SXn3LacVgjurrbMme7ZZNYGSSV7mmtY6QQRh0Eg3pwIcntQ77DErK1L0NxkbetjcoXzVwKw==}
@@ -4687,6 +4757,8 @@ snapshots:
     dependencies:
       '@babel/types': 7.29.20
 
+  '@types/big.js@6.2.2': {}
+
   '@types/busboy@1.5.5':
     dependencies:
       '@types/node': 26.6.12
@@ -5016,6 +5088,8 @@ snapshots:
       bare-path: 3.1.3
 
   baseline-browser-mapping@2.11.46: {}
+
+  big.js@7.0.1: {}
 
   bintrees@1.0.2: {}
 

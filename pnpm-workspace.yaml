@@ -8,8 +8,10 @@ catalog:
   "@aws-sdk/client-s3": ^3.1180.0
   "@hono/node-server": ^2.1.13
   "@kubernetes/client-node": ^2.0.2
+  "@types/big.js": ^6.2.2
   "@types/pg": ^8.23.1
   "@types/ws": ^8.18.2
+  big.js: ^7.0.1
   commander: ^15.1.0
   esbuild: ^0.28.2
   hono: ^5.0.3

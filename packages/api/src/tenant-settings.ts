@@ -47,6 +47,12 @@ export function hasTenantCondition({ status }: Tenant, type: string): boolean {
   return status?.conditions?.some((condition) => condition.type === type && condition.status === 'True') ?? false;
 }
 
+/** A verdict on another amount no longer counts, so raising the budget lifts it even while billing is down. */
+export function isSuspendedByBudget({ spec, status }: Tenant): boolean {
+  const budget = spec.billing?.budget;
+  return budget?.suspend === true && status?.budget?.exhausted === true && status.budget.amount === budget.amount;
+}
+
 export function tenantSettings(tenant: Tenant): TenantSettings {
   const { metadata, spec } = tenant;
   const memoryPerFunction = bytesOf(spec.quotas?.memoryPerFunction);
@@ -59,7 +65,7 @@ export function tenantSettings(tenant: Tenant): TenantSettings {
     uid: metadata.uid ?? '',
     namespace: spec.namespace,
     createdAt: metadata.creationTimestamp ?? '',
-    isSuspended: spec.suspended ?? false,
+    isSuspended: spec.suspended === true || isSuspendedByBudget(tenant),
     isTrusted,
     isStorageFull: storedBytes !== undefined && hasTenantCondition(tenant, TENANT_CONDITIONS.storageFull),
     requiresApiKey: spec.requireApiKey ?? false,

@@ -19,6 +19,7 @@ export const ACCESS_PORTS: Readonly<Record<keyof PlatformEndpoints, number>> = {
   storageUrl: 8904,
   stateUrl: 8905,
   tenantsUrl: 8906,
+  billingUrl: 8907,
 };
 
 export function accessPodsIn(published: Readonly<Record<string, string>> | null | undefined): string[] {

@@ -14,6 +14,8 @@ export interface PlatformEndpoints {
   stateUrl?: string;
   /** Export and purge; absent in the `static` mode. On a cluster it is the Service `tenant-controller`, port 8894. */
   tenantsUrl?: string;
+  /** Usage, invoices and history; absent if billing is off. On a cluster it is the Service `billing-ingest`, port 8895. */
+  billingUrl?: string;
 }
 
 /** A further key of that ConfigMap on a cluster: the image of this release's Node.js runtime. */

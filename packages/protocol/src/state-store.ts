@@ -11,12 +11,14 @@ export const storeSettings = z.object({
 type StoreSettings = z.output<typeof storeSettings>;
 type Context = Pick<ServiceContext, 'clock' | 'log'>;
 
-/** Without a driver, a DSN that is not meant for PostgreSQL is a SQLite file. */
+/** A DSN that is not meant for PostgreSQL is a SQLite file. */
+export const driverFor = (dsn: string) => (/:\/\/|^\s*\w+=/.test(dsn) ? 'postgres' : 'sqlite');
+
 export function openNamedStore(
   { STATESTORE_DRIVER, STATESTORE_DSN: dsn }: StoreSettings,
   { clock, log }: Context,
 ): Store {
-  const driver = STATESTORE_DRIVER ?? (/:\/\/|^\s*\w+=/.test(dsn ?? '') ? 'postgres' : 'sqlite');
+  const driver = STATESTORE_DRIVER ?? driverFor(dsn ?? '');
   const onError = (error: unknown) => log.warn({ cause: describeError(error) }, 'the state store is in trouble');
   return openStore({ driver, dsn, clock, onError });
 }

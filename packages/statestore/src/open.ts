@@ -22,7 +22,7 @@ export interface StoreOptions {
   onError?: ((error: unknown) => void) | undefined;
 }
 
-function engineFor({ driver, dsn, onError = () => {} }: StoreOptions): Engine {
+export function engineFor({ driver, dsn, onError = () => {} }: StoreOptions): Engine {
   if (driver === 'memory') return sqliteEngine(IN_MEMORY);
   if (driver === 'sqlite') {
     if (dsn) return sqliteEngine(dsn);

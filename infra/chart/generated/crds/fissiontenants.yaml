@@ -116,6 +116,39 @@ spec:
                         - type: string
                       x-kubernetes-int-or-string: true
                       description: Of its code, keyed state, topics and asynchronous calls.
+                billing:
+                  type: object
+                  properties:
+                    plan:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: The default is the plan named "default".
+                    customerReference:
+                      type: string
+                      maxLength: 200
+                      description: Printed on its invoices.
+                    budget:
+                      type: object
+                      required:
+                        - amount
+                      properties:
+                        amount:
+                          type: string
+                          pattern: ^\d{1,12}(\.\d{1,4})?$
+                          description: For each period, in its plan's currency.
+                        alertAt:
+                          maxItems: 10
+                          type: array
+                          x-kubernetes-list-type: set
+                          description: Percentages. The default is 80 and 100.
+                          items:
+                            type: integer
+                            minimum: 1
+                            maximum: 1000
+                        suspend:
+                          type: boolean
+                          description: Suspends the tenant from when the amount is reached until the next period.
             status:
               type: object
               properties:
@@ -181,3 +214,22 @@ spec:
                     countedAt:
                       type: string
                       format: date-time
+                budget:
+                  type: object
+                  required:
+                    - period
+                    - amount
+                    - alertedAt
+                    - exhausted
+                  description: Where it stands against its budget.
+                  properties:
+                    period:
+                      type: string
+                    amount:
+                      type: string
+                      description: The budget that this was judged against.
+                    alertedAt:
+                      type: integer
+                      description: The highest percentage of `alertAt` that it has reached, or 0.
+                    exhausted:
+                      type: boolean

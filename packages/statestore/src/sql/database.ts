@@ -2,7 +2,7 @@ import { Kysely } from 'kysely';
 import { type Clock, StoreError } from '../store.ts';
 import type { Engine, Hint } from './engine.ts';
 import { migrate } from './migrate.ts';
-import { MIGRATIONS } from './migrations.ts';
+import { MIGRATIONS, type Migration } from './migrations.ts';
 import type { Tables } from './tables.ts';
 
 export type Queries = Kysely<Tables>;
@@ -18,11 +18,18 @@ function explain(cause: unknown): StoreError {
   return new StoreError('STORE_UNAVAILABLE', `The database failed: ${message || code || cause}.`, { cause });
 }
 
+export interface Schema {
+  migrations: readonly Migration[];
+  /** The table that records which have been applied. */
+  ledger?: string;
+}
+
 /** What keys, queues and logs share: a migrated connection, the time, and hints. */
-export class Database {
+export class Database<OwnTables = Tables> {
   readonly engine: Engine;
   /** Only for use within `operate`. */
-  readonly queries: Queries;
+  readonly queries: Kysely<OwnTables>;
+  readonly #schema: Schema;
   readonly #clock: Clock;
   readonly #listeners = new Set<(hint: Hint) => void>();
   #migrated: Promise<void> | undefined;
@@ -31,9 +38,10 @@ export class Database {
   readonly #idle = Promise.withResolvers<void>();
   #closed: Promise<void> | undefined;
 
-  constructor(engine: Engine, clock: Clock) {
+  constructor(engine: Engine, clock: Clock, schema: Schema = { migrations: MIGRATIONS }) {
+    this.#schema = schema;
     this.engine = engine;
-    this.queries = new Kysely<Tables>({ dialect: engine.dialect });
+    this.queries = new Kysely<OwnTables>({ dialect: engine.dialect });
     this.#clock = clock;
   }
 
@@ -42,7 +50,7 @@ export class Database {
   }
 
   /** One of the store's operations, which `close` waits for. */
-  async operate<T>(work: (db: Queries) => Promise<T>): Promise<T> {
+  async operate<T>(work: (db: Kysely<OwnTables>) => Promise<T>): Promise<T> {
     if (this.#closed) throw new StoreError('STORE_CLOSED', 'The store has been closed.');
     if (this.#pending >= MAX_PENDING) {
       throw new StoreError('STORE_UNAVAILABLE', `${MAX_PENDING} operations are waiting for the database. Try again.`);
@@ -89,7 +97,8 @@ export class Database {
   }
 
   #migrate(): Promise<void> {
-    this.#migrated ??= migrate(this.queries, this.engine, MIGRATIONS).catch((error: unknown) => {
+    const { migrations, ledger } = this.#schema;
+    this.#migrated ??= migrate(this.queries, this.engine, migrations, ledger).catch((error: unknown) => {
       this.#migrated = undefined;
       throw error;
     });

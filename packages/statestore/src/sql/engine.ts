@@ -1,6 +1,5 @@
 import type { Dialect, Kysely, RawBuilder } from 'kysely';
 import type { Lane } from '../queues.ts';
-import type { Tables } from './tables.ts';
 
 /** Something that a consumer may be waiting for. */
 export type Hint = { lane: Lane } | { stream: string };
@@ -28,7 +27,7 @@ export interface Engine {
    */
   among(select: RawBuilder<unknown>): RawBuilder<unknown>;
   /** Waits for every other transaction that has asked for this name. */
-  lock(transaction: Kysely<Tables>, name: string): Promise<void>;
+  lock<Schema>(transaction: Kysely<Schema>, name: string): Promise<void>;
   /** Carries hints between processes. */
   relay?: Relay;
   /** Drops every connection for good, without a word to the server, so that whatever waits for one fails. */

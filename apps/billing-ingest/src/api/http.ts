@@ -1,0 +1,77 @@
+import { isDnsLabel } from '@isomer/api';
+import type { Authorize } from '@isomer/controller';
+import type { BillingErrorCode } from '@isomer/protocol/billing-api';
+import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
+import { PlatformError } from '@isomer/service';
+import type { Context } from 'hono';
+import { z } from 'zod';
+
+/** Thrown anywhere under a route, it becomes the answer. */
+export class Refusal extends PlatformError {
+  declare readonly code: BillingErrorCode;
+
+  // biome-ignore lint/complexity/noUselessConstructor: it narrows the codes
+  constructor(code: BillingErrorCode, message: string) {
+    super(code, message);
+  }
+}
+
+/** Each throws a `Refusal` unless the caller may. */
+export interface Gate {
+  /** Resolves to `?namespace`, which the caller may read, or to undefined for an operator who named none. */
+  reader(c: Context): Promise<string | undefined>;
+  /** Whatever `?namespace` is. A `GET` needs the right to read tenants, and other methods the right to change them. */
+  operator(c: Context): Promise<void>;
+}
+
+export function createGate(authorize: Authorize): Gate {
+  async function require(c: Context, access: Parameters<Authorize>[1], advice: string): Promise<void> {
+    const token = c.req.header(USER_TOKEN_HEADER);
+    if (!token) throw new Refusal('unauthorized', `Send your Kubernetes token in the header ${USER_TOKEN_HEADER}.`);
+    const verdict = await authorize(token, access).catch(() => undefined);
+    if (verdict === 'allowed') return;
+    if (verdict === 'forbidden') throw new Refusal('forbidden', advice);
+    if (verdict === 'unauthenticated') throw new Refusal('unauthorized', 'Kubernetes does not accept your token.');
+    throw new Refusal('unavailable', 'The Kubernetes API cannot be asked about your token. Try again.');
+  }
+  function operator(c: Context): Promise<void> {
+    const verb = c.req.method === 'GET' ? 'get' : 'update';
+    const advice = `This is for the platform's operator: it needs the right to ${verb} FissionTenants.`;
+    return require(c, { namespace: '', verb, resource: 'fissiontenants' }, advice);
+  }
+  async function reader(c: Context): Promise<string | undefined> {
+    const namespace = c.req.query('namespace') || undefined;
+    if (namespace === undefined) await operator(c);
+    else if (!isDnsLabel(namespace)) throw new Refusal('bad_request', 'namespace: must be the name of a namespace');
+    else {
+      const advice = `This needs the right to get Functions in the namespace "${namespace}".`;
+      await require(c, { namespace, verb: 'get', resource: 'functions' }, advice);
+    }
+    return namespace;
+  }
+  return { reader, operator };
+}
+
+export const limitUpTo = (most: number, fallback: number) =>
+  z.coerce
+    .number('must be a whole number above 0')
+    .int('must be a whole number above 0')
+    .min(1, 'must be a whole number above 0')
+    .default(fallback)
+    .transform((limit) => Math.min(limit, most));
+
+/** In milliseconds since the epoch. */
+export const instant = z.iso
+  .datetime({ offset: true, error: 'must be a time such as 2026-01-31T09:00:00Z' })
+  .transform(Date.parse);
+
+/** For a query or a body. An empty parameter counts as absent. */
+export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const given = Object.entries(Object(input)).filter(([, value]) => value !== '');
+  const withNul = given.find(([, value]) => typeof value === 'string' && value.includes('\0'));
+  if (withNul) throw new Refusal('bad_request', `${withNul[0]}: must not hold a NUL character`);
+  const result = schema.safeParse(Object.fromEntries(given));
+  if (result.success) return result.data;
+  const problems = result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
+  throw new Refusal('bad_request', problems.slice(0, 5).join('\n'));
+}

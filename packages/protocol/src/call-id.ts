@@ -1,0 +1,27 @@
+/** A call's id is a UUID of version 7: it begins with the time at which the call began, which is how history finds it. */
+import { randomUUID } from 'node:crypto';
+
+const CALL_ID = /^[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/;
+
+let last = { at: -1, prefix: '' };
+
+function prefixFor(at: number): string {
+  const hex = at.toString(16).padStart(12, '0');
+  return `${hex.slice(0, 8)}-${hex.slice(8)}-7`;
+}
+
+/** `at` is in whole milliseconds since the epoch. */
+export function mintCallId(at: number): string {
+  if (at !== last.at) last = { at, prefix: prefixFor(at) };
+  // Node joins a UUID from twenty pieces; this makes it one, before it is copied into headers.
+  return (last.prefix + randomUUID().slice(15)).toLowerCase();
+}
+
+/** The id of a call that no router saw: the same for the same time and digest, which has 18 hex digits or more. */
+export function derivedCallId(at: number, digest: string): string {
+  return `${prefixFor(at)}${digest.slice(0, 3)}-8${digest.slice(3, 6)}-${digest.slice(6, 18)}`;
+}
+
+export const isCallId = (text: string) => CALL_ID.test(text);
+
+export const startOfCall = (id: string) => Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16);

@@ -1,0 +1,5 @@
+/** The store's connections and migrations, for a program that keeps tables of its own. */
+export { engineFor } from '../open.ts';
+export { Database, type Schema } from './database.ts';
+export type { Engine, TypeNames } from './engine.ts';
+export type { Migration } from './migrations.ts';
