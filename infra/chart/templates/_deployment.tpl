@@ -35,7 +35,7 @@ A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
 {{- $own := .values }}
 {{- $selector := merge (dict "svc" .name) (.labels | default dict) }}
 
-{{- $env := dict "LOG_LEVEL" $all.logLevel "SHUTDOWN_DELAY_SECONDS" 0 "FISSION_TENANCY_MODE" $all.tenancy.mode }}
+{{- $env := dict "LOG_LEVEL" $all.logLevel "SHUTDOWN_DELAY_SECONDS" (int $own.preStopSleep) "FISSION_TENANCY_MODE" $all.tenancy.mode }}
 {{- range $variable, $field := dict "POD_NAME" "metadata.name" "POD_NAMESPACE" "metadata.namespace" "POD_IP" "status.podIP" }}
 {{- $_ := set $env $variable (dict "fieldRef" (dict "fieldPath" $field)) }}
 {{- end }}
@@ -136,11 +136,6 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 10
             failureThreshold: 6
-          {{- with $own.preStopSleep }}
-          lifecycle:
-            preStop:
-              sleep: {seconds: {{ int . }}}
-          {{- end }}
           resources: {{- toYaml ($own.resources | default dict) | nindent 12 }}
           securityContext:
             allowPrivilegeEscalation: false
