@@ -11,9 +11,11 @@ describe('the roles of the default mode', () => {
   const home = useNamespace('home');
   let input;
   let client;
+  let bindings;
 
   beforeAll(async () => {
     const objects = await render({ defaultNamespace: served.name }, '--namespace', home.name);
+    bindings = objects.filter(({ kind }) => kind === 'RoleBinding').map(({ metadata }) => metadata.name);
     const items = objects.filter(({ apiVersion }) => apiVersion.startsWith('rbac.'));
     for (const named of items.flatMap(({ metadata, roleRef }) => [metadata, roleRef ?? []].flat())) {
       named.name = named.name.replace(/^isomer-/, `${home.name}-`);
@@ -39,6 +41,11 @@ describe('the roles of the default mode', () => {
     }
     return places;
   }
+
+  test("no binding has a name that a tenant's may have", () => {
+    expect(bindings).toContain('isomer-controller-of-tenants');
+    expect(bindings.filter((name) => name.startsWith('isomer-tenant'))).toEqual([]);
+  });
 
   const EVERYWHERE = ['served', 'home', 'other'];
   test.each([
@@ -134,6 +141,7 @@ describe('the installed tenant controller', () => {
         WHERE,
       ],
       [PLATFORM_NAMESPACE, 'delete rolebinding isomer-executor', NAMES],
+      [PLATFORM_NAMESPACE, 'delete rolebinding isomer-controller-of-tenants', NAMES],
       [PLATFORM_NAMESPACE, 'create configmap isomer-other', NAMES],
       [ns, 'create serviceaccount other', NAMES],
       [ns, 'create secret generic other', NAMES],

@@ -124,3 +124,12 @@ test('after a purge, a new tenant of the same name starts empty', async () => {
   });
   expect(await statusAt(url)).toBe(404);
 });
+
+test('at storedBytes, code that would go inside its Package is refused too', async () => {
+  user.write({ 'small.js': 'module.exports = () => ({ status: 200 });' });
+  const create = (name: string) => user.run(`pkg create ${name} -n acme --env node --code small.js`);
+  expect((await create('first')).code).toBe(0);
+  await user.ok('tenant enable acme --stored-bytes 10');
+  let attempt = 0;
+  await eventually(async () => expect(await create(`more-${attempt++}`)).toMatchObject(exits(1, 'storedBytes')));
+});

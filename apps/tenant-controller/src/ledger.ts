@@ -10,6 +10,8 @@ const recordData = z.object({
   /** Of the tenant that has the name, or had it last. */
   tenantUid: z.string().catch(''),
   keyGeneration: z.coerce.number().int().min(0).catch(0),
+  /** While a request is purging: the time, in ms, until which no other may begin. */
+  lockedUntil: z.coerce.number().optional().catch(undefined),
 });
 
 export type NameState = z.output<typeof recordData>;
@@ -47,7 +49,9 @@ export class Ledger {
   /** Fails with CONFLICT or ALREADY_EXISTS unless `before` is what is stored. */
   async write(namespace: string, before: NameRecord | undefined, after: NameState): Promise<NameRecord> {
     const metadata = { namespace: this.#home, name: recordName(namespace), labels: { [RECORD_LABEL]: namespace } };
-    const data = { state: after.state, tenantUid: after.tenantUid, keyGeneration: String(after.keyGeneration) };
+    const { state, tenantUid, keyGeneration, lockedUntil } = after;
+    const lock = lockedUntil !== undefined && { lockedUntil: String(lockedUntil) };
+    const data = { state, tenantUid, keyGeneration: String(keyGeneration), ...lock };
     const stored = before
       ? await this.#client.replace(configMaps, {
           metadata: { ...metadata, resourceVersion: before.resourceVersion },

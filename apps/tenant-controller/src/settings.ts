@@ -5,6 +5,13 @@ import { TENANTS_PORT } from '@isomer/protocol/tenant-api';
 import { setting } from '@isomer/service';
 import { z } from 'zod';
 
+const bytes = (fallback: string) =>
+  z
+    .string()
+    .transform((text) => parseQuantity(text))
+    .pipe(z.number('expected an amount such as 256Mi').positive('expected an amount such as 256Mi'))
+    .prefault(fallback);
+
 export const tenantControllerSettings = namespaceSettings.extend({
   TENANTS_HOST: setting.text('0.0.0.0'),
   TENANTS_PORT: setting.port(TENANTS_PORT),
@@ -12,6 +19,8 @@ export const tenantControllerSettings = namespaceSettings.extend({
   TENANT_LEAVE_SECONDS: setting.integer(120),
   /** How often the bytes of a tenant with `quotas.storedBytes` are counted. */
   TENANT_COUNT_SECONDS: setting.integer(10, 1),
+  /** The code that a tenant which is not trusted may keep inside its Packages, and so in the executor's memory. */
+  TENANT_MAX_INLINE_BYTES: bytes('32Mi'),
 });
 
 export type TenantControllerSettings = z.output<typeof tenantControllerSettings>;
@@ -61,11 +70,7 @@ export const clusterSettings = z.object({
   /** Each has the ServiceAccount `isomer-<service>` and the ClusterRole `isomer-<service>-functions`. */
   TENANT_BOUND_SERVICES: setting.list(['router', 'executor', 'release-controller', 'mqtrigger-statestore']),
   TENANT_MAX_OBJECTS: setting.integer(1000, 1),
-  TENANT_FETCHER_MEMORY: z
-    .string()
-    .transform((text) => parseQuantity(text))
-    .pipe(z.number('expected an amount such as 256Mi').positive('expected an amount such as 256Mi'))
-    .prefault('256Mi'),
+  TENANT_FETCHER_MEMORY: bytes('256Mi'),
   TENANT_NETWORK_POLICIES: setting.flag(true),
   TENANT_ROUTER_PORT: setting.port(8888),
   TENANT_FUNCTIONS_PORT: setting.port(8890),

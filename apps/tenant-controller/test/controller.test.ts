@@ -1,20 +1,26 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
-import { configMaps, ENABLED_LABEL, namespaces, packages, secrets, tenants } from '@isomer/api';
+import { configMaps, ENABLED_LABEL, INLINE_REFUSED_LABEL, namespaces, packages, secrets, tenants } from '@isomer/api';
 import { networkPolicies, pods, resourceQuotas, roleBindings, serviceAccounts } from '@isomer/controller/cluster-kinds';
 import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
 import { exportPath, purgePath } from '@isomer/protocol/tenant-api';
 import { PlatformError, silentLogger, systemClock } from '@isomer/service';
-import { eventually } from '@isomer/service/testing';
+import { eventually, ManualClock } from '@isomer/service/testing';
 import { streamOf } from '@isomer/topics';
 import { afterAll, afterEach, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { createTenantApi, MAX_EXPORTS_PER_NAMESPACE } from '../src/api.ts';
+import { purge } from '../src/data/purge.ts';
+import { LOCK_MS, TRUSTED_MS } from '../src/data/purge-lock.ts';
 import { TENANT_LABEL } from '../src/desired/desired-state.ts';
 import { startHarness } from './support/harness.ts';
 
 let h: Awaited<ReturnType<typeof startHarness>>;
 beforeAll(async () => {
-  h = await startHarness({ FISSION_TENANCY_MODE: 'dynamic', FISSION_RESOURCE_NAMESPACES: 'listed' });
+  h = await startHarness({
+    FISSION_TENANCY_MODE: 'dynamic',
+    FISSION_RESOURCE_NAMESPACES: 'listed',
+    TENANT_MAX_INLINE_BYTES: '100',
+  });
 });
 afterAll(() => h.stop());
 afterEach(() => void jest.restoreAllMocks());
@@ -26,6 +32,15 @@ const label = (name, value) =>
 const labelOf = async (name) => (await h.admin.get(namespaces, { name })).metadata.labels?.[ENABLED_LABEL];
 const addPod = (namespace) =>
   h.admin.create(pods, { metadata: { namespace, name: 'pod', labels: { 'isomer.dev/set': 'pool' } } });
+const addCode = (namespace, name, bytes) =>
+  h.admin.create(packages, {
+    metadata: { namespace, name },
+    spec: { environment: { namespace, name: 'node' }, deployment: { literal: Buffer.alloc(bytes).toString('base64') } },
+  });
+const refusesCode = (name, cause) =>
+  eventually(async () =>
+    expect((await h.admin.get(namespaces, { name })).metadata.labels[INLINE_REFUSED_LABEL]).toBe(cause),
+  );
 const keptFor = async (namespace) => {
   const kinds = [secrets, serviceAccounts, roleBindings, networkPolicies, resourceQuotas];
   const labelSelector = `${TENANT_LABEL}=${namespace}`;
@@ -154,16 +169,6 @@ describe('onboarding', () => {
     await h.reaches('lagging', 'Ready', 'True');
   });
 
-  test('a tenant of the namespace "controller" leaves the controller its own binding', async () => {
-    const own = await h.admin.create(roleBindings, {
-      metadata: { namespace: 'fission', name: 'isomer-tenant-controller' },
-      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'isomer-tenant-controller' },
-      subjects: [{ kind: 'ServiceAccount', namespace: 'fission', name: 'isomer-tenant-controller' }],
-    });
-    await h.onboard('controller');
-    expect(await h.admin.get(roleBindings, own.metadata)).toEqual(own);
-  });
-
   test.each(['fission', 'kube-system'])('%s cannot be claimed', async (namespace) => {
     await h.add(`wants-${namespace}`, { namespace });
     await h.reaches(`wants-${namespace}`, 'Admitted', 'False', 'SystemNamespace');
@@ -269,13 +274,22 @@ describe('data', () => {
   test('usage adds up every store, and StorageFull follows it and the quota', async () => {
     await h.onboard('hoarder');
     await fill('hoarder');
-    const deployment = { type: 'literal', literal: Buffer.alloc(61).toString('base64') };
-    const metadata = { namespace: 'hoarder', name: 'code' };
-    await h.admin.create(packages, { metadata, spec: { environment: { ...metadata, name: 'node' }, deployment } });
+    const { metadata } = await addCode('hoarder', 'code', 61);
     await h.admin.patch(tenants, { name: 'hoarder' }, { spec: { quotas: { storedBytes: '211' } } });
     expect((await h.reaches('hoarder', 'StorageFull', 'True')).status.usage.storedBytes).toBe(211);
+    await refusesCode('hoarder', 'storedBytes');
     await h.admin.delete(packages, metadata);
     expect((await h.reaches('hoarder', 'StorageFull', 'False')).status.usage.storedBytes).toBe(150);
+    await refusesCode('hoarder', undefined);
+  });
+
+  test('inline code is bounded with no quota and with storage down, unless the tenant is trusted', async () => {
+    h.faults.isStorageDown = true;
+    await Promise.all([addCode('first', 'one', 60), addCode('first', 'two', 40)]);
+    await refusesCode('first', 'inlineBytes');
+    h.faults.isStorageDown = false;
+    await h.admin.patch(tenants, { name: 'first' }, { spec: { trusted: true } });
+    await refusesCode('first', undefined);
   });
 
   test("an export has all of a namespace's data, none of a neighbour's, and a last line that proves it", async () => {
@@ -333,6 +347,48 @@ describe('data', () => {
     expect((await h.keysOf('past')).storageKey).not.toBe(keys.storageKey);
     expect((await exported('past')).lines.map(({ type }) => type)).toEqual(['start', 'end']);
     expect((await exported('past-2')).lines).toHaveLength(6);
+  });
+
+  test('of two replicas one purges at a time, and one that has lost its lock erases nothing of the next tenant', async () => {
+    await h.onboard('raced');
+    await h.offboard('raced');
+    // Another replica, whose storage is slow and which can be cut off from the API server.
+    const clock = new ManualClock(Date.now());
+    const [reached, answered] = [Promise.withResolvers<void>(), Promise.withResolvers()];
+    const storage = {
+      purge() {
+        reached.resolve();
+        return answered.promise;
+      },
+    };
+    const site = { home: 'fission', listed: [] };
+    const replica = { client: h.admin, store: h.store, storage, site, clock, log: silentLogger };
+    await h.admin.delete(namespaces, { name: 'raced' });
+    await h.gone(namespaces, { name: 'raced' });
+    const slow = purge(replica, 'raced').catch((error) => error);
+    await reached.promise;
+    expect(await purged('raced')).toMatchObject({ status: 429, code: 'busy' });
+    await h.add('raced');
+    await h.reaches('raced', 'Admitted', 'False', 'PurgeInProgress');
+
+    const lockedUntil = async () =>
+      Number((await h.admin.get(configMaps, { namespace: 'fission', name: 'isomer-tenancy-raced' })).data.lockedUntil);
+    await clock.advance(5000);
+    await eventually(async () => expect(await lockedUntil()).toBe(clock.now() + LOCK_MS));
+    const cut = jest.spyOn(h.admin, 'replace').mockRejectedValue(new PlatformError('UNREACHABLE', 'Cut off.'));
+    const heir = { ...replica, client: h.client, storage: { purge: async () => ({ archives: 0 }) } };
+    await clock.advance(TRUSTED_MS);
+    await expect(purge(heir, 'raced')).rejects.toMatchObject({ code: 'busy' });
+    await clock.advance(LOCK_MS - TRUSTED_MS);
+    expect(await purge(heir, 'raced')).toMatchObject({ isComplete: true });
+    await h.reaches('raced', 'Ready', 'True');
+
+    await fill('raced');
+    cut.mockRestore();
+    answered.resolve({ archives: 0 });
+    expect(await slow).toMatchObject({ code: 'busy' });
+    expect((await exported('raced')).lines.at(-1).records).toEqual({ state: 1, event: 1, message: 2 });
+    expect(await purged('raced')).toMatchObject({ code: 'still_claimed' });
   });
 
   test('a purge can be repeated, and a Namespace that comes back without a tenant gets the new generation', async () => {

@@ -1,5 +1,6 @@
 import { hkdfSync } from 'node:crypto';
 import { objectKey, tenantSettings } from '@isomer/api';
+import { keyFingerprint } from '@isomer/protocol/pod-keys';
 import { parseSettings } from '@isomer/service';
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
@@ -37,6 +38,22 @@ test.each([
   ['standalone', { quotas: { functions: 3 } }, { cluster: undefined }, [KEYS]],
 ])('the objects for %s', (_, spec, site, expected) => {
   expect(names(stateFor(spec, site))).toEqual(expected);
+});
+
+test('a tenant of the namespace "controller" gets its binding as any other does', () => {
+  expect(names(stateFor({ namespace: 'controller' }))).toContain('RoleBinding fission/isomer-tenant-controller');
+});
+
+test("the keys' Secret names its masters, in any generation", () => {
+  const [{ metadata }] = ofKind(
+    stateFor({}, { masters: { current: 'new', previous: 'old' }, generation: 2 }),
+    'Secret',
+  );
+  expect(metadata.labels).toMatchObject({
+    'isomer.dev/master': keyFingerprint('new'),
+    'isomer.dev/second-master': keyFingerprint('old'),
+    'isomer.dev/tenant-namespace': 'acme',
+  });
 });
 
 test('only the services and the developer have rights, and no account mounts a token', () => {

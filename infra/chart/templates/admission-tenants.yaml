@@ -66,10 +66,11 @@ spec:
     - expression: >-
         variables.kind != "namespaces" || object == null || (
         [variables.labels, variables.oldLabels].all(some, some.all(key,
-          key in ["fission.io/enabled", "kubernetes.io/metadata.name"] || variables.labels[?key] == variables.oldLabels[?key])) &&
+          key in ["fission.io/enabled", "isomer.dev/inline-code-refused", "kubernetes.io/metadata.name"] ||
+          variables.labels[?key] == variables.oldLabels[?key])) &&
         [variables.notes, variables.oldNotes].all(some, some.all(key,
           key == "isomer.dev/key-generation" || variables.notes[?key] == variables.oldNotes[?key])))
-      message: The tenant controller changes only its own label and annotation on a Namespace.
+      message: The tenant controller changes only its own labels and annotation on a Namespace.
     - expression: >-
         variables.kind != "namespaces" || object != null ||
         (variables.oldLabels[?"fission.io/enabled"].orValue("") == "false" &&
@@ -79,4 +80,38 @@ spec:
         variables.kind != "fissiontenants" || request.operation != "UPDATE" || variables.after.spec == variables.before.spec
       message: The tenant controller may change finalizers, but not change a spec.
 {{- include "isomer.policyBinding" (list . "isomer-tenant-controller") }}
+---
+# Code inside a Package goes past storage, and the executor holds it in memory. The tenant controller sets the label.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: isomer-inline-code
+  labels: {{- include "isomer.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+        - {key: isomer.dev/inline-code-refused, operator: Exists}
+    resourceRules:
+      - {apiGroups: [fission.io], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [packages]}
+  variables:
+    {{- range $name, $package := dict "after" "object" "before" "oldObject" }}
+    - name: {{ $name }}
+      expression: >-
+        {{ $package }} == null ? 0 :
+        size(dyn({{ $package }}).?spec.?source.?literal.orValue("")) +
+        size(dyn({{ $package }}).?spec.?deployment.?literal.orValue(""))
+    {{- end }}
+    - {name: cause, expression: 'dyn(namespaceObject).metadata.?labels[?"isomer.dev/inline-code-refused"].orValue("")'}
+  validations:
+    - expression: variables.after <= variables.before || variables.cause != "storedBytes"
+      message: >-
+        The tenant has reached quotas.storedBytes, so its Packages take no more code.
+        Delete packages, state or dead letters, or ask for a higher quota.
+    - expression: variables.after <= variables.before || variables.cause != "inlineBytes"
+      message: >-
+        The tenant's Packages hold as much inline code as they may.
+        Delete some, as with "isomer pkg delete --orphan", or give this one a URL or an image.
+{{- include "isomer.policyBinding" (list . "isomer-inline-code") }}
 {{- end }}

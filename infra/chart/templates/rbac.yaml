@@ -12,19 +12,20 @@ metadata:
 rules: {{- last . | toYaml | nindent 2 }}
 {{- end }}
 
-{{/* Takes (list $ roleKind roleName namespace subject). Without a namespace, it binds everywhere. */}}
+{{/* Takes (list $ roleKind roleName namespace subject [name]). Without a namespace, it binds everywhere. */}}
 {{- define "isomer.binding" }}
+{{- $name := gt (len .) 5 | ternary (last .) (index . 2) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ index . 3 | empty | ternary "ClusterRoleBinding" "RoleBinding" }}
 metadata:
-  name: {{ index . 2 }}
+  name: {{ $name }}
   {{- with index . 3 }}
   namespace: {{ quote . }}
   {{- end }}
   labels: {{- include "isomer.labels" (first .) | nindent 4 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ index . 1 }}, name: {{ index . 2 }}}
-subjects: [{{ last . | toJson }}]
+subjects: [{{ index . 4 | toJson }}]
 {{- end }}
 
 {{- $home := .Release.Namespace }}
@@ -61,7 +62,9 @@ subjects: [{{ last . | toJson }}]
 {{- end }}
 {{- with $may.own }}
 {{- include "isomer.role" (list $ $name $home .) }}
-{{- include "isomer.binding" (list $ "Role" $name $home $account) }}
+{{- /* Here, the bindings isomer-tenant-<namespace> are the tenants'. */}}
+{{- $binding := eq $service "tenant-controller" | ternary "isomer-controller-of-tenants" $name }}
+{{- include "isomer.binding" (list $ "Role" $name $home $account $binding) }}
 {{- end }}
 {{- end }}
 ---

@@ -19,5 +19,6 @@ export type { FunctionReference, RetryPolicy } from './shapes/references.ts';
 export type { CanaryConfig, FunctionAlias, FunctionVersion } from './shapes/releases.ts';
 export type { Tenant } from './shapes/tenant.ts';
 export type { Workflow, WorkflowRun, WorkflowState } from './shapes/workflow.ts';
+export * from './tenant-labels.ts';
 export * from './tenant-settings.ts';
 export { parseDuration, parseQuantity } from './units.ts';

@@ -1,6 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { basename, extname } from 'node:path';
-import { ANNOTATIONS, type Archive, MAX_LITERAL_BYTES, type Package } from '@isomer/api';
+import {
+  ANNOTATIONS,
+  type Archive,
+  INLINE_REFUSED_LABEL,
+  MAX_LITERAL_BYTES,
+  namespaces,
+  type Package,
+} from '@isomer/api';
 import { isZip, packDirectory, sha256File } from '@isomer/archive';
 import { PlatformError } from '@isomer/service/errors';
 import { cannotRead, statOf } from '../input/files.ts';
@@ -59,13 +66,26 @@ export function urlArchive(url: string, sha256: string | undefined): Archive {
   return { type: 'url', url, ...(sha256 && { checksum: { type: 'sha256', sum: sha256 } }) };
 }
 
+/** Standalone has no admission policy to refuse inline code past a tenant's limits. An upload is held to its quota. */
+async function mayGoInline(
+  { size }: LocalCode,
+  target: Target | undefined,
+  current?: Archive | null,
+): Promise<boolean> {
+  if (size >= MAX_LITERAL_BYTES) return false;
+  if (target?.kind !== 'standalone' || size <= Buffer.byteLength(current?.literal ?? '', 'base64')) return true;
+  const namespace = await target.client.get(namespaces, { name: target.namespace });
+  return !namespace?.metadata.labels?.[INLINE_REFUSED_LABEL];
+}
+
 /** Small code goes inline. Large code is uploaded, unless `current` holds it already. Without a target nothing is. */
 export async function archiveOf(
   code: LocalCode,
   target: Target | undefined,
   current?: Archive | null,
 ): Promise<Archive> {
-  if (code.size < MAX_LITERAL_BYTES) return { type: 'literal', literal: await readFile(code.file, 'base64') };
+  if (await mayGoInline(code, target, current))
+    return { type: 'literal', literal: await readFile(code.file, 'base64') };
   if (current?.url && current.checksum?.sum === code.sha256) return current;
   if (!target) {
     throw new PlatformError('TOO_LARGE', 'Code of 256 KiB or more has to be uploaded, which --dry does not do.', {

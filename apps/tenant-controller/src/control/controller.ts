@@ -1,5 +1,5 @@
 import { configMaps, namespaces, type Stored, type Tenant, tenants } from '@isomer/api';
-import { type KubeClient, type Reconcile, WatchCache, WorkQueue } from '@isomer/controller';
+import { type KubeClient, type Reconcile, WatchCache } from '@isomer/controller';
 import { findCondition } from '@isomer/k8s-conditions';
 import { aborted, type ServiceContext } from '@isomer/service';
 import { Literals } from '../data/literals.ts';
@@ -8,8 +8,10 @@ import { Ledger, RECORD_LABEL } from '../ledger.ts';
 import type { TenantControllerSettings } from '../settings.ts';
 import type { Site } from '../site.ts';
 import { Claims } from './claims.ts';
+import { guardInlineCode } from './inline-code.ts';
 import { KeptObjects, keptKinds } from './objects.ts';
 import { reconcile } from './reconciler.ts';
+import { promptQueue } from './retries.ts';
 import { isAdmitted, READY } from './status.ts';
 import { Meter } from './usage.ts';
 import type { World } from './world.ts';
@@ -41,19 +43,23 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
     (work: Reconcile): Reconcile =>
     (key, signal) =>
       synced.then(() => work(key, signal));
-  const queue = new WorkQueue(
+  const queue = promptQueue(
     whenSynced((name, signal) => reconcile(world, name, signal)),
     { name: 'tenants', log, clock, registry },
   );
-  const counts = new WorkQueue(
+  const counts = promptQueue(
     whenSynced((name, signal) => meter.measure(name, signal)),
     { name: 'tenant-usage', workers: COUNTS_AT_ONCE, log, clock, registry },
+  );
+  const guards = promptQueue(
+    whenSynced((name, signal) => guardInlineCode(world, name, signal)),
+    { name: 'tenant-inline-code', log, clock, registry },
   );
   const review = (namespace: string | undefined) => void (namespace && queue.add(namespace));
 
   const tenantCache = new WatchCache(client, tenants, { log, clock });
   const claims = new Claims(tenantCache, review);
-  const literals = new Literals(deps);
+  const literals = new Literals(deps, (namespace) => guards.add(namespace));
   const count = async (name: string, signal: AbortSignal) =>
     (await countBytes(deps, name, signal)) + (await literals.bytesIn(name, signal));
   const meter = new Meter({ claims, clock, everyMs, count, onChange: review });
@@ -68,6 +74,8 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
     records: new WatchCache(client, configMaps, { log, clock, namespace: site.home, labelSelector: RECORD_LABEL }),
     kept: keptKinds(site).map((kind) => new KeptObjects(kind, deps, review)),
     usageOf: (tenant) => meter.usageOf(tenant),
+    literals,
+    maxInlineBytes: settings.TENANT_MAX_INLINE_BYTES,
     leaveMs: settings.TENANT_LEAVE_SECONDS * 1000,
     leavingSince: new Map(),
   };
@@ -81,6 +89,8 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
     const hasNewQuota = quotas?.storedBytes !== undefined && quotas.storedBytes !== previous?.spec.quotas?.storedBytes;
     if (isNewlyServed || hasNewQuota) counts.addAfter(namespace, quotas?.storedBytes === undefined ? everyMs : 0);
   });
+  tenantCache.onChange((_name, current, previous) => guards.add((current ?? previous)?.spec.namespace ?? ''));
+  world.namespaces.onChange((name) => guards.add(name));
   world.namespaces.onChange(review);
   world.records.onChange((_key, current, previous) => review((current ?? previous)?.metadata.labels?.[RECORD_LABEL]));
 
@@ -90,6 +100,6 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
     await synced;
     await aborted(term);
   } finally {
-    await Promise.all([queue.stop(), counts.stop()]);
+    await Promise.all([queue.stop(), counts.stop(), guards.stop()]);
   }
 }

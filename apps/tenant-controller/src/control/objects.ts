@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type KubeObject, objectKey, type Resource, type Stored, secrets } from '@isomer/api';
+import { type KubeObject, MASTER_LABELS, objectKey, type Resource, type Stored, secrets } from '@isomer/api';
 import { type KubeClient, WatchCache } from '@isomer/controller';
 import {
   limitRanges,
@@ -76,7 +76,8 @@ export class KeptObjects {
 
   /** Leaves it to someone else. */
   async disown({ metadata }: Stored<KubeObject>, signal: AbortSignal): Promise<void> {
-    await this.#patchMetadata(metadata, { labels: { [TENANT_LABEL]: null, [MANAGER_LABEL]: null } }, signal);
+    const ours = [TENANT_LABEL, MANAGER_LABEL, ...Object.values(MASTER_LABELS)];
+    await this.#patchMetadata(metadata, { labels: Object.fromEntries(ours.map((name) => [name, null])) }, signal);
   }
 
   #looksRight(key: string, wanted: Wanted): boolean {

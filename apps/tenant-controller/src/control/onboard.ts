@@ -13,7 +13,7 @@ import { describeError } from '@isomer/service';
 import { keyGenerationOf, type NameRecord } from '../ledger.ts';
 import { addFinalizer } from './finalizer.ts';
 import { hasOptedOut, hasOutlived, isMadeByLabel, markNamespace } from './namespace.ts';
-import { areQuotasCounted, isRace, provision } from './provision.ts';
+import { isRace, provision } from './provision.ts';
 import { holds, isAdmitted, lacks, PROVISIONING_FAILED, READY, refused, report, reportInFull } from './status.ts';
 import type { World } from './world.ts';
 
@@ -86,17 +86,15 @@ export async function onboard(
   }
 
   const tenant = await addFinalizer(client, claimant);
-  const { conditions, errors } = await takeName(world, tenant, record, namespace)
+  const { conditions, errors, isQuotaCounted } = await takeName(world, tenant, record, namespace)
     .then(async (keyGeneration) => {
       await provideNamespace(world, name, namespace, keyGeneration, signal);
       return provision(world, tenantSettings(tenant), keyGeneration, signal);
     })
-    .catch((error: unknown) => ({ conditions: [], errors: [error] }));
+    .catch((error: unknown) => ({ conditions: [], errors: [error], isQuotaCounted: false }));
   signal.throwIfAborted();
   if (errors.length === 0) {
-    const ready = areQuotasCounted(world, tenantSettings(tenant))
-      ? holds(READY, 'Onboarded')
-      : lacks(READY, 'QuotaPending', QUOTA_PENDING);
+    const ready = isQuotaCounted ? holds(READY, 'Onboarded') : lacks(READY, 'QuotaPending', QUOTA_PENDING);
     return reportInFull(world, tenant, [ready, holds(TENANT_CONDITIONS.admitted, 'NamespaceGranted'), ...conditions]);
   }
   const fault = errors.find((error) => !isRace(error));

@@ -3,7 +3,6 @@ import type { ConditionUpdate } from '@isomer/controller';
 import { type ResourceQuota, resourceQuotas } from '@isomer/controller/cluster-kinds';
 import { describeError, errorCode } from '@isomer/service';
 import { desiredState, type Wanted } from '../desired/desired-state.ts';
-import { quotasFor } from '../desired/limits.ts';
 import type { KeptObjects } from './objects.ts';
 import { holds, lacks, PROVISIONING_FAILED } from './status.ts';
 import type { World } from './world.ts';
@@ -17,9 +16,14 @@ const ACCESS = [
 /** Last, because a namespace that is already over a quota would refuse the Secret. */
 const LIMITS = { type: 'LimitsApplied', reason: 'LimitsApplied', kinds: ['LimitRange', 'ResourceQuota'] };
 
-export interface Provisioned {
+interface Outcome {
   conditions: ConditionUpdate[];
   errors: unknown[];
+}
+
+export interface Provisioned extends Outcome {
+  /** Kubernetes refuses every object of a kind whose quota it has yet to count. The watch tells us when it has. */
+  isQuotaCounted: boolean;
 }
 
 /** Whether someone else wrote at the same moment, which is not worth a condition. */
@@ -32,13 +36,11 @@ function converge(kept: KeptObjects, namespace: string, all: Wanted[], signal: A
   return [...wanted.map((one) => kept.ensure(one, signal)), ...surplus.map((object) => kept.remove(object, signal))];
 }
 
-/** Kubernetes refuses every object of a kind whose quota it has yet to count. The watch tells us when it has. */
-export function areQuotasCounted(world: World, tenant: TenantSettings): boolean {
-  const { cluster } = world.site;
-  const kept = world.kept.find(({ kind }) => kind.kind === resourceQuotas.kind);
-  const [stored] = (kept?.of(tenant.namespace) ?? []) as ResourceQuota[];
-  const limited = cluster ? quotasFor(tenant, cluster).flatMap(({ spec }) => Object.keys(spec?.hard ?? {})) : [];
-  return limited.every((resource) => stored?.status?.used?.[resource] !== undefined);
+function isQuotaCounted({ kept }: World, namespace: string, wanted: Wanted[]): boolean {
+  const isQuota = ({ kind }: KeptObjects | Wanted) => kind.kind === resourceQuotas.kind;
+  const [stored] = (kept.find(isQuota)?.of(namespace) ?? []) as ResourceQuota[];
+  const quota = wanted.find(isQuota)?.object as ResourceQuota | undefined;
+  return Object.keys(quota?.spec?.hard ?? {}).every((resource) => stored?.status?.used?.[resource] !== undefined);
 }
 
 /** Makes the namespace hold what it should. One kind's failure does not keep the others from being repaired. */
@@ -49,7 +51,7 @@ export async function provision(
   signal: AbortSignal,
 ): Promise<Provisioned> {
   const wanted = desiredState(tenant, keyGeneration, world.site);
-  const run = async ({ type, reason, kinds }: typeof LIMITS): Promise<Provisioned> => {
+  const run = async ({ type, reason, kinds }: typeof LIMITS): Promise<Outcome> => {
     const served = world.kept.filter(({ kind }) => kinds.includes(kind.kind));
     if (served.length === 0) return { conditions: [], errors: [] };
     const results = await Promise.allSettled(
@@ -60,5 +62,9 @@ export async function provision(
     return { conditions: [failed || holds(type, reason)], errors };
   };
   const steps = [...(await Promise.all(ACCESS.map(run))), await run(LIMITS)];
-  return { conditions: steps.flatMap((step) => step.conditions), errors: steps.flatMap((step) => step.errors) };
+  return {
+    conditions: steps.flatMap((step) => step.conditions),
+    errors: steps.flatMap((step) => step.errors),
+    isQuotaCounted: isQuotaCounted(world, tenant.namespace, wanted),
+  };
 }

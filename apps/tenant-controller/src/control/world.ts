@@ -1,6 +1,7 @@
 import type { ConfigMap, Namespace, Stored, Tenant } from '@isomer/api';
 import type { KubeClient, WatchCache } from '@isomer/controller';
 import type { Clock, Logger } from '@isomer/service';
+import type { Literals } from '../data/literals.ts';
 import type { Ledger } from '../ledger.ts';
 import type { Site } from '../site.ts';
 import type { Claims } from './claims.ts';
@@ -20,6 +21,8 @@ export interface World {
   records: WatchCache<ConfigMap>;
   kept: readonly KeptObjects[];
   usageOf(tenant: Stored<Tenant>): Usage | undefined;
+  literals: Literals;
+  maxInlineBytes: number;
   leaveMs: number;
   /** By namespace: since when its instances have been waited for. */
   leavingSince: Map<string, number>;

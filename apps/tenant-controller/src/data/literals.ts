@@ -12,10 +12,11 @@ export class Literals {
   readonly #keys = new MultiMap<string>();
   readonly #sizes = new Map<string, { spec: string; bytes: number }>();
 
-  constructor({ client, log, clock }: ServiceContext & { client: KubeClient }) {
+  constructor({ client, log, clock }: ServiceContext & { client: KubeClient }, onChange: (namespace: string) => void) {
     this.#client = client;
     this.#packages = new WatchCache(client, packages, { log, clock, metadataOnly: true });
     this.#packages.onChange((key, current, previous) => {
+      onChange((current ?? previous)?.metadata.namespace ?? '');
       if (current) return this.#keys.add(current.metadata.namespace, key);
       this.#keys.delete(previous?.metadata.namespace ?? '', key);
       this.#sizes.delete(key);
@@ -26,9 +27,13 @@ export class Literals {
     return this.#packages.start(signal);
   }
 
-  async bytesIn(namespace: string, signal: AbortSignal): Promise<number> {
+  /** Stops counting once it has `enough`. */
+  async bytesIn(namespace: string, signal: AbortSignal, enough = Number.POSITIVE_INFINITY): Promise<number> {
     let total = 0;
-    for (const key of [...this.#keys.get(namespace)]) total += await this.#bytesOf(key, signal);
+    for (const key of [...this.#keys.get(namespace)]) {
+      if (total >= enough) break;
+      total += await this.#bytesOf(key, signal);
+    }
     return total;
   }
 

@@ -5,6 +5,7 @@ import type { Clock, Logger } from '@isomer/service';
 import { Refusal } from '../failures.ts';
 import { keyGenerationOf, Ledger, type NameRecord } from '../ledger.ts';
 import { isSystemNamespace, type Site } from '../site.ts';
+import { whileLocked } from './purge-lock.ts';
 import { erase, type Stores } from './stored.ts';
 
 export interface PurgeDependencies extends Stores {
@@ -63,7 +64,7 @@ async function deleteNamespace({ client, clock }: PurgeDependencies, { metadata 
 
 /** Erases a namespace that its tenant has left. Until that is complete, no tenant can have the name. */
 export async function purge(deps: PurgeDependencies, name: string): Promise<PurgeResult> {
-  const { client, site, log } = deps;
+  const { client, site, clock, log } = deps;
   checkUnprotected(site, name);
   const ledger = new Ledger(client, site.home);
   const found = await ledger.read(name);
@@ -74,12 +75,12 @@ export async function purge(deps: PurgeDependencies, name: string): Promise<Purg
   // A Namespace that was made after a purge may have been served without a tenant, and so have keys out.
   const isNewPurge = left.state === 'left' || (left.state === 'purged' && namespace !== undefined);
   const keyGeneration = keyGenerationOf(left, namespace) + (isNewPurge ? 1 : 0);
-  const record = await ledger.write(name, left, { ...left, state: 'purging', keyGeneration });
 
-  const isComplete = !namespace || (await deleteNamespace(deps, namespace));
-  // Last, so that nothing which ran in the namespace writes afterwards.
-  const erased = await erase(deps, name);
-  if (isComplete) await ledger.write(name, record, { ...record, state: 'purged' });
-  log.info({ namespace: name, isComplete, erased }, 'purged a namespace');
-  return { namespace: name, isComplete, erased };
+  return whileLocked({ ledger, clock, log }, name, { ...left, state: 'purging', keyGeneration }, async (signal) => {
+    const isComplete = !namespace || (await deleteNamespace(deps, namespace));
+    // Last, so that nothing which ran in the namespace writes afterwards.
+    const erased = await erase(deps, name, signal);
+    log.info({ namespace: name, isComplete, erased }, 'purged a namespace');
+    return { namespace: name, isComplete, erased };
+  });
 }

@@ -28,13 +28,22 @@ export async function countBytes({ store, storage }: Stores, namespace: string, 
   return bytes + keyBytes + messageBytes;
 }
 
-export async function erase({ store, storage }: Stores, namespace: string): Promise<PurgeResult['erased']> {
+/** No step begins once `signal` has aborted. */
+export async function erase(
+  { store, storage }: Stores,
+  namespace: string,
+  signal: AbortSignal,
+): Promise<PurgeResult['erased']> {
+  signal.throwIfAborted();
+  // Not given the signal: storage would go on by itself, and the lock would be given up meanwhile.
   const { archives } = await storage.purge(namespace);
   if (!store) return { keys: 0, messages: 0, streams: 0, archives };
   let streams = 0;
   for await (const { stream } of streamsOf(store, namespace)) {
+    signal.throwIfAborted();
     await store.log.remove(stream);
     streams++;
   }
+  signal.throwIfAborted();
   return { ...(await store.namespaces.erase(namespace)), streams, archives };
 }

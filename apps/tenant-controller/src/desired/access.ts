@@ -4,9 +4,6 @@ import { DEVELOPER_ACCOUNT } from '@isomer/protocol/tenant-api';
 /** Manifests written for Fission may name these. They have no rights. */
 const POD_ACCOUNTS = ['fission-fetcher', 'fission-builder'];
 
-/** The chart's, in the platform's namespace. A tenant of the namespace "controller" must not replace it. */
-const OWN_BINDING = 'isomer-tenant-controller';
-
 interface Ref {
   namespace: string;
   name: string;
@@ -33,7 +30,7 @@ export function developerBindingsFor(namespace: string, home: string): RoleBindi
   return [
     binding({ namespace, name: 'isomer-tenant-developer' }, 'ClusterRole', 'isomer-developer', account),
     binding({ namespace: home, name: `isomer-tenant-${namespace}` }, 'Role', 'isomer-tenant-cli', account),
-  ].filter(({ metadata }) => metadata.name !== OWN_BINDING);
+  ];
 }
 
 /** Not named after their roles, as the chart's are, since a listed namespace may have both. */

@@ -31,11 +31,14 @@ export function desiredState(tenant: TenantSettings, keyGeneration: number, site
   const { home, cluster } = site;
   const labels = { [MANAGER_LABEL]: MANAGER, [TENANT_LABEL]: namespace };
   const ownerReferences = [{ apiVersion: tenants.apiVersion, kind: tenants.kind, name, uid }];
-  const marked = (list: Wanted[], marks: object) =>
-    list.map(({ kind, object }) => ({ kind, object: { ...object, metadata: { ...object.metadata, ...marks } } }));
+  const marked = (list: Wanted[], marks: object = {}) =>
+    list.map(({ kind, object }) => {
+      const metadata = { ...object.metadata, labels: { ...object.metadata.labels, ...labels }, ...marks };
+      return { kind, object: { ...object, metadata } };
+    });
 
   const keys = wanted(secrets, [keysSecretFor(namespace, site.masters, keyGeneration)]);
-  if (!cluster) return marked(keys, { labels });
+  if (!cluster) return marked(keys);
   // In the `cluster` mode the chart binds the services everywhere.
   const services = site.mode === 'cluster' ? [] : cluster.TENANT_BOUND_SERVICES;
   // Pods need these until they have ended, so they have no owner, whose deletion could take them sooner.
@@ -50,5 +53,5 @@ export function desiredState(tenant: TenantSettings, keyGeneration: number, site
     ...wanted(limitRanges, limitRangesFor(tenant, cluster)),
     ...wanted(resourceQuotas, quotasFor(tenant, cluster)),
   ];
-  return [...marked(lasting, { labels }), ...marked(owned, { labels, ownerReferences })];
+  return [...marked(lasting), ...marked(owned, { ownerReferences })];
 }
