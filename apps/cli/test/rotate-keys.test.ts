@@ -6,6 +6,11 @@ import { listOf, refusal, startMockCluster } from './mock-cluster.ts';
 const OLD = 'the old master';
 const APPS = '/apis/apps/v1/namespaces/fission/deployments';
 const SERVICES = ['executor', 'router', 'tenant-controller'];
+const TENANT = {
+  metadata: { name: 'acme' },
+  spec: { namespace: 'acme' },
+  status: { conditions: [{ type: 'Admitted', status: 'True' }] },
+};
 
 /** A cluster that moves on by one small step for each list of pods, and notes each moment at which a call would fail. */
 class Model {
@@ -13,9 +18,12 @@ class Model {
   deployments = [...SERVICES, 'bystander'].map((name) => this.#deployment(name));
   pods = this.deployments.map((deployment) => this.#pod(deployment));
   functionPods = [{ namespace: 'acme', master: OLD }];
+  /** The masters that each namespace's Secret of keys derives from. */
+  keys = [{ namespace: 'acme', masters: [OLD] }];
   writes = [];
   faults = [];
   failingWrite = -1;
+  isControllerPrompt = false;
 
   #deployment(name) {
     const secretKeyRef = { name: name === 'bystander' ? 'other' : 'own-master', key: 'secret' };
@@ -57,6 +65,9 @@ class Model {
     for (const master of [...this.services.map(({ masters }) => masters[0]), ...inUse]) {
       for (const { name, masters } of this.services) if (!masters.includes(master)) this.faults.push(name);
     }
+    const [{ masters: held }] = this.keys;
+    if (this.services.some(({ masters }) => !held.includes(masters[0]))) this.faults.push('no pod can start');
+    if (this.services.some(({ masters }) => !masters.includes(held[0]))) this.faults.push('the keys are refused');
   }
 
   #patchSecret({ body, query }) {
@@ -78,10 +89,20 @@ class Model {
     );
   }
 
+  #keys(selector) {
+    const [label, id] = selector.split('!=');
+    const at = ['isomer.dev/master', 'isomer.dev/second-master'].indexOf(label);
+    const behind = this.keys.filter(({ masters }) => !masters[at] || keyFingerprint(masters[at]) !== id);
+    const { masters } = this.pods.find(({ name }) => name === 'tenant-controller');
+    for (const secret of behind) if (secret.stuckAt !== at) secret.masters = masters;
+    return listOf((this.isControllerPrompt ? [] : behind).map(({ namespace }) => ({ metadata: { namespace } })));
+  }
+
   #read({ path, query }) {
+    if (path === '/api/v1/secrets') return this.#keys(query.get('labelSelector'));
     if (path.endsWith('/secrets/own-master')) return { metadata: this.secret.metadata };
     if (path === `${APPS}/executor`) return this.deployments[0];
-    if (path.endsWith('/fissiontenants')) return listOf([{ metadata: { name: 'acme' }, spec: { namespace: 'acme' } }]);
+    if (path.endsWith('/fissiontenants')) return listOf([TENANT]);
     if (path === '/api/v1/pods') return this.#functionPods(query.get('labelSelector'));
     if (path === APPS) {
       this.#observe();
@@ -96,7 +117,8 @@ class Model {
   answer(request) {
     const { method, path, headers, query, body } = request;
     const isSecret = path.includes('/secrets');
-    if (isSecret && headers.accept !== 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1') {
+    const isOfKeys = query.get('fieldSelector') === 'metadata.name=fission-internal-auth-keys';
+    if (isSecret && !isOfKeys && headers.accept !== 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1') {
       this.faults.push('read the master');
     }
     if (method === 'GET') return this.#read(request);
@@ -142,6 +164,7 @@ function expectRotated() {
 
 test('no service ever refuses a key that is in use, and in the end only the new master is left', async () => {
   model.functionPods.push({ namespace: 'not-served', master: OLD, isStuck: true });
+  model.keys.push({ namespace: 'not-served', masters: [OLD], stuckAt: 0 });
   const { code, stdout, stderr } = await cluster.run('rotate-keys');
   expect([code, stdout]).toEqual([0, 'keys rotated\n']);
   expect(stderr).not.toContain(expectRotated());
@@ -158,11 +181,19 @@ test('interrupted after every single write, it goes on where it was and repeats 
 
 test('a function that keeps its old pod holds up the last step, unless that is forced', async () => {
   model.functionPods[0].isStuck = true;
+  model.isControllerPrompt = true;
   const held = await cluster.run('rotate-keys --drain-timeout 0');
   expect(held).toMatchObject({ code: 1, stderr: expect.stringMatching(/function acme\/pay.*--force/) });
   expect([atob(model.secret.data.oldSecret), model.faults]).toEqual([OLD, []]);
   expect(await cluster.run('rotate-keys --drain-timeout 0 --force')).toMatchObject({ code: 0 });
   expect(model.secret.data.oldSecret).toBeUndefined();
+}, 30_000);
+
+test('a tenant whose keys are not rewritten keeps the old master from being dropped', async () => {
+  model.keys[0].stuckAt = 0;
+  const held = await cluster.run('rotate-keys --drain-timeout 300ms');
+  expect(held).toMatchObject({ code: 1, stderr: expect.stringMatching(/keys of: acme.*--force/s) });
+  expect([atob(model.secret.data.oldSecret), model.faults]).toEqual([OLD, []]);
 }, 30_000);
 
 test.each([

@@ -13,8 +13,10 @@ export const rotateKeys = action({
   examples: ['rotate-keys', 'rotate-keys --drain-timeout 2m --force'],
   flags: {
     timeout: duration('how long to wait for each restart of the services (default: 30m)'),
-    'drain-timeout': duration('how long to wait for function pods with the old keys to end (default: 30m)'),
-    force: toggle('after --drain-timeout, drop the old master even if function pods still need it'),
+    'drain-timeout': duration(
+      "how long to wait for tenants' new keys, and for pods with old keys to end (default: 30m)",
+    ),
+    force: toggle('after --drain-timeout, drop the old master even if tenants or function pods still need it'),
   },
   async run(session, { timeout: limitMs = WAIT_MS, 'drain-timeout': drainMs = WAIT_MS, force = false }) {
     const { kind, platformNamespace } = await session.target();

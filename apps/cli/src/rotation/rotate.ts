@@ -14,6 +14,7 @@ import {
   ownerOf,
   podsWithOldKeys,
   restart,
+  tenantsBehind,
   whyNotRolledOut,
 } from './workloads.ts';
 
@@ -21,6 +22,7 @@ const PINNED_ANNOTATION = 'isomer.dev/pinned-by-values';
 /** A look may list the function pods of the whole cluster. */
 const LONGEST_PAUSE_MS = 2000;
 const MAX_NAMED = 10;
+const FORCE_ADVICE = ' With --force it goes on after --drain-timeout in spite of them.';
 
 const STEPS: Record<Rotation['step'], string> = {
   accept: 'Step 1 of 3: the services accept the new master too.',
@@ -31,9 +33,9 @@ const STEPS: Record<Rotation['step'], string> = {
 export interface RotateOptions {
   /** For each restart of the services. */
   limitMs: number;
-  /** For the function pods with the old keys to end. */
+  /** For tenants' keys to be rewritten, and for the function pods with the old keys to end. */
   drainMs: number;
-  /** Drops the old master even while function pods need it. */
+  /** Drops the old master even while tenants or function pods need it. */
   force: boolean;
 }
 
@@ -107,6 +109,28 @@ async function rollOut(target: Target, secret: MasterSecret, at: Rotation, limit
   throw stopped((await Promise.all(pending.map((each) => whyNotRolledOut(target, each)))).join(' '));
 }
 
+function someOf(names: string[]): string {
+  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+  return names.slice(0, MAX_NAMED).join(', ') + more;
+}
+
+/** The controller is ready before it has rewritten them, and no pod starts in a namespace that lacks the signing master's keys. */
+async function awaitTenantKeys(target: Target, at: Rotation, { drainMs, force }: RotateOptions): Promise<void> {
+  if (servingBy(await findExecutor(target)).FISSION_TENANCY_MODE === 'static') return;
+  let left: string[] = [];
+  const look = async () => {
+    const isFirst = left.length === 0;
+    left = await tenantsBehind(target, at);
+    if (isFirst && left.length > 0)
+      target.terminal.progress(`Waiting for the keys of ${counted(left.length, 'tenant')}.`);
+    return left.length === 0 || undefined;
+  };
+  if (await poll(look, drainMs, undefined, LONGEST_PAUSE_MS)) return;
+  const reason = `The tenant controller has not rewritten the keys of: ${someOf(left)}.`;
+  if (force) return target.terminal.warn(`${reason} Until it has, their functions may fail to start.`);
+  throw stopped(`${reason} See why with \`isomer tenant status ${left[0]}\`.`, FORCE_ADVICE);
+}
+
 async function awaitFunctionPods(target: Target, at: Rotation, { drainMs, force }: RotateOptions): Promise<void> {
   const serving = servingBy(await findExecutor(target));
   let left: Pod[] = [];
@@ -118,13 +142,11 @@ async function awaitFunctionPods(target: Target, at: Rotation, { drainMs, force 
     return left.length === 0 || undefined;
   };
   if (await poll(look, drainMs, undefined, LONGEST_PAUSE_MS)) return;
-  const owners = [...new Set(left.map(ownerOf))];
-  const more = owners.length > MAX_NAMED ? ` and ${owners.length - MAX_NAMED} more` : '';
-  const reason = `These still have the old keys: ${owners.slice(0, MAX_NAMED).join(', ')}${more}.`;
+  const reason = `These still have the old keys: ${someOf([...new Set(left.map(ownerOf))])}.`;
   if (force) return target.terminal.warn(`${reason} Their state and their calls to other functions will be refused.`);
   const advice =
     'A function keeps its pod while a call runs, or while its newest code cannot load: see `isomer fn describe`.';
-  throw stopped(`${reason} ${advice}`, ' With --force it goes on after --drain-timeout in spite of them.');
+  throw stopped(`${reason} ${advice}`, FORCE_ADVICE);
 }
 
 /**
@@ -145,10 +167,12 @@ export async function rotate(target: Target, options: RotateOptions): Promise<vo
   at ??= await secret.begin(metadata);
   if (at.step === 'accept') {
     await rollOut(target, secret, at, options.limitMs);
+    await awaitTenantKeys(target, at, options);
     at = await secret.swap(at);
   }
   if (at.step === 'swap') {
     await rollOut(target, secret, at, options.limitMs);
+    await awaitTenantKeys(target, at, options);
     await awaitFunctionPods(target, at, options);
     at = await secret.drop(at);
   }

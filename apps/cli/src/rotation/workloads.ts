@@ -1,11 +1,12 @@
 // Who holds the master, and who still holds keys that derive from the old one.
-import { LABELS } from '@isomer/api';
+import { LABELS, MASTER_LABELS, secrets } from '@isomer/api';
 import { servedNamespaces } from '@isomer/controller';
 import { type Deployment, deployments, type Pod, pods } from '@isomer/controller/cluster-kinds';
+import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
 import { deploymentProblem } from '../check/workload-trouble.ts';
 import type { Target } from '../target/target.ts';
 import { selectorText } from '../target/tunnel.ts';
-import { allTenants } from '../tenants/find.ts';
+import { allTenants, isAdmitted } from '../tenants/find.ts';
 import type { NamespaceSettings } from '../tenants/serving.ts';
 import { ROTATION_ANNOTATION, type Rotation } from './master-secret.ts';
 
@@ -71,6 +72,19 @@ export async function podsWithOldKeys(target: Target, serving: NamespaceSettings
   const withTenant = new Set(tenants.map(({ spec }) => spec.namespace));
   const servedAnyway = servedNamespaces(serving);
   return found.filter(({ metadata: { namespace = '' } }) => withTenant.has(namespace) || servedAnyway(namespace));
+}
+
+/** The namespaces of tenants whose Secret of keys has yet to follow the step. The executor writes the others as it needs them. */
+export async function tenantsBehind(target: Target, { step, id }: Rotation): Promise<string[]> {
+  const found = await target.client.list(secrets, {
+    fieldSelector: `metadata.name=${NAMESPACE_KEYS_SECRET}`,
+    labelSelector: `${step === 'accept' ? MASTER_LABELS.previous : MASTER_LABELS.current}!=${id}`,
+    metadataOnly: true,
+  });
+  if (found.length === 0) return [];
+  const served = (await allTenants(target)).filter((one) => isAdmitted(one) && !one.metadata.deletionTimestamp);
+  const withTenant = new Set(served.map(({ spec }) => spec.namespace));
+  return found.map(({ metadata }) => metadata.namespace ?? '').filter((namespace) => withTenant.has(namespace));
 }
 
 export function ownerOf({ metadata: { namespace, name, labels } }: Pod): string {
