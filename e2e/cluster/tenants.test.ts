@@ -1,5 +1,6 @@
 // Two customers. Each refusal of A is paired with a request of the same form that works, so none is a mere typing error.
 import { readFileSync } from 'node:fs';
+import { packages } from '@isomer/api';
 import { connect } from '@isomer/controller';
 import { forwardPort } from '@isomer/controller/port-forward';
 import { CLAIM_PATH, NAMESPACE_KEYS_SECRET, PROBE_RUNTIME_PATH, RELEASE_PATH } from '@isomer/protocol/fetcher';
@@ -7,7 +8,7 @@ import { FUNCTION_TOKEN_HEADER } from '@isomer/protocol/function-calls';
 import { archiveUrl } from '@isomer/protocol/storage';
 import { beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { eventually } from '../support/patience.ts';
-import { get, kubectl, PLATFORM_NAMESPACE } from './support/index.ts';
+import { attempt, get, kubectl, PLATFORM_NAMESPACE } from './support/index.ts';
 import { serviceUrls, signedWith, stateHeaders, statusOf, succeeds, useTenants } from './support/tenants.ts';
 
 jest.setTimeout(180_000);
@@ -86,7 +87,7 @@ describe("with A's Kubernetes rights", () => {
   const create = (object) => a.kubectl(['create', '--dry-run=server', '--filename=-'], object);
   const secret = (metadata, more = {}) => ({ apiVersion: 'v1', kind: 'Secret', metadata, ...more });
 
-  test("nothing of B's or the platform's is within reach, and at home no pod, status or account", async () => {
+  test("nothing of B's or the platform's is within reach, and at home no pod or account", async () => {
     const client = await connect({ kubeconfig: `${a.folder}/kubeconfig` });
     async function rightsIn(namespace) {
       const { status } = await client.request({
@@ -114,7 +115,7 @@ describe("with A's Kubernetes rights", () => {
     expect(own).toEqual(expect.arrayContaining(['update functions', 'create secrets', 'get pods/log']));
     const beyond =
       /\*|\/(?!log$)|account|role|tenant|quota|limit|polic|slice|service|^(?!get|list|watch).* (pods|deploy)/;
-    expect(own.filter((right) => beyond.test(right))).toEqual([]);
+    expect(own.filter((right) => beyond.test(right))).toEqual(['patch packages/status']);
   });
 
   test('the relay is the only pod of the platform that takes a port-forward', async () => {
@@ -139,7 +140,18 @@ describe("with A's Kubernetes rights", () => {
     const { spec } = await a.namespace.get('function', 'app');
     const annotations = { 'kubernetes.io/service-account.name': 'default' };
     const packageref = { ...spec.package.packageref, namespace: b.name };
+    const hold = [
+      'patch',
+      'secret',
+      'words',
+      '--dry-run=server',
+      '--patch={"metadata":{"finalizers":["a.example/b"]}}',
+    ];
+    // As if its rights had changed between the API server's two checks.
+    const otherwise = [`--as=system:serviceaccount:${a.name}:isomer-developer`, '--as-group=system:masters'];
     const cases = [
+      [a.kubectl(hold), /may not add a finalizer/],
+      [attempt('kubectl', [...hold, `--namespace=${a.name}`, ...otherwise]), /may not add a finalizer/],
       [create(secret({ name: 'plain' })), /^$/],
       [create(manifest('Function', 'plain', spec)), /^$/],
       [create(secret({ name: 't', annotations }, { type: 'kubernetes.io/service-account-token' })), /Account's token/],
@@ -184,6 +196,51 @@ describe("with A's Kubernetes rights", () => {
       ]),
     );
     expect(await statusOf(fetch(`${urls.router}/${b.name}/app`))).toBe(404);
+  });
+
+  test('it may ask for a failed build again, and write no other status', async () => {
+    const client = await connect({ kubeconfig: `${a.folder}/kubeconfig` });
+    const spec = { environment: { name: 'node', namespace: a.name }, source: { literal: btoa('source') } };
+    const { metadata } = await client.create(packages, { metadata: { name: 'unbuilt' }, spec });
+    const read = async () => (await client.get(packages, metadata)).status;
+    const failed = ['--subresource=status', '--type=merge', '--patch={"status":{"buildstatus":"failed"}}'];
+    await a.namespace.kubectl('patch', 'package', 'unbuilt', ...failed);
+    for (const status of [
+      { buildstatus: 'succeeded' },
+      { buildstatus: 'pending', contentHash: 'forged' },
+      { buildstatus: 'pending', conditions: [] },
+    ]) {
+      await expect(client.patchStatus(packages, metadata, { status })).rejects.toThrow('from failed to pending');
+    }
+    await succeeds(a.cli('pkg rebuild unbuilt'));
+    expect((await read()).buildstatus).toBe('pending');
+    await client.close();
+  });
+
+  test('at storedBytes its Packages may lose code, and take no more', async () => {
+    const client = await connect({ kubeconfig: `${a.folder}/kubeconfig` });
+    const setQuota = (storedBytes) =>
+      kubectl(
+        'patch',
+        'fissiontenant',
+        a.name,
+        '--type=merge',
+        '-p',
+        JSON.stringify({ spec: { quotas: { storedBytes } } }),
+      );
+    const environment = { name: 'node', namespace: a.name };
+    const add = (deployment) =>
+      client.create(packages, { metadata: { generateName: 'code-' }, spec: { environment, deployment } });
+    const { metadata } = await add({ literal: btoa('123456') });
+    const change = (spec) => client.patch(packages, metadata, { spec });
+    await setQuota('1');
+    await eventually(() => expect(add({ literal: btoa('1') })).rejects.toThrow('quotas.storedBytes'));
+    await expect(change({ source: { literal: btoa('1') } })).rejects.toThrow('quotas.storedBytes');
+    await change({ deployment: { literal: btoa('123') } });
+    await add({ url: archiveUrl(archives[a.name]) });
+    await setQuota(null);
+    await eventually(() => add({ literal: btoa('1') }));
+    await client.close();
   });
 
   const note = (ns) => `/v1/state/note?scope-namespace=${ns}&scope-keyspace=app`;

@@ -15,10 +15,14 @@ spec:
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE, DELETE], resources: [secrets]}
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [configmaps]}
       - {apiGroups: [fission.io], apiVersions: [v1], operations: [CREATE, UPDATE], resources: ["*"], scope: Namespaced}
+      - {apiGroups: [fission.io], apiVersions: [v1], operations: [UPDATE], resources: [packages/status]}
   variables:
+    # Known by its name, because a write may get here just after the tenant's deletion has taken its rights.
+    - {name: byTenant, expression: 'request.userInfo.username.endsWith(":isomer-developer")'}
     # Whoever may create pods has every account of the namespace anyway. It is worked out only for a write in question.
     - name: byDeveloper
       expression: >-
+        variables.byTenant ||
         authorizer.group("fission.io").resource("functions").namespace(request.namespace).check("create").allowed() &&
         !authorizer.group("").resource("pods").namespace(request.namespace).check("create").allowed()
     - {name: isSecret, expression: request.resource.resource == "secrets"}
@@ -27,9 +31,19 @@ spec:
     # A manifest that was saved from a cluster has these, and the services release them.
     - name: released
       expression: >-
-        request.resource.resource == "functions" && !request.userInfo.username.endsWith(":isomer-developer")
+        request.resource.resource == "functions" && !variables.byTenant
         ? ["fission.io/function-cleanup", "fission.io/state-cleanup"] : []
+    - {name: status, expression: 'dyn(object).?status.orValue({})'}
+    - {name: oldStatus, expression: 'dyn(oldObject).?status.orValue({})'}
+    - name: asksForRebuild
+      expression: >-
+        variables.oldStatus[?"buildstatus"].orValue("") == "failed" &&
+        variables.status[?"buildstatus"].orValue("") == "pending" &&
+        [variables.status, variables.oldStatus].all(some, some.all(field,
+          field == "buildstatus" || variables.status[?field] == variables.oldStatus[?field]))
   validations:
+    - expression: request.?subResource.orValue("") != "status" || variables.asksForRebuild || !variables.byDeveloper
+      message: A developer may change a Package's buildstatus from failed to pending, and nothing else of its status.
     - expression: >-
         !variables.isSecret || object == null ||
         dyn(object).?type.orValue("") != "kubernetes.io/service-account-token" || !variables.byDeveloper

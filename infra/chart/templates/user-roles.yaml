@@ -14,6 +14,10 @@ rules:
       {{- end }}
       {{- end }}
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  {{- if .Values.admissionPolicies.enabled }}
+  # For `pkg rebuild`. The policy allows no other change.
+  - {apiGroups: [fission.io], resources: [packages/status], verbs: [patch]}
+  {{- end }}
   - {apiGroups: [""], resources: [secrets, configmaps], verbs: [get, list, watch, create, update, patch, delete]}
   - {apiGroups: [""], resources: [pods, pods/log, events], verbs: [get, list, watch]}
   - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch]}

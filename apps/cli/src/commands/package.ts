@@ -170,16 +170,14 @@ const rebuild = command({
   flags: named,
   async run(session, { name }) {
     const target = await session.targetToChange();
-    const { status } = await mustFind(target, packages, name);
+    const { metadata, status } = await mustFind(target, packages, name);
     if (status?.buildstatus !== 'failed') {
       const message = `The build status of package "${name}" is ${status?.buildstatus || 'pending'}, not failed.`;
       throw new PlatformError('NOT_FAILED', message, { hint: 'To change its code, use `isomer pkg update`.' });
     }
-    await target.client.patchStatus(
-      packages,
-      { namespace: target.namespace, name },
-      { status: { buildstatus: 'pending' } },
-    );
+    // The one change of a status that a developer may make.
+    const change = { metadata: { resourceVersion: metadata.resourceVersion }, status: { buildstatus: 'pending' } };
+    await target.client.patchStatus(packages, metadata, change);
     session.terminal.result(`package '${name}' is waiting for a build`);
     session.terminal.warn('Isomer does not build source yet. Build it yourself and pass the result with --deploy.');
   },
