@@ -86,7 +86,7 @@ export class CallBlock {
       status: this.status(index),
       isCold: this.#has(index, COLD),
       isBilled: this.isBilled(index),
-      isRunning: this.#has(index, RUNNING),
+      isRunning: this.isRunning(index),
       bytesIn: this.#buffer.readUIntBE(start + AT.bytesIn, 6),
       bytesOut: this.#buffer.readUIntBE(start + AT.bytesOut, 6),
       detail: this.details[index],
@@ -127,6 +127,10 @@ export class CallBlock {
 
   isBilled(index: number): boolean {
     return this.#has(index, BILLED);
+  }
+
+  isRunning(index: number): boolean {
+    return this.#has(index, RUNNING);
   }
 
   /** The platform failed it, or the function answered 5xx. */

@@ -22,6 +22,9 @@ export function derivedCallId(at: number, digest: string): string {
   return `${prefixFor(at)}${digest.slice(0, 3)}-8${digest.slice(3, 6)}-${digest.slice(6, 18)}`;
 }
 
+/** No id of that time sorts before this one. */
+export const lowestCallId = (at: number) => derivedCallId(at, '0'.repeat(18));
+
 export const isCallId = (text: string) => CALL_ID.test(text);
 
 export const startOfCall = (id: string) => Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16);

@@ -10,7 +10,6 @@ import { z } from 'zod';
 export class Refusal extends PlatformError {
   declare readonly code: BillingErrorCode;
 
-  // biome-ignore lint/complexity/noUselessConstructor: it narrows the codes
   constructor(code: BillingErrorCode, message: string) {
     super(code, message);
   }

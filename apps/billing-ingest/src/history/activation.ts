@@ -1,0 +1,34 @@
+import type { Activation } from '@isomer/protocol/billing-api';
+import { startOfCall } from '@isomer/protocol/call-id';
+import type { CallRecord, CallSource } from '@isomer/protocol/usage';
+
+function outcomeOf({ isRunning, status, detail }: CallRecord): Activation['outcome'] {
+  if (isRunning) return 'running';
+  return detail?.error || status >= 500 ? 'failed' : 'succeeded';
+}
+
+export function activationOf(source: CallSource, record: CallRecord): Activation {
+  const { id, waitMs, runMs, memoryMb, status, bytesIn, bytesOut } = record;
+  return {
+    id,
+    ...source,
+    startedAt: new Date(startOfCall(id)).toISOString(),
+    waitMs,
+    runMs,
+    memoryMb,
+    cold: record.isCold,
+    status,
+    outcome: outcomeOf(record),
+    billed: record.isBilled,
+    bytesIn,
+    bytesOut,
+    ...record.detail,
+  };
+}
+
+/** Of two records of one call. */
+export function later(one: Activation | undefined, other: Activation): Activation {
+  if (!one) return other;
+  if (one.outcome !== 'running') return one;
+  return other.outcome !== 'running' || other.runMs > one.runMs ? other : one;
+}
