@@ -40,6 +40,7 @@ class Contender implements Election {
   readonly #clock: Clock;
   readonly #leaseMs: number;
   readonly #campaign = new AbortController();
+  readonly #requests = new AbortController();
   readonly #campaignEnded: Promise<void>;
   #term: { controller: AbortController; work: Promise<void> } | undefined;
   #cancelExpiry: (() => void) | undefined;
@@ -74,7 +75,10 @@ class Contender implements Election {
     this.#endTerm('this process is stopping');
     await this.#term?.work;
     this.#campaign.abort();
+    // A claim that is cut may still be written, after the release has looked. So it gets time to end.
+    const deadline = setTimeout(() => this.#requests.abort(), RELEASE_MS);
     await this.#campaignEnded;
+    clearTimeout(deadline);
     this.#cancelExpiry?.();
     await this.#release();
   }
@@ -84,7 +88,7 @@ class Contender implements Election {
       // Work that hangs after its term has ended must not keep the Lease from a healthy rival.
       const deposed = this.#term && !this.isLeader && !this.#stopped;
       const startedAt = this.#clock.now();
-      if (!deposed) await this.#claim(signal);
+      if (!deposed) await this.#claim(this.#requests.signal);
       // A slow attempt must leave time for another, and a clock that is set back must not lengthen the pause.
       const tookMs = Math.max(0, this.#clock.now() - startedAt);
       await this.#clock.sleep(Math.max(0, this.#leaseMs * POLL_SHARE - tookMs), signal).catch(() => {});

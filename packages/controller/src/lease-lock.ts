@@ -47,9 +47,17 @@ export class LeaseLock {
   async release(signal: AbortSignal): Promise<void> {
     this.#rival?.cancel();
     this.#rival = undefined;
-    const lease = await this.#client.get(leases, this.#ref, { signal });
-    if (lease?.spec?.holderIdentity !== this.#identity) return;
-    await this.#client.replace(leases, { ...lease, spec: { ...lease.spec, holderIdentity: '' } }, { signal });
+    for (;;) {
+      const lease = await this.#client.get(leases, this.#ref, { signal });
+      if (lease?.spec?.holderIdentity !== this.#identity) return;
+      try {
+        await this.#client.replace(leases, { ...lease, spec: { ...lease.spec, holderIdentity: '' } }, { signal });
+        return;
+      } catch (error) {
+        // A renewal that was on its way got there first.
+        if (errorCode(error) !== 'CONFLICT') throw error;
+      }
+    }
   }
 
   /** Machines disagree about the time, so a Lease has run out only when we have seen it stand still for that long. */

@@ -1,7 +1,8 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { leases } from '@isomer/api';
 import { aborted, silentLogger } from '@isomer/service';
 import { eventually, ManualClock } from '@isomer/service/testing';
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { electLeader, type KubeClient } from '../src/index.ts';
 import { defer, ref, startCluster } from './support/fixtures.ts';
 
@@ -65,6 +66,34 @@ test('a leader that stops keeps the Lease until its work has ended, then hands o
   await second.poll();
   expect(second.election.isLeader).toBe(true);
   expect(await readLease(client)).toMatchObject({ holderIdentity: 'second', leaseTransitions: 1 });
+});
+
+test('a leader gives the Lease up though a renewal lands in the middle of that', async () => {
+  const { client, admin } = await startCluster();
+  const { election, poll } = contend(client, 'first');
+  await poll(0);
+  const replace = client.replace.bind(client);
+  jest.spyOn(client, 'replace').mockImplementationOnce(async (...release) => {
+    await admin.patch(leases, ref('lock'), { spec: { renewTime: '2026-01-01T00:00:02.000000Z' } });
+    return replace(...release);
+  });
+  await election.stop();
+  expect(await readLease(admin)).toMatchObject({ holderIdentity: '' });
+});
+
+test('a contender that stops while its claim is on the way does not leave its name behind', async () => {
+  const { client, admin } = await startCluster();
+  const [sent, arrived] = [Promise.withResolvers<void>(), Promise.withResolvers<unknown>()];
+  // As a request does, it fails at once when it is cut, and arrives all the same.
+  jest.spyOn(client, 'create').mockImplementationOnce((kind, lease, { signal }) => {
+    sent.resolve();
+    arrived.resolve(delay(50).then(() => admin.create(kind, lease)));
+    return Promise.race([arrived.promise, aborted(signal).then(() => signal.throwIfAborted())]);
+  });
+  const { election, terms } = contend(client, 'brief');
+  await sent.promise;
+  await Promise.all([election.stop(), arrived.promise]);
+  expect([terms, (await readLease(admin))?.holderIdentity]).toEqual([[], '']);
 });
 
 test('a leader that is cut off steps down before a rival can take over, however wrong their clocks are', async () => {
