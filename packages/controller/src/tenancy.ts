@@ -1,7 +1,5 @@
 import {
-  ENABLED_LABEL,
   hasTenantCondition,
-  KEY_GENERATION_ANNOTATION,
   type Namespace,
   namespaces,
   objectKey,
@@ -14,8 +12,9 @@ import {
 } from '@isomer/api';
 import type { Logger } from '@isomer/service';
 import { MultiMap } from '@isomer/service';
-import type { Clock } from '@isomer/service/clock';
+import { type Clock, systemClock } from '@isomer/service/clock';
 import type { KubeClient } from './client.ts';
+import { annotatedGeneration, Handovers, isOptedOut } from './handovers.ts';
 import { type NamespaceSettings, servedNamespaces } from './namespaces.ts';
 import { WatchCache } from './watch-cache.ts';
 
@@ -43,13 +42,19 @@ export class Tenancy {
   readonly #isServedByDefault: (namespace: string) => boolean;
   readonly #tenants: WatchCache<Tenant>;
   readonly #namespaces: WatchCache<Namespace>;
+  readonly #handovers: Handovers;
   readonly #claims = new MultiMap<string>();
   readonly #standings = new Map<string, Standing>();
   readonly #listeners: ((namespace: string) => void)[] = [];
 
-  constructor({ client, settings, log, clock }: TenancyOptions) {
+  constructor({ client, settings, log, clock = systemClock }: TenancyOptions) {
     this.#settings = settings;
-    this.#isServedByDefault = servedNamespaces(settings);
+    // There the controller gives each namespace a tenant, and only it knows which keys a name has had before.
+    const needsTenant = settings.FISSION_TENANCY_MODE === 'cluster' && settings.POD_NAMESPACE !== undefined;
+    this.#isServedByDefault = servedNamespaces(
+      needsTenant ? { ...settings, FISSION_TENANCY_MODE: 'dynamic' } : settings,
+    );
+    this.#handovers = new Handovers({ client, clock, log, onSettled: (namespace) => this.#review(namespace) });
     this.#tenants = new WatchCache(client, tenants, { log, clock });
     this.#namespaces = new WatchCache(client, namespaces, { log, clock, metadataOnly: true });
     this.#tenants.onChange((key, current, previous) => {
@@ -63,6 +68,7 @@ export class Tenancy {
   /** Before any cache that follows it. */
   async start(signal: AbortSignal): Promise<void> {
     if ((this.#settings.FISSION_TENANCY_MODE ?? 'static') === 'static') return;
+    this.#handovers.start(signal);
     await Promise.all([this.#tenants.start(signal), this.#namespaces.start(signal)]);
   }
 
@@ -79,7 +85,7 @@ export class Tenancy {
     return [...this.#standings.values()].flatMap(({ tenant }) => tenant ?? []);
   }
 
-  /** 0 until a tenant of that namespace has been deleted. See `mastersOf`. */
+  /** 0 until a tenant of that namespace has been deleted, and it never falls. See `mastersOf`. */
   keyGenerationOf(namespace: string): number {
     return this.#standings.get(namespace)?.keyGeneration ?? 0;
   }
@@ -101,22 +107,22 @@ export class Tenancy {
   }
 
   #standingOf(name: string): Standing {
-    const { labels, annotations } = this.#namespaces.get(objectKey({ name }))?.metadata ?? {};
-    const claims = [...this.#claims.get(name)];
+    const namespace = this.#namespaces.get(objectKey({ name }));
+    const claims = [...this.#claims.get(name)].flatMap((key) => this.#tenants.get(key) ?? []);
     const [owner] = claims
-      .flatMap((key) => this.#tenants.get(key) ?? [])
       .filter((tenant) => hasTenantCondition(tenant, TENANT_CONDITIONS.admitted))
       .sort((a, b) => (age(a) < age(b) ? -1 : 1));
-    const keyGeneration = Number(annotations?.[KEY_GENERATION_ANNOTATION]) || 0;
-    // The label goes before the next tenant is admitted. In between, the last one's functions would be open to all.
-    const isReturning = keyGeneration > 0 && claims.length > 0;
-    const isOptedOut = owner !== undefined || isReturning || labels?.[ENABLED_LABEL] === 'false';
-    const isListed = this.#settings.FISSION_RESOURCE_NAMESPACES.includes(name);
+    // A purge takes the annotation away with the Namespace.
+    const keyGeneration = Math.max(annotatedGeneration(namespace), this.keyGenerationOf(name));
     const tenant = owner && !owner.metadata.deletionTimestamp ? tenantSettings(owner) : undefined;
-    return {
-      isServed: tenant !== undefined || isListed || (!isOptedOut && this.#isServedByDefault(name)),
-      tenant,
-      keyGeneration,
-    };
+    if (this.#settings.FISSION_RESOURCE_NAMESPACES.includes(name)) return { isServed: true, tenant, keyGeneration };
+    if (this.#isServedByDefault(name)) this.#handovers.observe(name, namespace, tenant !== undefined);
+    // Until its Namespace is seen, nothing says which keys are the tenant's.
+    if (tenant) return { isServed: namespace !== undefined, tenant, keyGeneration };
+
+    // The terms of a tenant that is not yet admitted do not apply, so functions that they would guard must wait.
+    const isAwaited = claims.some(({ spec }) => keyGeneration > 0 || spec.requireApiKey || spec.suspended);
+    const isClosed = owner !== undefined || isAwaited || isOptedOut(namespace) || this.#handovers.isUnderWay(name);
+    return { isServed: !isClosed && this.#isServedByDefault(name), tenant, keyGeneration };
   }
 }

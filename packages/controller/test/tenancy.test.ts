@@ -5,22 +5,39 @@ import { expect, jest, test } from '@jest/globals';
 import { Tenancy, WatchCache, writeConditions } from '../src/index.ts';
 import { defer, startCluster } from './support/fixtures.ts';
 
-async function follow(mode, listed = []) {
+async function follow(mode, listed = [], where = { POD_NAMESPACE: 'fission' }) {
   const { client, admin } = await startCluster();
   const stop = new AbortController();
   defer(() => stop.abort());
-  const watches = jest.spyOn(client, 'watch');
-  const settings = { FISSION_TENANCY_MODE: mode, FISSION_RESOURCE_NAMESPACES: listed, POD_NAMESPACE: 'fission' };
+  // A test can hold one kind's events back, to put the other's watch ahead.
+  const lags = new Map();
+  const watch = client.watch.bind(client);
+  const watches = jest.spyOn(client, 'watch').mockImplementation(async function* (kind, options) {
+    for await (const event of watch(kind, options)) yield await Promise.resolve(lags.get(kind)).then(() => event);
+  });
+  function lag(kind) {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    lags.set(kind, promise);
+    return resolve;
+  }
+  const settings = { FISSION_TENANCY_MODE: mode, FISSION_RESOURCE_NAMESPACES: listed, ...where };
   const tenancy = new Tenancy({ client, settings, log });
   const heard: string[] = [];
   tenancy.onChange((namespace) => heard.push(namespace));
   await tenancy.start(stop.signal);
   const claim = (name, spec = {}) =>
     admin.create(tenants, { metadata: { name, finalizers: ['example.com/hold'] }, spec: { namespace: name, ...spec } });
-  const admit = (tenant) =>
+  const grant = (tenant) =>
     writeConditions(admin, tenants, tenant, [{ type: 'Admitted', status: 'True', reason: 'NamespaceGranted' }]);
+  async function admit(tenant) {
+    const metadata = { name: tenant.spec.namespace };
+    if (!(await admin.get(namespaces, metadata))) await admin.create(namespaces, { metadata });
+    await grant(tenant);
+  }
+  const label = (name, enabled) =>
+    admin.patch(namespaces, { name }, { metadata: { labels: { [ENABLED_LABEL]: enabled } } });
   const becomes = (namespace, isServed) => eventually(() => expect(tenancy.serves(namespace)).toBe(isServed));
-  return { client, admin, signal: stop.signal, watches, tenancy, heard, claim, admit, becomes };
+  return { client, admin, signal: stop.signal, watches, lag, tenancy, heard, claim, grant, admit, label, becomes };
 }
 
 test('the static mode watches nothing and serves the list', async () => {
@@ -43,7 +60,7 @@ test('the dynamic mode serves a tenant from its admission to the start of its de
   await admin.patchStatus(tenants, { name: 'acme' }, { status: { usage } });
   await admit(await claim('younger', { namespace: 'acme' }));
   await admit(await claim('default'));
-  await eventually(() => expect(heard).toEqual(['acme', 'default']));
+  await eventually(() => expect([...new Set(heard)]).toEqual(['acme', 'default']));
   expect(tenancy.tenantOf('acme')).toBe(settings);
 
   for (const name of ['default', 'acme']) await admin.delete(tenants, { name });
@@ -51,9 +68,52 @@ test('the dynamic mode serves a tenant from its admission to the start of its de
   expect([tenancy.serves('default'), tenancy.tenants()]).toEqual([true, []]);
 });
 
-test('the cluster mode serves all but system namespaces and those that opt out', async () => {
-  const { admin, tenancy, claim, admit, becomes } = await follow('cluster');
-  expect(['any', 'fission', 'kube-system'].map(tenancy.serves)).toEqual([true, false, false]);
+test('on a cluster, a purged name is not served until it has a tenant and that tenant its keys', async () => {
+  const { admin, tenancy, claim, grant, becomes } = await follow('cluster');
+  expect(['purged', 'fission', 'kube-system'].map(tenancy.serves)).toEqual([false, false, false]);
+  await grant(await claim('purged'));
+  await eventually(() => expect(tenancy.tenantOf('purged')).toBeDefined());
+  expect(tenancy.serves('purged')).toBe(false);
+  await admin.create(namespaces, { metadata: { name: 'purged', annotations: { [KEY_GENERATION_ANNOTATION]: '2' } } });
+  await becomes('purged', true);
+  await admin.delete(namespaces, { name: 'purged' });
+  await becomes('purged', false);
+  expect(tenancy.keyGenerationOf('purged')).toBe(2);
+});
+
+test('in standalone, a namespace is never open while its tenant comes or goes, whichever watch is ahead', async () => {
+  const { client, admin, tenancy, lag, claim, admit, label, becomes } = await follow('cluster', [], {});
+  await admin.create(namespaces, { metadata: { name: 'shop', labels: { [ENABLED_LABEL]: 'false' } } });
+  await becomes('shop', false);
+  let wasOpen = false;
+  tenancy.onChange(() => {
+    wasOpen ||= tenancy.serves('shop') && !tenancy.tenantOf('shop');
+  });
+
+  const hearTenants = lag(tenants);
+  const lists = jest.spyOn(client, 'list');
+  const tenant = await claim('shop', { requireApiKey: true });
+  await label('shop', null);
+  await eventually(() => expect(lists).toHaveBeenCalled());
+  await lists.mock.results[0].value;
+  hearTenants();
+  await admit(tenant);
+  await becomes('shop', true);
+
+  const hearNamespaces = lag(namespaces);
+  await admin.delete(tenants, { name: 'shop' });
+  await label('shop', 'false');
+  await admin.patch(tenants, { name: 'shop' }, { metadata: { finalizers: null } });
+  await claim('guarded', { requireApiKey: true });
+  await becomes('guarded', false);
+  hearNamespaces();
+  expect(wasOpen).toBe(false);
+  await label('shop', null);
+  await becomes('shop', true);
+});
+
+test('in standalone, the cluster mode serves all but those that opt out', async () => {
+  const { admin, tenancy, claim, admit, becomes } = await follow('cluster', [], {});
   const marks = { labels: { [ENABLED_LABEL]: 'false' }, annotations: { [KEY_GENERATION_ANNOTATION]: '2' } };
   await admin.create(namespaces, { metadata: { name: 'left', ...marks } });
   await becomes('left', false);
