@@ -1,6 +1,7 @@
 import { ACCESS_PORTS } from '@isomer/protocol/access';
 import type { PlatformEndpoints } from '@isomer/protocol/discovery';
 import type { Logger, RunningService } from '@isomer/service';
+import { identifyBy } from './callers.ts';
 import { type Relay, startRelay } from './relay.ts';
 import { type AccessSettings, servicesIn } from './settings.ts';
 
@@ -22,6 +23,7 @@ export interface RunningAccess extends RunningService {
 export async function start({ settings, log, portOf }: AccessOptions): Promise<RunningAccess> {
   const limits = {
     maxConnections: settings.ACCESS_MAX_CONNECTIONS,
+    identify: identifyBy(new URL(settings.ACCESS_EXECUTOR_URL)),
     idleMs: settings.ACCESS_IDLE_SECONDS * 1000,
     startMs: settings.ACCESS_START_SECONDS * 1000,
   };

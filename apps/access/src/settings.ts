@@ -13,7 +13,7 @@ export const accessSettings = z.object({
   ACCESS_TENANTS_URL: serviceUrl().optional(),
   /** A port-forward arrives on the pod's loopback, where no other pod can reach. */
   ACCESS_HOST: setting.text('127.0.0.1'),
-  /** For each service, so that many followers of logs do not keep uploads out. */
+  /** For each service, so that many followers of logs do not keep uploads out. A namespace gets half of what is free. */
   ACCESS_MAX_CONNECTIONS: setting.integer(1000, 1),
   /** A call is silent for as long as its function runs. */
   ACCESS_IDLE_SECONDS: setting.integer(3600, 1, 86_400),

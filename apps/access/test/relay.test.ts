@@ -6,17 +6,26 @@ import { text } from 'node:stream/consumers';
 import { listen, parseSettings, silentLogger } from '@isomer/service';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
+import { identifyBy } from '../src/callers.ts';
 import { accessSettings, start } from '../src/index.ts';
 import { startRelay } from '../src/relay.ts';
 
 const LOOPBACK = { host: '127.0.0.1', port: 0 };
 const request = (path) => `GET ${path} HTTP/1.1\r\nHost: elsewhere\r\nConnection: close\r\n\r\n`;
 
+const tokenOf = (namespace, signature = 'signed') => {
+  const claims = JSON.stringify({ sub: `system:serviceaccount:${namespace}:isomer-developer` });
+  return `e30.${Buffer.from(claims).toString('base64url')}.${signature}`;
+};
+/** As the executor does. */
+const judge = ({ url, headers }) => (headers['x-isomer-token'].startsWith(tokenOf(url.split('/')[3])) ? 200 : 401);
+
 const held = new Set();
 let services;
 beforeAll(async () => {
   const serviceNamed = (name) =>
     createServer((request, response) => {
+      if (request.method === 'HEAD') return response.writeHead(judge(request)).end();
       if (request.url === '/echo') return request.pipe(response);
       if (request.url === '/refuse') return response.writeHead(413, { connection: 'close' }).end('too large');
       if (request.url !== '/hold') return response.end(name);
@@ -84,6 +93,27 @@ test('past the bound a caller gets 503 at once, and a caller who leaves frees bo
   first.destroy();
   await eventually(() => expect(held.size).toBe(0));
   await eventually(async () => expect(await text(dial(request('/')))).toMatch(/^HTTP\/1.1 200/));
+});
+
+test('a namespace gets half of what is free, whatever its tokens, and unproven callers share one such part', async () => {
+  const { dial } = await relayWith({ maxConnections: 8, identify: identifyBy(new URL(services[2].url)) });
+  const ask = (path, token) => dial(request(path).replace('\r\n', `\r\nX-Isomer-Token: ${token}\r\n`));
+  for (let n = 0; n < 4; n++) ask('/hold', tokenOf('acme', `signed-${n}`));
+  await eventually(() => expect(held.size).toBe(4));
+  expect(await text(ask('/', tokenOf('acme')))).toMatch(/^HTTP\/1.1 503 .*4 of its 8 .*acme/s);
+
+  for (const token of [tokenOf('bolt', 'made-up'), 'junk']) ask('/hold', token);
+  await eventually(() => expect(held.size).toBe(6));
+  expect(await text(ask('/', tokenOf('core', 'made-up')))).toMatch(/^HTTP\/1.1 503 .*without a tenant's token/s);
+  expect(await text(ask('/', tokenOf('bolt')))).toMatch(/^HTTP\/1.1 200/);
+});
+
+test('connections that have not finished a request take nothing from those that have', async () => {
+  const { dial } = await relayWith({ maxConnections: 1 });
+  const slow = dial(request('/').slice(0, -1));
+  await once(slow, 'connect');
+  expect(await text(dial(request('/')))).toMatch(/^HTTP\/1.1 200/);
+  slow.destroy();
 });
 
 test('a caller that never speaks is cut, and so is a connection that falls silent', async () => {
