@@ -80,6 +80,33 @@ describe('three simulated routers', () => {
     expect(await startsOn(last)).toBe(true);
   });
 
+  test("get a dead router's slot, and the next minute's tokens, on time after Redis's clock is set back", async () => {
+    await using sim = simulate(redis.url, { concurrentCalls: 1, callsPerMinute: 20 }, { routers: 2 });
+    const [dead, other] = sim.routers;
+    const startsOn = async (router) => (await Promise.all([router.call(1), sim.run(400)]))[0];
+    expect(await startsOn(dead)).toBe(true);
+    dead.isDead = true;
+    sim.skew.ms = -3_600_000;
+    expect(await startsOn(other)).toBe(false);
+    await sim.run(LEASE_MS);
+    expect(await startsOn(other)).toBe(true);
+    while (await startsOn(other));
+    await sim.run(63_000);
+    const before = other.starts;
+    while (await startsOn(other));
+    expect(other.starts - before).toBe(20);
+  });
+
+  test('serve a tenant at once that one of them had dropped for a moment', async () => {
+    await using sim = simulate(redis.url, { concurrentCalls: 1 }, { routers: 1 });
+    const [router] = sim.routers;
+    void router.call(40_000);
+    await sim.run(40_100);
+    await Promise.all([router.allowance.close(), sim.run(50)]);
+    router.openAllowance();
+    expect((await Promise.all([router.call(1), sim.run(400)]))[0]).toBe(true);
+  });
+
   test.each([
     [1, 10],
     [3, 15],

@@ -4,10 +4,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { TENANT_CONDITIONS, tenants } from '@isomer/api';
 import { FUNCTION_TOKEN_HEADER } from '@isomer/protocol/function-calls';
 import { invokeToken } from '@isomer/protocol/invoke-token';
-import { parseSettings } from '@isomer/service';
+import { parseSettings, systemClock } from '@isomer/service';
 import { eventually, ManualClock } from '@isomer/service/testing';
 import { afterAll, afterEach, beforeAll, expect, jest, test } from '@jest/globals';
 import { WebSocket, WebSocketServer } from 'ws';
+import { Pauses } from '../src/async/pauses.ts';
 import { routerSettings } from '../src/index.ts';
 import { Allowance } from '../src/quotas/allowance.ts';
 import { ASYNC, startAsyncHarness } from './support/async-harness.ts';
@@ -70,6 +71,18 @@ test('a call counts for a minute, and Retry-After says when there is room', asyn
   expect(allowance.room()).toBe(0);
   await clock.advance(1);
   expect([allowance.enter(), allowance.enter()]).toEqual([undefined, { limit: 'callsPerMinute', retryInMs: 20_000 }]);
+});
+
+test('a clock that is set back does not lengthen the minute', async () => {
+  const clock = new ManualClock();
+  const allowance = new Allowance('account', undefined, clock);
+  allowance.setLimits({ callsPerMinute: 1 });
+  expect(allowance.enter()).toBeUndefined();
+  const now = clock.now.bind(clock);
+  clock.now = () => now() - 3_600_000;
+  expect(allowance.enter()).toEqual({ limit: 'callsPerMinute', retryInMs: 61_000 });
+  await clock.advance(61_000);
+  expect(allowance.enter()).toBeUndefined();
 });
 
 test('ROUTER_REDIS_URL must be a URL of Redis', () => {
@@ -203,7 +216,7 @@ test('deliveries over a quota wait in the store, count once and use no attempt',
   for (const id of ids) await h.becomes(id, { status: 'succeeded', attempts: 1 });
 });
 
-test('deliveries pause while a tenant is suspended or gone, and none is lost', async () => {
+test('deliveries pause while a tenant is suspended or gone, and none is lost, however long that lasts', async () => {
   const options = { instance: { slots: 1 }, invocation: { retry: { maxAttempts: 1 } } };
   const both = [await tenantWith({}, options), await tenantWith({}, options)];
   const [suspended, gone] = both;
@@ -222,6 +235,17 @@ test('deliveries pause while a tenant is suspended or gone, and none is lost', a
   const lease = jest.spyOn(h.store.queues, 'lease');
   await delay(300);
   expect(lease).not.toHaveBeenCalled();
+
+  // From here on, every call is a day older than its maxAge allows.
+  lease.mockRestore();
+  const take = h.store.queues.lease.bind(h.store.queues);
+  const aged = (message) => ({ ...message, enqueuedAt: message.enqueuedAt - 30 * 3_600_000 });
+  jest.spyOn(h.store.queues, 'lease').mockImplementation(async (...asked) => (await take(...asked)).map(aged));
+  const neverPaused = await tenantWith({});
+  await h.becomes(await neverPaused.enqueue(), 'failed');
+  expect(neverPaused.calls).toEqual([]);
+  const ofNewRouter = new Pauses(h.store.kv, systemClock);
+  for (const t of both) expect(await ofNewRouter.endOfLast(t.namespace)).toBeGreaterThan(0);
 
   for (const t of both) {
     await t.set({});

@@ -1,6 +1,6 @@
 import { ASYNC_QUEUE } from '@isomer/protocol/async-calls';
 import { describeError, type ServiceContext } from '@isomer/service';
-import { type Consumer, consume, type Queues } from '@isomer/statestore';
+import { type Consumer, consume, type Queues, type Store } from '@isomer/statestore';
 import type { ProxyContext } from '../proxy/proxied-call.ts';
 import { DeliveryGate } from '../quotas/delivery-gate.ts';
 import type { Quotas } from '../quotas/quotas.ts';
@@ -10,12 +10,15 @@ import { Acceptor } from './acceptor.ts';
 import { Backlogs } from './backlogs.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { AsyncMetrics } from './metrics.ts';
+import { Pauses } from './pauses.ts';
 
 const MIB = 1024 * 1024;
 const HOUR_MS = 3_600_000;
 
 export interface AsyncCallsDeps extends ServiceContext {
   queues: Queues;
+  /** Without it, only the routers that saw a pause know of it. */
+  store?: Pick<Store, 'kv'> | undefined;
   functions: FunctionTable;
   quotas: Quotas;
   calls: Omit<ProxyContext, 'failureStyle'>;
@@ -31,6 +34,7 @@ export interface AsyncCalls {
 /** Puts the two halves together. They share only the store, so a call that one router takes in, any may deliver. */
 export function createAsyncCalls({
   queues,
+  store,
   functions,
   quotas,
   calls,
@@ -46,10 +50,12 @@ export function createAsyncCalls({
     resultBytes: settings.ASYNC_MAX_RESULTS_MIB * MIB,
   };
   const backlogs = new Backlogs(queues, limits, clock);
-  const gate = new DeliveryGate(quotas, clock);
+  const pauses = new Pauses(store?.kv, clock);
+  const gate = new DeliveryGate(quotas, pauses, clock);
   const dispatcher = new Dispatcher({
     functions,
     gate,
+    pauses,
     backlogs,
     calls,
     metrics,

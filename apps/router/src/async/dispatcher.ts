@@ -11,6 +11,7 @@ import { type Delivered, Delivery } from './delivery.ts';
 import { followUpFor } from './destinations.ts';
 import { type Envelope, type Outcome, type Packed, packOutcome, unpackCall } from './envelope.ts';
 import type { AsyncMetrics } from './metrics.ts';
+import type { Pauses } from './pauses.ts';
 import { DEATHS, type Death, deathBeforeDelivery, verdictOn } from './verdict.ts';
 
 /** Calls that may wait in a function's queue for want of instances, which is what makes the executor add some. */
@@ -22,6 +23,7 @@ const UNKNOWN_FUNCTION_MS = 10_000;
 export interface DispatcherDeps {
   functions: FunctionTable;
   gate: DeliveryGate;
+  pauses: Pauses;
   backlogs: Backlogs;
   calls: CallContext;
   metrics: AsyncMetrics;
@@ -65,13 +67,15 @@ export class Dispatcher {
       return { action: 'kill', reason: 'undecodable_envelope', keepMs: keepDeadLettersMs };
     }
     const { policy, release } = call.head;
-    const death = deathBeforeDelivery(message, policy, clock.now());
+    const death = await this.#judge(message, (aged) => deathBeforeDelivery(aged, policy, clock.now()));
     if (death) {
       const why = death === DEATHS.expired ? 'It was older than its maxAge.' : 'Its deliveries kept being cut short.';
       return this.#end(message, call, unanswered(why), death);
     }
     const target = release ? undefined : functions.get(message.namespace, message.lane);
     if (!target) {
+      // Its namespace may have stopped being served since this began.
+      if (gate.isPaused(message.namespace)) return HELD;
       if (clock.now() - message.enqueuedAt < UNKNOWN_FUNCTION_MS) return { action: 'release', delayMs: TURNED_AWAY_MS };
       const why = release
         ? `Aliases and versions cannot be called yet. Remove "${release}" from the destination.`
@@ -90,10 +94,20 @@ export class Dispatcher {
     }
     this.#pausedUntil.delete(target.queue);
     metrics.onDelivery(delivered.head.statusCode);
-    const verdict = verdictOn(delivered.head.statusCode, message, policy, clock.now());
+    const verdict = await this.#judge(message, (aged) =>
+      verdictOn(delivered.head.statusCode, aged, policy, clock.now()),
+    );
     if (verdict === 'success' || 'reason' in verdict) return this.#end(message, call, delivered, verdict);
     metrics.retries.inc();
     return { action: 'retry', delayMs: verdict.retryInMs, result: packOutcome(delivered) };
+  }
+
+  /** A call's `maxAge` starts again when a pause ends. Only one that looks too old is worth asking the store about. */
+  async #judge<T>(message: Leased, rule: (message: Leased) => T): Promise<T> {
+    const verdict = rule(message);
+    if (verdict !== DEATHS.expired) return verdict;
+    const resumedAt = await this.#deps.pauses.endOfLast(message.namespace);
+    return resumedAt > message.enqueuedAt ? rule({ ...message, enqueuedAt: resumedAt }) : verdict;
   }
 
   /** If `signal` aborts, it rejects or, while no instance has the call, resolves to nothing. */

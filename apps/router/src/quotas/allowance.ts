@@ -2,6 +2,7 @@ import type { Clock } from '@isomer/service';
 import { type Demand, Lease } from './lease.ts';
 import type { Ledger, Limit, Limits } from './ledger.ts';
 import { MinuteWindow } from './minute-window.ts';
+import { steadyClock } from './steady-clock.ts';
 
 /** Calls that may wait for the ledger's answer. */
 const MAX_WAITING = 10_000;
@@ -36,8 +37,8 @@ export class Allowance implements Demand {
 
   constructor(account: string, ledger: Ledger | undefined, clock: Clock) {
     this.#ledger = ledger;
-    this.#clock = clock;
-    this.#lease = ledger && new Lease(account, ledger, this, clock);
+    this.#clock = steadyClock(clock);
+    this.#lease = ledger && new Lease(account, ledger, this, this.#clock);
   }
 
   get waiting(): number {

@@ -1,6 +1,7 @@
 import type { Clock } from '@isomer/service';
 import type { Lane, Settlement } from '@isomer/statestore';
 import type { Delivered } from '../async/delivery.ts';
+import type { Pauses } from '../async/pauses.ts';
 import type { Quotas } from './quotas.ts';
 import type { TenantGate } from './tenant-gate.ts';
 
@@ -16,17 +17,22 @@ const keyOf = ({ namespace, lane }: Pick<Lane, 'namespace' | 'lane'>) => `${name
 /** Keeps asynchronous calls in the store while their namespace is paused or at a quota. */
 export class DeliveryGate {
   readonly #quotas: Quotas;
+  readonly #pauses: Pauses;
   readonly #clock: Clock;
   /** Tenants' deliveries that are under way, by lane. */
   readonly #inHand = new Map<string, number>();
 
-  constructor(quotas: Quotas, clock: Clock) {
+  constructor(quotas: Quotas, pauses: Pauses, clock: Clock) {
+    this.#pauses = pauses;
     this.#clock = clock;
     this.#quotas = quotas;
   }
 
+  /** It is asked only about calls that are due, so a yes is noted as having kept one waiting. */
   isPaused(namespace: string): boolean {
-    return this.#quotas.isPaused(namespace);
+    const isPaused = this.#quotas.isPaused(namespace);
+    if (isPaused) this.#pauses.note(namespace);
+    return isPaused;
   }
 
   capacityOf(lane: Lane): number {

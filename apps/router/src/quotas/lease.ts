@@ -23,8 +23,13 @@ export interface Demand {
   onAnswer(): void;
 }
 
-/** One router's part of one account's tokens and slots. Calls draw on it in memory, and it is topped up behind them. */
+/**
+ * One router's part of one account's tokens and slots. Calls draw on it in memory, and it is topped up behind them. Its
+ * clock must never go back.
+ */
 export class Lease {
+  /** Of all leases, since the ledger would take a second one's asks for the same account as the first one's, resent. */
+  static #serial = 0;
   /** The minute's tokens are all spent until then. */
   spentUntil = 0;
   /** The last answer gave less than was needed. */
@@ -41,7 +46,6 @@ export class Lease {
   #refillBelow = 0;
   #trustedUntil = 0;
   #isContended = false;
-  #serial = 0;
   /** These three are since the last ask. */
   #spent = 0;
   #peak = 0;
@@ -102,10 +106,10 @@ export class Lease {
     this.#cancelTimer?.();
     this.#unfollow();
     await this.#exchange;
-    if (!this.#ledger.isUp || this.#serial === 0) return;
+    if (!this.#ledger.isUp || this.#askedAt === -NEVER) return;
     const none = { limit: 0, keep: 0, need: 0, want: 0 };
     await this.#ledger.exchange(this.#account, {
-      serial: ++this.#serial,
+      serial: ++Lease.#serial,
       spent: this.#spent,
       tokens: none,
       slots: none,
@@ -124,8 +128,7 @@ export class Lease {
 
   #askIn(ms: number): void {
     const now = this.#clock.now();
-    // The clock may have been set back since.
-    const dueAt = Math.max(now + ms, Math.min(this.#askedAt, now) + GAP_MS);
+    const dueAt = Math.max(now + ms, this.#askedAt + GAP_MS);
     if (dueAt >= this.#dueAt || this.#isClosed) return;
     this.#dueAt = dueAt;
     if (this.#exchange) return;
@@ -177,7 +180,7 @@ export class Lease {
     this.#tokens = isTrusted ? Math.min(this.#tokens, tokens.want) : 0;
     this.#slots = isTrusted ? Math.min(this.#slots, slots.want) : 0;
     const ask = {
-      serial: ++this.#serial,
+      serial: ++Lease.#serial,
       spent: this.#spent,
       tokens: { ...tokens, keep: this.#tokens },
       slots: { ...slots, keep: concurrentCalls && Math.max(this.#slots, running) },

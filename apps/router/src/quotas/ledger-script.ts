@@ -13,11 +13,16 @@ const CLAIM_MS = 1000;
 export const LEDGER_SCRIPT = `
 local ask = cjson.decode(ARGV[1])
 local time = redis.call('TIME')
-local now = ask.now or time[1] * 1000 + math.floor(time[2] / 1000)
+local wallTime = ask.now or time[1] * 1000 + math.floor(time[2] / 1000)
 local account = cjson.decode(redis.call('GET', KEYS[1]) or '{"spent":{},"routers":{},"turns":0}')
 local nothing = { held = 0, need = 0 }
 local before = account.routers[ask.router] or { serial = 0, tokens = nothing, slots = nothing }
 if ask.serial <= before.serial then return before.answer end
+
+-- If Redis's clock is set back, the account's goes on from where it was, or nothing would end until it caught up.
+account.offset = math.max(account.offset or 0, (account.at or 0) - wallTime)
+local now = wallTime + account.offset
+account.at = now
 
 local function spend(count, at)
   local second = tostring(math.floor(at / 1000))

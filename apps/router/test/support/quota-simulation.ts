@@ -36,6 +36,8 @@ export function simulate(url, limits, { seed = 1, routers: count = 3 } = {}) {
   const random = seeded(seed);
   const travel = (arrive) => clock.after(1 + random() * 4, arrive);
   const arrived = [];
+  /** How far Redis's clock is ahead of the routers'. */
+  const skew = { ms: 0 };
   const seen = { starts: [], refusals: 0, running: 0, mostRunning: 0, longestWaitMs: 0, exchanges: 0 };
 
   const routers = Array.from({ length: count }, (_, index) => {
@@ -58,11 +60,15 @@ export function simulate(url, limits, { seed = 1, routers: count = 3 } = {}) {
         return () => {};
       },
     };
-    const allowance = new Allowance(key, ledger, clock);
-    allowance.setLimits(limits);
+    function openAllowance() {
+      router.allowance = new Allowance(key, ledger, clock);
+      router.allowance.setLimits(limits);
+    }
+    openAllowance();
 
     /** Resolves to whether the call started. */
     async function call(lastsMs) {
+      const { allowance } = router;
       const askedAt = clock.now();
       const denial = await allowance.enter();
       seen.longestWaitMs = Math.max(seen.longestWaitMs, clock.now() - askedAt);
@@ -83,7 +89,7 @@ export function simulate(url, limits, { seed = 1, routers: count = 3 } = {}) {
       ledger.isUp = isUp;
       router.hear();
     }
-    return Object.assign(router, { allowance, call, setUp });
+    return Object.assign(router, { openAllowance, call, setUp });
   });
 
   // The connection has heard what a script published by the time that it has the answer to a later command.
@@ -100,7 +106,7 @@ export function simulate(url, limits, { seed = 1, routers: count = 3 } = {}) {
       await clock.advance(STEP_MS);
       const batch = arrived.splice(0);
       if (batch.length === 0) continue;
-      const now = Math.floor(clock.now());
+      const now = Math.floor(clock.now()) + skew.ms;
       const grants = await Promise.all(batch.map(({ ask }) => redis.exchange(key, JSON.stringify({ ...ask, now }))));
       await listening.ping();
       for (const [index, { answer }] of batch.entries()) if (answer) travel(() => answer(JSON.parse(grants[index])));
@@ -124,5 +130,5 @@ export function simulate(url, limits, { seed = 1, routers: count = 3 } = {}) {
   }
 
   const close = () => Promise.all([redis.quit(), listening.quit()]);
-  return { routers, seen, run, traffic, [Symbol.asyncDispose]: close };
+  return { routers, seen, skew, run, traffic, [Symbol.asyncDispose]: close };
 }
