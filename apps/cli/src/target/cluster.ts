@@ -14,6 +14,7 @@ const OVERRIDES: Record<Endpoint, string> = {
   storageUrl: 'FISSION_STORAGESVC_URL',
   stateUrl: 'FISSION_STATESVC_URL',
   tenantsUrl: 'FISSION_TENANTS_URL',
+  billingUrl: 'FISSION_BILLING_URL',
 };
 
 /** Fission's users often leave the scheme out. */
@@ -51,6 +52,15 @@ export async function clusterTarget({ globals, host, terminal, chosenNamespace }
       throw new PlatformError('NO_STORE', `Isomer has no state service on ${description}.`, {
         hint: 'An administrator can turn it on with the Helm value functionState.enabled.',
       });
+    }
+    if (!address && endpoint === 'billingUrl' && published.routerUrl) {
+      throw new PlatformError(
+        'NO_BILLING',
+        `Isomer has no billing on ${description}, so it keeps no usage or history.`,
+        {
+          hint: 'An administrator can turn it on with the Helm value billing.enabled.',
+        },
+      );
     }
     if (!address) {
       const place = `ConfigMap ${platformNamespace}/${ENDPOINTS_CONFIG_MAP}`;

@@ -39,6 +39,10 @@ export async function standaloneTarget(session: Session, record: PlatformRecord)
     async addressOf(endpoint) {
       const url = record[endpoint];
       if (url) return { url };
+      if (endpoint === 'billingUrl') {
+        const message = `The platform in ${record.dataDirectory} has no billing, so it keeps no usage or history.`;
+        throw new PlatformError('NO_BILLING', message, { hint: 'Restart `isomer up` with this release.' });
+      }
       throw new PlatformError('NOT_INSTALLED', `The platform in ${record.dataDirectory} has no ${endpoint}.`, {
         hint:
           endpoint === 'tenantsUrl'
