@@ -5,6 +5,7 @@ import { PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
 import { listen, PlatformError, type RunningService, requestListenerFor, type ServiceContext } from '@isomer/service';
 import { createTenantApi } from './api.ts';
 import { type ControllerDependencies, runController } from './control/controller.ts';
+import { usagePurger } from './data/billing.ts';
 import type { Stores } from './data/stored.ts';
 import type { ClusterSettings, TenantControllerSettings } from './settings.ts';
 import type { Site } from './site.ts';
@@ -51,7 +52,9 @@ function control(deps: ControllerDependencies): RunningService {
 
 /** Every replica serves the API and is ready at once, leader or not. */
 export async function start(given: TenantControllerDependencies): Promise<RunningService & { url: string }> {
-  const deps = { ...given, site: siteOf(given) };
+  const { BILLING_URL: billingUrl } = given.settings;
+  const purgeUsage = billingUrl ? usagePurger(billingUrl, given.masters) : undefined;
+  const deps = { ...given, site: siteOf(given), purgeUsage };
   const { client, settings, clock } = deps;
   const api = createTenantApi({ ...deps, authorize: createAuthorizer(client, { clock }) });
   const server = createServer(requestListenerFor(api)).setTimeout(SILENCE_MS);

@@ -15,6 +15,8 @@ const bytes = (fallback: string) =>
 export const tenantControllerSettings = namespaceSettings.extend({
   TENANTS_HOST: setting.text('0.0.0.0'),
   TENANTS_PORT: setting.port(TENANTS_PORT),
+  /** Of billing-ingest, which a purge must reach too. */
+  BILLING_URL: setting.optionalText(),
   /** How long a deleted tenant's finalizer waits for its instances to end. */
   TENANT_LEAVE_SECONDS: setting.integer(120),
   /** How often the bytes of a tenant with `quotas.storedBytes` are counted. */

@@ -2,12 +2,15 @@ import type { StorageClient } from '@isomer/protocol/storage';
 import type { PurgeResult } from '@isomer/protocol/tenant-api';
 import { LIMITS, type Store, type StreamInfo } from '@isomer/statestore';
 import { streamOf } from '@isomer/topics';
+import type { PurgeUsage } from './billing.ts';
 
 /** Where a namespace has data outside the Kubernetes API. */
 export interface Stores {
   /** Absent in an installation without one. May be down. Whoever opened it closes it. */
   store: Store | undefined;
   storage: Pick<StorageClient, 'usage' | 'purge'>;
+  /** Absent in an installation without billing. */
+  purgeUsage?: PurgeUsage | undefined;
 }
 
 export async function* streamsOf({ log }: Store, namespace: string): AsyncGenerator<StreamInfo> {
@@ -30,10 +33,12 @@ export async function countBytes({ store, storage }: Stores, namespace: string, 
 
 /** No step begins once `signal` has aborted. */
 export async function erase(
-  { store, storage }: Stores,
+  { store, storage, purgeUsage }: Stores,
   namespace: string,
   signal: AbortSignal,
 ): Promise<PurgeResult['erased']> {
+  signal.throwIfAborted();
+  await purgeUsage?.(namespace);
   signal.throwIfAborted();
   // Not given the signal: storage would go on by itself, and the lock would be given up meanwhile.
   const { archives } = await storage.purge(namespace);
