@@ -1053,6 +1053,9 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@isomer/retry-transport':
+        specifier: workspace:*
+        version: link:../retry-transport
       '@isomer/service':
         specifier: workspace:*
         version: link:../service
