@@ -112,7 +112,7 @@ export class Fleets implements LinkHandler {
     const member = fleet?.roster.get(message.instanceId);
     if (!fleet || !member) return;
     if (message.type === 'spent') fleet.onSpent(member);
-    else fleet.onDoubt(member, message.patienceMs);
+    else if (message.type === 'doubt') fleet.onDoubt(member, message.patienceMs);
   }
 
   onRouterGone(router: object): void {

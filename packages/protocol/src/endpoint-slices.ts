@@ -17,6 +17,8 @@ const WRITER = 'executor.isomer.dev';
 export const OWN_SLICES_SELECTOR = `${WRITER_LABEL}=${WRITER}`;
 
 const REFUSES_ANNOTATION = 'isomer.dev/refuses-extra-calls';
+const MEMORY_ANNOTATION = 'isomer.dev/memory-mb';
+const REVISION_ANNOTATION = 'isomer.dev/revision';
 
 /** A newdeploy instance has no `requestsPerPod`; this only bounds the connections to it. */
 const NEWDEPLOY_SLOTS = 1000;
@@ -53,7 +55,11 @@ export function sliceFor(
         [LABELS.functionNamespace]: namespace,
         [LABELS.functionUid]: uid,
       },
-      annotations: { [REFUSES_ANNOTATION]: String(instance.refuses) },
+      annotations: {
+        [REFUSES_ANNOTATION]: String(instance.refuses),
+        ...(instance.memoryMb !== undefined && { [MEMORY_ANNOTATION]: String(instance.memoryMb) }),
+        ...(instance.revision !== undefined && { [REVISION_ANNOTATION]: instance.revision }),
+      },
       ...(owner && { ownerReferences: [owner] }),
     },
     addressType: instance.host.includes(':') ? 'IPv6' : 'IPv4',
@@ -66,10 +72,15 @@ export function instancesIn(slice: EndpointSlice, fn: FissionFunction): Instance
   const port = slice.ports?.[0]?.port;
   // A slice from another namespace must not be able to take the function's calls.
   if (!port || slice.metadata.namespace !== fn.metadata.namespace) return [];
-  const refuses = slice.metadata.annotations?.[REFUSES_ANNOTATION] === 'true';
+  const { annotations = {} } = slice.metadata;
+  const { [MEMORY_ANNOTATION]: memory = '', [REVISION_ANNOTATION]: revision } = annotations;
+  const traits = {
+    refuses: annotations[REFUSES_ANNOTATION] === 'true',
+    ...(/^\d{1,9}$/.test(memory) && { memoryMb: Number(memory) }),
+    ...(revision !== undefined && { revision }),
+    ...callLimits(fn),
+  };
   return (slice.endpoints ?? []).flatMap(({ addresses: [host], conditions, targetRef }) =>
-    host && conditions?.ready !== false
-      ? [{ id: targetRef?.name ?? `${host}:${port}`, host, port, refuses, ...callLimits(fn) }]
-      : [],
+    host && conditions?.ready !== false ? [{ id: targetRef?.name ?? `${host}:${port}`, host, port, ...traits }] : [],
   );
 }

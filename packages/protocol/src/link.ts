@@ -23,6 +23,10 @@ export const instanceAddress = z.object({
   onceOnly: z.boolean(),
   /** Its runtime turns away calls beyond `slots`, and answers `Expect: 100-continue` first. */
   refuses: z.boolean(),
+  /** Its enforced memory limit. Absent if it has none. */
+  memoryMb: count.optional(),
+  /** Names the code and settings that it runs. Absent only from an executor of a release without billing. */
+  revision: z.string().optional(),
 });
 export type InstanceAddress = z.output<typeof instanceAddress>;
 
@@ -40,8 +44,22 @@ const load = z.object({
 });
 export type LoadReport = z.output<typeof load>;
 
+/** A call failed on an instance, so the executor is to keep what it printed. Sent as it ends, and before `released`. */
+const failed = z.object({
+  type: z.literal('failed'),
+  functionUid: z.string(),
+  instanceId: z.string(),
+  callId: z.string(),
+  /** How long ago the instance was given the call. The two sides' clocks need not agree. */
+  elapsedMs: z.number().min(0),
+  /** No whole answer came, as in a crash or a timeout, so the instance's last words may tell why. */
+  isUnanswered: z.boolean(),
+});
+export type FailedCall = z.output<typeof failed>;
+
 const routerMessage = z.discriminatedUnion('type', [
   load,
+  failed,
   /** This router has no call on the draining instance and will send it none. */
   z.object({ type: z.literal('released'), instanceId: z.string() }),
   /** The instance had its one call. */

@@ -1,7 +1,7 @@
 import type { InstanceAddress } from '@isomer/protocol/link';
 import type { Clock } from '@isomer/service';
 import type { Instance } from '../drivers/driver.ts';
-import type { Terms } from '../revisions/revision.ts';
+import { enforcedMemoryMb, type Terms } from '../revisions/revision.ts';
 
 /** The least time that a doubted instance gets to answer. */
 const PROBE_MS = 1000;
@@ -43,7 +43,9 @@ export class Member {
 
   get address(): InstanceAddress {
     const { id, host, port, refuses } = this.instance;
-    return { id, host, port, refuses, slots: this.revision.slots, onceOnly: this.revision.onceOnly };
+    const { slots, onceOnly, id: revision } = this.revision;
+    const memoryMb = enforcedMemoryMb(this.revision);
+    return { id, host, port, refuses, slots, onceOnly, revision, ...(memoryMb && { memoryMb }) };
   }
 
   /**

@@ -72,6 +72,12 @@ export const revisionTerms = z.object({
 });
 export type Terms = z.output<typeof revisionTerms>;
 
+/** What usage counts. A tenant's own sidecars are part of it, or they would be memory that nobody pays for. */
+export function enforcedMemoryMb(limits: Pick<Terms, 'memoryLimitBytes' | 'podMemoryBytes'>): number | undefined {
+  const bytes = limits.podMemoryBytes ?? limits.memoryLimitBytes;
+  return bytes ? Math.ceil(bytes / 2 ** 20) : undefined;
+}
+
 interface Derived extends Terms {
   /** The UIDs of the objects that it was made from. */
   madeFrom: string[];
