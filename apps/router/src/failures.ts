@@ -26,7 +26,14 @@ export const failures = {
   streamMaxDuration: failure(504, 'timeout', 'stream_max_duration'),
   requestTimeout: failure(408, 'router', 'request_timeout'),
   tenantSuspended: failure(403, 'router', 'tenant_suspended'),
+  interrupted: failure(503, 'router', 'interrupted'),
 };
+
+export const SPOOL_FULL = failure(
+  503,
+  'router',
+  'spool_full',
+)("The router has no room to record usage. Try again later, or ask the platform's operator to check billing.");
 
 /** Recorded, never sent: the caller has left. */
 export const CLIENT_DISCONNECT = 499;

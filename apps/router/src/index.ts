@@ -8,6 +8,7 @@ import {
   requestListenerFor,
   type ServiceContext,
 } from '@isomer/service';
+import { openSpool } from '@isomer/spool';
 import type { Consumer, Store } from '@isomer/statestore';
 import { createDurableApi } from './api/durable-api.ts';
 import { createAsyncCalls } from './async/async-calls.ts';
@@ -15,6 +16,7 @@ import { createFunctionsHandler } from './listeners/functions.ts';
 import { createInternalHandler } from './listeners/internal.ts';
 import { createPublicHandler } from './listeners/public.ts';
 import { createRouterServer, type Handler } from './listeners/server.ts';
+import { Meter } from './metering/meter.ts';
 import { type FailureStyle, failureStyles } from './proxy/replies.ts';
 import { TrustedProxies } from './proxy/trusted-proxies.ts';
 import { ExecutorLink } from './queue/executor-link.ts';
@@ -24,12 +26,17 @@ import type { RouterSettings } from './settings.ts';
 
 export { type RouterSettings, routerSettings } from './settings.ts';
 
+/** How long a stopping router waits for work that has outlasted its answer. The least is for connections to close. */
+const LINGER_PATIENCE_MS = { least: 100, most: 5000 };
+
 export interface RouterDeps extends ServiceContext {
   client: KubeClient;
   settings: RouterSettings;
   masters: Masters | undefined;
   /** Without one, calls can only be synchronous. */
   store?: Store | undefined;
+  /** For a spool other than the one on disk. */
+  openSpool?: typeof openSpool;
 }
 
 export interface Router extends RunningService {
@@ -41,13 +48,15 @@ export interface Router extends RunningService {
 
 /** The listeners open only once the routes are loaded, so that no caller is told 404 about a route that exists. */
 export async function start(deps: RouterDeps): Promise<Router> {
-  const { client, settings, masters, store, clock, log } = deps;
+  const { client, settings, masters, store, registry, clock, log } = deps;
+  const spool = await (deps.openSpool ?? openSpool)({ ...deps, name: 'router' });
   const key = masters && deriveKey(masters.current, 'executor');
   const link = new ExecutorLink({ executorUrl: settings.EXECUTOR_URL, key, clock, log });
   const routing = new Routing({ ...deps, link });
   const { apiKeys, functions, routes, metrics } = routing;
   const quotas = await Quotas.open({ ...deps, tenancy: routing.tenancy });
-  const proxying = { proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES), metrics, log };
+  const meter = spool && new Meter({ spool, whenFull: settings.SPOOL_WHEN_FULL, executor: link, registry, clock });
+  const proxying = { proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES), metrics, meter, clock, log };
   const asyncCalls = store && createAsyncCalls({ ...deps, queues: store.queues, functions, quotas, calls: proxying });
   const styles = failureStyles({ structured: settings.ROUTER_STRUCTURED_ERRORS, debug: settings.DEBUG_ENV });
   const callsIn = (failureStyle: FailureStyle) => ({
@@ -72,10 +81,14 @@ export async function start(deps: RouterDeps): Promise<Router> {
     stopping = true;
     const drainMs = settings.ROUTER_DRAIN_SECONDS * 1000;
     const deadline = clock.now() + drainMs;
+    spool?.leave();
+    meter?.cutsIn(drainMs);
     await Promise.all([...listeners.map((listener) => listener.close(drainMs)), deliveries?.stop(drainMs)]);
     // Last, because a call that is finishing may still need to make another.
     await functionsListener?.close(Math.max(0, deadline - clock.now()));
-    await Promise.all([quotas.stop(), routing.stop()]);
+    const { least, most } = LINGER_PATIENCE_MS;
+    await meter?.close(Math.max(least, Math.min(most, deadline - clock.now())));
+    await Promise.all([quotas.stop(), routing.stop()]).finally(() => spool?.close());
   }
 
   try {
@@ -104,6 +117,7 @@ export async function start(deps: RouterDeps): Promise<Router> {
         functions,
         calls: callsIn(styles.internal),
         api,
+        spool,
         masters,
         authorize,
         clock,

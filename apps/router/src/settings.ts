@@ -1,5 +1,6 @@
 import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
+import { spoolSettings } from '@isomer/spool';
 import { z } from 'zod';
 import { PRIVATE_RANGES, parseRange } from './proxy/trusted-proxies.ts';
 
@@ -36,6 +37,8 @@ export const routerSettings = z
     ASYNC_MAX_RESULTS_MIB: setting.integer(512, 1),
     ASYNC_RESULT_HOURS: setting.integer(24, 0, 8760),
     ASYNC_DEAD_LETTER_DAYS: setting.integer(14, 1, 3650),
+    ...spoolSettings.shape,
+    SPOOL_WHEN_FULL: z.enum(['refuse', 'serve'], { error: 'expected refuse or serve' }).default('refuse'),
     AUTHENTICATION_ENABLED: setting.flag(false),
     AUTH_URI_PATH: z.string().startsWith('/').default('/auth/login'),
     AUTH_USERNAME: setting.text('admin'),

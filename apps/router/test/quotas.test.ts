@@ -54,7 +54,7 @@ function expectOver(reply, limit) {
     text: expect.stringContaining(limit),
   });
   expect(Number(reply.headers['retry-after'])).toBeGreaterThan(0);
-  expect(reply.headers).not.toHaveProperty('x-isomer-call-id');
+  expect(reply.headers).toHaveProperty('x-isomer-call-id');
 }
 
 const waiting = ({ name }, count) =>

@@ -82,5 +82,14 @@ export const REFUSED_HEADER = 'x-isomer-refused';
  */
 export const RECEIPT_HEADER = 'x-isomer-receipt';
 
+/** On an answer: the call may go on after it, as with `waitUntil`. Like every `x-isomer-` header, it ends at the router. */
+export const LINGERS_HEADER = 'x-isomer-lingers';
+
+/**
+ * Marks a request that is no call. Its body and that of its answer, a 200, stay open and hold one call id to a line:
+ * the router writes the id of a call that may still be running, and the runtime writes it back once that is over.
+ */
+export const FOLLOW_HEADER = 'x-isomer-follow';
+
 /** `busy`: every slot is taken. `gone`: it is stopping, has had its one call, or holds another function or none. */
 export type Refusal = 'busy' | 'gone';

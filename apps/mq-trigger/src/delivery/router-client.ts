@@ -2,6 +2,7 @@ import { objectKey } from '@isomer/api';
 import { deriveKey, type Masters, signRequest } from '@isomer/hmac-auth';
 import { FUNCTION_NAMESPACE_HEADER, functionPath } from '@isomer/protocol/discovery';
 import { COMPONENT_HEADER } from '@isomer/protocol/function-calls';
+import { TRIGGER_HEADER } from '@isomer/protocol/usage';
 import { type Clock, describeError, errorCode } from '@isomer/service';
 import { type Dispatcher, Pool } from 'undici';
 import type { Obstacle } from '../brokers/broker.ts';
@@ -116,7 +117,12 @@ export class RouterClient {
       response = await this.#pool.request({
         method: 'POST',
         path,
-        headers: { ...headers, ...signature, [FUNCTION_NAMESPACE_HEADER]: namespace },
+        headers: {
+          ...headers,
+          ...signature,
+          [FUNCTION_NAMESPACE_HEADER]: namespace,
+          [TRIGGER_HEADER]: `queue/${binding.name}`,
+        },
         body,
         signal,
       });
@@ -135,12 +141,13 @@ export class RouterClient {
     });
     if (refusal) return refusal;
 
-    // Every answer to a call that the router took on has a call id, which no function can set or remove.
+    // Every answer to a call that has found its function has a call id, which no function can set or remove.
     if (!reply.callId && !UNFIT.has(reply.status)) {
       const hint = reply.status === 401 ? ': give both services the same FISSION_INTERNAL_AUTH_SECRET' : '';
       return this.#routerObstacle(`answers ${reply.status}${hint}`);
     }
     const reason = routersReason(reply, headerOf(response, COMPONENT_HEADER));
+    if (reason === 'spool_full') return this.#routerObstacle('has no room to record usage: check billing-ingest');
     if (!reason || !NOT_STARTED.has(reason)) return reply;
     return {
       reason: 'FunctionUnavailable',

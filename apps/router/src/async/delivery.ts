@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { Failure } from '../failures.ts';
+import { type Failure, failures, SPOOL_FULL } from '../failures.ts';
 import { Attempt } from '../proxy/attempt.ts';
 import { Call, type CallContext, type CallRequest } from '../proxy/call.ts';
 import { MAX_HELD_BODY_BYTES } from '../proxy/request-body.ts';
@@ -9,6 +9,8 @@ import type { Outcome, Packed } from './envelope.ts';
 
 /** The rest of a longer answer is read and dropped. */
 export const MAX_RESULT_BYTES = 256 * 1024;
+
+const INTERRUPTED = failures.interrupted('The router stopped, or lost its lease on the call. It is delivered again.');
 
 export interface Delivered extends Packed<Outcome> {
   /** Set if the platform failed the call before any instance had it. */
@@ -33,17 +35,25 @@ export class Delivery extends Call {
   readonly #onEnd: (delivered: Delivered) => void;
   readonly #outcome: Outcome = { callId: this.id, statusCode: 0 };
   readonly #chunks: Buffer[] = [];
+  readonly #mayStart: boolean;
   #size = 0;
 
   constructor(request: CallRequest, context: CallContext, onEnd: (delivered: Delivered) => void) {
     super(request, context);
     this.#onEnd = onEnd;
+    this.#mayStart = !context.meter?.isRefusing;
   }
 
   /** A large body is not sent until the instance has taken the call. */
   startWithStored(body: Buffer): void {
+    if (!this.#mayStart) return this.fail(SPOOL_FULL);
     if (body.length <= MAX_HELD_BODY_BYTES) return this.startWith(body.length > 0 ? body : undefined);
     this.startWith({ length: body.length, repeatable: true, open: () => Readable.from([body]) });
+  }
+
+  /** With nobody on the line, only the platform can give it up. */
+  override abandon(): boolean {
+    return super.abandon(INTERRUPTED);
   }
 
   takeHead({ status, names, headers }: ResponseHead): void {

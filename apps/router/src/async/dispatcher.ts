@@ -1,6 +1,7 @@
 import { callLimits } from '@isomer/protocol/endpoint-slices';
 import type { Clock } from '@isomer/service';
 import type { Lane, Leased, Settlement } from '@isomer/statestore';
+import { ORIGINS } from '../metering/origins.ts';
 import type { CallContext } from '../proxy/call.ts';
 import { lineageHeaders } from '../proxy/plan.ts';
 import { type DeliveryGate, HELD } from '../quotas/delivery-gate.ts';
@@ -122,7 +123,8 @@ export class Dispatcher {
       `${head.headers}${lineageHeaders(head.lineage)}X-Fission-Invocation-Id: ${message.id}\r\n` +
       `X-Fission-Invocation-Attempt: ${message.attempts}\r\nX-Fission-Invocation-Depth: ${head.depth}\r\n`;
     const { method, url, requestId, affinity } = head;
-    const request = { target, pattern: '', method, url, headers, requestId, affinity, isUpgrade: false };
+    const from = { origin: ORIGINS.async, requestId, invocationId: message.id };
+    const request = { target, pattern: '', method, url, headers, affinity, isUpgrade: false, ...from };
     return new Promise<Delivered | undefined>((resolve, reject) => {
       const delivery = new Delivery(request, this.#deps.calls, resolve);
       signal.addEventListener('abort', () => (delivery.abandon() ? reject(signal.reason) : resolve(undefined)));

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { ANNOTATIONS } from '@isomer/api';
 import { INVOCATION_ID_HEADER, INVOKE_MODE_HEADER } from '@isomer/protocol/function-calls';
 import type { Acceptor } from '../async/acceptor.ts';
-import { CLIENT_DISCONNECT } from '../failures.ts';
+import { CLIENT_DISCONNECT, SPOOL_FULL } from '../failures.ts';
 import type { RequestTarget } from '../proxy/paths.ts';
 import type { CallPlan } from '../proxy/plan.ts';
 import { ProxiedCall, type ProxyContext } from '../proxy/proxied-call.ts';
@@ -14,6 +14,7 @@ import { CorsPolicy, isPreflight } from '../routes/cors.ts';
 import { isRestricted } from '../routes/restrictions.ts';
 import { refusalOf } from './admission.ts';
 import type { FunctionUrl } from './function-url.ts';
+import { recordOwnAnswer } from './own-answers.ts';
 
 export interface ListenerContext extends ProxyContext {
   /** Undefined without a state store. */
@@ -29,14 +30,23 @@ export const NO_STORE: Refusal = {
 
 const CALLER_LEFT: Refusal = { status: CLIENT_DISCONNECT, reason: 'client_disconnect', text: '' };
 
+const NO_ROOM_IN_SPOOL: Refusal = {
+  status: SPOOL_FULL.status,
+  reason: SPOOL_FULL.reason,
+  text: SPOOL_FULL.message,
+  isJson: true,
+  retryAfterSeconds: 10,
+};
+
 /** For a call that names its function, on a listener that browsers have no business with. */
 export function directPlan(
   { target, path }: FunctionUrl,
   requested: RequestTarget,
-  { isUpgrade, isSigned = false, lineage }: Pick<CallPlan, 'isUpgrade'> & Partial<CallPlan>,
+  { origin, isUpgrade, isSigned = false, lineage }: Pick<CallPlan, 'origin' | 'isUpgrade'> & Partial<CallPlan>,
 ): CallPlan {
   return {
     target,
+    origin,
     requested,
     path,
     pattern: '',
@@ -69,15 +79,18 @@ function asyncRefusalOf({ target, mode, isOutsider, isUpgrade }: CallPlan): Refu
 /** Gives the router's own answer: a refusal, or the id of the invocation that it has stored. */
 async function answer(
   response: ServerResponse,
-  { cors, httpSeries }: CallPlan,
-  { failureStyle }: ListenerContext,
+  plan: CallPlan,
+  context: ListenerContext,
   pending: Refusal | Promise<Refusal | string>,
 ): Promise<void> {
+  const { cors, httpSeries } = plan;
+  const { failureStyle } = context;
   const startedAt = performance.now();
   httpSeries?.begin();
   try {
     const outcome = pending instanceof Promise ? await pending : pending;
-    const shared = cors?.responseHeaders(response.req.headers.origin) ?? [];
+    const shared = recordOwnAnswer(response.req, plan, outcome, context);
+    if (cors) shared.push(...cors.responseHeaders(response.req.headers.origin));
     if (typeof outcome !== 'string') return replyRefusal(response, outcome, failureStyle.refusalsAsJson, shared);
     const headers = ['Content-Type', 'application/json', 'X-Fission-Invocation-Id', outcome, ...shared];
     send(response, 202, routerHeaders(response.req, headers), JSON.stringify({ invocationId: outcome }));
@@ -122,6 +135,7 @@ export function dispatch(
   if (isAsync(request, plan)) {
     return answer(response, plan, context, asyncRefusalOf(plan) ?? accept(request, plan, context, read));
   }
+  if (context.meter?.isRefusing) return answer(response, plan, context, NO_ROOM_IN_SPOOL);
   const gate = context.quotas.gateOf(plan.target.resource.metadata.namespace);
   if (!gate) return proxy(response, plan, context, read);
   const proceed = (overQuota: Refusal | undefined) => {

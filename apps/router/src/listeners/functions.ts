@@ -18,6 +18,7 @@ import { type Refusal, replyRefusal, routerHeaders, send } from '../proxy/replie
 import type { FunctionTable, Target } from '../routes/function-table.ts';
 import { readTarget } from './admission.ts';
 import { directPlan, dispatch, type ListenerContext, NO_STORE } from './dispatch.ts';
+import { recordOwnAnswer } from './own-answers.ts';
 import type { Handler } from './server.ts';
 
 export interface FunctionsListenerDeps {
@@ -75,11 +76,13 @@ export function createFunctionsHandler({ functions, calls, masters, queues }: Fu
       return refuse(response, { status: 404, reason: 'function_not_found', text });
     }
     const lineage = lineageOf(caller, headers);
+    const origin = { trigger: 'function', triggerName: lineage.caller };
     if (lineage.depth > MAX_CALL_DEPTH) {
       const text = `Calls between functions may go ${MAX_CALL_DEPTH} deep. Look for a function that ends up calling itself.`;
-      return refuse(response, { status: 508, reason: 'call_depth_exceeded', text });
+      const refusal = { status: 508, reason: 'call_depth_exceeded', text };
+      return replyRefusal(response, refusal, true, recordOwnAnswer(response.req, { target, origin }, refusal, calls));
     }
     const path = withoutPrefix(requested, INVOKE_PREFIX + name);
-    return dispatch(response, directPlan({ target, path }, requested, { isUpgrade, lineage }), calls);
+    return dispatch(response, directPlan({ target, path }, requested, { origin, isUpgrade, lineage }), calls);
   };
 }

@@ -2,7 +2,10 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Authorize } from '@isomer/controller';
 import { createNodeVerifier, keysFromMasters, type Masters, type VerifiedBody } from '@isomer/hmac-auth';
 import { FUNCTION_NAMESPACE_HEADER, USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
+import { HAND_OVER_PATH, MAX_BATCH_BYTES } from '@isomer/protocol/usage';
 import type { Clock } from '@isomer/service';
+import type { Spool } from '@isomer/spool';
+import { declaredOrigin, ORIGINS } from '../metering/origins.ts';
 import type { RequestTarget } from '../proxy/paths.ts';
 import { CROSS_ORIGIN_REFUSAL, replyBare, replyText } from '../proxy/replies.ts';
 import { declaredLength, MAX_HELD_BODY_BYTES, type ReadBody, type RequestBody } from '../proxy/request-body.ts';
@@ -11,6 +14,7 @@ import type { FunctionTable } from '../routes/function-table.ts';
 import { NOT_FOUND, readTarget } from './admission.ts';
 import { directPlan, dispatch, type ListenerContext } from './dispatch.ts';
 import { FUNCTION_PREFIX, resolveFunctionUrl } from './function-url.ts';
+import { adoptBatch } from './hand-over.ts';
 import type { Handler } from './server.ts';
 
 const API_PREFIX = '/v1/';
@@ -24,6 +28,7 @@ export interface InternalListenerDeps {
   calls: ListenerContext;
   /** Serves `API_PREFIX`, and checks its callers itself. */
   api: Handler;
+  spool: Pick<Spool, 'adopt'> | undefined;
   masters: Masters | undefined;
   authorize: Authorize;
   matchEncoded: boolean;
@@ -44,9 +49,10 @@ function giveUpOnBody(response: ServerResponse): void {
 
 /** Every function by its own URL, for the platform's services (signed) and for users with rights in its namespace. */
 export function createInternalHandler(deps: InternalListenerDeps): Handler {
-  const { functions, calls, api, masters, authorize, matchEncoded, clock } = deps;
+  const { functions, calls, api, spool, masters, authorize, matchEncoded, clock } = deps;
   const keys = masters && keysFromMasters(masters, 'router-internal');
   const verify = keys && createNodeVerifier({ keys, maxBodyBytes: MAX_SIGNED_BODY_BYTES });
+  const verifyBatch = keys && createNodeVerifier({ keys, maxBodyBytes: MAX_BATCH_BYTES });
 
   function resolve(requested: RequestTarget, { headers }: IncomingMessage) {
     if (!requested.path.startsWith(FUNCTION_PREFIX)) return undefined;
@@ -62,7 +68,8 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
       const isMiss = requested.path.startsWith(FUNCTION_PREFIX);
       return replyText(response, 404, NOT_FOUND, isMiss ? ['X-Fission-Route-Miss', '1'] : []);
     }
-    const plan = directPlan(found, requested, { isUpgrade, isSigned: signed !== undefined });
+    const origin = signed ? declaredOrigin(response.req.headers) : ORIGINS.internal;
+    const plan = directPlan(found, requested, { origin, isUpgrade, isSigned: signed !== undefined });
     return dispatch(response, plan, calls, signed?.read);
   }
 
@@ -84,23 +91,41 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
     return call(response, isUpgrade);
   }
 
-  async function serveService(request: IncomingMessage, response: ServerResponse, isUpgrade: boolean): Promise<void> {
-    if (!verify) return call(response, isUpgrade, {});
+  /** Undefined if the request has been refused, or its sender has left. */
+  async function readSigned(response: ServerResponse, check: NonNullable<typeof verify>): Promise<ReadBody | void> {
+    const request = response.req;
     const hasBody = declaredLength(request) !== 0;
     const cancelLimit = hasBody ? clock.after(SIGNED_BODY_MS, () => giveUpOnBody(response)) : undefined;
-    const verified = await verify(request).finally(cancelLimit);
+    const verified = await check(request).finally(cancelLimit);
     if (request.socket.destroyed || response.headersSent) return verified.ok ? verified.body.dispose() : undefined;
     if (!verified.ok) return replyBare(response, verified.status);
     response.once('close', () => void verified.body.dispose());
-    return call(response, isUpgrade, { read: { body: asRequestBody(verified.body) } });
+    return { body: asRequestBody(verified.body) };
+  }
+
+  async function serveService(response: ServerResponse, isUpgrade: boolean): Promise<void> {
+    if (!verify) return call(response, isUpgrade, {});
+    const read = await readSigned(response, verify);
+    if (read) return call(response, isUpgrade, { read });
+  }
+
+  async function serveHandOver(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (request.method !== 'POST') return replyText(response, 405, '405 method not allowed', ['Allow', 'POST']);
+    if (verifyBatch) {
+      const read = await readSigned(response, verifyBatch);
+      return read ? adoptBatch(response, read.body, spool) : undefined;
+    }
+    const length = declaredLength(request) ?? Number.POSITIVE_INFINITY;
+    if (length > MAX_BATCH_BYTES)
+      return replyText(response, 413, `a batch needs a length of ${MAX_BATCH_BYTES} or less`);
+    return adoptBatch(response, length ? { length, repeatable: false, open: () => request } : undefined, spool);
   }
 
   return (request, response, isUpgrade) => {
     if (isPreflight(request)) return replyBare(response, 403, CROSS_ORIGIN_REFUSAL);
+    if (request.url === HAND_OVER_PATH) return serveHandOver(request, response);
     if (request.url?.startsWith(API_PREFIX)) return api(request, response, isUpgrade);
     const token = request.headers[USER_TOKEN_HEADER];
-    return typeof token === 'string'
-      ? serveUser(token, response, isUpgrade)
-      : serveService(request, response, isUpgrade);
+    return typeof token === 'string' ? serveUser(token, response, isUpgrade) : serveService(response, isUpgrade);
   };
 }

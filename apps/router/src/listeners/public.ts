@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { ANNOTATIONS } from '@isomer/api';
 import type { Tenancy } from '@isomer/controller';
 import { type Clock, requestListenerFor } from '@isomer/service';
+import { ORIGINS } from '../metering/origins.ts';
 import { type RequestTarget, withoutPrefix } from '../proxy/paths.ts';
 import type { CallPlan } from '../proxy/plan.ts';
 import { replyRefusal, replyText, replyToPreflight, routerHeaders, send } from '../proxy/replies.ts';
@@ -18,6 +19,7 @@ import { dispatch, type ListenerContext } from './dispatch.ts';
 import { FUNCTION_PREFIX, type FunctionUrl } from './function-url.ts';
 import { publicFunctionAt } from './gateway-url.ts';
 import { JwtAuth } from './jwt.ts';
+import { recordOwnAnswer } from './own-answers.ts';
 import { createOwnPaths, PROBE_PATHS, VERSION_PATH } from './own-paths.ts';
 import type { Handler } from './server.ts';
 
@@ -89,6 +91,7 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
   ): Promise<void> | void {
     const { request, response, requested, isUpgrade } = incoming;
     const label = route?.pattern ?? GATEWAY_LABEL;
+    const origin = route?.origin ?? ORIGINS.functionUrl;
     // Before `dispatch`, so that a caller without a key uses up no quota.
     const needsKey = needsApiKey(target, route);
     if (needsKey && isPreflight(request)) {
@@ -97,7 +100,8 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
     }
     const apiKey = takeApiKey(request, apiKeys, target.resource.metadata.namespace, needsKey);
     if (typeof apiKey === 'object') {
-      const shared = route?.cors?.responseHeaders(request.headers.origin) ?? [];
+      const shared = recordOwnAnswer(request, { target, origin }, apiKey, calls);
+      if (route?.cors) shared.push(...route.cors.responseHeaders(request.headers.origin));
       replyRefusal(response, apiKey, false, apiKey.status === 401 ? [...KEY_CHALLENGE, ...shared] : shared);
       return count(incoming, label);
     }
@@ -105,6 +109,7 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
     const pattern = route?.pattern ?? '';
     const plan: CallPlan = {
       target,
+      origin,
       requested,
       path,
       pattern,

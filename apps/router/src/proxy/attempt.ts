@@ -1,4 +1,4 @@
-import { RECEIPT_HEADER, REFUSED_HEADER } from '@isomer/protocol/runtime';
+import { LINGERS_HEADER, RECEIPT_HEADER, REFUSED_HEADER } from '@isomer/protocol/runtime';
 import { type Failure, failures } from '../failures.ts';
 import type { Instance } from '../queue/instance.ts';
 import type { SlotOutcome } from '../queue/slots.ts';
@@ -19,6 +19,7 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
   protected readonly deadline: Deadline;
   #phase: 'asked' | 'refused' | 'answering' | 'over' = 'asked';
   #refusal: string | undefined;
+  #isServerError = false;
   #requestSent = true;
   /** The runtime is to say when it admits the call, and has not. */
   #awaitsReceipt = false;
@@ -64,6 +65,10 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
     this.#end(this.#phase === 'asked' ? { unansweredWithMs: this.deadline.remainingMs } : 'answered', false);
   }
 
+  onSent(): void {
+    this.call.usage?.start(this.instance);
+  }
+
   onContinue(): void {
     const body = this.#awaitsContinue;
     this.#awaitsContinue = undefined;
@@ -78,7 +83,9 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
       this.#refusal = head.headers[2 * refusedAt + 1];
     } else {
       this.#phase = 'answering';
+      this.#isServerError = head.status >= 500;
       this.deadline.onProgress();
+      if (this.call.usage) this.call.usage.mayLinger = head.names.includes(LINGERS_HEADER);
       this.onAnswerHead(head);
     }
   }
@@ -86,6 +93,7 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
   onBody(source: Buffer, start: number, end: number, last: boolean): void {
     if (this.#phase === 'refused') return;
     if (!last) this.deadline.onProgress();
+    if (this.call.usage) this.call.usage.bytesOut += end - start;
     this.onAnswerBody(source, start, end, last);
   }
 
@@ -99,16 +107,17 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
   onFailure(failure: ConnectionFailure, detail: string): void {
     if (this.#phase === 'refused') return this.#turnedAway(false);
     const wasNotAdmitted = this.#phase === 'asked' && (this.#awaitsReceipt || this.#awaitsContinue !== undefined);
-    this.#end(failure === 'malformed' ? 'answered' : 'faulty', false);
+    const isUnanswered = failure === 'malformed' || (failure === 'broken' && !wasNotAdmitted);
+    this.#end(failure === 'malformed' ? 'answered' : 'faulty', false, isUnanswered);
     if (failure === 'refused') return this.call.retry(failures.connectionRefused(detail));
     if (failure === 'unreachable') return this.call.retry(failures.dialError(detail));
     const broke = failures.functionError(`The call to the instance failed: ${detail}.`);
     if (failure === 'broken' && wasNotAdmitted) this.call.retry(broke);
-    else this.call.fail(broke);
+    else this.call.fail(broke, failure === 'broken' ? 'broke' : 'failed');
   }
 
   onDeadline(failure: Failure): void {
-    this.#end({ unansweredWithMs: 0 }, false);
+    this.#end({ unansweredWithMs: 0 }, false, true);
     this.call.fail(failure);
   }
 
@@ -121,18 +130,19 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
   #upload(body: StreamedBody): void {
     if (this.#phase === 'over') return;
     this.call.onBodyOpened();
-    this.#stopUpload = upload(body, this.connection.socket, {
+    const events = {
       onSent: () => {
         this.#requestSent = true;
       },
-      onError: (error) => {
+      onError: (error: Error) => {
         this.#end('answered', false);
-        this.call.fail(failures.functionError(`The request body could not be read: ${error.message}.`));
+        this.call.fail(failures.functionError(`The request body could not be read: ${error.message}.`), 'cut');
       },
-    });
+    };
+    this.#stopUpload = upload(body, this.connection.socket, events, this.call.usage);
   }
 
-  #end(outcome: SlotOutcome, reusable: boolean): void {
+  #end(outcome: SlotOutcome, reusable: boolean, isUnanswered = false): void {
     if (this.#phase === 'over') return;
     this.#phase = 'over';
     this.deadline.cancel();
@@ -140,6 +150,8 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
     this.onOver();
     if (reusable && this.#requestSent) this.instance.connections.give(this.connection);
     else this.connection.destroy();
-    this.call.target.queue.slots.release(this.instance, outcome, this.deadline.elapsedMs);
+    const { elapsedMs } = this.deadline;
+    if (isUnanswered || this.#isServerError) this.call.reportFailure(elapsedMs, isUnanswered);
+    this.call.target.queue.slots.release(this.instance, outcome, elapsedMs);
   }
 }

@@ -1,6 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import type { Logger } from '@isomer/service';
+import { mintCallId } from '@isomer/protocol/call-id';
+import type { Clock, Logger } from '@isomer/service';
 import { CLIENT_DISCONNECT, type Failure, failures } from '../failures.ts';
+import type { Ending, Meter } from '../metering/meter.ts';
+import type { Origin, Usage } from '../metering/usage.ts';
 import type { CallSeries, RouterMetrics } from '../metrics.ts';
 import type { Instance } from '../queue/instance.ts';
 import { Waiter } from '../queue/waiting-line.ts';
@@ -10,11 +12,15 @@ import type { RequestBody } from './request-body.ts';
 
 export interface CallContext {
   metrics: RouterMetrics;
+  /** Undefined without billing. */
+  meter: Meter | undefined;
+  clock: Clock;
   log: Logger;
 }
 
 export interface CallRequest {
   target: Target;
+  origin: Origin;
   /** The route's pattern; empty for a call by the function's own URL. */
   pattern: string;
   method: string;
@@ -24,6 +30,8 @@ export interface CallRequest {
   headers: string;
   /** The caller's label for it. */
   requestId: string | undefined;
+  /** Of an asynchronous call. History has it in place of the label. */
+  invocationId?: string;
   isUpgrade: boolean;
   affinity: number | undefined;
 }
@@ -33,14 +41,15 @@ const MAX_ATTEMPTS = 10;
 
 /** One call, whatever started it: it waits for a slot, tries until an instance has started it, and is recorded. */
 export abstract class Call extends Waiter {
-  // Node joins a UUID from twenty pieces; this makes it one, before it is copied into four headers.
-  readonly id = randomUUID().toLowerCase();
+  readonly id: string;
   readonly requestId: string;
   readonly target: Target;
   readonly method: string;
   readonly isUpgrade: boolean;
   /** The request line and the header lines that are the same for every instance. */
   readonly head: string;
+  /** Undefined if it is not metered. */
+  readonly usage: Usage | undefined;
   body: RequestBody;
   /** Its tenant's, which hears when it ends. */
   gate: { leave(call: Call): void } | undefined;
@@ -58,6 +67,11 @@ export abstract class Call extends Waiter {
   constructor(request: CallRequest, context: CallContext) {
     super();
     const { target, method } = request;
+    const beganAt = Math.floor(context.clock.now());
+    this.id = mintCallId(beganAt);
+    this.usage = context.meter?.begin(this.id, target, request.origin, beganAt, this.#startedAt);
+    const label = request.invocationId ?? request.requestId;
+    if (this.usage && label) this.usage.detail = { requestId: label };
     this.requestId = request.requestId ?? this.id;
     this.target = target;
     this.method = method;
@@ -81,6 +95,7 @@ export abstract class Call extends Waiter {
   startWith(body: RequestBody): void {
     if (this.#finished) return;
     this.body = body;
+    if (this.usage && body && (Buffer.isBuffer(body) || body.repeatable)) this.usage.bytesIn = body.length ?? 0;
     this.target.queue.admit(this);
   }
 
@@ -100,12 +115,18 @@ export abstract class Call extends Waiter {
   /** The instance did not start the call. `failure` is what to answer if no other may be tried. */
   retry(failure: Failure | undefined): void {
     this.#attempt = undefined;
+    this.usage?.unstart();
     if (this.#bodySpent) this.fail(failures.functionError('The instance took the body and then refused the call.'));
     else if (failure && ++this.#failedAttempts >= MAX_ATTEMPTS) this.fail(failure);
     else this.target.queue.readmit(this);
   }
 
-  fail(failure: Failure): void {
+  /** Its instance has answered 5xx, or will give no whole answer. */
+  reportFailure(elapsedMs: number, isUnanswered: boolean): void {
+    if (this.usage) this.#context.meter?.reportFailure(this.usage, elapsedMs, isUnanswered);
+  }
+
+  fail(failure: Failure, ending: Ending = 'failed'): void {
     if (this.#finished) return;
     const { metrics, log } = this.#context;
     const { component, reason, message } = failure;
@@ -118,19 +139,19 @@ export abstract class Call extends Waiter {
     );
     const hasAnswerBegun = this.#headAt !== undefined;
     if (!hasAnswerBegun) this.answered(failure.status);
-    this.#record();
+    this.#record(ending, failure);
     this.onFailed(failure, { hasAnswerBegun, mayHaveStarted: this.#attempt !== undefined });
   }
 
   finish(): void {
-    this.#record();
+    this.#record('answered');
     this.onFinished();
   }
 
-  /** Nobody wants the answer any more. Returns whether an instance had the call. */
-  abandon(): boolean {
+  /** Nobody wants the answer any more. `cause` is given if that is the platform's doing. Returns whether an instance had the call. */
+  abandon(cause?: Failure): boolean {
     if (this.#finished) return true;
-    this.#record();
+    this.#record(cause ? 'cut' : 'left', cause);
     this.target.queue.withdraw(this);
     this.#attempt?.abandon();
     return this.#attempt !== undefined;
@@ -140,17 +161,22 @@ export abstract class Call extends Waiter {
   cut(failure: Failure): void {
     if (this.#finished) return;
     this.#attempt?.abandon();
-    this.fail(failure);
+    this.fail(failure, 'cut');
   }
 
   protected answered(status: number): void {
     this.#status = status;
+    if (this.usage) this.usage.status = status;
     this.#headAt = performance.now();
   }
 
-  #record(): void {
+  #record(ending: Ending, failure?: Failure): void {
     const now = performance.now();
     this.#finished = true;
+    if (this.usage) {
+      this.usage.status = this.#status;
+      this.#context.meter?.end(this.usage, ending, now, failure);
+    }
     this.gate?.leave(this);
     this.#series.observe(this.method, this.#status, ((this.#headAt ?? now) - this.#startedAt) / 1000);
     this.onRecorded(this.#status, (now - this.#startedAt) / 1000);

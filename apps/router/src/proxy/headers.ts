@@ -94,9 +94,9 @@ export function addDefaultHeaders(headers: string[], names: readonly string[] = 
   return headers;
 }
 
-/** The function's headers that the caller may see, as names and values in turn. */
-export function functionHeaders({ headers, names, connectionOptions }: ResponseHead, keepCors: boolean): string[] {
-  const kept: string[] = [];
+/** Appends the function's headers that the caller may see, as names and values in turn. */
+export function addFunctionHeaders(kept: string[], head: ResponseHead, keepCors: boolean): string[] {
+  const { headers, names, connectionOptions } = head;
   let length: string | undefined;
   for (let index = 0; index < names.length; index++) {
     const name = names[index] as string;

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { API_KEY_NAME_HEADER } from '@isomer/protocol/api-keys';
 import { CALL_DEPTH_HEADER, CALLER_HEADER, PARENT_CALL_HEADER } from '@isomer/protocol/function-calls';
 import type { RequestSeries } from '@isomer/service';
+import type { Origin } from '../metering/usage.ts';
 import type { CorsPolicy } from '../routes/cors.ts';
 import type { Target } from '../routes/function-table.ts';
 import { callerHeaders, parameterHeaders } from './headers.ts';
@@ -18,6 +19,7 @@ export interface Lineage {
 /** What a listener made of a request. */
 export interface CallPlan {
   target: Target;
+  origin: Origin;
   requested: RequestTarget;
   /** The path that the function sees. */
   path: string;

@@ -5,7 +5,7 @@ import type { Instance } from '../queue/instance.ts';
 import type { ResponseHead } from '../upstream/response-parser.ts';
 import { Call, type CallContext } from './call.ts';
 import { Deadline } from './deadline.ts';
-import { addDefaultHeaders, functionHeaders, givenRequestId } from './headers.ts';
+import { addDefaultHeaders, addFunctionHeaders, givenRequestId } from './headers.ts';
 import { type CallPlan, lineageHeaders, requestHeaders } from './plan.ts';
 import { Relay } from './relay.ts';
 import { cutOff, discardBody, type FailureStyle, replyFailure } from './replies.ts';
@@ -31,6 +31,7 @@ export class ProxiedCall extends Call {
     super(
       {
         target,
+        origin: plan.origin,
         pattern: plan.pattern,
         method: request.method ?? 'GET',
         url: plan.path + requested.query,
@@ -87,7 +88,7 @@ export class ProxiedCall extends Call {
 
   protected onFailed(failure: Failure, { hasAnswerBegun }: { hasAnswerBegun: boolean }): void {
     if (hasAnswerBegun || this.response.headersSent) return cutOff(this.request);
-    const call = { requestId: this.requestId, headers: this.#ownHeaders([]) };
+    const call = { requestId: this.requestId, headers: this.#ownHeaders() };
     replyFailure(this.response, failure, call, this.#failureStyle);
   }
 
@@ -97,12 +98,13 @@ export class ProxiedCall extends Call {
   }
 
   #headersFor(head: ResponseHead): string[] {
-    return addDefaultHeaders(this.#ownHeaders(functionHeaders(head, this.#plan.cors === undefined)), head.names);
+    // Ours go first: a gateway logs only the first hundred, and its entry is matched by the call's id.
+    return addDefaultHeaders(addFunctionHeaders(this.#ownHeaders(), head, this.#plan.cors === undefined), head.names);
   }
 
-  #ownHeaders(headers: string[]): string[] {
+  #ownHeaders(): string[] {
     const { cors } = this.#plan;
-    headers.push('X-Fission-Request-Id', this.requestId, 'X-Isomer-Call-Id', this.id);
+    const headers = ['X-Fission-Request-Id', this.requestId, 'X-Isomer-Call-Id', this.id];
     if (cors) headers.push(...cors.responseHeaders(this.request.headers.origin));
     return headers;
   }

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { Writable } from 'node:stream';
+import { CLIENT } from '../metering/usage.ts';
 import type { ResponseHead } from '../upstream/response-parser.ts';
 import { noteAnswer, writeSoon } from '../write-batch.ts';
 import { Attempt } from './attempt.ts';
@@ -50,6 +51,7 @@ export class Relay extends Attempt<ProxiedCall> {
     const written = typeof chunk === 'string' ? undefined : () => freeChunk(chunk);
     if (sink.write(chunk, 'latin1', written) || this.#paused) return;
     this.#paused = true;
+    this.call.usage?.waitForClient(CLIENT.download, true);
     this.connection.socket.pause();
     sink.once('drain', () => this.#resume());
   }
@@ -80,12 +82,18 @@ export class Relay extends Attempt<ProxiedCall> {
     this.call.writeUpgradeHead(head);
     this.#isTunnel = true;
     this.deadline.onUpgrade();
-    this.call.request.socket.setKeepAlive(true, TUNNEL_PROBE_MS).pipe(this.connection.socket);
+    const { request, usage } = this.call;
+    request.socket.setKeepAlive(true, TUNNEL_PROBE_MS).pipe(this.connection.socket);
+    if (!usage) return;
+    request.socket.on('data', (chunk: Buffer) => {
+      usage.bytesIn += chunk.length;
+    });
   }
 
   #resume(): void {
     if (!this.#paused) return;
     this.#paused = false;
+    this.call.usage?.waitForClient(CLIENT.download, false);
     this.connection.socket.resume();
   }
 }

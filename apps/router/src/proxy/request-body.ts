@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
+import { CLIENT, type Usage } from '../metering/usage.ts';
 import type { InstanceSocket } from '../upstream/instance-socket.ts';
 import { freeChunk } from './free-chunk.ts';
 
@@ -43,29 +44,42 @@ export function upload(
   body: StreamedBody,
   socket: InstanceSocket,
   events: { onSent(): void; onError(error: Error): void },
+  usage: Usage | undefined,
 ): () => void {
   const source = body.open();
   const chunked = body.length === undefined;
-  const resume = () => source.resume();
+  // Only the caller's own stream can be slow. It is waited for whenever the instance is not.
+  const fromClient = body.repeatable ? undefined : usage;
+  const awaitClient = (isWaiting: boolean) => fromClient?.waitForClient(CLIENT.upload, isWaiting);
+  const resume = () => {
+    awaitClient(!source.readableEnded);
+    source.resume();
+  };
   const write = (chunk: Buffer) => {
+    if (fromClient) fromClient.bytesIn += chunk.length;
     socket.cork();
     if (chunked) socket.write(`${chunk.length.toString(16)}\r\n`, 'latin1');
     socket.write(chunk, body.repeatable ? undefined : () => freeChunk(chunk));
     if (chunked) socket.write('\r\n', 'latin1');
     socket.uncork();
-    if (socket.writableNeedDrain) source.pause();
+    if (!socket.writableNeedDrain) return;
+    awaitClient(false);
+    source.pause();
   };
   const end = () => {
     if (chunked) socket.write('0\r\n\r\n', 'latin1');
+    awaitClient(false);
     events.onSent();
   };
   socket.uploading = true;
+  awaitClient(true);
   socket.on('drain', resume);
   source.on('data', write).on('end', end);
   // The caller's own stream fails only by hanging up, which the call hears of anyway.
   if (body.repeatable) source.on('error', events.onError);
   return () => {
     socket.uploading = false;
+    awaitClient(false);
     socket.off('drain', resume);
     source.off('data', write).off('end', end);
     if (body.repeatable) source.destroy();

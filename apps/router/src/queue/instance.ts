@@ -10,6 +10,8 @@ export class Instance {
   /** Its lot in sticky routing, on which all routers agree. */
   readonly lot: number;
   readonly connections: ConnectionPool;
+  /** By `performance.now()`. A call that arrived before then is a cold one. */
+  readonly knownSince = performance.now();
   /** Calls from this router. */
   running = 0;
   /** Had a call since the last load report. */

@@ -1,9 +1,16 @@
 import { ANNOTATIONS, type FissionFunction, functionSettings, type Stored } from '@isomer/api';
 import { failures } from '../failures.ts';
+import { Ration } from '../metering/ration.ts';
+import { Sources } from '../metering/sources.ts';
 import { CallSeries } from '../metrics.ts';
 import { flat } from '../proxy/flat.ts';
 import { FunctionQueue, type QueueContext } from '../queue/function-queue.ts';
 import { isRestricted } from './restrictions.ts';
+
+/** Of one function's calls that never started, so that a flood cannot fill the spool. */
+export const REFUSAL_RECORDS = { burst: 100, perSecond: 2 };
+/** Of its failed calls, for each of which the executor reads and stores a log. */
+export const FAILURE_REPORTS = { burst: 50, perSecond: 10 };
 
 /** A function as calls need it. One Target lasts as long as the Function's UID, through all its updates. */
 export class Target {
@@ -11,6 +18,9 @@ export class Target {
   readonly queue: FunctionQueue;
   /** By route pattern. */
   readonly series = new Map<string, CallSeries>();
+  readonly sources: Sources;
+  readonly refusalRecords = new Ration(REFUSAL_RECORDS);
+  readonly failureReports = new Ration(FAILURE_REPORTS);
   resource: Stored<FissionFunction>;
   settings: ReturnType<typeof functionSettings>;
   /** The header lines that tell the function who it is. */
@@ -19,6 +29,7 @@ export class Target {
   constructor(resource: Stored<FissionFunction>, context: QueueContext) {
     this.uid = resource.metadata.uid;
     this.queue = new FunctionQueue(this.uid, context);
+    this.sources = new Sources(resource.metadata.namespace, resource.metadata.name);
     this.resource = resource;
     this.settings = functionSettings(resource);
     this.update(resource);

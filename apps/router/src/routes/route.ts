@@ -1,6 +1,7 @@
 import { ANNOTATIONS, type HttpTrigger, type KubeObject, objectKey, type Stored, triggerMethods } from '@isomer/api';
 import { validateTemplate } from '@isomer/http-mux';
 import { ageOf } from '@isomer/protocol/host-rules';
+import type { Origin } from '../metering/usage.ts';
 import { CorsPolicy, corsProblem } from './cors.ts';
 import type { FunctionTable, Target } from './function-table.ts';
 import { isRestricted } from './restrictions.ts';
@@ -9,6 +10,7 @@ import { isRestricted } from './restrictions.ts';
 export interface Route {
   key: string;
   namespace: string;
+  origin: Origin;
   /** The template or prefix as the trigger gives it. */
   pattern: string;
   kind: 'exact' | 'prefix';
@@ -122,6 +124,7 @@ export function compileRoute(
 
   return {
     key: objectKey(trigger),
+    origin: { trigger: 'http', triggerName: trigger.metadata.name },
     namespace: trigger.metadata.namespace,
     pattern,
     kind: prefix ? 'prefix' : 'exact',

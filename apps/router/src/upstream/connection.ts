@@ -8,6 +8,8 @@ export type ConnectionFailure = 'refused' | 'unreachable' | 'broken' | 'malforme
 
 /** Hears one request's answer. After `onEnd` or `onFailure` it hears nothing more. */
 export interface Exchange extends ResponseEvents {
+  /** The request is going out, on a connection that is open. */
+  onSent(): void;
   /** All that one read brought has been passed on, and the response is not over. */
   onLull(): void;
   onFailure(failure: ConnectionFailure, detail: string): void;
@@ -36,6 +38,7 @@ export class Connection implements ResponseEvents {
     this.socket.once('connect', () => {
       this.#connected = true;
       clearTimeout(dialTimer);
+      if (this.#written) this.#exchange?.onSent();
     });
     this.socket.on('error', (error) => {
       const dialFailure = errorCode(error) === 'ECONNREFUSED' ? 'refused' : 'unreachable';
@@ -97,6 +100,7 @@ export class Connection implements ResponseEvents {
 
   #write(head: string, body: Buffer | undefined): void {
     this.#written = true;
+    if (this.#connected) this.#exchange?.onSent();
     if (!body) return void this.socket.write(head, 'latin1');
     this.socket.cork();
     this.socket.write(head, 'latin1');
