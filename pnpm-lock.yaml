@@ -454,6 +454,9 @@ importers:
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service
+      '@isomer/spool':
+        specifier: workspace:*
+        version: link:../../packages/spool
       hono:
         specifier: 'catalog:'
         version: 5.0.3

@@ -4,6 +4,7 @@ import { objectKey } from '@isomer/api';
 import { CLUSTER_STATUS_DELAY_MS, createAuthorizer, type KubeClient } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import type { StorageClient } from '@isomer/protocol/storage';
+import type { UsageRecorder } from '@isomer/protocol/usage';
 import {
   HttpMetrics,
   type Listener,
@@ -12,6 +13,7 @@ import {
   requestListenerFor,
   type ServiceContext,
 } from '@isomer/service';
+import { openSpool } from '@isomer/spool';
 import { createExecutorApi } from './api.ts';
 import type { InstanceDriver } from './drivers/driver.ts';
 import { Capacity } from './fleet/capacity.ts';
@@ -26,6 +28,8 @@ import type { ExecutorSettings } from './settings.ts';
 import { SlicePublisher } from './slice-publisher.ts';
 import { TenantLimits } from './tenants/limits.ts';
 import { Namespaces } from './tenants/namespaces.ts';
+import { FailedCalls } from './usage/failed-calls.ts';
+import { keptWarm, WarmMeter } from './usage/warm-meter.ts';
 
 export interface ExecutorDeps extends ServiceContext {
   client: KubeClient;
@@ -38,6 +42,8 @@ export interface ExecutorDeps extends ServiceContext {
   namespaces?: Namespaces;
   /** Instead of `STATE_URL` and `INVOKE_URL`, where those services start after the executor. Functions wait for it. */
   functionServices?: Promise<{ stateUrl: string; invokeUrl: string }>;
+  /** Instead of a spool of its own, where that has to outlast one term as leader. */
+  usage?: UsageRecorder | undefined;
 }
 
 /** A router redials within a second. Until it has, it may still be using any instance that it knew. */
@@ -48,6 +54,13 @@ const CLOSE_MS = 1000;
 /** Runs as the only executor there is. */
 export async function start(deps: ExecutorDeps): Promise<RunningService & { url: string; port: number }> {
   const { client, driver, settings, masters, registry, clock, log } = deps;
+  const spool = deps.usage
+    ? undefined
+    : await openSpool({ ...deps, name: 'executor' }).catch(async (error: unknown) => {
+        await driver.close();
+        throw error;
+      });
+  const usage = deps.usage ?? spool;
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const namespaces = deps.namespaces ?? new Namespaces({ client, settings, log, clock });
@@ -58,6 +71,7 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     { bytesPerFunction: settings.LOG_STORE_FUNCTION_KIB * 2 ** 10, totalBytes, bytesFor },
     clock,
   );
+  const failedCalls = usage && new FailedCalls({ logs, usage, registry, clock });
   const routers = new RouterLinks({ masters, clock, log, relinkMs: driver.outlivesExecutor ? RELINK_MS : 0 });
   const slices = new SlicePublisher(
     client,
@@ -81,7 +95,11 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     },
     onCalls: (fn) => planner.noteCall(fn.metadata.namespace),
     onColdStart: (fn, succeeded) => metrics.coldStart(fn, succeeded),
-    onInstanceEnded: (fn, usedSeconds) => metrics.instanceEnded(fn, usedSeconds),
+    onInstanceEnded(fn, usedSeconds, instance) {
+      metrics.instanceEnded(fn, usedSeconds);
+      failedCalls?.onEnded(instance);
+    },
+    onFailedCall: (...failure) => failedCalls?.onFailed(...failure),
     onDisbanded(fn) {
       fleets.forget(fn.metadata.uid);
       if (!fleets.get(objectKey(fn))) metrics.forget(fn);
@@ -132,14 +150,19 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
   server.on('upgrade', (request, socket, head) => void routers.accept(request, socket, head, fleets));
 
   let listener: Listener | undefined;
+  let warm: WarmMeter | undefined;
   async function stop(): Promise<void> {
+    // Before anything that waits: the next leader counts from the moment that it has the Lease.
+    warm?.stop();
+    spool?.leave();
     stopping.abort();
     planner.stop();
     await reconciler.stop();
     fleets.stop(settings.EXECUTOR_STOP_SECONDS * 1000);
     await Promise.all([driver.close(), driver.outlivesExecutor ? slices.flush() : slices.stop()]);
     routers.close();
-    await listener?.close(CLOSE_MS);
+    failedCalls?.stop();
+    await Promise.all([listener?.close(CLOSE_MS), spool?.close()]);
   }
 
   try {
@@ -149,6 +172,7 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     planner.start();
     listener = await listen(server, { host: settings.EXECUTOR_HOST, port: settings.EXECUTOR_PORT });
     routers.expectRelinks();
+    warm = usage && new WarmMeter(() => keptWarm(fleets.values(), driver.readyPools()), usage, clock);
     return { url: listener.url, port: listener.port, stop };
   } catch (error) {
     await stop();

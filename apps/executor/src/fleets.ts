@@ -110,6 +110,7 @@ export class Fleets implements LinkHandler {
       return;
     }
     const member = fleet?.roster.get(message.instanceId);
+    if (fleet && message.type === 'failed') this.#context.observer.onFailedCall?.(fleet.fn, member?.instance, message);
     if (!fleet || !member) return;
     if (message.type === 'spent') fleet.onSpent(member);
     else if (message.type === 'doubt') fleet.onDoubt(member, message.patienceMs);

@@ -1,6 +1,7 @@
 import type { KubeClient } from '@isomer/controller';
 import type { PodPolicy } from '@isomer/pod-spec';
 import type { RunningService } from '@isomer/service';
+import { openSpool } from '@isomer/spool';
 import { PodDriver } from './drivers/pods/pod-driver.ts';
 import { type ExecutorDeps, start } from './executor.ts';
 import { contend, TERM_HOST } from './leadership.ts';
@@ -23,9 +24,11 @@ export interface ClusterDeps extends Omit<ExecutorDeps, 'client' | 'driver' | 'n
 }
 
 /** One of a cluster's executors. It runs pods while it leads. */
-export function startOnCluster(deps: ClusterDeps): Promise<RunningService> {
+export async function startOnCluster(deps: ClusterDeps): Promise<RunningService> {
   const { settings } = deps;
-  return contend({
+  // A term's end must not wait for the spool, or the Lease would.
+  const spool = await openSpool({ ...deps, name: 'executor' });
+  const contender = await contend({
     ...deps,
     namespace: settings.POD_NAMESPACE,
     podName: settings.POD_NAME,
@@ -43,8 +46,18 @@ export function startOnCluster(deps: ClusterDeps): Promise<RunningService> {
         client,
         driver,
         namespaces,
+        usage: spool ?? deps.usage,
         settings: { ...settings, EXECUTOR_HOST: TERM_HOST, EXECUTOR_PORT: 0 },
       });
     },
+  }).catch(async (error: unknown) => {
+    await spool?.close();
+    throw error;
   });
+  return {
+    async stop() {
+      spool?.leave();
+      await contender.stop().finally(() => spool?.close());
+    },
+  };
 }

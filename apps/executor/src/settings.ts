@@ -1,5 +1,6 @@
 import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
+import { spoolSettings } from '@isomer/spool';
 import { z } from 'zod';
 
 /** As functions reach it, from any namespace. */
@@ -19,6 +20,7 @@ export const executorSettings = z.object({
   LOG_STORE_FUNCTION_KIB: setting.integer(1024, 32),
   LOG_STORE_TOTAL_MIB: setting.integer(64, 1),
   ...namespaceSettings.shape,
+  ...spoolSettings.shape,
 });
 
 const required = z.string({ error: 'the pod driver needs it' });

@@ -18,6 +18,8 @@ export interface Instance {
   readonly pid?: number | undefined;
   /** See `InstanceAddress.refuses`. */
   readonly refuses: boolean;
+  /** It is one function's share of a pod that loads many. */
+  readonly isShared?: boolean;
   /** Resolves when it is gone, for whatever cause, with words that finish "The instance …". */
   readonly ended: Promise<string>;
   /** Resolves if Kubernetes sets about removing it, as in an eviction. It lasts until it is stopped, if it can. */
@@ -26,7 +28,7 @@ export interface Instance {
   readonly owner?: OwnerReference;
   /** The least time that `probe` needs, where that is more than a process does. */
   readonly probeMs?: number;
-  /** For an instance whose output is not heard as it is printed: catches up with it. */
+  /** For an instance whose output is not heard as it is printed: catches up with it. Never rejects. */
   collectOutput?(): Promise<void>;
   /** Resolves once the runtime shows that it can still answer. Rejects if it cannot, or on abort. */
   probe(signal: AbortSignal): Promise<void>;
@@ -37,6 +39,12 @@ export interface Instance {
 export interface Pool {
   template: Template;
   size: number;
+}
+
+export interface ReadyPool {
+  template: Template;
+  /** No more than its size. */
+  ready: number;
 }
 
 /** Hears each line that an instance prints, from the moment that it is given a function. */
@@ -96,6 +104,8 @@ export interface InstanceDriver {
   /** Keeps these pools of spare instances, and no others. */
   setPools(pools: readonly Pool[]): void;
   spares(namespace: string): InstanceSummary[];
+  /** How many instances each pool has ready now. */
+  readyPools(): ReadyPool[];
   /** Where spares outlive the executor: whether the namespace has some, planned or not. */
   hasSpares?(namespace: string): boolean;
   /**

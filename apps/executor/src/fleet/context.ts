@@ -1,7 +1,7 @@
 import type { FissionFunction, Stored } from '@isomer/api';
-import type { ExecutorMessage } from '@isomer/protocol/link';
+import type { ExecutorMessage, FailedCall } from '@isomer/protocol/link';
 import type { Clock } from '@isomer/service';
-import type { InstanceDriver, Output } from '../drivers/driver.ts';
+import type { Instance, InstanceDriver, Output } from '../drivers/driver.ts';
 import type { TenantLimits } from '../tenants/limits.ts';
 import type { Capacity } from './capacity.ts';
 import type { Member } from './member.ts';
@@ -24,7 +24,9 @@ export interface FleetObserver {
   /** A router has told of its calls. */
   onCalls(fn: Stored<FissionFunction>): void;
   onColdStart(fn: Stored<FissionFunction>, succeeded: boolean): void;
-  onInstanceEnded(fn: Stored<FissionFunction>, usedSeconds: number): void;
+  onInstanceEnded(fn: Stored<FissionFunction>, usedSeconds: number, instance: Instance): void;
+  /** `instance` is absent if it has ended. */
+  onFailedCall?(fn: Stored<FissionFunction>, instance: Instance | undefined, call: FailedCall): void;
   /** The function is deleted, and its last instance is gone. */
   onDisbanded(fn: Stored<FissionFunction>): void;
 }

@@ -53,6 +53,11 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
     return this.fn.metadata.namespace;
   }
 
+  /** How many instances its settings keep, with or without calls. */
+  get keeps(): number {
+    return this.bounds.keep;
+  }
+
   abstract get size(): number;
   abstract shed(): void;
   abstract get verdict(): Verdict | undefined;

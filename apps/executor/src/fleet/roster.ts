@@ -229,7 +229,7 @@ export class Roster implements Occupant {
     member.cancelDrain?.();
     this.#members.delete(id);
     capacity.give(this);
-    observer.onInstanceEnded(fn, (member.lastUsedAt - member.startedAt) / 1000);
+    observer.onInstanceEnded(fn, (member.lastUsedAt - member.startedAt) / 1000, member.instance);
     if (!wasStopping) {
       this.#announce();
       if (!member.isLeaving) {

@@ -9,7 +9,7 @@ import { RUNTIME_PORT } from '@isomer/protocol/fetcher';
 import type { Clock, Logger } from '@isomer/service';
 import type { NamespaceTerms, Revision, Template } from '../../revisions/revision.ts';
 import { fixedStandings, type Standings } from '../../tenants/namespaces.ts';
-import type { Adopted, Instance, InstanceDriver, Output, Pool, TemplateUse } from '../driver.ts';
+import type { Adopted, Instance, InstanceDriver, Output, Pool, ReadyPool, TemplateUse } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
 import { clearFissionLeftovers } from './leftovers.ts';
 import {
@@ -130,6 +130,10 @@ export class PodDriver implements InstanceDriver {
       runningCalls: 0,
       startedAt: pod.metadata.creationTimestamp ?? '',
     }));
+  }
+
+  readyPools(): ReadyPool[] {
+    return this.#pools.ready();
   }
 
   hasSpares(namespace: string): boolean {

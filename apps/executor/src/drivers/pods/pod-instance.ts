@@ -120,7 +120,7 @@ export class PodInstance implements Instance {
   }
 
   collectOutput(): Promise<void> {
-    return this.#log.catchUp();
+    return this.#endedBy ? (this.#lastReading ?? this.#log.finishReadings()) : this.#log.catchUpAfresh();
   }
 
   stop(graceMs: number): void {

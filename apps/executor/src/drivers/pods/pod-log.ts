@@ -62,9 +62,20 @@ export class PodLog {
     await this.#reading;
   }
 
+  /** A reading that is under way may have begun before the lines that are wanted were printed. */
+  async catchUpAfresh(): Promise<void> {
+    await this.#reading;
+    await this.catchUp();
+  }
+
+  /** Starts no reading. */
+  async finishReadings(): Promise<void> {
+    await Promise.all([this.#following, this.#reading]);
+  }
+
   /** After a crash. The container may have been started again, before any reading or between these two. */
   async catchUpWithEnded(): Promise<void> {
-    await Promise.all([this.#following, this.#reading]);
+    await this.finishReadings();
     await this.#read({}, LAST_READ_MS);
     const lines: StampedLine[] = [];
     await this.#stream({ previous: true, sinceTime: startOf(this.#pod) }, LAST_READ_MS, (line) => lines.push(line));

@@ -7,7 +7,7 @@ import { namespaceOf } from '../../by-namespace.ts';
 import { Problem } from '../../problem.ts';
 import type { Template } from '../../revisions/revision.ts';
 import { isActive } from '../../tenants/namespaces.ts';
-import type { Pool } from '../driver.ts';
+import type { Pool, ReadyPool } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
 import { FIELD_MANAGER, MANAGED_LABEL, REPAIR_DELAY_MS, SHARED_LABEL } from './marks.ts';
 import { extraPod, poolDeployment, poolName } from './objects.ts';
@@ -109,6 +109,14 @@ export class PodPools {
     return [...(this.#planned ?? [])]
       .filter(([, { template }]) => template.environment.metadata.namespace === namespace)
       .flatMap(([key, { template }]) => this.#spares(key).map((pod) => ({ template, pod })));
+  }
+
+  /** A shared pod stays its pool's while functions use it. */
+  ready(): ReadyPool[] {
+    return [...(this.#planned ?? [])].map(([key, { template, size }]) => {
+      const pods = template.pod?.mode === 'shared' ? this.#context.pods.inSet(key).filter(isInPool) : this.#spares(key);
+      return { template, ready: Math.min(size, pods.filter(isReady).length) };
+    });
   }
 
   hasSpares(namespace: string): boolean {

@@ -86,6 +86,7 @@ export class SharedPod {
       host: this.#pod.status?.podIP ?? '',
       port: RUNTIME_PORT,
       refuses: false,
+      isShared: true,
       owner: podOwner(this.#pod),
       probeMs: POD_PROBE_MS,
       ended: ending.promise,

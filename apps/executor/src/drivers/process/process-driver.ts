@@ -16,7 +16,7 @@ import {
   type Terms,
   templateFor,
 } from '../../revisions/revision.ts';
-import type { Adopted, Instance, InstanceDriver, Output, Pool, TemplateUse } from '../driver.ts';
+import type { Adopted, Instance, InstanceDriver, Output, Pool, ReadyPool, TemplateUse } from '../driver.ts';
 import { CodeCache } from './code-cache.ts';
 import { fillEveryCore } from './contention.ts';
 import { commandFor, type LocalRuntime } from './local-runtimes.ts';
@@ -125,6 +125,10 @@ export class ProcessDriver implements InstanceDriver {
         runningCalls: 0,
         startedAt: startedAt.toISOString(),
       }));
+  }
+
+  readyPools(): ReadyPool[] {
+    return this.#pools.ready();
   }
 
   async start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance> {

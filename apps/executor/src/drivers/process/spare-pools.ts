@@ -2,7 +2,7 @@ import { backoffDelay } from '@isomer/retry-transport';
 import { type Clock, describeError, type Logger } from '@isomer/service';
 import { deal } from '../../deal.ts';
 import type { Template } from '../../revisions/revision.ts';
-import type { Pool } from '../driver.ts';
+import type { Pool, ReadyPool } from '../driver.ts';
 import type { RuntimeProcess } from './runtime-process.ts';
 
 export interface SparePoolsOptions {
@@ -49,6 +49,13 @@ export class SparePools {
 
   all(): RuntimeProcess[] {
     return [...this.#pools.values()].flatMap(({ spares }) => spares);
+  }
+
+  ready(): ReadyPool[] {
+    return [...this.#pools.values()].map(({ template, spares }) => ({
+      template,
+      ready: spares.filter(({ port }) => port !== 0).length,
+    }));
   }
 
   set(wanted: readonly Pool[]): void {
