@@ -342,7 +342,7 @@ describe('data', () => {
     const erased = { keys: 1, streams: 1, messages: 2, archives: 1 };
     expect(await purged('past')).toMatchObject({ isComplete: true, erased });
 
-    await h.reaches('past', 'Ready', 'True');
+    expect((await h.reaches('past', 'Admitted', 'True')).status.keyGeneration).toBe(2);
     expect(await h.generationOf('past')).toBe('2');
     expect((await h.keysOf('past')).storageKey).not.toBe(keys.storageKey);
     expect((await exported('past')).lines.map(({ type }) => type)).toEqual(['start', 'end']);

@@ -2,7 +2,8 @@ import type { Difference } from './crd-differences.ts';
 
 const TASK_FUNCTION = /^Workflow\.spec\.states\{\}(\.branches\[\]\.states\{\})?\.function(\.type)?$/;
 const EMBEDDED = /\.(podspec|container|resources|hpaMetrics\[\]|hpaBehavior|env\[\]\.valueFrom)\./;
-const TENANT_ADDITIONS = /^FissionTenant\.(spec\.(suspended|trusted|requireApiKey|hosts|quotas)|status\.usage)$/;
+const TENANT_ADDITIONS =
+  /^FissionTenant\.(spec\.(suspended|trusted|requireApiKey|hosts|quotas|billing)|status\.(usage|keyGeneration|budget))$/;
 
 const DELIBERATE: { reason: string; covers(difference: Difference): boolean }[] = [
   {
@@ -17,7 +18,7 @@ const DELIBERATE: { reason: string; covers(difference: Difference): boolean }[] 
         (aspect === 'required' && String(ours) === 'name' && String(theirs) === 'name,type')),
   },
   {
-    reason: "A tenant has optional fields that Fission's lacks, for quotas, suspension, hosts and API keys.",
+    reason: "A tenant has optional fields that Fission's lacks, for quotas, suspension, hosts, keys and billing.",
     covers: ({ path, aspect, theirs }) => aspect === 'field' && theirs === undefined && TENANT_ADDITIONS.test(path),
   },
 ];

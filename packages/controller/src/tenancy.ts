@@ -112,8 +112,12 @@ export class Tenancy {
     const [owner] = claims
       .filter((tenant) => hasTenantCondition(tenant, TENANT_CONDITIONS.admitted))
       .sort((a, b) => (age(a) < age(b) ? -1 : 1));
-    // A purge takes the annotation away with the Namespace.
-    const keyGeneration = Math.max(annotatedGeneration(namespace), this.keyGenerationOf(name));
+    // A purge takes the annotation away with the Namespace, and the next one's may be heard of after its tenant.
+    const keyGeneration = Math.max(
+      annotatedGeneration(namespace),
+      owner?.status?.keyGeneration ?? 0,
+      this.keyGenerationOf(name),
+    );
     const tenant = owner && !owner.metadata.deletionTimestamp ? tenantSettings(owner) : undefined;
     if (this.#settings.FISSION_RESOURCE_NAMESPACES.includes(name)) return { isServed: true, tenant, keyGeneration };
     if (this.#isServedByDefault(name)) this.#handovers.observe(name, namespace, tenant !== undefined);

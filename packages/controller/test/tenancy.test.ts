@@ -81,6 +81,14 @@ test('on a cluster, a purged name is not served until it has a tenant and that t
   expect(tenancy.keyGenerationOf('purged')).toBe(2);
 });
 
+test("a tenant has its own keys even before its Namespace's annotation is heard of", async () => {
+  const { admin, tenancy, claim, admit, becomes } = await follow('dynamic');
+  await claim('reused');
+  await admit(await admin.patchStatus(tenants, { name: 'reused' }, { status: { keyGeneration: 2 } }));
+  await becomes('reused', true);
+  expect(tenancy.keyGenerationOf('reused')).toBe(2);
+});
+
 test('in standalone, a namespace is never open while its tenant comes or goes, whichever watch is ahead', async () => {
   const { client, admin, tenancy, lag, claim, admit, label, becomes } = await follow('cluster', [], {});
   await admin.create(namespaces, { metadata: { name: 'shop', labels: { [ENABLED_LABEL]: 'false' } } });

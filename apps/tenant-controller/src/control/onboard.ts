@@ -86,16 +86,18 @@ export async function onboard(
   }
 
   const tenant = await addFinalizer(client, claimant);
-  const { conditions, errors, isQuotaCounted } = await takeName(world, tenant, record, namespace)
+  const { conditions, errors, isQuotaCounted, keyGeneration } = await takeName(world, tenant, record, namespace)
     .then(async (keyGeneration) => {
       await provideNamespace(world, name, namespace, keyGeneration, signal);
-      return provision(world, tenantSettings(tenant), keyGeneration, signal);
+      return { ...(await provision(world, tenantSettings(tenant), keyGeneration, signal)), keyGeneration };
     })
-    .catch((error: unknown) => ({ conditions: [], errors: [error], isQuotaCounted: false }));
+    .catch((error: unknown) => ({ conditions: [], errors: [error], isQuotaCounted: false, keyGeneration: undefined }));
   signal.throwIfAborted();
   if (errors.length === 0) {
     const ready = isQuotaCounted ? holds(READY, 'Onboarded') : lacks(READY, 'QuotaPending', QUOTA_PENDING);
-    return reportInFull(world, tenant, [ready, holds(TENANT_CONDITIONS.admitted, 'NamespaceGranted'), ...conditions]);
+    const admitted = holds(TENANT_CONDITIONS.admitted, 'NamespaceGranted');
+    // In the same write, since a service may hear of the admission before the Namespace's annotation.
+    return reportInFull(world, tenant, [ready, admitted, ...conditions], keyGeneration);
   }
   const fault = errors.find((error) => !isRace(error));
   if (!fault) throw errors[0];

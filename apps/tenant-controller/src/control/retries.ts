@@ -5,7 +5,7 @@ const SHORTEST_PAUSE_MS = 100;
 
 /**
  * A queue that tries a failed key again after no longer than it has been failing. A WorkQueue doubles its pause with each
- * failed attempt, and here every object that an attempt writes starts another: a fault of one second could cost a minute.
+ * failed attempt, also one that a watch event started, so ten events during a short fault would cost up to a minute.
  */
 export function promptQueue(work: Reconcile, options: WorkQueueOptions & { clock: Clock }): WorkQueue {
   const { clock } = options;

@@ -51,7 +51,12 @@ export function report({ client }: World, tenant: Stored<Tenant>, conditions: re
 }
 
 /** For a tenant that has its namespace: adds the conditions that follow from its spec and its usage. */
-export function reportInFull(world: World, tenant: Stored<Tenant>, conditions: readonly ConditionUpdate[]) {
+export function reportInFull(
+  world: World,
+  tenant: Stored<Tenant>,
+  conditions: readonly ConditionUpdate[],
+  keyGeneration?: number,
+) {
   const { isSuspended, quotas } = tenantSettings(tenant);
   const usage = world.usageOf(tenant);
   const all = [
@@ -62,5 +67,9 @@ export function reportInFull(world: World, tenant: Stored<Tenant>, conditions: r
     storageCondition(quotas.storedBytes, usage),
     hostsCondition(world.claims.hostConflictsOf(tenant)),
   ];
-  return writeConditions(world.client, tenants, tenant, all, { observedGeneration: tenant.metadata.generation, usage });
+  return writeConditions(world.client, tenants, tenant, all, {
+    observedGeneration: tenant.metadata.generation,
+    usage,
+    keyGeneration,
+  });
 }

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { coreResources, KEY_GENERATION_ANNOTATION, namespaces, secrets, tenants } from '@isomer/api';
+import { coreResources, KEY_GENERATION_ANNOTATION, leases, namespaces, secrets, tenants } from '@isomer/api';
 import { createClient, WatchCache } from '@isomer/controller';
 import * as cluster from '@isomer/controller/cluster-kinds';
 import { findCondition } from '@isomer/k8s-conditions';
@@ -103,6 +103,8 @@ export async function startHarness(variables: Record<string, string>) {
       fetch(service.url + path, { method, headers: { [USER_TOKEN_HEADER]: token } }),
     async restart(masters?, more?, meanwhile = async () => {}) {
       await service.stop();
+      // A busy machine may miss the 2 s that a leader has to give it up, and the next would then wait 15 s for it.
+      await admin.delete(leases, { namespace: 'fission', name: 'isomer-tenant-controller' });
       await meanwhile();
       service = await run(masters, more);
     },

@@ -201,6 +201,10 @@ spec:
                         minimum: 0
                         format: int64
                         description: The generation that this speaks of.
+                keyGeneration:
+                  type: integer
+                  minimum: 0
+                  description: Of the keys that it was admitted with.
                 usage:
                   type: object
                   required:

@@ -49,6 +49,7 @@ const spec = z.object({
 });
 
 const status = observedStatus.extend({
+  keyGeneration: z.int().min(0).describe('Of the keys that it was admitted with.').optional(),
   usage: z
     .object({ storedBytes: int64, countedAt: timestamp })
     .describe('What it has stored, as last counted.')
