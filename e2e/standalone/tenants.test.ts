@@ -126,10 +126,10 @@ test('after a purge, a new tenant of the same name starts empty', async () => {
 });
 
 test('at storedBytes, code that would go inside its Package is refused too', async () => {
-  user.write({ 'small.js': 'module.exports = () => ({ status: 200 });' });
+  user.write({ 'small.js': '// padding\n'.repeat(100) });
   const create = (name: string) => user.run(`pkg create ${name} -n acme --env node --code small.js`);
   expect((await create('first')).code).toBe(0);
-  await user.ok('tenant enable acme --stored-bytes 10');
+  await user.ok('tenant enable acme --stored-bytes 1Ki');
   let attempt = 0;
   await eventually(async () => expect(await create(`more-${attempt++}`)).toMatchObject(exits(1, 'storedBytes')));
 });
