@@ -38,7 +38,7 @@ export interface UsageReport {
 /**
  * `GET ?namespace&period&limit&before=NUMBER`: an `InvoiceList`, newest first. `GET /NUMBER?namespace`: an `Invoice`.
  * `GET /draft?namespace&period`: `{ invoices }`, as they would be issued now. Operator, `POST /close`: closes what is due,
- * and answers `{ invoices }`.
+ * and answers `{ invoices }`. Both also have `held`: sentences that say why a namespace cannot be invoiced.
  */
 export const INVOICES_PATH = '/v1/invoices';
 
@@ -76,7 +76,10 @@ export interface InvoiceList {
   next?: string;
 }
 
-/** Operator, `POST` a `CreditRequest`: it is taken off the next invoice. `GET ?namespace`: `{ credits }`. */
+/**
+ * Operator, `POST` a `CreditRequest`: it is taken off the next invoice, and the answer is the `Credit`.
+ * `GET ?namespace&limit`: `{ credits, isTruncated }`, newest first.
+ */
 export const CREDITS_PATH = '/v1/credits';
 
 export interface CreditRequest {
@@ -93,6 +96,24 @@ export interface Credit extends CreditRequest {
   createdAt: string;
   /** The invoice that it is on, once it is. */
   invoice?: string;
+}
+
+/** What `BILLING_ALERT_URL` is sent, at least once, when a tenant reaches a threshold of its budget. */
+export interface BudgetAlert {
+  /** The same in a repeat. */
+  id: string;
+  namespace: string;
+  tenant: string;
+  customerReference: string;
+  period: string;
+  percent: number;
+  budget: string;
+  spent: string;
+  currency: string;
+  isSuspended: boolean;
+  at: string;
+  /** All this as a sentence. */
+  text: string;
 }
 
 /**

@@ -32,7 +32,7 @@ export interface InvoiceTables {
     revision: number;
   };
   billing_invoices: {
-    /** From 1, without gaps, in the order of commits. */
+    /** The digits of its number. It rises by one with each commit, unless BILLING_FIRST_INVOICE_NUMBER is higher. */
     sequence: number;
     number: string;
     namespace: string;

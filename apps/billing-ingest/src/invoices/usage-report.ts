@@ -1,0 +1,81 @@
+import type { UsageRow } from '@isomer/protocol/billing-api';
+import { daysOf, periodOf } from '../calendar.ts';
+import { amountOf, chargesFor } from '../prices/charges.ts';
+import { apportion, fromMinorUnits, toMinorUnits } from '../prices/money.ts';
+import type { Plan } from '../prices/plan.ts';
+import type { PriceBook } from '../prices/price-book.ts';
+import { atLeastZero, gbSeconds, totalOf } from '../prices/quantities.ts';
+import type { Queries } from '../store/database.ts';
+import { type DailyUsage, readUsage } from '../usage/totals.ts';
+
+/** Makes whole numbers of the weights, with digits to spare. */
+const WEIGHT_SCALE = 10n ** 18n;
+
+/**
+ * What the days from `from` on have added to a period's charges, by function, in minor units. Each charge is shared by
+ * those who caused it, so the allowance goes to all alike.
+ */
+function sharesOf(plan: Plan, period: string, usage: readonly DailyUsage[], from: string): Map<string, bigint> {
+  const earlier = chargesFor(
+    plan,
+    period,
+    usage.filter(({ day }) => day < from),
+  );
+  const weights = new Map<string, bigint>();
+  let total = 0n;
+  for (const [index, charge] of chargesFor(plan, period, usage).entries()) {
+    const added = toMinorUnits(amountOf(charge.lines).minus(amountOf(earlier[index]?.lines ?? [])), plan.currency);
+    if (added === 0n) continue;
+    total += added;
+    const rows = usage.filter(({ day }) => day >= from && day >= charge.from && day <= charge.to);
+    const whole = totalOf(rows)[charge.meter];
+    for (const [name, own] of Map.groupBy(rows, (row) => row.function)) {
+      weights.set(name, (weights.get(name) ?? 0n) + (added * WEIGHT_SCALE * totalOf(own)[charge.meter]) / whole);
+    }
+  }
+  const names = [...weights.keys()].sort();
+  const shares = apportion(
+    total,
+    names.map((name) => weights.get(name) ?? 0n),
+  );
+  return new Map(names.map((name, index) => [name, shares[index] ?? 0n]));
+}
+
+/** One row for each function, or for each currency that it had in those days. */
+export async function usageRows(
+  db: Queries,
+  book: PriceBook,
+  { namespace, from, to }: { namespace: string; from: string; to: string },
+): Promise<UsageRow[]> {
+  // What a day costs depends on the days before it in its period.
+  const usage = await readUsage(db, { namespace, from: daysOf(periodOf(from)).from, to });
+  const groups = new Map<string, { name: string; currency: string; days: DailyUsage[]; amount: bigint }>();
+  for (const [period, inPeriod] of Map.groupBy(usage, ({ day }) => periodOf(day))) {
+    const { plan } = book.termsOf(namespace, period);
+    const shares = plan && sharesOf(plan, period, inPeriod, from);
+    const currency = plan?.currency ?? '';
+    const asked = inPeriod.filter(({ day }) => day >= from);
+    for (const [name, days] of Map.groupBy(asked, (row) => row.function)) {
+      const key = `${name} ${currency}`;
+      const group = groups.get(key) ?? { name, currency, days: [], amount: 0n };
+      group.days.push(...days);
+      group.amount += shares?.get(name) ?? 0n;
+      groups.set(key, group);
+    }
+  }
+  return [...groups]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, { name, currency, days, amount }]) => {
+      const { calls, mbMs, warmMbMs } = totalOf(days);
+      return {
+        namespace,
+        function: name,
+        calls: Number(calls),
+        gbSeconds: gbSeconds(mbMs).toNumber(),
+        warmSeconds: Number(days.reduce((all, { warmMs }) => all + atLeastZero(warmMs), 0n)) / 1000,
+        warmGbSeconds: gbSeconds(warmMbMs).toNumber(),
+        amount: currency ? fromMinorUnits(amount, currency) : '0',
+        currency,
+      };
+    });
+}
