@@ -57,6 +57,13 @@ export class Session {
     return target;
   }
 
+  /** The same, for a change that is not of one namespace. */
+  async platformToChange(): Promise<Target> {
+    const target = await this.target();
+    if (target.kind === 'cluster') this.terminal.note(`Target: ${target.description}.`);
+    return target;
+  }
+
   /** The error to show for a failure: a lost connection to a standalone platform may mean that it has stopped. */
   async explain(error: unknown): Promise<unknown> {
     if (!errorCode(error)?.endsWith('UNREACHABLE')) return error;

@@ -1,4 +1,4 @@
-import { environments, functions, httpTriggers, namespaces, poolSize } from '@isomer/api';
+import { environments, functions, httpTriggers, namespaces, poolSize, tenantSettings } from '@isomer/api';
 import { subjectMay } from '@isomer/controller/access-review';
 import { type Deployment, deployments } from '@isomer/controller/cluster-kinds';
 import { currentCondition } from '../resources/commands.ts';
@@ -102,7 +102,8 @@ export const networkPolicy: Check = {
 
 /** A suspended tenant has no pools. */
 async function pooledEnvironments(scope: Scope): Promise<string[]> {
-  if ((await tenantOf(scope).catch(() => undefined))?.spec.suspended) return [];
+  const tenant = await tenantOf(scope).catch(() => undefined);
+  if (tenant && tenantSettings(tenant).isSuspended) return [];
   return (await listAll(scope, environments)).filter((env) => poolSize(env) > 0).map(({ metadata }) => metadata.name);
 }
 

@@ -10,7 +10,7 @@ import type { Endpoint } from '../target/target.ts';
 import { type Check, failed, helmUpgrade, type Outcome, ok, type Scope, unlessForbidden, warning } from './finding.ts';
 import { deploymentProblem } from './workload-trouble.ts';
 
-const PROBE_MS = 30_000;
+export const PROBE_MS = 30_000;
 /** Beyond the Lease's own duration: the time that a contender takes to claim it. */
 const TAKEOVER_MS = 3000;
 
@@ -45,7 +45,7 @@ export async function deploymentState(scope: Scope, name: string): Promise<Outco
   return (await deploymentProblem(scope.client, deployment, subject)) ?? ok(`${wanted} of ${wanted} pods ready.`);
 }
 
-function serviceCheck(name: string, probe: (scope: Scope) => Promise<Outcome>): Check {
+export function serviceCheck(name: string, probe: (scope: Scope) => Promise<Outcome | Outcome[]>): Check {
   const ask = (scope: Scope) =>
     probe(scope).catch((error: unknown) => {
       const log = `\`kubectl logs -n ${scope.platformNamespace} deploy/${name}\``;
@@ -63,7 +63,7 @@ function serviceCheck(name: string, probe: (scope: Scope) => Promise<Outcome>): 
       if (!state) return ask(scope);
       if (state.status === 'failed') return state;
       const answer = await ask(scope);
-      if (state.status !== 'ok') return [state, answer];
+      if (state.status !== 'ok' || Array.isArray(answer)) return [state, answer].flat();
       return { ...answer, message: `${state.message} ${answer.message}` };
     },
   };

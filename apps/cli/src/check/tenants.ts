@@ -3,6 +3,7 @@ import { ACCESS_STATEFUL_SET } from '@isomer/protocol/access';
 import { TENANTS_SERVICE } from '@isomer/protocol/tenant-api';
 import { errorCode } from '@isomer/service/errors';
 import { currentCondition } from '../resources/commands.ts';
+import { budgetSuspension } from '../tenants/billing.ts';
 import { allTenants } from '../tenants/find.ts';
 import { servingOf, whyUnserved } from '../tenants/serving.ts';
 import { type Check, failed, helmUpgrade, type Scope, unlessAny, warning } from './finding.ts';
@@ -55,6 +56,8 @@ export const tenantsReady: Check = {
         return say(`is not ready (${ready.reason}): ${ready.message}`, isChecked ? failed : warning);
       if (hosts?.status === 'False') return say(`lacks a host: ${hosts.message}`);
       if (full?.status === 'True') return say(`is full: ${full.message}`);
+      const overBudget = budgetSuspension(tenant);
+      if (overBudget) return say(`is suspended: ${overBudget}.`);
       return isChecked && spec.suspended ? say('is suspended.') : undefined;
     });
     return unlessAny(problems, `Tenants: ${all.length}, all ready.`);

@@ -6,6 +6,7 @@ export const absent: Readonly<Record<string, string>> = {
   ...each('down stop', 'Press Ctrl-C where `isomer up` runs, or send SIGTERM to the pid that `isomer status` prints.'),
   ...each('logs log', 'Use `isomer fn logs NAME`.'),
   ...each('invoke call test', 'Use `isomer fn test NAME`.'),
+  ...each('history calls invocations', 'Use `isomer activation list`.'),
   result: 'Use `isomer fn result ID`.',
   dlq: 'Use `isomer fn dlq list`.',
   state: 'Use `isomer fn state list NAME`.',

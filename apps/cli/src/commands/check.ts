@@ -1,5 +1,6 @@
 import { PlatformError } from '@isomer/service/errors';
 import { admissionPolicies, crds, kubernetesVersion, writes } from '../check/api-server.ts';
+import { billing } from '../check/billing.ts';
 import { type Check, type Finding, runCheck, type Scope } from '../check/finding.ts';
 import { leftovers } from '../check/leftovers.ts';
 import { namespaceServed, networkPolicy, podPools, processPools, readiness } from '../check/namespace.ts';
@@ -14,14 +15,14 @@ import { outputFlag, show } from '../output/formats.ts';
 import { printableLine } from '../output/printable.ts';
 
 /** Each list is a stage. After one with a failure, the later ones would only say the same in other words. */
-const STANDALONE = [[tenantsReady], [router, executor, storage, processPools, readiness]];
+const STANDALONE = [[tenantsReady], [router, executor, storage, billing, processPools, readiness]];
 const BEFORE_INSTALLING = [[kubernetesVersion], [leftovers]];
 const INSTALLED = [
   [kubernetesVersion],
   [installation],
   [
     ...[crds, admissionPolicies, writes, leftovers],
-    ...[router, executor, storage, releaseController, leaders, ...stateStoreChecks],
+    ...[router, executor, storage, releaseController, leaders, ...stateStoreChecks, billing],
     ...[tenantController, accessRelay, tenantsReady],
     ...[runtimeClass, namespaceServed, networkPolicy, podPools, readiness, rights],
   ],

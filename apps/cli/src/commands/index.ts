@@ -77,6 +77,40 @@ export const commands: readonly LazyCommand[] = [
     load: async () => (await import('./tenant/index.ts')).tenant,
   },
   {
+    name: 'activation',
+    aliases: ['activations'],
+    summary: 'Find past calls, with their errors and log lines',
+    load: async () => (await import('./billing/activation.ts')).activation,
+  },
+  {
+    name: 'usage',
+    summary: "Show each function's calls, compute time and charges",
+    load: async () => (await import('./billing/usage.ts')).usage,
+  },
+  {
+    name: 'invoice',
+    aliases: ['invoices'],
+    summary: 'List and print invoices',
+    load: async () => (await import('./billing/invoice.ts')).invoice,
+  },
+  {
+    name: 'credit',
+    aliases: ['credits'],
+    summary: 'Give and list credits',
+    load: async () => (await import('./billing/credit.ts')).credit,
+  },
+  {
+    name: 'plan',
+    aliases: ['plans'],
+    summary: 'Manage price plans',
+    load: async () => (await import('./billing/plan.ts')).plan,
+  },
+  {
+    name: 'billing',
+    summary: "See what billing lacks, and look into the gateway's logs",
+    load: async () => (await import('./billing/index.ts')).billing,
+  },
+  {
     name: 'rotate-keys',
     summary: "Replace a cluster's master key, and every key that derives from it",
     load: async () => (await import('./rotate-keys.ts')).rotateKeys,

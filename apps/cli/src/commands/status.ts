@@ -1,3 +1,4 @@
+import { INGEST_PATH } from '@isomer/protocol/billing-api';
 import { describeError } from '@isomer/service/errors';
 import { action } from '../framework/command.ts';
 import { outputFlag, show } from '../output/formats.ts';
@@ -7,12 +8,19 @@ import type { Session } from '../session.ts';
 import { chooseStandalone, notRunning, requestedKind } from '../target/choose.ts';
 import { publicRouter } from '../target/public-router.ts';
 
+function billingAt(billingUrl: string | undefined) {
+  return { billingUrl: billingUrl ?? null, ingestUrl: billingUrl ? billingUrl + INGEST_PATH : null };
+}
+
 async function clusterStatus(session: Session) {
   try {
     const target = await session.target();
     const { client, namespace } = target;
+    // With FISSION_ROUTER_URL set, the platform's ConfigMap may be out of this user's reach.
+    const billing = target.addressOf('billingUrl').catch(() => undefined);
     const { url: routerUrl } = await publicRouter(target);
-    return { target: 'cluster', context: client.contextName, apiUrl: client.server, namespace, routerUrl, pid: null };
+    const place = { context: client.contextName, apiUrl: client.server, namespace };
+    return { target: 'cluster', ...place, routerUrl, ...billingAt((await billing)?.url), pid: null };
   } catch (error) {
     if (requestedKind(session.globals, session.host.variables)) throw error;
     session.terminal.warn(`Your kubeconfig does not lead to Isomer: ${describeError(error)}`);
@@ -30,11 +38,12 @@ export const status = action({
       const namespace = session.chosenNamespace ?? 'default';
       const headline = `Isomer is running standalone (pid ${record.pid}, for ${formatAge(record.startedAt)}).`;
       const forPeople = () => `${headline}\n\n${describePlatform(record)}`;
-      return show(session.terminal, output, { target: 'standalone', namespace, ...record }, forPeople);
+      const facts = { target: 'standalone', namespace, ...record, ...billingAt(record.billingUrl) };
+      return show(session.terminal, output, facts, forPeople);
     }
     const cluster = await clusterStatus(session);
     const { routerUrl: Functions, apiUrl: API, context: Context, namespace: Namespace } = cluster;
-    const fields = formatFields({ Functions, API, Context, Namespace });
+    const fields = formatFields({ Functions, Billing: cluster.billingUrl ?? 'none', API, Context, Namespace });
     await show(session.terminal, output, cluster, () => `Isomer is installed on a cluster.\n\n${fields}`);
   },
 });

@@ -20,6 +20,8 @@ export interface Action<F extends Flags = Flags> {
 
 export interface Group {
   commands: readonly CommandSpec[];
+  /** What the group's name does by itself, in place of printing help. */
+  alone?: Action;
 }
 
 export type CommandSpec = Heading & (Action | Group);

@@ -137,7 +137,7 @@ class Parser {
   add(parent: Command, heading: Heading, body: Action | Group): void {
     const created = this.#create(heading, examplesOf(body));
     parent.addCommand(created);
-    if ('commands' in body) for (const child of body.commands) this.add(created, child, child);
+    if ('commands' in body) this.#addGroup(created, body);
     else this.#addAction(created, body);
     created.addFlags(this.#program.globalFlags, { heading: 'Global options:', hidden: 'commands' in body });
   }
@@ -148,6 +148,18 @@ class Parser {
       throw new PlatformError('USAGE', `There is no command "${name}".`, { hint });
     });
     this.root.addCommand(absent, { hidden: true });
+  }
+
+  #addGroup(created: GoStyleCommand, { commands, alone }: Group): void {
+    for (const child of commands) this.add(created, child, child);
+    if (!alone) return;
+    created.addFlags(alone.flags);
+    created.helpCommand(true).allowExcessArguments();
+    created.action(() => {
+      const names = commands.map(({ name }) => name).join(', ');
+      if (created.args.length > 0) created.error(`error: unknown command '${created.args[0]}'. It takes ${names}.`);
+      this.invocation = { action: alone, values: this.#values, operands: [] };
+    });
   }
 
   #addAction(created: GoStyleCommand, action: Action): void {

@@ -1,5 +1,5 @@
 import { PlatformError } from '@isomer/service/errors';
-import { readUserFile } from './files.ts';
+import { readAtMost, readUserFile } from './files.ts';
 
 const MAX_TEXT_BYTES = 1024 * 1024;
 
@@ -30,4 +30,10 @@ export function decodeText(bytes: Uint8Array, name: string): string {
 
 export async function readTextFile(path: string): Promise<string> {
   return decodeText(await readUserFile(path, MAX_TEXT_BYTES), path);
+}
+
+/** The same, where `-` is standard input. */
+export async function readTextInput(stdin: AsyncIterable<Buffer>, path: string): Promise<string> {
+  if (path !== '-') return readTextFile(path);
+  return decodeText(await readAtMost(stdin, MAX_TEXT_BYTES, 'Standard input'), 'Standard input');
 }

@@ -5,6 +5,7 @@ export function describePlatform(record: PlatformRecord): string {
   return formatFields({
     Functions: record.routerUrl,
     Gateway: record.gateway ? `${record.routerUrl}/v1/NAME` : undefined,
+    Billing: record.billingUrl,
     Metrics: record.metricsUrl,
     API: record.apiUrl,
     Kubeconfig: record.kubeconfig,

@@ -18,6 +18,12 @@ export function printable(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(UNSAFE, (found) => ('\n\t'.includes(found) ? found : spellOut(found)));
 }
 
+/** Colours only clutter a line once their codes are spelled out. */
+export function withoutColours(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one.
+  return text.replace(/\x1b\[[\d;]*m/g, '');
+}
+
 /** One word of a command that the user may paste into a shell. */
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

@@ -1,4 +1,4 @@
-// The services that keep things in the state store, asked with the user's own credentials.
+// The services that keep things in a database, asked with the user's own credentials.
 import type { IncomingMessage } from 'node:http';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { readAtMost } from '../input/files.ts';
@@ -8,14 +8,16 @@ import type { Target } from './target.ts';
 
 /** Several times the largest, which is a dead letter with its request and its answer in base64. */
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
-const MAX_MESSAGE_LENGTH = 1000;
+/** Room for a list of what is wrong with a file of plans. */
+const MAX_MESSAGE_LENGTH = 4000;
 
-const SERVICES = { routerInternalUrl: 'router', stateUrl: 'state service' } as const;
+const SERVICES = { routerInternalUrl: 'router', stateUrl: 'state service', billingUrl: 'billing service' } as const;
 
 const CODES: Record<number, string> = {
   403: 'FORBIDDEN',
   404: 'NOT_FOUND',
   412: 'CONFLICT',
+  500: 'INTERNAL',
   501: 'NO_STORE',
   503: 'UNAVAILABLE',
 };
@@ -26,7 +28,7 @@ export interface Question extends Omit<Exchange, 'headers'> {
   query: Record<string, string | number | undefined>;
 }
 
-/** The router refuses in plain text, and the state service in JSON. */
+/** The router refuses in plain text, and the others in JSON. */
 function messageIn(answer: string): string {
   try {
     const { message, error } = JSON.parse(answer);

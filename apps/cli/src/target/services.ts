@@ -51,6 +51,8 @@ function messageIn(answer: string): string {
   }
 }
 
+const EXECUTOR_CODES: Record<number, string> = { 403: 'FORBIDDEN', 404: 'NOT_FOUND' };
+
 async function askExecutor(target: Target, path: string, signal?: AbortSignal): Promise<IncomingMessage> {
   const response = await send(await target.addressOf('executorUrl'), {
     path,
@@ -59,7 +61,7 @@ async function askExecutor(target: Target, path: string, signal?: AbortSignal): 
   });
   if (response.statusCode === 200) return response;
   const message = messageIn(await readAnswer(response));
-  const code = response.statusCode === 403 ? 'FORBIDDEN' : 'EXECUTOR_REFUSED';
+  const code = EXECUTOR_CODES[response.statusCode ?? 0] ?? 'EXECUTOR_REFUSED';
   const hint = response.statusCode === 401 ? UNACCEPTED_HINT : undefined;
   throw new PlatformError(code, `The executor answered ${response.statusCode}. ${message}`.trim(), { hint });
 }

@@ -1,7 +1,8 @@
 import { parseQuantity, type Tenant } from '@isomer/api';
 import { InvalidArgumentError } from 'commander';
+import { money } from '../billing/flags.ts';
 import { type Flag, integer, text, toggle, type Values } from '../framework/flags.ts';
-import { assignGiven, commaList } from '../resources/shared-flags.ts';
+import { assignGiven, commaList, usageError } from '../resources/shared-flags.ts';
 
 const NO_LIMIT = 'none';
 
@@ -38,9 +39,39 @@ export const tenantFlags = {
   }),
   trusted: toggle('it is your own: no default memory limit, and no limits on its routes or outgoing traffic'),
   'require-api-key': toggle('every call from outside needs one of its API keys'),
+  plan: text('name', 'its price plan; empty for the plan named "default"'),
+  'customer-reference': text('text', 'printed on its invoices; empty for none'),
+  budget: quota(money("what it may be charged in a month before an alert, in its plan's currency")),
+  'budget-alert-at': commaList(
+    integer('50,80', 'the percentages of the budget to alert at (default: 80,100)', { min: 1, max: 1000 }),
+  ),
+  'budget-suspend': toggle('once the budget is used up, suspend it until the next month'),
   'function-namespace': text('name', 'stored as in Fission, and not used'),
   'builder-namespace': text('name', 'stored as in Fission, and not used'),
 };
+
+type Billing = NonNullable<Tenant['spec']['billing']>;
+
+function budgetAfter(present: Billing['budget'], flags: Values<typeof tenantFlags>): Billing['budget'] {
+  const { budget: amount = present?.amount, 'budget-suspend': suspend, 'budget-alert-at': alertAt } = flags;
+  if (!amount) {
+    if (!suspend && !alertAt?.length) return undefined;
+    throw usageError(`--budget-${suspend ? 'suspend' : 'alert-at'} needs a budget.`, 'Give one, as in --budget 100.');
+  }
+  const budget = assignGiven({ ...present, amount }, { suspend, alertAt });
+  if (alertAt?.length === 0) delete budget.alertAt;
+  return budget;
+}
+
+function applyBillingFlags(spec: Tenant['spec'], flags: Values<typeof tenantFlags>): void {
+  const billing = {
+    ...assignGiven({ ...spec.billing }, { plan: flags.plan, customerReference: flags['customer-reference'] }),
+    budget: budgetAfter(spec.billing?.budget, flags),
+  };
+  const kept = Object.entries(billing).filter(([, value]) => value);
+  if (kept.length > 0) spec.billing = Object.fromEntries(kept);
+  else delete spec.billing;
+}
 
 /** Changes only what the flags name. */
 export function applyTenantFlags({ spec }: Tenant, flags: Values<typeof tenantFlags>): void {
@@ -52,6 +83,7 @@ export function applyTenantFlags({ spec }: Tenant, flags: Values<typeof tenantFl
     builderNamespace: flags['builder-namespace'],
   });
   if (spec.hosts?.length === 0) delete spec.hosts;
+  applyBillingFlags(spec, flags);
   const quotas = assignGiven<Record<string, unknown>>(
     { ...spec.quotas },
     {

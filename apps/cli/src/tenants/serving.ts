@@ -39,10 +39,11 @@ export async function whyUnserved(target: Target, known?: NamespaceSettings) {
   const enable = `Run \`isomer tenant enable ${namespace}\`.`;
   if (tenant?.metadata.deletionTimestamp) return because('its tenant is being deleted', enable);
   if (tenant && isAdmitted(tenant)) return undefined;
-  if (serving.FISSION_TENANCY_MODE === 'dynamic') {
-    if (!tenant) return because('it has no tenant', `${enable} If it is your own, add --trusted.`);
+  const isDynamic = serving.FISSION_TENANCY_MODE === 'dynamic';
+  if (tenant && (isDynamic || serving.POD_NAMESPACE)) {
     return because('its tenant has not been admitted', `See why with \`isomer tenant status ${namespace}\`.`);
   }
+  if (isDynamic) return because('it has no tenant', `${enable} If it is your own, add --trusted.`);
   const labels = (await client.get(namespaces, { name: namespace }))?.metadata.labels;
   return labels?.[ENABLED_LABEL] === 'false' ? because(`it is labelled ${ENABLED_LABEL}=false`, enable) : undefined;
 }

@@ -108,6 +108,11 @@ async function failureOf(target: Target, name: string) {
   return ready?.status === 'False' ? ready : undefined;
 }
 
+async function mentionHistory(target: Target, callId: string): Promise<void> {
+  if (!(await target.addressOf('billingUrl').catch(() => undefined))) return;
+  target.terminal.progress(`See this call again with \`isomer activation get ${callId}${inNamespace(target)}\`.`);
+}
+
 async function explainFailure(target: Target, name: string, response: IncomingMessage): Promise<never> {
   const callId = response.headers[CALL_ID_HEADER]?.toString();
   const expectsMore = Number(response.statusCode) >= 500;
@@ -120,6 +125,7 @@ async function explainFailure(target: Target, name: string, response: IncomingMe
     expectsMore ? AFTERMATH_WAIT_MS : 0,
   ).catch((error: unknown) => target.terminal.warn(`The call's log lines are not available. ${describeError(error)}`));
   if (evidence?.lines.length) target.terminal.note(`The call logged:\n${evidence.lines.map(plainText).join('\n')}`);
+  if (callId) await mentionHistory(target, callId);
   const source = response.headers['x-fission-component'] ? 'The platform' : `Function "${name}"`;
   const status = `${source} answered ${response.statusCode} ${response.statusMessage}.`;
   const cause = evidence?.failure ? `\n${notReady(`Function "${name}"`, evidence.failure).message}` : '';

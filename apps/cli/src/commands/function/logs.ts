@@ -2,7 +2,7 @@ import { functions } from '@isomer/api';
 import type { LogEntry } from '@isomer/protocol/executor-api';
 import { command } from '../../framework/command.ts';
 import { choice, integer, text, toggle } from '../../framework/flags.ts';
-import { printable } from '../../output/printable.ts';
+import { printable, withoutColours } from '../../output/printable.ts';
 import { atMostOneOf, unavailableFlags } from '../../resources/shared-flags.ts';
 import { mustFind } from '../../resources/store.ts';
 import { readLogs } from '../../target/services.ts';
@@ -13,11 +13,7 @@ export const dbtypeFlag = { dbtype: choice(['kubernetes'], 'where logs come from
 
 const DEFAULT_LINES = 20;
 
-/** Colours only clutter a line once their codes are spelled out. */
-export function plainText({ text }: LogEntry): string {
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one.
-  return text.replace(/\x1b\[[\d;]*m/g, '');
-}
+export const plainText = ({ text }: LogEntry) => withoutColours(text);
 
 function withCallId(entry: LogEntry): string {
   return entry.callId ? `[call ${entry.callId}] ${plainText(entry)}` : plainText(entry);

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, rename, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { namespaces, type Package, packages } from '@isomer/api';
+import { namespaces, type Package, packages, tenantSettings } from '@isomer/api';
 import { packDirectory } from '@isomer/archive';
 import { EXPORT_FORMAT } from '@isomer/protocol/tenant-api';
 import { PlatformError } from '@isomer/service/errors';
 import { unlessForbidden } from '../../check/finding.ts';
 import { exportArchives } from '../../export/archives.ts';
+import { exportBilling } from '../../export/billing.ts';
 import { exportResources, reappliable, writeManifests } from '../../export/resources.ts';
 import { saveStoreData } from '../../export/store-data.ts';
 import { command } from '../../framework/command.ts';
@@ -36,7 +37,7 @@ async function exportInto(target: Target, folder: string): Promise<string> {
   await mkdir(folder, { mode: 0o700 });
   const tenant = await tenantOf(target).catch(unlessForbidden);
   if (tenant) await writeManifests(join(folder, 'tenant.yaml'), [reappliable(tenant)]);
-  if (tenant && !tenant.spec.suspended) {
+  if (tenant && !tenantSettings(tenant).isSuspended) {
     terminal.progress(
       'The tenant is running, so its data may change meanwhile. Suspend it first for a copy of one moment.',
     );
@@ -45,8 +46,9 @@ async function exportInto(target: Target, folder: string): Promise<string> {
   const objects = await exportResources(target, folder);
   const archives = await exportArchives(target, (objects.get(packages.kind) ?? []) as Package[], folder);
   const resources = Object.fromEntries([...objects].map(([kind, some]) => [kind, some.length]));
-  if (sum(resources) + archives.length + sum(records) === 0) await refuseUnknown(target);
-  const manifest = { format: EXPORT_FORMAT, namespace, at, resources, archives, records };
+  const billing = await exportBilling(target, folder);
+  if (sum(resources) + archives.length + sum(records) + sum(billing ?? {}) === 0) await refuseUnknown(target);
+  const manifest = { format: EXPORT_FORMAT, namespace, at, resources, archives, records, billing };
   await writeFile(join(folder, 'export.json'), await serialize(manifest, 'json'), { mode: 0o600 });
   return [
     counted(sum(resources), 'resource'),
@@ -54,6 +56,7 @@ async function exportInto(target: Target, folder: string): Promise<string> {
     counted(records.state, 'key'),
     counted(records.event, 'event'),
     counted(records.message, 'message'),
+    ...(billing ? [`${counted(billing.usageMonths, 'month')} of usage`, counted(billing.invoices, 'invoice')] : []),
   ].join(', ');
 }
 
@@ -66,7 +69,7 @@ async function zipped(folder: string): Promise<string> {
 
 export const exportCommand = command({
   name: 'export',
-  summary: "Copy a tenant's resources, Secrets, code and data to a folder or a zip",
+  summary: "Copy a tenant's resources, Secrets, code, data, usage and invoices to a folder or a zip",
   details: 'It works after `tenant disable` too. The export appears only once it is whole.',
   examples: ['tenant export acme', 'tenant export acme -o acme.zip'],
   operands: namespaceOperand,

@@ -8,6 +8,7 @@ import { readyColumn } from '../../resources/commands.ts';
 import { listAll } from '../../resources/store.ts';
 import { listInstances } from '../../target/services.ts';
 import type { Target } from '../../target/target.ts';
+import { budgetSuspension, describeBudget } from '../../tenants/billing.ts';
 import { allTenants, mustHaveTenant, namespaceOperand, tenantTarget } from '../../tenants/find.ts';
 
 const USAGE_WAIT_MS = 10_000;
@@ -21,6 +22,7 @@ function formatSize(bytes: number): string {
 function stateOf(tenant: Tenant): string {
   const { isSuspended, isStorageFull } = tenantSettings(tenant);
   if (tenant.metadata.deletionTimestamp) return 'leaving';
+  if (isSuspended && !tenant.spec.suspended) return 'suspended (budget)';
   return isSuspended ? 'suspended' : isStorageFull ? 'storage full' : 'enabled';
 }
 
@@ -30,6 +32,8 @@ const columns: Column<Stored<Tenant>>[] = [
   readyColumn,
   { title: 'STATE', value: stateOf },
   { title: 'TRUSTED', value: (tenant) => tenantSettings(tenant).isTrusted },
+  { title: 'PLAN', value: ({ spec }) => spec.billing?.plan, wide: true },
+  { title: 'BUDGET', value: ({ spec }) => spec.billing?.budget?.amount, wide: true },
   { title: 'HOSTS', value: ({ spec }) => spec.hosts?.join(), wide: true },
   {
     title: 'QUOTAS',
@@ -111,6 +115,10 @@ function describe(tenant: Stored<Tenant>, quotas: Quota[]): string {
     Name: name,
     Namespace: namespace,
     State: stateOf(tenant),
+    'Suspended because': budgetSuspension(tenant),
+    Plan: tenant.spec.billing?.plan,
+    Customer: tenant.spec.billing?.customerReference,
+    Budget: describeBudget(tenant),
     Trusted: isTrusted,
     'Needs API key': requiresApiKey,
     Hosts: hosts.join(', '),

@@ -8,6 +8,7 @@ import { currentCondition } from '../../resources/commands.ts';
 import { duration } from '../../resources/shared-flags.ts';
 import { nameList } from '../../resources/store.ts';
 import type { Target } from '../../target/target.ts';
+import { budgetSuspension, warnOfIdleBilling } from '../../tenants/billing.ts';
 import {
   claimantsOf,
   mustHaveTenant,
@@ -56,6 +57,7 @@ export const enable = command({
     'tenant enable acme',
     'tenant enable acme --calls-per-minute 600 --instances 10 --stored-bytes 1Gi --hosts api.acme.example',
     'tenant enable acme --calls-per-minute none',
+    'tenant enable acme --plan pro --customer-reference C-1042 --budget 100 --budget-suspend',
     'tenant enable -n billing --trusted',
   ],
   operands: namespaceOperand,
@@ -75,24 +77,29 @@ export const enable = command({
     const tenant = await awaitCondition(target, name, { type: 'Ready', status: 'True' }, timeout);
     const hosts = currentCondition(tenant, 'HostsGranted');
     if (hosts?.status === 'False') terminal.warn(hosts.message);
+    if (flags.plan !== undefined || flags.budget) await warnOfIdleBilling(target, tenant);
     const { isTrusted, isSuspended } = tenantSettings(tenant);
     // The `cluster` mode makes such a tenant of each namespace.
     if (isTrusted && flags.trusted === undefined) {
       terminal.note("It is trusted. If it is a customer's, add --trusted=false to confine its routes and traffic.");
     }
-    if (isSuspended) terminal.note(`It is suspended. Undo that with \`isomer tenant resume ${namespace}\`.`);
-    else terminal.progress(`It is ready. Deploy to it with \`isomer deploy FILE -n ${namespace}\`.`);
+    if (tenant.spec.suspended) terminal.note(`It is suspended. Undo that with \`isomer tenant resume ${namespace}\`.`);
+    const overBudget = budgetSuspension(tenant);
+    if (overBudget) terminal.note(`It is suspended: ${overBudget}.`);
+    if (!isSuspended) terminal.progress(`It is ready. Deploy to it with \`isomer deploy FILE -n ${namespace}\`.`);
   },
 });
 
 async function setSuspended(target: Target, isSuspended: boolean, limitMs = READY_WAIT_MS): Promise<void> {
   const { name } = (await mustHaveTenant(target)).metadata;
-  await saveTenant(target, name, (tenant) => {
+  const { object } = await saveTenant(target, name, (tenant) => {
     if (!tenant) throw noTenant(target);
     if (isSuspended) tenant.spec.suspended = true;
     else delete tenant.spec.suspended;
     return tenant;
   });
+  const overBudget = !isSuspended && budgetSuspension(object);
+  if (overBudget) throw new PlatformError('OVER_BUDGET', `Tenant "${name}" stays suspended: ${overBudget}.`);
   await awaitCondition(target, name, { type: 'Suspended', status: isSuspended ? 'True' : 'False' }, limitMs);
   target.terminal.result(`tenant '${name}' ${isSuspended ? 'suspended' : 'resumed'}`);
 }

@@ -6,6 +6,7 @@ import { counted } from '../../output/wording.ts';
 import { poll } from '../../resources/poll.ts';
 import { duration, usageError } from '../../resources/shared-flags.ts';
 import type { Session } from '../../session.ts';
+import { billingUrlOf } from '../../target/billing.ts';
 import { requestPurge } from '../../tenants/controller.ts';
 import { namespaceOperand, tenantTargetToChange } from '../../tenants/find.ts';
 
@@ -22,7 +23,8 @@ async function confirm({ host: { streams } }: Session, namespace: string, given:
 export const purge = command({
   name: 'purge',
   summary: 'Erase a namespace whose tenant was disabled, with all of its code and data',
-  details: 'It cannot be undone: run `tenant export` first. If it is interrupted, run it again.',
+  details:
+    'It cannot be undone: run `tenant export` first. Only its invoices are kept. If it is interrupted, run it again.',
   examples: ['tenant purge acme', 'tenant purge acme --confirm acme'],
   operands: namespaceOperand,
   flags: {
@@ -59,5 +61,8 @@ export const purge = command({
       counted(total.messages, 'message'),
     ];
     terminal.result(`namespace '${namespace}' purged, with ${parts.join(', ')}`);
+    if (await billingUrlOf(target).catch(() => undefined)) {
+      terminal.note('Its usage and history are erased too. Its invoices are kept: see `isomer invoice list -A`.');
+    }
   },
 });
