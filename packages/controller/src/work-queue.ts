@@ -124,7 +124,8 @@ export class WorkQueue {
       this.#log.error(details, 'cannot reconcile; giving up until the object changes');
       return 'terminal';
     }
-    const failures = (this.#failures.get(key) ?? 0) + 1;
+    // A try that came before its turn adds nothing, or ten events during a short fault would cost a minute's pause.
+    const failures = Math.max(1, (this.#failures.get(key) ?? 0) + (this.#delayed.has(key) ? 0 : 1));
     this.#failures.set(key, failures);
     const conflict = errorCode(error) === 'CONFLICT';
     // What asked for the write is about to be deleted too.

@@ -160,3 +160,29 @@ test("a new leadership term's queue replaces the series of the last one", async 
   expect((await registry.metrics()).match(/^workqueue_depth.*/gm)).toEqual(['workqueue_depth{name="edge"} 1']);
   await queue.stop();
 });
+
+test('many attempts during a short fault do not put off the retry, and a lasting fault is tried ever more rarely', async () => {
+  let [isFaulty, attempts, successes] = [true, 0, 0];
+  const work = async () => {
+    attempts++;
+    if (isFaulty) throw new PlatformError('FORBIDDEN', 'Not just now.');
+    successes++;
+  };
+  const { queue, clock } = queueOf(work);
+  const pass = async (ms, stepMs) => {
+    for (let left = ms; left > 0; left -= stepMs) await clock.advance(stepMs);
+  };
+  for (let event = 0; event < 20; event++) {
+    queue.add('acme');
+    await clock.advance(0);
+  }
+  await pass(1000, 50);
+  isFaulty = false;
+  await pass(2000, 50);
+  expect(successes).toBe(1);
+
+  [isFaulty, attempts] = [true, 0];
+  queue.add('acme');
+  await pass(60_000, 250);
+  expect(attempts).toBeLessThan(25);
+});

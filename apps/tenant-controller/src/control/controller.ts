@@ -1,5 +1,5 @@
 import { configMaps, namespaces, type Stored, type Tenant, tenants } from '@isomer/api';
-import { type KubeClient, type Reconcile, WatchCache } from '@isomer/controller';
+import { type KubeClient, type Reconcile, WatchCache, WorkQueue } from '@isomer/controller';
 import { findCondition } from '@isomer/k8s-conditions';
 import { aborted, type ServiceContext } from '@isomer/service';
 import { Literals } from '../data/literals.ts';
@@ -11,7 +11,6 @@ import { Claims } from './claims.ts';
 import { guardInlineCode } from './inline-code.ts';
 import { KeptObjects, keptKinds } from './objects.ts';
 import { reconcile } from './reconciler.ts';
-import { promptQueue } from './retries.ts';
 import { isAdmitted, READY } from './status.ts';
 import { Meter } from './usage.ts';
 import type { World } from './world.ts';
@@ -43,15 +42,15 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
     (work: Reconcile): Reconcile =>
     (key, signal) =>
       synced.then(() => work(key, signal));
-  const queue = promptQueue(
+  const queue = new WorkQueue(
     whenSynced((name, signal) => reconcile(world, name, signal)),
     { name: 'tenants', log, clock, registry },
   );
-  const counts = promptQueue(
+  const counts = new WorkQueue(
     whenSynced((name, signal) => meter.measure(name, signal)),
     { name: 'tenant-usage', workers: COUNTS_AT_ONCE, log, clock, registry },
   );
-  const guards = promptQueue(
+  const guards = new WorkQueue(
     whenSynced((name, signal) => guardInlineCode(world, name, signal)),
     { name: 'tenant-inline-code', log, clock, registry },
   );
