@@ -679,6 +679,9 @@ importers:
       '@isomer/api':
         specifier: workspace:*
         version: link:../../packages/api
+      '@isomer/billing-ingest':
+        specifier: workspace:*
+        version: link:../billing-ingest
       '@isomer/controller':
         specifier: workspace:*
         version: link:../../packages/controller

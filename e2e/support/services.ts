@@ -12,6 +12,7 @@ import { listen, silentLogger } from '@isomer/service';
 import { eventually } from '@isomer/service/testing';
 
 const HOST = '127.0.0.1';
+export const MASTER = 'shared by all';
 const mainOf = (app: string) => fileURLToPath(new URL(`../../apps/${app}/src/main.ts`, import.meta.url));
 
 export interface RouterProcess {
@@ -20,7 +21,7 @@ export interface RouterProcess {
 }
 
 /** Below the range that the kernel hands out, so that no other test is given it before a service listens there. */
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const listener = await eventually(() => listen(createServer(), { host: HOST, port: randomInt(20_000, 32_000) }));
   await listener.close();
   return listener.port;
@@ -50,11 +51,11 @@ export class Services implements AsyncDisposable {
     await writeFile(kubeconfig, api.kubeconfig);
     const client = started.adopt(await connect({ kubeconfig }), (open) => open.close());
     const [storagePort, executorPort] = [await freePort(), await freePort()];
-    const listeners = ['METRICS', 'STORAGE', 'EXECUTOR', 'ROUTER', 'ROUTER_INTERNAL'];
+    const listeners = ['METRICS', 'STORAGE', 'EXECUTOR', 'ROUTER', 'ROUTER_INTERNAL', 'BILLING'];
     return new Services(client, started, {
       ...Object.fromEntries(listeners.map((name) => [`${name}_HOST`, HOST])),
       KUBECONFIG: kubeconfig,
-      FISSION_INTERNAL_AUTH_SECRET: 'shared by all',
+      FISSION_INTERNAL_AUTH_SECRET: MASTER,
       SHUTDOWN_DELAY_SECONDS: '0',
       METRICS_PORT: '0',
       ROUTER_INTERNAL_PORT: '0',

@@ -1,6 +1,7 @@
 import { BILLING_STATUS_PATH, type BillingStatus } from '@isomer/protocol/billing-api';
 import { Gauge } from '@isomer/service';
 import { Hono } from 'hono';
+import { countQuarantined } from './gateway/index.ts';
 import type { Part, PartContext } from './parts.ts';
 import { findGaps } from './usage/batches.ts';
 
@@ -8,7 +9,6 @@ export interface StatusOptions extends PartContext {
   source: BillingStatus['source'];
   /** Whatever can have problems. */
   parts: readonly Pick<Part, 'problems'>[];
-  countQuarantined(): Promise<number>;
 }
 
 const COUNT_EVERY_MS = 60_000;
@@ -33,7 +33,7 @@ export function createStatus(options: StatusOptions): Part {
       timeZone: calendar.timeZone,
       period: calendar.periodAt(clock.now()),
       gaps: await database.read(findGaps),
-      quarantined: await options.countQuarantined(),
+      quarantined: await database.read(countQuarantined),
       problems: (await Promise.all(parts.map((part) => part.problems?.() ?? []))).flat(),
     } satisfies BillingStatus);
   });

@@ -17,13 +17,13 @@ export function readIfPresent(path: string): Promise<string | undefined> {
   );
 }
 
-/** The secret from which the services' keys derive. It is made once. */
-export async function loadMaster(path: string): Promise<string> {
+/** A random secret, which is made once. */
+export async function loadSecret(path: string): Promise<string> {
   const existing = await readIfPresent(path);
   if (existing) return existing;
-  const master = randomBytes(32).toString('base64url');
-  await writePrivately(path, master);
-  return master;
+  const secret = randomBytes(32).toString('base64url');
+  await writePrivately(path, secret);
+  return secret;
 }
 
 /** Makes the data directory this platform's alone, until the result is disposed of. */

@@ -7,6 +7,7 @@ import { connectToStorage, nodeRuntime, ProcessDriver, start as startExecutor } 
 import { start as startMqTrigger } from '@isomer/mq-trigger';
 import { ENDPOINTS_CONFIG_MAP, PLATFORM_NAMESPACE, type PlatformEndpoints } from '@isomer/protocol/discovery';
 import { mastersFrom } from '@isomer/protocol/internal-auth';
+import type { FunctionServices } from '@isomer/protocol/runtime';
 import { openNamedStore } from '@isomer/protocol/state-store';
 import { start as startRouter } from '@isomer/router';
 import {
@@ -24,7 +25,9 @@ import {
 import { start as startState } from '@isomer/state';
 import { start as startStorage } from '@isomer/storage';
 import { start as startTenantController } from '@isomer/tenant-controller';
-import { claimDataDirectory, loadMaster, readIfPresent, writePrivately } from './data-directory.ts';
+import { startBilling } from './billing.ts';
+import { claimDataDirectory, loadSecret, readIfPresent, writePrivately } from './data-directory.ts';
+import { onPreviousPort } from './previous-port.ts';
 import { type PlatformRecord, recordPath } from './record.ts';
 import { parseStandaloneSettings, type StandaloneSettings } from './settings.ts';
 
@@ -43,17 +46,11 @@ export interface Standalone extends RunningService {
   record: PlatformRecord;
 }
 
-type FunctionServices = { stateUrl: string; invokeUrl: string };
-
-/** On the port that it had before if that is free, so that a copy of the kubeconfig goes on working. */
 async function startApi(dataDirectory: string, log: Logger): ReturnType<typeof startEmbeddedApi> {
   const directory = join(dataDirectory, 'api');
   const kubeconfig = join(dataDirectory, 'kubeconfig');
-  const port = Number(/server: "?https:\/\/[\d.]+:(\d+)/.exec((await readIfPresent(kubeconfig)) ?? '')?.[1] ?? 0);
-  const api = await startEmbeddedApi({ directory, port, log }).catch((error: unknown) => {
-    if (errorCode(error) !== 'EADDRINUSE') throw error;
-    return startEmbeddedApi({ directory, port: 0, log });
-  });
+  const url = /server: "?(https:\/\/[\d.]+:\d+)/.exec((await readIfPresent(kubeconfig)) ?? '')?.[1];
+  const api = await onPreviousPort(url, (port) => startEmbeddedApi({ directory, port, log }));
   await writePrivately(kubeconfig, api.kubeconfig);
   return api;
 }
@@ -67,15 +64,15 @@ async function publishEndpoints(client: KubeClient, endpoints: PlatformEndpoints
 
 async function startServices(
   options: StandaloneOptions,
-  settings: StandaloneSettings,
+  given: StandaloneSettings,
   started: AsyncDisposableStack,
 ): Promise<PlatformRecord> {
   const { dataDirectory } = options;
   const registry = createProcessRegistry();
   const contextOf = (service: string) => ({ log: options.log.child({ service }), registry, clock: systemClock });
   const stopLater = <Service extends RunningService>(service: Service) => started.adopt(service, () => service.stop());
-  const master = settings.FISSION_INTERNAL_AUTH_SECRET ?? (await loadMaster(join(dataDirectory, 'master-key')));
-  const masters = mastersFrom({ ...settings, FISSION_INTERNAL_AUTH_SECRET: master });
+  const master = given.FISSION_INTERNAL_AUTH_SECRET ?? (await loadSecret(join(dataDirectory, 'master-key')));
+  const masters = mastersFrom({ ...given, FISSION_INTERNAL_AUTH_SECRET: master });
 
   const api = started.adopt(await startApi(dataDirectory, contextOf('api').log), (running) => running.close());
   const watches = {
@@ -85,6 +82,11 @@ async function startServices(
   } as const;
   collect(registry, watches, () => [{ labels: {}, value: api.openWatches() }]);
   const client = started.adopt(createClient({ server: api.url, ca: api.ca, token: api.token }), (open) => open.close());
+  // First, so that it stops last and takes the records of the final calls.
+  const billing = given.BILLING_ENABLED
+    ? stopLater(await startBilling({ ...contextOf('billing-ingest'), client, masters, settings: given }, dataDirectory))
+    : undefined;
+  const settings = { ...given, BILLING_URL: billing?.url };
   const { STATESTORE_DRIVER, STATESTORE_DSN = join(dataDirectory, 'state.db') } = settings;
   const store = started.use(openNamedStore({ STATESTORE_DRIVER, STATESTORE_DSN }, contextOf('statestore')));
   const shared = { client, masters, settings, store };
@@ -103,7 +105,8 @@ async function startServices(
     storage,
   });
   // The router needs the executor's address, and the executor's instances need the router's.
-  const { promise: functionServices, resolve: announce } = Promise.withResolvers<FunctionServices>();
+  const { promise: functionServices, resolve: announce } =
+    Promise.withResolvers<Record<keyof FunctionServices, string>>();
   const executor = stopLater(
     await startExecutor({ ...contextOf('executor'), ...shared, storage, driver, functionServices }),
   );
@@ -129,7 +132,7 @@ async function startServices(
   const metrics = await serve(health, { host: settings.METRICS_HOST, port: settings.METRICS_PORT });
   started.defer(() => metrics.close());
   ownUrls.push(executor.url, router.url, router.internalUrl, router.functionsUrl, state.url, metrics.url);
-  if (tenants) ownUrls.push(tenants.url);
+  for (const optional of [tenants, billing]) if (optional) ownUrls.push(optional.url);
 
   const endpoints = {
     routerUrl: router.url,
@@ -138,6 +141,7 @@ async function startServices(
     storageUrl: storageService.url,
     stateUrl: state.url,
     ...(tenants && { tenantsUrl: tenants.url }),
+    ...(billing && { billingUrl: billing.url }),
   };
   await publishEndpoints(client, endpoints);
   return {
@@ -160,6 +164,7 @@ export async function startStandalone(given: StandaloneOptions): Promise<Standal
     ROUTER_HOST: options.host ?? '127.0.0.1',
     ROUTER_PORT: String(options.port),
     STORAGE_DIRECTORY: join(dataDirectory, 'archives'),
+    SPOOL_DIRECTORY: join(dataDirectory, 'spool'),
   });
   const started = new AsyncDisposableStack();
   started.use(await claimDataDirectory(dataDirectory));

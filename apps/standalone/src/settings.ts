@@ -1,3 +1,4 @@
+import { billingSettings } from '@isomer/billing-ingest';
 import { executorSettings } from '@isomer/executor';
 import { mqTriggerSettings } from '@isomer/mq-trigger';
 import { internalAuthSettings } from '@isomer/protocol/internal-auth';
@@ -27,6 +28,10 @@ const STANDALONE_DEFAULTS = {
   TENANTS_HOST: LOOPBACK,
   TENANTS_PORT: '0',
   TENANT_LEAVE_SECONDS: '30',
+  BILLING_HOST: LOOPBACK,
+  BILLING_PORT: '0',
+  BILLING_DRAIN_SECONDS: '2',
+  SPOOL_DRAIN_SECONDS: '5',
   STORAGE_HOST: LOOPBACK,
   STORAGE_PORT: '0',
   STORAGE_DRAIN_SECONDS: '5',
@@ -35,7 +40,11 @@ const STANDALONE_DEFAULTS = {
   STORAGE_IMPORT_ALLOW_LOOPBACK: 'true',
 };
 
-const ownSettings = z.object({ METRICS_HOST: setting.text(LOOPBACK), METRICS_PORT: setting.port(0) });
+const ownSettings = z.object({
+  METRICS_HOST: setting.text(LOOPBACK),
+  METRICS_PORT: setting.port(0),
+  BILLING_ENABLED: setting.flag(true),
+});
 const allSettings = ownSettings
   .and(internalAuthSettings)
   .and(routerSettings)
@@ -44,8 +53,16 @@ const allSettings = ownSettings
   .and(storeSettings)
   .and(stateSettings)
   .and(mqTriggerSettings)
-  .and(tenantControllerSettings);
-const SERVICE_URLS = { EXECUTOR_URL: '', STORAGE_URL: '', STATE_URL: '', INVOKE_URL: '', ROUTER_INTERNAL_URL: '' };
+  .and(tenantControllerSettings)
+  .and(billingSettings);
+const SERVICE_URLS = {
+  EXECUTOR_URL: '',
+  STORAGE_URL: '',
+  STATE_URL: '',
+  INVOKE_URL: '',
+  ROUTER_INTERNAL_URL: '',
+  SPOOL_HAND_OVER_URL: '',
+};
 
 export type StandaloneSettings = z.output<typeof allSettings>;
 

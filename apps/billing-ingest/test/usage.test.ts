@@ -1,0 +1,94 @@
+import { Calendar, DAY_MS, daysOf } from '../src/calendar.ts';
+import { findActivation, findLogs } from '../src/history/find.ts';
+import { claimBatch, findGaps } from '../src/usage/batches.ts';
+import { createRetention } from '../src/usage/retention.ts';
+import { EXACT } from '../src/usage/rounding.ts';
+import { readUsage } from '../src/usage/totals.ts';
+import { UsageWriter } from '../src/usage/usage-writer.ts';
+import { openContext } from './database.ts';
+import { checkHistory } from './history-model.ts';
+import { callAt, groupOf } from './records.ts';
+
+const ALWAYS = { from: '2000-01-01', to: '2100-01-01' };
+let context;
+beforeEach(() => {
+  context = openContext({ timeZone: 'Asia/Kathmandu' });
+});
+afterEach(() => context.database.close());
+
+const write = (usage) =>
+  context.database.write((transaction) =>
+    new UsageWriter(context.calendar, () => EXACT).write(transaction, { calls: [], areCallsBilled: true, ...usage }),
+  );
+const usage = () => context.database.read((db) => readUsage(db, ALWAYS));
+const logsOf = (callId, count, namespace = 'shop') => {
+  const lines = Array.from({ length: count }, () => ({ time: '', stream: 'stdout', text: 'a\0b' }));
+  return { namespace, callId, instance: 'pod', lines, omitted: 0 };
+};
+
+test('history and totals equal a model, however batches arrive and whatever rounding they were stored under', () =>
+  checkHistory(context, 8));
+
+test('days follow the time zone, daylight saving included', () => {
+  const berlin = new Calendar('Europe/Berlin');
+  expect(berlin.dayAt(Date.parse('2026-02-28T22:59:59.999Z'))).toBe('2026-02-28');
+  expect(berlin.dayAt(Date.parse('2026-02-28T23:00:00Z'))).toBe('2026-03-01');
+  expect(berlin.periodAt(Date.parse('2026-03-31T22:00:00Z'))).toBe('2026-04');
+  expect(daysOf('2028-02')).toEqual({ from: '2028-02-01', to: '2028-02-29' });
+});
+
+test('one batch that spans midnight is counted on both days', async () => {
+  const midnight = Date.parse('2026-01-31T18:15:00Z');
+  await write({
+    calls: [groupOf([callAt(midnight - 1), callAt(midnight), callAt(midnight - 2)])],
+    warm: [{ namespace: 'shop', function: 'pay', at: midnight, instanceMs: 1000, memoryMb: 64 }],
+  });
+  expect(await usage()).toMatchObject([
+    { day: '2026-01-31', calls: 2n, mbMs: 7680n, warmMbMs: 0n },
+    { day: '2026-02-01', calls: 1n, mbMs: 3840n, warmMs: 1000n, warmMbMs: 64_000n },
+  ]);
+});
+
+test('calls that another source bills are history and not usage', async () => {
+  const call = callAt(context.clock.now());
+  await write({ calls: [groupOf([call])], areCallsBilled: false });
+  expect(await usage()).toEqual([]);
+  expect(await context.database.read((db) => findActivation(db, call.id))).toMatchObject({ function: 'pay' });
+});
+
+test('batches that have not come are gaps until they do', async () => {
+  const claim = (sequence) => context.database.write((db) => claimBatch(db, { spool: 'a', sequence }, 0));
+  const gaps = async () => (await context.database.read(findGaps)).map(({ from, to }) => [from, to]).sort();
+  for (const sequence of [3, 4, 8]) await claim(sequence);
+  expect(await gaps()).toEqual([
+    [1, 2],
+    [5, 7],
+  ]);
+  for (const sequence of [6, 5, 7, 1]) expect(await claim(sequence)).toBe(true);
+  expect(await gaps()).toEqual([[2, 2]]);
+  for (const sequence of [1, 3, 6, 8]) expect(await claim(sequence)).toBe(false);
+});
+
+test("the longest copy of a call's lines is kept, and only for its own namespace", async () => {
+  const { id } = callAt(context.clock.now());
+  await write({ logs: [logsOf(id, 3), logsOf(id, 1)] });
+  await write({ logs: [logsOf(id, 2)] });
+  await write({ logs: [logsOf(id, 9, 'other')] });
+  expect((await context.database.read((db) => findLogs(db, id, 'shop'))).lines).toEqual(logsOf(id, 3).lines);
+  expect(await context.database.read((db) => findLogs(db, id, 'other'))).toBeUndefined();
+});
+
+test('retention removes what is old, but not while its period is open', async () => {
+  const now = context.clock.now();
+  const calls = [100, 20, 5].map((days) => callAt(now - days * DAY_MS));
+  await write({ calls: [groupOf(calls)], logs: calls.map(({ id }) => logsOf(id, 1)) });
+  async function keptWith(openDay) {
+    const terms = { historyDays: 30, logDays: 10, usageMonths: 2, firstOpenDay: async () => openDay };
+    await createRetention({ ...context, ...terms }).chores[0].run(new AbortController().signal);
+    const count = async (find) =>
+      (await Promise.all(calls.map(({ id }) => context.database.read((db) => find(db, id))))).filter(Boolean).length;
+    return { calls: await count(findActivation), logs: await count(findLogs), days: (await usage()).length };
+  }
+  expect(await keptWith('2025-09-01')).toEqual({ calls: 3, logs: 1, days: 3 });
+  expect(await keptWith(undefined)).toEqual({ calls: 2, logs: 1, days: 2 });
+});
