@@ -150,15 +150,13 @@ test('a tenant that its budget holds is shown so, and resume says why it stays',
 });
 
 test('an export has the usage of months that lie behind idle ones', async () => {
-  const used = ['2025-12', '2024-02'];
+  const used = ['2022-02', '2025-12'];
   asked = [];
-  answer = ({ path, query: { period = '2026-03' } }) =>
-    path === '/v1/invoices'
-      ? { invoices: [invoice] }
-      : { from: `${period}-01`, rows: used.includes(period) ? [{}] : [] };
+  answer = ({ path, query: { period = '2026-03', from = `${period}-01`, to = `${period}-28` } }) =>
+    path === '/v1/invoices' ? { invoices: [invoice] } : { from, rows: used.filter((m) => from <= `${m}-15` && m < to) };
   const target = { namespace: 'acme', addressOf: async () => billing, client: { bearerToken: async () => 'mine' } };
   const folder = folderWith();
   expect(await exportBilling(target, folder)).toEqual({ usageMonths: 2, invoices: 1 });
   const saved = JSON.parse(readFileSync(join(folder, 'usage.json'), 'utf8'));
-  expect(saved.map(({ from }) => from)).toEqual(['2025-12-01', '2024-02-01']);
+  expect(saved.map(({ from }) => from)).toEqual(['2022-02-01', '2025-12-01']);
 });

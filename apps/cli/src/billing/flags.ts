@@ -1,4 +1,4 @@
-import { isDnsLabel, parseDuration } from '@isomer/api';
+import { isDnsSubdomain, parseDuration } from '@isomer/api';
 import { InvalidArgumentError } from 'commander';
 import type { Flag, FlagOptions } from '../framework/flags.ts';
 import { usageError } from '../resources/shared-flags.ts';
@@ -73,5 +73,5 @@ export function money(help: string): Flag<string> {
 
 export function functionFilter(options: FlagOptions = {}): Flag<string> {
   const flag = { ...options, placeholder: 'name', help: "only this function's", aliases: ['name'] };
-  return checked(flag, "a function's name", (text) => isDnsLabel(text.replace(/^pool:/, '')) && text);
+  return checked(flag, "a function's name", (text) => isDnsSubdomain(text.replace(/^pool:/, '')) && text);
 }

@@ -7,26 +7,23 @@ import { serialize } from '../output/formats.ts';
 import { billingUrlOf } from '../target/billing.ts';
 import type { Target } from '../target/target.ts';
 
-/** Billing does not say when a namespace began. It keeps this many months by default, so a longer silence is the start. */
-const QUIET_MONTHS = 24;
-const MAX_MONTHS = 600;
-const MONTHS_AT_ONCE = 6;
+/** Billing does not say when a namespace began, so this many years without usage are taken for the time before. */
+const QUIET_YEARS = 3;
+/** Billing knows no earlier day. */
+const FIRST_YEAR = 2000;
+const MONTHS = Array.from({ length: 12 }, (_, at) => String(at + 1).padStart(2, '0'));
 
-function monthsBefore(day: string, months: number): string {
-  const date = new Date(day);
-  date.setUTCMonth(date.getUTCMonth() - months, 1);
-  return date.toISOString().slice(0, 7);
-}
+const hasUsage = ({ rows }: UsageReport) => rows.length > 0;
 
-/** The months that have any, the newest first. */
+/** The months that have any, the oldest first. One report spans a year at most. */
 async function readUsage(reader: Reader): Promise<UsageReport[]> {
-  const read = (period?: string) => reader.ask<UsageReport>({ path: USAGE_PATH, query: { period } });
-  const present = await read();
-  const hasUsage = ({ rows }: UsageReport) => rows.length > 0;
-  const reports = [present];
-  while (reports.length < MAX_MONTHS && reports.length - 1 - reports.findLastIndex(hasUsage) <= QUIET_MONTHS) {
-    const periods = Array.from({ length: MONTHS_AT_ONCE }, (_, at) => monthsBefore(present.from, reports.length + at));
-    reports.push(...(await Promise.all(periods.map((period) => read(period)))));
+  const read = (query: Record<string, string>) => reader.ask<UsageReport>({ path: USAGE_PATH, query });
+  const thisYear = Number.parseInt((await read({})).from, 10);
+  const reports: UsageReport[] = [];
+  for (let year = thisYear, lastUsed = year; year >= Math.max(FIRST_YEAR, lastUsed - QUIET_YEARS); year--) {
+    if (!hasUsage(await read({ from: `${year}-01-01`, to: `${year}-12-31` }))) continue;
+    lastUsed = year;
+    reports.unshift(...(await Promise.all(MONTHS.map((month) => read({ period: `${year}-${month}` })))));
   }
   return reports.filter(hasUsage);
 }

@@ -41,7 +41,7 @@ export async function standaloneTarget(session: Session, record: PlatformRecord)
       if (url) return { url };
       if (endpoint === 'billingUrl') {
         const message = `The platform in ${record.dataDirectory} has no billing, so it keeps no usage or history.`;
-        throw new PlatformError('NO_BILLING', message, { hint: 'Restart `isomer up` with this release.' });
+        throw new PlatformError('NO_BILLING', message, { hint: 'Restart `isomer up`, without BILLING_ENABLED=false.' });
       }
       throw new PlatformError('NOT_INSTALLED', `The platform in ${record.dataDirectory} has no ${endpoint}.`, {
         hint:

@@ -1,4 +1,4 @@
-import { INVOICES_PATH, type Invoice, type InvoiceList } from '@isomer/protocol/billing-api';
+import { INVOICES_PATH, type Invoice } from '@isomer/protocol/billing-api';
 import { period, someText } from '../../billing/flags.ts';
 import { inBrief, inFull, readInvoices } from '../../billing/invoices.ts';
 import { MAX_ITEMS } from '../../billing/pages.ts';
@@ -12,6 +12,9 @@ import { askAsOperator, pathBelow } from '../../target/billing.ts';
 
 /** It says nothing until it has closed every namespace's periods. */
 const CLOSE_IDLE_MS = 10 * 60_000;
+
+/** `held` says why a namespace cannot be invoiced. */
+type Invoiced = { invoices: Invoice[]; held?: string[] };
 
 const list = action({
   examples: ['invoice list', 'invoice list -A --period 2026-01 -o csv'],
@@ -39,7 +42,7 @@ const get = command({
   aliases: ['show'],
   summary: 'Print an invoice with its lines',
   details: 'Without -n, an operator finds it in any namespace.',
-  examples: ['invoice get NUMBER', 'invoice get NUMBER -o csv'],
+  examples: ['invoice get INV-000012', 'invoice get INV-000012 -o csv'],
   flags: { number: required(someText('number', "the invoice's number", { positional: true })), ...reportFlag },
   async run(session, { number, output }) {
     if (number === 'draft') throw usageError('A draft has no number.', 'Use `isomer invoice draft`.');
@@ -57,15 +60,13 @@ const draft = command({
   async run(session, flags) {
     const reader = await listReader(session, flags);
     const question = { path: `${INVOICES_PATH}/draft`, query: { period: flags.period } };
-    const { invoices } = await reader.ask<InvoiceList>(question);
+    const { invoices, held = [] } = await reader.ask<Invoiced>(question);
     const { forPeople } = reader.isEverywhere ? inBrief(invoices, true) : inFull(invoices);
     await report(session.terminal, flags.output, invoices, { ...inFull(invoices), forPeople });
-    if (invoices.length === 0) noteNone(reader, 'charges to invoice');
+    for (const reason of held) session.terminal.warn(reason);
+    if (invoices.length + held.length === 0) noteNone(reader, 'charges to invoice');
   },
 });
-
-/** `held` says why periods that are due stayed open. */
-type Closed = InvoiceList & { held?: string[] };
 
 const close = command({
   name: 'close',
@@ -76,7 +77,7 @@ const close = command({
   async run(session, { output }) {
     if (session.globals.namespace) throw usageError('Closing is for every namespace at once.', 'Leave out -n.');
     const question = { method: 'POST', path: `${INVOICES_PATH}/close`, idleMs: CLOSE_IDLE_MS };
-    const { invoices, held = [] } = await askAsOperator<Closed>(await session.platformToChange(), question);
+    const { invoices, held = [] } = await askAsOperator<Invoiced>(await session.platformToChange(), question);
     await report(session.terminal, output, invoices, inBrief(invoices, true));
     session.terminal.progress(
       invoices.length > 0 ? `Issued ${counted(invoices.length, 'invoice')}.` : 'None was issued.',

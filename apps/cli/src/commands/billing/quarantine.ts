@@ -1,4 +1,4 @@
-import { isDnsLabel } from '@isomer/api';
+import { isDnsLabel, isDnsSubdomain } from '@isomer/api';
 import {
   type DiscardResult,
   type IngestResult,
@@ -89,7 +89,7 @@ const correctionFlags = {
   'entry-file': someText('file', 'the corrected entry in JSON, or - for standard input', { short: 'f' }),
   'bill-to': checked({ placeholder: 'namespace/function', help: 'who pays' }, 'NAMESPACE/FUNCTION', (text) => {
     const [namespace = '', name = '', ...rest] = text.split('/');
-    return isDnsLabel(namespace) && isDnsLabel(name) && rest.length === 0 && { namespace, function: name };
+    return isDnsLabel(namespace) && isDnsSubdomain(name) && rest.length === 0 && { namespace, function: name };
   }),
   memory: integer('MiB', "with --bill-to: the function's memory, if it no longer exists", { min: 1 }),
 };
