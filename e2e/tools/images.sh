@@ -16,7 +16,7 @@ add_shell() {
 load_postgres() (
   umask 022
   local files=$state/postgres prefix=${cache_directory:?}/postgresql-18 file
-  local parts=("$prefix"/bin/{postgres,initdb,pg_ctl,pg_isready,psql} "$prefix"/lib/{plpgsql,dict_snowball}.so)
+  local parts=("$prefix"/bin/{postgres,initdb,pg_ctl,pg_isready,psql,pg_dump,pg_restore} "$prefix"/lib/{plpgsql,dict_snowball}.so)
   { printf '%s\n' "${parts[@]}" && ldd "${parts[@]}" | grep -o '/[^ ]* ('; } | cut -d' ' -f1 |
     xargs realpath --no-symlinks | sort -u | while read -r file; do install -D "$file" "$files$file"; done
   install -d "$files$prefix/share" "$files/etc"

@@ -230,13 +230,17 @@ describe('retention', () => {
     await world.remove();
     await world.publish('a', 'old');
     for (const name of ['gone', 'reborn']) await client.create(namespaces, { metadata: { name } });
+    const annotations = { 'isomer.dev/first-created': new Date(world.clock.now()).toISOString() };
     await world.clock.advance(3_600_000);
-    for (const name of ['gone', 'reborn', 'shop']) await topics.publish(name, 'new', { payload: Buffer.of(1) });
+    for (const name of ['gone', 'reborn', 'restored', 'shop'])
+      await topics.publish(name, 'new', { payload: Buffer.of(1) });
     for (const name of ['gone', 'reborn']) await client.delete(namespaces, { name });
     await world.clock.advance(10_000);
     await eventually(() => client.create(namespaces, { metadata: { name: 'reborn' } }));
+    await client.create(namespaces, { metadata: { name: 'restored', annotations } });
 
     await world.replica({ TOPIC_RETENTION_SECONDS: '3000' });
-    await sweep(async () => expect([await streams(), await cursors()]).toEqual([['topic/shop/new'], []]));
+    const kept = ['topic/restored/new', 'topic/shop/new'];
+    await sweep(async () => expect([await streams(), await cursors()]).toEqual([kept, []]));
   });
 });

@@ -1,6 +1,9 @@
 /** On a Namespace while the code inside its Packages may not grow. Its value is an `InlineRefusal`. */
 export const INLINE_REFUSED_LABEL = 'isomer.dev/inline-code-refused';
 
+/** On a restored Namespace: when the one that was backed up was made. Its data in the store may be that old. */
+export const FIRST_CREATED_ANNOTATION = 'isomer.dev/first-created';
+
 /** The limit that was reached: the tenant's quota, or the installation's on inline code. */
 export type InlineRefusal = 'storedBytes' | 'inlineBytes';
 

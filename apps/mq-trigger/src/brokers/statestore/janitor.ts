@@ -1,4 +1,4 @@
-import { messageQueueTriggers, namespaces } from '@isomer/api';
+import { FIRST_CREATED_ANNOTATION, messageQueueTriggers, type Namespace, namespaces, type Stored } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { egressQueue } from '@isomer/protocol/async-calls';
 import { type Clock, describeError, type Logger } from '@isomer/service';
@@ -24,6 +24,9 @@ export interface JanitorOptions {
 
 /** The UIDs of the triggers that read each stream. */
 type Readers = ReadonlyMap<string, readonly string[]>;
+
+const createdAt = ({ metadata }: Stored<Namespace>) =>
+  Date.parse(metadata.annotations?.[FIRST_CREATED_ANNOTATION] ?? '') || Date.parse(metadata.creationTimestamp);
 
 /** Applies retention, and removes what has lost its trigger or namespace. Every replica may do so at once. */
 export class Janitor {
@@ -68,7 +71,7 @@ export class Janitor {
     for (const [name, owned] of Map.groupBy(topics, ({ namespace }) => namespace)) {
       const namespace = await client.get(namespaces, { name }, { signal });
       if (!namespace) await store.queues.purge({ queue: egressQueue('statestore'), namespace: name });
-      const expiry = namespace ? await this.#expiryIn(name, Date.parse(namespace.metadata.creationTimestamp)) : 0;
+      const expiry = namespace ? await this.#expiryIn(name, createdAt(namespace)) : 0;
       for (const topic of owned) {
         signal.throwIfAborted();
         if (namespace) await this.#retain(topic, expiry, readers);
@@ -78,12 +81,12 @@ export class Janitor {
   }
 
   /** The time before which events go. After a pause, triggers get a whole retention period to catch up. */
-  async #expiryIn(namespace: string, createdAt: number): Promise<number> {
+  async #expiryIn(namespace: string, since: number): Promise<number> {
     const { settings, pauses, clock } = this.#options;
     const aged = clock.now() - settings.TOPIC_RETENTION_SECONDS * 1000;
     const wasPaused = (await pauses.lastAt(namespace, clock.now())) > Math.max(aged, 0);
     // Events that are older than their namespace belong to a deleted one of the same name.
-    return Math.max(wasPaused ? 0 : aged, createdAt - SKEW_MS);
+    return Math.max(wasPaused ? 0 : aged, since - SKEW_MS);
   }
 
   async #retain(topic: TopicId & StreamInfo, before: number, readers: Readers): Promise<void> {
