@@ -65,6 +65,7 @@ describe('on a running service', () => {
       'x-fission-mqtrigger-resptopic': 'paid',
       'x-fission-mqtrigger-errortopic': '',
       'x-fission-mqtrigger-offset': '2',
+      'x-isomer-trigger': expect.stringMatching(/^queue\/[\w-]+$/),
     });
     expect((await topics.peek('shop', 'paid', 1)).events[0].type).toBe('text/x');
     await eventually(async () => {
@@ -105,6 +106,8 @@ describe('on a running service', () => {
       ],
       ['FunctionNotFound', () => [404, '', { 'x-fission-route-miss': '1' }]],
       ['FunctionUnavailable', () => [500, 'executor_unavailable\n', { ...own, 'x-fission-component': 'executor' }]],
+      ['RouterUnavailable', () => [503, '{"reason":"spool_full"}', { ...own, 'x-fission-component': 'router' }]],
+      ['FunctionNotFound', () => [404, '', { 'x-fission-route-miss': '1' }]],
       ['RouterUnavailable', () => [502, 'a proxy in between', {}]],
     ];
     await world.trigger({ errorTopic: 'failed', respTopic: 'paid' });

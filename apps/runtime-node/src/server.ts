@@ -3,6 +3,7 @@ import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import {
   CONTROL_HEADER,
+  FOLLOW_HEADER,
   PROBE_PATH,
   RECEIPT_HEADER,
   type Refusal,
@@ -83,6 +84,8 @@ export class RuntimeServer {
       receiveBody(request, response, MAX_SPECIALIZATION_BYTES, () => void this.#specialize(request, response));
     } else if (method === 'GET' && url === PROBE_PATH && this.#settings.controlToken && this.#mayControl(request)) {
       response.status(204).end();
+    } else if (this.#instance && request.headers[FOLLOW_HEADER]) {
+      this.#instance.follow(request, response);
     } else {
       const admitted = this.#admit(request);
       if (typeof admitted === 'string') return refuse(response, admitted);

@@ -92,13 +92,16 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
   }
 
   /** Undefined if the request has been refused, or its sender has left. */
-  async function readSigned(response: ServerResponse, check: NonNullable<typeof verify>): Promise<ReadBody | void> {
+  async function readSigned(
+    response: ServerResponse,
+    check: NonNullable<typeof verify>,
+  ): Promise<ReadBody | undefined> {
     const request = response.req;
     const hasBody = declaredLength(request) !== 0;
     const cancelLimit = hasBody ? clock.after(SIGNED_BODY_MS, () => giveUpOnBody(response)) : undefined;
     const verified = await check(request).finally(cancelLimit);
-    if (request.socket.destroyed || response.headersSent) return verified.ok ? verified.body.dispose() : undefined;
-    if (!verified.ok) return replyBare(response, verified.status);
+    if (request.socket.destroyed || response.headersSent) return void (verified.ok && (await verified.body.dispose()));
+    if (!verified.ok) return void replyBare(response, verified.status);
     response.once('close', () => void verified.body.dispose());
     return { body: asRequestBody(verified.body) };
   }

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { mintCallId } from '@isomer/protocol/call-id';
+import { Usage } from '../metering/usage.ts';
 import type { CallContext } from '../proxy/call.ts';
 import { givenRequestId } from '../proxy/headers.ts';
 import type { CallPlan } from '../proxy/plan.ts';
@@ -17,12 +18,12 @@ export function recordOwnAnswer(
 ): string[] {
   const now = Math.floor(clock.now());
   const id = mintCallId(now);
-  const usage = meter?.begin(id, target, origin, now, performance.now());
-  if (meter && usage) {
+  if (meter) {
+    const usage = new Usage(id, target, origin, now, performance.now());
     const isStored = typeof outcome === 'string';
     usage.status = isStored ? 202 : outcome.status;
     usage.detail = { requestId: isStored ? outcome : givenRequestId(request) };
-    meter.endWithoutCall(usage, isStored ? undefined : { reason: outcome.reason, message: outcome.text });
+    meter.recordOwnAnswer(usage, isStored ? undefined : { reason: outcome.reason, message: outcome.text });
   }
   return ['X-Isomer-Call-Id', id];
 }

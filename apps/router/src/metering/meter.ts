@@ -66,7 +66,7 @@ export class Meter {
   /** Undefined while the spool is full. Otherwise `end` must follow. */
   begin(id: string, target: Target, origin: Origin, beganAt: number, arrivedAt: number): Usage | undefined {
     if (this.#deps.spool.isFull) {
-      this.#unrecorded.inc({ cause: this.isRefusing ? 'refused_spool_full' : 'served_spool_full' });
+      this.#unrecorded.inc({ cause: this.isRefusing ? 'spool_full' : 'served_unbilled' });
       return undefined;
     }
     const usage = new Usage(id, target, origin, beganAt, arrivedAt);
@@ -98,10 +98,12 @@ export class Meter {
   }
 
   /** An answer of the router's own, for which no call was made. */
-  endWithoutCall(usage: Usage, error: CallError | undefined): void {
-    // What has been stored for later is bounded by the store, and must be found by its id.
-    if (error) this.end(usage, 'failed', performance.now(), error);
-    else this.#settle(usage, performance.now(), false);
+  recordOwnAnswer(usage: Usage, refusal: CallError | undefined): void {
+    if (this.#deps.spool.isFull) return this.#unrecorded.inc({ cause: 'spool_full' });
+    // Calls that are stored for later have the store's bounds.
+    if (refusal && !this.#mayRecordRefusal(usage)) return;
+    if (refusal) this.#noteFailure(usage, refusal);
+    this.#write(usage, performance.now(), false, false);
   }
 
   /** From then on, it is the router that closes connections, and not their callers. */
@@ -135,11 +137,14 @@ export class Meter {
   }
 
   #endUnstarted(usage: Usage, now: number): void {
-    if (usage.hasRecord || usage.target.refusalRecords.take(this.#deps.clock.now())) {
-      return this.#settle(usage, now, false);
-    }
-    this.#unrecorded.inc({ cause: 'too_many_refusals' });
-    this.#remove(usage);
+    if (usage.hasRecord || this.#mayRecordRefusal(usage)) this.#settle(usage, now, false);
+    else this.#remove(usage);
+  }
+
+  #mayRecordRefusal({ target }: Usage): boolean {
+    const mayRecord = target.refusalRecords.take(this.#deps.clock.now());
+    if (!mayRecord) this.#unrecorded.inc({ cause: 'too_many_refusals' });
+    return mayRecord;
   }
 
   /** Returns whether the runtime will say when the call is over. */

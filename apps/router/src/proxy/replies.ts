@@ -70,7 +70,8 @@ export const LIMIT_HEADER = 'X-Isomer-Limit';
 export function replyRefusal(response: ServerResponse, refusal: Refusal, asJson = false, more: string[] = []): void {
   const { status, reason, text, isJson, limit, retryAfterSeconds = RETRY_AFTER_SECONDS } = refusal;
   const headers = status === 429 || status === 503 ? [...more, 'Retry-After', String(retryAfterSeconds)] : more;
-  if (!asJson && !isJson) return replyText(response, status, text, headers);
+  // It has a call's id, so only this tells a gateway that the function did not give it.
+  if (!asJson && !isJson) return replyText(response, status, text, ['X-Fission-Component', 'router', ...headers]);
   const own = ['Content-Type', 'application/json', 'X-Fission-Component', 'router', ...headers];
   if (limit) own.push(LIMIT_HEADER, limit);
   send(

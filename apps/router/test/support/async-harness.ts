@@ -9,8 +9,8 @@ export const ASYNC = { 'X-Fission-Invoke-Mode': 'async' };
 export const QUICK_RETRIES = { retry: { backoffBase: '1ms' } };
 
 /** The harness with a store, and what tests of asynchronous calls keep doing. */
-export async function startAsyncHarness(variables = {}, store = openStore({ driver: 'memory' })) {
-  const h = await startHarness(variables, { store });
+export async function startAsyncHarness(variables = {}, store = openStore({ driver: 'memory' }), deps = {}) {
+  const h = await startHarness(variables, { store, ...deps });
   let names = 0;
 
   function signed(method, uri, body = '', headers = {}) {

@@ -76,7 +76,7 @@ async function startExecutor() {
 }
 
 /** A real router on a real API server. The test plays the executor, and its servers play the instances. */
-export async function startHarness(variables = {}, { store } = {}) {
+export async function startHarness(variables = {}, { store, ...deps } = {}) {
   const stack = new AsyncDisposableStack();
   const directory = await mkdtemp(join(tmpdir(), 'isomer-router-'));
   stack.defer(() => rm(directory, { recursive: true }));
@@ -89,7 +89,7 @@ export async function startHarness(variables = {}, { store } = {}) {
   stack.defer(() => Promise.all(instances.map((listener) => listener.close(0))));
   let names = 0;
 
-  async function startRouter(more = {}, clock = systemClock) {
+  async function startRouter(more = {}, clock = deps.clock ?? systemClock) {
     const registry = new Registry();
     const settings = parseSettings(routerSettings, {
       ROUTER_HOST: '127.0.0.1',
@@ -102,7 +102,7 @@ export async function startHarness(variables = {}, { store } = {}) {
       ...more,
     });
     const masters = { current: MASTER, previous: 'the-master-before' };
-    const router = await start({ client, settings, masters, store, registry, clock, log: silentLogger });
+    const router = await start({ ...deps, client, settings, masters, store, registry, clock, log: silentLogger });
     stack.defer(() => router.stop());
     return { ...router, metrics: () => registry.metrics(), call: (path, options) => send(router.url, path, options) };
   }

@@ -29,6 +29,8 @@ export class Call {
   #holdsSlot = true;
   #connected = true;
   #background = 0;
+  #hasHead = false;
+  #isAnswered = false;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(instance: Instance, request: FunctionRequest, exchange: Exchange) {
@@ -55,8 +57,17 @@ export class Call {
     this.#instance.returnSlot();
   }
 
+  /** The head of the answer is being written. Returns whether to tell the router that the call may go on after it. */
+  beginAnswer(): boolean {
+    this.#hasHead = true;
+    if (!this.scope.callId) return false;
+    // A handler that is still running may yet call `waitUntil`, and only its first call shows whether it is that kind.
+    return this.#background > 0 || (this.#instance.lingersUnannounced ?? this.stage !== 'idle');
+  }
+
   /** The last of the answer has been written. */
   answered(): void {
+    this.#isAnswered = true;
     this.releaseSlot();
     if (this.stage === 'awaiting-callback') this.settled();
   }
@@ -77,6 +88,7 @@ export class Call {
   }
 
   waitUntil(work: unknown): void {
+    if (this.#hasHead) this.#instance.lingersUnannounced = true;
     this.#background++;
     this.#instance.track(this);
     void Promise.resolve(work)
@@ -96,8 +108,14 @@ export class Call {
   #review(): void {
     if (this.#connected) return;
     if (this.stage === 'idle') this.releaseSlot();
+    else if (this.#isAnswered && !this.#instance.lingersUnannounced) setImmediate(() => this.#noteIfRunning());
     if (this.stage === 'idle' && this.#background === 0) this.#end();
     else this.stopAtDeadline();
+  }
+
+  /** A turn later, since even a handler that returns as it sends settles only after its response has closed. */
+  #noteIfRunning(): void {
+    if (this.stage !== 'idle') this.#instance.lingersUnannounced = true;
   }
 
   #expire(): void {
@@ -116,6 +134,7 @@ export class Call {
     if (this.#timer) clearTimeout(this.#timer);
     this.#timer = undefined;
     this.scope.call = undefined;
+    if (this.#hasHead) this.#instance.lingersUnannounced ??= false;
     flushOutput(this.scope);
     this.#instance.forget(this);
   }

@@ -1,8 +1,10 @@
 import { FUNCTION_UID_HEADER, type Refusal } from '@isomer/protocol/runtime';
 import type { FunctionRequest } from '../http/request.ts';
+import type { FunctionResponse } from '../http/response.ts';
 import { type Services, servicesFor } from '../services/services.ts';
 import type { Specialization } from '../specialize.ts';
 import type { Call } from './call.ts';
+import { Followers } from './followers.ts';
 
 /** Fission's default, for a specialization that does not give the function's own. */
 const DEFAULT_TIMEOUT_SECONDS = 60;
@@ -18,11 +20,15 @@ export class Instance {
   readonly timeoutMs: number;
   readonly streaming: boolean;
   readonly services: Services;
+  /** The function has begun or gone on with work after the head of an answer. Undefined until a call has shown it. */
+  lingersUnannounced: boolean | undefined;
   readonly #uid: string | undefined;
   readonly #onceOnly: boolean;
   /** Oldest first. */
   readonly #calls = new Set<Call>();
   readonly #onIdle: (() => void)[] = [];
+  /** Only while a router follows calls, so that no other call pays for it. */
+  #followers: Followers | undefined;
   #freeSlots: number;
   #called = false;
 
@@ -56,10 +62,20 @@ export class Instance {
 
   track(call: Call): void {
     this.#calls.add(call);
+    this.#followers?.track(call);
+  }
+
+  /** Serves a router that asks to hear when calls are over. */
+  follow(request: FunctionRequest, response: FunctionResponse): void {
+    this.#followers ??= new Followers(this.#calls, () => {
+      this.#followers = undefined;
+    });
+    this.#followers.serve(request, response);
   }
 
   forget(call: Call): void {
     this.#calls.delete(call);
+    this.#followers?.forget(call);
     if (this.#onIdle.length > 0 && this.#calls.size === 0) for (const resolve of this.#onIdle.splice(0)) resolve();
   }
 

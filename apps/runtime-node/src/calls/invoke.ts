@@ -156,6 +156,7 @@ class HttpExchange implements Exchange {
   }
 
   #finish(result: unknown): void {
+    if (this.#call.stage === 'awaiting-promise') this.#call.stage = 'idle';
     try {
       if (!this.#aborted) this.#deliver(result);
       this.#call.settled();

@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import { REFUSED_HEADER, type Refusal } from '@isomer/protocol/runtime';
+import { LINGERS_HEADER, REFUSED_HEADER, type Refusal } from '@isomer/protocol/runtime';
 import { http } from '../builtins.ts';
 import type { FunctionResponse } from './response.ts';
 
@@ -27,6 +27,7 @@ export function replyText(
   extra?: Record<string, string>,
 ): void {
   const headers = { 'Content-Type': TEXT, 'Content-Length': Buffer.byteLength(text), ...extra };
+  if (response.call?.beginAnswer()) response.setHeader(LINGERS_HEADER, '1');
   // Not `response.writeHead`, which keeps functions from sending a refusal.
   http.ServerResponse.prototype.writeHead.call(response, status, headers);
   const request = response.req;

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { LINGERS_HEADER } from '@isomer/protocol/runtime';
 import { http } from '../builtins.ts';
 import type { Result } from '../calls/invoke.ts';
 import { HTML } from './content-type.ts';
@@ -16,12 +17,9 @@ export function sendResult(response: FunctionResponse, result: Result): Promise<
   response.status(status);
   if (status === 200 && typeof body === 'string' && !headers && response.getHeaderNames().length === 0) {
     // The commonest result needs none of `send`'s decisions, nor a table of headers.
-    http.ServerResponse.prototype.writeHead.call(response, 200, [
-      'Content-Type',
-      HTML,
-      'Content-Length',
-      Buffer.byteLength(body),
-    ]);
+    const head = ['Content-Type', HTML, 'Content-Length', Buffer.byteLength(body)];
+    if (response.call?.beginAnswer()) head.push(LINGERS_HEADER, '1');
+    http.ServerResponse.prototype.writeHead.call(response, 200, head);
     response.end(body);
     return undefined;
   }

@@ -1,5 +1,5 @@
 import type { OutgoingHttpHeader, OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import { REFUSED_HEADER } from '@isomer/protocol/runtime';
+import { LINGERS_HEADER, REFUSED_HEADER } from '@isomer/protocol/runtime';
 import { http } from '../builtins.ts';
 import type { Call } from '../calls/call.ts';
 import type { FunctionRequest } from './request.ts';
@@ -30,6 +30,7 @@ function writeHead<T extends WatchedResponse>(
   const headers = typeof second === 'string' ? third : (second ?? third);
   if (headers) setHeaders(this, headers);
   if (this.hasHeader(REFUSED_HEADER)) this.removeHeader(REFUSED_HEADER);
+  if (this.call?.beginAnswer()) this.setHeader(LINGERS_HEADER, '1');
   if (typeof second === 'string') this.statusMessage = second;
   plain.writeHead.call(this, status);
   return this;
