@@ -33,10 +33,15 @@ export async function wrk(url: string, { connections, seconds, headers = [], scr
 }
 
 /** User and system time of all the process's threads. */
-function cpuMicroseconds(pid: number): number {
+export function cpuMicroseconds(pid: number): number {
   const nanoseconds = (thread: string) =>
     Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'latin1'), 10);
   return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nanoseconds(thread), 0) / 1000;
+}
+
+export async function pinToOneCore(pid: number): Promise<void> {
+  const [, core = '0'] = /^Cpus_allowed_list:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'latin1')) ?? [];
+  await promisify(execFile)('taskset', ['--all-tasks', '--cpu-list', '--pid', core, String(pid)]);
 }
 
 export function residentMebibytes(pid: number): number {

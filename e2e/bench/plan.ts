@@ -10,6 +10,8 @@ export interface Plan {
   /** Messages that are queued beforehand. */
   backlog: number;
   tenants: number;
+  storedCalls: number;
+  logEntries: number;
 }
 
 export const FULL = {
@@ -20,6 +22,8 @@ export const FULL = {
   routes: 10_000,
   backlog: 1_000_000,
   tenants: 500,
+  storedCalls: 10_000_000,
+  logEntries: 1_000_000,
 };
 /** Shows that every scenario runs without errors. It is too short to say anything about speed. */
 export const SMOKE = {
@@ -30,4 +34,6 @@ export const SMOKE = {
   routes: 200,
   backlog: 20_000,
   tenants: 20,
+  storedCalls: 20_000,
+  logEntries: 2000,
 };

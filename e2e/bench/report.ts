@@ -29,6 +29,11 @@ export function under(what: string, milliseconds: number, limit: number): Findin
   return { what, measured, target: `under ${limit} ms`, met: milliseconds < limit, kind: 'speed' };
 }
 
+export function atLeast(what: string, value: number, least: number, note = ''): Finding {
+  const [measured, target] = [Math.round(value).toLocaleString('en') + note, `at least ${least.toLocaleString('en')}`];
+  return { what, measured, target, met: value >= least, kind: 'speed' };
+}
+
 export function noErrors(what: string, errors: number, note = ''): Finding {
   return { what, measured: `${errors}${note}`, target: 'none', met: errors === 0, kind: 'errors' };
 }

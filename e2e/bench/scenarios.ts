@@ -9,6 +9,7 @@ import { Platform } from '../support/platform.ts';
 import { addEnvironment, addFunction, addRoute, routeAdmitted } from '../support/resources.ts';
 import { asyncCalls } from './async-calls.ts';
 import { REPLY, startBareServer, startNginx, writeBareServer } from './baselines.ts';
+import { billing } from './billing.ts';
 import { type Contender, median, residentMebibytes, sideBySide, wrk } from './measure.ts';
 import type { Plan } from './plan.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
@@ -38,8 +39,8 @@ async function poolIsFull(platform: Platform): Promise<void> {
 }
 
 /** A platform whose function `hello` has one warm instance. */
-async function startWarm(started: AsyncDisposableStack) {
-  const platform = started.use(await Platform.start());
+async function startWarm(started: AsyncDisposableStack, variables: NodeJS.ProcessEnv = {}) {
+  const platform = started.use(await Platform.start({ variables }));
   await addEnvironment(platform.client);
   const fn = await addFunction(platform.client, 'hello', HELLO, {
     requestsPerPod: 1000,
@@ -64,6 +65,17 @@ async function router({ directory, rounds, roundSeconds: seconds }: Plan): Promi
     }),
     ratio("Router's throughput, against nginx's", [ours.perSecond, theirs.perSecond], 'a second', { atLeast: 0.5 }),
     noErrors('Errors through either proxy', ours.errors + theirs.errors),
+  ];
+}
+
+async function metering({ rounds, roundSeconds: seconds }: Plan): Promise<Finding[]> {
+  await using started = new AsyncDisposableStack();
+  const [metered, bare] = [await startWarm(started), await startWarm(started, { BILLING_ENABLED: 'false' })];
+  const [on, off] = await sideBySide(metered.router, bare.router, { connections: CONNECTIONS, seconds }, rounds);
+  const what = 'CPU per call with metering and ingest, against without';
+  return [
+    ratio(what, [on.cpuMicroseconds, off.cpuMicroseconds], 'µs', { atMost: 1.1 }),
+    noErrors('Errors with and without them', on.errors + off.errors),
   ];
 }
 
@@ -172,4 +184,14 @@ async function routes({ rounds, roundSeconds: seconds, routes: count }: Plan): P
   ];
 }
 
-export const SCENARIOS = { router, runtime, cold, overload, routes, async: asyncCalls, tenants: onboarding };
+export const SCENARIOS = {
+  router,
+  metering,
+  runtime,
+  cold,
+  overload,
+  routes,
+  async: asyncCalls,
+  tenants: onboarding,
+  billing,
+};

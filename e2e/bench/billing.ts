@@ -1,0 +1,132 @@
+import { randomInt } from 'node:crypto';
+import { join } from 'node:path';
+import { functions } from '@isomer/api';
+import { createSigningFetch, deriveKey } from '@isomer/hmac-auth';
+import { type ActivationList, INGEST_PATH, type Invoice } from '@isomer/protocol/billing-api';
+import { BATCHES_PATH, BILLING_SERVICE } from '@isomer/protocol/usage';
+import { startPostgres } from '../services/postgres.ts';
+import { BillingClient } from '../support/billing-client.ts';
+import { freePort, MASTER, Services } from '../support/services.ts';
+import { cpuMicroseconds, median, pinToOneCore } from './measure.ts';
+import type { Plan } from './plan.ts';
+import { atLeast, type Finding, noErrors, under } from './report.ts';
+import { BATCH_CALLS, FUNCTIONS, gatewayBody, LOG_ENTRIES, routerBatch } from './usage-samples.ts';
+
+const TOKEN = 'the-token-of-the-benchmark';
+const PLAN = 'name: default\ncurrency: EUR\nperMillionCalls: 10000\nperGbSecond: 0.0000166667\nroundUpToMs: 100\n';
+const LOOKS = 21;
+
+type Ingest = Awaited<ReturnType<typeof startIngest>>;
+
+async function startIngest(started: AsyncDisposableStack, services: Services, variables: NodeJS.ProcessEnv) {
+  const port = await freePort();
+  const child = await services.run('billing-ingest', { BILLING_PORT: String(port), ...variables });
+  started.defer(() => void child.kill());
+  const url = `http://127.0.0.1:${port}`;
+  const client = new BillingClient(url, () => services.client.bearerToken());
+  await client.json('/v1/plans', { method: 'POST', body: PLAN });
+  await pinToOneCore(child.pid ?? 0);
+  return { url, client, pid: child.pid ?? 0 };
+}
+
+/** One body at a time, as a spool sends them. Only the time that ingest takes is counted, not that of making a body. */
+async function feed({ pid }: Ingest, bodies: number, each: number, next: (index: number) => () => Promise<Response>) {
+  const cpuBefore = cpuMicroseconds(pid);
+  let ms = 0;
+  for (let index = 0; index < bodies; index++) {
+    const send = next(index);
+    const began = performance.now();
+    const response = await send();
+    const text = await response.text();
+    ms += performance.now() - began;
+    if (!response.ok) throw new Error(`Ingest answered ${response.status}: ${text}`);
+  }
+  const note = `, at ${((cpuMicroseconds(pid) - cpuBefore) / (bodies * each)).toFixed(1)} µs of its CPU each`;
+  return { perSecond: (bodies * each * 1000) / ms, note };
+}
+
+async function timed<T>(work: () => Promise<T>): Promise<{ ms: number; result: T }> {
+  const began = performance.now();
+  const result = await work();
+  return { ms: performance.now() - began, result };
+}
+
+/** All the calls are one tenant's, spread over this month so far. */
+async function routerRecords(ingest: Ingest, database: string, calls: number): Promise<Finding[]> {
+  const signed = createSigningFetch({ key: deriveKey(MASTER, BILLING_SERVICE) });
+  const now = new Date();
+  const monthStart = Date.UTC(now.getUTCFullYear(), now.getUTCMonth());
+  const period = new Date(monthStart).toISOString().slice(0, 7);
+  const batches = calls / BATCH_CALLS;
+  const ids: string[] = [];
+  const fed = await feed(ingest, batches, BATCH_CALLS, (index) => {
+    const { body, someId } = routerBatch(
+      index + 1,
+      monthStart + Math.floor((index * (now.getTime() - monthStart)) / batches),
+    );
+    ids.push(someId);
+    return () => signed(ingest.url + BATCHES_PATH, { method: 'POST', body });
+  });
+
+  const { client } = ingest;
+  const draft = await timed(() =>
+    client.json<{ invoices: Invoice[] }>(`/v1/invoices/draft?namespace=default&period=${period}`),
+  );
+  const invoiced = Number(draft.result.invoices[0]?.lines.find(({ kind }) => kind === 'calls')?.quantity);
+  const lookups: number[] = [];
+  const lists: number[] = [];
+  for (let look = 0; look < LOOKS; look++) {
+    lookups.push((await timed(() => client.activation(ids[randomInt(ids.length)] ?? ''))).ms);
+    const query = `namespace=default&function=fn-${look}&status=failed`;
+    lists.push((await timed(() => client.json<ActivationList>(`/v1/activations?${query}`))).ms);
+  }
+  const stored = `${database}, ${calls.toLocaleString('en')} calls stored`;
+  return [
+    atLeast(`${database}: router records a second`, fed.perSecond, 100_000, fed.note),
+    under(`${stored}: the month's invoice`, draft.ms, 1000),
+    under(`${stored}: a lookup by id, the slowest of ${LOOKS}`, Math.max(...lookups), 50),
+    under(`${stored}: a page of one function's failed calls, median`, median(lists), 1000),
+    noErrors(`${database}: calls sent less calls invoiced`, calls - invoiced),
+  ];
+}
+
+async function gatewayEntries(ingest: Ingest, database: string, entries: number): Promise<Finding[]> {
+  const bodies = entries / LOG_ENTRIES;
+  const since = Date.now() - bodies * 1000;
+  const headers = { Authorization: `Bearer ${TOKEN}`, 'Content-Type': 'application/json' };
+  const fed = await feed(ingest, bodies, LOG_ENTRIES, (index) => {
+    const body = gatewayBody(since + index * 1000);
+    return () => fetch(ingest.url + INGEST_PATH, { method: 'POST', headers, body });
+  });
+  let billed = 0;
+  for (const name of FUNCTIONS) billed += await ingest.client.billedCalls(name);
+  return [
+    atLeast(`${database}: gateway entries a second, billed`, fed.perSecond, 20_000, fed.note),
+    noErrors(`${database}: entries sent less calls billed`, entries - billed),
+  ];
+}
+
+export async function billing({ directory, storedCalls, logEntries }: Plan): Promise<Finding[]> {
+  await using started = new AsyncDisposableStack();
+  const postgres = started.use(await startPostgres());
+  const variables = { INGEST_TOKEN: TOKEN };
+  const services = started.use(await Services.prepare(variables));
+  for (const name of FUNCTIONS) {
+    const spec = { environment: { name: 'node', namespace: 'default' }, package: {}, InvokeStrategy: {} };
+    await services.client.create(functions, { metadata: { name }, spec });
+  }
+  let files = 0;
+  const databases = {
+    SQLite: async () => join(directory, `billing-${++files}.db`),
+    PostgreSQL: () => postgres.createDatabase(),
+  };
+  const findings: Finding[] = [];
+  for (const [database, create] of Object.entries(databases)) {
+    await using round = new AsyncDisposableStack();
+    const fromRouters = await startIngest(round, services, { BILLING_DSN: await create() });
+    findings.push(...(await routerRecords(fromRouters, database, storedCalls)));
+    const fromLogs = await startIngest(round, services, { BILLING_DSN: await create(), BILLING_SOURCE: 'gateway' });
+    findings.push(...(await gatewayEntries(fromLogs, database, logEntries)));
+  }
+  return findings;
+}
