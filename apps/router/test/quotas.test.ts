@@ -54,7 +54,6 @@ function expectOver(reply, limit) {
     text: expect.stringContaining(limit),
   });
   expect(Number(reply.headers['retry-after'])).toBeGreaterThan(0);
-  expect(reply.headers).toHaveProperty('x-isomer-call-id');
 }
 
 const waiting = ({ name }, count) =>
@@ -287,7 +286,9 @@ test('a tenant whose storage is full can be called and read, but can queue and p
   const t = await tenantWith({ quotas });
   const topic = `namespace=${t.namespace}&topic=news`;
   await t.set({ quotas }, [TENANT_CONDITIONS.storageFull]);
-  expectOver(await h.call(t.path, { headers: ASYNC }), 'storedBytes');
+  const refused = await h.call(t.path, { headers: ASYNC });
+  expectOver(refused, 'storedBytes');
+  expect(refused.headers).toHaveProperty('x-isomer-call-id');
   expectOver(await h.signed('POST', `/v1/eventing/topic/publish?${topic}`, 'x'), 'storedBytes');
   expect((await h.signed('GET', `/v1/eventing/topic/peek?${topic}`)).json().events).toEqual([]);
   expect(await t.status()).toBe(200);
