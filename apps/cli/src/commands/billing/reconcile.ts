@@ -55,7 +55,7 @@ export const reconcile = command({
   examples: ['billing reconcile', 'billing reconcile --since 1d --until 10m -n acme -o csv'],
   flags: {
     since: moment('from then: 90m, 7d, 2026-01-31 or 2026-01-31T09:00:00Z'),
-    until: moment('up to then'),
+    until: moment('up to then (default: five minutes ago, as logs come late)'),
     'all-namespaces': toggle('every namespace, whatever -n says', { short: 'A', hidden: true }),
     ...reportFlag,
   },
