@@ -2,7 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { find, nested, podOf, problemsWith, render, variablesOf } from './support/chart.ts';
 
-const USERS = ['mqtrigger-statestore', 'router', 'statesvc', 'tenant-controller'];
+const USERS = ['billing-ingest', 'mqtrigger-statestore', 'router', 'statesvc', 'tenant-controller'];
 const DSN = 'postgres://isomer:the-password@db.example.com/isomer';
 /** What `--reuse-values` leaves of the defaults, coming from a chart that had no store. */
 const OLD_VALUES = {
@@ -22,7 +22,7 @@ const usersOf = (objects) =>
     .sort();
 const databaseOf = (objects) => find(objects, 'StatefulSet', 'statestore')?.spec.template;
 
-test('by default four services share a bundled PostgreSQL, whose password is only in its Secret', async () => {
+test('by default five services share a bundled PostgreSQL, whose password is only in its Secret', async () => {
   const objects = await render();
   expect(usersOf(objects)).toEqual(USERS);
   expect(databaseOf(objects).spec).toMatchObject({
@@ -35,7 +35,7 @@ test('by default four services share a bundled PostgreSQL, whose password is onl
 });
 
 test('a new password, also one that is generated, replaces the database and its users together', async () => {
-  const master = { 'internalAuth.existingSecret': 'mine' };
+  const master = { 'internalAuth.existingSecret': 'mine', 'billing.ingest.existingSecret': 'token' };
   const restarted = (before, after) => {
     const pods = (objects) => ({
       statestore: databaseOf(objects),
@@ -51,7 +51,11 @@ test('a new password, also one that is generated, replaces the database and its 
 });
 
 test('with Secrets of your own, every rendering is the same', async () => {
-  const values = { 'internalAuth.existingSecret': 'mine', 'statestore.embedded.existingSecret': 'db' };
+  const values = {
+    'internalAuth.existingSecret': 'mine',
+    'statestore.embedded.existingSecret': 'db',
+    'billing.ingest.existingSecret': 'token',
+  };
   const [first, second] = await Promise.all([renderFlat(values), renderFlat(values)]);
   expect(second).toEqual(first);
   expect(namesOf(first, 'Secret')).toEqual([]);
@@ -73,9 +77,9 @@ test.each([
 });
 
 test.each([
-  [{ 'asyncInvocation.enabled': false }, ['mqtrigger-statestore', 'statesvc', 'tenant-controller']],
-  [{ 'functionState.enabled': false }, ['mqtrigger-statestore', 'router', 'tenant-controller']],
-  [{ 'eventing.enabled': false }, ['router', 'statesvc', 'tenant-controller']],
+  [{ 'asyncInvocation.enabled': false }, ['billing-ingest', 'mqtrigger-statestore', 'statesvc', 'tenant-controller']],
+  [{ 'functionState.enabled': false }, ['billing-ingest', 'mqtrigger-statestore', 'router', 'tenant-controller']],
+  [{ 'eventing.enabled': false }, ['billing-ingest', 'router', 'statesvc', 'tenant-controller']],
   [{ 'statestore.enabled': false, 'statestore.mode': '' }, []],
   [OLD_VALUES, []],
 ])('with %j, the store is used by %j', async (values, users) => {
@@ -109,8 +113,8 @@ test.each([
 });
 
 test.each([
-  [{ 'router.replicas': 5 }, 200],
-  [{ 'router.autoscaling': { enabled: true, maxReplicas: 20 }, 'functionState.replicas': 2 }, 2 * 11 * 24 + 10],
+  [{ 'router.replicas': 4 }, 200],
+  [{ 'router.autoscaling': { enabled: true, maxReplicas: 20 }, 'functionState.replicas': 2 }, 2 * 11 * 25 + 10],
   [{ 'statestore.embedded.settings.max_connections': 50 }, 50],
 ])('with %j, the database takes %d connections', async (values, connections) => {
   const { args } = databaseOf(await renderFlat(values)).spec.containers[0];

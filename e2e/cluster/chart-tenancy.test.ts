@@ -2,7 +2,11 @@
 import { expect, test } from '@jest/globals';
 import { find, nested, podOf, problemsWith, render, variablesOf } from './support/chart.ts';
 
-const FIXED = { 'internalAuth.existingSecret': 'mine', 'statestore.embedded.existingSecret': 'db' };
+const FIXED = {
+  'internalAuth.existingSecret': 'mine',
+  'statestore.embedded.existingSecret': 'db',
+  'billing.ingest.existingSecret': 'token',
+};
 /** What `--reuse-values` leaves of the defaults, coming from a chart that had no tenants. */
 const OLD_VALUES = {
   tenantController: null,

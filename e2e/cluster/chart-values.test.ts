@@ -19,6 +19,7 @@ test('by default there are two routers, and every service is confined, probed an
     statesvc: 1,
     'mqtrigger-statestore': 1,
     'tenant-controller': 1,
+    'billing-ingest': 1,
   });
   for (const { metadata, spec } of deployments) {
     expect(spec.strategy.rollingUpdate).toEqual({ maxSurge: 1, maxUnavailable: 0 });
@@ -212,7 +213,11 @@ test("each of Fission's values that cannot be honoured is refused by name, unles
 });
 
 test("Fission's other values change nothing", async () => {
-  const fixed = { 'internalAuth.secret': MASTER, 'statestore.embedded.password': 'fixed' };
+  const fixed = {
+    'internalAuth.secret': MASTER,
+    'statestore.embedded.password': 'fixed',
+    'billing.ingest.existingSecret': 'token',
+  };
   expect(await render(nested({ ...fixed, ...setEach(fission.ignored, { replicas: 5 }) }))).toEqual(
     await render(nested(fixed)),
   );

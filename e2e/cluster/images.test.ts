@@ -49,7 +49,10 @@ describe('with no security context', () => {
 describe('alone', () => {
   const ALONE = { 'isomer.dev/test': namespace.name };
   const NOWHERE = [
-    ...['EXECUTOR_URL', 'STORAGE_URL', 'ROUTER_INTERNAL_URL'].map((name) => ({ name, value: 'http://127.0.0.1:1' })),
+    ...['EXECUTOR_URL', 'STORAGE_URL', 'ROUTER_INTERNAL_URL', 'BILLING_URL'].map((name) => ({
+      name,
+      value: 'http://127.0.0.1:1',
+    })),
     { name: 'STATESTORE_DSN', value: 'postgres://127.0.0.1:1/isomer' },
   ];
   let deployments;
@@ -69,7 +72,7 @@ describe('alone', () => {
       apiVersion: 'v1',
       kind: 'Pod',
       metadata: { name: `${namespace.name}-${metadata.name}`, labels: ALONE },
-      spec: { ...template.spec, containers: [{ ...container, env, volumeMounts, lifecycle: undefined }] },
+      spec: { ...template.spec, containers: [{ ...container, env, volumeMounts }] },
     };
   }
 
@@ -113,7 +116,7 @@ describe('the chart', () => {
       CHART,
       '--namespace=fission',
       '--kube-version=1.34.0',
-      '--set=internalAuth.existingSecret=mine,statestore.embedded.existingSecret=mine',
+      '--set=internalAuth.existingSecret=mine,statestore.embedded.existingSecret=mine,billing.ingest.existingSecret=mine',
       ...flags,
     );
     return new Map(
@@ -132,6 +135,7 @@ describe('the chart', () => {
     ['functionState', 'statesvc'],
     ['eventing', 'mqtrigger-statestore'],
     ['tenantController', 'tenant-controller'],
+    ['billing', 'billing-ingest'],
   ])('upgrades %s and touches nothing else', async (key, deployment) => {
     const [before, after] = await Promise.all([
       render('--set=crds.mode=none'),
@@ -143,7 +147,7 @@ describe('the chart', () => {
   });
 
   test('uses every image that is built, and no other', async () => {
-    const text = [...(await render('--set=repository=example.com')).values()].join('\n');
+    const text = [...(await render('--set=repository=example.com,backup.enabled=true')).values()].join('\n');
     const used = new Set([...text.matchAll(/example\.com\/isomer-([a-z-]+):/g)].map(([, name]) => name));
     expect([...used].sort()).toEqual(IMAGES.toSorted());
   });

@@ -14,6 +14,7 @@ const SERVICES = [
   'statesvc',
   'mqtrigger-statestore',
   'tenant-controller',
+  'billing-ingest',
   'isomer-access',
 ];
 const pods = {
@@ -38,6 +39,7 @@ beforeAll(async () => {
   const objects = await render({
     additionalFissionNamespaces: ['shop'],
     networkPolicy: { routerInternalFrom: [gateway] },
+    billing: { ingest: { from: [gateway] } },
     tenancy: { egress: { allow: [{ to: [{ ipBlock: { cidr: '10.0.5.0/24' } }], ports: [{ port: 9092 }] }] } },
   });
   chartPolicies = objects.filter(({ kind }) => kind === 'NetworkPolicy');
@@ -58,7 +60,8 @@ test.each([
   ['router', 8889, [...SERVICES, 'statestore', 'gateway']],
   ['router', 8890, WITH_FETCHER],
   ['statesvc', 8893, ['isomer-access', ...WITH_FETCHER]],
-  ['statestore', 5432, ['router', 'statesvc', 'mqtrigger-statestore', 'tenant-controller']],
+  ['statestore', 5432, ['router', 'statesvc', 'mqtrigger-statestore', 'tenant-controller', 'billing-ingest']],
+  ['billing-ingest', 8895, ['router', 'executor', 'isomer-access', 'tenant-controller', 'gateway']],
   ['executor', 8888, ['router', 'executor', 'isomer-access']],
   ['storagesvc', 8000, ['executor', 'isomer-access', 'tenant-controller', ...WITH_FETCHER]],
   ['tenant-controller', 8894, ['isomer-access']],

@@ -77,6 +77,10 @@ describe('the roles of the default mode', () => {
     ['tenant-controller', 'create', 'clusterrolebindings.rbac.authorization.k8s.io', []],
     ['tenant-controller', 'create', 'serviceaccounts/token', []],
     ['tenant-controller', 'update', 'configmaps', ['home']],
+    ['billing-ingest', 'watch', 'functions.fission.io', EVERYWHERE],
+    ['billing-ingest', 'patch', 'fissiontenants/status.fission.io', EVERYWHERE],
+    ['billing-ingest', 'patch', 'fissiontenants.fission.io', []],
+    ['billing-ingest', 'list', 'secrets', []],
     ['access', 'get', 'configmaps', []],
     ...['router', 'storagesvc', 'release-controller', 'statesvc', 'mqtrigger-statestore', 'tenant-controller'].flatMap(
       (service) => [

@@ -17,5 +17,8 @@ functionState:
 statestore:
   embedded:
     resources: *small
+billing:
+  preStopSleep: 3
+  resources: *small
 access: { replicas: 1 }
 gatewayAPI: { enabled: true }

@@ -89,6 +89,30 @@ mqtrigger-statestore:
   functionNamespaces:
     - { apiGroups: [fission.io], resources: [messagequeuetriggers/status], verbs: [patch] }
 
+billing-ingest:
+  checksUsers: true
+  everywhere:
+    # For the memory of a call that only the gateway saw.
+    - { apiGroups: [fission.io], resources: [functions, environments], verbs: [list, watch] }
+  withTenants:
+    # Budgets: their state, and their alerts.
+    - { apiGroups: [fission.io], resources: [fissiontenants], verbs: [get] }
+    - { apiGroups: [fission.io], resources: [fissiontenants/status], verbs: [patch] }
+    - { apiGroups: [""], resources: [events], verbs: [create] }
+
+# This and the next are for backup.yaml's pods, and exist only with those.
+backup:
+  everywhere:
+    - { apiGroups: [fission.io], resources: ["*"], verbs: [list] }
+    - { apiGroups: [""], resources: [namespaces, secrets, configmaps], verbs: [list] }
+
+restore:
+  everywhere:
+    - { apiGroups: [fission.io], resources: ["*"], verbs: [get, create, patch] }
+    - { apiGroups: [""], resources: [namespaces, secrets, configmaps], verbs: [get, create, patch] }
+    # It makes none. By this right the policy isomer-developer tells an administrator, who may write a Package's status.
+    - { apiGroups: [""], resources: [pods], verbs: [create] }
+
 # rbac.yaml adds `bind` on the roles that it hands out. The admission policy isomer-tenant-controller narrows all of this.
 tenant-controller:
   checksUsers: true

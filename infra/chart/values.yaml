@@ -211,7 +211,7 @@ access:
   extraCoreComponentPodConfig: {}
   env: {}
 
-# The database of asynchronous calls, keyed state and topics. Without it, those three are off whatever they say.
+# The database of asynchronous calls, keyed state, topics and billing. Without it, those are off whatever they say.
 statestore:
   enabled: true
   # embedded: one PostgreSQL pod. external: your PostgreSQL.
@@ -287,6 +287,82 @@ eventing:
   priorityClassName: ""
   extraCoreComponentPodConfig: {}
   env: {}
+
+# Usage, history and invoices: the Deployment "billing-ingest". It needs the state store, or a database of its own.
+billing:
+  enabled: true
+  # Whose record of a call is billed. router: the gateway's logs only check it. gateway: only those logs are billed.
+  source: router
+  # Where days and months begin. Choose it before the first call.
+  timeZone: UTC
+  # How long after its end a month waits for late usage.
+  graceHours: 72
+  invoicePrefix: INV-
+  # No invoice gets a lower number. After a restore, set it above the last that was sent.
+  firstInvoiceNumber: 1
+  # The text of a file of plans, so that its decimals stay as written: --set-file billing.plans=plans.yaml.
+  plans: ""
+  retention: { historyDays: 45, logDays: 14, usageMonths: 24 }
+  database:
+    # A Secret of yours with the key "dsn", in place of the state store.
+    existingSecret: ""
+  # POST /ingest, for the gateway's logs.
+  ingest:
+    # A Secret of yours with the keys "token" and, optionally, "oldToken". Needed where `helm template` renders the chart.
+    # Empty: "isomer-ingest-token", which is generated once.
+    existingSecret: ""
+    # The NetworkPolicy peers that may reach billing-ingest besides the services, such as the gateway's pods.
+    from: []
+  # Where budgets' alerts are posted.
+  alerts:
+    url: ""
+    # A Secret of yours with the key "token", which is sent as a bearer token.
+    existingSecret: ""
+  # Export usage and invoices to a CouchDB of yours.
+  couchdb:
+    url: ""
+    database: isomer_billing
+    # A Secret of yours with the keys "username" and "password".
+    existingSecret: ""
+  # Where each router and executor keeps usage until billing-ingest has it.
+  spool:
+    maxSize: 2Gi
+    # What a stopping pod gets to empty it. It is added to the pod's terminationGracePeriodSeconds.
+    drainSeconds: 20
+    # A folder on every node, owned by user 10001, in which a spool outlives its pod. Empty: an emptyDir.
+    hostPath: ""
+  repository: ""
+  image: isomer-billing-ingest
+  imageTag: ""
+  replicas: 1
+  preStopSleep: 5
+  terminationGracePeriodSeconds: 30
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 20m, memory: 128Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
+# See docs/backup.md.
+backup:
+  # Have K8up's backups of this namespace include all resources and keys. It needs K8up's CRDs.
+  enabled: false
+  # Stop every service, and run the pod "isomer-restore". infra/backup/restore.sh sets it, and takes it back.
+  restoring: false
+  repository: ""
+  image: isomer-backup
+  imageTag: ""
+  resources:
+    requests: { cpu: 10m, memory: 128Mi }
+    # It holds all Packages at once, with their inline code.
+    limits: { memory: 2Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
 
 # The Ingresses and HTTPRoutes that triggers ask for.
 edge:

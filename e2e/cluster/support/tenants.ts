@@ -75,7 +75,12 @@ export class TestTenant {
       metadata: { name },
       spec: { namespace: name },
     });
-    await kubectl('wait', `fissiontenant/${name}`, '--for=condition=Ready', '--timeout=60s');
+    await this.connect();
+  }
+
+  /** Gets its kubeconfig, once it is ready. */
+  async connect(): Promise<void> {
+    await kubectl('wait', `fissiontenant/${this.name}`, '--for=condition=Ready', '--timeout=60s');
     const config = await this.manage('kubeconfig', '--output=-');
     writeFileSync(this.#kubeconfig, config, { mode: 0o600 });
     this.token = parse(config).users[0].user.token;

@@ -3,12 +3,27 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { kubeconfig } from './target.ts';
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
   await once(server.close(), 'close');
   return port;
+}
+
+export async function spawnTraefik(flags: string[], KUBECONFIG: string): Promise<AsyncDisposable & { log(): string }> {
+  const child = spawn('traefik', flags, { env: { PATH: process.env.PATH, KUBECONFIG } });
+  let log = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (log = (log + chunk).slice(-8000)));
+  await once(child, 'spawn');
+  const closed = once(child, 'close');
+  return {
+    log: () => log,
+    async [Symbol.asyncDispose]() {
+      child.kill('SIGKILL');
+      await closed;
+    },
+  };
 }
 
 /** Traefik on this machine, serving one namespace's Ingresses over TLS on loopback. It may not be listening yet. */
@@ -22,17 +37,5 @@ export async function startTraefik(namespace: string): Promise<AsyncDisposable &
     `--providers.kubernetesIngress.namespaces=${namespace}`,
     '--providers.providersThrottleDuration=100ms',
   ];
-  const child = spawn('traefik', flags, { env: { PATH: process.env.PATH, KUBECONFIG: kubeconfig() } });
-  let log = '';
-  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (log = (log + chunk).slice(-4000)));
-  await once(child, 'spawn');
-  const closed = once(child, 'close');
-  return {
-    port,
-    log: () => log,
-    async [Symbol.asyncDispose]() {
-      child.kill('SIGKILL');
-      await closed;
-    },
-  };
+  return { ...(await spawnTraefik(flags, kubeconfig())), port };
 }

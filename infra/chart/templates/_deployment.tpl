@@ -27,6 +27,7 @@ A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
   restartOn            text whose change must replace the pods
   signs                whether it gets the master
   stores               whether it gets the state store
+  meters               whether it gets a spool for usage, if there is billing
   statefulSet          the name of a StatefulSet to make in the Deployment's place
 */}}
 {{- define "isomer.deployment" -}}
@@ -56,13 +57,24 @@ A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
 {{- $_ := merge $env $access.env }}
 {{- $restartOn = toJson (list $restartOn $access.restartOn) }}
 {{- end }}
+{{- $fields := .pod | default dict }}
+{{- $mounts := .mounts | default list }}
+{{- if and .meters (include "isomer.hasBilling" $root) }}
+{{- $spool := include "isomer.spool" $root | fromYaml }}
+{{- $_ := merge $env $spool.env }}
+{{- $mounts = append $mounts $spool.mount }}
+{{- $_ := set $fields "volumes" (append ($fields.volumes | default list) $spool.volume) }}
+{{- /* The spool is emptied after the last call has ended, so its time comes on top. */}}
+{{- $drain := get ($own.env | default dict) "SPOOL_DRAIN_SECONDS" | default $spool.drainSeconds }}
+{{- $_ := set $fields "terminationGracePeriodSeconds" (add (int ($own.terminationGracePeriodSeconds | default 30)) (int $drain)) }}
+{{- end }}
 {{- range list .env $own.env }}
 {{- range $variable, $value := . }}{{ $_ := set $env $variable $value }}{{ end }}
 {{- end }}
 
 {{- $spread := dict "maxSkew" 1 "topologyKey" "kubernetes.io/hostname" "whenUnsatisfiable" "ScheduleAnyway" }}
 {{- $_ := set $spread "labelSelector" (dict "matchLabels" $selector) }}
-{{- $pod := merge (dict "serviceAccountName" (print "isomer-" .name) "topologySpreadConstraints" (list $spread)) (.pod | default dict) -}}
+{{- $pod := merge (dict "serviceAccountName" (print "isomer-" .name) "topologySpreadConstraints" (list $spread)) $fields -}}
 
 apiVersion: v1
 kind: ServiceAccount
@@ -80,7 +92,9 @@ metadata:
     {{- include "isomer.labels" $root | nindent 4 }}
     {{- toYaml $selector | nindent 4 }}
 spec:
-  {{- if not (dig "autoscaling" "enabled" false $own) }}
+  {{- if ($all.backup).restoring }}
+  replicas: 0
+  {{- else if not (dig "autoscaling" "enabled" false $own) }}
   replicas: {{ int $own.replicas }}
   {{- end }}
   {{- with .statefulSet }}
@@ -144,7 +158,7 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
-            {{- range .mounts }}
+            {{- range $mounts }}
             - {{ toJson . }}
             {{- end }}
 {{- $budget := $own.podDisruptionBudget }}

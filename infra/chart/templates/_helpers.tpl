@@ -48,6 +48,7 @@ http://{{ last . }}.{{ $root.Release.Namespace }}.svc.{{ $root.Values.clusterDom
 {{- $store := include "isomer.store" . | fromJson }}
 {{- if $store.functionState }}{{ $_ := set $services "statesvc" .Values.functionState }}{{ end }}
 {{- if $store.eventing }}{{ $_ := set $services "mqtrigger-statestore" .Values.eventing }}{{ end }}
+{{- if include "isomer.hasBilling" . }}{{ $_ := set $services "billing-ingest" .Values.billing }}{{ end }}
 {{- if include "isomer.hasTenants" . }}
 {{- $_ := set $services "tenant-controller" (include "isomer.tenancyValues" (list . "tenantController") | fromJson) }}
 {{- end }}

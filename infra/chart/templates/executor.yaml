@@ -35,7 +35,7 @@ data:
   policy.yaml: | {{- $policyText | nindent 4 }}
 ---
 {{ include "isomer.deployment" (dict
-  "root" . "name" "executor" "values" .Values.executor "env" $env "signs" true
+  "root" . "name" "executor" "values" .Values.executor "env" $env "signs" true "meters" true
   "ports" (dict "http" 8888)
   "pod" (dict "volumes" (list (dict "name" "pod-policy" "configMap" (dict "name" "isomer-pod-policy"))))
   "mounts" (list (dict "name" "pod-policy" "mountPath" "/etc/isomer" "readOnly" true))

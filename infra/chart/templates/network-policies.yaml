@@ -58,6 +58,17 @@ services:
   tenant-controller:
     - *metrics
     - { ports: [{ port: 8894 }], from: [*access] }
+  billing-ingest:
+    - *metrics
+    - ports: [{ port: 8895 }]
+      from:
+        - *router
+        - *executor
+        - *access
+        - *tenants
+        {{- range ((.Values.billing).ingest).from }}
+        - {{ toJson . }}
+        {{- end }}
   {{- /* A port-forward arrives on its loopback. */}}
   access:
     - *metrics
@@ -65,7 +76,10 @@ services:
     - *metrics
   statestore:
     - ports: [{ port: 5432 }]
-      from: [{ podSelector: { matchExpressions: [{ key: svc, operator: In, values: [router, statesvc, mqtrigger-statestore, tenant-controller] }] } }]
+      from:
+        - podSelector:
+            matchExpressions:
+              - { key: svc, operator: In, values: [router, statesvc, mqtrigger-statestore, tenant-controller, billing-ingest, restore] }
 functions:
   functions:
     pods: *functionPods

@@ -7,7 +7,7 @@
 {{- $router := .Values.router }}
 {{- $routers := $router.autoscaling.enabled | ternary $router.autoscaling.maxReplicas $router.replicas }}
 {{- $replicas := add (int $routers) (int .Values.functionState.replicas) (int .Values.eventing.replicas) }}
-{{- with get (include "isomer.services" . | fromJson) "tenant-controller" }}{{ $replicas = add $replicas (int .replicas) }}{{ end }}
+{{- range pick (include "isomer.services" . | fromJson) "tenant-controller" "billing-ingest" }}{{ $replicas = add $replicas (int .replicas) }}{{ end }}
 {{- $settings := dict
   "listen_addresses" "*"
   "unix_socket_directories" "/tmp"
@@ -39,7 +39,10 @@ metadata:
   name: {{ . }}
   namespace: {{ $.Release.Namespace | quote }}
   labels: {{- include "isomer.labels" $ | nindent 4 }}
-  annotations: {{- include "isomer.keep" $ | nindent 4 }}
+  annotations:
+    {{- include "isomer.keep" $ | nindent 4 }}
+    {{- /* A copy of a running database's files is no backup. K8up takes the pod's dump instead. */}}
+    k8up.io/backup: "false"
 spec:
   accessModes: [ReadWriteOnce]
   resources:
@@ -85,6 +88,9 @@ spec:
       labels: {{- toYaml $labels | nindent 8 }}
       annotations:
         isomer.dev/settings-checksum: {{ list $files (include "isomer.storePassword" .) | toJson | sha256sum | trunc 16 | quote }}
+        {{- /* restic compresses, and finds what two dumps share only if they are not compressed already. */}}
+        k8up.io/backupcommand: pg_dump --format=custom --compress=0 isomer
+        k8up.io/file-extension: .pgdump
     spec:
       {{- include "isomer.pod" (list . $own $pod) | nindent 6 }}
       containers:

@@ -35,7 +35,9 @@ metadata:
   name: fission-storage-pvc
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "isomer.labels" . | nindent 4 }}
-  annotations: {{- include "isomer.keep" $ | nindent 4 }}
+  annotations:
+    {{- include "isomer.keep" $ | nindent 4 }}
+    k8up.io/backup: "true"
 spec:
   accessModes: [{{ $persistence.accessMode }}]
   resources:

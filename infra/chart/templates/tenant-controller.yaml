@@ -13,6 +13,7 @@
   "TENANT_STATE_PORT" (.Values.functionState).port
   "TENANT_EGRESS_DENY" (join "," ($tenancy.egress).deny)
 }}
+{{- if include "isomer.hasBilling" . }}{{ $_ := set $env "BILLING_URL" (include "isomer.billingUrl" .) }}{{ end }}
 {{- with ($tenancy.egress).allow }}{{ $_ := set $env "TENANT_EGRESS_ALLOW" (toJson .) }}{{ end }}
 {{- with ($tenancy.egress).dnsPeers }}{{ $_ := set $env "TENANT_DNS_PEERS" (toJson .) }}{{ end }}
 {{ include "isomer.deployment" (dict
