@@ -2,7 +2,7 @@ import { parseSettings } from '@isomer/service';
 import * as fc from 'fast-check';
 import { createEntryReader } from '../src/gateway/entry.ts';
 import { gatewaySettings } from '../src/gateway/index.ts';
-import { parseObject, salvage } from '../src/gateway/salvage.ts';
+import { salvage } from '../src/gateway/salvage.ts';
 import { MAX_ENTRY_BYTES, Splitter } from '../src/gateway/splitter.ts';
 import { BODY_FORMS, createCalls, customEntry, defaultEntry } from './gateway-entries.ts';
 
@@ -13,19 +13,19 @@ const read = createEntryReader([], PREFIXES);
 
 function split(body, chunkSize = Infinity) {
   const [bytes, pieces] = [Buffer.from(body), []];
-  const splitter = new Splitter((text) => pieces.push(text));
+  const splitter = new Splitter((text, object) => pieces.push({ text, object }));
   for (let at = 0; at < bytes.length; at += chunkSize) splitter.write(bytes.subarray(at, at + chunkSize));
   splitter.end();
   return pieces;
 }
-const objectsIn = (body, chunkSize) => split(body, chunkSize).map(parseObject);
+const objectsIn = (body, chunkSize) => split(body, chunkSize).map(({ object }) => object);
 
 const awkward = fc.string({ unit: fc.constantFrom(...'{}[]",:\\\n\r\0 aé😀\uFEFF', '\ud800'), maxLength: 8 });
 const object = fc
   .record({ a: awkward, query: fc.dictionary(awkward, fc.oneof(awkward, fc.array(awkward), fc.constant(true))) })
   .map((value) => JSON.parse(JSON.stringify(value)));
 const objects = fc.array(object, { minLength: 1, maxLength: 4 });
-const chunkSize = fc.integer({ min: 1, max: 200 });
+const chunkSize = fc.integer({ min: 1, max: 600 });
 
 describe('a body', () => {
   test('gives the same entries in every form, however it is cut into chunks', async () => {
@@ -77,8 +77,8 @@ describe('a body', () => {
 
   test('holds no more of an entry than the bound, and goes on after it', () => {
     const pieces = split(`[{"n":1,"a":"${'x'.repeat(MAX_ENTRY_BYTES)}"},{"a":1}]`, 65_536);
-    expect(pieces.map(({ length }) => length)).toEqual([MAX_ENTRY_BYTES, 7]);
-    expect(salvage(pieces[0])).toEqual({ n: 1 });
+    expect(pieces.map(({ text }) => text.length)).toEqual([MAX_ENTRY_BYTES, 7]);
+    expect(salvage(pieces[0].text)).toEqual({ n: 1 });
   });
 });
 

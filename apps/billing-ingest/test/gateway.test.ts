@@ -131,8 +131,9 @@ describe('the door', () => {
     expect(await part.problems()).toEqual([expect.stringContaining('too large')]);
     expect((await (await send(Buffer.from('\uFEFF{}', 'utf16le'))).json()).error).toContain('UTF-8');
 
-    let stream;
-    const slow = send(new ReadableStream({ start: (controller) => void (stream = controller) }));
+    const { promise, resolve: start } = Promise.withResolvers();
+    const slow = send(new ReadableStream({ start }));
+    const stream = await promise;
     stream.enqueue(Buffer.from(BODY_FORMS.lines([customEntry(call())])));
     expect((await send('')).status).toBe(429);
     stream.error(new Error('reset'));
@@ -204,13 +205,13 @@ describe('repeats', () => {
   });
 
   test('an entry whose key has been deleted stays out, even if the retention is raised', async () => {
-    const gateway = await open();
+    const gateway = await open({}, { retentionMs: 5000 });
     const entry = defaultEntry(gateway.call({ upMs: 1 }));
     await gateway.post(entry);
-    await gateway.clock.advance(DAY_MS + 1);
+    await gateway.clock.advance(5001);
     await gateway.runChores();
     expect(await gateway.rowsOf('billing_gateway_entries')).toEqual([]);
-    const raised = await open({}, { context: gateway, retentionMs: 9 * DAY_MS });
+    const raised = await open({}, { context: gateway });
     expect(await raised.post(entry)).toEqual(counts({ quarantined: 1 }));
     expect(await raised.replay((await raised.waiting())[0].id)).toMatchObject({ reason: 'too_old' });
     expect(await raised.bill()).toEqual({ 'shop/pay': [1, 128] });

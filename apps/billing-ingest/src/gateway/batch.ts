@@ -1,7 +1,7 @@
 import type { Entry, ReadEntry } from './entry.ts';
 import { bad, type IgnoredBecause, judge, type Payer, type Terms, type Verdict } from './judge.ts';
 import { BatchKeys } from './keys.ts';
-import { parseObject, salvage } from './salvage.ts';
+import { salvage } from './salvage.ts';
 
 export interface Call {
   key: string;
@@ -42,9 +42,8 @@ export class Batch {
     this.now = now;
   }
 
-  add(text: string): void {
+  add(text: string, object: Record<string, unknown> | undefined): void {
     this.size++;
-    const object = parseObject(text);
     if (!object) {
       const entry = this.#read(this.rejects.length < MAX_SALVAGED ? salvage(text) : {});
       this.rejects.push({ id: this.#keys.ofText(text), entry, verdict: UNREADABLE });

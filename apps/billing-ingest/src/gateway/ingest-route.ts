@@ -47,8 +47,8 @@ async function readInto(batch: Batch, request: Request, settings: GatewaySetting
   if ((request.headers.get('content-encoding') ?? 'identity').toLowerCase() !== 'identity') {
     throw new Refusal('bad_request', 'The body has a Content-Encoding. Send it uncompressed.');
   }
-  const splitter = new Splitter((text) => {
-    if (batch.size < maxEntries) return batch.add(text);
+  const splitter = new Splitter((text, object) => {
+    if (batch.size < maxEntries) return batch.add(text, object);
     throw new Refusal('too_large', `The body has over ${maxEntries} entries. ${SMALLER}, or raise INGEST_MAX_ENTRIES.`);
   });
   let size = 0;

@@ -13,8 +13,10 @@ export const TWIN_MS = 1000;
 
 export const digestOf = (text: string) => hash('sha256', text).slice(0, 19);
 
-/** Sorts before every key of that time. */
-export const keyPrefix = (at: number) => Math.max(0, Math.floor(at)).toString(16).padStart(TIME_DIGITS, '0');
+const sixDigits = (value: number) => (value | 0x100_0000).toString(16).slice(1);
+
+/** Sorts before every key of that time. In halves, because a number of over 31 bits is slow to print. */
+export const keyPrefix = (at: number) => sixDigits(Math.max(0, at) / 2 ** 24) + sixDigits(Math.max(0, at) % 2 ** 24);
 export const timeOfKey = (key: string) => Number.parseInt(key.slice(0, TIME_DIGITS), 16);
 export const digestInKey = (key: string) => key.slice(TIME_DIGITS + 1);
 export const isKey = (id: string) => id[0] !== KEYLESS;

@@ -100,20 +100,10 @@ export async function settle(transaction: Queries, { ids, reason }: Selection): 
 
 /** An entry that was quarantined may be sound when its batch comes again. Keys are ordered, so one look tells. */
 export async function release(transaction: Queries, keys: readonly string[]): Promise<void> {
-  if (keys.length === 0) return;
-  const rows = await waiting(transaction)
-    .select('id')
-    .where(
-      'id',
-      '>=',
-      keys.reduce((a, b) => (a < b ? a : b)),
-    )
-    .where(
-      'id',
-      '<=',
-      keys.reduce((a, b) => (a > b ? a : b)),
-    )
-    .execute();
+  const sorted = keys.toSorted();
+  const [first, last] = [sorted[0], sorted.at(-1)];
+  if (!first || !last) return;
+  const rows = await waiting(transaction).select('id').where('id', '>=', first).where('id', '<=', last).execute();
   if (rows.length === 0) return;
   const accepted = new Set(keys);
   const ids = rows.map(({ id }) => id).filter((id) => accepted.has(id));

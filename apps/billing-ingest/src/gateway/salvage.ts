@@ -3,7 +3,7 @@ import { isObject } from './fields.ts';
 /** Of a broken entry, no more than this is searched. */
 const MAX_SALVAGE_CHARS = 16_384;
 
-function attempt(text: string): Record<string, unknown> | undefined {
+export function parseStrictly(text: string): Record<string, unknown> | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return isObject(value) ? value : undefined;
@@ -15,7 +15,7 @@ function attempt(text: string): Record<string, unknown> | undefined {
 /** Control characters that a logger left unescaped are no reason to lose an entry. */
 export function parseObject(text: string): Record<string, unknown> | undefined {
   if (text[0] !== '{') return undefined;
-  return attempt(text) ?? attempt(text.replace(/\p{Cc}/gu, ' '));
+  return parseStrictly(text) ?? parseStrictly(text.replace(/\p{Cc}/gu, ' '));
 }
 
 /**
@@ -35,7 +35,7 @@ export function salvage(text: string): Record<string, unknown> {
   let best = {};
   while (cuts.length > 0) {
     const middle = cuts.length >> 1;
-    const found = attempt(text.slice(0, cuts[middle]?.at) + cuts[middle]?.closers);
+    const found = parseStrictly(text.slice(0, cuts[middle]?.at) + cuts[middle]?.closers);
     if (found) cuts.splice(0, middle + 1);
     else cuts.length = middle;
     best = found ?? best;

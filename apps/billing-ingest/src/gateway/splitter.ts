@@ -1,19 +1,27 @@
+import { parseObject, parseStrictly } from './salvage.ts';
+
 /** Both logged bodies at APISIX's default size, with every byte escaped, come to 6 MiB. The rest of an entry is left out. */
 export const MAX_ENTRY_BYTES = 8 * 2 ** 20;
 
 const [TAB, NEWLINE, RETURN, SPACE, QUOTE, COMMA] = [9, 10, 13, 32, 34, 44];
 const [OPEN_ARRAY, BACKSLASH, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 92, 93, 123, 125];
 
+const BETWEEN_ELEMENTS = Buffer.from('},{');
+const BETWEEN_LINES = Buffer.from('}\n');
+
+/** `object` is absent if the text is no JSON object. */
+type OnPiece = (text: string, object: Record<string, unknown> | undefined) => void;
+
 const isBlank = (byte: number) => byte === SPACE || byte === TAB || byte === RETURN;
 const isOfBom = (byte: number) => byte === 0xef || byte === 0xbb || byte === 0xbf;
 
 /**
- * Cuts a body into the texts of its entries as it arrives, whether it is one object, an array or lines. It follows
+ * Cuts a body into its entries as it arrives, whether it is one object, an array or lines. It follows
  * strings and nesting, and after damage starts afresh only on a new line: an entry holds objects that its caller wrote,
  * such as the query's, and none of them may ever pass for an entry.
  */
 export class Splitter {
-  readonly #onPiece: (text: string) => void;
+  readonly #onPiece: OnPiece;
   /** An `element` is something in an array that is no object, and a `line` the same outside of one. */
   #piece: 'object' | 'element' | 'line' | undefined;
   #parts: Buffer[] = [];
@@ -26,13 +34,14 @@ export class Splitter {
   #indent = 0;
   #pieceIndent = 0;
 
-  constructor(onPiece: (text: string) => void) {
+  constructor(onPiece: OnPiece) {
     this.#onPiece = onPiece;
   }
 
   write(bytes: Uint8Array): void {
     const chunk = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
     let from = 0;
+    let guessFrom = 0;
     for (let at = 0; at < chunk.length; at++) {
       if (this.#isInString) {
         at = this.#skipString(chunk, at);
@@ -56,6 +65,15 @@ export class Splitter {
         if (this.#piece && opens && this.#indent <= this.#pieceIndent) this.#finish(chunk, from, at);
       }
       if (!this.#piece) {
+        if (byte === OPEN_OBJECT && at >= guessFrom) {
+          // Nearly always an entry ends at the next separator, and if that much parses, it does.
+          const last = chunk.indexOf(this.#isInArray ? BETWEEN_ELEMENTS : BETWEEN_LINES, at);
+          guessFrom = last < 0 ? chunk.length : last;
+          if (last >= 0 && this.#takeWhole(chunk, at, last + 1)) {
+            at = last;
+            continue;
+          }
+        }
         if (!this.#begins(byte)) continue;
         from = at;
       }
@@ -74,6 +92,13 @@ export class Splitter {
 
   end(): void {
     if (this.#piece) this.#finish(Buffer.alloc(0), 0, 0);
+  }
+
+  #takeWhole(chunk: Buffer, from: number, to: number): boolean {
+    const text = to - from <= MAX_ENTRY_BYTES ? chunk.toString('utf8', from, to) : '';
+    const object = parseStrictly(text);
+    if (object) this.#onPiece(text, object);
+    return object !== undefined;
   }
 
   /** To the closing quote, a line's end or the chunk's. */
@@ -124,6 +149,6 @@ export class Splitter {
     this.#depth = 0;
     this.#isInString = false;
     this.#isEscaped = false;
-    this.#onPiece(text.trimEnd());
+    this.#onPiece(text.trimEnd(), parseObject(text));
   }
 }

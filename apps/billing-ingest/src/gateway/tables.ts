@@ -27,11 +27,14 @@ export interface GatewayTables {
   billing_gateway_marks: { name: string; at: number };
 }
 
+/** On SQLite that spares each insert one tree of four. */
+const inKeyOrder = (options: string) => (options === 'strict' ? 'strict, without rowid' : options);
+
 export const createGatewayTables: Migration = ({ integer, name, tableOptions }) => [
   `create table billing_gateway_entries (
      key ${name} primary key, call_id ${name} not null, is_routers ${integer} not null, namespace ${name} not null,
      function ${name} not null, status ${integer} not null
-   ) ${tableOptions}`,
+   ) ${inKeyOrder(tableOptions)}`,
   'create index billing_gateway_entries_by_call on billing_gateway_entries (call_id)',
   'create index billing_gateway_entries_by_namespace on billing_gateway_entries (namespace, key)',
   `create table billing_quarantine (
