@@ -70,7 +70,7 @@ function parseHeader(text: string): z.output<typeof header> {
     throw malformed('its header is not JSON');
   }
   const { format } = Object(json);
-  if (format > FORMAT) {
+  if (typeof format === 'number' && format > FORMAT) {
     throw new PlatformError('NEWER_BATCH', `The batch has format ${format}, and this release reads ${FORMAT}.`, {
       hint: 'Upgrade billing-ingest. The batch waits in its spool.',
     });

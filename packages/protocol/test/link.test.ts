@@ -12,6 +12,9 @@ const address = fc.record({
   slots: fc.integer({ min: 1, max: 1000 }),
   onceOnly: fc.constant(false),
   refuses: fc.boolean(),
+  // An executor of the release before sends neither.
+  memoryMb: fc.option(fc.nat(2 ** 20), { nil: undefined }),
+  revision: fc.option(fc.string(), { nil: undefined }),
 });
 
 test('a message is read back as sent, even with fields from a later release', async () => {
