@@ -104,11 +104,12 @@ export class Backlog implements Levels {
    * The first parcels, which together fit one request. A batch waits until it is on disk, unless the disk will not have
    * it: its bytes were fixed when it was numbered, and no later opening uses that number.
    */
-  next(most: number): Parcel[] {
+  next(most: number, except?: ReadonlySet<Parcel>): Parcel[] {
     const parcels: Parcel[] = [];
     let bytes = 0;
     for (const parcel of this.#parcels.values()) {
       if (this.#held.has(parcel) && !this.isFull) break;
+      if (except?.has(parcel)) continue;
       bytes += parcel.bytes;
       if (parcels.length >= most || (parcels.length > 0 && bytes > MAX_BATCH_BYTES)) break;
       parcels.push(parcel);

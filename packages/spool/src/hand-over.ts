@@ -8,6 +8,8 @@ import type { CourierOptions } from './shipper.ts';
 const BACKOFF = { baseMs: 10, capMs: 500 };
 /** They travel as one request and become one file, so an hour's backlog costs some thirty flushes and not 3,600. */
 const FILES_AT_ONCE = 128;
+/** So that reading, sending and the other routers' writing overlap. */
+const LANES = 3;
 /** A batch that has waited this long is not left to billing, which may be slow or have a long way to catch up. */
 const PATIENCE_MS = 2000;
 
@@ -16,17 +18,18 @@ export class HandOver {
   readonly #options: CourierOptions;
   readonly #isBillingFailing: () => boolean;
   readonly #pause: Bell;
-  readonly #done: Promise<void>;
+  readonly #underWay = new Set<Parcel>();
+  readonly #done: Promise<unknown>;
   #isStopped = false;
 
   constructor(options: CourierOptions, isBillingFailing: () => boolean) {
     this.#options = options;
     this.#isBillingFailing = isBillingFailing;
     this.#pause = new Bell(options.clock);
-    this.#done = this.#run();
+    this.#done = Promise.all(Array.from({ length: LANES }, () => this.#run()));
   }
 
-  stop(): Promise<void> {
+  stop(): Promise<unknown> {
     this.#isStopped = true;
     this.#options.receiver.close();
     this.#options.backlog.changed.ring();
@@ -37,19 +40,21 @@ export class HandOver {
   async #run(): Promise<void> {
     const { backlog, clock, log } = this.#options;
     for (let failures = 0; !this.#isStopped; ) {
-      const parcels = backlog.next(FILES_AT_ONCE);
+      const parcels = backlog.next(FILES_AT_ONCE, this.#underWay);
       const [first] = parcels;
       const dueInMs = first && (this.#isBillingFailing() ? 0 : first.sealedAt + PATIENCE_MS - clock.now());
       if (dueInMs === undefined || dueInMs > 0) {
         await backlog.changed.heard(dueInMs);
         continue;
       }
+      for (const parcel of parcels) this.#underWay.add(parcel);
       const problem = await this.#give(parcels).catch(describeError);
       if (problem === undefined) failures = 0;
       else if (!this.#isStopped) {
         if (failures++ === 0) log.info(`a router did not take this spool's usage, so another is tried: ${problem}`);
         await this.#pause.heard(backoffDelay(failures, BACKOFF));
       }
+      for (const parcel of parcels) this.#underWay.delete(parcel);
     }
   }
 
