@@ -6,6 +6,7 @@ import { createApp } from './api/app.ts';
 import { createGate } from './api/http.ts';
 import { Calendar, DAY_MS } from './calendar.ts';
 import { Chores } from './chores.ts';
+import { createCouchdbExport } from './couchdb/index.ts';
 import { createGateway } from './gateway/index.ts';
 import { createHistory } from './history/index.ts';
 import { createInvoicing } from './invoices/index.ts';
@@ -50,6 +51,7 @@ function createParts(context: PartContext, { settings, masters }: BillingDepende
     gateway,
     createIntake({ ...context, masters, writer, areCallsBilled: source === 'router' }),
     createHistory(context, historyDays),
+    createCouchdbExport({ ...context, settings }),
     createRetention({ ...context, historyDays, logDays: settings.BILLING_LOG_DAYS, usageMonths, firstOpenDay }),
   ];
   const failingChores = { problems: async () => chores.problems() };

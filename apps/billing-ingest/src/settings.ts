@@ -1,6 +1,7 @@
 import { BILLING_PORT } from '@isomer/protocol/usage';
 import { setting } from '@isomer/service';
 import { z } from 'zod';
+import { couchdbSettings } from './couchdb/index.ts';
 import { gatewaySettings } from './gateway/index.ts';
 import { invoiceSettings } from './invoices/index.ts';
 
@@ -26,6 +27,7 @@ export const billingSettings = z.object({
   BILLING_DRAIN_SECONDS: setting.integer(10),
   ...gatewaySettings.shape,
   ...invoiceSettings.shape,
+  ...couchdbSettings.shape,
 });
 
 export type BillingSettings = z.output<typeof billingSettings>;

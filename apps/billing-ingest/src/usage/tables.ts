@@ -33,7 +33,11 @@ export interface UsageTables {
     warm_mb_ms: number;
     /** Rises with each change. */
     revision: number;
+    /** The number of its latest change. */
+    changed: number;
   };
+  /** The last number that `numberChanges` gave out. It has one row. */
+  billing_changes: { id: number; last: number };
   billing_call_logs: {
     call_id: string;
     namespace: string;
@@ -65,10 +69,12 @@ export const createUsageTables: Migration = ({ integer, bytes, name, tableOption
   `create table billing_usage (
      namespace ${name} not null, day ${name} not null, function ${name} not null, rounding ${name} not null,
      calls ${integer} not null, mb_ms ${integer} not null, warm_ms ${integer} not null, warm_mb_ms ${integer} not null,
-     revision ${integer} not null,
+     revision ${integer} not null, changed ${integer} not null default 0,
      primary key (namespace, day, function, rounding)
    ) ${tableOptions}`,
   'create index billing_usage_by_day on billing_usage (day)',
+  'create index billing_usage_by_change on billing_usage (changed)',
+  `create table billing_changes (id ${integer} primary key, last ${integer} not null) ${tableOptions}`,
   `create table billing_call_logs (
      call_id ${name} primary key, namespace ${name} not null, started_at ${integer} not null, instance text not null,
      line_count ${integer} not null, omitted ${integer} not null, lines text not null

@@ -1,9 +1,10 @@
 import { sql } from 'kysely';
 import type { Queries } from '../store/database.ts';
 import { insertRows } from '../store/insert-rows.ts';
+import { numberChanges } from './changes.ts';
 import type { UsageTables } from './tables.ts';
 
-type Row = UsageTables['billing_usage'];
+type Row = Omit<UsageTables['billing_usage'], 'changed'>;
 type Place = Pick<Row, 'namespace' | 'day' | 'function' | 'rounding'>;
 
 /** One function's usage on one day. While a long call's records are on their way, a number may be below zero. */
@@ -69,10 +70,14 @@ export class TotalsChange {
   }
 
   async write(transaction: Queries): Promise<void> {
+    if (this.#rows.size === 0) return;
+    const first = await numberChanges(transaction, this.#rows.size);
+    const rows = [...this.#rows.values()].map((row, index) => ({ ...row, changed: first + index }));
     const sums = ['calls', 'mb_ms', 'warm_ms', 'warm_mb_ms', 'revision'].map(
       (column) => `${column} = billing_usage.${column} + excluded.${column}`,
     );
-    const onConflict = `on conflict (namespace, day, function, rounding) do update set ${sums.join(', ')}`;
-    await insertRows(transaction, 'billing_usage', [...this.#rows.values()], onConflict);
+    const onConflict = `on conflict (namespace, day, function, rounding) do update
+      set ${sums.join(', ')}, changed = excluded.changed`;
+    await insertRows(transaction, 'billing_usage', rows, onConflict);
   }
 }
