@@ -77,8 +77,8 @@ export class Closing {
     const { database } = this.#options;
     const standing = await database.read((db) => readStanding(db, namespace));
     const horizon = await database.read((db) => this.#horizon(db));
-    const first = horizon < next ? horizon : next;
-    for (const [period] of await database.read((db) => unbilledPeriods(db, standing, first, through))) {
+    const open = { first: next, last: through };
+    for (const [period] of await database.read((db) => unbilledPeriods(db, standing, horizon, open))) {
       await reround(database, { namespace, ...daysOf(period) }, standing.book.roundingOf, signal);
     }
   }
@@ -120,7 +120,7 @@ export class Closing {
     const { calendar, clock, usageRetentionMonths } = this.#options;
     const kept = shiftPeriod(calendar.periodAt(clock.now()), -usageRetentionMonths);
     const recorded = periodOf(new Date(await readMark(db, 'horizon')).toISOString());
-    return kept > recorded ? kept : recorded;
+    return [kept, recorded].sort().at(-1) ?? kept;
   }
 
   async #closeOne(namespace: string, period: string, signal: AbortSignal | undefined): Promise<Invoice[]> {

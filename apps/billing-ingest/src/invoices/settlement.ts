@@ -73,9 +73,15 @@ export function standingAfter(standing: Standing, { periods, credits }: Settleme
   return { ...standing, billed, credits: standing.credits.filter((credit) => !credits.includes(credit)) };
 }
 
-/** The periods in a range whose usage has changed since it was last priced, each with its revision. */
-export async function unbilledPeriods(db: Queries, { namespace, billed }: Standing, first: string, last: string) {
-  const revisions = await readRevisions(db, namespace, { from: daysOf(first).from, to: daysOf(last).to });
+/** The periods whose usage has changed since it was last priced, each with its revision: `open` ones, and closed ones. */
+export async function unbilledPeriods(
+  db: Queries,
+  { namespace, billed }: Standing,
+  horizon: string,
+  open: { first: string; last: string },
+) {
+  const [first = horizon] = [horizon, open.first].sort();
+  const revisions = await readRevisions(db, namespace, { from: daysOf(first).from, to: daysOf(open.last).to });
   // A revision can only fall where totals have been deleted, which is no reason for a refund.
   return [...revisions].filter(([period, revision]) => revision > (billed.get(period)?.revision ?? 0));
 }
@@ -103,7 +109,7 @@ export async function settle(db: Queries, standing: Standing, options: Settlemen
   }
 
   const periods: PeriodRow[] = [];
-  const unbilled = await unbilledPeriods(db, standing, horizon < period ? horizon : period, period);
+  const unbilled = await unbilledPeriods(db, standing, horizon, { first: period, last: period });
   // Its own lines come before adjustments.
   for (const [used, revision] of unbilled.sort(([a], [b]) => Number(b === period) - Number(a === period))) {
     const billed = standing.billed.get(used);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeError } from '@isomer/service';
-import { type Document, isNode, LineCounter, parseAllDocuments, stringify } from 'yaml';
+import { type Document, isNode, isScalar, LineCounter, parseAllDocuments, stringify } from 'yaml';
 import { Refusal } from '../api/http.ts';
 import { NO_CHARGE, type Plan, type Prices } from './plan.ts';
 import { planSchema } from './plan-schema.ts';
@@ -40,8 +40,11 @@ export function parsePlans(text: string): Plan[] {
     problems.push(`line ${lineCounter.linePos(offset).line}: ${problem}`);
 
   function readPlan(document: Document, place: Path, given: unknown): void {
-    const report = (path: Path, message: string) =>
-      complain(offsetOf(document, [...place, ...path]), `${nameOf(path)} ${message}`);
+    function report(path: Path, message: string): void {
+      // A single price is checked as a list of one tier, which its author never wrote.
+      const written = isScalar(document.getIn([...place, ...path.slice(0, -2)], true)) ? path.slice(0, -2) : path;
+      complain(offsetOf(document, [...place, ...written]), `${nameOf(written)} ${message}`);
+    }
     const { data: plan, error } = planSchema.safeParse(given);
     for (const issue of error?.issues ?? []) {
       if (issue.code !== 'unrecognized_keys') report(issue.path, issue.message);
