@@ -121,6 +121,15 @@ describe('onboarding', () => {
     await h.admin.patch(secrets, keysRef('drift'), frozen);
     await eventually(async () => expect(await contents()).toEqual(before));
 
+    const budget = { period: '2026-01', amount: '5', alertedAt: 100, exhausted: true };
+    await h.admin.patch(tenants, { name: 'drift' }, { spec: { billing: { budget: { amount: '5', suspend: true } } } });
+    await h.admin.patchStatus(tenants, { name: 'drift' }, { status: { budget } });
+    await eventually(async () =>
+      expect((await h.admin.get(tenants, { name: 'drift' })).status).toMatchObject({
+        budget,
+        conditions: expect.arrayContaining([expect.objectContaining({ type: 'Suspended', reason: 'BudgetExhausted' })]),
+      }),
+    );
     await h.admin.patch(tenants, { name: 'drift' }, { spec: { trusted: true, suspended: true } });
     await h.reaches('drift', 'Suspended', 'True');
     await h.gone(networkPolicies, egressRef('drift'));

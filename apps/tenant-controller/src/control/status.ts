@@ -1,4 +1,12 @@
-import { hasTenantCondition, type Stored, TENANT_CONDITIONS, type Tenant, tenantSettings, tenants } from '@isomer/api';
+import {
+  hasTenantCondition,
+  isSuspendedByBudget,
+  type Stored,
+  TENANT_CONDITIONS,
+  type Tenant,
+  tenantSettings,
+  tenants,
+} from '@isomer/api';
 import { type ConditionUpdate, writeConditions } from '@isomer/controller';
 import type { HostConflict } from './claims.ts';
 import type { Usage, World } from './world.ts';
@@ -50,6 +58,13 @@ export function report({ client }: World, tenant: Stored<Tenant>, conditions: re
   return writeConditions(client, tenants, tenant, conditions, { observedGeneration: tenant.metadata.generation });
 }
 
+function suspendedCondition(tenant: Tenant): ConditionUpdate {
+  const stopped = 'Its functions, triggers and queues are stopped';
+  if (tenant.spec.suspended) return holds('Suspended', 'SuspendedBySpec', `${stopped} by spec.suspended.`);
+  if (!isSuspendedByBudget(tenant)) return lacks('Suspended', 'Active');
+  return holds('Suspended', 'BudgetExhausted', `${stopped} until the next period, or until its budget is raised.`);
+}
+
 /** For a tenant that has its namespace: adds the conditions that follow from its spec and its usage. */
 export function reportInFull(
   world: World,
@@ -57,13 +72,11 @@ export function reportInFull(
   conditions: readonly ConditionUpdate[],
   keyGeneration?: number,
 ) {
-  const { isSuspended, quotas } = tenantSettings(tenant);
+  const { quotas } = tenantSettings(tenant);
   const usage = world.usageOf(tenant);
   const all = [
     ...conditions,
-    isSuspended
-      ? holds('Suspended', 'SuspendedBySpec', 'Its functions, triggers and queues are stopped by spec.suspended.')
-      : lacks('Suspended', 'Active'),
+    suspendedCondition(tenant),
     storageCondition(quotas.storedBytes, usage),
     hostsCondition(world.claims.hostConflictsOf(tenant)),
   ];
