@@ -12,12 +12,13 @@ export interface Answer {
   body: unknown;
 }
 
-declare const JSON: typeof globalThis.JSON & { rawJSON(text: string): unknown };
+/** Node has it, and TypeScript's library does not yet. */
+const { rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
 
 /** CouchDB keeps integers of any size, and a provider's must go back as they came. */
 function keepLongIntegers(_key: string, value: unknown, context?: { source?: string }): unknown {
   const isLong = typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return isLong && context?.source ? JSON.rawJSON(context.source) : value;
+  return isLong && context?.source ? rawJSON(context.source) : value;
 }
 
 function parse(text: string): unknown {
