@@ -209,7 +209,7 @@ async function play(dsn, { timeZone, plans, calls, warm, steps }, seen) {
 
   // In the end everything arrives, no plan is missing, and a further period closes.
   for (let batch = 0; batch < BATCHES; batch++) await actions.deliver({ batch });
-  for (const name of PLANS.slice(1)) if (!applied.has(name)) await actions.plan({ plan: { ...plans[0], name } });
+  for (const name of PLANS) if (!applied.has(name)) await actions.plan({ plan: { ...plans[0], name } });
   await clock.advance(Math.max(clock.now(), Date.parse('2026-06-05')) + 35 * 24 * HOUR_MS - clock.now());
   await actions.close({ replica: 0 });
 

@@ -5,7 +5,7 @@ const MB_MS = 1_024_000n;
 const MILLION = 1_000_000n;
 
 const nextMonth = (period) => new Date(Date.parse(`${period}-15`) + 31 * 86_400_000).toISOString().slice(0, 7);
-const min = (a, b) => (a < b ? a : b);
+const min = (a, b) => (a - b < 0n ? a : b);
 const add = (map, key, value) => map.set(key, (map.get(key) ?? 0n) + value);
 const total = (values) => values.reduce((a, b) => a + b, 0n);
 

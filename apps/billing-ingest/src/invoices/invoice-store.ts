@@ -1,6 +1,6 @@
 import type { Invoice, InvoiceList } from '@isomer/protocol/billing-api';
 import { Refusal } from '../api/http.ts';
-import { daysOf } from '../calendar.ts';
+import { daysOf, periodOf } from '../calendar.ts';
 import type { Plan } from '../prices/plan.ts';
 import { fixPricesThrough } from '../prices/plan-store.ts';
 import type { Queries } from '../store/database.ts';
@@ -55,8 +55,8 @@ export async function storeSettlement(transaction: Queries, settlement: Settleme
       .execute();
     if (row.plan === null) continue;
     // A purge invoices a period that has not ended.
-    const { to } = daysOf(row.period);
-    await fixPricesThrough(transaction, (JSON.parse(row.plan) as Plan).name, to < today ? to : today);
+    const lastDay = row.period < periodOf(today) ? daysOf(row.period).to : today;
+    await fixPricesThrough(transaction, (JSON.parse(row.plan) as Plan).name, lastDay);
   }
   await transaction
     .insertInto('billing_ledgers')
