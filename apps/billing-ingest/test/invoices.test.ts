@@ -132,6 +132,14 @@ test('a new rounding is applied to calls that are stored already, and nothing cl
   });
 });
 
+test('a part of a long call that came to nothing by the old rounding is counted by the new', async () => {
+  const { ask, use, closeAt } = await open(plan('default', 'minimumMs: 9000'));
+  await use('shop', '2026-01-01', { earlierMs: 1000, runMs: 5000 });
+  await ask('POST /plans', plan('default'));
+  await use('shop', '2026-01-01', { isRunning: true });
+  expect(brief(await closeAt('2026-02-05'))).toEqual(['shop 2026-01 5.00 USD']);
+});
+
 test('invoiced prices are fixed, and a plan that is needed stays', async () => {
   const { ask, use, tenants, closeAt } = await open(plan('gold') + plan('yen').replace('USD', 'JPY'));
   const change = (day) => plan('gold', `changes: [{effective: ${day}, perGbSecond: 9}]`);

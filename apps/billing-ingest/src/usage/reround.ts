@@ -17,7 +17,7 @@ export async function findStale(db: Queries, filter: UsageFilter, roundingOf: Ro
     .where('day', '<=', filter.to)
     .$if(filter.namespace !== undefined, (query) => query.where('namespace', '=', filter.namespace ?? ''))
     .where('rounding', '!=', '')
-    .where((where) => where.or([where('calls', '!=', 0), where('mb_ms', '!=', 0)]))
+    .where('blocks', '>', 0)
     .execute();
   return rows.filter(({ namespace, day, rounding }) => rounding !== roundingKey(roundingOf(namespace, day)));
 }
@@ -42,8 +42,8 @@ async function reroundPage(transaction: Queries, stale: Stale, wanted: Rounding,
   for (const { records } of blocks) {
     const block = blockIn({ records, details: null });
     const before = sumOf(block, roundingFrom(stale.rounding));
-    totals.add(stale, { calls: -before.calls, mbMs: -before.mbMs });
-    totals.add({ ...stale, rounding }, sumOf(block, wanted));
+    totals.add(stale, { calls: -before.calls, mbMs: -before.mbMs, blocks: -1 });
+    totals.add({ ...stale, rounding }, { ...sumOf(block, wanted), blocks: 1 });
   }
   const ids = blocks.map(({ id }) => id);
   await transaction.updateTable('billing_blocks').set({ rounding }).where('id', 'in', ids).execute();

@@ -31,6 +31,8 @@ export interface UsageTables {
     mb_ms: number;
     warm_ms: number;
     warm_mb_ms: number;
+    /** How many it sums up. Parts of long calls can come to nothing by one rounding, and not by another. */
+    blocks: number;
     /** Rises with each change. */
     revision: number;
     /** The number of its latest change. */
@@ -69,7 +71,7 @@ export const createUsageTables: Migration = ({ integer, bytes, name, tableOption
   `create table billing_usage (
      namespace ${name} not null, day ${name} not null, function ${name} not null, rounding ${name} not null,
      calls ${integer} not null, mb_ms ${integer} not null, warm_ms ${integer} not null, warm_mb_ms ${integer} not null,
-     revision ${integer} not null, changed ${integer} not null default 0,
+     blocks ${integer} not null default 0, revision ${integer} not null, changed ${integer} not null default 0,
      primary key (namespace, day, function, rounding)
    ) ${tableOptions}`,
   'create index billing_usage_by_day on billing_usage (day)',

@@ -57,15 +57,16 @@ export async function readUsage(db: Queries, { namespace, from, to }: UsageFilte
 export class TotalsChange {
   readonly #rows = new Map<string, Row>();
 
-  add(place: Place, { calls = 0, mbMs = 0, warmMs = 0, warmMbMs = 0 }): void {
+  add(place: Place, { calls = 0, mbMs = 0, warmMs = 0, warmMbMs = 0, blocks = 0 }): void {
     const { namespace, day, function: name, rounding } = place;
     const key = `${namespace}\0${day}\0${name}\0${rounding}`;
-    const zero = { calls: 0, mb_ms: 0, warm_ms: 0, warm_mb_ms: 0, revision: 1 };
+    const zero = { calls: 0, mb_ms: 0, warm_ms: 0, warm_mb_ms: 0, blocks: 0, revision: 1 };
     const row = this.#rows.get(key) ?? { namespace, day, function: name, rounding, ...zero };
     row.calls += calls;
     row.mb_ms += mbMs;
     row.warm_ms += warmMs;
     row.warm_mb_ms += warmMbMs;
+    row.blocks += blocks;
     this.#rows.set(key, row);
   }
 
@@ -73,7 +74,7 @@ export class TotalsChange {
     if (this.#rows.size === 0) return;
     const first = await numberChanges(transaction, this.#rows.size);
     const rows = [...this.#rows.values()].map((row, index) => ({ ...row, changed: first + index }));
-    const sums = ['calls', 'mb_ms', 'warm_ms', 'warm_mb_ms', 'revision'].map(
+    const sums = ['calls', 'mb_ms', 'warm_ms', 'warm_mb_ms', 'blocks', 'revision'].map(
       (column) => `${column} = billing_usage.${column} + excluded.${column}`,
     );
     const onConflict = `on conflict (namespace, day, function, rounding) do update

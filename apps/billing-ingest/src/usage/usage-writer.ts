@@ -84,7 +84,7 @@ export class UsageWriter {
         details: Object.keys(block.details).length > 0 ? JSON.stringify(block.details) : null,
         records: block.bytes,
       };
-      totals?.add(row, sumOf(block, rounding));
+      totals?.add(row, { ...sumOf(block, rounding), blocks: 1 });
       return row;
     });
   }
