@@ -38,7 +38,7 @@ async function publish(files) {
   }
   const current = new Set(files.map(({ path }) => basename(path)));
   for (const name of await readdir(dist)) {
-    if (!current.has(name)) await rm(join(dist, name), { recursive: true, force: true });
+    if (!current.has(name)) await rm(join(dist, name), { recursive: true, force: true, maxRetries: 3 });
   }
 }
 

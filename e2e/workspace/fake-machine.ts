@@ -23,9 +23,10 @@ while [ -f "$MACHINE/stall-${name}" ]; do sleep 0.05; done
 ${body}
 `;
 
-/** The real Node, under any version number. */
+/** The real Node, under any version number. It makes snapshots, which is slow, only on a machine with that file. */
 export const fakeNode = (version: string) => `#!/bin/sh
 [ "$1" != --version ] || { echo v${version}; exit; }
+[ "$2" != --build-snapshot ] || { echo "node snapshot" >>"$MACHINE/calls" && [ -f "$MACHINE/snapshots" ]; } || exit
 FAKE_NODE=${version} exec '${process.execPath}' "$@"
 `;
 
@@ -60,7 +61,8 @@ if (args[0] === 'status' && !existsSync('running')) {
   writeFileSync('refused', '');
   process.exit(1);
 }
-console.log(JSON.stringify({ args, cwd: process.cwd(), pid: process.pid, node: process.env.FAKE_NODE }));
+const { pid, execArgv } = process;
+console.log(JSON.stringify({ args, cwd: process.cwd(), pid, execArgv, node: process.env.FAKE_NODE }));
 process.exitCode = args[0] === 'fail' ? 7 : 0;
 `;
 

@@ -24,7 +24,7 @@ describe.each([
   test.each(['24.1.0', '100.0.0'])('uses Node %s from PATH, and fetches nothing', async (version) => {
     const { isomer, callsTo } = on({ node: fakeNode(version), micromamba: fakeConda('micromamba') });
     expect(JSON.parse((await isomer().ended).stdout).node).toBe(version);
-    expect(callsTo('micromamba')).toEqual([]);
+    expect([...callsTo('micromamba'), ...callsTo('node')]).toEqual([]);
   });
 
   test.each([
@@ -43,6 +43,19 @@ describe.each([
 
     rmSync(join(bin, tool));
     expect(await isomer().ended).toMatchObject({ code: 0, stderr: '' });
+  });
+
+  test.each([
+    ['starts from its snapshot', { snapshots: '' }, 1],
+    ['does without a snapshot that cannot be made', {}, 0],
+  ])('a fetched Node %s, and tries to make it once', async (_, files, count) => {
+    const { isomer, callsTo, machine } = on({ ...outdated, conda: fakeConda('conda') });
+    writeFiles(machine, files);
+    for (let run = 0; run < 2; run++) {
+      const { execArgv } = JSON.parse((await isomer().ended).stdout);
+      expect(execArgv.filter((flag) => flag.startsWith('--snapshot-blob='))).toHaveLength(count);
+    }
+    expect(callsTo('node')).toEqual(['node snapshot']);
   });
 
   test('says in one line what to install when it can do neither', async () => {

@@ -95,16 +95,36 @@ is_recent_node() {
 
 # Sets $node. An older Node fails on our imports, so this is settled before any JavaScript runs.
 find_node() {
-  node=$(command -v node) && is_recent_node "$node" && return
-  node=$cache_directory/node-$NODE_MAJOR/bin/node
-  [ -x "$node" ] || rm -f "$cache_directory/node-$NODE_MAJOR/.complete"
-  fetch_tool "node-$NODE_MAJOR" "Node.js $NODE_MAJOR" "nodejs=$NODE_MAJOR" https://nodejs.org
+  fetched_node=$cache_directory/node-$NODE_MAJOR/bin/node
+  if ! node=$(command -v node) || ! is_recent_node "$node"; then
+    node=$fetched_node
+    [ -x "$node" ] || rm -f "$cache_directory/node-$NODE_MAJOR/.complete"
+    fetch_tool "node-$NODE_MAJOR" "Node.js $NODE_MAJOR" "nodejs=$NODE_MAJOR" https://nodejs.org
+  fi
+  snapshot=${node%/bin/node}/isomer.snapshot
+  [ "$node" != "$fetched_node" ] || [ -e "$snapshot" ] || make_snapshot || true
 }
+
+# conda-forge's Node lacks the start-up snapshot of nodejs.org's, so every process compiles Node's own modules again.
+# A snapshot fits one program, so only the Node that we fetched, which nothing upgrades, gets one. An empty file
+# records that it could not be made.
+make_snapshot() (
+  partial=$snapshot.$$
+  true >"$partial.js" || exit
+  if ! NODE_OPTIONS='' "$node" --snapshot-blob="$partial" --build-snapshot "$partial.js" ||
+    ! NODE_OPTIONS='' "$node" --snapshot-blob="$partial" "$partial.js"; then
+    : >"$partial"
+  fi
+  mv -f "$partial" "$snapshot"
+  rm -f "$partial.js"
+) </dev/null >/dev/null 2>&1
 
 # run_cli FOLDER ARGUMENT...: becomes the CLI that was built into the folder, so signals and the pid are its own.
 run_cli() {
   main=$1/main.js
   shift
   # Without "--", Node acts on an --env-file that is meant for the CLI: it reads the file, and obeys its NODE_OPTIONS.
-  exec "$node" --disable-warning=ExperimentalWarning -- "$main" "$@"
+  set -- --disable-warning=ExperimentalWarning -- "$main" "$@"
+  [ ! -s "$snapshot" ] || set -- --snapshot-blob="$snapshot" "$@"
+  exec "$node" "$@"
 }
