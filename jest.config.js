@@ -1,5 +1,7 @@
+import { BUNDLED } from './jest.bundler.js';
+
 const shared = {
-  testEnvironment: 'node',
+  testEnvironment: '<rootDir>/jest.environment.js',
   extensionsToTreatAsEsm: ['.ts'],
   transform: {
     '\\.ts$': [
@@ -9,7 +11,9 @@ const shared = {
         module: { type: 'es6' },
       },
     ],
+    [BUNDLED]: '<rootDir>/jest.bundler.js',
   },
+  transformIgnorePatterns: [`^(?!.*${BUNDLED}).*/node_modules/`],
   modulePathIgnorePatterns: ['/dist/', '<rootDir>/\\.toolchain/'],
   setupFiles: ['<rootDir>/jest.setup.js'],
 };
