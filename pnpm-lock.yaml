@@ -303,34 +303,6 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
-  apps/backup:
-    dependencies:
-      '@isomer/api':
-        specifier: workspace:*
-        version: link:../../packages/api
-      '@isomer/controller':
-        specifier: workspace:*
-        version: link:../../packages/controller
-      '@isomer/protocol':
-        specifier: workspace:*
-        version: link:../../packages/protocol
-      '@isomer/service':
-        specifier: workspace:*
-        version: link:../../packages/service
-      '@isomer/statestore':
-        specifier: workspace:*
-        version: link:../../packages/statestore
-      '@isomer/topics':
-        specifier: workspace:*
-        version: link:../../packages/topics
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
-    devDependencies:
-      '@isomer/embedded-api':
-        specifier: workspace:*
-        version: link:../../packages/embedded-api
-
   apps/billing-ingest:
     dependencies:
       '@isomer/api':

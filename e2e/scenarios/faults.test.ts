@@ -1,7 +1,7 @@
 import { describe, expect } from '@jest/globals';
 import { INSTANCE_ID, newdeploy, running, SLEEPER, UNLOADABLE } from '../support/code.ts';
 import { eventually } from '../support/patience.ts';
-import { scenario, useStage } from '../support/stage.ts';
+import { commonScenario, scenario, useStage } from '../support/stage.ts';
 import { ON_CLUSTER } from '../support/target.ts';
 import { call, failed } from '../support/traffic.ts';
 
@@ -82,7 +82,7 @@ scenario('code that exits just after loading is not restarted in a busy loop, an
   await fn.delete();
 });
 
-scenario('a function that prints without end fills only its own part of the log store', async () => {
+commonScenario('a function that prints without end fills only its own part of the log store', async () => {
   const quiet = await t.deploy('quiet', running("console.log('still here')"));
   await quiet.call();
   const code = running("console.log('x'.repeat(100_000)); for (let n = 1; n <= 20_000; n++) console.log('line', n)");
@@ -124,7 +124,7 @@ describe('with a short timeout', () => {
     await t.ended([stuck]);
   });
 
-  scenario('so is one whose caller did not wait for the timeout', async () => {
+  commonScenario('so is one whose caller did not wait for the timeout', async () => {
     const code = running(`if (query.spin) for (console.log('spinning'); ; ); return ${INSTANCE_ID}`);
     const fn = await deploy('forsaken', code, { functionTimeout: 5 });
     const stuck = (await fn.call()).text;
@@ -137,7 +137,7 @@ describe('with a short timeout', () => {
     await t.ended([stuck]);
   });
 
-  scenario('a slow instance is not a dead one', async () => {
+  commonScenario('a slow instance is not a dead one', async () => {
     const code = running(`
       await sleep(Number(query.ms ?? 0));
       for (const end = Date.now() + Number(query.spin ?? 0); Date.now() < end; );

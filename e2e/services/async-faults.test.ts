@@ -11,7 +11,7 @@ import { Services, stopProcess } from '../support/services.ts';
 import { call } from '../support/traffic.ts';
 import { query, startPostgres } from './postgres.ts';
 
-const CALLS = 10_000;
+const CALLS = process.env.ISOMER_TEST_SHORT ? 3000 : 10_000;
 const CLIENTS = 20;
 /** The function refuses every hundredth call. */
 const isRefused = (number) => number % 100 === 0;
@@ -36,7 +36,7 @@ function post(url, agent) {
   });
 }
 
-test('of 10,000 calls that got 202, none is lost while routers are killed and PostgreSQL crashes and restarts', async () => {
+test(`of ${CALLS} calls that got 202, none is lost while routers are killed and PostgreSQL crashes and restarts`, async () => {
   await using started = new AsyncDisposableStack();
   const directory = started.adopt(await mkdtemp(join(tmpdir(), 'isomer-faults-')), (path) =>
     rm(path, { recursive: true }),
@@ -93,9 +93,10 @@ test('of 10,000 calls that got 202, none is lost while routers are killed and Po
   };
   const clients = Array.from({ length: CLIENTS }, client);
   const faults = [killRouter(0), killRouter(1), restartPostgres('immediate'), killRouter(1), restartPostgres('fast')];
+  const callsPerFault = CALLS / faults.length;
   for (const fault of faults) {
-    allowed += CALLS / faults.length;
-    await eventually(() => expect(accepted.size).toBeGreaterThan(allowed - 1000), 60_000);
+    allowed += callsPerFault;
+    await eventually(() => expect(accepted.size).toBeGreaterThan(allowed - callsPerFault / 2), 60_000);
     await fault();
   }
   await Promise.all(clients);

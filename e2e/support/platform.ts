@@ -10,6 +10,7 @@ import type { InstanceSummary, LogEntry } from '@isomer/protocol/executor-api';
 import { eventually } from '@isomer/service/testing';
 import { ExecutorClient } from './executor-client.ts';
 import { sumOf } from './metrics.ts';
+import { QUICK_START } from './quick-start.ts';
 
 export const CLI = fileURLToPath(new URL('../../apps/cli/dist/main.js', import.meta.url));
 
@@ -35,10 +36,14 @@ export class Platform implements AsyncDisposable {
 
   static async start({ home, variables }: PlatformOptions = {}): Promise<Platform> {
     const directory = home ?? (await mkdtemp(join(tmpdir(), 'isomer-platform-')));
-    const child = spawn(process.execPath, ['--disable-warning=ExperimentalWarning', CLI, 'up', '--port', '0'], {
-      env: { PATH: process.env.PATH, ISOMER_HOME: directory, ...variables },
-      stdio: ['ignore', 'ignore', 'pipe'],
-    });
+    const child = spawn(
+      process.execPath,
+      [...QUICK_START, '--disable-warning=ExperimentalWarning', CLI, 'up', '--port', '0'],
+      {
+        env: { PATH: process.env.PATH, ISOMER_HOME: directory, ...variables },
+        stdio: ['ignore', 'ignore', 'pipe'],
+      },
+    );
     let errors = '';
     child.stderr.on('data', (chunk) => {
       errors = (errors + chunk).slice(-10_000);

@@ -10,10 +10,13 @@ import { connect, type KubeClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { listen, silentLogger } from '@isomer/service';
 import { eventually } from '@isomer/service/testing';
+import { QUICK_START_FROM_SOURCE } from './quick-start.ts';
 
 const HOST = '127.0.0.1';
 export const MASTER = 'shared by all';
 const mainOf = (app: string) => fileURLToPath(new URL(`../../apps/${app}/src/main.ts`, import.meta.url));
+/** It starts several times faster than its source. */
+const BUILT_RUNTIME = fileURLToPath(new URL('../../apps/cli/dist/runtime-node.js', import.meta.url));
 
 export interface RouterProcess {
   process: ChildProcess;
@@ -66,7 +69,7 @@ export class Services implements AsyncDisposable {
       EXECUTOR_PORT: String(executorPort),
       EXECUTOR_URL: `http://${HOST}:${executorPort}`,
       EXECUTOR_WORK_DIRECTORY: join(home, 'work'),
-      NODE_RUNTIME_PATH: mainOf('runtime-node'),
+      NODE_RUNTIME_PATH: BUILT_RUNTIME,
       ...variables,
     });
   }
@@ -79,7 +82,7 @@ export class Services implements AsyncDisposable {
 
   /** Resolves once it is ready. */
   async run(app: string, variables: NodeJS.ProcessEnv = {}): Promise<ChildProcess> {
-    const child = spawn(process.execPath, [mainOf(app)], {
+    const child = spawn(process.execPath, [...QUICK_START_FROM_SOURCE, mainOf(app)], {
       env: { ...this.#variables, ...variables },
       stdio: ['ignore', 'ignore', 'pipe'],
     });

@@ -5,11 +5,15 @@ import { podspecFor } from './code.ts';
 import { Deployed } from './deployed.ts';
 import { eventually } from './patience.ts';
 import { CLI } from './platform.ts';
+import { QUICK_START } from './quick-start.ts';
 import { addEnvironment, addFunction, addRoutedFunction } from './resources.ts';
 import { ON_CLUSTER, type Target } from './target.ts';
 
 /** A test that touches no other's objects. On a cluster, where most of the time goes on waiting for pods, they overlap. */
 export const scenario = ON_CLUSTER ? test.concurrent : test;
+
+/** A scenario whose use of pods another one covers. The cluster's short form leaves it to standalone. */
+export const commonScenario = ON_CLUSTER && process.env.ISOMER_TEST_SHORT ? test.skip : scenario;
 
 const CLUSTER_TIMEOUT_MS = 240_000;
 
@@ -81,8 +85,11 @@ export class Stage {
   #runCli(args: string[]): Promise<[stdout: string, stderr: string]> {
     const env = { PATH: process.env.PATH, ...this.target.cliVariables };
     return new Promise((resolve) => {
-      execFile(process.execPath, [CLI, ...args, '--namespace', this.namespace], { env }, (_, stdout, stderr) =>
-        resolve([stdout, stderr]),
+      execFile(
+        process.execPath,
+        [...QUICK_START, CLI, ...args, '--namespace', this.namespace],
+        { env },
+        (_, stdout, stderr) => resolve([stdout, stderr]),
       );
     });
   }

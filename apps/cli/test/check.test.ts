@@ -82,9 +82,10 @@ test('the parts of the state store are checked where they exist', async () => {
   });
   const unbound = { conditions: [{ reason: 'Unschedulable', message: 'pod has unbound PersistentVolumeClaims' }] };
   const findingsOf = async (answers) => (await checkOf(answers)).findings.filter(({ check }) => /state/.test(check));
-  expect(await findingsOf(installed)).toEqual([]);
-  expect(
-    await findingsOf({
+  // Each waits seconds for a leader that never comes.
+  const [without, withParts] = await Promise.all([
+    findingsOf(installed),
+    findingsOf({
       ...installed,
       [`${apps}/statefulsets/statestore`]: workload('statestore', 1, 0),
       [`${apps}/deployments/statesvc`]: workload('statesvc', 2, 2),
@@ -94,7 +95,9 @@ test('the parts of the state store are checked where they exist', async () => {
         items: [{ metadata: { name: 'statestore-0', namespace: 'fission' }, status: unbound }],
       },
     }),
-  ).toMatchObject([
+  ]);
+  expect(without).toEqual([]);
+  expect(withParts).toMatchObject([
     { check: 'statestore', status: 'failed', message: expect.stringMatching(/StatefulSet.*0 of 1.*unbound/) },
     { check: 'statesvc', status: 'ok' },
     { check: 'mqtrigger-statestore', status: 'failed', fix: expect.stringContaining('--replicas 1') },
@@ -120,13 +123,14 @@ test('the fixes for CRDs, admission and a namespace without a NetworkPolicy have
   const findingsIn = async (namespace) =>
     Object.fromEntries((await checkOf(answers, `-n ${namespace}`)).findings.map((each) => [each.check, each]));
   const withPolicies = { fix: expect.stringContaining('--set admissionPolicies.enabled=true') };
-  expect(await findingsIn('shop')).toMatchObject({
+  const [shop, blog] = await Promise.all(['shop', 'blog'].map(findingsIn));
+  expect(shop).toMatchObject({
     crds: { fix: expect.stringMatching(/--take-ownership.*Helm 4.*--force-conflicts/) },
     admission: withPolicies,
     writes: withPolicies,
     'network-policy': { status: 'warning', fix: expect.stringContaining('additionalFissionNamespaces={blog,shop}') },
   });
-  expect(await findingsIn('blog')).toMatchObject({ 'network-policy': { status: 'ok' } });
+  expect(blog).toMatchObject({ 'network-policy': { status: 'ok' } });
 }, 60_000);
 
 test('an older CRD is known by the fields that it would drop', () => {

@@ -12,6 +12,7 @@ import { CLAIM_PATH, PROBE_RUNTIME_PATH, READINESS_PATH, seal } from '@isomer/pr
 import { eventually } from '@isomer/service/testing';
 import { afterAll, afterEach } from '@jest/globals';
 import { buildSync } from 'esbuild';
+import { QUICK_START } from '../../../e2e/support/quick-start.ts';
 import { foldersUnder } from '../src/settings.ts';
 
 export const KEYS = { current: randomBytes(32), old: randomBytes(32), storage: randomBytes(32) };
@@ -47,7 +48,7 @@ function bundle(source) {
 }
 
 export function run(args, env) {
-  const child = spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(process.execPath, [...QUICK_START, ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] });
   const started = { child, output: '', exited: once(child, 'close').then(([code, signal]) => code ?? signal) };
   for (const stream of [child.stdout, child.stderr]) {
     stream.on('data', (text) => {

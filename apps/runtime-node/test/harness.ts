@@ -12,6 +12,7 @@ import { eventually } from '@isomer/service/testing';
 import { afterAll, expect } from '@jest/globals';
 import { buildSync } from 'esbuild';
 import { WebSocket } from 'ws';
+import { QUICK_START } from '../../../e2e/support/quick-start.ts';
 
 export const SOURCE = fileURLToPath(new URL('../src/main.ts', import.meta.url));
 
@@ -43,7 +44,7 @@ function bundle() {
 }
 
 export async function startRuntime({ variables = {}, entry = bundle() } = {}) {
-  const child = spawn(process.execPath, [entry], {
+  const child = spawn(process.execPath, [...QUICK_START, entry], {
     env: { RUNTIME_HOST: '127.0.0.1', RUNTIME_PORT: '0', ...variables },
     stdio: ['ignore', 'pipe', 'pipe'],
   });

@@ -7,6 +7,7 @@ import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { stateToken } from '@isomer/protocol/state-token';
 import { PlatformError } from '@isomer/service';
 import { expect, test } from '@jest/globals';
+import { QUICK_START_FROM_SOURCE } from '../../../e2e/support/quick-start.ts';
 import { Keyspaces } from '../src/keyspaces.ts';
 import {
   api,
@@ -136,7 +137,9 @@ test('without a master any bearer will do, and no signature', async () => {
 test('the program will not start without a store', async () => {
   const main = fileURLToPath(new URL('../src/main.ts', import.meta.url));
   const env = { METRICS_HOST: '127.0.0.1', METRICS_PORT: '0', INTERNAL_AUTH_ENABLED: 'false' };
-  await expect(promisify(execFile)(process.execPath, [main], { env })).rejects.toMatchObject({
+  await expect(
+    promisify(execFile)(process.execPath, [...QUICK_START_FROM_SOURCE, main], { env }),
+  ).rejects.toMatchObject({
     code: 1,
     stderr: expect.stringContaining('STATESTORE_DSN is not set'),
   });

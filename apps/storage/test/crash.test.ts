@@ -6,6 +6,7 @@ import { createSigningFetch, deriveKey } from '@isomer/hmac-auth';
 import { createStorageClient } from '@isomer/protocol/storage';
 import { eventually } from '@isomer/service/testing';
 import { expect, test } from '@jest/globals';
+import { QUICK_START_FROM_SOURCE } from '../../../e2e/support/quick-start.ts';
 import { api, defer, filesIn, fileWith, masters, newPath, read, serverWith, startStorage } from './support.ts';
 
 async function spawnStorage(directory) {
@@ -20,7 +21,11 @@ async function spawnStorage(directory) {
     METRICS_PORT: '0',
     LOG_LEVEL: 'debug',
   };
-  const child = spawn(process.execPath, [fileURLToPath(new URL('../src/main.ts', import.meta.url))], { env });
+  const child = spawn(
+    process.execPath,
+    [...QUICK_START_FROM_SOURCE, fileURLToPath(new URL('../src/main.ts', import.meta.url))],
+    { env },
+  );
   const exited = once(child, 'exit');
   const kill = () => child.kill('SIGKILL') && exited;
   defer(kill);

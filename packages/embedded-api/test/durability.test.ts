@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import { DatabaseSync } from 'node:sqlite';
 import { fileURLToPath } from 'node:url';
 import { afterEach, expect, test } from '@jest/globals';
+import { QUICK_START_FROM_SOURCE } from '../../../e2e/support/quick-start.ts';
 import { configMap, environment, NAMESPACES, namesOf, pathsIn, summaryOf } from './support/objects.ts';
 import { Fixtures } from './support/server.ts';
 
@@ -16,7 +17,9 @@ afterEach(() => fixtures.dispose());
 
 async function startProcess(directory) {
   const script = fileURLToPath(new URL('support/serve.ts', import.meta.url));
-  const child = spawn(process.execPath, ['--no-warnings', script, directory], { stdio: ['pipe', 'pipe', 'inherit'] });
+  const child = spawn(process.execPath, [...QUICK_START_FROM_SOURCE, '--no-warnings', script, directory], {
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   const exited = once(child, 'exit');
   const kill = () => child.kill('SIGKILL') && exited;
   fixtures.defer(kill);

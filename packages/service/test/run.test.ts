@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
+import { QUICK_START_FROM_SOURCE } from '../../../e2e/support/quick-start.ts';
 import { listen } from '../src/index.ts';
 import { eventually } from '../src/testing.ts';
 
@@ -15,7 +16,11 @@ async function launch(variables = {}) {
   const { url, port, close } = await listen(createServer(), { host: '127.0.0.1', port: 0 });
   await close();
   const env = { METRICS_HOST: '127.0.0.1', METRICS_PORT: String(port), SHUTDOWN_DELAY_SECONDS: '0', ...variables };
-  const child = fork(join(import.meta.dirname, 'fixtures/service.ts'), { env, execArgv: [], silent: true });
+  const child = fork(join(import.meta.dirname, 'fixtures/service.ts'), {
+    env,
+    execArgv: QUICK_START_FROM_SOURCE,
+    silent: true,
+  });
   children.push(child);
   const steps: unknown[] = [];
   child.on('message', (step) => steps.push(step));

@@ -5,6 +5,7 @@ import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import type { StoreOptions } from '@isomer/statestore';
+import { QUICK_START_FROM_SOURCE } from '../../../../e2e/support/quick-start.ts';
 import type { Flaw } from '../conformance/flaws.ts';
 import type { Operation } from './checker.ts';
 import type { Report, Round } from './client.ts';
@@ -104,9 +105,13 @@ export class Recorder implements AsyncDisposable {
 
   #startClient(): void {
     const name = `c${this.#started++}`;
-    const child = spawn(process.execPath, ['--no-warnings', CLIENT, JSON.stringify({ ...this.#options, name })], {
-      stdio: ['pipe', 'ignore', 'pipe', 'pipe'],
-    });
+    const child = spawn(
+      process.execPath,
+      [...QUICK_START_FROM_SOURCE, '--no-warnings', CLIENT, JSON.stringify({ ...this.#options, name })],
+      {
+        stdio: ['pipe', 'ignore', 'pipe', 'pipe'],
+      },
+    );
     let log = '';
     child.stderr?.on('data', (chunk) => {
       log = (log + chunk).slice(-4000);
