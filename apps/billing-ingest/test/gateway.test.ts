@@ -436,6 +436,10 @@ test('beside the router, entries bill nothing and show what only one side saw', 
   expect(report.examples.gatewayOnly.map(({ callId }) => callId)).toEqual([lost.callId, undefined]);
   expect((await ask('GET', `${RECONCILIATION_PATH}?namespace=blog`)).rows).toEqual([]);
   expect((await ask('GET', `${RECONCILIATION_PATH}?since=2020-01-01T00:00:00Z`)).code).toBe('bad_request');
+  for (const ago of [300_001, 31 * DAY_MS + 50]) {
+    const since = new Date(clock.now() - ago).toISOString();
+    expect(Date.parse((await ask('GET', `${RECONCILIATION_PATH}?since=${since}`)).until)).toBe(clock.now());
+  }
 
   const cut = await reconcile(database, { since: at, until: at + 60_000 }, { maxRecords: 1 });
   const rest = await reconcile(database, { since: Date.parse(cut.until), until: at + 60_000 });

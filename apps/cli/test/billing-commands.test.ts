@@ -136,6 +136,13 @@ test('a call whose lines are gone with its function says why there are none', as
   expect(asked[1]).toMatchObject({ path: '/v1/namespaces/shop/functions/pay/logs', query: { callId: call.id } });
 });
 
+test('reconcile says when a mismatch may only be late', async () => {
+  const totals = { both: 0, routerOnly: 1, gatewayOnly: 0 };
+  const found = () => ({ totals, rows: [], examples: { routerOnly: [], gatewayOnly: [] } });
+  expect((await run('billing reconcile --since 5m', found)).stderr).toContain('on their way');
+  expect((await run('billing reconcile --since 1h --until 5m', found)).stderr).not.toContain('on their way');
+});
+
 test('billing status names problems, gaps and the quarantine', async () => {
   const gaps = [{ spool: 's1', from: 3, to: 5, lastSeenAt: '2026-01-02T00:00:00Z' }];
   const { stdout } = await run('billing status', () => ({ gaps, quarantined: 2, problems: ['No plan "x".'] }));

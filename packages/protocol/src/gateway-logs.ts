@@ -68,7 +68,10 @@ export interface DiscardResult {
   discarded: number;
 }
 
-/** `GET ?since&until&namespace`: a `Reconciliation`. The default is the hour that ended five minutes ago. */
+/** By then a gateway has flushed, and a router has shipped. */
+export const LOGS_SETTLE_MS = 300_000;
+
+/** `GET ?since&until&namespace`: a `Reconciliation`. `since` alone is up to now, and neither is the last settled hour. */
 export const RECONCILIATION_PATH = '/v1/gateway/reconciliation';
 
 export interface SeenBy {

@@ -1,6 +1,7 @@
 import { isDnsLabel, isDnsSubdomain } from '@isomer/api';
 import {
   type DiscardResult,
+  LOGS_SETTLE_MS,
   QUARANTINE_PATH,
   QUARANTINE_REASONS,
   type QuarantineList,
@@ -19,9 +20,8 @@ import { parseObject } from './salvage.ts';
 import { MAX_ENTRY_BYTES } from './splitter.ts';
 
 const HOUR_MS = 3_600_000;
-/** By then a gateway has flushed, and a router has shipped. */
-const SETTLE_MS = 300_000;
-const MAX_WINDOW_MS = 31 * DAY_MS;
+/** The hour is for a change of the clocks, and for "31 days ago" as a client worked it out a moment before. */
+const MAX_WINDOW_MS = 31 * DAY_MS + HOUR_MS;
 const MAX_REPORTS = 2;
 
 const reason = z.enum(QUARANTINE_REASONS, `must be one of ${QUARANTINE_REASONS.join(', ')}`).optional();
@@ -123,8 +123,7 @@ export function operatorRoutes({ database, gate, clock }: PartContext, intake: I
   app.get(RECONCILIATION_PATH, async (c) => {
     const asked = parse(windowQuery, c.req.query());
     const now = Math.floor(clock.now());
-    const settled = now - SETTLE_MS;
-    const until = asked.until ?? ((asked.since ?? 0) < settled ? settled : now);
+    const until = asked.until ?? (asked.since === undefined ? now - LOGS_SETTLE_MS : now);
     const since = asked.since ?? Math.max(0, until - HOUR_MS);
     if (since >= until || until - since > MAX_WINDOW_MS) {
       throw new Refusal('bad_request', 'since: must be before until, by at most 31 days');

@@ -1,4 +1,5 @@
 import {
+  LOGS_SETTLE_MS,
   RECONCILIATION_PATH,
   type Reconciliation,
   type ReconciliationRow,
@@ -55,7 +56,7 @@ export const reconcile = command({
   examples: ['billing reconcile', 'billing reconcile --since 1d --until 10m -n acme -o csv'],
   flags: {
     since: moment('from then: 90m, 7d, 2026-01-31 or 2026-01-31T09:00:00Z'),
-    until: moment('up to then (default: five minutes ago, as logs come late)'),
+    until: moment('up to then (default: now with --since, and otherwise five minutes ago)'),
     'all-namespaces': toggle('every namespace, whatever -n says', { short: 'A', hidden: true }),
     ...reportFlag,
   },
@@ -67,6 +68,10 @@ export const reconcile = command({
       forPeople: () => describe(found),
       csv: () => toCsv(['namespace', 'function', 'both', 'routerOnly', 'gatewayOnly'], found.rows),
     });
+    const isUnsettled = until === undefined ? since !== undefined : Date.parse(until) > Date.now() - LOGS_SETTLE_MS;
+    if (isUnsettled && found.totals.routerOnly + found.totals.gatewayOnly > 0) {
+      session.terminal.note('Records of the last five minutes may still be on their way. --until 5m leaves those out.');
+    }
     if (found.isCutShort) session.terminal.warn(`That is too many calls at once. Go on with --since ${found.until}.`);
   },
 });
