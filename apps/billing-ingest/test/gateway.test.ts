@@ -319,7 +319,7 @@ describe('the quarantine', () => {
     expect(await (await send(body)).json()).toEqual(counts({ accepted: 1, ignored: 1, quarantined: 9 }));
     expect(await (await send(body)).json()).toEqual(counts({ repeated: 1, ignored: 1, quarantined: 9 }));
     expect(await database.read(countQuarantined)).toBe(9);
-    expect(await part.problems()).toEqual([expect.stringContaining('3 unreadable')]);
+    expect(await part.problems()).toEqual([]);
     expect((await waiting()).filter(({ reason, entry }) => reason === 'unreadable' && entry.path)).toMatchObject([
       { entry: { path: '/fission-function/shop/pay', start: clock.now() } },
     ]);
@@ -332,7 +332,7 @@ describe('the quarantine', () => {
     const { post, call, ask, request, part } = await open({ INGEST_QUARANTINE_SIZE: '2' });
     const flood = (status) => [1, 2, 3].map(() => defaultEntry(call({ name: 'nope', status })));
     expect(await post(...flood(404), ...flood(401), {})).toEqual(counts({ ignored: 3, quarantined: 3, dropped: 1 }));
-    expect((await part.problems())[1]).toContain('full (unknown_function)');
+    expect(await part.problems()).toEqual([expect.stringContaining('full (unknown_function)')]);
     const first = await ask('GET', `${QUARANTINE_PATH}?limit=2`);
     const second = await ask('GET', `${QUARANTINE_PATH}?limit=2&cursor=${first.next}`);
     expect(new Set([...first.entries, ...second.entries].map(({ id }) => id)).size).toBe(3);

@@ -29,13 +29,12 @@ export interface GatewayDeps extends PartContext {
 const PRUNE_MS = 600_000;
 const REVIEW_MS = 60_000;
 
+/** The status counts what is waiting, so only losses are problems. */
 async function quarantineProblems(db: Queries, now: number): Promise<string[]> {
-  const counts = Object.entries(await countByReason(db)).map(([reason, count]) => `${count} ${reason}`);
   const marks = await readMarks(db);
   const full = QUARANTINE_REASONS.filter((reason) => now - (marks.get(fullMark(reason)) ?? -Infinity) < DAY_MS);
-  const waiting = `Gateway log entries are in the quarantine (${counts.join(', ')}). Replay or discard them.`;
   const lost = `In the last day, gateway log entries were dropped because the quarantine was full (${full.join(', ')}). Remove the cause, or raise INGEST_QUARANTINE_SIZE.`;
-  return [...(counts.length > 0 ? [waiting] : []), ...(full.length > 0 ? [lost] : [])];
+  return full.length > 0 ? [lost] : [];
 }
 
 /** Takes a gateway's logs, to bill from them or to check the routers' records against them. */
