@@ -1,6 +1,7 @@
 import { BILLING_STATUS_PATH, type BillingStatus } from '@isomer/protocol/billing-api';
 import { Gauge } from '@isomer/service';
 import { Hono } from 'hono';
+import { DAY_MS } from './calendar.ts';
 import { countQuarantined } from './gateway/index.ts';
 import type { Part, PartContext } from './parts.ts';
 import { findGaps } from './usage/batches.ts';
@@ -12,6 +13,8 @@ export interface StatusOptions extends PartContext {
 }
 
 const COUNT_EVERY_MS = 60_000;
+/** A batch that was lost never comes, and a warning that never ends would hide the next one. */
+const GAP_SHOWN_MS = 14 * DAY_MS;
 
 /** Tells the operator what is missing or failing. */
 export function createStatus(options: StatusOptions): Part {
@@ -22,8 +25,10 @@ export function createStatus(options: StatusOptions): Part {
     registers: [registry],
   });
 
+  const readGaps = () => database.read((db) => findGaps(db, clock.now() - GAP_SHOWN_MS));
+
   async function countMissing(): Promise<void> {
-    missing.set((await database.read(findGaps)).reduce((sum, { from, to }) => sum + to - from + 1, 0));
+    missing.set((await readGaps()).reduce((sum, { from, to }) => sum + to - from + 1, 0));
   }
 
   const routes = new Hono().get(BILLING_STATUS_PATH, async (c) => {
@@ -32,7 +37,7 @@ export function createStatus(options: StatusOptions): Part {
       source,
       timeZone: calendar.timeZone,
       period: calendar.periodAt(clock.now()),
-      gaps: await database.read(findGaps),
+      gaps: await readGaps(),
       quarantined: await database.read(countQuarantined),
       problems: (await Promise.all(parts.map((part) => part.problems?.() ?? []))).flat(),
     } satisfies BillingStatus);

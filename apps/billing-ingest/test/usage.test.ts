@@ -1,5 +1,6 @@
 import { Calendar, DAY_MS, daysOf } from '../src/calendar.ts';
 import { findActivation, findLogs } from '../src/history/find.ts';
+import { createStatus } from '../src/status.ts';
 import { claimBatch, findGaps } from '../src/usage/batches.ts';
 import { createRetention } from '../src/usage/retention.ts';
 import { EXACT } from '../src/usage/rounding.ts';
@@ -67,6 +68,18 @@ test('batches that have not come are gaps until they do', async () => {
   for (const sequence of [6, 5, 7, 1]) expect(await claim(sequence)).toBe(true);
   expect(await gaps()).toEqual([[2, 2]]);
   for (const sequence of [1, 3, 6, 8]) expect(await claim(sequence)).toBe(false);
+});
+
+test('a gap leaves the status two weeks after its spool last sent, and repeats are still known', async () => {
+  const { database, clock } = context;
+  const claim = () => database.write((db) => claimBatch(db, { spool: 'a', sequence: 2 }, clock.now()));
+  const { routes } = createStatus({ ...context, gate: { operator() {} }, source: 'router', parts: [] });
+  const gaps = async () => (await (await routes.request('/v1/status')).json()).gaps;
+  await claim();
+  await clock.advance(14 * DAY_MS);
+  expect(await gaps()).toHaveLength(1);
+  await clock.advance(1);
+  expect([await gaps(), await claim()]).toEqual([[], false]);
 });
 
 test("the longest copy of a call's lines is kept, and only for its own namespace", async () => {

@@ -38,8 +38,8 @@ export async function claimBatch(
   return true;
 }
 
-/** Every run but one that begins at 1 has a gap before it. */
-export async function findGaps(db: Queries): Promise<BillingStatus['gaps']> {
+/** Every run but one that begins at 1 has a gap before it. Runs that have not grown `since` then are left out. */
+export async function findGaps(db: Queries, since = 0): Promise<BillingStatus['gaps']> {
   const rows = await db
     .selectFrom('billing_batches as run')
     .select(({ selectFrom, fn }) => [
@@ -53,6 +53,7 @@ export async function findGaps(db: Queries): Promise<BillingStatus['gaps']> {
         .as('before'),
     ])
     .where('first', '>', 1)
+    .where('seen_at', '>=', since)
     .orderBy('seen_at', 'desc')
     .limit(MAX_GAPS)
     .execute();
