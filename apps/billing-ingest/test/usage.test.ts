@@ -50,11 +50,12 @@ test('one batch that spans midnight is counted on both days', async () => {
   ]);
 });
 
-test('calls that another source bills are history and not usage', async () => {
+test('where another source is billed, calls are unbilled history and kept-warm time is free', async () => {
   const call = callAt(context.clock.now());
-  await write({ calls: [groupOf([call])], areCallsBilled: false });
+  const warm = [{ namespace: 'shop', function: 'pay', at: context.clock.now(), instanceMs: 1000, memoryMb: 64 }];
+  await write({ calls: [groupOf([call])], warm, areCallsBilled: false });
   expect(await usage()).toEqual([]);
-  expect(await context.database.read((db) => findActivation(db, call.id))).toMatchObject({ function: 'pay' });
+  expect(await context.database.read((db) => findActivation(db, call.id))).toMatchObject({ billed: false });
 });
 
 test('batches that have not come are gaps until they do', async () => {

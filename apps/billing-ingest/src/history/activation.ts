@@ -1,17 +1,18 @@
 import type { Activation } from '@isomer/protocol/billing-api';
 import { startOfCall } from '@isomer/protocol/call-id';
-import type { CallRecord, CallSource } from '@isomer/protocol/usage';
+import type { CallRecord } from '@isomer/protocol/usage';
+import { type BlockRow, sourceOf } from '../usage/blocks.ts';
 
 function outcomeOf({ isRunning, status, detail }: CallRecord): Activation['outcome'] {
   if (isRunning) return 'running';
   return detail?.error || status >= 500 ? 'failed' : 'succeeded';
 }
 
-export function activationOf(source: CallSource, record: CallRecord): Activation {
+export function activationOf(row: BlockRow, record: CallRecord): Activation {
   const { id, waitMs, runMs, memoryMb, status, bytesIn, bytesOut } = record;
   return {
     id,
-    ...source,
+    ...sourceOf(row),
     startedAt: new Date(startOfCall(id)).toISOString(),
     waitMs,
     runMs,
@@ -19,7 +20,7 @@ export function activationOf(source: CallSource, record: CallRecord): Activation
     cold: record.isCold,
     status,
     outcome: outcomeOf(record),
-    billed: record.isBilled,
+    billed: record.isBilled && row.rounding !== '',
     bytesIn,
     bytesOut,
     ...record.detail,

@@ -1,7 +1,7 @@
 import type { Activation, ActivationLogs } from '@isomer/protocol/billing-api';
 import { startOfCall } from '@isomer/protocol/call-id';
 import type { Queries } from '../store/database.ts';
-import { blockIn, SLOT_MS, sourceOf } from '../usage/blocks.ts';
+import { blockIn, SLOT_MS } from '../usage/blocks.ts';
 import { activationOf, later } from './activation.ts';
 
 /** No index has ids. An id holds its time, and few blocks span one moment. */
@@ -18,7 +18,7 @@ export async function findActivation(db: Queries, id: string, namespace?: string
   let found: Activation | undefined;
   for (const row of rows) {
     for (const index of blockIn({ records: row.records, details: null }).indexesOf(id)) {
-      found = later(found, activationOf(sourceOf(row), blockIn(row).at(index)));
+      found = later(found, activationOf(row, blockIn(row).at(index)));
     }
   }
   return found;

@@ -3,7 +3,7 @@ import type { CallBlock } from '@isomer/protocol/call-block';
 import { lowestCallId, startOfCall } from '@isomer/protocol/call-id';
 import { sql } from 'kysely';
 import type { BillingDatabase, Queries } from '../store/database.ts';
-import { type BlockRow, blockIn, SLOT_MS, sourceOf } from '../usage/blocks.ts';
+import { type BlockRow, blockIn, SLOT_MS } from '../usage/blocks.ts';
 import { activationOf, later } from './activation.ts';
 
 export type StatusFilter = Activation['outcome'] | { from: number; to: number };
@@ -80,7 +80,7 @@ class Newest {
     for (let index = 0; index < block.length; index++) {
       const at = block.startedAt(index);
       if (at < this.floor || at > ceiling || !mayMatch(this.#search, block, index)) continue;
-      const found = activationOf(sourceOf(row), block.at(index));
+      const found = activationOf(row, block.at(index));
       if (found.id < this.#before) this.#found.set(found.id, later(this.#found.get(found.id), found));
     }
     return block.length;

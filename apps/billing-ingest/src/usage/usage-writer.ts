@@ -10,7 +10,7 @@ import { TotalsChange } from './totals.ts';
 
 export interface Usage {
   calls: readonly CallGroup[];
-  /** False keeps the calls for history alone, because another source bills them. */
+  /** False keeps the calls for history alone and leaves out kept-warm time, because another source is billed. */
   areCallsBilled: boolean;
   warm?: readonly WarmRecord[];
   logs?: readonly CallLogs[];
@@ -53,7 +53,7 @@ export class UsageWriter {
       this.#rowsOf(group, since(group.source.namespace), areCallsBilled ? totals : undefined),
     );
     for (const { namespace, function: name, at, instanceMs, memoryMb } of warm) {
-      if (at < since(namespace)) continue;
+      if (!areCallsBilled || at < since(namespace)) continue;
       const place = { namespace, function: name, day: this.#calendar.dayAt(at), rounding: '' };
       totals.add(place, { warmMs: instanceMs, warmMbMs: instanceMs * memoryMb });
     }
