@@ -43,7 +43,7 @@ async function searchAll(database, wanted) {
   const found = [];
   let cursor;
   do {
-    const page = await searchActivations(database, { ...wanted, cursor }, { blocks: 1, records: 1 });
+    const page = await searchActivations(database, { ...wanted, cursor }, { passed: 1, blocks: 1, records: 1 });
     expect(page.activations.length).toBeLessThanOrEqual(wanted.limit);
     found.push(...page.activations);
     cursor = page.next;
@@ -102,4 +102,35 @@ export async function checkHistory({ database, calendar }, numRuns) {
     expect(total('mbMs')).toBe(billed.reduce((sum, { runMs }) => sum + 128 * (runMs > 200 ? 300 : 200), 0));
   });
   await fc.assert(property, { numRuns });
+}
+
+/** More blocks than one query lists: a function's own, and those that one long call adds to a single moment. */
+export async function checkLongScans({ database, calendar }) {
+  const many = (make) => Array.from({ length: 520 }, (_, index) => make(index + 1));
+  const [rare, long] = [callAt(START, { status: 500 }), callAt(START + 1, { isRunning: true })];
+  const calls = [
+    groupOf([rare], { function: 'rare', trigger: 'queue' }),
+    ...many((runMs) => groupOf([{ ...long, runMs, earlierMs: runMs - 1 }])),
+    ...many((offset) => groupOf([callAt(START + 10 + offset)])),
+  ];
+  const writer = new UsageWriter(calendar, () => EXACT);
+  await database.write((transaction) => writer.write(transaction, { calls, areCallsBilled: true }));
+
+  const always = { since: 0, until: 2 ** 48 - 1, limit: 5 };
+  for (const filter of [{ namespace: 'shop', trigger: 'queue' }, { function: 'rare' }, { status: 'failed' }]) {
+    const first = await searchActivations(database, { ...always, ...filter }, { passed: 1, blocks: 99, records: 99 });
+    expect(first).toEqual({ activations: [], next: expect.any(String) });
+    expect(await searchAll(database, { ...always, ...filter })).toMatchObject([{ id: rare.id }]);
+  }
+
+  const sizes = [];
+  const plugin = {
+    transformQuery: ({ node }) => node,
+    async transformResult({ result }) {
+      sizes.push(result.rows.filter(({ records }) => records).length);
+      return result;
+    },
+  };
+  expect(await database.read((db) => findActivation(db.withPlugin(plugin), long.id))).toMatchObject({ runMs: 520 });
+  expect(Math.max(...sizes)).toBe(50);
 }

@@ -7,7 +7,7 @@ import { EXACT } from '../src/usage/rounding.ts';
 import { readUsage } from '../src/usage/totals.ts';
 import { UsageWriter } from '../src/usage/usage-writer.ts';
 import { openContext } from './database.ts';
-import { checkHistory } from './history-model.ts';
+import { checkHistory, checkLongScans } from './history-model.ts';
 import { callAt, groupOf } from './records.ts';
 
 const ALWAYS = { from: '2000-01-01', to: '2100-01-01' };
@@ -29,6 +29,8 @@ const logsOf = (callId, count, namespace = 'shop') => {
 
 test('history and totals equal a model, however batches arrive and whatever rounding they were stored under', () =>
   checkHistory(context, 8));
+
+test('no query of history reads more than a page, whatever it looks for', () => checkLongScans(context));
 
 test('days follow the time zone, daylight saving included', () => {
   const berlin = new Calendar('Europe/Berlin');

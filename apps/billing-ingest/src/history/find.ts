@@ -1,25 +1,21 @@
 import type { Activation, ActivationLogs } from '@isomer/protocol/billing-api';
 import { startOfCall } from '@isomer/protocol/call-id';
 import type { Queries } from '../store/database.ts';
-import { blockIn, SLOT_MS } from '../usage/blocks.ts';
+import { blockIn } from '../usage/blocks.ts';
 import { activationOf, later } from './activation.ts';
+import { scanBlocks } from './scan.ts';
 
-/** No index has ids. An id holds its time, and few blocks span one moment. */
+/** No index has ids. An id holds its time, and few blocks span one moment, unless a long call keeps adding to them. */
 export async function findActivation(db: Queries, id: string, namespace?: string): Promise<Activation | undefined> {
   const at = startOfCall(id);
-  const rows = await db
-    .selectFrom('billing_blocks')
-    .selectAll()
-    .$if(namespace !== undefined, (query) => query.where('namespace', '=', namespace ?? ''))
-    .where('last_at', '>=', at)
-    .where('last_at', '<', (Math.floor(at / SLOT_MS) + 1) * SLOT_MS)
-    .where('first_at', '<=', at)
-    .execute();
   let found: Activation | undefined;
-  for (const row of rows) {
-    for (const index of blockIn({ records: row.records, details: null }).indexesOf(id)) {
-      found = later(found, activationOf(row, blockIn(row).at(index)));
+  for await (const { rows } of scanBlocks(db, { namespace, since: at, newest: at })) {
+    for (const row of rows) {
+      for (const index of blockIn({ records: row.records, details: null }).indexesOf(id)) {
+        found = later(found, activationOf(row, blockIn(row).at(index)));
+      }
     }
+    if (found && found.outcome !== 'running') break;
   }
   return found;
 }

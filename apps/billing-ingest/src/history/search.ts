@@ -1,10 +1,10 @@
 import type { Activation, ActivationList } from '@isomer/protocol/billing-api';
 import type { CallBlock } from '@isomer/protocol/call-block';
 import { lowestCallId, startOfCall } from '@isomer/protocol/call-id';
-import { sql } from 'kysely';
 import type { BillingDatabase, Queries } from '../store/database.ts';
-import { type BlockRow, blockIn, SLOT_MS } from '../usage/blocks.ts';
+import { type BlockRow, blockIn } from '../usage/blocks.ts';
 import { activationOf, later } from './activation.ts';
+import { scanBlocks } from './scan.ts';
 
 export type StatusFilter = Activation['outcome'] | { from: number; to: number };
 
@@ -22,9 +22,8 @@ export interface Search {
   limit: number;
 }
 
-const BLOCKS_PER_PAGE = 50;
 /** What one request may read. Then it answers with what it has, and a cursor. */
-const EFFORT = { blocks: 5000, records: 2_000_000 };
+const EFFORT = { passed: 100_000, blocks: 5000, records: 2_000_000 };
 
 function matches({ status, requestId }: Search, found: Pick<Activation, 'status' | 'outcome' | 'requestId'>): boolean {
   if (requestId !== undefined && found.requestId !== requestId) return false;
@@ -37,26 +36,6 @@ function mayMatch(search: Search, block: CallBlock, index: number): boolean {
   if (block.isRunning(index) || block.earlierMs(index) !== undefined) return true;
   const outcome = block.hasFailed(index) ? 'failed' : 'succeeded';
   return matches(search, { status: block.status(index), outcome, requestId: block.details[index]?.requestId });
-}
-
-/** The blocks that may hold a call which began by `newest`, in falling order of their newest call. */
-function readPage(db: Queries, search: Search, newest: number, after: BlockRow | undefined): Promise<BlockRow[]> {
-  const { namespace, function: name, trigger, status } = search;
-  const needsFailure = status === 'failed' || (typeof status === 'object' && status.from >= 500);
-  let query = db
-    .selectFrom('billing_blocks')
-    .selectAll()
-    .where('last_at', '>=', search.since)
-    .where('last_at', '<=', after?.last_at ?? newest + SLOT_MS)
-    .where('first_at', '<=', newest);
-  if (after)
-    query = query.where((where) => where.or([where('last_at', '<', after.last_at), where('id', '<', after.id)]));
-  if (namespace !== undefined) query = query.where('namespace', '=', namespace);
-  if (name !== undefined) query = query.where('function', '=', name);
-  if (trigger !== undefined) query = query.where('trigger', '=', trigger);
-  // A partial index serves only a query that spells out its condition.
-  if (needsFailure) query = query.where(sql<boolean>`failures > 0`);
-  return query.orderBy('last_at', 'desc').orderBy('id', 'desc').limit(BLOCKS_PER_PAGE).execute();
 }
 
 /** The newest calls that match, of the blocks that it has been shown. */
@@ -112,27 +91,27 @@ export async function searchActivations(
   const newestAt = startOfCall(before);
   const newest = new Newest(search, before);
   const left = { ...effort };
-  let after: BlockRow | undefined;
-  /** Set if it gives up: every call from this id on has been seen. */
-  let frontier: string | undefined;
-  for (;;) {
-    const page = await database.read((db) => readPage(db, search, newestAt, after));
-    for (const row of page) {
-      if (row.last_at < newest.floor) break;
-      const read = newest.consider(row);
-      left.records -= read;
-      if (read > search.limit) newest.raiseFloor();
+  const { status } = search;
+  const needsFailure = status === 'failed' || (typeof status === 'object' && status.from >= 500);
+  /** Resolves to an id if it gives up: every call from that one on has been seen. */
+  async function scan(db: Queries): Promise<string | undefined> {
+    for await (const { rows, passed, reachedAt } of scanBlocks(db, { ...search, needsFailure, newest: newestAt })) {
+      for (const row of rows) {
+        if (row.last_at < newest.floor) break;
+        const read = newest.consider(row);
+        left.records -= read;
+        if (read > search.limit) newest.raiseFloor();
+      }
+      newest.raiseFloor();
+      left.blocks -= rows.length;
+      left.passed -= passed;
+      if (reachedAt === undefined || reachedAt < newest.floor) break;
+      const isSpent = Object.values(left).some((amount) => amount <= 0);
+      if (isSpent && reachedAt + 1 < newestAt) return lowestCallId(reachedAt + 1);
     }
-    newest.raiseFloor();
-    left.blocks -= page.length;
-    after = page.at(-1);
-    if (!after || page.length < BLOCKS_PER_PAGE || after.last_at < newest.floor) break;
-    if ((left.blocks <= 0 || left.records <= 0) && after.last_at + 1 < newestAt) {
-      frontier = lowestCallId(after.last_at + 1);
-      break;
-    }
-    await new Promise(setImmediate);
+    return undefined;
   }
+  const frontier = await database.read(scan);
   const found = newest.sorted().filter(({ id }) => frontier === undefined || id >= frontier);
   const activations = found.slice(0, search.limit);
   return { activations, next: found.length > search.limit ? activations.at(-1)?.id : frontier };
