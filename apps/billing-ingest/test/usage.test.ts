@@ -1,7 +1,11 @@
+import { DatabaseSync } from 'node:sqlite';
+import { jest } from '@jest/globals';
 import { Calendar, DAY_MS, daysOf } from '../src/calendar.ts';
 import { findActivation, findLogs } from '../src/history/find.ts';
+import { searchActivations } from '../src/history/search.ts';
 import { createStatus } from '../src/status.ts';
 import { claimBatch, findGaps } from '../src/usage/batches.ts';
+import { reround } from '../src/usage/reround.ts';
 import { createRetention } from '../src/usage/retention.ts';
 import { EXACT } from '../src/usage/rounding.ts';
 import { readUsage } from '../src/usage/totals.ts';
@@ -31,6 +35,18 @@ test('history and totals equal a model, however batches arrive and whatever roun
   checkHistory(context, 8));
 
 test('no query of history reads more than a page, whatever it looks for', () => checkLongScans(context));
+
+test("SQLite finds a function's blocks without reading those of its neighbours", async () => {
+  await write({ calls: [groupOf([callAt(context.clock.now())])] });
+  const prepare = jest.spyOn(DatabaseSync.prototype, 'prepare');
+  await searchActivations(context.database, { namespace: 'shop', function: 'pay', since: 0, until: 2 ** 47, limit: 1 });
+  await reround(context.database, ALWAYS, () => ({ stepMs: 100, minimumMs: 0 }));
+  const [sqlite] = prepare.mock.contexts;
+  const queries = new Set(prepare.mock.calls.flat().filter((text) => /"billing_blocks".*"function" =/.test(text)));
+  prepare.mockRestore();
+  const plans = [...queries].map((text) => sqlite.prepare(`explain query plan ${text}`).get().detail);
+  expect(plans).toEqual(Array(2).fill(expect.stringContaining('billing_blocks_by_function')));
+});
 
 test('days follow the time zone, daylight saving included', () => {
   const berlin = new Calendar('Europe/Berlin');

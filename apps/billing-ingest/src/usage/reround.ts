@@ -34,6 +34,7 @@ async function reroundPage(transaction: Queries, stale: Stale, wanted: Rounding,
     .where('day', '=', stale.day)
     .where('rounding', '=', stale.rounding)
     .orderBy('last_at')
+    .orderBy('id')
     .limit(BLOCKS_PER_TRANSACTION)
     .execute();
   if (blocks.length === 0) return undefined;

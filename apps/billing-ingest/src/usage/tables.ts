@@ -66,7 +66,8 @@ export const createUsageTables: Migration = ({ integer, bytes, name, tableOption
    ) ${tableOptions}`,
   'create index billing_blocks_by_time on billing_blocks (last_at, first_at)',
   'create index billing_blocks_by_namespace on billing_blocks (namespace, last_at)',
-  'create index billing_blocks_by_function on billing_blocks (namespace, function, last_at)',
+  // SQLite has no statistics, and prefers the index above unless this one also spares it a sort.
+  'create index billing_blocks_by_function on billing_blocks (namespace, function, last_at, id)',
   'create index billing_blocks_failed on billing_blocks (namespace, last_at) where failures > 0',
   `create table billing_usage (
      namespace ${name} not null, day ${name} not null, function ${name} not null, rounding ${name} not null,
