@@ -1,7 +1,10 @@
 import { DatabaseSync } from 'node:sqlite';
 import { jest } from '@jest/globals';
+import { createApp } from '../src/api/app.ts';
+import { createGate } from '../src/api/http.ts';
 import { Calendar, DAY_MS, daysOf } from '../src/calendar.ts';
 import { findActivation, findLogs } from '../src/history/find.ts';
+import { createHistory, MAX_READS_AT_ONCE } from '../src/history/index.ts';
 import { searchActivations } from '../src/history/search.ts';
 import { createStatus } from '../src/status.ts';
 import { claimBatch, findGaps } from '../src/usage/batches.ts';
@@ -46,6 +49,15 @@ test("SQLite finds a function's blocks without reading those of its neighbours",
   prepare.mockRestore();
   const plans = [...queries].map((text) => sqlite.prepare(`explain query plan ${text}`).get().detail);
   expect(plans).toEqual(Array(2).fill(expect.stringContaining('billing_blocks_by_function')));
+});
+
+test('a namespace that asks for too much history at once is refused, and no other', async () => {
+  const app = createApp([createHistory({ ...context, gate: createGate(async () => 'allowed') }, 45)], context);
+  const ask = async (namespace) =>
+    (await app.request(`/v1/activations?namespace=${namespace}`, { headers: { 'x-isomer-token': 'a' } })).status;
+  const statuses = await Promise.all([...Array(MAX_READS_AT_ONCE + 1).fill('shop'), 'blog'].map(ask));
+  expect(statuses).toEqual([...Array(MAX_READS_AT_ONCE).fill(200), 429, 200]);
+  expect(await ask('shop')).toBe(200);
 });
 
 test('days follow the time zone, daylight saving included', () => {

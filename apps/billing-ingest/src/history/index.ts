@@ -11,6 +11,8 @@ import { type StatusFilter, searchActivations } from './search.ts';
 const END_OF_TIME = 2 ** 48 - 1;
 /** A younger call may not have been shipped yet. */
 const RECENT_MS = 60_000;
+/** Of one namespace, on one replica. They share the database with ingest, and in standalone the router's thread. */
+export const MAX_READS_AT_ONCE = 32;
 
 function statusFilter(text: string): StatusFilter {
   if (text === 'failed' || text === 'succeeded' || text === 'running') return text;
@@ -49,20 +51,38 @@ export function createHistory({ database, gate, clock }: PartContext, retentionD
     return new Refusal('not_found', `There is no record of call ${id}${where}. ${advice}`);
   }
 
+  const reads = new Map<string | undefined, number>();
+
+  async function bounded<T>(namespace: string | undefined, read: () => Promise<T>): Promise<T> {
+    const underWay = reads.get(namespace) ?? 0;
+    if (underWay >= MAX_READS_AT_ONCE) {
+      throw new Refusal('busy', `${underWay} requests for this history are under way. Send fewer at once.`);
+    }
+    reads.set(namespace, underWay + 1);
+    try {
+      return await read();
+    } finally {
+      const left = (reads.get(namespace) ?? 1) - 1;
+      if (left > 0) reads.set(namespace, left);
+      else reads.delete(namespace);
+    }
+  }
+
   const routes = new Hono()
     .get(ACTIVATIONS_PATH, async (c) => {
       const namespace = await gate.reader(c);
-      return c.json(await searchActivations(database, { ...parse(searchQuery, c.req.query()), namespace }));
+      const search = { ...parse(searchQuery, c.req.query()), namespace };
+      return c.json(await bounded(namespace, () => searchActivations(database, search)));
     })
     .get(`${ACTIVATIONS_PATH}/:id`, async (c) => {
       const [namespace, id] = [await gate.reader(c), idIn(c)];
-      const activation = await database.read((db) => findActivation(db, id, namespace));
+      const activation = await bounded(namespace, () => database.read((db) => findActivation(db, id, namespace)));
       if (!activation) throw notFound(id, namespace);
       return c.json(activation);
     })
     .get(`${ACTIVATIONS_PATH}/:id/logs`, async (c) => {
       const [namespace, id] = [await gate.reader(c), idIn(c)];
-      const logs = await database.read((db) => findLogs(db, id, namespace));
+      const logs = await bounded(namespace, () => database.read((db) => findLogs(db, id, namespace)));
       if (!logs) throw new Refusal('not_found', `No lines are kept for call ${id}. Only those of failed calls are.`);
       return c.json(logs);
     });
