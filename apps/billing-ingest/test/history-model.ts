@@ -1,13 +1,15 @@
 import { startOfCall } from '@isomer/protocol/call-id';
 import * as fc from 'fast-check';
-import { findActivation } from '../src/history/find.ts';
+import { DAY_MS } from '../src/calendar.ts';
+import { findActivation, findLogs } from '../src/history/find.ts';
 import { searchActivations } from '../src/history/search.ts';
 import { claimBatch, findGaps } from '../src/usage/batches.ts';
 import { reround } from '../src/usage/reround.ts';
+import { createRetention } from '../src/usage/retention.ts';
 import { EXACT } from '../src/usage/rounding.ts';
 import { readUsage } from '../src/usage/totals.ts';
 import { UsageWriter } from '../src/usage/usage-writer.ts';
-import { callAt, groupOf } from './records.ts';
+import { callAt, groupOf, logsOf } from './records.ts';
 
 const START = Date.UTC(2026, 0, 1);
 
@@ -133,4 +135,23 @@ export async function checkLongScans({ database, calendar }) {
   };
   expect(await database.read((db) => findActivation(db.withPlugin(plugin), long.id))).toMatchObject({ runMs: 520 });
   expect(Math.max(...sizes)).toBe(50);
+}
+
+export async function checkRetention(context) {
+  const now = context.clock.now();
+  const calls = [100, 20, 5].map((days) => callAt(now - days * DAY_MS));
+  const usage = { calls: [groupOf(calls)], logs: calls.map(({ id }) => logsOf(id, 1)), areCallsBilled: true };
+  await context.database.write((transaction) =>
+    new UsageWriter(context.calendar, () => EXACT).write(transaction, usage),
+  );
+  const totals = () => context.database.read((db) => readUsage(db, { from: '2000-01-01', to: '2100-01-01' }));
+  async function keptWith(openDay) {
+    const terms = { historyDays: 30, logDays: 10, usageMonths: 2, firstOpenDay: async () => openDay };
+    await createRetention({ ...context, ...terms }).chores[0].run(new AbortController().signal);
+    const count = async (find) =>
+      (await Promise.all(calls.map(({ id }) => context.database.read((db) => find(db, id))))).filter(Boolean).length;
+    return { calls: await count(findActivation), logs: await count(findLogs), days: (await totals()).length };
+  }
+  expect(await keptWith('2025-09-01')).toEqual({ calls: 3, logs: 1, days: 3 });
+  expect(await keptWith(undefined)).toEqual({ calls: 2, logs: 1, days: 2 });
 }

@@ -23,3 +23,8 @@ export function groupOf(records, source = {}) {
     block,
   };
 }
+
+export const logsOf = (callId, count, namespace = 'shop') => {
+  const lines = Array.from({ length: count }, () => ({ time: '', stream: 'stdout', text: 'a\0b' }));
+  return { namespace, callId, instance: 'pod', lines, omitted: 0 };
+};

@@ -9,13 +9,12 @@ import { searchActivations } from '../src/history/search.ts';
 import { createStatus } from '../src/status.ts';
 import { claimBatch, findGaps } from '../src/usage/batches.ts';
 import { reround } from '../src/usage/reround.ts';
-import { createRetention } from '../src/usage/retention.ts';
 import { EXACT } from '../src/usage/rounding.ts';
 import { readUsage } from '../src/usage/totals.ts';
 import { UsageWriter } from '../src/usage/usage-writer.ts';
 import { openContext } from './database.ts';
-import { checkHistory, checkLongScans } from './history-model.ts';
-import { callAt, groupOf } from './records.ts';
+import { checkHistory, checkLongScans, checkRetention } from './history-model.ts';
+import { callAt, groupOf, logsOf } from './records.ts';
 
 const ALWAYS = { from: '2000-01-01', to: '2100-01-01' };
 let context;
@@ -29,10 +28,6 @@ const write = (usage) =>
     new UsageWriter(context.calendar, () => EXACT).write(transaction, { calls: [], areCallsBilled: true, ...usage }),
   );
 const usage = () => context.database.read((db) => readUsage(db, ALWAYS));
-const logsOf = (callId, count, namespace = 'shop') => {
-  const lines = Array.from({ length: count }, () => ({ time: '', stream: 'stdout', text: 'a\0b' }));
-  return { namespace, callId, instance: 'pod', lines, omitted: 0 };
-};
 
 test('history and totals equal a model, however batches arrive and whatever rounding they were stored under', () =>
   checkHistory(context, 8));
@@ -122,17 +117,4 @@ test("the longest copy of a call's lines is kept, and only for its own namespace
   expect(await context.database.read((db) => findLogs(db, id, 'other'))).toBeUndefined();
 });
 
-test('retention removes what is old, but not while its period is open', async () => {
-  const now = context.clock.now();
-  const calls = [100, 20, 5].map((days) => callAt(now - days * DAY_MS));
-  await write({ calls: [groupOf(calls)], logs: calls.map(({ id }) => logsOf(id, 1)) });
-  async function keptWith(openDay) {
-    const terms = { historyDays: 30, logDays: 10, usageMonths: 2, firstOpenDay: async () => openDay };
-    await createRetention({ ...context, ...terms }).chores[0].run(new AbortController().signal);
-    const count = async (find) =>
-      (await Promise.all(calls.map(({ id }) => context.database.read((db) => find(db, id))))).filter(Boolean).length;
-    return { calls: await count(findActivation), logs: await count(findLogs), days: (await usage()).length };
-  }
-  expect(await keptWith('2025-09-01')).toEqual({ calls: 3, logs: 1, days: 3 });
-  expect(await keptWith(undefined)).toEqual({ calls: 2, logs: 1, days: 2 });
-});
+test('retention removes what is old, but not while its period is open', () => checkRetention(context));
