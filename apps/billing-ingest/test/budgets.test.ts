@@ -103,6 +103,11 @@ test('a budget alerts once for each threshold, suspends, and is lifted by a rais
   const metrics = await Promise.all(replicas.map(({ registry }) => registry.metrics()));
   expect(metrics.join('\n').match(/^isomer_billing_budget_alerts_total\{.*\} 1$/gm)).toHaveLength(2);
 
+  // The suspension cuts a stream, which is then not billed.
+  await use('shop', '2026-01-20', { earlierMs: 1000, isBilled: false });
+  expect(isSuspendedByBudget(await review('shop'))).toBe(true);
+  await use('shop', '2026-01-20');
+
   await setBudget({ amount: '20' });
   expect((await review('shop')).status.budget).toMatchObject({ amount: '20', alertedAt: 0, exhausted: false });
   // Usage of an earlier day is noticed within minutes.

@@ -1,4 +1,4 @@
-import { type Stored, type Tenant, tenants as tenantResource } from '@isomer/api';
+import { isSuspendedByBudget, type Stored, type Tenant, tenants as tenantResource } from '@isomer/api';
 import { errorCode } from '@isomer/service';
 import { daysOf, periodOf, shiftPeriod } from '../calendar.ts';
 import { readDays } from '../invoices/daily-sums.ts';
@@ -78,6 +78,8 @@ export function createBudgets(options: BudgetOptions): Required<Pick<Part, 'chor
       const [budget, verdict] = [tenant.spec.billing?.budget, tenant.status?.budget];
       // A replica whose clock is ahead has begun the next period.
       if (budget && verdict?.period === shiftPeriod(period, 1)) continue;
+      // A suspension cuts running calls, which takes back what they were billed. That must not lift it.
+      if (verdict?.period === period && isSuspendedByBudget(tenant)) continue;
       if (budget && verdict?.exhausted && verdict.period < period) {
         // This needs no database.
         await attempt(writeVerdict(tenant, verdictOn(budget, period, ZERO), signal));
