@@ -1,6 +1,7 @@
 // Usage and history on the chart's own pods, as tenants see them.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ACTIVATIONS_PATH } from '@isomer/protocol/billing-api';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { eventually } from '../support/patience.ts';
@@ -22,7 +23,7 @@ import {
   serviceUrl,
   TestNamespace,
 } from './support/index.ts';
-import { succeeds, useTenants } from './support/tenants.ts';
+import { statusOf, succeeds, useTenants } from './support/tenants.ts';
 
 jest.setTimeout(300_000);
 const longTest = process.env.ISOMER_TEST_SHORT ? test.skip : test;
@@ -55,26 +56,25 @@ afterAll(async () => {
 
 test("a tenant's calls are in its usage and its history, and in no other tenant's", async () => {
   await eventually(async () => expect(await usageOf(acme, 'app')).toMatchObject({ calls: 3 }));
-  const [usage, history, others, ...refusals] = await Promise.all([
+  const [usage, history, others, refusal] = await Promise.all([
     json(acme, 'usage --function app'),
     json(acme, 'activation list app'),
     json(bolt, 'usage'),
     bolt.cli(`usage -n ${acme.name}`),
-    bolt.cli(`activation get ${served[0].callId}`),
   ]);
   expect(usage).toMatchObject([{ namespace: acme.name, function: 'app', calls: 3 }]);
   expect(history.map(({ id }) => id).sort()).toEqual(served.map(({ callId }) => callId).sort());
   expect(others).toEqual([]);
-  expect(refusals).toMatchObject([
-    { code: 1, stdout: '', stderr: expect.stringMatching(/may not|not allowed|forbidden/i) },
-    { code: 1, stdout: '', stderr: expect.stringMatching(/no call/i) },
-  ]);
+  expect(refusal).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('403') });
+  const record = `${await serviceUrl('billing-ingest')}${ACTIVATIONS_PATH}/${served[0].callId}?namespace=`;
+  const asked = [acme, bolt].map((tenant) => statusOf(tenant.withToken(record + tenant.name)));
+  expect(await Promise.all(asked)).toEqual([200, 404]);
 });
 
 test("a call that crashes its pod keeps its log lines when the pod has gone, and the pool's time is recorded", async () => {
   const [{ name: pod }] = await readyPods('functionName=app', acme.name);
   const { status, callId } = await call(`${url}?crash=1`);
-  expect(status).toBe(502);
+  expect(status).toBe(500);
   await acme.namespace.kubectl('wait', '--for=delete', `pod/${pod}`, '--timeout=100s');
   // An executor reports kept instances at the end of each minute, or when it stops.
   await platform('delete', 'pod', '--selector=svc=executor', '--wait=false');

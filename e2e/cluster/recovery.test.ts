@@ -35,7 +35,11 @@ const TIMEOUT_MS = 900_000;
 jest.setTimeout(TIMEOUT_MS);
 const [acme, bolt] = useTenants('acme', 'bolt');
 const folder = mkdtempSync(join(tmpdir(), 'isomer-recovery-'));
-const restic = { RESTIC_REPOSITORY: join(folder, 'repository'), RESTIC_PASSWORD: 'test', RESTIC_CACHE_DIR: folder };
+const restic = {
+  RESTIC_REPOSITORY: join(folder, 'repository'),
+  RESTIC_PASSWORD: 'test',
+  RESTIC_CACHE_DIR: join(folder, 'cache'),
+};
 const VALUES = join(folder, 'values.json');
 const platform = (...args) => kubectl('--namespace', PLATFORM_NAMESPACE, ...args);
 const admin = async (line) => JSON.parse(await succeeds(isomer([...line.split(' '), '-o', 'json'])));
@@ -116,12 +120,14 @@ async function loseEverything() {
     ]);
   }
   await kubectl('delete', 'crd', ...kinds);
-  await kubectl('delete', 'namespace', PLATFORM_NAMESPACE, acme.name, bolt.name, '--wait=false');
-  // Without an executor to release them, they would stay for their whole grace period.
+  // Without an executor to release them, pods would hold up their namespace for their whole grace period.
+  const functionPods = ['--all-namespaces', '--selector=executorType'];
+  await kubectl('delete', 'deployments', ...functionPods);
   await eventually(async () => {
-    await kubectl('delete', 'pods', '--all-namespaces', '--selector=executorType', '--grace-period=1');
-    expect(await kubectl('get', 'namespace', PLATFORM_NAMESPACE, acme.name, bolt.name, '--ignore-not-found')).toBe('');
+    await kubectl('delete', 'pods', ...functionPods, '--grace-period=1');
+    expect(await kubectl('get', 'pods,replicasets', ...functionPods)).toBe('');
   });
+  await kubectl('delete', 'namespace', PLATFORM_NAMESPACE, acme.name, bolt.name, '--timeout=200s');
 }
 
 beforeAll(async () => {
@@ -166,10 +172,11 @@ beforeAll(async () => {
   before.onRunningCluster = await restore(1);
   await loseEverything();
 
-  const outcome = await restore(numberOf(before.lostInvoice) + 1, {
-    ARCHIVES_SNAPSHOT: snapshots['fission-storage-pvc'],
-  });
-  expect(outcome).toMatchObject({ code: 0 });
+  await succeeds(
+    restore(numberOf(before.lostInvoice) + 1, {
+      ARCHIVES_SNAPSHOT: snapshots['fission-storage-pvc'],
+    }),
+  );
   await Promise.all([acme.connect(), bolt.connect()]);
 });
 
@@ -196,7 +203,7 @@ test('a trigger goes on where it was, and a function answers from its archive, w
   );
   const { status, text } = await callApp();
   expect([status, JSON.parse(text).word]).toEqual([200, `word of ${acme.name}`]);
-  expect(await succeeds(acme.cli('fn state get app note'))).toBe('remembered');
+  expect(await succeeds(acme.cli('fn state get app --key note'))).toBe('remembered');
 });
 
 test('invoices are the same, and batches and log entries that come again are not billed again', async () => {
