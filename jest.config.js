@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { BUNDLED } from './jest.bundler.js';
 
 const shared = {
@@ -25,8 +26,8 @@ const LONG_ON_CLUSTER = [
 ];
 
 export default {
-  // Most tests wait for other processes, so jest's own choice, one fewer, would leave two cores half idle.
-  maxWorkers: '100%',
+  // Tests spend about a third of their time waiting, so one worker for each core would leave cores idle.
+  maxWorkers: availableParallelism() + 1,
   testTimeout: 60_000,
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{apps,packages}/*/test/**/*.test.ts'] },

@@ -39,7 +39,8 @@ export async function startAsyncHarness(variables = {}, store = openStore({ driv
       expect(reply.status).toBe(202);
       return reply.json().invocationId;
     };
-    const called = (count) => eventually(() => expect(calls).toHaveLength(count));
+    // `toHaveLength` would print every call, each time that it failed.
+    const called = (count) => eventually(() => expect(calls.length).toBe(count));
     return { ...served, name: served.fn.metadata.name, path, calls, enqueue, called };
   }
 
