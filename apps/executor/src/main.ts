@@ -26,7 +26,7 @@ async function withProcesses(context: ServiceContext, masters: Masters | undefin
   const driver = await ProcessDriver.open({
     ...context,
     directory: settings.EXECUTOR_WORK_DIRECTORY,
-    runtimes: [nodeRuntime(process.execPath, settings.NODE_RUNTIME_PATH)],
+    runtimes: [nodeRuntime(process.execPath, settings.NODE_RUNTIME_PATH, process.execArgv)],
     variables: process.env,
     maxSpares: settings.EXECUTOR_MAX_SPARES,
     storage,

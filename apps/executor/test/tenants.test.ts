@@ -5,6 +5,7 @@ import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, expect, test } from '@jest/globals';
 import { buildSync } from 'esbuild';
+import { QUICK_START } from '../../../e2e/support/quick-start.ts';
 import { nodeRuntime, ProcessDriver } from '../src/index.ts';
 import { openApi, runExecutor, settingsWith, surroundings } from './support/platform.ts';
 
@@ -23,7 +24,7 @@ const { client, addNamespace, onboard, changeTenant, addFunction, reaches } = ap
 const driver = await ProcessDriver.open({
   ...surroundings,
   directory: join(api.directory, 'work'),
-  runtimes: [nodeRuntime(process.execPath, RUNTIME)],
+  runtimes: [nodeRuntime(process.execPath, RUNTIME, QUICK_START)],
   variables: {},
   maxSpares: 10,
 });

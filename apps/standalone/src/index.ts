@@ -99,7 +99,7 @@ async function startServices(
   const driver = await ProcessDriver.open({
     ...contextOf('executor'),
     directory: join(dataDirectory, 'work'),
-    runtimes: [nodeRuntime(process.execPath, options.nodeRuntime)],
+    runtimes: [nodeRuntime(process.execPath, options.nodeRuntime, process.execArgv)],
     variables: options.variables,
     maxSpares: settings.EXECUTOR_MAX_SPARES,
     storage,

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import type { KubeObject } from '@isomer/api';
+import { QUICK_START } from '../../support/quick-start.ts';
 import { CHART, CHECKOUT, kubeconfig, PLATFORM_NAMESPACE, RELEASE } from './target.ts';
 
 export interface RunOptions {
@@ -52,10 +53,14 @@ export const get = async (...args: string[]) => JSON.parse(await kubectl('get', 
 
 /** The built CLI. */
 export const isomer = (args: string[], options?: RunOptions) =>
-  attempt(process.execPath, ['--disable-warning=ExperimentalWarning', `${CHECKOUT}apps/cli/dist/main.js`, ...args], {
-    ...options,
-    env: { ISOMER_TARGET: 'cluster', ...options?.env },
-  });
+  attempt(
+    process.execPath,
+    [...QUICK_START, '--disable-warning=ExperimentalWarning', `${CHECKOUT}apps/cli/dist/main.js`, ...args],
+    {
+      ...options,
+      env: { ISOMER_TARGET: 'cluster', ...options?.env },
+    },
+  );
 
 /** Applies objects, or YAML as it is. */
 export function apply(manifests: string | object | object[], namespace?: string): Promise<string> {

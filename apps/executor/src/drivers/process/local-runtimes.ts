@@ -9,16 +9,18 @@ export interface LocalRuntime {
   command(memoryLimitBytes: number | undefined): string[];
 }
 
-export function nodeRuntime(nodePath: string, entryFile: string): LocalRuntime {
+/** `ownFlags` are those that this process was given by the same Node. Instances share only its start-up snapshot. */
+export function nodeRuntime(nodePath: string, entryFile: string, ownFlags: readonly string[] = []): LocalRuntime {
+  const node = [nodePath, ...ownFlags.filter((flag) => flag.startsWith('--snapshot-blob=/'))];
   return {
     imageName: 'node-env',
     command(memoryLimitBytes) {
-      if (!memoryLimitBytes) return [nodePath, entryFile];
+      if (!memoryLimitBytes) return [...node, entryFile];
       // V8 sizes its heap by the machine, and would not collect garbage before the limit was passed.
       const mebibytes = Math.min(memoryLimitBytes, totalmem()) / 2 ** 20;
       const oldSpace = Math.max(16, Math.floor(mebibytes * 0.7));
       const semiSpace = Math.min(16, Math.max(1, Math.floor(mebibytes / 32)));
-      return [nodePath, `--max-old-space-size=${oldSpace}`, `--max-semi-space-size=${semiSpace}`, entryFile];
+      return [...node, `--max-old-space-size=${oldSpace}`, `--max-semi-space-size=${semiSpace}`, entryFile];
     },
   };
 }
