@@ -232,6 +232,16 @@ test('a purge invoices at once, and the next tenant inherits nothing', async () 
   ]);
 });
 
+test('the dry run of a purge is refused while a plan is missing, and never invoices or erases', async () => {
+  const { ask, use, tenants } = await open();
+  tenants.set('shop', { plan: 'glod' });
+  await use('shop', '2026-01-01');
+  expect((await ask('POST /purge?namespace=shop&dryRun=true')).error).toContain('the plan "glod"');
+  tenants.set('shop', {});
+  expect((await ask('POST /purge?namespace=shop&dryRun=true')).status).toBe(204);
+  expect([amounts(await ask('GET /usage')), brief(await ask('GET /invoices'))]).toEqual([['shop/pay 1.00'], []]);
+});
+
 test('the plans file is applied when it changes, and nothing closes while it cannot be', async () => {
   await using directory = await mkdtempDisposable(join(tmpdir(), 'isomer-plans-'));
   const path = join(directory.path, 'plans.yaml');

@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import { configMaps, ENABLED_LABEL, INLINE_REFUSED_LABEL, namespaces, packages, secrets, tenants } from '@isomer/api';
 import { networkPolicies, pods, resourceQuotas, roleBindings, serviceAccounts } from '@isomer/controller/cluster-kinds';
@@ -9,6 +11,7 @@ import { eventually, ManualClock } from '@isomer/service/testing';
 import { streamOf } from '@isomer/topics';
 import { afterAll, afterEach, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { createTenantApi, MAX_EXPORTS_PER_NAMESPACE } from '../src/api.ts';
+import { usagePurger } from '../src/data/billing.ts';
 import { purge } from '../src/data/purge.ts';
 import { LOCK_MS, TRUSTED_MS } from '../src/data/purge-lock.ts';
 import { TENANT_LABEL } from '../src/desired/desired-state.ts';
@@ -356,6 +359,24 @@ describe('data', () => {
     expect((await h.keysOf('past')).storageKey).not.toBe(keys.storageKey);
     expect((await exported('past')).lines.map(({ type }) => type)).toEqual(['start', 'end']);
     expect((await exported('past-2')).lines).toHaveLength(6);
+  });
+
+  test('a purge does not begin while billing could not close the account', async () => {
+    await h.onboard('owing');
+    await h.offboard('owing');
+    const asked: (string | undefined)[] = [];
+    await using billing = createServer((request, response) => {
+      asked.push(request.url);
+      response.writeHead(409).end('{"error":"Its plan is missing."}');
+    });
+    await once(billing.listen(0, '127.0.0.1'), 'listening');
+    const purgeUsage = usagePurger(`http://127.0.0.1:${billing.address().port}`, undefined);
+    const site = { home: 'fission', listed: [] };
+    const refused = purge({ client: h.admin, purgeUsage, site, clock: systemClock, log: silentLogger }, 'owing');
+    await expect(refused).rejects.toThrow('has not begun. Its plan is missing.');
+    expect(asked).toEqual(['/v1/purge?namespace=owing&dryRun=true']);
+    expect(await h.admin.get(namespaces, { name: 'owing' })).toBeDefined();
+    await h.onboard('owing');
   });
 
   test('of two replicas one purges at a time, and one that has lost its lock erases nothing of the next tenant', async () => {

@@ -195,7 +195,7 @@ export interface BillingStatus {
 
 /**
  * Signed, by the tenant controller. `POST ?namespace`: invoices what the namespace still owes, and erases all else that
- * is known of it.
+ * is known of it. With `&dryRun` it only refuses, if it could not.
  */
 export const BILLING_PURGE_PATH = '/v1/purge';
 

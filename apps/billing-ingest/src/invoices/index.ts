@@ -27,7 +27,7 @@ export interface Invoicing extends Part {
   roundingOf: RoundingOf;
   /** Of the earliest period that some namespace has usage in, and has not closed. */
   firstOpenDay(db: Queries): Promise<string | undefined>;
-  /** Does what is too slow for the transaction of `onPurge`, which issues the last invoices. */
+  /** Does what is too slow for the transaction of `onPurge`, which issues the last invoices. Refuses if that would. */
   beforePurge(namespace: string): Promise<void>;
 }
 
@@ -102,7 +102,10 @@ export function createInvoicing(options: InvoicingOptions): Invoicing {
     async beforePurge(namespace) {
       await catchUp();
       const ledger = await database.read((db) => readLedger(db, namespace));
-      if (ledger) await closing.prepare(namespace, ledger.next, shiftPeriod(currentPeriod(), 1));
+      if (!ledger) return;
+      const last = shiftPeriod(currentPeriod(), 1);
+      await closing.prepare(namespace, ledger.next, last);
+      await database.read((db) => closing.draft(db, ledger, last));
     },
     async onPurge(transaction, namespace) {
       await closing.closeForGood(transaction, namespace);

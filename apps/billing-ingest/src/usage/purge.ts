@@ -18,7 +18,6 @@ export interface PurgeOptions extends PartContext {
 /** Erases all that is known of a namespace but its invoices. It can be repeated, and must be if it fails. */
 export function createPurge({ database, masters, parts, beforePurge, clock, log }: PurgeOptions): Part {
   async function purge(namespace: string): Promise<void> {
-    await beforePurge(namespace);
     const at = Math.floor(clock.now());
     await database.write(async (transaction) => {
       for (const part of parts) await part.onPurge?.(transaction, namespace);
@@ -38,7 +37,8 @@ export function createPurge({ database, masters, parts, beforePurge, clock, log 
   const routes = new Hono().post(BILLING_PURGE_PATH, signedByService(masters), async (c) => {
     const namespace = c.req.query('namespace') ?? '';
     if (!isDnsLabel(namespace)) throw new Refusal('bad_request', 'namespace: must be the name of a namespace');
-    await purge(namespace);
+    await beforePurge(namespace);
+    if (c.req.query('dryRun') === undefined) await purge(namespace);
     return c.body(null, 204);
   });
   return { routes };

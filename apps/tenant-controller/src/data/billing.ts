@@ -7,13 +7,14 @@ import { Refusal } from '../failures.ts';
 /** Within the time for which a purge's lock outlasts its holder. A purge that takes longer goes on when it is repeated. */
 const PURGE_MS = 60_000;
 
-export type PurgeUsage = (namespace: string) => Promise<void>;
+export type PurgeUsage = (namespace: string, options?: { isDryRun: boolean }) => Promise<void>;
 
 /** Has billing issue the last invoice, and erase the namespace's usage and history. */
 export function usagePurger(billingUrl: string, masters: Masters | undefined): PurgeUsage {
   const send = masters ? createSigningFetch({ key: deriveKey(masters.current, BILLING_SERVICE) }) : fetch;
-  return async (namespace) => {
-    const url = new URL(`${BILLING_PURGE_PATH}?${new URLSearchParams({ namespace })}`, billingUrl);
+  return async (namespace, { isDryRun } = { isDryRun: false }) => {
+    const query = new URLSearchParams({ namespace, ...(isDryRun && { dryRun: 'true' }) });
+    const url = new URL(`${BILLING_PURGE_PATH}?${query}`, billingUrl);
     const problem = await send(url, { method: 'POST', signal: AbortSignal.timeout(PURGE_MS) })
       .then(async (response) => {
         if (response.ok) return undefined;
@@ -21,6 +22,8 @@ export function usagePurger(billingUrl: string, masters: Masters | undefined): P
         return failure?.error ?? `It answered ${response.status}.`;
       })
       .catch((error: Error) => `It cannot be reached: ${describeError(error.cause ?? error)}.`);
-    if (problem) throw new Refusal('unavailable', `Billing has not closed the account. ${problem} Repeat the purge.`);
+    if (!problem) return;
+    const outcome = isDryRun ? 'cannot close the account, so the purge has not begun' : 'has not closed the account';
+    throw new Refusal('unavailable', `Billing ${outcome}. ${problem} Then repeat the purge.`);
   };
 }

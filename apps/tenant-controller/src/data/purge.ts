@@ -72,6 +72,8 @@ export async function purge(deps: PurgeDependencies, name: string): Promise<Purg
   if (found?.state !== 'purging') await checkUnclaimed(client, name);
   const namespace = await client.get(namespaces, { name });
   const left = checkLeft(name, found, namespace);
+  // Once it has begun, the code is gone and no tenant can come back to name a plan that exists.
+  if (left.state !== 'purging') await deps.purgeUsage?.(name, { isDryRun: true });
   // A Namespace that was made after a purge may have been served without a tenant, and so have keys out.
   const isNewPurge = left.state === 'left' || (left.state === 'purged' && namespace !== undefined);
   const keyGeneration = keyGenerationOf(left, namespace) + (isNewPurge ? 1 : 0);
