@@ -27,6 +27,15 @@ load_postgres() (
   rm -rf "$files"
 )
 
+# The published bases' Node.js has its start-up snapshot built in. Without one, every container takes 0.1 s longer.
+add_snapshot() {
+  install -D -m 644 "$snapshot" "$1/libexec/snapshot"
+  install -D /bin/busybox "$1/libexec/sh"
+  mv "$1/bin/node" "$1/libexec/node"
+  printf '#!/nodejs/libexec/sh\nexec /nodejs/libexec/node --snapshot-blob=/nodejs/libexec/snapshot "$@"\n' >"$1/bin/node"
+  chmod 755 "$1/bin/node"
+}
+
 # Stand-ins for the published bases: Node.js alone for services, and with a shell for runtimes.
 make_bases() {
   local files=$state/base program library container
@@ -39,6 +48,7 @@ make_bases() {
       *) install -D "$library" "$files/nodejs/lib/${library##*/}" ;;
     esac
   done
+  [ ! -s "${snapshot:-}" ] || add_snapshot "$files/nodejs"
   install -d -m 1777 "$files/tmp"
   install -d "$files/etc"
   container=$(builder from scratch)
