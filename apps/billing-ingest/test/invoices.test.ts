@@ -2,6 +2,7 @@ import { mkdtempDisposable, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
+import { MAX_READS_AT_ONCE } from '../src/api/read-limit.ts';
 import { saveAccount } from '../src/prices/accounts.ts';
 import { openContext } from './database.ts';
 import { listedTenants, replicaOn } from './invoicing.ts';
@@ -93,6 +94,18 @@ test('the amounts of functions add up, and so do those of ranges', async () => {
   for (const query of ['period=2026-13', 'from=2026-02-30', 'from=2026-01-02&to=2026-01-01', 'from=2024-01-01']) {
     expect([query, (await ask(`GET /usage?${query}`)).code]).toEqual([query, 'bad_request']);
   }
+});
+
+test('reports read one period in a turn of the event loop, and a namespace has only so many under way', async () => {
+  const { ask, use } = await open();
+  for (const day of ['2026-01-01', '2026-02-01', '2026-03-01']) await use('shop', day);
+  const report = (namespace) => ask(`GET /usage?namespace=${namespace}&from=2026-01-01&to=2026-03-31`);
+  const answers = Promise.all([...Array(MAX_READS_AT_ONCE + 1).fill('shop'), 'blog'].map(report));
+  let turns = 0;
+  while (!Array.isArray(await Promise.race([answers, new Promise(setImmediate)]))) turns++;
+  expect(turns).toBeGreaterThanOrEqual(3 * MAX_READS_AT_ONCE);
+  expect((await answers).map(({ status }) => status)).toEqual([...Array(MAX_READS_AT_ONCE).fill(200), 429, 200]);
+  expect((await report('shop')).rows).toMatchObject([{ calls: 3, gbSeconds: 3, amount: '3.00' }]);
 });
 
 test('without a plan usage is free; a missing plan holds its namespace alone', async () => {

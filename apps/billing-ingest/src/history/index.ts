@@ -3,6 +3,7 @@ import { isCallId, startOfCall } from '@isomer/protocol/call-id';
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { instant, limitUpTo, parse, Refusal } from '../api/http.ts';
+import { limitReads } from '../api/read-limit.ts';
 import type { Part, PartContext } from '../parts.ts';
 import { findActivation, findLogs } from './find.ts';
 import { type StatusFilter, searchActivations } from './search.ts';
@@ -11,8 +12,6 @@ import { type StatusFilter, searchActivations } from './search.ts';
 const END_OF_TIME = 2 ** 48 - 1;
 /** A younger call may not have been shipped yet. */
 const RECENT_MS = 60_000;
-/** Of one namespace, on one replica. They share the database with ingest, and in standalone the router's thread. */
-export const MAX_READS_AT_ONCE = 32;
 
 function statusFilter(text: string): StatusFilter {
   if (text === 'failed' || text === 'succeeded' || text === 'running') return text;
@@ -51,23 +50,7 @@ export function createHistory({ database, gate, clock }: PartContext, retentionD
     return new Refusal('not_found', `There is no record of call ${id}${where}. ${advice}`);
   }
 
-  const reads = new Map<string | undefined, number>();
-
-  async function bounded<T>(namespace: string | undefined, read: () => Promise<T>): Promise<T> {
-    const underWay = reads.get(namespace) ?? 0;
-    if (underWay >= MAX_READS_AT_ONCE) {
-      throw new Refusal('busy', `${underWay} requests for this history are under way. Send fewer at once.`);
-    }
-    reads.set(namespace, underWay + 1);
-    try {
-      return await read();
-    } finally {
-      const left = (reads.get(namespace) ?? 1) - 1;
-      if (left > 0) reads.set(namespace, left);
-      else reads.delete(namespace);
-    }
-  }
-
+  const bounded = limitReads('this history');
   const routes = new Hono()
     .get(ACTIVATIONS_PATH, async (c) => {
       const namespace = await gate.reader(c);

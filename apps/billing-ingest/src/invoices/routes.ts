@@ -1,18 +1,13 @@
-import {
-  CREDITS_PATH,
-  INVOICES_PATH,
-  type Invoice,
-  USAGE_PATH,
-  type UsageReport,
-  type UsageRow,
-} from '@isomer/protocol/billing-api';
+import { CREDITS_PATH, INVOICES_PATH, USAGE_PATH, type UsageReport, type UsageRow } from '@isomer/protocol/billing-api';
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { limitUpTo, parse, Refusal } from '../api/http.ts';
+import { limitReads } from '../api/read-limit.ts';
 import { daysOf, periodOf, shiftDay } from '../calendar.ts';
 import type { PartContext } from '../parts.ts';
 import { operatorsBody } from '../prices/operators-body.ts';
 import type { PriceBook } from '../prices/price-book.ts';
+import type { BillingDatabase } from '../store/database.ts';
 import type { Closed, Closing } from './closing.ts';
 import { addCredit, creditRequest, listCredits } from './credits.ts';
 import { getInvoice, listInvoices } from './invoice-store.ts';
@@ -53,29 +48,57 @@ function rangeOf({ period, from, to }: z.output<typeof usageQuery>, today: strin
   return { from: first, to: last };
 }
 
-/** SQLite answers without a turn of the event loop, so a report on all namespaces would hold up everything else. */
-const letOthersRun = () => new Promise(setImmediate);
+/**
+ * SQLite answers without a turn of the event loop, so reports would hold up everything else. With this, all of them
+ * together read once in a turn.
+ */
+function readingInTurns(database: BillingDatabase): BillingDatabase['read'] {
+  let turn: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    turn = turn.then(() => new Promise(setImmediate));
+    return turn.then(() => database.read(work));
+  };
+}
 
 export function createInvoiceRoutes(options: InvoiceRoutesOptions): Hono {
   const { database, calendar, clock, gate, log, closing, closeDue, currentPrices } = options;
-  const ledgersOf = (namespace: string | undefined) => database.read((db) => readLedgers(db, namespace));
+  const read = readingInTurns(database);
+  const bounded = limitReads('usage or drafts');
+
+  async function usageOf(only: string | undefined, days: { from: string; to: string }, name: string | undefined) {
+    const book = await currentPrices();
+    const rows: UsageRow[] = [];
+    for (const { namespace } of await read((db) => readLedgers(db, only))) {
+      for (const row of await usageRows(read, book, { namespace, ...days })) {
+        if (name === undefined || row.function === name) rows.push(row);
+      }
+      if (rows.length > MAX_USAGE_ROWS) {
+        throw new Refusal('too_large', `That is over ${MAX_USAGE_ROWS} rows. Name a namespace, or fewer days.`);
+      }
+    }
+    return rows;
+  }
+
+  async function draftsOf(only: string | undefined, period: string): Promise<Closed> {
+    await currentPrices();
+    const drafts: Closed = { invoices: [], held: [] };
+    for (const ledger of await read((db) => readLedgers(db, only))) {
+      try {
+        drafts.invoices.push(...(await read((db) => closing.draft(db, ledger, period))));
+      } catch (error) {
+        if (only !== undefined || !(error instanceof Refusal)) throw error;
+        drafts.held.push(error.message);
+      }
+    }
+    return drafts;
+  }
 
   return new Hono()
     .get(USAGE_PATH, async (c) => {
       const only = await gate.reader(c);
       const query = parse(usageQuery, c.req.query());
       const days = rangeOf(query, calendar.dayAt(clock.now()));
-      const book = await currentPrices();
-      const rows: UsageRow[] = [];
-      for (const { namespace } of await ledgersOf(only)) {
-        for (const row of await database.read((db) => usageRows(db, book, { namespace, ...days }))) {
-          if (query.function === undefined || row.function === query.function) rows.push(row);
-        }
-        if (rows.length > MAX_USAGE_ROWS) {
-          throw new Refusal('too_large', `That is over ${MAX_USAGE_ROWS} rows. Name a namespace, or fewer days.`);
-        }
-        await letOthersRun();
-      }
+      const rows = await bounded(only, () => usageOf(only, days, query.function));
       return c.json({ ...days, timeZone: calendar.timeZone, rows } satisfies UsageReport);
     })
     .get(INVOICES_PATH, async (c) => {
@@ -88,18 +111,7 @@ export function createInvoiceRoutes(options: InvoiceRoutesOptions): Hono {
       const current = calendar.periodAt(clock.now());
       const wanted = parse(z.object({ period }), c.req.query()).period ?? current;
       if (wanted > current) throw new Refusal('bad_request', `period: must not be after this one, ${current}`);
-      await currentPrices();
-      const drafts: { invoices: Invoice[]; held: string[] } = { invoices: [], held: [] };
-      for (const ledger of await ledgersOf(only)) {
-        try {
-          drafts.invoices.push(...(await database.read((db) => closing.draft(db, ledger, wanted))));
-        } catch (error) {
-          if (only !== undefined || !(error instanceof Refusal)) throw error;
-          drafts.held.push(error.message);
-        }
-        await letOthersRun();
-      }
-      return c.json(drafts);
+      return c.json(await bounded(only, () => draftsOf(only, wanted)));
     })
     .post(`${INVOICES_PATH}/close`, async (c) => {
       await gate.operator(c);

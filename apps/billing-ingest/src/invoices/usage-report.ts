@@ -1,12 +1,21 @@
 import type { UsageRow } from '@isomer/protocol/billing-api';
-import { daysOf, periodOf } from '../calendar.ts';
+import { daysOf, periodOf, shiftPeriod } from '../calendar.ts';
 import { amountOf, chargesFor } from '../prices/charges.ts';
 import { apportion, fromMinorUnits, toMinorUnits } from '../prices/money.ts';
 import type { Plan } from '../prices/plan.ts';
 import type { PriceBook } from '../prices/price-book.ts';
-import { atLeastZero, gbSeconds, totalOf } from '../prices/quantities.ts';
-import type { Queries } from '../store/database.ts';
+import { atLeastZero, gbSeconds, type Quantities, totalOf } from '../prices/quantities.ts';
+import type { BillingDatabase } from '../store/database.ts';
 import { type DailyUsage, readUsage } from '../usage/totals.ts';
+
+interface Group {
+  name: string;
+  currency: string;
+  used: Quantities;
+  warmMs: bigint;
+  /** In minor units. */
+  amount: bigint;
+}
 
 /** Makes whole numbers of the weights, with digits to spare. */
 const WEIGHT_SCALE = 10n ** 18n;
@@ -41,41 +50,41 @@ function sharesOf(plan: Plan, period: string, usage: readonly DailyUsage[], from
   return new Map(names.map((name, index) => [name, shares[index] ?? 0n]));
 }
 
-/** One row for each function, or for each currency that it had in those days. */
+/** One row for each function, or for each currency that it had in those days. Each `read` is of one period. */
 export async function usageRows(
-  db: Queries,
+  read: BillingDatabase['read'],
   book: PriceBook,
   { namespace, from, to }: { namespace: string; from: string; to: string },
 ): Promise<UsageRow[]> {
-  // What a day costs depends on the days before it in its period.
-  const usage = await readUsage(db, { namespace, from: daysOf(periodOf(from)).from, to });
-  const groups = new Map<string, { name: string; currency: string; days: DailyUsage[]; amount: bigint }>();
-  for (const [period, inPeriod] of Map.groupBy(usage, ({ day }) => periodOf(day))) {
+  const groups = new Map<string, Group>();
+  for (let period = periodOf(from); period <= periodOf(to); period = shiftPeriod(period, 1)) {
+    // What a day costs depends on the days before it in its period.
+    const days = { from: daysOf(period).from, to: period === periodOf(to) ? to : daysOf(period).to };
+    const usage = await read((db) => readUsage(db, { namespace, ...days }));
+    if (usage.length === 0) continue;
     const { plan } = book.termsOf(namespace, period);
-    const shares = plan && sharesOf(plan, period, inPeriod, from);
+    const shares = plan && sharesOf(plan, period, usage, from);
     const currency = plan?.currency ?? '';
-    const asked = inPeriod.filter(({ day }) => day >= from);
-    for (const [name, days] of Map.groupBy(asked, (row) => row.function)) {
+    const asked = usage.filter(({ day }) => day >= from);
+    for (const [name, own] of Map.groupBy(asked, (row) => row.function)) {
       const key = `${name} ${currency}`;
-      const group = groups.get(key) ?? { name, currency, days: [], amount: 0n };
-      group.days.push(...days);
+      const group = groups.get(key) ?? { name, currency, used: totalOf([]), warmMs: 0n, amount: 0n };
+      group.used = totalOf([group.used, ...own]);
+      for (const { warmMs } of own) group.warmMs += atLeastZero(warmMs);
       group.amount += shares?.get(name) ?? 0n;
       groups.set(key, group);
     }
   }
   return [...groups]
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([, { name, currency, days, amount }]) => {
-      const { calls, mbMs, warmMbMs } = totalOf(days);
-      return {
-        namespace,
-        function: name,
-        calls: Number(calls),
-        gbSeconds: gbSeconds(mbMs).toNumber(),
-        warmSeconds: Number(days.reduce((all, { warmMs }) => all + atLeastZero(warmMs), 0n)) / 1000,
-        warmGbSeconds: gbSeconds(warmMbMs).toNumber(),
-        amount: currency ? fromMinorUnits(amount, currency) : '0',
-        currency,
-      };
-    });
+    .map(([, { name, currency, used, warmMs, amount }]) => ({
+      namespace,
+      function: name,
+      calls: Number(used.calls),
+      gbSeconds: gbSeconds(used.mbMs).toNumber(),
+      warmSeconds: Number(warmMs) / 1000,
+      warmGbSeconds: gbSeconds(used.warmMbMs).toNumber(),
+      amount: currency ? fromMinorUnits(amount, currency) : '0',
+      currency,
+    }));
 }
