@@ -96,6 +96,13 @@ test('the amounts of functions add up, and so do those of ranges', async () => {
   }
 });
 
+test("pools come after their namespace's functions", async () => {
+  const { ask, use } = await open();
+  for (const name of ['zip', 'pool:node', 'pool']) await use('blog', '2026-01-01', { name });
+  await use('shop', '2026-01-01');
+  expect((await ask('GET /usage')).rows.map((row) => row.function)).toEqual(['pool', 'zip', 'pool:node', 'pay']);
+});
+
 test('reports read one period in a turn of the event loop, and a namespace has only so many under way', async () => {
   const { ask, use } = await open();
   for (const day of ['2026-01-01', '2026-02-01', '2026-03-01']) await use('shop', day);

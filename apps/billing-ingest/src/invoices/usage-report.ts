@@ -50,7 +50,9 @@ function sharesOf(plan: Plan, period: string, usage: readonly DailyUsage[], from
   return new Map(names.map((name, index) => [name, shares[index] ?? 0n]));
 }
 
-/** One row for each function, or for each currency that it had in those days. Each `read` is of one period. */
+const isPool = (name: string) => name.startsWith('pool:');
+
+/** One row for each function and then each pool, or for each currency that it had. Each `read` is of one period. */
 export async function usageRows(
   read: BillingDatabase['read'],
   book: PriceBook,
@@ -76,7 +78,7 @@ export async function usageRows(
     }
   }
   return [...groups]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .sort(([a], [b]) => Number(isPool(a)) - Number(isPool(b)) || (a < b ? -1 : 1))
     .map(([, { name, currency, used, warmMs, amount }]) => ({
       namespace,
       function: name,
