@@ -56,16 +56,18 @@ test('usage and a credit come to the draft invoice, and to the export', async ()
   });
   const credit = 'credit add acme --amount 5 --reason @sorry --id ticket-1';
   await Promise.all([user.ok(credit), user.ok(credit)]);
-  const [draft, invoices, inUse, folder] = await Promise.all([
+  const [draft, invoices, inUse, folder, past] = await Promise.all([
     user.ok('invoice draft -n acme -o csv'),
     user.json('invoice -n acme'),
     user.run('plan delete pro'),
     user.ok('tenant export acme'),
+    user.run('invoice draft -n acme --period 2020-01'),
   ]);
   const rows = draft.split('\r\n').slice(1);
   expect(rows.map((row) => row.split(',').at(-1)).filter((amount) => Number(amount) !== 0)).toEqual(['3.00', '-5.00']);
   expect(rows[0]).toContain(",acme,'==C1,pro,");
   expect(invoices).toEqual([]);
+  expect(past).toMatchObject(exits(0, 'isomer invoice list --period 2020-01 -n acme'));
   expect(inUse).toMatchObject(exits(1, 'in use'));
   expect(JSON.parse(fileIn(folder, 'usage.json')).at(-1).rows).toContainEqual(expect.objectContaining({ calls: 3 }));
 });

@@ -2,7 +2,7 @@ import { INVOICES_PATH, type Invoice } from '@isomer/protocol/billing-api';
 import { period, someText } from '../../billing/flags.ts';
 import { inBrief, inFull, readInvoices } from '../../billing/invoices.ts';
 import { MAX_ITEMS } from '../../billing/pages.ts';
-import { everywhereFlag, listReader, noteNone, widestReader } from '../../billing/scope.ts';
+import { everywhereFlag, listReader, noteNone, type Reader, widestReader } from '../../billing/scope.ts';
 import { action, command, type Group } from '../../framework/command.ts';
 import { integer, required } from '../../framework/flags.ts';
 import { report, reportFlag } from '../../output/reports.ts';
@@ -15,6 +15,8 @@ const CLOSE_IDLE_MS = 10 * 60_000;
 
 /** `held` says why a namespace cannot be invoiced. */
 type Invoiced = { invoices: Invoice[]; held?: string[] };
+
+const scopeOf = ({ isEverywhere, target }: Reader) => (isEverywhere ? ' -A' : inNamespace(target));
 
 const list = action({
   examples: ['invoice list', 'invoice list -A --period 2026-01 -o csv'],
@@ -32,8 +34,8 @@ const list = action({
     if (next) terminal.note(`There are more than these ${items.length}. Raise --limit, or give --period.`);
     if (items.length > 0) return;
     noteNone(reader, `invoices${flags.period ? ` for ${flags.period}` : ''}`);
-    const scope = reader.isEverywhere ? ' -A' : inNamespace(reader.target);
-    terminal.progress(`A month is invoiced after its end. See this one so far with \`isomer invoice draft${scope}\`.`);
+    const draft = `isomer invoice draft${scopeOf(reader)}`;
+    terminal.progress(`A month is invoiced after its end. See this one so far with \`${draft}\`.`);
   },
 });
 
@@ -64,7 +66,11 @@ const draft = command({
     const { forPeople } = reader.isEverywhere ? inBrief(invoices, true) : inFull(invoices);
     await report(session.terminal, flags.output, invoices, { ...inFull(invoices), forPeople });
     for (const reason of held) session.terminal.warn(reason);
-    if (invoices.length + held.length === 0) noteNone(reader, 'charges to invoice');
+    if (invoices.length + held.length > 0) return;
+    noteNone(reader, 'charges to invoice');
+    if (!flags.period) return;
+    const closed = `isomer invoice list --period ${flags.period}${scopeOf(reader)}`;
+    session.terminal.progress(`A month that has closed has no draft. See \`${closed}\`.`);
   },
 });
 
