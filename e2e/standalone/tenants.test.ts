@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { configMaps } from '@isomer/api';
+import { connect } from '@isomer/controller';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { textAt, User } from './cli-support.ts';
@@ -109,6 +111,16 @@ test('disabling stops its functions, and its code and data can still be exported
   expect(exported(folder, 'store.ndjson')).toContain(btoa('full'));
   expect(exported(folder, 'resources/01-secrets.yaml')).toContain(btoa('hunter2'));
   expect(exported(folder, 'resources/05-functions.yaml')).not.toMatch(/uid:|resourceVersion:|finalizers:|status:/);
+});
+
+test('a purge says that it waits for the lock of one that died', async () => {
+  const client = await connect({ kubeconfig: join(user.home, 'kubeconfig') });
+  const lock = (lockedUntil: string | null) =>
+    client.patch(configMaps, { namespace: 'fission', name: 'isomer-tenancy-acme' }, { data: { lockedUntil } });
+  await lock(String(Date.now() + 120_000));
+  expect(await user.run('tenant purge acme --confirm acme --timeout 1s')).toMatchObject(exits(1, 'This waits'));
+  await lock(null);
+  await client.close();
 });
 
 test('after a purge, a new tenant of the same name starts empty', async () => {

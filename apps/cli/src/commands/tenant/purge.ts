@@ -37,6 +37,7 @@ export const purge = command({
     await confirm(session, namespace, flags.confirm);
     const total = { keys: 0, streams: 0, messages: 0, archives: 0 };
     let obstacle = '';
+    let hasSaidBusy = false;
     const isComplete = await poll(async () => {
       try {
         const { erased, isComplete } = await requestPurge(target);
@@ -46,6 +47,11 @@ export const purge = command({
       } catch (error) {
         if (!PASSING_REFUSALS.includes(errorCode(error) ?? '')) throw error;
         obstacle = (error as Error).message;
+        // After a crash, that is the lock of the purge that died, which lasts for minutes.
+        if (errorCode(error) === 'BUSY' && !hasSaidBusy) {
+          terminal.progress(`${obstacle} This waits for that.`);
+          hasSaidBusy = true;
+        }
         return undefined;
       }
     }, timeout);
