@@ -175,6 +175,7 @@ longTest("nor does a helm upgrade that changes every service and the functions' 
     'functionState',
     'eventing',
     'tenantController',
+    'billing',
     'access',
   ];
   const values = Object.fromEntries(services.map((service) => [service, changed]));
@@ -234,7 +235,7 @@ test('with no executor, warm calls go on, even through a new router; the next ad
       await restoreExecutor();
     }
   });
-  expect(await waiting).toMatchObject({ status: 200 });
+  expect(failed([await waiting])).toEqual([]);
   await expectAdopted(before);
   await t.ended([unwantedPod]);
   await expectNoOrphan();
