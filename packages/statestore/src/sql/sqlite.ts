@@ -1,6 +1,14 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import type { DatabaseSync, SQLInputValue } from 'node:sqlite';
-import { CompiledQuery, type DatabaseConnection, type SqliteDatabase, SqliteDialect, SqliteDriver, sql } from 'kysely';
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  type SqliteDatabase,
+  SqliteDialect,
+  SqliteDriver,
+  type SqliteStatement,
+  sql,
+} from 'kysely';
 import { StoreError } from '../store.ts';
 import type { Engine } from './engine.ts';
 
@@ -8,6 +16,8 @@ export const IN_MEMORY = ':memory:';
 /** How long to wait for another process's write. The event loop stands still meanwhile. */
 const BUSY_MS = 5000;
 const SQLITE_BUSY = 5;
+/** The prepared statements that a connection keeps: how many, how long, and with how much bound to each. */
+const KEPT = { statements: 64, characters: 4096, boundBytes: 128 * 1024 };
 
 /** Processes that switch a new file to WAL together get "busy" at once, whatever the timeout. */
 async function useWal(database: DatabaseSync): Promise<void> {
@@ -42,18 +52,38 @@ const NO_BYTES = new Uint8Array(new ArrayBuffer(1), 0, 0);
 const bindable = (parameters: readonly unknown[]) =>
   parameters.map((value) => (ArrayBuffer.isView(value) && value.byteLength === 0 ? NO_BYTES : value) as SQLInputValue);
 
+const sizeOf = (value: unknown) =>
+  typeof value === 'string' ? value.length : ArrayBuffer.isView(value) ? value.byteLength : 0;
+
 function adapt(database: DatabaseSync): SqliteDatabase {
+  /** By their text, the one that was used longest ago first. */
+  const kept = new Map<string, SqliteStatement>();
+
+  function prepare(text: string): SqliteStatement {
+    const statement = database.prepare(text);
+    const bind = (parameters: readonly unknown[]) => {
+      // A statement holds a copy of its last values.
+      if (parameters.reduce<number>((sum, value) => sum + sizeOf(value), 0) > KEPT.boundBytes) kept.delete(text);
+      return bindable(parameters);
+    };
+    return {
+      reader: statement.columns().length > 0,
+      // Its rows have no prototype.
+      all: (parameters) => statement.all(...bind(parameters)).map((row) => ({ ...row })),
+      run: (parameters) => statement.run(...bind(parameters)),
+      iterate: (parameters) => database.prepare(text).iterate(...bindable(parameters)),
+    };
+  }
+
   return {
     close: () => database.close(),
     prepare(text) {
-      const statement = database.prepare(text);
-      return {
-        reader: statement.columns().length > 0,
-        // Its rows have no prototype.
-        all: (parameters) => statement.all(...bindable(parameters)).map((row) => ({ ...row })),
-        run: (parameters) => statement.run(...bindable(parameters)),
-        iterate: (parameters) => statement.iterate(...bindable(parameters)),
-      };
+      if (text.length > KEPT.characters) return prepare(text);
+      const statement = kept.get(text) ?? prepare(text);
+      kept.delete(text);
+      kept.set(text, statement);
+      if (kept.size > KEPT.statements) kept.delete(kept.keys().next().value ?? '');
+      return statement;
     },
   };
 }
