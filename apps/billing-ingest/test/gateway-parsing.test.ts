@@ -1,6 +1,7 @@
 import { parseSettings } from '@isomer/service';
 import * as fc from 'fast-check';
 import { createEntryReader } from '../src/gateway/entry.ts';
+import { createFieldPicker, FIELD_NAMES } from '../src/gateway/fields.ts';
 import { gatewaySettings } from '../src/gateway/index.ts';
 import { salvage } from '../src/gateway/salvage.ts';
 import { MAX_ENTRY_BYTES, Splitter } from '../src/gateway/splitter.ts';
@@ -139,4 +140,9 @@ describe('an entry', () => {
     });
     expect(() => parseSettings(gatewaySettings, { INGEST_FIELDS: 'cookie=c' })).toThrow('fields among id, start');
   });
+});
+
+test('every field is found under its own name', () => {
+  const entry = Object.fromEntries(FIELD_NAMES.map((name) => [name, `the ${name}`]));
+  expect(createFieldPicker([])(entry)).toEqual(entry);
 });

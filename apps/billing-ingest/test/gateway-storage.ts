@@ -5,6 +5,7 @@ import * as fc from 'fast-check';
 import { DAY_MS } from '../src/calendar.ts';
 import { countQuarantined } from '../src/gateway/index.ts';
 import { reconcile } from '../src/gateway/reconcile.ts';
+import { insertRows } from '../src/store/insert-rows.ts';
 import { BODY_FORMS, customEntry, defaultEntry, SECRET } from './gateway-entries.ts';
 import { counts, ISOMER } from './gateway-rig.ts';
 import { callAt, groupOf } from './records.ts';
@@ -37,6 +38,47 @@ export function gatewayStorageTests({ open, client, addFunction, next }) {
         { numRuns: 15 },
       );
       expect(await bill()).toEqual({ 'shop/pay': model });
+    });
+
+    test('bodies that arrive together each get their own counts, and share a block', async () => {
+      const { post, call, bill, rowsOf } = await open();
+      const first = call({ upMs: 1 });
+      const entries = Array.from({ length: 250 }, (_, size) => {
+        const entry = defaultEntry(first);
+        return { ...entry, response: { ...entry.response, size } };
+      });
+      const answers = await Promise.all([post(...entries), post(entries[0], { status: 200 }), post(...entries)]);
+      expect(answers.map(({ accepted, repeated }) => accepted + repeated)).toEqual([250, 1, 250]);
+      expect(answers.map(({ quarantined }) => quarantined)).toEqual([0, 1, 0]);
+      expect(answers.reduce((sum, { accepted }) => sum + accepted, 0)).toBe(250);
+      expect(await bill()).toEqual({ 'shop/pay': [250, 250 * 128] });
+      expect(await rowsOf('billing_blocks')).toHaveLength(1);
+    });
+
+    test('rows that are inserted as arrays keep their text', async () => {
+      const { database } = await open();
+      const text = fc.oneof(fc.constantFrom('', 'null', 'NULL', '{a,b}', ' é ', '"', '\\', '\n'), fc.string());
+      await fc.assert(
+        fc.asyncProperty(fc.array(fc.tuple(text, fc.option(text), fc.maxSafeNat())), async (values) => {
+          const rows = values.map(([message, entry, at], index) => {
+            return {
+              id: `x${100 + index}`,
+              received_at: at,
+              reason: 'invalid' as const,
+              message,
+              namespace: '',
+              entry,
+            };
+          });
+          const stored = await database.write(async (transaction) => {
+            await transaction.deleteFrom('billing_quarantine').execute();
+            await insertRows(transaction, 'billing_quarantine', rows);
+            return transaction.selectFrom('billing_quarantine').selectAll().orderBy('id').execute();
+          });
+          expect(stored).toEqual(rows);
+        }),
+        { numRuns: 25 },
+      );
     });
 
     test('two loggers count once, even a moment apart', async () => {

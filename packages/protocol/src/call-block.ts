@@ -47,7 +47,8 @@ export class CallBlock {
 
   add(record: CallRecord): void {
     const { id, detail } = record;
-    const start = this.#append(detail);
+    if (detail) this.details[this.#length] = detail;
+    const start = this.#append(1);
     const buffer = this.#buffer;
     for (let byte = 0, digit = 0; byte < ID_BYTES; byte++, digit += 2) {
       if (id.charCodeAt(digit) === DASH) digit++;
@@ -69,9 +70,13 @@ export class CallBlock {
     buffer.writeUIntBE(upTo(0xffff_ffff_ffff, record.bytesOut), start + AT.bytesOut, 6);
   }
 
-  addFrom(other: CallBlock, index: number): void {
-    const start = this.#append(other.details[index]);
-    other.#buffer.copy(this.#buffer, start, index * RECORD_BYTES, (index + 1) * RECORD_BYTES);
+  addFrom(other: CallBlock, index: number, count = 1): void {
+    const start = this.#append(count);
+    other.#buffer.copy(this.#buffer, start, index * RECORD_BYTES, (index + count) * RECORD_BYTES);
+    for (let offset = 0; offset < count; offset++) {
+      const detail = other.details[index + offset];
+      if (detail) this.details[start / RECORD_BYTES + offset] = detail;
+    }
   }
 
   at(index: number): CallRecord {
@@ -142,16 +147,16 @@ export class CallBlock {
     return (this.#buffer.readUInt16BE(index * RECORD_BYTES + AT.flags) & flag) !== 0;
   }
 
-  /** Returns where the new record begins. */
-  #append(detail: CallDetail | undefined): number {
+  /** Returns where the new records begin. */
+  #append(count: number): number {
     const start = this.#length * RECORD_BYTES;
-    if (start + RECORD_BYTES > this.#buffer.length) {
-      const larger = Buffer.allocUnsafe(2 * (start + RECORD_BYTES));
+    const end = start + count * RECORD_BYTES;
+    if (end > this.#buffer.length) {
+      const larger = Buffer.allocUnsafe(start + end);
       this.#buffer.copy(larger, 0, 0, start);
       this.#buffer = larger;
     }
-    if (detail) this.details[this.#length] = detail;
-    this.#length++;
+    this.#length += count;
     return start;
   }
 }

@@ -5,10 +5,21 @@ const CALL_ID = /^[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f
 
 let last = { at: -1, prefix: '' };
 
-function prefixFor(at: number): string {
-  const hex = at.toString(16).padStart(12, '0');
-  return `${hex.slice(0, 8)}-${hex.slice(8)}-7`;
+const BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
+const fourDigits = (value: number) => `${BYTES[(value >> 8) & 255]}${BYTES[value & 255]}`;
+let era = { number: -1, digits: '' };
+
+/** The first 8 of a time's 12 hex digits. They are slow to print, and last for a minute. */
+function leadingDigits(at: number): string {
+  const number = Math.floor(at / 2 ** 16);
+  if (number !== era.number) era = { number, digits: number.toString(16).padStart(8, '0') };
+  return era.digits;
 }
+
+/** A time as 12 hex digits, which sort as it does. */
+export const timeInHex = (at: number) => leadingDigits(at) + fourDigits(at);
+
+const prefixFor = (at: number) => `${leadingDigits(at)}-${fourDigits(at)}-7`;
 
 /** `at` is in whole milliseconds since the epoch. */
 export function mintCallId(at: number): string {

@@ -46,42 +46,87 @@ function scalar(given: unknown): string | number | undefined {
   return typeof value === 'number' || (typeof value === 'string' && value !== '' && value !== '-') ? value : undefined;
 }
 
-interface Source {
-  field: FieldName;
-  /** The keys below the top one. */
-  below: string[];
-  /** Of several keys for one field, the lowest wins, whatever their order in the entry. */
-  rank: number;
+/** A key of an entry, or of an object within it. */
+interface Key {
+  /** What its value sets. Of several keys for one field, the lowest rank wins, whatever their order in the entry. */
+  sets: { index: number; rank: number }[];
+  below: Map<string, Key> | undefined;
 }
 
-const NO_FIELDS = Object.fromEntries(FIELD_NAMES.map((name) => [name, undefined])) as Fields;
+const NO_RANK = 2 ** 30 - 1;
+
+function keyAt(keys: Map<string, Key>, [name = '', ...rest]: string[]): Key {
+  const key = keys.get(name) ?? { sets: [], below: undefined };
+  keys.set(name, key);
+  if (rest.length === 0) return key;
+  key.below ??= new Map();
+  return keyAt(key.below, rest);
+}
+
+/** In the order of FIELD_NAMES. A literal is filled many times faster than an object whose keys are computed. */
+function named(values: Fields[FieldName][]): Fields {
+  let at = 0;
+  return {
+    id: values[at++],
+    start: values[at++],
+    end: values[at++],
+    total_s: values[at++],
+    total_ms: values[at++],
+    up_s: values[at++],
+    up_ms: values[at++],
+    up_status: values[at++],
+    upstream: values[at++],
+    status: values[at++],
+    path: values[at++],
+    raw_path: values[at++],
+    host: values[at++],
+    bytes_in: values[at++],
+    bytes_out: values[at++],
+    call_id: values[at++],
+    component: values[at++],
+    router_answered: values[at++],
+    route_id: values[at++],
+    server: values[at++],
+    client_ip: values[at++],
+  };
+}
 
 /** `mappings` are `FIELD=KEY`. A key that is mapped loses its usual meaning. */
 export function createFieldPicker(mappings: readonly string[]): (entry: Record<string, unknown>) => Fields {
   const mapped = mappings.map((pair) => pair.split('=') as [FieldName, string]);
   const usual = FIELD_NAMES.flatMap((field) => [field, ...OTHER_NAMES[field]].map((key) => [field, key] as const));
   const pairs = [...mapped, ...usual.filter(([, key]) => !mapped.some(([, taken]) => taken === key))];
-  const byTopKey = new Map<string, Source[]>();
-  const add = (top: string, source: Source) => byTopKey.set(top, [...(byTopKey.get(top) ?? []), source]);
+  const topKeys = new Map<string, Key>();
   for (const [rank, [field, key]] of pairs.entries()) {
-    const [top = '', ...below] = key.split('.');
-    add(top, { field, below, rank });
-    if (below.length > 0) add(key, { field, below: [], rank });
+    const set = { index: FIELD_NAMES.indexOf(field), rank };
+    keyAt(topKeys, key.split('.')).sets.push(set);
+    if (key.includes('.')) keyAt(topKeys, [key]).sets.push(set);
+  }
+  const values = FIELD_NAMES.map((): Fields[FieldName] => undefined);
+  const ranks = FIELD_NAMES.map(() => NO_RANK);
+
+  function visit(object: Record<string, unknown>, keys: Map<string, Key>): void {
+    for (const name in object) {
+      const key = keys.get(name);
+      if (!key) continue;
+      const found = object[name];
+      if (key.below && isObject(found)) visit(found, key.below);
+      const value = scalar(found);
+      if (value === undefined) continue;
+      for (const { index, rank } of key.sets) {
+        if (rank > (ranks[index] as number)) continue;
+        values[index] = value;
+        ranks[index] = rank;
+      }
+    }
   }
 
   return (entry) => {
-    const fields = { ...NO_FIELDS };
-    const ranks = { ...NO_FIELDS };
-    for (const top in entry) {
-      for (const { field, below, rank } of byTopKey.get(top) ?? []) {
-        let found = entry[top];
-        for (const key of below) found = isObject(found) ? found[key] : undefined;
-        const value = scalar(found);
-        if (value === undefined || Number(ranks[field]) < rank) continue;
-        fields[field] = value;
-        ranks[field] = rank;
-      }
+    for (let index = 0; index < values.length; index++) {
+      values[index] = undefined;
+      ranks[index] = NO_RANK;
     }
-    return fields;
+    visit(entry, topKeys);
+    return named(values);
   };
 }

@@ -1,10 +1,11 @@
 import type { IngestResult, QuarantineReason, ReplayRequest, ReplayResult } from '@isomer/protocol/gateway-logs';
 import type { Clock } from '@isomer/service';
+import { Batcher } from '@isomer/statestore/sql';
 import { Refusal } from '../api/http.ts';
 import type { BillingDatabase, Queries } from '../store/database.ts';
 import type { UsageWriter } from '../usage/usage-writer.ts';
 import { Batch, type Call } from './batch.ts';
-import { storeCalls } from './calls.ts';
+import { type Refused, storeCalls } from './calls.ts';
 import { createEntryReader, type ReadEntry } from './entry.ts';
 import { judge, type Payer, type Terms, TOO_OLD } from './judge.ts';
 import { withName } from './kept.ts';
@@ -20,6 +21,10 @@ export interface IntakeDeps extends Terms {
 }
 
 const REPLAYS_PER_TRANSACTION = 500;
+/** Bodies share a transaction until it has this many entries, each of which the batcher takes for a kilobyte. */
+const ENTRIES_PER_GROUP = 8192;
+
+const countIgnored = ({ ignored }: Batch) => ignored.values().reduce((sum, count) => sum + count, 0);
 
 /** What is kept of these leaves out what was wrong with them, so it must not be judged as if it were whole. */
 function isStuck(reason: QuarantineReason, { entry, billTo }: ReplayRequest): boolean {
@@ -32,6 +37,11 @@ export class Intake {
   readonly #deps: IntakeDeps;
   readonly #read: ReadEntry;
   readonly #readKept: ReadEntry;
+  /** Bodies that wait together share the commit, and also each function's block and total. */
+  readonly #batcher = new Batcher<Batch, IngestResult>({
+    bytesOf: ({ size }) => 1024 * Math.min(size, ENTRIES_PER_GROUP),
+    write: (batches) => this.#deps.database.write((transaction) => this.#store(transaction, batches)),
+  });
 
   constructor(deps: IntakeDeps) {
     const { INGEST_FIELDS: mappings, INGEST_PATH_PREFIXES: prefixes } = deps.settings;
@@ -45,27 +55,9 @@ export class Intake {
     return new Batch(this.#read, this.#deps, Math.floor(this.#deps.clock.now()));
   }
 
-  async commit({ calls, rejects, ignored: reasons, now }: Batch): Promise<IngestResult> {
-    const { database, catalog, settings } = this.#deps;
-    const ignored = reasons.values().reduce((sum, count) => sum + count, 0);
-    if (calls.length + rejects.length === 0) return { accepted: 0, repeated: 0, ignored, quarantined: 0 };
-    return database.write(async (transaction) => {
-      const { accepted, purged, tooOld } = await storeCalls(transaction, calls, this.#deps);
-      await release(
-        transaction,
-        accepted.map(({ key }) => key),
-      );
-      const late = tooOld.map(({ key, entry }) => ({ id: key, entry, verdict: TOO_OLD }));
-      const size = settings.INGEST_QUARANTINE_SIZE;
-      const bad = await quarantine(transaction, [...rejects, ...late], { catalog, size, now });
-      return {
-        accepted: accepted.length,
-        repeated: calls.length - accepted.length - purged.length - tooOld.length + bad.repeated,
-        ignored: ignored + purged.length + bad.purged,
-        quarantined: bad.quarantined,
-        ...(bad.dropped > 0 && { dropped: bad.dropped }),
-      };
-    });
+  async commit(batch: Batch): Promise<IngestResult> {
+    if (batch.calls.length + batch.rejects.length > 0) return this.#batcher.add(batch);
+    return { accepted: 0, repeated: 0, ignored: countIgnored(batch), quarantined: 0 };
   }
 
   /** Undefined if no such entry is waiting. */
@@ -94,6 +86,37 @@ export class Intake {
     return result;
   }
 
+  async #store(transaction: Queries, batches: Batch[]): Promise<IngestResult[]> {
+    const { catalog, settings } = this.#deps;
+    const stored = await storeCalls(
+      transaction,
+      ([] as Call[]).concat(...batches.map(({ calls }) => calls)),
+      this.#deps,
+    );
+    await release(
+      transaction,
+      stored.accepted.map(({ key }) => key),
+    );
+    const results: IngestResult[] = [];
+    for (const batch of batches) {
+      const { calls, rejects, now } = batch;
+      const tooOld = calls.filter((call) => stored.refused.get(call) === 'too_old');
+      const count = (why: Refused) => calls.filter((call) => stored.refused.get(call) === why).length;
+      const [repeated, purged] = [count('repeated'), count('purged')];
+      const late = tooOld.map(({ key, entry }) => ({ id: key, entry, verdict: TOO_OLD }));
+      const size = settings.INGEST_QUARANTINE_SIZE;
+      const bad = await quarantine(transaction, [...rejects, ...late], { catalog, size, now });
+      results.push({
+        accepted: calls.length - repeated - purged - tooOld.length,
+        repeated: repeated + bad.repeated,
+        ignored: countIgnored(batch) + purged + bad.purged,
+        quarantined: bad.quarantined,
+        ...(bad.dropped > 0 && { dropped: bad.dropped }),
+      });
+    }
+    return results;
+  }
+
   /** An entry that is still bad stays as it was. */
   async #replayRows(transaction: Queries, rows: QuarantineRow[], request: ReplayRequest): Promise<ReplayResult[]> {
     const { catalog, clock, isIsomer } = this.#deps;
@@ -111,11 +134,12 @@ export class Intake {
       return { key: keepsKey ? id : new BatchKeys(isIsomer).of(entry), entry, payer: verdict.payer };
     });
     const calls = judged.filter((one) => 'key' in one);
-    const { accepted, purged, tooOld } = await storeCalls(transaction, calls, this.#deps);
+    const { refused } = await storeCalls(transaction, calls, this.#deps);
     const results = judged.map((one): ReplayResult => {
       if (!('key' in one)) return one;
-      if (tooOld.includes(one)) return { outcome: 'quarantined', reason: TOO_OLD.reason, message: TOO_OLD.message };
-      return { outcome: accepted.includes(one) ? 'accepted' : purged.includes(one) ? 'ignored' : 'repeated' };
+      const why = refused.get(one);
+      if (why === 'too_old') return { outcome: 'quarantined', reason: TOO_OLD.reason, message: TOO_OLD.message };
+      return { outcome: why === 'purged' ? 'ignored' : (why ?? 'accepted') };
     });
     const ids = rows.filter((_, index) => results[index]?.outcome !== 'quarantined').map(({ id }) => id);
     await settle(transaction, { ids });

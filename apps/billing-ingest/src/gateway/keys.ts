@@ -1,5 +1,6 @@
 /** A key is 12 hex digits of time, so that inserts are appends, then a letter for its kind, and a digest. */
 import { hash } from 'node:crypto';
+import { timeInHex } from '@isomer/protocol/call-id';
 import type { Entry } from './entry.ts';
 
 const TIME_DIGITS = 12;
@@ -13,10 +14,8 @@ export const TWIN_MS = 1000;
 
 export const digestOf = (text: string) => hash('sha256', text).slice(0, 19);
 
-const sixDigits = (value: number) => (value | 0x100_0000).toString(16).slice(1);
-
-/** Sorts before every key of that time. In halves, because a number of over 31 bits is slow to print. */
-export const keyPrefix = (at: number) => sixDigits(Math.max(0, at) / 2 ** 24) + sixDigits(Math.max(0, at) % 2 ** 24);
+/** Sorts before every key of that time. */
+export const keyPrefix = (at: number) => timeInHex(Math.max(0, at));
 export const timeOfKey = (key: string) => Number.parseInt(key.slice(0, TIME_DIGITS), 16);
 export const digestInKey = (key: string) => key.slice(TIME_DIGITS + 1);
 export const isKey = (id: string) => id[0] !== KEYLESS;
@@ -41,9 +40,10 @@ export class BatchKeys {
     if (id) return keyPrefix(endMs - (endMs % TWIN_MS)) + BY_REQUEST_ID + digestOf(id);
     // Without the whole latency, which two loggers may measure differently.
     const { first, second } = path.shortened ?? path.place ?? {};
-    const fields = `${startMs} ${upMs} ${status} ${bytesIn} ${bytesOut} ${callId} ${first} ${second} ${circumstances}`;
+    const time = keyPrefix(startMs);
+    const fields = `${time} ${upMs} ${status} ${bytesIn} ${bytesOut} ${callId} ${first} ${second} ${circumstances}`;
     const digest = digestOf(fields);
-    return keyPrefix(startMs) + BY_FIELDS + (callId && this.#areCallIdsUnique ? digest : this.#counted(digest));
+    return time + BY_FIELDS + (callId && this.#areCallIdsUnique ? digest : this.#counted(digest));
   }
 
   ofText(text: string): string {

@@ -47,8 +47,11 @@ function clean(path: string): string {
 function placeOf(path: string, prefixes: readonly string[]): Place | undefined {
   const prefix = prefixes.find((candidate) => path.startsWith(candidate));
   if (!prefix || KEPT_FOR_OPENWHISK.test(path)) return undefined;
-  const [first, second] = path.slice(prefix.length).split('/', 2);
-  return { prefix, first: asName(first), second: asName(second) };
+  const slash = path.indexOf('/', prefix.length);
+  if (slash < 0) return { prefix, first: asName(path.slice(prefix.length)), second: '' };
+  const next = path.indexOf('/', slash + 1);
+  const second = path.slice(slash + 1, next < 0 ? undefined : next);
+  return { prefix, first: asName(path.slice(prefix.length, slash)), second: asName(second) };
 }
 
 function withoutAlias(path: string, { prefix }: Place): Place | undefined {

@@ -1,30 +1,50 @@
-import { CompiledQuery, PostgresAdapter } from 'kysely';
+import { CompiledQuery } from 'kysely';
+import { isPostgres, postgresArray } from './arrays.ts';
 import type { Queries } from './database.ts';
 import type { Tables } from './tables.ts';
 
-/** Both databases take 32,766 parameters, and no table has 60 columns. */
-const ROWS_PER_STATEMENT = 500;
+/** SQLite keeps short statements prepared, and for PostgreSQL each is a round trip. */
+const ROWS_PER_STATEMENT = { sqlite: 100, postgres: 5000 };
+
+type Row = Record<string, unknown>;
+
+function sqliteInsert(table: string, columns: string[], rows: readonly Row[], ending: string): CompiledQuery {
+  const tuple = `(${columns.map(() => '?').join()})`;
+  const values: unknown[] = [];
+  for (const row of rows) for (const column in row) values.push(row[column]);
+  // With `or fail` it journals no pages to undo this statement alone. The transaction undoes it.
+  const text = `insert or fail into ${table} (${columns.join()}) values ${`${tuple},`.repeat(rows.length - 1)}${tuple}`;
+  return CompiledQuery.raw(`${text} ${ending}`, values);
+}
+
+function postgresInsert(table: string, columns: string[], rows: readonly Row[], ending: string): CompiledQuery {
+  const arrays = columns.map((column) => {
+    const values = rows.map((row) => row[column]);
+    if (ArrayBuffer.isView(values[0])) return { type: 'bytea', parameter: values };
+    return { type: typeof values[0] === 'number' ? 'bigint' : 'text', parameter: postgresArray(values) };
+  });
+  const source = arrays.map(({ type }, index) => `unnest($${index + 1}::${type}[])`).join();
+  return CompiledQuery.raw(
+    `insert into ${table} (${columns.join()}) select ${source} ${ending}`,
+    arrays.map(({ parameter }) => parameter),
+  );
+}
 
 /**
- * Inserts many rows, all with the same keys in the same order. The query builder would spend longer on each value than
- * the database does. `ending` is SQL; if it has a `returning`, those rows are the result.
+ * Inserts many rows, all with the same keys in the same order, and with nulls only in place of text. The query builder
+ * would spend longer on each value than the database does. `ending` is SQL.
  */
-export async function insertRows<Table extends keyof Tables, Returned = never>(
-  db: Queries,
+export async function insertRows<Table extends keyof Tables>(
+  transaction: Queries,
   table: Table,
   rows: readonly Tables[Table][],
   ending = '',
-): Promise<Returned[]> {
+): Promise<void> {
   const columns = Object.keys(rows[0] ?? {});
-  const isPostgres = db.getExecutor().adapter instanceof PostgresAdapter;
-  const returned: Returned[] = [];
-  for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
-    const page = rows.slice(start, start + ROWS_PER_STATEMENT);
-    let count = 0;
-    const tuples = page.map(() => `(${columns.map(() => (isPostgres ? `$${++count}` : '?')).join()})`);
-    const text = `insert into ${table} (${columns.join()}) values ${tuples.join()} ${ending}`;
-    const result = await db.executeQuery<Returned>(CompiledQuery.raw(text, page.flatMap(Object.values)));
-    returned.push(...result.rows);
+  const [insert, size] = isPostgres(transaction)
+    ? [postgresInsert, ROWS_PER_STATEMENT.postgres]
+    : [sqliteInsert, ROWS_PER_STATEMENT.sqlite];
+  for (let start = 0; start < rows.length; start += size) {
+    await transaction.executeQuery(insert(table, columns, rows.slice(start, start + size), ending));
   }
-  return returned;
 }

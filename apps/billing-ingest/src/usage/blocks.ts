@@ -27,24 +27,35 @@ export interface Slice {
   failures: number;
 }
 
+const slotOf = (at: number) => Math.floor(at / SLOT_MS);
+
 /** Leaves out the calls that began before `since`. */
 export function sliceBySlot(whole: CallBlock, since: number): Slice[] {
   const slices: Slice[] = [];
   const open = new Map<number, Slice>();
-  for (let index = 0; index < whole.length; index++) {
-    const at = whole.startedAt(index);
-    if (at < since) continue;
-    const slot = Math.floor(at / SLOT_MS);
+  for (let index = 0; index < whole.length; ) {
+    const from = index;
+    const began = whole.startedAt(from);
+    if (began < since) {
+      index++;
+      continue;
+    }
+    const slot = slotOf(began);
     let slice = open.get(slot);
     if (!slice || slice.block.length >= MAX_BLOCK_RECORDS) {
-      slice = { block: new CallBlock(), firstAt: at, lastAt: at, failures: 0 };
+      slice = { block: new CallBlock(), firstAt: began, lastAt: began, failures: 0 };
       open.set(slot, slice);
       slices.push(slice);
     }
-    slice.block.addFrom(whole, index);
-    slice.firstAt = Math.min(slice.firstAt, at);
-    slice.lastAt = Math.max(slice.lastAt, at);
-    if (whole.hasFailed(index)) slice.failures++;
+    // Neighbours nearly always belong together, and are copied at once.
+    for (const end = Math.min(whole.length, from + MAX_BLOCK_RECORDS - slice.block.length); index < end; index++) {
+      const at = whole.startedAt(index);
+      if (at < since || slotOf(at) !== slot) break;
+      slice.firstAt = Math.min(slice.firstAt, at);
+      slice.lastAt = Math.max(slice.lastAt, at);
+      if (whole.hasFailed(index)) slice.failures++;
+    }
+    slice.block.addFrom(whole, from, index - from);
   }
   return slices;
 }
