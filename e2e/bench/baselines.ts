@@ -8,6 +8,7 @@ import { eventually } from '@isomer/service/testing';
 import type { Contender } from './measure.ts';
 
 export const REPLY = 'Hello, world!\n';
+export const HELLO = `module.exports = async () => ({ status: 200, body: ${JSON.stringify(REPLY)} });`;
 
 function asContender(child: ChildProcess, url: string): Contender & AsyncDisposable {
   const ended = once(child, 'exit');

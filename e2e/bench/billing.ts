@@ -10,11 +10,15 @@ import { freePort, MASTER, Services } from '../support/services.ts';
 import { cpuMicroseconds, median, pinToOneCore } from './measure.ts';
 import type { Plan } from './plan.ts';
 import { atLeast, type Finding, noErrors, under } from './report.ts';
-import { BATCH_CALLS, FUNCTIONS, gatewayBody, LOG_ENTRIES, routerBatch } from './usage-samples.ts';
+import { BATCH_CALLS, createRouterBatches, FUNCTIONS, gatewayBody, LOG_ENTRIES } from './usage-samples.ts';
 
 const TOKEN = 'the-token-of-the-benchmark';
 const PLAN = 'name: default\ncurrency: EUR\nperMillionCalls: 10000\nperGbSecond: 0.0000166667\nroundUpToMs: 100\n';
 const LOOKS = 21;
+/** Each has one body in flight. A spool is a single sender. */
+const GATEWAY_WORKERS = 4;
+/** A million log entries come to 900 MB, so they are not all made at once. */
+const BODIES_PER_ROUND = 100;
 
 type Ingest = Awaited<ReturnType<typeof startIngest>>;
 
@@ -29,20 +33,37 @@ async function startIngest(started: AsyncDisposableStack, services: Services, va
   return { url, client, pid: child.pid ?? 0 };
 }
 
-/** One body at a time, as a spool sends them. Only the time that ingest takes is counted, not that of making a body. */
-async function feed({ pid }: Ingest, bodies: number, each: number, next: (index: number) => () => Promise<Response>) {
+interface Feed {
+  bodies: number;
+  callsPerBody: number;
+  senders: number;
+  make(index: number): Buffer;
+  send(body: Buffer): Promise<Response>;
+}
+
+/** In rounds, whose bodies are made beforehand. All the time from a round's first request to its last answer counts. */
+async function feed({ pid }: Ingest, { bodies, callsPerBody, senders, make, send }: Feed) {
+  async function sendAll(waiting: Buffer[]): Promise<void> {
+    for (let body = waiting.shift(); body; body = waiting.shift()) {
+      const response = await send(body);
+      const text = await response.text();
+      if (!response.ok) throw new Error(`Ingest answered ${response.status}: ${text}`);
+    }
+  }
   const cpuBefore = cpuMicroseconds(pid);
   let ms = 0;
-  for (let index = 0; index < bodies; index++) {
-    const send = next(index);
-    const began = performance.now();
-    const response = await send();
-    const text = await response.text();
-    ms += performance.now() - began;
-    if (!response.ok) throw new Error(`Ingest answered ${response.status}: ${text}`);
+  for (let first = 0; first < bodies; first += BODIES_PER_ROUND) {
+    const round: Buffer[] = [];
+    while (round.length < Math.min(BODIES_PER_ROUND, bodies - first)) {
+      round.push(make(first + round.length));
+      // Or a connection that ingest has closed meanwhile would be taken for open.
+      await new Promise(setImmediate);
+    }
+    ms += (await timed(() => Promise.all(Array.from({ length: senders }, () => sendAll(round))))).ms;
   }
-  const note = `, at ${((cpuMicroseconds(pid) - cpuBefore) / (bodies * each)).toFixed(1)} µs of its CPU each`;
-  return { perSecond: (bodies * each * 1000) / ms, note };
+  const calls = bodies * callsPerBody;
+  const note = `, at ${((cpuMicroseconds(pid) - cpuBefore) / calls).toFixed(1)} µs of its CPU each`;
+  return { perSecond: (calls * 1000) / ms, note };
 }
 
 async function timed<T>(work: () => Promise<T>): Promise<{ ms: number; result: T }> {
@@ -59,13 +80,17 @@ async function routerRecords(ingest: Ingest, database: string, calls: number): P
   const period = new Date(monthStart).toISOString().slice(0, 7);
   const batches = calls / BATCH_CALLS;
   const ids: string[] = [];
-  const fed = await feed(ingest, batches, BATCH_CALLS, (index) => {
-    const { body, someId } = routerBatch(
-      index + 1,
-      monthStart + Math.floor((index * (now.getTime() - monthStart)) / batches),
-    );
-    ids.push(someId);
-    return () => signed(ingest.url + BATCHES_PATH, { method: 'POST', body });
+  const nextBatch = createRouterBatches();
+  const fed = await feed(ingest, {
+    bodies: batches,
+    callsPerBody: BATCH_CALLS,
+    senders: 1,
+    make(index) {
+      const { body, someId } = nextBatch(monthStart + Math.floor((index * (now.getTime() - monthStart)) / batches));
+      ids.push(someId);
+      return body;
+    },
+    send: (body) => signed(ingest.url + BATCHES_PATH, { method: 'POST', body }),
   });
 
   const { client } = ingest;
@@ -94,9 +119,12 @@ async function gatewayEntries(ingest: Ingest, database: string, entries: number)
   const bodies = entries / LOG_ENTRIES;
   const since = Date.now() - bodies * 1000;
   const headers = { Authorization: `Bearer ${TOKEN}`, 'Content-Type': 'application/json' };
-  const fed = await feed(ingest, bodies, LOG_ENTRIES, (index) => {
-    const body = gatewayBody(since + index * 1000);
-    return () => fetch(ingest.url + INGEST_PATH, { method: 'POST', headers, body });
+  const fed = await feed(ingest, {
+    bodies,
+    callsPerBody: LOG_ENTRIES,
+    senders: GATEWAY_WORKERS,
+    make: (index) => gatewayBody(since + index * 1000),
+    send: (body) => fetch(ingest.url + INGEST_PATH, { method: 'POST', headers, body }),
   });
   let billed = 0;
   for (const name of FUNCTIONS) billed += await ingest.client.billedCalls(name);
@@ -106,7 +134,7 @@ async function gatewayEntries(ingest: Ingest, database: string, entries: number)
   ];
 }
 
-export async function billing({ directory, storedCalls, logEntries }: Plan): Promise<Finding[]> {
+export async function* billing({ directory, storedCalls, logEntries }: Plan): AsyncGenerator<Finding> {
   await using started = new AsyncDisposableStack();
   const postgres = started.use(await startPostgres());
   const variables = { INGEST_TOKEN: TOKEN };
@@ -120,13 +148,11 @@ export async function billing({ directory, storedCalls, logEntries }: Plan): Pro
     SQLite: async () => join(directory, `billing-${++files}.db`),
     PostgreSQL: () => postgres.createDatabase(),
   };
-  const findings: Finding[] = [];
   for (const [database, create] of Object.entries(databases)) {
     await using round = new AsyncDisposableStack();
     const fromRouters = await startIngest(round, services, { BILLING_DSN: await create() });
-    findings.push(...(await routerRecords(fromRouters, database, storedCalls)));
+    yield* await routerRecords(fromRouters, database, storedCalls);
     const fromLogs = await startIngest(round, services, { BILLING_DSN: await create(), BILLING_SOURCE: 'gateway' });
-    findings.push(...(await gatewayEntries(fromLogs, database, logEntries)));
+    yield* await gatewayEntries(fromLogs, database, logEntries);
   }
-  return findings;
 }

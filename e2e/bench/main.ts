@@ -22,7 +22,7 @@ try {
   console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}\n\n${TABLE_HEAD}`);
   for (const [name, scenario] of Object.entries(SCENARIOS)) {
     if (names.length > 0 && !names.includes(name)) continue;
-    for (const finding of await scenario({ directory, ...(smoke ? SMOKE : FULL) })) {
+    for await (const finding of await scenario({ directory, ...(smoke ? SMOKE : FULL) })) {
       if (smoke && finding.kind === 'speed') continue;
       console.log(tableRow(finding));
       if (!finding.met) process.exitCode = 1;

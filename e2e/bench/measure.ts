@@ -2,6 +2,9 @@ import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 
+/** Of the load under which two contenders are compared. */
+export const CONNECTIONS = 50;
+
 export interface Load {
   connections: number;
   seconds: number;
@@ -67,6 +70,8 @@ export interface Rounds {
 export interface Cost {
   cpuMicroseconds: number;
   perSecond: number;
+  /** These two are of all the rounds. */
+  calls: number;
   errors: number;
 }
 
@@ -82,12 +87,13 @@ export async function sideBySide(
     for (const [side, { url, pid }] of [ours, theirs].entries()) {
       const before = cpuMicroseconds(pid);
       const { calls, perSecond, errors } = await wrk(url, load);
-      runs[side]?.push({ cpuMicroseconds: (cpuMicroseconds(pid) - before) / calls, perSecond, errors });
+      runs[side]?.push({ cpuMicroseconds: (cpuMicroseconds(pid) - before) / calls, perSecond, calls, errors });
     }
   }
   const summarize = (all: Cost[]): Cost => ({
     cpuMicroseconds: median(all.slice(rounds.warmUp).map((run) => run.cpuMicroseconds)),
     perSecond: median(all.slice(rounds.warmUp).map((run) => run.perSecond)),
+    calls: all.reduce((sum, run) => sum + run.calls, 0),
     errors: all.reduce((sum, run) => sum + run.errors, 0),
   });
   return [summarize(runs[0]), summarize(runs[1])];

@@ -8,16 +8,15 @@ import { eventually } from '@isomer/service/testing';
 import { Platform } from '../support/platform.ts';
 import { addEnvironment, addFunction, addRoute, routeAdmitted } from '../support/resources.ts';
 import { asyncCalls } from './async-calls.ts';
-import { REPLY, startBareServer, startNginx, writeBareServer } from './baselines.ts';
+import { HELLO, REPLY, startBareServer, startNginx, writeBareServer } from './baselines.ts';
 import { billing } from './billing.ts';
-import { type Contender, median, residentMebibytes, sideBySide, wrk } from './measure.ts';
+import { CONNECTIONS, type Contender, median, residentMebibytes, sideBySide, wrk } from './measure.ts';
+import { metering } from './metering.ts';
 import type { Plan } from './plan.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
 import { onboarding } from './tenants.ts';
 
-const HELLO = `module.exports = async () => ({ status: 200, body: ${JSON.stringify(REPLY)} });`;
 const ECHO = 'module.exports = async ({ request }) => ({ status: 200, body: request.rawBody });';
-const CONNECTIONS = 50;
 
 /** On a new connection, as a first call comes. Resolves to whether the reply was right. */
 function callOnce(url: string): Promise<boolean> {
@@ -39,8 +38,8 @@ async function poolIsFull(platform: Platform): Promise<void> {
 }
 
 /** A platform whose function `hello` has one warm instance. */
-async function startWarm(started: AsyncDisposableStack, variables: NodeJS.ProcessEnv = {}) {
-  const platform = started.use(await Platform.start({ variables }));
+async function startWarm(started: AsyncDisposableStack) {
+  const platform = started.use(await Platform.start());
   await addEnvironment(platform.client);
   const fn = await addFunction(platform.client, 'hello', HELLO, {
     requestsPerPod: 1000,
@@ -65,17 +64,6 @@ async function router({ directory, rounds, roundSeconds: seconds }: Plan): Promi
     }),
     ratio("Router's throughput, against nginx's", [ours.perSecond, theirs.perSecond], 'a second', { atLeast: 0.5 }),
     noErrors('Errors through either proxy', ours.errors + theirs.errors),
-  ];
-}
-
-async function metering({ rounds, roundSeconds: seconds }: Plan): Promise<Finding[]> {
-  await using started = new AsyncDisposableStack();
-  const [metered, bare] = [await startWarm(started), await startWarm(started, { BILLING_ENABLED: 'false' })];
-  const [on, off] = await sideBySide(metered.router, bare.router, { connections: CONNECTIONS, seconds }, rounds);
-  const what = 'CPU per call with metering and ingest, against without';
-  return [
-    ratio(what, [on.cpuMicroseconds, off.cpuMicroseconds], 'µs', { atMost: 1.1 }),
-    noErrors('Errors with and without them', on.errors + off.errors),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
-import { CallBlock } from '@isomer/protocol/call-block';
+import { CallBlock, RECORD_BYTES } from '@isomer/protocol/call-block';
 import { mintCallId } from '@isomer/protocol/call-id';
-import { encodeBatch } from '@isomer/protocol/usage-batch';
+import { type CallGroup, encodeBatch } from '@isomer/protocol/usage-batch';
 
 export const FUNCTIONS = Array.from({ length: 100 }, (_, index) => `fn-${index}`);
 /** A second of a router that is a quarter busy. */
@@ -9,29 +9,49 @@ export const BATCH_CALLS = 5000;
 /** The default of APISIX. */
 export const LOG_ENTRIES = 1000;
 
+const SAMPLES = 10;
 const TIMEOUT = { error: { reason: 'function_timeout', message: 'The function did not answer within 60 s.' } };
 
-/** The calls of the second from `at`, to every function, of which one in a hundred has failed. */
-export function routerBatch(sequence: number, at: number): { body: Buffer; someId: string } {
-  let id = '';
-  const calls = FUNCTIONS.map((name) => {
+/** Calls to every function, of which one in a hundred has failed. */
+function sampleCalls(): CallGroup[] {
+  return FUNCTIONS.map((name) => {
     const block = new CallBlock();
     while (block.length < BATCH_CALLS / FUNCTIONS.length) {
-      id = mintCallId(at + randomInt(1000));
       const outcome = randomInt(100) === 0 ? { status: 504, detail: TIMEOUT } : { status: 200 };
       const facts = { waitMs: 1, runMs: randomInt(1, 900), memoryMb: 256, bytesIn: 300, bytesOut: 2000 };
-      block.add({ id, ...facts, ...outcome, isCold: false, isBilled: true, isRunning: false });
+      block.add({ id: mintCallId(0), ...facts, ...outcome, isCold: false, isBilled: true, isRunning: false });
     }
     return {
       source: { namespace: 'default', function: name, version: 'v1', trigger: 'http', triggerName: name },
       block,
     };
   });
-  return { body: encodeBatch({ spool: 'bench', sequence, calls, warm: [], logs: [] }), someId: id };
+}
+
+/**
+ * Makes one spool's batches, each with the calls of the second from `at`. Making a record costs more than storing it,
+ * so a few samples are used in turn, with new ids.
+ */
+export function createRouterBatches(): (at: number) => { body: Buffer; someId: string } {
+  const samples = Array.from({ length: SAMPLES }, sampleCalls);
+  let [sequence, serial] = [0, 0];
+  return (at) => {
+    const calls = samples[sequence++ % SAMPLES] ?? [];
+    for (const { block } of calls) {
+      const { bytes } = block;
+      for (let start = 0; start < bytes.length; start += RECORD_BYTES) {
+        // A record begins with its id: six bytes of time, and here a serial number in the last four of sixteen.
+        bytes.writeUIntBE(at + Math.floor(Math.random() * 1000), start, 6);
+        bytes.writeUInt32BE(serial++, start + 12);
+      }
+    }
+    const someId = calls[randomInt(calls.length)]?.block.at(0).id ?? '';
+    return { body: encodeBatch({ spool: 'bench', sequence, calls, warm: [], logs: [] }), someId };
+  };
 }
 
 /** Default entries of `http-logger`, of about 900 bytes each, for the second from `at`. */
-export function gatewayBody(at: number): string {
+export function gatewayBody(at: number): Buffer {
   const entries = Array.from({ length: LOG_ENTRIES }, (_, index) => {
     const uri = `/fission-function/${FUNCTIONS[index % FUNCTIONS.length]}?width=${index}`;
     const upstreamMs = randomInt(1, 900);
@@ -66,5 +86,5 @@ export function gatewayBody(at: number): string {
       },
     };
   });
-  return JSON.stringify(entries);
+  return Buffer.from(JSON.stringify(entries));
 }
