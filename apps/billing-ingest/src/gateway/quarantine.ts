@@ -100,9 +100,12 @@ export async function settle(transaction: Queries, { ids, reason }: Selection): 
 
 /** An entry that was quarantined may be sound when its batch comes again. Keys are ordered, so one look tells. */
 export async function release(transaction: Queries, keys: readonly string[]): Promise<void> {
-  if (keys.length === 0) return;
-  const first = keys.reduce((least, key) => (key < least ? key : least));
-  const last = keys.reduce((most, key) => (key > most ? key : most));
+  let [first, last] = [keys[0], keys[0]];
+  if (!first || !last) return;
+  for (const key of keys) {
+    if (key < first) first = key;
+    else if (key > last) last = key;
+  }
   const rows = await waiting(transaction).select('id').where('id', '>=', first).where('id', '<=', last).execute();
   if (rows.length === 0) return;
   const accepted = new Set(keys);
