@@ -303,6 +303,34 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  apps/backup:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../../packages/api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../../packages/controller
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../../packages/statestore
+      '@isomer/topics':
+        specifier: workspace:*
+        version: link:../../packages/topics
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
+
   apps/billing-ingest:
     dependencies:
       '@isomer/api':
@@ -1068,6 +1096,9 @@ importers:
       '@isomer/service':
         specifier: workspace:*
         version: link:../service
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7

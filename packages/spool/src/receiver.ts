@@ -1,9 +1,8 @@
 import { subtle } from 'node:crypto';
-import * as http from 'node:http';
-import * as https from 'node:https';
 import { deriveKey, type Masters, signRequest } from '@isomer/hmac-auth';
 import { BATCH_CONTENT_TYPE } from '@isomer/protocol/usage';
 import { type Clock, describeError, PlatformError } from '@isomer/service';
+import { Pool } from 'undici';
 
 const MAX_ANSWER_CHARACTERS = 500;
 /** Below the time after which Node's servers close an idle connection. */
@@ -28,13 +27,15 @@ export interface Answer {
   text: string;
 }
 
-/** Somewhere to send batches. */
+/**
+ * Somewhere to send batches. Not by `node:http`: its client shares code with its server, which then runs slower for every
+ * call that the router takes.
+ */
 export class Receiver {
   readonly #options: ReceiverOptions;
   readonly #url: URL;
   readonly #key: Buffer | undefined;
-  readonly #client: typeof http | typeof https;
-  readonly #agent: http.Agent;
+  readonly #pool: Pool;
   #isClosed = false;
 
   constructor(options: ReceiverOptions) {
@@ -48,8 +49,8 @@ export class Receiver {
     this.#options = options;
     this.#url = url;
     this.#key = masters && deriveKey(masters.current, service);
-    this.#client = url.protocol === 'https:' ? https : http;
-    this.#agent = new this.#client.Agent({ keepAlive, timeout: IDLE_MS });
+    const idle = { keepAliveTimeout: IDLE_MS, keepAliveMaxTimeout: IDLE_MS };
+    this.#pool = new Pool(url.origin, { ...idle, connectTimeout: options.timeoutMs, pipelining: keepAlive ? 1 : 0 });
   }
 
   /** Never rejects. */
@@ -57,24 +58,25 @@ export class Receiver {
     const { clock, timeoutMs } = this.#options;
     const headers = { 'content-type': BATCH_CONTENT_TYPE, ...(await this.#signatureFor(body)) };
     if (this.#isClosed) return { status: 0, text: 'the spool has closed' };
-    const { promise, resolve } = Promise.withResolvers<Answer>();
-    const fail = (error: unknown) => resolve({ status: 0, text: describeError(error) });
-    const request = this.#client.request(this.#url, { method: 'POST', headers, agent: this.#agent }, (response) => {
-      const status = response.statusCode ?? 0;
+    const late = new AbortController();
+    const cancel = clock.after(timeoutMs, () => late.abort(new Error(`no answer in ${timeoutMs} ms`)));
+    try {
+      const path = this.#url.pathname;
+      const response = await this.#pool.request({ path, method: 'POST', headers, body, signal: late.signal });
       let text = '';
-      response.setEncoding('utf8').on('data', (chunk: string) => {
-        text = (text + chunk).slice(0, MAX_ANSWER_CHARACTERS);
-      });
-      response.on('error', fail).on('end', () => resolve({ status, text: `${status} ${text}`.trim() }));
-    });
-    request.on('error', fail).end(body);
-    return promise.finally(clock.after(timeoutMs, () => request.destroy(new Error(`no answer in ${timeoutMs} ms`))));
+      for await (const chunk of response.body) text = (text + chunk).slice(0, MAX_ANSWER_CHARACTERS);
+      return { status: response.statusCode, text: `${response.statusCode} ${text}`.trim() };
+    } catch (error) {
+      return { status: 0, text: describeError(error) };
+    } finally {
+      cancel();
+    }
   }
 
   /** Also ends the requests that are under way. */
   close(): void {
     this.#isClosed = true;
-    this.#agent.destroy();
+    void this.#pool.destroy();
   }
 
   async #signatureFor(body: Buffer): Promise<Record<string, string>> {
