@@ -2,7 +2,7 @@ import { subtle } from 'node:crypto';
 import { deriveKey, type Masters, signRequest } from '@isomer/hmac-auth';
 import { BATCH_CONTENT_TYPE } from '@isomer/protocol/usage';
 import { type Clock, describeError, PlatformError } from '@isomer/service';
-import { Pool } from 'undici';
+import { type Dispatcher, Pool } from 'undici';
 
 const MAX_ANSWER_CHARACTERS = 500;
 /** Below the time after which Node's servers close an idle connection. */
@@ -28,8 +28,8 @@ export interface Answer {
 }
 
 /**
- * Somewhere to send batches. Not by `node:http`: its client shares code with its server, which then runs slower for every
- * call that the router takes.
+ * Somewhere to send batches. It keeps clear of `node:http` and of streams, whose code the router runs for every call: V8
+ * optimises that less well for each further class that it sees there.
  */
 export class Receiver {
   readonly #options: ReceiverOptions;
@@ -58,19 +58,32 @@ export class Receiver {
     const { clock, timeoutMs } = this.#options;
     const headers = { 'content-type': BATCH_CONTENT_TYPE, ...(await this.#signatureFor(body)) };
     if (this.#isClosed) return { status: 0, text: 'the spool has closed' };
-    const late = new AbortController();
-    const cancel = clock.after(timeoutMs, () => late.abort(new Error(`no answer in ${timeoutMs} ms`)));
-    try {
-      const path = this.#url.pathname;
-      const response = await this.#pool.request({ path, method: 'POST', headers, body, signal: late.signal });
-      let text = '';
-      for await (const chunk of response.body) text = (text + chunk).slice(0, MAX_ANSWER_CHARACTERS);
-      return { status: response.statusCode, text: `${response.statusCode} ${text}`.trim() };
-    } catch (error) {
-      return { status: 0, text: describeError(error) };
-    } finally {
-      cancel();
-    }
+    const { promise, resolve } = Promise.withResolvers<Answer>();
+    const fail = (error: unknown) => resolve({ status: 0, text: describeError(error) });
+    const answer = { status: 0, text: '' };
+    let request: Dispatcher.DispatchController | undefined;
+    this.#pool.dispatch(
+      { path: this.#url.pathname, method: 'POST', headers, body },
+      {
+        onRequestStart(controller) {
+          request = controller;
+        },
+        onResponseStart(_, status) {
+          answer.status = status;
+        },
+        onResponseData(_, chunk) {
+          answer.text = (answer.text + chunk).slice(0, MAX_ANSWER_CHARACTERS);
+        },
+        onResponseEnd: () => resolve({ status: answer.status, text: `${answer.status} ${answer.text}`.trim() }),
+        onResponseError: (_, error) => fail(error),
+      },
+    );
+    const cancel = clock.after(timeoutMs, () => {
+      const late = new Error(`no answer in ${timeoutMs} ms`);
+      request?.abort(late);
+      fail(late);
+    });
+    return promise.finally(cancel);
   }
 
   /** Also ends the requests that are under way. */
