@@ -1,16 +1,12 @@
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { eventually } from '@isomer/service/testing';
 import { BillingClient } from '../support/billing-client.ts';
 import { addEnvironment, addFunction } from '../support/resources.ts';
-import { freePort, type RouterProcess, Services } from '../support/services.ts';
+import { freePort, type RouterProcess, Services, stopProcess } from '../support/services.ts';
 import { HELLO } from './baselines.ts';
-import { CONNECTIONS, type Contender, sideBySide } from './measure.ts';
+import { CONNECTIONS, type Contender, type Cost, sideBySide } from './measure.ts';
 import type { Plan } from './plan.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
-
-/** Many times what the last batch takes to arrive. */
-const SHIPPING_MS = 15_000;
 
 async function warmed(router: RouterProcess): Promise<Contender> {
   const url = `${router.url}/hello`;
@@ -21,13 +17,15 @@ async function warmed(router: RouterProcess): Promise<Contender> {
   return { url, pid: router.process.pid ?? 0 };
 }
 
-/** Two routers in front of one function, of which one ships its records to billing-ingest. */
-export async function metering({ directory, rounds, roundSeconds: seconds }: Plan): Promise<Finding[]> {
+/**
+ * Routers in front of one function, of which every other ships its records to billing-ingest. Two processes of the same
+ * code differ by about as much as metering costs, so there are several pairs, and each side goes first in half of them.
+ */
+export async function metering({ directory, rounds, roundSeconds, routerPairs }: Plan): Promise<Finding[]> {
   await using services = await Services.prepare();
   const port = await freePort();
   const billingUrl = `http://127.0.0.1:${port}`;
-  const routers = await Promise.all([
-    services.runRouter({ BILLING_URL: billingUrl, SPOOL_DIRECTORY: join(directory, 'spool') }),
+  const [first] = await Promise.all([
     services.runRouter(),
     services.run('executor'),
     services.run('storage'),
@@ -35,19 +33,35 @@ export async function metering({ directory, rounds, roundSeconds: seconds }: Pla
   ]);
   await addEnvironment(services.client, 'node', { poolsize: 1 });
   await addFunction(services.client, 'hello', HELLO, { requestsPerPod: 1000, concurrency: 1, idletimeout: 3600 });
-  const [metered, bare] = [await warmed(routers[0]), await warmed(routers[1])];
+  // So that no router which is measured has been through a cold start.
+  await warmed(first);
 
-  const [on, off] = await sideBySide(metered, bare, { connections: CONNECTIONS, seconds }, rounds);
-  const billing = new BillingClient(billingUrl, () => services.client.bearerToken());
-  // More may be billed: wrk does not count the calls that are under way when it stops.
-  const countUnbilled = async () => Math.max(0, on.calls - (await billing.billedCalls('hello')));
-  for (const deadline = Date.now() + SHIPPING_MS; Date.now() < deadline && (await countUnbilled()) > 0; )
-    await delay(100);
+  const load = { connections: CONNECTIONS, seconds: Math.ceil(roundSeconds / 2) };
+  const longerWarmUp = { ...rounds, warmUp: 2 * rounds.warmUp };
+  const pairs: { on: Cost; off: Cost }[] = [];
+  while (pairs.length < routerPairs) {
+    const routers = await Promise.all([
+      services.runRouter({ BILLING_URL: billingUrl, SPOOL_DIRECTORY: join(directory, 'spool') }),
+      services.runRouter(),
+    ]);
+    const [metered, bare] = [await warmed(routers[0]), await warmed(routers[1])];
+    const isSwapped = pairs.length % 2 === 1;
+    const [one, other] = await sideBySide(isSwapped ? bare : metered, isSwapped ? metered : bare, load, longerWarmUp);
+    pairs.push(isSwapped ? { on: other, off: one } : { on: one, off: other });
+    await Promise.all(routers.map(({ process }) => stopProcess(process)));
+  }
+
+  const total = (side: 'on' | 'off', of: keyof Cost) => pairs.reduce((sum, pair) => sum + pair[side][of], 0);
+  const costs = (['on', 'off'] as const).map((side) => total(side, 'cpuMicroseconds') / pairs.length);
+  const cost = ratio("Router's CPU per call with metering, against without", costs as [number, number], 'µs', {
+    atMost: 1.1,
+  });
+  const each = pairs.map(({ on, off }) => (on.cpuMicroseconds / off.cpuMicroseconds).toFixed(2));
+  const billed = await new BillingClient(billingUrl, () => services.client.bearerToken()).billedCalls('hello');
   return [
-    ratio("Router's CPU per call with metering, against without", [on.cpuMicroseconds, off.cpuMicroseconds], 'µs', {
-      atMost: 1.1,
-    }),
-    noErrors('Errors with and without it', on.errors + off.errors),
-    noErrors('Metered calls that were not billed', await countUnbilled()),
+    { ...cost, measured: `${cost.measured} (${each.join(', ')})` },
+    noErrors('Errors with and without it', total('on', 'errors') + total('off', 'errors')),
+    // More may be billed: wrk does not count the calls that are under way when it stops.
+    noErrors('Metered calls that were not billed', Math.max(0, total('on', 'calls') - billed)),
   ];
 }

@@ -10,6 +10,7 @@ export interface Plan {
   /** Messages that are queued beforehand. */
   backlog: number;
   tenants: number;
+  routerPairs: number;
   storedCalls: number;
   logEntries: number;
 }
@@ -22,6 +23,7 @@ export const FULL = {
   routes: 10_000,
   backlog: 1_000_000,
   tenants: 500,
+  routerPairs: 6,
   storedCalls: 10_000_000,
   logEntries: 1_000_000,
 };
@@ -34,6 +36,7 @@ export const SMOKE = {
   routes: 200,
   backlog: 20_000,
   tenants: 20,
+  routerPairs: 1,
   storedCalls: 20_000,
   logEntries: 2000,
 };
