@@ -29,7 +29,7 @@ load_postgres() (
 
 # The published bases' Node.js has its start-up snapshot built in. Without one, every container takes 0.1 s longer.
 add_snapshot() {
-  install -D -m 644 "$snapshot" "$1/libexec/snapshot"
+  install -D -m 644 "${snapshot:?}" "$1/libexec/snapshot"
   install -D /bin/busybox "$1/libexec/sh"
   mv "$1/bin/node" "$1/libexec/node"
   printf '#!/nodejs/libexec/sh\nexec /nodejs/libexec/node --snapshot-blob=/nodejs/libexec/snapshot "$@"\n' >"$1/bin/node"
