@@ -10,12 +10,13 @@ import { apply, CHART, get, kubectl, upgrade } from './support/index.ts';
 const POOL_LABEL = 'worker.gardener.cloud/pool';
 const kata = parse(readFileSync(`${CHART}/values-kata.yaml`, 'utf8'));
 
+/** The two variables of keyed state are meant for the runtime. No other of the platform's may reach it. */
 const WHO_AND_WHERE = answering(`JSON.stringify({
   pod: ${INSTANCE_ID},
   user: process.getuid(),
   group: process.getgid(),
   hasToken: require('node:fs').existsSync('/var/run/secrets/kubernetes.io'),
-  variables: Object.keys(process.env).filter((name) => name.startsWith('FISSION_')),
+  variables: Object.keys(process.env).filter((name) => /^FISSION_(?!STATE_(URL|TOKEN_PATH)$)/.test(name)),
 })`);
 
 /** Each of these, if it took effect, would leave the pod unscheduled or change what it reports. */
