@@ -8,9 +8,12 @@ catalog:
   "@aws-sdk/client-s3": ^3.1180.0
   "@hono/node-server": ^2.1.13
   "@kubernetes/client-node": ^2.0.2
+  "@nats-io/jetstream": ^3.4.0
+  "@nats-io/transport-node": ^3.4.0
   "@types/big.js": ^6.2.2
   "@types/pg": ^8.23.1
   "@types/ws": ^8.18.2
+  amqplib: ^2.4.4
   big.js: ^7.0.1
   commander: ^15.1.0
   esbuild: ^0.28.2
@@ -19,6 +22,7 @@ catalog:
   ioredis: ^6.2.0
   ipaddr.js: ^2.5.0
   jose: ^6.3.1
+  kafkajs: 2.2.4
   kysely: ^0.29.10
   pg: ^8.23.1
   pino: ^10.4.0

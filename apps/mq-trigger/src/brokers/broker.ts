@@ -1,11 +1,16 @@
 import type { Binding } from '../triggers/binding.ts';
 
+/** A name may repeat, and a value is any bytes. */
+export type Header = readonly [name: string, value: Uint8Array];
+
 export interface OutgoingMessage {
   payload: Uint8Array;
+  /** It has no value at all, which Kafka tells from an empty one. */
+  isTombstone?: boolean | undefined;
   contentType?: string | undefined;
   /** A broker without keys or headers leaves them out. */
   key?: Uint8Array | undefined;
-  headers?: Readonly<Record<string, string>> | undefined;
+  headers?: readonly Header[] | undefined;
 }
 
 export interface Message extends OutgoingMessage {
@@ -13,6 +18,8 @@ export interface Message extends OutgoingMessage {
   partition: string;
   /** Names the message within its partition, and stays the same if it is delivered again. */
   offset: string;
+  /** When it was published, in milliseconds since the epoch, if the broker says. */
+  publishedAt?: number | undefined;
 }
 
 /** What holds a trigger up, as the reason and message of a condition. */
@@ -41,7 +48,8 @@ export interface ReadingState {
 export interface Subscriber {
   /**
    * Resolves once the message may be settled, however long that takes, and rejects only after a signal has aborted.
-   * Call it for one message of a partition at a time, in order. Partitions may run side by side.
+   * Call it for one message of a partition at a time, in order. Partitions may run side by side, and so may the
+   * messages of a queue whose trigger has given up order by setting `concurrent`.
    */
   handle(message: Message, signals: Signals): Promise<void>;
   report(state: ReadingState): void;
@@ -60,5 +68,5 @@ export interface Broker {
   publish(namespace: string, topic: string, message: OutgoingMessage): Promise<'published' | Obstacle>;
   /** Removes what the broker keeps for a trigger that was deleted. */
   forget(binding: Binding): Promise<void>;
-  close(): void;
+  close(): void | Promise<void>;
 }
