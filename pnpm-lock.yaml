@@ -525,6 +525,9 @@ importers:
       '@isomer/retry-transport':
         specifier: workspace:*
         version: link:../../packages/retry-transport
+      '@isomer/router-client':
+        specifier: workspace:*
+        version: link:../../packages/router-client
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -549,9 +552,6 @@ importers:
       kafkajs:
         specifier: 'catalog:'
         version: 2.2.4
-      undici:
-        specifier: 'catalog:'
-        version: 8.14.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -904,6 +904,9 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../packages/protocol
+      '@isomer/router-client':
+        specifier: workspace:*
+        version: link:../packages/router-client
       '@isomer/service':
         specifier: workspace:*
         version: link:../packages/service
@@ -1090,6 +1093,27 @@ importers:
         version: 8.23.4
 
   packages/retry-transport: {}
+
+  packages/router-client:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../api
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../hmac-auth
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@isomer/retry-transport':
+        specifier: workspace:*
+        version: link:../retry-transport
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
 
   packages/service:
     dependencies:

@@ -1,13 +1,13 @@
 import { functions, messageQueueTriggers } from '@isomer/api';
 import { type KubeClient, Tenancy, WatchCache } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
+import { RouterClient } from '@isomer/router-client';
 import type { RunningService, ServiceContext } from '@isomer/service';
 import type { Store } from '@isomer/statestore';
 import { StatestoreBroker } from './brokers/statestore/broker.ts';
 import { Janitor } from './brokers/statestore/janitor.ts';
 import { DeadLetters } from './delivery/dead-letters.ts';
 import { drainEgress } from './delivery/egress.ts';
-import { RouterClient } from './delivery/router-client.ts';
 import { heedingPauses } from './delivery/tenant-refusals.ts';
 import { createMetrics } from './metrics.ts';
 import type { MqTriggerSettings } from './settings.ts';

@@ -1,7 +1,7 @@
 import { Counter, collect, type Registry, type Sample } from '@isomer/service';
 import type { Subscription } from './triggers/subscription.ts';
 
-/** Names and labels are Fission's. */
+/** Names and labels are Fission's, where it has them. */
 export function createMetrics(registry: Registry) {
   const counter = (name: string, help: string, ...labelNames: string[]) =>
     new Counter({ name, help, labelNames, registers: [registry] });
@@ -39,6 +39,19 @@ export function publishSubscriptions(registry: Registry, all: () => Subscription
   each('fission_mqt_messages_processed_total', 'Messages that were settled.', (subscription) => [
     { labels: labelsOf(subscription), value: subscription.settled },
   ]);
+  each(
+    'fission_mqt_messages_failed_total',
+    'Messages that went to the error topic or the dead letters.',
+    (subscription) => [{ labels: labelsOf(subscription), value: subscription.failed }],
+  );
+  each(
+    'fission_mqt_blocked',
+    '1 while something holds the trigger up, by the reason of its condition.',
+    (subscription) =>
+      subscription.obstacle
+        ? [{ labels: { ...labelsOf(subscription), reason: subscription.obstacle.reason }, value: 1 }]
+        : [],
+  );
   each('fission_mqt_message_lag', 'Messages of a partition that are not yet settled.', (subscription) =>
     Object.entries(subscription.state.lag ?? {}).map(([partition, value]) => ({
       labels: { ...labelsOf(subscription), topic: subscription.binding.topic, partition },

@@ -44,10 +44,10 @@ export interface BrokerFixture extends AsyncDisposable {
   produce(topic: string, messages: readonly Produced[]): Promise<void>;
   /** All that a response or error topic has been given so far, in order. Asking again gives the same, and what is new. */
   read(topic: string): Promise<OutgoingMessage[]>;
-  /** `metadata`, but for a server on this port of 127.0.0.1, where nothing listens. */
-  elsewhere(metadata: Record<string, string>, port: number): Record<string, string>;
-  /** `metadata`, but with this password, which is wrong. */
-  withPassword(metadata: Record<string, string>, password: string): Record<string, string>;
+  /** `metadata`, but for a server on this port of 127.0.0.1, where no broker is. Only the built-in broker may lack it. */
+  elsewhere?(metadata: Record<string, string>, port: number): Record<string, string>;
+  /** `metadata`, but with this password, which is wrong. Only the built-in broker may lack it. */
+  withPassword?(metadata: Record<string, string>, password: string): Record<string, string>;
   /** SIGKILL. What was durable must be there after `start`. */
   kill(): Promise<void>;
   /** On the same ports and files. Resolves once it can be used. */

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { type EgressJob, egressQueue, type RecordedResponse } from '@isomer/protocol/async-calls';
+import { FAILURE_REPLY_BYTES, type Reply } from '@isomer/router-client';
 import type { Clock } from '@isomer/service';
 import type { Lane, Store, Usage } from '@isomer/statestore';
 import { z } from 'zod';
-import type { Message, Obstacle } from '../brokers/broker.ts';
+import type { Header, Message, Obstacle } from '../brokers/broker.ts';
 import type { Binding } from '../triggers/binding.ts';
-import { FAILURE_REPLY_BYTES, type Reply } from './router-client.ts';
 
 const MAX_BYTES_PER_TRIGGER = 256 * 1024 * 1024;
 /** Counting a lane reads all of it, so in between we add up what we put there. */
@@ -32,7 +32,10 @@ export const egressJob = z.object({
       partition: z.string(),
       offset: z.string(),
       key: z.base64().optional(),
-      headers: z.record(z.string(), z.string()).optional(),
+      /** Pairs of a name and base64. Letters from before names could repeat have a map to text. */
+      headers: z.union([z.array(z.tuple([z.string(), z.base64()])), z.record(z.string(), z.string())]).optional(),
+      isTombstone: z.boolean().optional(),
+      publishedAt: z.number().optional(),
       ticket: z.string(),
       reason: z.string(),
       attempts: z.number(),
@@ -45,6 +48,16 @@ export type Origin = NonNullable<z.output<typeof egressJob>['trigger']>;
 
 const base64 = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
 const tickets = (namespace: string) => ({ namespace, owner: 'mq-trigger', keyspace: 'new-dead-letters' });
+
+/** The message as it was when it failed. */
+export function exhumed(origin: Origin, body: Pick<Message, 'payload' | 'contentType'>): Message {
+  const { partition, offset, key, headers = [], isTombstone, publishedAt } = origin;
+  const pairs = Array.isArray(headers)
+    ? headers.map(([name, value]): Header => [name, Buffer.from(value, 'base64')])
+    : Object.entries(headers).map(([name, value]): Header => [name, Buffer.from(value)]);
+  const keyBytes = key === undefined ? undefined : Buffer.from(key, 'base64');
+  return { ...body, partition, offset, key: keyBytes, headers: pairs, isTombstone, publishedAt };
+}
 
 export function recorded({ status, callId, contentType, body, isTruncated }: Reply): RecordedResponse {
   const truncated = isTruncated || body.length > FAILURE_REPLY_BYTES;
@@ -77,10 +90,12 @@ export class DeadLetters {
         message: `The trigger has all the dead letters that it may. Redrive or purge those of queue ${lane.queue}, or set errorTopic.`,
       };
     }
-    const { partition, offset, key, headers, contentType, payload } = message;
+    const { partition, offset, key, isTombstone, publishedAt, contentType, payload } = message;
+    const headers = message.headers?.map(([header, value]): [string, string] => [header, base64(value)]);
     const ticket = randomUUID();
     const outcome = { reason, attempts, response: { ...recorded(reply) } };
-    const trigger: Origin = { name, partition, offset, key: key && base64(key), headers, ticket, ...outcome };
+    const original = { partition, offset, key: key && base64(key), headers, isTombstone, publishedAt };
+    const trigger: Origin = { name, ...original, ticket, ...outcome };
     const job: EgressJob = { namespace, topic, contentType, payload: base64(payload) };
     const body = Buffer.from(JSON.stringify({ ...job, trigger }));
     await this.#store.kv.set(tickets(namespace), ticket, new Uint8Array(), { ttlMs: TICKET_MS });

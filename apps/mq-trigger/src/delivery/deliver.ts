@@ -1,19 +1,24 @@
 import { backoffDelay, parseRetryAfter } from '@isomer/retry-transport';
+import { isSuccess, type Reply, type RouterClient } from '@isomer/router-client';
 import { type Clock, type Counter, describeError, type Logger } from '@isomer/service';
 import type { Broker, Message, Obstacle, OutgoingMessage, Signals } from '../brokers/broker.ts';
+import { BROKER_REASONS } from '../brokers/driver.ts';
 import type { Metrics } from '../metrics.ts';
 import type { Binding } from '../triggers/binding.ts';
 import type { DeadLetters, Failure } from './dead-letters.ts';
 import { callHeaders } from './headers.ts';
-import { isSuccess, type Reply, type RouterClient } from './router-client.ts';
+import { errorRecord, responseRecord } from './records.ts';
 
 const RETRY_BACKOFF = { baseMs: 500, capMs: 30_000 };
 const OBSTACLE_BACKOFF = { baseMs: 100, capMs: 5000 };
+/** How long a stop waits for a broker that is away. The edit behind the stop may be what brings it back. */
+const OUTLAST_MS = 30_000;
+const REPLY_TOO_LARGE = 'reply too large for the response topic';
 
 export interface DeliveryDeps {
   broker: Broker;
   router: Pick<RouterClient, 'call'>;
-  deadLetters: DeadLetters;
+  deadLetters: Pick<DeadLetters, 'add'>;
   clock: Clock;
   log: Logger;
   metrics: Metrics;
@@ -34,11 +39,12 @@ async function callFunction(deps: DeliveryDeps, delivery: Delivery): Promise<{ r
   const { router, broker, clock, metrics } = deps;
   const { binding, message, signals } = delivery;
   const keepBytes = binding.respTopic ? broker.maxMessageBytes : 0;
+  const target = { namespace: binding.namespace, functionName: binding.functionName, trigger: `queue/${binding.name}` };
   let [attempts, waits, hasBroken] = [1, 0, false];
   for (;;) {
     signals.stopping.throwIfAborted();
     const headers = callHeaders(binding, message, attempts);
-    const reply = await router.call(binding, { headers, body: message.payload, keepBytes, signal: signals.cut });
+    const reply = await router.call(target, { headers, body: message.payload, keepBytes, signal: signals.cut });
     if ('reason' in reply) {
       const { waitMs = 0, ...obstacle } = reply;
       delivery.onObstacle(obstacle, 'call');
@@ -58,57 +64,76 @@ async function callFunction(deps: DeliveryDeps, delivery: Delivery): Promise<{ r
   }
 }
 
-/** Repeats `put` until it works, without calling the function again. */
+/** Repeats `put` until it works, without calling the function again. False if it never can. */
 async function persist(
   { clock }: DeliveryDeps,
-  { signals, onObstacle }: Delivery,
+  { binding, signals, onObstacle }: Delivery,
   count: (worked: boolean) => void,
-  put: () => Promise<'published' | Obstacle>,
-): Promise<void> {
+  put: () => Promise<'published' | 'never' | Obstacle>,
+): Promise<boolean> {
+  let stoppingSince: number | undefined;
   for (let waits = 1; ; waits++) {
     signals.cut.throwIfAborted();
+    if (signals.stopping.aborted && binding.brokerType !== 'statestore') stoppingSince ??= clock.now();
     // An outage is worth outlasting even while we stop. A refusal may last until somebody edits this very trigger.
     let until = signals.stopping;
     const outcome = await put().catch((error): Obstacle => {
-      until = signals.cut;
+      if (clock.now() - (stoppingSince ?? clock.now()) < OUTLAST_MS) until = signals.cut;
       return { reason: 'PublishFailed', message: `The outcome of a call cannot be stored: ${describeError(error)}` };
     });
     count(outcome === 'published');
-    if (outcome === 'published') return;
+    if (typeof outcome === 'string') return outcome === 'published';
     onObstacle(outcome, 'output');
     await clock.sleep(backoffDelay(waits, OBSTACLE_BACKOFF), until);
   }
 }
 
+const counting = (counter: Counter, success: string) => (worked: boolean) =>
+  counter.inc({ outcome: worked ? success : 'error' });
+
+function publish(deps: DeliveryDeps, delivery: Delivery, counter: Counter, topic: string, message: OutgoingMessage) {
+  async function put() {
+    const outcome = await deps.broker.publish(delivery.binding.namespace, topic, message);
+    return outcome !== 'published' && outcome.reason === BROKER_REASONS.tooLarge ? 'never' : outcome;
+  }
+  return persist(deps, delivery, counting(counter, 'published'), put);
+}
+
 function reasonToFail(reply: Reply, binding: Binding): string | undefined {
   if (!isSuccess(reply)) return 'retries exhausted';
   if (reply.isBroken) return 'retries exhausted (reply cut short)';
-  return binding.respTopic && reply.isTruncated ? 'reply too large for the response topic' : undefined;
+  return binding.respTopic && reply.isTruncated ? REPLY_TOO_LARGE : undefined;
+}
+
+async function putAside(deps: DeliveryDeps, delivery: Delivery, failure: Failure): Promise<void> {
+  const { metrics, log } = deps;
+  const { binding, message } = delivery;
+  const { namespace, name, errorTopic } = binding;
+  const { status, callId } = failure.reply;
+  const place = { trigger: `${namespace}/${name}`, partition: message.partition, offset: message.offset };
+  log.warn({ ...place, status, callId, reason: failure.reason }, 'a message failed');
+  const record = errorRecord(binding, message, failure);
+  if (errorTopic && (await publish(deps, delivery, metrics.errorTopic, errorTopic, record))) return;
+  const reason = errorTopic ? `${failure.reason}; too large for the error topic` : failure.reason;
+  const bury = () => delivery.bury({ ...failure, reason });
+  await persist(deps, delivery, counting(metrics.errorTopic, 'dead_letter'), bury);
 }
 
 /**
  * The same for every broker. Resolves once the function has succeeded and its reply is on the response topic, or the
  * message itself is on the error topic or buried. Rejects only after one of the signals has aborted.
  */
-export async function deliver(deps: DeliveryDeps, delivery: Delivery): Promise<void> {
-  const { broker, metrics, log } = deps;
-  const { binding, message } = delivery;
-  const { namespace, name, respTopic, errorTopic } = binding;
-  const counting = (counter: Counter, success: string) => (worked: boolean) =>
-    counter.inc({ outcome: worked ? success : 'error' });
-  const publish = (counter: Counter, topic: string, outgoing: OutgoingMessage) =>
-    persist(deps, delivery, counting(counter, 'published'), () => broker.publish(namespace, topic, outgoing));
-
+export async function deliver(deps: DeliveryDeps, delivery: Delivery): Promise<'success' | 'exhausted'> {
+  const { metrics } = deps;
+  const { binding } = delivery;
   const { reply, attempts } = await callFunction(deps, delivery);
-  const reason = reasonToFail(reply, binding);
-  if (reason) {
-    const { status, callId } = reply;
-    log.warn({ trigger: `${namespace}/${name}`, offset: message.offset, status, callId, reason }, 'a message failed');
-    const bury = () => delivery.bury({ reason, attempts, reply });
-    if (errorTopic) await publish(metrics.errorTopic, errorTopic, message);
-    else await persist(deps, delivery, counting(metrics.errorTopic, 'dead_letter'), bury);
-  } else if (respTopic) {
-    await publish(metrics.responseTopic, respTopic, { payload: reply.body, contentType: reply.contentType });
+  let reason = reasonToFail(reply, binding);
+  if (!reason && binding.respTopic) {
+    const record = responseRecord(binding, reply);
+    if (!(await publish(deps, delivery, metrics.responseTopic, binding.respTopic, record))) reason = REPLY_TOO_LARGE;
   }
-  metrics.delivered.inc({ condition: reason ? 'exhausted' : 'success' });
+  if (reason) await putAside(deps, delivery, { reason, attempts, reply });
+  const condition = reason ? 'exhausted' : 'success';
+  metrics.delivered.inc({ condition });
+  return condition;
 }

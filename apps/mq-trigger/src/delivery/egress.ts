@@ -8,7 +8,7 @@ import { isTopicName } from '@isomer/topics';
 import type { OutgoingMessage } from '../brokers/broker.ts';
 import { bindingOf } from '../triggers/binding.ts';
 import type { Pauses } from '../triggers/pauses.ts';
-import { egressJob, type Origin, recorded, TRIGGER_LANE_PREFIX } from './dead-letters.ts';
+import { type DeadLetters, egressJob, exhumed, type Origin, recorded, TRIGGER_LANE_PREFIX } from './dead-letters.ts';
 import { type DeliveryDeps, deliver } from './deliver.ts';
 
 const CONCURRENCY = 256;
@@ -20,6 +20,7 @@ const REDRIVE_PAUSE_MS = 5000;
 export interface EgressDeps extends DeliveryDeps {
   store: Store;
   triggers: Pick<WatchCache<MessageQueueTrigger>, 'get'>;
+  deadLetters: DeadLetters;
   pauses: Pauses;
   /** How long dead letters stay. */
   keepMs: number;
@@ -66,8 +67,7 @@ async function redeliver(
   const binding = bindingOf(trigger, [deps.broker.type]);
   if ('reason' in binding) return kill(deps, `trigger "${origin.name}" is not served (${binding.reason})`);
 
-  const { partition, offset, key, headers } = origin;
-  const message = { ...outgoing, partition, offset, headers, key: key ? Buffer.from(key, 'base64') : undefined };
+  const message = exhumed(origin, outgoing);
   // A letter whose function is away goes back to the queue, or it would keep a place from other tenants' jobs.
   const away = new AbortController();
   let settlement: Settlement = { action: 'ack' };

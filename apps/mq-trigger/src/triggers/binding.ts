@@ -11,6 +11,8 @@ export interface Binding {
   /** Rounded down to the second. */
   createdAt: number;
   brokerType: string;
+  /** Its function expects the headers that KEDA's connectors send, whoever serves it. */
+  isKeda?: boolean | undefined;
   topic: string;
   respTopic: string | undefined;
   errorTopic: string | undefined;
@@ -21,25 +23,32 @@ export interface Binding {
 
 const invalid = (message: string): Obstacle => ({ reason: 'InvalidSpec', message });
 
+const isQueueName = (name: string) => /^[^\p{Cc}\p{Cs}]+$/u.test(name) && Buffer.byteLength(name) <= 255;
+
 /** What to serve for a trigger, or why nothing is. */
 export function bindingOf(trigger: Stored<MessageQueueTrigger>, brokerTypes: readonly string[]): Binding | Obstacle {
   const { namespace, name, uid, generation = 0, creationTimestamp } = trigger.metadata;
-  const { messageQueueType: brokerType = '', mqtkind, topic, respTopic, errorTopic, contentType } = trigger.spec;
-  const { functionref: target, maxRetries = 0 } = trigger.spec;
-  if (mqtkind === 'keda' || !brokerTypes.includes(brokerType)) {
-    const what = `messageQueueType "${brokerType}"${mqtkind === 'keda' ? ' with mqtkind "keda"' : ''}`;
+  const { messageQueueType: brokerType = '', mqtkind, respTopic, errorTopic, contentType } = trigger.spec;
+  const { functionref: target, maxRetries = 0, metadata } = trigger.spec;
+  const isKeda = mqtkind === 'keda';
+  // As in Fission's connectors, and it is the one that KEDA measures.
+  const topic = (isKeda && metadata?.topic?.trim()) || trigger.spec.topic;
+  if (!brokerTypes.includes(brokerType)) {
     return {
       reason: 'NotOwned',
-      message: `Nothing here serves ${what}. Use ${brokerTypes.join(' or ')}, with mqtkind "fission".`,
+      message: `The shared consumer does not serve messageQueueType "${brokerType}". It has ${brokerTypes.join(', ')}.`,
     };
   }
   if (target?.type !== 'name' || !target.name || target.alias || target.version) {
     return invalid('spec.functionref must name one function: use type "name", without an alias or a version.');
   }
   // Admission checks these too, but not for objects that were stored before it was there.
-  if (![topic, respTopic || topic, errorTopic || topic].every(isTopicName)) {
+  const names = [topic, respTopic || topic, errorTopic || topic];
+  if (['statestore', 'kafka'].includes(brokerType) && !names.every(isTopicName)) {
     return invalid('The name of a topic must be 1 to 249 letters, digits, ".", "_" and "-".');
   }
+  if (!names.every(isQueueName))
+    return invalid('The name of a topic must be 1 to 255 bytes, without control characters.');
   if (respTopic === topic || errorTopic === topic) {
     return invalid('The trigger would read its own output for ever. Give respTopic and errorTopic other names.');
   }
@@ -53,6 +62,7 @@ export function bindingOf(trigger: Stored<MessageQueueTrigger>, brokerTypes: rea
     generation,
     createdAt: Date.parse(creationTimestamp),
     brokerType,
+    isKeda,
     topic,
     respTopic: respTopic || undefined,
     errorTopic: errorTopic || undefined,

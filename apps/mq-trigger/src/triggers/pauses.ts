@@ -1,15 +1,11 @@
 import type { Tenancy } from '@isomer/controller';
+import { suspended } from '@isomer/router-client';
 import type { KeyValues } from '@isomer/statestore';
 import type { Obstacle } from '../brokers/broker.ts';
 import type { MqTriggerSettings } from '../settings.ts';
 
 /** A key for each namespace that was paused lately. It is the platform's own note, so no namespace holds it. */
 const NOTES = { namespace: '', owner: 'mq-trigger', keyspace: 'pauses' };
-
-export const suspended = (namespace: string): Obstacle => ({
-  reason: 'TenantSuspended',
-  message: `The tenant of namespace "${namespace}" is suspended. Messages wait until the operator resumes it.`,
-});
 
 const notServed = (namespace: string): Obstacle => ({
   reason: 'NamespaceNotServed',

@@ -21,11 +21,12 @@ export class Subscription implements Subscriber {
   state: ReadingState = { isReading: false };
   inHand = 0;
   settled = 0;
+  /** Of those, the ones that went to the error topic or the dead letters. */
+  failed = 0;
   readonly #options: SubscriptionOptions;
   readonly #stopping = new AbortController();
   readonly #cut = new AbortController();
-  /** By partition. */
-  readonly #obstacles = new Map<string, Obstacle>();
+  readonly #obstacles = new Map<Message, Obstacle>();
   readonly #loggedAt = new Map<string, number>();
   #summary = '';
 
@@ -62,13 +63,13 @@ export class Subscription implements Subscriber {
     const { binding } = this;
     const { deadLetters } = this.#options;
     const onObstacle = (obstacle: Obstacle | undefined) => {
-      if (obstacle) this.#obstacles.set(message.partition, obstacle);
-      else if (!this.#obstacles.delete(message.partition)) return;
+      if (obstacle) this.#obstacles.set(message, obstacle);
+      else if (!this.#obstacles.delete(message)) return;
       this.#noteChange();
     };
     this.inHand++;
     try {
-      await deliver(this.#options, {
+      const outcome = await deliver(this.#options, {
         binding,
         message,
         signals,
@@ -76,6 +77,7 @@ export class Subscription implements Subscriber {
         bury: (failure) => deadLetters.add(binding, message, failure),
       });
       this.settled++;
+      if (outcome === 'exhausted') this.failed++;
     } finally {
       this.inHand--;
       onObstacle(undefined);

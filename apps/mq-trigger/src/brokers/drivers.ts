@@ -1,0 +1,18 @@
+import type { OpenBroker } from './driver.ts';
+
+/** By `messageQueueType`. */
+const DRIVERS = new Map<string, () => Promise<{ open: OpenBroker }>>([
+  ['kafka', () => import('./kafka/index.ts')],
+  ['nats-jetstream', () => import('./nats/index.ts')],
+  ['redis', () => import('./redis/index.ts')],
+  ['rabbitmq', () => import('./rabbitmq/index.ts')],
+]);
+
+export const DRIVER_TYPES = [...DRIVERS.keys()];
+
+/** `type` is one of DRIVER_TYPES. */
+export async function loadDriver(type: string): Promise<OpenBroker> {
+  const load = DRIVERS.get(type);
+  if (!load) throw new Error(`There is no driver for messageQueueType "${type}".`);
+  return (await load()).open;
+}

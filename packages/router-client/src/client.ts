@@ -1,0 +1,98 @@
+import { objectKey } from '@isomer/api';
+import { deriveKey, type Masters, signRequest } from '@isomer/hmac-auth';
+import { FUNCTION_NAMESPACE_HEADER, functionPath } from '@isomer/protocol/discovery';
+import { TRIGGER_HEADER } from '@isomer/protocol/usage';
+import { type Clock, describeError, errorCode } from '@isomer/service';
+import { Pool } from 'undici';
+import { missing, type Refusal, refusalIn, routerTrouble } from './refusals.ts';
+import { isSuccess, type Reply, ReplyReader } from './reply.ts';
+
+export interface RouterClientOptions {
+  url: string;
+  masters: Masters | undefined;
+  /** For a caller without the master: the headers that vouch for a call. */
+  sign?: ((call: { method: string; uri: string; body: Uint8Array; now: number }) => Record<string, string>) | undefined;
+  /** The functions that exist, by `objectKey`. Without it, only the router says that one does not. */
+  functions?: { get(key: string): object | undefined } | undefined;
+  clock: Clock;
+}
+
+export interface Target {
+  namespace: string;
+  functionName: string;
+  /** What usage records name as the cause of the call, such as `queue/NAME`. */
+  trigger: string;
+}
+
+export interface FunctionCall {
+  /** POST unless given. */
+  method?: string | undefined;
+  /** What follows the function's own path, already escaped. */
+  subpath?: string | undefined;
+  /** Names and values in turn. The list becomes the client's, which adds to it. */
+  headers: string[];
+  body: Uint8Array;
+  /** How much of a successful reply to keep. */
+  keepBytes: number;
+  signal: AbortSignal;
+}
+
+/** Calls functions on the router's internal listener, and tells their answers from the platform's. */
+export class RouterClient {
+  readonly #options: RouterClientOptions;
+  readonly #pool: Pool;
+  readonly #sign: RouterClientOptions['sign'];
+  /** The calls in hand. One listener serves all that share a signal, since adding one costs as much as signing. */
+  readonly #readers = new WeakMap<AbortSignal, Set<ReplyReader>>();
+
+  constructor(options: RouterClientOptions) {
+    this.#options = options;
+    // The router holds each call to its function's timeout, and TCP keep-alive finds a router that has vanished.
+    this.#pool = new Pool(new URL(options.url).origin, { headersTimeout: 0, bodyTimeout: 0 });
+    const key = options.masters && deriveKey(options.masters.current, 'router-internal');
+    this.#sign = options.sign ?? (key && ((call) => signRequest(key, call)));
+  }
+
+  /** A `Refusal` is no fault of the message. It rejects only if `signal` aborts. */
+  async call(target: Target, call: FunctionCall): Promise<Reply | Refusal> {
+    const { url, functions, clock } = this.#options;
+    const { namespace, functionName } = target;
+    const { method = 'POST', subpath = '', headers, body, signal } = call;
+    signal.throwIfAborted();
+    if (functions && !functions.get(objectKey({ namespace, name: functionName }))) return missing(target);
+    const path = functionPath(namespace, functionName) + subpath;
+    const signature = this.#sign?.({ method, uri: path, body, now: clock.now() }) ?? {};
+    for (const [name, value] of Object.entries(signature)) headers.push(name, value);
+    headers.push(FUNCTION_NAMESPACE_HEADER, namespace, TRIGGER_HEADER, target.trigger);
+
+    const reader = new ReplyReader(call.keepBytes);
+    const inHand = this.#readersOf(signal).add(reader);
+    let reply: Reply;
+    try {
+      this.#pool.dispatch({ method, path, headers, body }, reader);
+      reply = await reader.reply;
+    } catch (error) {
+      signal.throwIfAborted();
+      return routerTrouble(url, `cannot be reached (${errorCode(error) ?? describeError(error)})`);
+    } finally {
+      inHand.delete(reader);
+    }
+    return isSuccess(reply) ? reply : (refusalIn(reply, target, url, clock.now()) ?? reply);
+  }
+
+  close(): Promise<void> {
+    return this.#pool.destroy();
+  }
+
+  #readersOf(signal: AbortSignal): Set<ReplyReader> {
+    const known = this.#readers.get(signal);
+    if (known) return known;
+    const readers = new Set<ReplyReader>();
+    this.#readers.set(signal, readers);
+    const abortAll = () => {
+      for (const reader of readers) reader.abort(signal.reason);
+    };
+    signal.addEventListener('abort', abortAll, { once: true });
+    return readers;
+  }
+}

@@ -1,0 +1,81 @@
+/** What the platform does to a call is no fault of its message, and uses up no try. */
+import { COMPONENT_HEADER } from '@isomer/protocol/function-calls';
+import { parseRetryAfter } from '@isomer/retry-transport';
+import { headerOf, type Reply } from './reply.ts';
+
+/** The router asks for a little over a minute at most. */
+const MAX_WAIT_MS = 90_000;
+/** The router's reasons for a call that no instance started. */
+const NOT_STARTED = new Set([
+  'capacity_exceeded',
+  'specialization_failed',
+  'executor_unavailable',
+  'connection_refused',
+  'dial_error',
+  'request_timeout',
+]);
+/** When the router refuses a request with one of these, the message itself is at fault. */
+const UNFIT = new Set([400, 413, 431]);
+
+/** Why no function ran, as the reason and message of a condition. */
+export interface Refusal {
+  reason: string;
+  message: string;
+  /** The least time to wait before the next call. */
+  waitMs?: number | undefined;
+}
+
+interface Callee {
+  namespace: string;
+  functionName: string;
+}
+
+export const suspended = (namespace: string): Refusal => ({
+  reason: 'TenantSuspended',
+  message: `The tenant of namespace "${namespace}" is suspended. Messages wait until the operator resumes it.`,
+});
+
+export const missing = ({ namespace, functionName }: Callee): Refusal => ({
+  reason: 'FunctionNotFound',
+  message: `The router has no function "${functionName}" in namespace "${namespace}". Messages wait until it is created.`,
+});
+
+export const routerTrouble = (url: string, trouble: string): Refusal => ({
+  reason: 'RouterUnavailable',
+  message: `The router at ${url} ${trouble}. Messages wait.`,
+});
+
+/** With ROUTER_STRUCTURED_ERRORS off, the router's reason is the whole body. */
+function routersReason({ body, headers }: Reply): string | undefined {
+  const [, structured, plain] = /"reason":"(\w+)"|^(\w+)\n$/.exec(body.toString()) ?? [];
+  return headerOf(headers, COMPONENT_HEADER) && (structured ?? plain);
+}
+
+/** For a reply that is no success. Undefined if the failure is the function's or the message's. */
+export function refusalIn(reply: Reply, callee: Callee, url: string, now: number): Refusal | undefined {
+  const { status, headers } = reply;
+  const { namespace, functionName } = callee;
+  if (headers['x-fission-route-miss']) return missing(callee);
+  const reason = routersReason(reply);
+  if (status === 403 && reason === 'tenant_suspended') return suspended(namespace);
+  // Only the router names a limit. Without one, a function is passing on what a call of its own was told.
+  const limit = headerOf(headers, 'x-isomer-limit');
+  if (status === 429 && reason === 'quota_exceeded' && limit) {
+    return {
+      reason: 'QuotaExceeded',
+      message: `Namespace "${namespace}" has used up its quota ${limit}. Messages wait; to get through them faster, have it raised.`,
+      waitMs: Math.min(parseRetryAfter(reply.retryAfter, now) ?? 0, MAX_WAIT_MS),
+    };
+  }
+  // Every answer to a call that has found its function has a call id, which no function can set or remove.
+  if (!reply.callId && !UNFIT.has(status)) {
+    const hint = status === 401 ? ': give both services the same FISSION_INTERNAL_AUTH_SECRET' : '';
+    return routerTrouble(url, `answers ${status}${hint}`);
+  }
+  if (reason === 'spool_full') return routerTrouble(url, 'has no room to record usage: check billing-ingest');
+  if (!reason || !NOT_STARTED.has(reason)) return undefined;
+  return {
+    reason: 'FunctionUnavailable',
+    message: `Function "${functionName}" cannot take a call (${reason}). Messages wait; see its conditions and log.`,
+  };
+}
