@@ -249,6 +249,9 @@ catalogs:
     prom-client:
       specifier: ^15.1.3
       version: 15.1.3
+    snappyjs:
+      specifier: ^0.7.0
+      version: 0.7.0
     tar-stream:
       specifier: ^3.3.0
       version: 3.3.0
@@ -264,6 +267,9 @@ catalogs:
     zod:
       specifier: ^4.6.7
       version: 4.6.7
+
+patchedDependencies:
+  kafkajs@2.2.4: 04ef6b68335eb7cfb6bbb5e9f58dbec7cc8109b1f7b1d31d042c42fb817e0702
 
 importers:
 
@@ -400,6 +406,9 @@ importers:
       '@isomer/controller':
         specifier: workspace:*
         version: link:../../packages/controller
+      '@isomer/cron':
+        specifier: workspace:*
+        version: link:../../packages/cron
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../../packages/k8s-conditions
@@ -436,6 +445,46 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  apps/event-trigger:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../../packages/api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../../packages/controller
+      '@isomer/cron':
+        specifier: workspace:*
+        version: link:../../packages/cron
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../../packages/hmac-auth
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@isomer/retry-transport':
+        specifier: workspace:*
+        version: link:../../packages/retry-transport
+      '@isomer/router-client':
+        specifier: workspace:*
+        version: link:../../packages/router-client
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../../packages/statestore
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
+      '@isomer/k8s-conditions':
+        specifier: workspace:*
+        version: link:../../packages/k8s-conditions
 
   apps/executor:
     dependencies:
@@ -551,7 +600,10 @@ importers:
         version: 6.2.0(supports-color@8.1.1)
       kafkajs:
         specifier: 'catalog:'
-        version: 2.2.4
+        version: 2.2.4(patch_hash=04ef6b68335eb7cfb6bbb5e9f58dbec7cc8109b1f7b1d31d042c42fb817e0702)
+      snappyjs:
+        specifier: 'catalog:'
+        version: 0.7.0
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -715,6 +767,9 @@ importers:
       '@isomer/embedded-api':
         specifier: workspace:*
         version: link:../../packages/embedded-api
+      '@isomer/event-trigger':
+        specifier: workspace:*
+        version: link:../event-trigger
       '@isomer/executor':
         specifier: workspace:*
         version: link:../executor
@@ -916,9 +971,24 @@ importers:
       '@isomer/topics':
         specifier: workspace:*
         version: link:../packages/topics
+      '@nats-io/jetstream':
+        specifier: 'catalog:'
+        version: 3.4.0
+      '@nats-io/transport-node':
+        specifier: 'catalog:'
+        version: 3.5.0
       '@types/pg':
         specifier: 'catalog:'
         version: 8.23.1
+      amqplib:
+        specifier: 'catalog:'
+        version: 2.4.4
+      ioredis:
+        specifier: 'catalog:'
+        version: 6.2.0(supports-color@8.1.1)
+      kafkajs:
+        specifier: 'catalog:'
+        version: 2.2.4(patch_hash=04ef6b68335eb7cfb6bbb5e9f58dbec7cc8109b1f7b1d31d042c42fb817e0702)
       pg:
         specifier: 'catalog:'
         version: 8.23.1
@@ -994,6 +1064,15 @@ importers:
       selfsigned:
         specifier: ^5.5.0
         version: 5.5.0
+
+  packages/cron:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../api
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
 
   packages/embedded-api:
     dependencies:
@@ -3575,6 +3654,9 @@ packages:
     resolution: {integrity: sha512-94hK0Hh8rPqQl2xXc3HsaBoOXKV20MToPkcXvwbISWLEs+64sBq5kFgn2kJDHb1Pry9yrP0dxrCI9RRci7RXKg==}
     engines: {node: '>= 6.0.0', npm: '>= 3.0.0'}
 
+  snappyjs@0.7.0:
+    resolution: {integrity: sha512-u5iEEXkMe2EInQio6Wv9LWHOQYRDbD2O9hzS27GpT/lwfIQhTCnHCTqedqHIHe9ZcvQo+9au6vngQayipz1NYw==}
+
   socks-proxy-agent@10.1.0:
     resolution: {integrity: sha512-WlMj/67cEJ6MDI1OcsnjuYKDNDoyPCCYZ249kuuXPiMDw9F8PXkVaQ7YWu3siTydfQ/4BEZcvGzu+aYvz7dDCQ==}
     engines: {node: '>= 20'}
@@ -6019,7 +6101,7 @@ snapshots:
       '@jsep-plugin/regex': 1.1.0(jsep@1.6.0)
       jsep: 1.6.0
 
-  kafkajs@2.2.4: {}
+  kafkajs@2.2.4(patch_hash=04ef6b68335eb7cfb6bbb5e9f58dbec7cc8109b1f7b1d31d042c42fb817e0702): {}
 
   kysely@0.29.10: {}
 
@@ -6352,6 +6434,8 @@ snapshots:
   slash@3.0.0: {}
 
   smart-buffer@4.2.0: {}
+
+  snappyjs@0.7.0: {}
 
   socks-proxy-agent@10.1.0(supports-color@8.1.1):
     dependencies:
