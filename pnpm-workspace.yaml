@@ -27,6 +27,7 @@ catalog:
   pg: ^8.23.1
   pino: ^10.4.0
   prom-client: ^15.1.3
+  snappyjs: ^0.7.0
   tar-stream: ^3.3.0
   undici: ^8.14.1
   ws: ^8.23.4
@@ -39,3 +40,6 @@ allowBuilds:
   "@swc/core": false
   esbuild: false
   unrs-resolver: false
+
+patchedDependencies:
+  kafkajs@2.2.4: patches/kafkajs@2.2.4.patch
