@@ -559,6 +559,9 @@ importers:
 
   apps/mq-trigger:
     dependencies:
+      '@isomer/address-policy':
+        specifier: workspace:*
+        version: link:../../packages/address-policy
       '@isomer/api':
         specifier: workspace:*
         version: link:../../packages/api
@@ -840,6 +843,9 @@ importers:
       '@hono/node-server':
         specifier: 'catalog:'
         version: 2.1.13(hono@5.0.3)
+      '@isomer/address-policy':
+        specifier: workspace:*
+        version: link:../../packages/address-policy
       '@isomer/api':
         specifier: workspace:*
         version: link:../../packages/api
@@ -864,9 +870,6 @@ importers:
       hono:
         specifier: 'catalog:'
         version: 5.0.3
-      ipaddr.js:
-        specifier: 'catalog:'
-        version: 2.5.0
       tar-stream:
         specifier: 'catalog:'
         version: 3.3.0(bare-buffer@3.7.4)
@@ -995,6 +998,21 @@ importers:
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
+
+  packages/address-policy:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../controller
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
+      ipaddr.js:
+        specifier: 'catalog:'
+        version: 2.5.0
 
   packages/api:
     dependencies:

@@ -4,24 +4,35 @@ import type { Masters } from '@isomer/hmac-auth';
 import { RouterClient } from '@isomer/router-client';
 import type { RunningService, ServiceContext } from '@isomer/service';
 import type { Store } from '@isomer/statestore';
+import type { OpenBroker } from './brokers/driver.ts';
+import { BROKER_TYPES, loadDriver } from './brokers/drivers.ts';
 import { StatestoreBroker } from './brokers/statestore/broker.ts';
 import { Janitor } from './brokers/statestore/janitor.ts';
+import { type AddressOptions, BrokerAddresses } from './connections/addresses.ts';
+import { Brokers } from './connections/brokers.ts';
+import { TriggerSecrets } from './connections/secrets.ts';
 import { DeadLetters } from './delivery/dead-letters.ts';
 import { drainEgress } from './delivery/egress.ts';
 import { heedingPauses } from './delivery/tenant-refusals.ts';
 import { createMetrics } from './metrics.ts';
 import type { MqTriggerSettings } from './settings.ts';
+import type { Connectors, ConnectorsContext } from './triggers/connectors.ts';
 import { TriggerController } from './triggers/controller.ts';
 import { Pauses } from './triggers/pauses.ts';
 
 export { type MqTriggerSettings, mqTriggerSettings } from './settings.ts';
 
-export interface MqTriggerDependencies extends ServiceContext {
+export interface MqTriggerDependencies
+  extends ServiceContext,
+    Pick<AddressOptions, 'platformNamespace' | 'platformUrls'> {
   client: KubeClient;
   /** It may be down, and stays the caller's to close. */
   store: Store;
   masters: Masters | undefined;
   settings: MqTriggerSettings;
+  /** Without it, the shared consumer also serves triggers of `mqtkind: keda`. */
+  connectors?: ((context: ConnectorsContext) => Promise<Connectors>) | undefined;
+  loadDriver?: ((type: string) => Promise<OpenBroker>) | undefined;
 }
 
 export async function start(deps: MqTriggerDependencies): Promise<RunningService> {
@@ -41,19 +52,27 @@ export async function start(deps: MqTriggerDependencies): Promise<RunningService
   const router = new RouterClient({ url: settings.ROUTER_INTERNAL_URL, masters, functions: targets, clock });
   const deadLetters = new DeadLetters(store, { maxPerTrigger: settings.MQ_MAX_DEAD_LETTERS, clock });
   const delivering = { ...shared, router: heedingPauses(router, pauses), deadLetters, pauses };
-  const brokers = [new StatestoreBroker({ ...shared, store, leaseMs: settings.MQ_LEASE_SECONDS * 1000 })];
-  const controller = new TriggerController({ ...delivering, client, triggers, brokers, registry, drainMs });
-  const keepMs = settings.MQ_DEAD_LETTER_SECONDS * 1000;
-  const egress = brokers.map((broker) => drainEgress({ ...delivering, store, broker, triggers, keepMs }));
+  const brokers = new Brokers({
+    ...{ tenancy, settings, log, clock },
+    builtIn: new StatestoreBroker({ ...shared, store, leaseMs: settings.MQ_LEASE_SECONDS * 1000 }),
+    loadDriver: deps.loadDriver ?? loadDriver,
+    secrets: new TriggerSecrets(client, watch, watching.signal),
+    addresses: new BrokerAddresses(deps),
+  });
+  const connectors = await deps.connectors?.({ triggers, tenancy, pauses });
+  const controller = new TriggerController({ ...delivering, client, triggers, brokers, connectors, registry, drainMs });
+  const draining = { ...delivering, store, triggers: controller, keepMs: settings.MQ_DEAD_LETTER_SECONDS * 1000 };
+  const egress = BROKER_TYPES.map((type) =>
+    drainEgress({ ...draining, brokerType: type, outlet: brokers.outletFor(type) }),
+  );
   const janitor = new Janitor({ ...shared, client, store, settings, pauses }).run(watching.signal);
 
   return {
     async stop() {
       const drained = Promise.all([controller.stop(), ...egress.map((consumer) => consumer.stop(drainMs))]);
       watching.abort();
-      await Promise.all([drained, janitor]);
-      for (const broker of brokers) broker.close();
-      await router.close();
+      await Promise.all([drained, janitor, connectors?.stop()]);
+      await Promise.all([brokers.close(), router.close()]);
     },
   };
 }

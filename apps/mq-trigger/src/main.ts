@@ -13,6 +13,13 @@ await runService('mq-trigger', process.env, async (context) => {
       hint: 'Give it the value that the router has.',
     });
   }
-  const service = await start({ ...context, settings, masters, store, client: await connect({}) });
+  const service = await start({
+    ...context,
+    platformNamespace: settings.POD_NAMESPACE,
+    settings,
+    masters,
+    store,
+    client: await connect({}),
+  });
   return { stop: () => service.stop().finally(() => store.close()) };
 });

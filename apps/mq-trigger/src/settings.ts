@@ -1,3 +1,4 @@
+import { addressRules } from '@isomer/address-policy';
 import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
 import { TOPIC_LIMITS } from '@isomer/topics';
@@ -14,6 +15,17 @@ export const mqTriggerSettings = z.object({
   MQ_LEASE_SECONDS: setting.integer(15, 1, 3600),
   MQ_DEAD_LETTER_SECONDS: setting.integer(14 * DAY_SECONDS, 1, 3650 * DAY_SECONDS),
   MQ_MAX_DEAD_LETTERS: setting.integer(10_000, 1),
+  /** For each untrusted tenant. Every trigger of a broker has connections of its own. */
+  MQ_MAX_BROKER_TRIGGERS: setting.integer(50, 0),
+  MQ_BROKER_ALLOW: addressRules,
+  MQ_BROKER_DENY: addressRules,
+  MQ_BROKER_ALLOW_LOOPBACK: setting.flag(false),
+  CLUSTER_DOMAIN: setting.text('cluster.local'),
+  /** These four are Fission's, for the operator's own Kafka. */
+  MESSAGE_QUEUE_URL: setting.optionalText(),
+  MESSAGE_QUEUE_SECRETS: setting.text('/etc/fission/secrets'),
+  TLS_ENABLED: setting.flag(false),
+  INSECURE_SKIP_VERIFY: setting.flag(false),
   TOPIC_RETENTION_SECONDS: setting.integer(7 * DAY_SECONDS, 1, 3650 * DAY_SECONDS),
   TOPIC_RETENTION_EVENTS: setting.integer(TOPIC_LIMITS.events, 1, TOPIC_LIMITS.events),
   TOPIC_RETENTION_BYTES: setting.integer(64 * 1024 * 1024, 1, TOPIC_LIMITS.bytes),

@@ -53,7 +53,7 @@ export async function start(deps: RouterDeps): Promise<Router> {
   const key = masters && deriveKey(masters.current, 'executor');
   const link = new ExecutorLink({ executorUrl: settings.EXECUTOR_URL, key, clock, log });
   const routing = new Routing({ ...deps, link });
-  const { apiKeys, functions, routes, metrics } = routing;
+  const { apiKeys, connectors, functions, routes, metrics } = routing;
   const quotas = await Quotas.open({ ...deps, tenancy: routing.tenancy });
   const meter = spool && new Meter({ spool, whenFull: settings.SPOOL_WHEN_FULL, executor: link, registry, clock });
   const proxying = { proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES), metrics, meter, clock, log };
@@ -110,7 +110,9 @@ export async function start(deps: RouterDeps): Promise<Router> {
       },
     );
     const authorize = createAuthorizer(client);
-    const api = requestListenerFor(createDurableApi({ ...deps, store, authorize, quotas }));
+    const api = requestListenerFor(
+      createDurableApi({ ...deps, store, authorize, quotas, backlogs: asyncCalls?.backlogs }),
+    );
     const { ROUTER_INTERNAL_HOST: host, USE_ENCODED_PATH: matchEncoded } = settings;
     const internalUrl = await open(
       createInternalHandler({
@@ -127,7 +129,7 @@ export async function start(deps: RouterDeps): Promise<Router> {
     );
     functionsListener = await listen(
       serverFor(
-        createFunctionsHandler({ functions, calls: callsIn(styles.functions), masters, queues: store?.queues }),
+        createFunctionsHandler({ functions, connectors, calls: callsIn(styles.functions), masters, queues: store?.queues, clock }),
       ),
       { host, port: settings.ROUTER_FUNCTIONS_PORT },
     );

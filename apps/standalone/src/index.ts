@@ -115,7 +115,14 @@ async function startServices(
   );
   announce({ stateUrl: state.url, invokeUrl: router.functionsUrl });
   const triggerSettings = { ...settings, ROUTER_INTERNAL_URL: router.internalUrl };
-  stopLater(await startMqTrigger({ ...contextOf('mq-trigger'), ...shared, settings: triggerSettings }));
+  stopLater(
+    await startMqTrigger({
+      ...contextOf('mq-trigger'),
+      ...shared,
+      platformUrls: () => [...ownUrls, storageService.url],
+      settings: triggerSettings,
+    }),
+  );
   const tenantSettings = { ...settings, POD_NAMESPACE: PLATFORM_NAMESPACE };
   const tenants =
     settings.FISSION_TENANCY_MODE === 'static'

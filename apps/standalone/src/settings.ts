@@ -38,6 +38,7 @@ const STANDALONE_DEFAULTS = {
   // The one administrator serves code from this machine and its network.
   STORAGE_IMPORT_ALLOW: '*',
   STORAGE_IMPORT_ALLOW_LOOPBACK: 'true',
+  MQ_BROKER_ALLOW_LOOPBACK: 'true',
 };
 
 const ownSettings = z.object({

@@ -1,5 +1,6 @@
 import { createServer } from 'node:http';
-import { hostname, networkInterfaces } from 'node:os';
+import { hostname } from 'node:os';
+import { type AddressPolicy, clusterEndpoints, endpointsAt, localAddresses } from '@isomer/address-policy';
 import { packages } from '@isomer/api';
 import { createAuthorizer, type KubeClient, Tenancy } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
@@ -9,9 +10,7 @@ import { createStorageApi } from './api.ts';
 import { Scratch } from './backends/scratch.ts';
 import { openStore } from './backends/store.ts';
 import { ImagePuller } from './images/puller.ts';
-import type { AddressPolicy } from './imports/addresses.ts';
 import { Importer } from './imports/importer.ts';
-import { clusterEndpoints, endpointsAt } from './imports/platform-endpoints.ts';
 import { Intake } from './intake.ts';
 import { Pruner } from './pruner.ts';
 import type { StorageSettings } from './settings.ts';
@@ -52,7 +51,7 @@ async function addressPolicy(
       ...(await endpointsAt([client.server, ownUrl, ...(platformUrls?.() ?? [])])),
       ...(platformNamespace ? await clusterEndpoints(client, platformNamespace, signal) : []),
     ],
-    local: Object.values(networkInterfaces()).flatMap((entries) => entries?.map(({ address }) => address) ?? []),
+    local: localAddresses(),
   };
 }
 

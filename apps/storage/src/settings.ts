@@ -1,11 +1,7 @@
+import { addressRules } from '@isomer/address-policy';
 import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
 import { z } from 'zod';
-import { isRule } from './imports/addresses.ts';
-
-const addressRules = setting
-  .list([])
-  .refine((rules) => rules.every(isRule), 'expected addresses, CIDR ranges, host names or *.suffix, without ports');
 
 export const storageSettings = z.object({
   ...namespaceSettings.shape,

@@ -1,10 +1,10 @@
 // Classification alone: nothing in this file opens a connection or resolves a name.
+
+import { clusterEndpoints, reach, refusalOf } from '@isomer/address-policy';
 import { parseSettings } from '@isomer/service';
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { mayUsePlainHttp } from '../src/images/registry.ts';
-import { reach, refusalOf } from '../src/imports/addresses.ts';
-import { clusterEndpoints } from '../src/imports/platform-endpoints.ts';
 import { storageSettings } from '../src/settings.ts';
 
 const closed = { allow: [], deny: [], allowLoopback: false, clusterDomain: 'k8s.example', platform: [], local: [] };

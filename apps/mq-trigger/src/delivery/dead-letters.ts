@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type EgressJob, egressQueue, type RecordedResponse } from '@isomer/protocol/async-calls';
 import { FAILURE_REPLY_BYTES, type Reply } from '@isomer/router-client';
 import type { Clock } from '@isomer/service';
-import type { Lane, Store, Usage } from '@isomer/statestore';
+import { type Lane, LIMITS, type Store, type Usage } from '@isomer/statestore';
 import { z } from 'zod';
 import type { Header, Message, Obstacle } from '../brokers/broker.ts';
 import type { Binding } from '../triggers/binding.ts';
@@ -98,6 +98,13 @@ export class DeadLetters {
     const trigger: Origin = { name, ...original, ticket, ...outcome };
     const job: EgressJob = { namespace, topic, contentType, payload: base64(payload) };
     const body = Buffer.from(JSON.stringify({ ...job, trigger }));
+    if (body.length > LIMITS.valueBytes) {
+      const advice = 'Set errorTopic to one that takes it, or make the function accept it and edit the trigger.';
+      return {
+        reason: 'DeadLetterTooLarge',
+        message: `The message at offset ${offset} is too large for a dead letter. ${advice}`,
+      };
+    }
     await this.#store.kv.set(tickets(namespace), ticket, new Uint8Array(), { ttlMs: TICKET_MS });
     await this.#store.queues.enqueue({ ...lane, body });
     usage.messages++;

@@ -1,12 +1,13 @@
-import { type MessageQueueTrigger, objectKey } from '@isomer/api';
-import type { WatchCache } from '@isomer/controller';
+import { objectKey } from '@isomer/api';
 import { egressQueue } from '@isomer/protocol/async-calls';
 import { backoffDelay } from '@isomer/retry-transport';
 import { describeError } from '@isomer/service';
 import { type Consumer, consume, type Leased, type Settlement, type Store } from '@isomer/statestore';
 import { isTopicName } from '@isomer/topics';
-import type { OutgoingMessage } from '../brokers/broker.ts';
-import { bindingOf } from '../triggers/binding.ts';
+import type { Broker, OutgoingMessage } from '../brokers/broker.ts';
+import { BROKER_REASONS } from '../brokers/driver.ts';
+import { TOPIC_FORBIDDEN } from '../connections/shared-kafka.ts';
+import type { TriggerController } from '../triggers/controller.ts';
 import type { Pauses } from '../triggers/pauses.ts';
 import { type DeadLetters, egressJob, exhumed, type Origin, recorded, TRIGGER_LANE_PREFIX } from './dead-letters.ts';
 import { type DeliveryDeps, deliver } from './deliver.ts';
@@ -15,11 +16,22 @@ const CONCURRENCY = 256;
 const PUBLISH_BACKOFF = { baseMs: 1000, capMs: 60_000 };
 /** How long a job waits for its topic before it is a dead letter. */
 export const MAX_EGRESS_AGE_MS = 6 * 3_600_000;
-const REDRIVE_PAUSE_MS = 5000;
+/** For a redriven letter that cannot be delivered just now. */
+const LATER: Settlement = { action: 'release', delayMs: 5000 };
+/** For a queue that holds only dead letters. The store tells of new ones. */
+const LETTERS_POLL_MS = 5000;
+/** No later try would fare better. */
+const HOPELESS = new Map<string, string>([
+  [BROKER_REASONS.tooLarge, 'too large for a topic'],
+  [TOPIC_FORBIDDEN, 'topic forbidden'],
+]);
 
-export interface EgressDeps extends DeliveryDeps {
+export interface EgressDeps extends Omit<DeliveryDeps, 'broker'> {
+  brokerType: string;
+  /** Where async destinations of that type go, if there are any such. */
+  outlet: Pick<Broker, 'publish'> | undefined;
   store: Store;
-  triggers: Pick<WatchCache<MessageQueueTrigger>, 'get'>;
+  triggers: Pick<TriggerController, 'redeliveryFor'>;
   deadLetters: DeadLetters;
   pauses: Pauses;
   /** How long dead letters stay. */
@@ -38,15 +50,23 @@ function kill({ keepMs }: EgressDeps, reason: string, response?: object): Settle
   return { action: 'kill', reason, keepMs, result: response && Buffer.from(JSON.stringify(response)) };
 }
 
+function malformed(deps: EgressDeps, reason: string, response?: object): Settlement {
+  deps.metrics.egress.inc({ outcome: 'malformed' });
+  return kill(deps, reason, response);
+}
+
 async function publish(deps: EgressDeps, job: Leased, topic: string, message: OutgoingMessage): Promise<Settlement> {
-  const { broker, clock, metrics } = deps;
-  const outcome = await broker
+  const { outlet, clock, metrics } = deps;
+  if (!outlet || !isTopicName(topic)) return malformed(deps, 'undecodable_envelope');
+  const outcome = await outlet
     .publish(job.namespace, topic, message)
     .catch((error) => ({ reason: 'PublishFailed', message: describeError(error) }));
   if (outcome === 'published') {
     metrics.egress.inc({ outcome });
     return { action: 'ack' };
   }
+  const hopeless = HOPELESS.get(outcome.reason);
+  if (hopeless) return malformed(deps, hopeless, { statusCode: 0, error: outcome.message });
   const isOld = (since: number) => clock.now() - since >= MAX_EGRESS_AGE_MS;
   const isExpired = isOld(job.enqueuedAt) && isOld(await deps.pauses.lastAt(job.namespace, clock.now()));
   metrics.egress.inc({ outcome: isExpired ? 'expired' : 'retry' });
@@ -62,39 +82,46 @@ async function redeliver(
   outgoing: OutgoingMessage,
   cut: AbortSignal,
 ): Promise<Settlement> {
-  const trigger = deps.triggers.get(objectKey({ namespace, name: origin.name }));
-  if (!trigger) return kill(deps, `trigger "${origin.name}" does not exist`);
-  const binding = bindingOf(trigger, [deps.broker.type]);
-  if ('reason' in binding) return kill(deps, `trigger "${origin.name}" is not served (${binding.reason})`);
+  const route = deps.triggers.redeliveryFor(objectKey({ namespace, name: origin.name }));
+  if (!route) return kill(deps, `trigger "${origin.name}" does not exist`);
+  if (route === 'later') return LATER;
+  if ('reason' in route) return kill(deps, `trigger "${origin.name}" is not served (${route.reason})`);
+  const { binding, broker } = route;
+  // Only an open broker says how large a reply may be.
+  if (binding.respTopic && 'reason' in (await broker.open())) return LATER;
 
   const message = exhumed(origin, outgoing);
   // A letter whose function is away goes back to the queue, or it would keep a place from other tenants' jobs.
   const away = new AbortController();
   let settlement: Settlement = { action: 'ack' };
   try {
-    await deliver(deps, {
-      binding,
-      message,
-      signals: { stopping: AbortSignal.any([cut, away.signal]), cut },
-      onObstacle: (obstacle, stage) => (obstacle && stage === 'call' ? away.abort() : undefined),
-      async bury({ reason, reply }) {
-        settlement = kill(deps, reason, recorded(reply));
-        return 'published';
+    await deliver(
+      { ...deps, broker },
+      {
+        binding,
+        message,
+        signals: { stopping: AbortSignal.any([cut, away.signal, broker.closing]), cut },
+        onObstacle: (obstacle, stage) => (obstacle && stage === 'call' ? away.abort() : undefined),
+        async bury({ reason, reply }) {
+          settlement = kill(deps, reason, recorded(reply));
+          return 'published';
+        },
       },
-    });
+    );
   } catch (error) {
-    if (!away.signal.aborted) throw error;
-    return { action: 'release', delayMs: REDRIVE_PAUSE_MS };
+    if (!away.signal.aborted && !broker.closing.aborted) throw error;
+    return LATER;
   }
   return settlement;
 }
 
 /** Works off a broker's queue: what async destinations publish, and its triggers' dead letters, new or redriven. */
 export function drainEgress(deps: EgressDeps): Consumer {
-  const { store, broker, deadLetters, pauses, clock, log, metrics } = deps;
+  const { store, brokerType, outlet, deadLetters, pauses, clock, log } = deps;
   return consume({
     queues: store.queues,
-    queue: egressQueue(broker.type),
+    queue: egressQueue(brokerType),
+    pollMs: outlet ? undefined : LETTERS_POLL_MS,
     concurrency: CONCURRENCY,
     capacityOf({ namespace, lane }) {
       if (pauses.of(namespace)) return 0;
@@ -104,12 +131,8 @@ export function drainEgress(deps: EgressDeps): Consumer {
     onError: (error) => log.debug({ cause: describeError(error) }, 'cannot work off the egress queue for now'),
     async handle(leased, signal) {
       const job = decode(leased.body);
-      const message = { payload: Buffer.from(job?.payload ?? '', 'base64'), contentType: job?.contentType };
-      const isTooLarge = message.payload.length > broker.maxMessageBytes;
-      if (!job || !isTopicName(job.topic) || isTooLarge) {
-        metrics.egress.inc({ outcome: 'malformed' });
-        return kill(deps, isTooLarge ? 'too large for a topic' : 'undecodable_envelope');
-      }
+      if (!job) return malformed(deps, 'undecodable_envelope');
+      const message = { payload: Buffer.from(job.payload, 'base64'), contentType: job.contentType };
       const { trigger: origin } = job;
       if (!origin) return publish(deps, leased, job.topic, message);
       if (await deadLetters.takeTicket(leased.namespace, origin)) return kill(deps, origin.reason, origin.response);

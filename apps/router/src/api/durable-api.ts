@@ -2,10 +2,10 @@ import type { Authorize } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import { describeError, type ServiceContext } from '@isomer/service';
 import { isUnavailable, type Store } from '@isomer/statestore';
-import { Topics } from '@isomer/topics';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
+import type { Backlogs } from '../async/backlogs.ts';
 import type { Quotas } from '../quotas/quotas.ts';
 import { MAX_API_BODY_BYTES, requireAccess } from './access.ts';
 import { invocationRoutes } from './invocations.ts';
@@ -16,10 +16,11 @@ export interface DurableApiDeps extends ServiceContext {
   masters: Masters | undefined;
   authorize: Authorize;
   quotas: Quotas;
+  backlogs?: Backlogs | undefined;
 }
 
 /** What the internal listener serves from the state store. */
-export function createDurableApi({ store, masters, authorize, quotas, registry, log }: DurableApiDeps): Hono {
+export function createDurableApi({ store, masters, authorize, quotas, backlogs, registry, log }: DurableApiDeps): Hono {
   const app = new Hono()
     .use(requireAccess(masters, authorize))
     .use(bodyLimit({ maxSize: MAX_API_BODY_BYTES, onError: (c) => c.text('The body may have 1 MiB.\n', 413) }))
@@ -35,7 +36,9 @@ export function createDurableApi({ store, masters, authorize, quotas, registry, 
       });
     });
   if (store)
-    return app.route('/', invocationRoutes(store.queues)).route('/', topicRoutes(new Topics(store), quotas, registry));
+    return app
+      .route('/', invocationRoutes(store.queues))
+      .route('/', topicRoutes({ store, quotas, backlogs, registry }));
   return app.all('/v1/:api{async|eventing}/*', (c) =>
     c.text(
       'There is no state store. Set STATESTORE_DSN or, in the chart, statestore.enabled and asyncInvocation.enabled.\n',

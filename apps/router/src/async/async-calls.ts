@@ -27,6 +27,7 @@ export interface AsyncCallsDeps extends ServiceContext {
 
 export interface AsyncCalls {
   acceptor: Acceptor;
+  backlogs: Backlogs;
   /** Not before the functions are known. */
   startDelivering(): Consumer;
 }
@@ -64,6 +65,7 @@ export function createAsyncCalls({
     keepDeadLettersMs: settings.ASYNC_DEAD_LETTER_DAYS * 24 * HOUR_MS,
   });
   return {
+    backlogs,
     acceptor: new Acceptor({ queues, backlogs, proxies: calls.proxies, metrics, clock }),
     startDelivering: () =>
       consume({

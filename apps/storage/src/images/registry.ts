@@ -2,14 +2,13 @@
 import { createHash } from 'node:crypto';
 import { isIP } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import { bareHost, reach } from '@isomer/address-policy';
 import type { ImageReference } from '@isomer/protocol/image-reference';
 import type { RegistryLogin } from '@isomer/protocol/storage';
 import { errorCode, PlatformError } from '@isomer/service';
 import { z } from 'zod';
 import { bounded } from '../bounded.ts';
-import { reach } from '../imports/addresses.ts';
 import { type Answer, basicAuthorization, type Connection, discard, get, unexpected } from '../imports/origin.ts';
-import { bareHost } from '../imports/platform-endpoints.ts';
 
 /** The most that registries accept for a manifest. */
 const MAX_DOCUMENT_BYTES = 4 * 2 ** 20;

@@ -1,9 +1,16 @@
 import type { LookupAddress } from 'node:dns';
-import { isIP, type LookupFunction } from 'node:net';
+import type { LookupFunction } from 'node:net';
+import {
+  type AddressPolicy,
+  bareHost,
+  permittedAddresses,
+  portOf,
+  type Refusal,
+  type Resolve,
+  resolveBySystem,
+} from '@isomer/address-policy';
 import { PlatformError } from '@isomer/service';
 import { Agent, buildConnector } from 'undici';
-import { type AddressPolicy, type Refusal, refusalOf } from './addresses.ts';
-import { bareHost, portOf, type Resolve, resolveBySystem } from './platform-endpoints.ts';
 
 const ELSEWHERE = 'Serve the code from another address, or upload it.';
 const REFUSALS: Record<Refusal, [what: string, hint: string]> = {
@@ -28,10 +35,8 @@ function forbidden(host: string, refusal: Refusal): PlatformError {
  */
 export function guardedAgent(policy: AddressPolicy, resolve: Resolve = resolveBySystem): Agent {
   async function permitted(host: string, port: number): Promise<LookupAddress[]> {
-    const found = isIP(host) ? [{ address: host, family: isIP(host) }] : await resolve(host);
-    const refusals = found.map(({ address }) => refusalOf({ host, address, port }, policy));
-    const addresses = found.filter((_, index) => !refusals[index]);
-    if (addresses.length === 0) throw forbidden(host, refusals[0] ?? 'never');
+    const addresses = await permittedAddresses({ host, port }, policy, resolve);
+    if (typeof addresses === 'string') throw forbidden(host, addresses);
     return addresses;
   }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { AddressPolicy } from '@isomer/address-policy';
 import { archiveNotFound, type ImportRequest, verifyChecksum } from '@isomer/protocol/storage';
 import { type Clock, describeError, errorCode, PlatformError } from '@isomer/service';
 import { mayRead } from '../access.ts';
@@ -9,7 +10,6 @@ import { busy, isDiskFull, tooLarge } from '../failures.ts';
 import { importId, pinOf } from '../ids.ts';
 import type { ImagePuller } from '../images/puller.ts';
 import type { Intake } from '../intake.ts';
-import type { AddressPolicy } from './addresses.ts';
 import { guardedAgent } from './guard.ts';
 import { type Connection, displayUrl, download } from './origin.ts';
 

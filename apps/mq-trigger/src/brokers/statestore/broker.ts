@@ -4,6 +4,7 @@ import { type CursorId, Cursors, MAX_EVENT_BYTES, streamOf, type TopicLimits, To
 import type { Metrics } from '../../metrics.ts';
 import type { Binding } from '../../triggers/binding.ts';
 import type { Broker, Obstacle, OutgoingMessage, Signals, Subscriber } from '../broker.ts';
+import { BROKER_REASONS } from '../driver.ts';
 import { Alarm } from './alarm.ts';
 import { Candidate } from './candidate.ts';
 import { Reader, storeObstacle } from './reader.ts';
@@ -67,6 +68,9 @@ export class StatestoreBroker implements Broker {
   }
 
   async publish(namespace: string, topic: string, message: OutgoingMessage): Promise<'published' | Obstacle> {
+    if (message.payload.length > MAX_EVENT_BYTES) {
+      return { reason: BROKER_REASONS.tooLarge, message: `An event may have ${MAX_EVENT_BYTES} bytes.` };
+    }
     if ((await this.#topics.publish(namespace, topic, message)) === 'published') return 'published';
     return { reason: 'TopicFull', message: await this.#topics.explainFull(namespace, topic) };
   }

@@ -7,6 +7,7 @@ import { allTopics, type CursorId, Cursors, retain, streamOf, type TopicId } fro
 import type { Metrics } from '../../metrics.ts';
 import type { MqTriggerSettings } from '../../settings.ts';
 import type { Pauses } from '../../triggers/pauses.ts';
+import { BROKER_TYPES } from '../drivers.ts';
 
 const SWEEP_MS = 60_000;
 /** Between the API server's clock and the store's. */
@@ -70,7 +71,8 @@ export class Janitor {
     }
     for (const [name, owned] of Map.groupBy(topics, ({ namespace }) => namespace)) {
       const namespace = await client.get(namespaces, { name }, { signal });
-      if (!namespace) await store.queues.purge({ queue: egressQueue('statestore'), namespace: name });
+      for (const type of namespace ? [] : BROKER_TYPES)
+        await store.queues.purge({ queue: egressQueue(type), namespace: name });
       const expiry = namespace ? await this.#expiryIn(name, createdAt(namespace)) : 0;
       for (const topic of owned) {
         signal.throwIfAborted();

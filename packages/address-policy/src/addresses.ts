@@ -1,4 +1,4 @@
-// Says which addresses an import may connect to. Nothing here touches the network.
+// Says which addresses a service may connect to on a tenant's word. Nothing here touches the network.
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 
@@ -7,7 +7,7 @@ type Reach = 'public' | 'private' | 'loopback' | 'never';
 export type Refusal = 'never' | 'platform' | 'denied' | 'loopback' | 'private';
 
 export interface Target {
-  /** As the URL has it. */
+  /** As the tenant wrote it. */
   host: string;
   address: string;
   port: number;

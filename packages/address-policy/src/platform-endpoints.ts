@@ -47,7 +47,7 @@ export async function clusterEndpoints(
   const addressesOf = (slice: typeof apiServer) => slice?.endpoints?.flatMap(({ addresses }) => addresses) ?? [];
   const balancers = ownServices.flatMap(({ status }) => status?.loadBalancer?.ingress ?? []);
   const hosts = balancers.flatMap(({ hostname }) => hostname || []);
-  // A new load balancer's name takes minutes to resolve, which must not stop every import.
+  // A new load balancer's name takes minutes to resolve, which must not stop every connection.
   const resolved = await Promise.all(hosts.map((host) => resolve(host).catch(() => [])));
   const own = [
     ...ownServices.flatMap(({ spec }) => spec?.clusterIPs ?? []),

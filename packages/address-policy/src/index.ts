@@ -1,0 +1,10 @@
+export { type AddressPolicy, type Endpoint, type Refusal, reach, refusalOf } from './addresses.ts';
+export { addressRules, localAddresses, permittedAddresses } from './permitted.ts';
+export {
+  bareHost,
+  clusterEndpoints,
+  endpointsAt,
+  portOf,
+  type Resolve,
+  resolveBySystem,
+} from './platform-endpoints.ts';
