@@ -1,13 +1,15 @@
 import { startOfCall } from '@isomer/protocol/call-id';
 import * as fc from 'fast-check';
-import { findActivation } from '../src/history/find.ts';
+import { DAY_MS } from '../src/calendar.ts';
+import { findActivation, findLogs } from '../src/history/find.ts';
 import { searchActivations } from '../src/history/search.ts';
 import { claimBatch, findGaps } from '../src/usage/batches.ts';
 import { reround } from '../src/usage/reround.ts';
+import { createRetention } from '../src/usage/retention.ts';
 import { EXACT } from '../src/usage/rounding.ts';
 import { readUsage } from '../src/usage/totals.ts';
 import { UsageWriter } from '../src/usage/usage-writer.ts';
-import { callAt, groupOf } from './records.ts';
+import { callAt, groupOf, logsOf } from './records.ts';
 
 const START = Date.UTC(2026, 0, 1);
 
@@ -43,7 +45,7 @@ async function searchAll(database, wanted) {
   const found = [];
   let cursor;
   do {
-    const page = await searchActivations(database, { ...wanted, cursor }, { blocks: 1, records: 1 });
+    const page = await searchActivations(database, { ...wanted, cursor }, { passed: 1, blocks: 1, records: 1 });
     expect(page.activations.length).toBeLessThanOrEqual(wanted.limit);
     found.push(...page.activations);
     cursor = page.next;
@@ -102,4 +104,54 @@ export async function checkHistory({ database, calendar }, numRuns) {
     expect(total('mbMs')).toBe(billed.reduce((sum, { runMs }) => sum + 128 * (runMs > 200 ? 300 : 200), 0));
   });
   await fc.assert(property, { numRuns });
+}
+
+/** More blocks than one query lists: a function's own, and those that one long call adds to a single moment. */
+export async function checkLongScans({ database, calendar }) {
+  const many = (make) => Array.from({ length: 520 }, (_, index) => make(index + 1));
+  const [rare, long] = [callAt(START, { status: 500 }), callAt(START + 1, { isRunning: true })];
+  const calls = [
+    groupOf([rare], { function: 'rare', trigger: 'queue' }),
+    ...many((runMs) => groupOf([{ ...long, runMs, earlierMs: runMs - 1 }])),
+    ...many((offset) => groupOf([callAt(START + 10 + offset)])),
+  ];
+  const writer = new UsageWriter(calendar, () => EXACT);
+  await database.write((transaction) => writer.write(transaction, { calls, areCallsBilled: true }));
+
+  const always = { since: 0, until: 2 ** 48 - 1, limit: 5 };
+  for (const filter of [{ namespace: 'shop', trigger: 'queue' }, { function: 'rare' }, { status: 'failed' }]) {
+    const first = await searchActivations(database, { ...always, ...filter }, { passed: 1, blocks: 99, records: 99 });
+    expect(first).toEqual({ activations: [], next: expect.any(String) });
+    expect(await searchAll(database, { ...always, ...filter })).toMatchObject([{ id: rare.id }]);
+  }
+
+  const sizes = [];
+  const plugin = {
+    transformQuery: ({ node }) => node,
+    async transformResult({ result }) {
+      sizes.push(result.rows.filter(({ records }) => records).length);
+      return result;
+    },
+  };
+  expect(await database.read((db) => findActivation(db.withPlugin(plugin), long.id))).toMatchObject({ runMs: 520 });
+  expect(Math.max(...sizes)).toBe(50);
+}
+
+export async function checkRetention(context) {
+  const now = context.clock.now();
+  const calls = [100, 20, 5].map((days) => callAt(now - days * DAY_MS));
+  const usage = { calls: [groupOf(calls)], logs: calls.map(({ id }) => logsOf(id, 1)), areCallsBilled: true };
+  await context.database.write((transaction) =>
+    new UsageWriter(context.calendar, () => EXACT).write(transaction, usage),
+  );
+  const totals = () => context.database.read((db) => readUsage(db, { from: '2000-01-01', to: '2100-01-01' }));
+  async function keptWith(openDay) {
+    const terms = { historyDays: 30, logDays: 10, usageMonths: 2, firstOpenDay: async () => openDay };
+    await createRetention({ ...context, ...terms }).chores[0].run(new AbortController().signal);
+    const count = async (find) =>
+      (await Promise.all(calls.map(({ id }) => context.database.read((db) => find(db, id))))).filter(Boolean).length;
+    return { calls: await count(findActivation), logs: await count(findLogs), days: (await totals()).length };
+  }
+  expect(await keptWith('2025-09-01')).toEqual({ calls: 3, logs: 1, days: 3 });
+  expect(await keptWith(undefined)).toEqual({ calls: 2, logs: 1, days: 2 });
 }

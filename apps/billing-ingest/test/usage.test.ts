@@ -1,13 +1,20 @@
+import { DatabaseSync } from 'node:sqlite';
+import { jest } from '@jest/globals';
+import { createApp } from '../src/api/app.ts';
+import { createGate } from '../src/api/http.ts';
 import { Calendar, DAY_MS, daysOf } from '../src/calendar.ts';
 import { findActivation, findLogs } from '../src/history/find.ts';
+import { createHistory, MAX_READS_AT_ONCE } from '../src/history/index.ts';
+import { searchActivations } from '../src/history/search.ts';
+import { createStatus } from '../src/status.ts';
 import { claimBatch, findGaps } from '../src/usage/batches.ts';
-import { createRetention } from '../src/usage/retention.ts';
+import { reround } from '../src/usage/reround.ts';
 import { EXACT } from '../src/usage/rounding.ts';
 import { readUsage } from '../src/usage/totals.ts';
 import { UsageWriter } from '../src/usage/usage-writer.ts';
 import { openContext } from './database.ts';
-import { checkHistory } from './history-model.ts';
-import { callAt, groupOf } from './records.ts';
+import { checkHistory, checkLongScans, checkRetention } from './history-model.ts';
+import { callAt, groupOf, logsOf } from './records.ts';
 
 const ALWAYS = { from: '2000-01-01', to: '2100-01-01' };
 let context;
@@ -21,13 +28,32 @@ const write = (usage) =>
     new UsageWriter(context.calendar, () => EXACT).write(transaction, { calls: [], areCallsBilled: true, ...usage }),
   );
 const usage = () => context.database.read((db) => readUsage(db, ALWAYS));
-const logsOf = (callId, count, namespace = 'shop') => {
-  const lines = Array.from({ length: count }, () => ({ time: '', stream: 'stdout', text: 'a\0b' }));
-  return { namespace, callId, instance: 'pod', lines, omitted: 0 };
-};
 
 test('history and totals equal a model, however batches arrive and whatever rounding they were stored under', () =>
   checkHistory(context, 8));
+
+test('no query of history reads more than a page, whatever it looks for', () => checkLongScans(context));
+
+test("SQLite finds a function's blocks without reading those of its neighbours", async () => {
+  await write({ calls: [groupOf([callAt(context.clock.now())])] });
+  const prepare = jest.spyOn(DatabaseSync.prototype, 'prepare');
+  await searchActivations(context.database, { namespace: 'shop', function: 'pay', since: 0, until: 2 ** 47, limit: 1 });
+  await reround(context.database, ALWAYS, () => ({ stepMs: 100, minimumMs: 0 }));
+  const [sqlite] = prepare.mock.contexts;
+  const queries = new Set(prepare.mock.calls.flat().filter((text) => /"billing_blocks".*"function" =/.test(text)));
+  prepare.mockRestore();
+  const plans = [...queries].map((text) => sqlite.prepare(`explain query plan ${text}`).get().detail);
+  expect(plans).toEqual(Array(2).fill(expect.stringContaining('billing_blocks_by_function')));
+});
+
+test('a namespace that asks for too much history at once is refused, and no other', async () => {
+  const app = createApp([createHistory({ ...context, gate: createGate(async () => 'allowed') }, 45)], context);
+  const ask = async (namespace) =>
+    (await app.request(`/v1/activations?namespace=${namespace}`, { headers: { 'x-isomer-token': 'a' } })).status;
+  const statuses = await Promise.all([...Array(MAX_READS_AT_ONCE + 1).fill('shop'), 'blog'].map(ask));
+  expect(statuses).toEqual([...Array(MAX_READS_AT_ONCE).fill(200), 429, 200]);
+  expect(await ask('shop')).toBe(200);
+});
 
 test('days follow the time zone, daylight saving included', () => {
   const berlin = new Calendar('Europe/Berlin');
@@ -49,11 +75,12 @@ test('one batch that spans midnight is counted on both days', async () => {
   ]);
 });
 
-test('calls that another source bills are history and not usage', async () => {
+test('where another source is billed, calls are unbilled history and kept-warm time is free', async () => {
   const call = callAt(context.clock.now());
-  await write({ calls: [groupOf([call])], areCallsBilled: false });
+  const warm = [{ namespace: 'shop', function: 'pay', at: context.clock.now(), instanceMs: 1000, memoryMb: 64 }];
+  await write({ calls: [groupOf([call])], warm, areCallsBilled: false });
   expect(await usage()).toEqual([]);
-  expect(await context.database.read((db) => findActivation(db, call.id))).toMatchObject({ function: 'pay' });
+  expect(await context.database.read((db) => findActivation(db, call.id))).toMatchObject({ billed: false });
 });
 
 test('batches that have not come are gaps until they do', async () => {
@@ -69,6 +96,18 @@ test('batches that have not come are gaps until they do', async () => {
   for (const sequence of [1, 3, 6, 8]) expect(await claim(sequence)).toBe(false);
 });
 
+test('a gap leaves the status two weeks after its spool last sent, and repeats are still known', async () => {
+  const { database, clock } = context;
+  const claim = () => database.write((db) => claimBatch(db, { spool: 'a', sequence: 2 }, clock.now()));
+  const { routes } = createStatus({ ...context, gate: { operator() {} }, source: 'router', parts: [] });
+  const gaps = async () => (await (await routes.request('/v1/status')).json()).gaps;
+  await claim();
+  await clock.advance(14 * DAY_MS);
+  expect(await gaps()).toHaveLength(1);
+  await clock.advance(1);
+  expect([await gaps(), await claim()]).toEqual([[], false]);
+});
+
 test("the longest copy of a call's lines is kept, and only for its own namespace", async () => {
   const { id } = callAt(context.clock.now());
   await write({ logs: [logsOf(id, 3), logsOf(id, 1)] });
@@ -78,17 +117,4 @@ test("the longest copy of a call's lines is kept, and only for its own namespace
   expect(await context.database.read((db) => findLogs(db, id, 'other'))).toBeUndefined();
 });
 
-test('retention removes what is old, but not while its period is open', async () => {
-  const now = context.clock.now();
-  const calls = [100, 20, 5].map((days) => callAt(now - days * DAY_MS));
-  await write({ calls: [groupOf(calls)], logs: calls.map(({ id }) => logsOf(id, 1)) });
-  async function keptWith(openDay) {
-    const terms = { historyDays: 30, logDays: 10, usageMonths: 2, firstOpenDay: async () => openDay };
-    await createRetention({ ...context, ...terms }).chores[0].run(new AbortController().signal);
-    const count = async (find) =>
-      (await Promise.all(calls.map(({ id }) => context.database.read((db) => find(db, id))))).filter(Boolean).length;
-    return { calls: await count(findActivation), logs: await count(findLogs), days: (await usage()).length };
-  }
-  expect(await keptWith('2025-09-01')).toEqual({ calls: 3, logs: 1, days: 3 });
-  expect(await keptWith(undefined)).toEqual({ calls: 2, logs: 1, days: 2 });
-});
+test('retention removes what is old, but not while its period is open', () => checkRetention(context));
