@@ -10,6 +10,7 @@ import { addEnvironment, addFunction, addRoute, routeAdmitted } from '../support
 import { asyncCalls } from './async-calls.ts';
 import { REPLY, startBareServer, startNginx, writeBareServer } from './baselines.ts';
 import { billing } from './billing.ts';
+import { kafka } from './kafka.ts';
 import { type Contender, median, residentMebibytes, sideBySide, wrk } from './measure.ts';
 import type { Plan } from './plan.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
@@ -194,4 +195,5 @@ export const SCENARIOS = {
   async: asyncCalls,
   tenants: onboarding,
   billing,
+  kafka,
 };

@@ -41,7 +41,7 @@ async function run(steps) {
         await clock.sleep(CALL_MS, signal);
         const isGood = textOf(body).startsWith('good');
         if (isGood) succeeded.push(textOf(body));
-        return { status: isGood ? 200 : 500, body };
+        return { status: isGood ? 200 : 500, headers: {}, body };
       },
     };
     const broker = new StatestoreBroker({ ...shared, store: link.store, leaseMs: LEASE_MS });

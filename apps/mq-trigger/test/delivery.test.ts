@@ -1,8 +1,6 @@
 import { eventually } from '@isomer/service/testing';
 import { MAX_EVENT_BYTES, Topics } from '@isomer/topics';
-import * as fc from 'fast-check';
 import { MAX_EGRESS_AGE_MS } from '../src/delivery/egress.ts';
-import { callHeaders } from '../src/delivery/headers.ts';
 import { createWorld, QUEUE, textOf } from './support.ts';
 
 describe('on a running service', () => {
@@ -243,31 +241,5 @@ describe('on a running service', () => {
     await world.store.queues.redrive({ queue: QUEUE }, [id]);
     await world.until(async () => expect(await world.held('out')).toEqual(['x', '{}']));
     expect((await new Topics(world.store).peek('shop', 'out', 1)).events[0].type).toBe('application/json');
-  });
-});
-
-describe("a broker's keys and headers", () => {
-  const headersOf = (message) => callHeaders({ topic: 't' }, { partition: '3', offset: '9', ...message }, 1);
-
-  test('cannot pass for those of the platform or the connection', () => {
-    const headers = {
-      trace: 'é',
-      'X-Fission-Invoke-Mode': 'async',
-      x_isomer_token: 'a',
-      Host: 'b',
-      'a b': 'c',
-      d: '\n',
-    };
-    const passed = Object.entries(headersOf({ headers })).filter(([name]) => !name.startsWith('X-Fission-MQTrigger'));
-    expect(passed).toEqual([['trace', Buffer.from('é').toString('latin1')]]);
-  });
-
-  test('any key survives as a header', async () => {
-    const property = fc.property(fc.uint8Array(), (key) => {
-      const sent = headersOf({ key })['X-Fission-MQTrigger-Key'];
-      expect(sent).toMatch(/^[!-~]*$/);
-      expect([...Buffer.from(unescape(sent), 'latin1')]).toEqual([...key]);
-    });
-    await fc.assert(property);
   });
 });

@@ -73,8 +73,7 @@ describe('a trigger', () => {
 
   test('that cannot be served says why', async () => {
     const cases = [
-      [{ messageQueueType: 'kafka' }, 'NotOwned', 'kafka'],
-      [{ messageQueueType: 'redis', mqtkind: 'keda' }, 'NotOwned', 'keda'],
+      [{ messageQueueType: 'gcp-pubsub', mqtkind: 'keda' }, 'NotOwned', 'gcp-pubsub'],
       [{ functionref: undefined }, 'InvalidSpec', 'functionref'],
       [{ errorTopic: 'orders' }, 'InvalidSpec', 'own output'],
       [{ contentType: 'a\nb' }, 'InvalidSpec', 'contentType'],

@@ -94,10 +94,10 @@ export async function createWorld() {
 
   const world = {
     ...{ clock, client, store, router, topics, until, cursors: new Cursors(store.kv) },
-    async replica(variables = {}, { key = masters, link = connection(store) } = {}) {
+    async replica(variables = {}, { key = masters, link = connection(store), deps = {} } = {}) {
       const settings = parseSettings(mqTriggerSettings, { ROUTER_INTERNAL_URL: router.url, ...variables });
       const registry = new Registry();
-      const service = await start({ client, store: link.store, masters: key, settings, log, registry, clock });
+      const service = await start({ client, store: link.store, masters: key, settings, log, registry, clock, ...deps });
       const replica = {
         link,
         metrics: () => registry.metrics(),

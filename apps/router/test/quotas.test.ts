@@ -295,3 +295,15 @@ test('a tenant whose storage is full can be called and read, but can queue and p
   await t.set({ quotas });
   await h.becomes(await t.enqueue(), 'succeeded');
 });
+
+test("what a tenant publishes to the platform's Kafka is queued, if the topic is its own", async () => {
+  const t = await tenantWith({});
+  const publish = (topic) =>
+    h.signed('POST', `/v1/eventing/topic/publish?namespace=${t.namespace}&topic=${topic}&mqtype=kafka`, 'x');
+  await eventually(async () => expect((await publish('news')).status).toBe(403));
+  const topic = `${t.namespace}.news`;
+  expect((await publish(topic)).json()).toEqual({ published: true });
+  const lane = { queue: 'mq-egress-kafka', namespace: t.namespace, lane: topic };
+  const [{ body }] = await h.store.queues.lease(lane, { max: 1, forMs: 1000 });
+  expect(JSON.parse(Buffer.from(body).toString())).toMatchObject({ namespace: t.namespace, topic, payload: btoa('x') });
+});
