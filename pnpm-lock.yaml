@@ -321,6 +321,34 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  apps/backup:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../../packages/api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../../packages/controller
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../../packages/statestore
+      '@isomer/topics':
+        specifier: workspace:*
+        version: link:../../packages/topics
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
+
   apps/billing-ingest:
     dependencies:
       '@isomer/api':
@@ -543,6 +571,9 @@ importers:
       '@isomer/hmac-auth':
         specifier: workspace:*
         version: link:../../packages/hmac-auth
+      '@isomer/pod-spec':
+        specifier: workspace:*
+        version: link:../../packages/pod-spec
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
@@ -570,15 +601,15 @@ importers:
       amqplib:
         specifier: 'catalog:'
         version: 2.4.4
+      hono:
+        specifier: 'catalog:'
+        version: 5.0.3
       ioredis:
         specifier: 'catalog:'
         version: 6.2.0(supports-color@8.1.1)
       kafkajs:
         specifier: 'catalog:'
         version: 2.2.4(patch_hash=04ef6b68335eb7cfb6bbb5e9f58dbec7cc8109b1f7b1d31d042c42fb817e0702)
-      snappyjs:
-        specifier: 'catalog:'
-        version: 0.7.0
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -589,6 +620,9 @@ importers:
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../../packages/k8s-conditions
+      snappyjs:
+        specifier: 'catalog:'
+        version: 0.7.0
 
   apps/release-controller:
     dependencies:

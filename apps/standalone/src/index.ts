@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { configMaps } from '@isomer/api';
 import { createClient, type KubeClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
+import { start as startEventTrigger } from '@isomer/event-trigger';
 import { connectToStorage, nodeRuntime, ProcessDriver, start as startExecutor } from '@isomer/executor';
 import { start as startMqTrigger } from '@isomer/mq-trigger';
 import { ENDPOINTS_CONFIG_MAP, PLATFORM_NAMESPACE, type PlatformEndpoints } from '@isomer/protocol/discovery';
@@ -123,6 +124,7 @@ async function startServices(
       settings: triggerSettings,
     }),
   );
+  stopLater(await startEventTrigger({ ...contextOf('event-trigger'), ...shared, settings: triggerSettings }));
   const tenantSettings = { ...settings, POD_NAMESPACE: PLATFORM_NAMESPACE };
   const tenants =
     settings.FISSION_TENANCY_MODE === 'static'

@@ -1,4 +1,5 @@
 import { billingSettings } from '@isomer/billing-ingest';
+import { eventTriggerSettings } from '@isomer/event-trigger';
 import { executorSettings } from '@isomer/executor';
 import { mqTriggerSettings } from '@isomer/mq-trigger';
 import { internalAuthSettings } from '@isomer/protocol/internal-auth';
@@ -24,6 +25,7 @@ const STANDALONE_DEFAULTS = {
   STATE_PORT: '0',
   STATE_DRAIN_SECONDS: '2',
   MQ_DRAIN_SECONDS: '5',
+  EVENT_DRAIN_SECONDS: '5',
   FISSION_TENANCY_MODE: 'cluster',
   TENANTS_HOST: LOOPBACK,
   TENANTS_PORT: '0',
@@ -54,6 +56,7 @@ const allSettings = ownSettings
   .and(storeSettings)
   .and(stateSettings)
   .and(mqTriggerSettings)
+  .and(eventTriggerSettings)
   .and(tenantControllerSettings)
   .and(billingSettings);
 const SERVICE_URLS = {

@@ -4,6 +4,7 @@ const TASK_FUNCTION = /^Workflow\.spec\.states\{\}(\.branches\[\]\.states\{\})?\
 const EMBEDDED = /\.(podspec|container|resources|hpaMetrics\[\]|hpaBehavior|env\[\]\.valueFrom)\./;
 const TENANT_ADDITIONS =
   /^FissionTenant\.(spec\.(suspended|trusted|requireApiKey|hosts|quotas|billing)|status\.(usage|keyGeneration|budget))$/;
+const TRIGGER_ADDITIONS = /^(Time|KubernetesWatch)Trigger\.status\.(nextTickTime|lastRun|lastManualRun)$/;
 
 const DELIBERATE: { reason: string; covers(difference: Difference): boolean }[] = [
   {
@@ -20,6 +21,10 @@ const DELIBERATE: { reason: string; covers(difference: Difference): boolean }[] 
   {
     reason: "A tenant has optional fields that Fission's lacks, for quotas, suspension, hosts, keys and billing.",
     covers: ({ path, aspect, theirs }) => aspect === 'field' && theirs === undefined && TENANT_ADDITIONS.test(path),
+  },
+  {
+    reason: 'The status of a time or watch trigger also has its last result, and its next tick.',
+    covers: ({ path, aspect, theirs }) => aspect === 'field' && theirs === undefined && TRIGGER_ADDITIONS.test(path),
   },
 ];
 

@@ -1,4 +1,5 @@
 /** The router's API for asynchronous calls, on its internal listener, and what it queues for others. */
+import type { QueuedEvent } from './event-triggers.ts';
 
 export const ASYNC_QUEUE = 'asyncinv';
 
@@ -20,6 +21,8 @@ export interface DeadLetter {
   namespace: string;
   function?: string;
   topic?: string;
+  /** A time or watch trigger's name. */
+  trigger?: string;
   reason?: string;
   attempts: number;
   enqueuedAt: string;
@@ -35,6 +38,7 @@ export interface DeadLetterDetail extends DeadLetter {
   /** The call, in Fission's form. */
   envelope?: Record<string, unknown>;
   egressJob?: EgressJob;
+  event?: QueuedEvent;
   /** How the last attempt ended. */
   response?: RecordedResponse;
 }

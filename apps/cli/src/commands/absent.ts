@@ -17,8 +17,5 @@ export const absent: Readonly<Record<string, string>> = {
   ),
   ...each('doctor diagnose', 'Use `isomer check`.'),
   ...each('spec specs apply', 'Isomer has no spec directories yet. Apply manifests with `kubectl apply -f`.'),
-  ...each(
-    'timetrigger timer tt watch canary canary-config workflow',
-    'Only routes and topics run functions so far. `kubectl apply` stores the other kinds, and nothing acts on them.',
-  ),
+  ...each('canary canary-config workflow', '`kubectl apply` stores this kind, and nothing acts on it yet.'),
 };

@@ -47,6 +47,18 @@ export const commands: readonly LazyCommand[] = [
     load: async () => (await import('./mqtrigger.ts')).mqtrigger,
   },
   {
+    name: 'timetrigger',
+    aliases: ['tt', 'timer'],
+    summary: 'Manage the triggers that call functions on a schedule',
+    load: async () => (await import('./timetrigger.ts')).timetrigger,
+  },
+  {
+    name: 'watch',
+    aliases: ['w'],
+    summary: 'Manage the triggers that call functions when Kubernetes objects change',
+    load: async () => (await import('./watch.ts')).watch,
+  },
+  {
     name: 'topic',
     aliases: ['topics'],
     summary: 'Publish to a topic, or look at its newest events',

@@ -58,7 +58,7 @@ export function notReady(subject: string, { reason, message }: Condition, hint?:
   return new PlatformError('NOT_READY', `${subject} is not ready (${reason}): ${message}${hint ? `\n${hint}` : ''}`);
 }
 
-function report({ terminal }: Target, subject: string, ready: Condition | undefined): void {
+export function report({ terminal }: Target, subject: string, ready: Condition | undefined): void {
   if (!ready) {
     terminal.warn(`${subject} is saved, but the platform has not acted on it yet. Check \`isomer check\`.`);
   } else if (ready.status === 'False') {

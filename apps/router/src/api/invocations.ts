@@ -1,5 +1,6 @@
 import { isDnsSubdomain } from '@isomer/api';
 import { ASYNC_QUEUE, type DeadLetterPage, DLQ_PATHS } from '@isomer/protocol/async-calls';
+import { EVENT_QUEUES } from '@isomer/protocol/event-triggers';
 import { RESULT_PATH } from '@isomer/protocol/function-calls';
 import { LIMITS, type Queues, type Selection } from '@isomer/statestore';
 import { type Context, Hono } from 'hono';
@@ -7,11 +8,15 @@ import { z } from 'zod';
 import { deadLetterOf, detailOf, findMessage, MESSAGE_ID, noSuchInvocation, statusOf } from '../async/views.ts';
 import { limitUpTo, parse } from './input.ts';
 
-const QUEUE_NAME = new RegExp(`^(${ASYNC_QUEUE}|mq-egress-[a-z][a-z0-9-]{0,31})$`);
+const QUEUES = [ASYNC_QUEUE, ...EVENT_QUEUES];
+const QUEUE_NAME = new RegExp(`^(${QUEUES.join('|')}|mq-egress-[a-z][a-z0-9-]{0,31})$`);
 
 const selectionQuery = z
   .object({
-    queue: z.string().regex(QUEUE_NAME, `must be ${ASYNC_QUEUE} or mq-egress-TYPE`).default(ASYNC_QUEUE),
+    queue: z
+      .string()
+      .regex(QUEUE_NAME, `must be ${QUEUES.join(', ')} or mq-egress-TYPE`)
+      .default(ASYNC_QUEUE),
     namespace: z.string().optional(),
     function: z.string().refine(isDnsSubdomain, 'is not the name of a function').optional(),
   })

@@ -6,6 +6,7 @@ import {
   type InvocationStatus,
   type RecordedResponse,
 } from '@isomer/protocol/async-calls';
+import { isEventQueue, type QueuedEvent } from '@isomer/protocol/event-triggers';
 import type { Message, MessageSummary, Queues } from '@isomer/statestore';
 import { unpackCall, unpackOutcome } from './envelope.ts';
 import type { InvocationTerms } from './terms.ts';
@@ -49,7 +50,8 @@ export async function statusOf(queues: Queues, id: string, namespace: string | u
 export function deadLetterOf(message: MessageSummary): DeadLetter {
   const { id, namespace, lane, reason, attempts } = message;
   const times = { enqueuedAt: timeOf(message.enqueuedAt), diedAt: timeOf(message.settledAt ?? 0) };
-  return { id, namespace, [message.queue === ASYNC_QUEUE ? 'function' : 'topic']: lane, reason, attempts, ...times };
+  const laneIs = message.queue === ASYNC_QUEUE ? 'function' : isEventQueue(message.queue) ? 'trigger' : 'topic';
+  return { id, namespace, [laneIs]: lane, reason, attempts, ...times };
 }
 
 /** Repeated headers are joined by commas. */
@@ -105,9 +107,10 @@ function jsonIn<T>(bytes: Uint8Array | undefined): T | undefined {
 }
 
 export function detailOf(message: Message): DeadLetterDetail {
-  const contents =
-    message.queue === ASYNC_QUEUE
-      ? { envelope: envelopeOf(message), response: responseOf(message) }
-      : { egressJob: jsonIn<EgressJob>(message.body), response: jsonIn<RecordedResponse>(message.result) };
-  return { ...deadLetterOf(message), ...contents };
+  const letter = deadLetterOf(message);
+  if (message.queue === ASYNC_QUEUE) return { ...letter, envelope: envelopeOf(message), response: responseOf(message) };
+  const contents = isEventQueue(message.queue)
+    ? { event: jsonIn<QueuedEvent>(message.body) }
+    : { egressJob: jsonIn<EgressJob>(message.body) };
+  return { ...letter, ...contents, response: jsonIn<RecordedResponse>(message.result) };
 }

@@ -130,3 +130,85 @@ spec:
                         minimum: 0
                         format: int64
                         description: The generation that this speaks of.
+                nextTickTime:
+                  type: string
+                  format: date-time
+                  description: The next tick, as of the last write of this status.
+                lastRun:
+                  type: object
+                  required:
+                    - id
+                    - scheduledTime
+                    - finishedTime
+                    - result
+                    - statusCode
+                    - attempts
+                    - callId
+                  description: The last tick that ended.
+                  properties:
+                    id:
+                      type: string
+                      description: The id that the function was given.
+                    scheduledTime:
+                      type: string
+                      format: date-time
+                      description: When the tick was due, or the change was seen.
+                    finishedTime:
+                      type: string
+                      format: date-time
+                      description: When its last attempt ended.
+                    result:
+                      type: string
+                      description: Succeeded or Failed.
+                    statusCode:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      description: Of the last attempt.
+                    attempts:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      description: How many were made.
+                    callId:
+                      type: string
+                      description: Finds the last attempt's log lines. Empty if it has none.
+                lastManualRun:
+                  type: object
+                  required:
+                    - id
+                    - scheduledTime
+                    - finishedTime
+                    - result
+                    - statusCode
+                    - attempts
+                    - callId
+                  description: The last run that was asked for.
+                  properties:
+                    id:
+                      type: string
+                      description: The id that the function was given.
+                    scheduledTime:
+                      type: string
+                      format: date-time
+                      description: When the tick was due, or the change was seen.
+                    finishedTime:
+                      type: string
+                      format: date-time
+                      description: When its last attempt ended.
+                    result:
+                      type: string
+                      description: Succeeded or Failed.
+                    statusCode:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      description: Of the last attempt.
+                    attempts:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      description: How many were made.
+                    callId:
+                      type: string
+                      description: Finds the last attempt's log lines. Empty if it has none.

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { dnsLabel, integer, stringMap, text } from './fields.ts';
+import { dnsLabel, integer, stringMap, text, timestamp } from './fields.ts';
 import { fissionObject, observedStatus } from './metadata.ts';
 import { podSpec } from './pod.ts';
 import { functionReference } from './references.ts';
@@ -16,6 +16,24 @@ const watchSpec = z.object({
   type: z.string().describe('pod, service, replicationcontroller or job.'),
   labelselector: stringMap.describe('Labels that a watched object must have.').optional(),
   functionref: functionReference,
+});
+
+const eventRun = z.object({
+  id: z.string().describe('The id that the function was given.'),
+  scheduledTime: timestamp.describe('When the tick was due, or the change was seen.'),
+  finishedTime: timestamp.describe('When its last attempt ended.'),
+  result: z.string().describe('Succeeded or Failed.'),
+  statusCode: z.int32().describe('Of the last attempt.'),
+  attempts: z.int32().describe('How many were made.'),
+  callId: z.string().describe("Finds the last attempt's log lines. Empty if it has none."),
+});
+
+const watchStatus = observedStatus.extend({ lastRun: eventRun.describe('The last event that ended.').optional() });
+
+const timeStatus = observedStatus.extend({
+  nextTickTime: timestamp.describe('The next tick, as of the last write of this status.').optional(),
+  lastRun: eventRun.describe('The last tick that ended.').optional(),
+  lastManualRun: eventRun.describe('The last run that was asked for.').optional(),
 });
 
 const forKeda = (description: string) => z.int32().describe(`keda: ${description}`).optional();
@@ -38,8 +56,8 @@ const messageQueueSpec = z.object({
   podspec: podSpec.describe("Placement and resources of the connector's pod.").optional(),
 });
 
-export const timeTrigger = fissionObject('TimeTrigger', timeSpec, observedStatus);
-export const watchTrigger = fissionObject('KubernetesWatchTrigger', watchSpec, observedStatus);
+export const timeTrigger = fissionObject('TimeTrigger', timeSpec, timeStatus);
+export const watchTrigger = fissionObject('KubernetesWatchTrigger', watchSpec, watchStatus);
 export const messageQueueTrigger = fissionObject('MessageQueueTrigger', messageQueueSpec, observedStatus);
 
 export type TimeTrigger = z.input<typeof timeTrigger>;

@@ -5,6 +5,7 @@ import {
   type DeadLetterPage,
   DLQ_PATHS,
 } from '@isomer/protocol/async-calls';
+import { isEventQueue } from '@isomer/protocol/event-triggers';
 import { PlatformError } from '@isomer/service/errors';
 import { type CommandSpec, command } from '../../framework/command.ts';
 import { integer, repeated, required, text, toggle, type Values } from '../../framework/flags.ts';
@@ -22,8 +23,11 @@ const DEFAULT_LIMIT = 100;
 const PAGE_SIZE = 1000;
 
 const selectionFlags = {
-  name: text('name', "only this function's"),
-  queue: text('name', 'mq-egress-statestore for the messages that triggers failed on (default: asynchronous calls)'),
+  name: text('name', "only this function's; with --queue timer or watch, this trigger's"),
+  queue: text(
+    'name',
+    'timer, watch, or mq-egress-statestore for the messages that triggers failed on (default: asynchronous calls)',
+  ),
 };
 const firstArgumentIsName = { name: { ...selectionFlags.name, positional: true } };
 
@@ -32,7 +36,7 @@ type Selection = Values<typeof selectionFlags>;
 /** An empty name, as from an unset variable, must not come to mean every function. */
 function queryOf({ name, queue }: Selection) {
   if (name !== undefined) checkName(name);
-  if (name && queue && queue !== ASYNC_QUEUE) {
+  if (name && queue && queue !== ASYNC_QUEUE && !isEventQueue(queue)) {
     throw usageError(`--name selects asynchronous calls, and queue "${queue}" holds none.`, 'Leave one of them out.');
   }
   return { function: name, queue: queue || undefined };
@@ -43,7 +47,7 @@ const queueIn = (id: string | undefined) => (id?.includes('/') ? id.split('/')[0
 
 function placeOf({ namespace }: Target, { name, queue }: Selection): string {
   const inQueue = queue && queue !== ASYNC_QUEUE ? `queue "${queue}" of ` : '';
-  return `${name ? `of function "${name}" ` : ''}in ${inQueue}namespace "${namespace}"`;
+  return `${name ? `of ${isEventQueue(queue) ? 'trigger' : 'function'} "${name}" ` : ''}in ${inQueue}namespace "${namespace}"`;
 }
 
 async function readLetters(target: Target, selection: Selection, limit = Number.POSITIVE_INFINITY) {
@@ -60,7 +64,13 @@ async function readLetters(target: Target, selection: Selection, limit = Number.
 
 const columns: Column<DeadLetter>[] = [
   { title: 'ID', value: ({ id }) => id },
-  { title: 'FUNCTION', value: (letter) => letter.function ?? letter.topic?.replace(/^(?!trigger:)/, 'topic:') },
+  {
+    title: 'FUNCTION',
+    value: (letter) =>
+      letter.function ??
+      (letter.trigger && `trigger:${letter.trigger}`) ??
+      letter.topic?.replace(/^(?!trigger:)/, 'topic:'),
+  },
   { title: 'REASON', value: ({ reason }) => reason },
   { title: 'ATTEMPTS', value: ({ attempts }) => attempts },
   { title: 'DIED', value: ({ diedAt }) => `${formatAge(diedAt)} ago` },

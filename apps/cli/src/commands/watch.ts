@@ -1,0 +1,62 @@
+import { watchTriggers } from '@isomer/api';
+import { command, type Group } from '../framework/command.ts';
+import { choice, parsePair, required, text } from '../framework/flags.ts';
+import { deleteCommand, getCommand, listCommand, reportSaved, waitCommand } from '../resources/commands.ts';
+import { annotate, retriesFlag, settleTrigger, watchTriggerKind } from '../resources/event-triggers.ts';
+import { commaList, dryFlags, printManifests, usageError } from '../resources/shared-flags.ts';
+import { create, mustFind, validated } from '../resources/store.ts';
+
+const createCommand = command({
+  name: 'create',
+  summary: "Create a trigger that calls a function when the namespace's objects change",
+  details: 'Each object that exists already arrives first, as ADDED. It needs a cluster.',
+  examples: [
+    'watch create --name pods --function audit',
+    'watch create --function notify --type job --labels app=shop',
+  ],
+  flags: {
+    name: text('name', "the trigger's name (default: a UUID)", { positional: true }),
+    function: required(text('name', 'the function to call with each change')),
+    type: choice(['pod', 'service', 'replicationcontroller', 'job'], 'what to watch (default: pod)'),
+    labels: commaList({ placeholder: 'a=b,c=d', help: 'labels that an object must have', parse: parsePair }),
+    ...retriesFlag,
+    ...dryFlags,
+  },
+  async run(session, flags) {
+    const target = flags.dry ? undefined : await session.targetToChange();
+    const name = flags.name ?? crypto.randomUUID();
+    const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
+    const trigger = validated(watchTriggers, {
+      metadata: { name, namespace },
+      spec: {
+        namespace,
+        type: flags.type ?? 'pod',
+        labelselector: flags.labels && Object.fromEntries(flags.labels),
+        functionref: { type: 'name', name: flags.function },
+      },
+    });
+    annotate(trigger, { maxRetries: flags.maxretries });
+    if (!target) return printManifests(session, [trigger]);
+    reportSaved(target, watchTriggerKind, { object: await create(target, watchTriggers, trigger), change: 'created' });
+    await settleTrigger(target, watchTriggerKind, name);
+  },
+});
+
+const deleteWatch = deleteCommand(watchTriggerKind, {
+  flags: { function: text('name', 'refuse unless the trigger calls this function') },
+  async before(target, name, flags) {
+    const called = (await mustFind(target, watchTriggers, name)).spec.functionref.name;
+    if (!flags.function || flags.function === called) return;
+    throw usageError(`Trigger "${name}" calls function "${called}", not "${flags.function}".`, 'Leave --function out.');
+  },
+});
+
+export const watch: Group = {
+  commands: [
+    createCommand,
+    getCommand(watchTriggerKind),
+    listCommand(watchTriggerKind),
+    deleteWatch,
+    waitCommand(watchTriggerKind),
+  ],
+};
