@@ -131,6 +131,8 @@ export async function startKafka({ host = LOOPBACK, settings }: KafkaOptions = {
     const admin = new kafkajs.Kafka({ ...config, retry: { retries: 0 } }).admin({ retry: { retries: 0 } });
     try {
       await admin.connect();
+      // Not every request loads the list of brokers that it needs.
+      await admin.listTopics();
       await use(admin);
     } finally {
       await admin.disconnect();

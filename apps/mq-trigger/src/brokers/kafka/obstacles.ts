@@ -67,8 +67,8 @@ export class Failures {
   #count = 0;
 
   /** Returns how long to wait before the next try. */
-  add(obstacle: Obstacle): number {
-    if (++this.#count >= FAILURES_TO_SHOW) this.obstacle = obstacle;
+  add(obstacle: Obstacle, showsAtOnce = false): number {
+    if (++this.#count >= FAILURES_TO_SHOW || showsAtOnce) this.obstacle = obstacle;
     return Math.min(BACKOFF.baseMs * 2 ** (this.#count - 1), BACKOFF.capMs);
   }
 

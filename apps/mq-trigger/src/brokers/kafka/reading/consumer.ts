@@ -58,7 +58,7 @@ export class Consumer {
   }
 
   async run(): Promise<void> {
-    const { cluster, signals, topic } = this.#options;
+    const { cluster, signals } = this.#options;
     const cut = () => {
       for (const partition of this.#partitions.values()) partition.cut();
     };
@@ -81,9 +81,7 @@ export class Consumer {
         await this.#step();
         this.#failures.clear();
       } catch (error) {
-        if (this.#heed(error)) pauseMs = REJOIN_MS;
-        else
-          pauseMs = Math.min(this.#failures.add(obstacleOf(error, topic)), this.#group.isMember ? pauseMs : Infinity);
+        pauseMs = this.#heed(error) ? REJOIN_MS : this.#backOff(error, pauseMs);
       }
       this.#report();
       await this.#alarm.wait(pauseMs);
@@ -95,6 +93,13 @@ export class Consumer {
     cluster.close();
     signals.cut.removeEventListener('abort', cut);
     this.#options.subscriber.report({ isReading: false });
+  }
+
+  /** A member tries again soon enough to stay one. */
+  #backOff(error: unknown, tickMs: number): number {
+    const { isMember } = this.#group;
+    const pauseMs = this.#failures.add(obstacleOf(error, this.#options.topic), !isMember && !kafkaCode(error));
+    return isMember ? Math.min(pauseMs, tickMs) : pauseMs;
   }
 
   async #stop(): Promise<void> {

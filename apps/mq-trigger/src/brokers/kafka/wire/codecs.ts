@@ -38,8 +38,9 @@ class Output {
     else for (let to = at; to < this.length; to++) bytes[to] = bytes[to - distance] as number;
   }
 
+  /** A copy, so that it holds no more memory than is counted. */
   finish(): Buffer {
-    return this.#bytes.subarray(0, this.length);
+    return Buffer.from(this.#bytes.subarray(0, this.length));
   }
 
   #extend(more: number): number {
