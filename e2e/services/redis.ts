@@ -1,4 +1,4 @@
-// A real Redis on loopback, which keeps nothing on disk.
+// A real Redis on loopback, which keeps nothing on disk unless it is told to.
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -13,7 +13,7 @@ export interface RedisServer extends AsyncDisposable {
   readonly url: string;
   /** Resolves to what `redis-cli` prints. */
   command(...words: string[]): Promise<string>;
-  /** A crash, which loses all that it held. */
+  /** A crash, which loses all that it held only in memory. */
   kill(): Promise<void>;
   /** On the same port. Resolves once it takes commands. */
   start(): Promise<void>;
@@ -28,7 +28,8 @@ const FETCH = 'fetch_tool redis-8 "Redis 8" redis-server=8 https://redis.io/down
 
 const run = promisify(execFile);
 
-export async function startRedis(): Promise<RedisServer> {
+/** `more` are arguments of `redis-server`. */
+export async function startRedis(more: readonly string[] = []): Promise<RedisServer> {
   const { stdout: cache } = await run('sh', ['-c', `. "$0" && ${FETCH} && printf %s "$cache_directory"`, TOOLCHAIN]);
   const program = (name: string) => join(cache, 'redis-8', 'bin', name);
   const password = randomUUID();
@@ -37,7 +38,7 @@ export async function startRedis(): Promise<RedisServer> {
   let child: ChildProcess | undefined;
 
   async function start(): Promise<void> {
-    const args = ['--bind', HOST, '--port', String(port), '--requirepass', password, '--save', ''];
+    const args = ['--bind', HOST, '--port', String(port), '--requirepass', password, '--save', '', ...more];
     const started = spawn(program('redis-server'), args, { cwd: tmpdir(), stdio: ['ignore', 'pipe', 'ignore'] });
     const abandon = () => started.kill('SIGKILL');
     child = started;

@@ -104,7 +104,10 @@ export function linkTo({ connection, clock, limits }: QueuesContext) {
 export const apiCodeOf = (error: unknown) => (error instanceof JetStreamApiError ? error.code : undefined);
 
 /** Nobody at the server listens where a request went. */
-export const isUnheard = (error: unknown) => Reflect.get(Object(error), 'name') === 'JetStreamNotEnabled';
+export function isUnheard(error: unknown): boolean {
+  // JetStream's client renames this error only if it shares our copy of the core client.
+  return Object(error).name === 'JetStreamNotEnabled' || Object(error).isNoResponders?.() === true;
+}
 
 /** Gives a refusal its reason. `doing` goes on from "NATS does not let us". */
 export function refusal(error: unknown, doing: string): unknown {

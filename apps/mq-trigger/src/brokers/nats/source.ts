@@ -1,18 +1,18 @@
 import { PlatformError } from '@isomer/service';
 import { jetstreamManager } from '@nats-io/jetstream';
-import { createInbox, type Msg, type NatsConnection, nanos } from '@nats-io/transport-node';
+import { createInbox, type Msg, type NatsConnection, nanos, TimeoutError } from '@nats-io/transport-node';
 import { BROKER_REFUSED, type QueuesContext } from '../queues/broker.ts';
 import { tooLargeToRead } from '../queues/settings.ts';
 import type { Claim, Source } from '../queues/source.ts';
 import { ANSWER_MS, type Session, unlessAborted } from '../queues/wire.ts';
-import { type NatsLink, refusal } from './connect.ts';
+import { isUnheard, type NatsLink, refusal } from './connect.ts';
 import { Durable, type Wanted } from './consumer.ts';
 import { messageOf } from './messages.ts';
 
 const EXPIRED = 408;
 /** The server tells its conflicts apart only by their text. */
 const TOO_LARGE = /Message Size Exceeds MaxBytes/i;
-/** A wait that the server has not ended by then went to a consumer that is gone, or to a leader that is. */
+/** A request that the server leaves unanswered for this long went to a consumer that is gone, or to a leader that is. */
 const OVERDUE_MS = 2000;
 
 interface NatsClaim extends Claim {
@@ -127,14 +127,14 @@ export class NatsSource implements Source<NatsClaim> {
     throw new Error(`JetStream answered a request for a message with status ${code} ${description}`);
   }
 
-  /** Resolves once the server has it. */
+  /** Resolves once the server has it, or has no use for it. */
   async #tell(ackSubject: string, word: string): Promise<void> {
     const { client, wire } = await this.#link.get(this.#stopping);
     try {
-      await unlessAborted(client.request(ackSubject, word, { timeout: ANSWER_MS }), wire.lost);
+      await unlessAborted(client.request(ackSubject, word, { timeout: OVERDUE_MS }), wire.lost);
     } catch (error) {
-      // Its consumer is gone, or not back yet. The message then comes again, and asking on would never end.
-      if (Object(error).isNoResponders?.()) return;
+      // Its consumer is gone, or has lost the delivery in a crash and never answers. The message then comes again.
+      if (isUnheard(error) || error instanceof TimeoutError) return;
       throw refusal(error, 'acknowledge a message');
     }
   }

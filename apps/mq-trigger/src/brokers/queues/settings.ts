@@ -8,9 +8,10 @@ import { BROKER_REASONS, type Connection } from '../driver.ts';
 
 const MIB = 1024 * 1024;
 export const MAX_CONCURRENT = 100;
-export const MAX_MESSAGE_BYTES = 16 * MIB;
+/** A dead letter holds little more. */
+export const MAX_MESSAGE_BYTES = 10 * MIB;
 /** For all the messages that one replica has in hand for one trigger. */
-const MAX_HELD_BYTES = 128 * MIB;
+const MAX_HELD_BYTES = 100 * MIB;
 const ACK_WAIT_MS = { min: 1000, default: 30_000, max: 24 * 3_600_000 };
 const SWITCHES: Record<string, boolean> = { enable: true, true: true, disable: false, false: false };
 
@@ -36,7 +37,7 @@ export const nameOf = ({ host, port }: Endpoint) => `${host.includes(':') ? `[${
 export const topicOf = (connection: Connection, binding: Binding) => connection.get('topic') ?? binding.topic;
 
 /** Of what we make at the broker for a trigger that gives no name. */
-export const defaultName = ({ uid }: Binding) => `isomer-${uid}`;
+export const defaultName = ({ uid }: Pick<Binding, 'uid'>) => `isomer-${uid}`;
 
 export function refuseLoop({ respTopic, errorTopic }: Binding, isRead: (topic: string) => boolean): void {
   const output = [respTopic, errorTopic].find((topic) => topic !== undefined && isRead(topic));

@@ -47,6 +47,7 @@ if again[2] then
   redis.call('ZADD', leases, deadline, token)
   return again
 end
+drop(token)
 giveBack(redis.call('ZRANGEBYSCORE', leases, '-inf', now))
 local message = redis.call('LINDEX', list, 0)
 if not message then
