@@ -212,3 +212,13 @@ test('kind keda is left to a connector only while there is one, and the status s
   await world.shows({ type: 'SharedConsumer', status: 'False' });
   expect(opened[1]).toMatchObject({ isClosed: true, isForgotten: false });
 });
+
+test('a message that is too large even for a dead letter is not settled, and the status says what to do', async () => {
+  await replica();
+  await world.trigger(OWN);
+  world.router.answer = () => 500;
+  const handled = (await reader()).feed({ payload: Buffer.alloc(12 * 2 ** 20) }).catch(() => 'not settled');
+  await world.shows({ reason: 'DeadLetterTooLarge', message: expect.stringContaining('errorTopic') });
+  await world.remove();
+  expect(await handled).toBe('not settled');
+});

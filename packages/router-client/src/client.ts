@@ -42,8 +42,6 @@ export class RouterClient {
   readonly #options: RouterClientOptions;
   readonly #pool: Pool;
   readonly #sign: RouterClientOptions['sign'];
-  /** The calls in hand. One listener serves all that share a signal, since adding one costs as much as signing. */
-  readonly #readers = new WeakMap<AbortSignal, Set<ReplyReader>>();
 
   constructor(options: RouterClientOptions) {
     this.#options = options;
@@ -66,7 +64,8 @@ export class RouterClient {
     headers.push(FUNCTION_NAMESPACE_HEADER, namespace, TRIGGER_HEADER, target.trigger);
 
     const reader = new ReplyReader(call.keepBytes);
-    const inHand = this.#readersOf(signal).add(reader);
+    const abort = () => reader.abort(signal.reason);
+    signal.addEventListener('abort', abort);
     let reply: Reply;
     try {
       this.#pool.dispatch({ method, path, headers, body }, reader);
@@ -75,24 +74,12 @@ export class RouterClient {
       signal.throwIfAborted();
       return routerTrouble(url, `cannot be reached (${errorCode(error) ?? describeError(error)})`);
     } finally {
-      inHand.delete(reader);
+      signal.removeEventListener('abort', abort);
     }
     return isSuccess(reply) ? reply : (refusalIn(reply, target, url, clock.now()) ?? reply);
   }
 
   close(): Promise<void> {
     return this.#pool.destroy();
-  }
-
-  #readersOf(signal: AbortSignal): Set<ReplyReader> {
-    const known = this.#readers.get(signal);
-    if (known) return known;
-    const readers = new Set<ReplyReader>();
-    this.#readers.set(signal, readers);
-    const abortAll = () => {
-      for (const reader of readers) reader.abort(signal.reason);
-    };
-    signal.addEventListener('abort', abortAll, { once: true });
-    return readers;
   }
 }
