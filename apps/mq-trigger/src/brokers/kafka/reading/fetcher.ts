@@ -115,9 +115,9 @@ export class Fetcher {
     const partitions = wanted.map(({ id, next }) => ({ partition: id, fetchOffset: String(next), maxBytes }));
     const topics = [{ topic: this.#shared.topic, partitions }];
     const request = fetchRequest({ replicaId: -1, maxWaitTime, minBytes: 1, maxBytes: FETCH_BYTES.inAll, topics });
-    const response = { decode: (raw: Buffer) => decodeFetch(raw, wanted.length), parse: <T>(data: T) => data };
+    const decode = (raw: Buffer) => decodeFetch(raw, wanted.length);
     const answer = await link.call(async ({ connectionPool }) => {
-      return (await connectionPool.getConnection()).send({ request, response });
+      return (await connectionPool.getConnection()).send({ request, response: { decode, parse: (data) => data } });
     }, maxWaitTime);
     if (answer.errorCode !== 0) throw errorOfCode(answer.errorCode);
     return answer.partitions;
