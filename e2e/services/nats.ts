@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { jetstream, jetstreamManager } from '@nats-io/jetstream';
-import { connect, headers, nkeys } from '@nats-io/transport-node';
+import { type JetStreamManager, jetstream, jetstreamManager } from '@nats-io/jetstream';
+import { connect, headers, type NatsConnection, nkeys } from '@nats-io/transport-node';
 import { daemon, fetchProgram, freePorts, freshTopics, HOST, serverFolder } from './brokers/daemon.ts';
 import type { BrokerFixture, Capabilities } from './brokers/fixture.ts';
 
@@ -37,8 +37,8 @@ export async function startNats({ requiresTls = false } = {}) {
   const env = { PATH: `${process.env.PATH}:/usr/sbin:${cache}/nats-server/usr/sbin:${cache}/nats-server/usr/bin` };
   const server = daemon('nats-server', ['-c', 'nats.conf'], { ready: 'Server is ready', cwd: directory, env });
   const { ca, cert, key } = certificates;
-  let client;
-  let api;
+  let client: NatsConnection;
+  let api: JetStreamManager;
 
   async function start() {
     await server.start();

@@ -39,6 +39,17 @@ describe('RabbitMQ', () => {
     expect([trigger.texts(), replies]).toMatchObject([['a'], [{ deliveryMode: 2, contentType: 'text/csv' }]]);
   });
 
+  test.concurrent('settling one message settles no other that is in hand', async () => {
+    await using trigger = await createTrigger(quorum(), open, { answer: ({ text }) => (text === 'a' ? NEVER : 204) });
+    await trigger.produce(messagesOf(['a', 'b', 'c', 'd']));
+    const first = trigger.replica({ settings: { ...trigger.metadata, concurrent: '2' } });
+    await soon(() => expect(first.subscription.settled).toBe(3));
+    await first.stop(0);
+    await soon(async () =>
+      expect((await rabbit.read(trigger.topic)).map(({ payload }) => `${payload}`)).toEqual(['a']),
+    );
+  });
+
   test.concurrent('a queue that is deleted under the consumer is named, and read again once it is back', async () => {
     await using trigger = await create();
     const replica = trigger.replica();

@@ -159,6 +159,18 @@ describe('a server that misbehaves', () => {
     },
   );
 
+  test('a server that ends every wait at once is not asked in a tight loop', async () => {
+    const clock = new ManualClock();
+    let claims = 0;
+    const serve = (socket) =>
+      socket.on('data', (sent) => socket.write(/u1:/.test(sent) && ++claims ? ':0\r\n' : '$-1\r\n'));
+    await using _trigger = await readFrom('redis', serve, {}, { clock });
+    await eventually(() => expect(claims).toBe(4));
+    await systemClock.sleep(50);
+    expect(claims).toBe(4);
+    await eventually(() => clock.advance(100).then(() => expect(claims).toBeGreaterThan(4)));
+  });
+
   test('a password that the server repeats is not shown', async () => {
     const serve = (socket) =>
       socket.on('data', (sent) => socket.write(/auth/i.test(sent) ? '+OK\r\n' : '-ERR s3cret\r\n'));

@@ -91,10 +91,10 @@ export function linkTo({ connection, clock, limits }: QueuesContext) {
     const learn = () => {
       // Under TLS they must prove the name that we were given. One that they chose themselves would prove nothing.
       const certifiedAs = wire.endpoint.certifiedAs ?? wire.endpoint.host;
-      advertised = advertisedBy(client).map(({ host, port }) => ({ host, port, certifiedAs }));
+      if (client.info) advertised = advertisedBy(client).map(({ host, port }) => ({ host, port, certifiedAs }));
     };
     learn();
-    void client.closed().then(learn);
+    wire.lost.addEventListener('abort', learn);
     return client;
   }
 

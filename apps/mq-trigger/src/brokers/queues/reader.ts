@@ -9,6 +9,8 @@ const BACKOFF = { baseMs: 100, capMs: 5000 };
 const WAIT_MS = 5000;
 /** An obstacle is over once a wait for a message has ended well, so the first wait is short. */
 const FIRST_WAIT_MS = 100;
+/** A broker that keeps ending our waits at once, with no message, must not keep the process busy. */
+const EMPTY_TAKES = { free: 3, everyMs: 100 };
 const STANDBY_MS = 1000;
 const LAG_MS = 5000;
 /** What giving messages back may add to a stop that has been cut. */
@@ -57,17 +59,22 @@ export class Reader {
   async #takeAll(): Promise<void> {
     const { source, concurrent, signals, clock, explain } = this.#options;
     const { stopping } = signals;
-    for (let failures = 0; !stopping.aborted; ) {
+    for (let [failures, empty] = [0, 0]; !stopping.aborted; ) {
       if (this.#inHand.size >= concurrent) {
         await this.#room.wait(WAIT_MS, stopping);
         continue;
       }
       try {
+        const askedAt = clock.now();
         const taken = await source.take(this.#isReading ? WAIT_MS : FIRST_WAIT_MS, this.#inHand);
         failures = 0;
+        empty = taken === 'nothing' ? empty + 1 : 0;
         this.#noteTake(taken !== 'standby', undefined);
         if (typeof taken === 'object') this.#start(taken);
         else if (taken === 'standby') await clock.sleep(STANDBY_MS, stopping);
+        else if (empty > EMPTY_TAKES.free) {
+          await clock.sleep(Math.max(askedAt + EMPTY_TAKES.everyMs - clock.now(), 0), stopping);
+        }
       } catch (error) {
         if (!stopping.aborted) this.#noteTake(false, explain(error));
         await clock.sleep(backoffDelay(++failures, BACKOFF), stopping).catch(() => {});

@@ -1,11 +1,10 @@
-import { subscribe, unsubscribe } from 'node:diagnostics_channel';
-import type { Socket } from 'node:net';
 import { describeError, PlatformError } from '@isomer/service';
 import { type Channel, type ChannelModel, connect } from 'amqplib';
 import { BROKER_REASONS } from '../driver.ts';
 import { BROKER_REFUSED, type QueuesContext } from '../queues/broker.ts';
 import { invalid, nameOf, parseServerUrl, tlsOf } from '../queues/settings.ts';
 import { Link, verifying, type Wire } from '../queues/wire.ts';
+import { handshake } from './handshake.ts';
 
 const PORTS = { amqp: 5672, amqps: 5671 };
 /** After two that are missed, RabbitMQ gives a replica's messages to another. */
@@ -15,17 +14,6 @@ export const MAX_NAME_BYTES = 255;
 export const REPLY_CODES = { accessRefused: 403, notFound: 404, preconditionFailed: 406 };
 
 export type RabbitLink = Link<ChannelModel>;
-
-/** amqplib takes no socket and shows none before its handshake is over, but Node tells of each as it is made. */
-function adopting<T>(wire: Wire, dial: () => T): T {
-  const adopt = (event: unknown) => void wire.adopt((event as { socket: Socket }).socket);
-  subscribe('net.client.socket', adopt);
-  try {
-    return dial();
-  } finally {
-    unsubscribe('net.client.socket', adopt);
-  }
-}
 
 /** amqplib gives the failures of a handshake no codes. */
 function handshakeFailure(error: unknown, wire: Wire, vhost: string): unknown {
@@ -57,14 +45,9 @@ export function serverOf({ connection, clock }: QueuesContext) {
     const login = { username, password, vhost: encodeURIComponent(vhost) };
     const tuning = { heartbeat, frameMax: MAX_FRAME_BYTES, maxFrameSize: MAX_FRAME_BYTES };
     const socket = { noDelay: true, clientProperties: { connection_name: 'isomer' }, ...(tls && verifying(url, tls)) };
-    const connecting = adopting(wire, () => connect({ ...place, ...login, ...tuning }, socket));
-    // Its own account of a refusal comes only after it has closed the socket.
-    wire.answer(connecting).catch(() => {});
-    const model = await connecting.catch((error) => {
+    return handshake(wire, () => connect({ ...place, ...login, ...tuning }, socket)).catch((error) => {
       throw handshakeFailure(error, wire, vhost);
     });
-    const lose = (error?: unknown) => wire.lose(error ?? new Error('it closed the connection'));
-    return model.on('error', lose).on('close', lose);
   }
 
   return {

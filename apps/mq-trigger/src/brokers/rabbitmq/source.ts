@@ -1,35 +1,13 @@
-import type { Channel, ChannelModel, ConsumeMessage } from 'amqplib';
 import type { Binding } from '../../triggers/binding.ts';
 import type { QueuesContext } from '../queues/broker.ts';
 import { defaultName, refuseLoop, tooLargeToRead, topicOf } from '../queues/settings.ts';
 import type { Claim, Source } from '../queues/source.ts';
-import { type Session, unlessAborted, type Wire } from '../queues/wire.ts';
+import { unlessAborted, type Wire } from '../queues/wire.ts';
 import { Alarm } from '../statestore/alarm.ts';
-import { boundBodies, withoutBody } from './bodies.ts';
 import { channelOn, checkQueueName, type RabbitLink, refusal } from './connect.ts';
+import { Lanes } from './lanes.ts';
 import { messageOf } from './messages.ts';
 import { takeTurn } from './turn.ts';
-
-/**
- * Nothing extends a delivery's deadline, so our consumer has its own in place of the server's consumer_timeout.
- * Heartbeats still find a replica that has died. The server heeds it only as a 64-bit number.
- */
-const CONSUMER_ARGUMENTS = { 'x-consumer-timeout': { '!': 'long', value: 30 * 24 * 3_600_000 } };
-
-/** One channel. When it ends, RabbitMQ puts all that it had delivered back in the queue. */
-interface Tenure {
-  channel: Channel;
-  wire: Wire;
-  ended: AbortController;
-  /** Ours, or the subscription's. */
-  stopping: AbortSignal;
-  consumerTag?: string;
-  /** The server has cancelled the consumer. What is in hand can still be acknowledged. */
-  isCancelled: boolean;
-  arrived: ConsumeMessage[];
-  unacknowledged: number;
-  hasOversized: boolean;
-}
 
 export class RabbitSource implements Source {
   readonly keepMs = 2000;
@@ -39,7 +17,7 @@ export class RabbitSource implements Source {
   readonly #stopping: AbortSignal;
   readonly #context: QueuesContext;
   readonly #arrival: Alarm;
-  #tenure: Tenure | undefined;
+  #lanes: Lanes | undefined;
   /** A connection whose user may not have a queue of ours. */
   #deniedTurn: Wire | undefined;
 
@@ -50,108 +28,68 @@ export class RabbitSource implements Source {
     this.#stopping = stopping;
     this.#context = context;
     this.#arrival = new Alarm(context.clock);
-    // Or each message that is finished during a stop would bring another, and use up one of its deliveries.
-    stopping.addEventListener('abort', () => {
-      const { channel, consumerTag } = this.#tenure ?? {};
-      if (consumerTag) channel?.cancel(consumerTag).catch(() => {});
-    });
   }
 
   async take(waitMs: number, inHand: ReadonlySet<Claim>): Promise<Claim | 'nothing' | 'standby'> {
-    const tenure = await unlessAborted(this.#join(inHand), this.#stopping).catch((error) => {
+    const lanes = await unlessAborted(this.#join(inHand), this.#stopping).catch((error) => {
+      // During a stop, the calls in hand still need their channels.
+      if (!this.#stopping.aborted) void this.#lanes?.close(error);
       throw refusal(error, 'read', this.#queue);
     });
-    if (!tenure?.consumerTag) return 'standby';
-    if (tenure.arrived.length === 0) await this.#arrival.wait(waitMs, tenure.stopping);
-    tenure.ended.signal.throwIfAborted();
-    const delivered = tenure.arrived.shift();
-    if (delivered) return this.#claimOf(tenure, delivered);
-    if (tenure.hasOversized) throw tooLargeToRead(this.#context.limits);
-    return 'nothing';
+    if (!lanes) return 'standby';
+    if (lanes.arrived.length === 0) await this.#arrival.wait(waitMs, lanes.stopping);
+    lanes.ended.throwIfAborted();
+    const arrival = lanes.arrived.shift();
+    if (!arrival && lanes.hasOversized) throw tooLargeToRead(this.#context.limits);
+    if (!arrival) return 'nothing';
+    // A message is given up only when its lanes are ending, and goes back with them.
+    const release = async () => {};
+    return { message: messageOf(arrival.delivered), stopping: lanes.stopping, settle: arrival.commit, release };
   }
 
   async keep(): Promise<void> {
-    this.#tenure?.ended.signal.throwIfAborted();
+    this.#lanes?.ended.throwIfAborted();
   }
 
   async lag(): Promise<number | undefined> {
-    const tenure = this.#tenure;
-    if (!tenure || tenure.isCancelled || tenure.ended.signal.aborted) return undefined;
-    // A refusal would close the consumer's channel.
+    const lanes = this.#lanes;
+    if (!lanes || lanes.isCancelled || lanes.ended.aborted) return undefined;
+    // A refusal would close a consumer's channel.
     const { client, wire } = await this.#link.get();
     const channel = await channelOn(wire, client.createChannel());
     const counted = await wire.answer(channel.checkQueue(this.#queue)).catch(() => undefined);
     if (counted) await wire.answer(channel.close());
-    return counted && counted.messageCount + tenure.unacknowledged;
+    return counted && counted.messageCount + lanes.unsettled;
   }
 
-  /** Once the channel is closed, the server has every acknowledgement that went before. */
   async leave(): Promise<void> {
-    const tenure = this.#tenure;
-    this.#tenure = undefined;
-    if (tenure && !tenure.ended.signal.aborted) await tenure.wire.answer(tenure.channel.close());
+    await this.#lanes?.close();
   }
 
-  #claimOf(tenure: Tenure, delivered: ConsumeMessage): Claim {
-    return {
-      message: messageOf(delivered),
-      stopping: tenure.stopping,
-      async settle() {
-        // Its number meant something only on that channel. It comes again.
-        if (tenure.ended.signal.aborted) return;
-        tenure.unacknowledged--;
-        tenure.channel.ack(delivered);
-      },
-      // Only a channel that is ending gives messages up, and they go back with it, in order.
-      release: async () => {},
-    };
-  }
-
-  async #join(inHand: ReadonlySet<Claim>): Promise<Tenure | undefined> {
-    checkQueueName(this.#queue);
-    refuseLoop(this.#binding, (output) => output === this.#queue);
-    const { isCancelled, arrived } = this.#tenure ?? {};
-    if (isCancelled && inHand.size === 0 && arrived?.length === 0) await this.leave();
-    if (!this.#tenure || this.#tenure.ended.signal.aborted) this.#tenure = await this.#open(await this.#link.get());
-    const tenure = this.#tenure;
-    const { channel, wire } = tenure;
-    if (tenure.consumerTag) return tenure;
-
-    if (this.#context.limits.concurrent === 1 && this.#deniedTurn !== wire) {
-      const turn = await takeTurn(wire, channel, defaultName(this.#binding));
+  /** Resolves to nothing while it is another replica's turn. */
+  async #join(inHand: ReadonlySet<Claim>): Promise<Lanes | undefined> {
+    const { limits, log } = this.#context;
+    if (this.#lanes?.isCancelled && inHand.size + this.#lanes.arrived.length === 0) await this.leave();
+    if (!this.#lanes || this.#lanes.ended.aborted) this.#lanes = await this.#open();
+    const lanes = this.#lanes;
+    if (limits.concurrent === 1 && lanes.count === 0 && this.#deniedTurn !== lanes.wire) {
+      const turn = await takeTurn(lanes.wire, await lanes.nextChannel(), defaultName(this.#binding));
       if (turn === 'taken' || turn === 'raced') return undefined;
       if (turn === 'denied') {
         const permission = 'configure and read on ^isomer-';
-        this.#context.log.warn({ queue: this.#queue, permission }, 'order holds only within each replica');
-        this.#deniedTurn = wire;
+        log.warn({ queue: this.#queue, permission }, 'order holds only within each replica');
+        this.#deniedTurn = lanes.wire;
         return this.#join(inHand);
       }
     }
-    this.#stopping.throwIfAborted();
-    await wire.answer(channel.prefetch(this.#context.limits.concurrent));
-    const onDelivery = (delivered: ConsumeMessage | null) => this.#receive(tenure, delivered);
-    const consuming = channel.consume(this.#queue, onDelivery, { arguments: CONSUMER_ARGUMENTS });
-    tenure.consumerTag = (await wire.answer(consuming)).consumerTag;
-    return tenure;
+    while (lanes.count < limits.concurrent) await lanes.add();
+    return lanes;
   }
 
-  async #open({ client, wire }: Session<ChannelModel>): Promise<Tenure> {
-    const channel = await channelOn(wire, client.createChannel());
-    const ended = new AbortController();
-    boundBodies(channel, wire, this.#context.limits.maxBytes);
-    const lose = () => ended.abort(wire.lost.reason ?? new Error('it closed the channel'));
-    channel.on('error', (error) => ended.abort(refusal(error, 'read', this.#queue))).on('close', lose);
-    wire.lost.addEventListener('abort', lose, { signal: ended.signal });
-    const stopping = AbortSignal.any([this.#stopping, ended.signal]);
-    return { channel, wire, ended, stopping, isCancelled: false, arrived: [], unacknowledged: 0, hasOversized: false };
-  }
-
-  #receive(tenure: Tenure, delivered: ConsumeMessage | null): void {
-    if (!delivered) tenure.isCancelled = true;
-    else if (++tenure.unacknowledged > this.#context.limits.concurrent) {
-      tenure.wire.lose(new Error('it sends more messages than we asked for'));
-    } else if (withoutBody.has(delivered.properties)) tenure.hasOversized = true;
-    else tenure.arrived.push(delivered);
-    this.#arrival.ring();
+  async #open(): Promise<Lanes> {
+    const [queue, stopping, { maxBytes }] = [this.#queue, this.#stopping, this.#context.limits];
+    checkQueueName(queue);
+    refuseLoop(this.#binding, (output) => output === queue);
+    return new Lanes(await this.#link.get(), { queue, maxBytes, stopping, onChange: () => this.#arrival.ring() });
   }
 }
