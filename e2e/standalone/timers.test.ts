@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { QUICK_START_FROM_SOURCE } from '../support/quick-start.ts';
 import { User } from './cli-support.ts';
 
 const SERVICE = fileURLToPath(new URL('../../apps/event-trigger/src/main.ts', import.meta.url));
@@ -106,7 +107,8 @@ test('of two replicas, each is killed in turn, and every tick is called once', a
     METRICS_HOST: '127.0.0.1',
     METRICS_PORT: '0',
   };
-  const startReplica = () => replicas.push(spawn(process.execPath, [SERVICE], { env, stdio: 'ignore' }));
+  const startReplica = () =>
+    replicas.push(spawn(process.execPath, [...QUICK_START_FROM_SOURCE, SERVICE], { env, stdio: 'ignore' }));
   const seesNewTick = (since = Date.now()) =>
     eventually(() => expect(Date.parse(calls.at(-1)?.['ce-time'] ?? '')).toBeGreaterThan(since), 60_000);
   startReplica();

@@ -1,5 +1,6 @@
 import type { Stored, TimeTrigger } from '@isomer/api';
 import { type ConditionUpdate, WorkQueue, writeConditions } from '@isomer/controller';
+import { aborted } from '@isomer/service';
 import type { Binding, Trigger } from './binding.ts';
 import type { Catalog } from './catalog.ts';
 import type { Context, Trouble } from './context.ts';
@@ -9,6 +10,8 @@ const SAME_AGAIN_MS = 30_000;
 const CHANGED_MS = 2000;
 /** Nor may many triggers together: a replica writes such news 20 times a second at most. */
 const PACE_MS = 50;
+/** For the results that are not yet written when the service stops. */
+const LAST_WRITES_MS = 2000;
 
 type TimeStatus = NonNullable<TimeTrigger['status']>;
 export type Run = NonNullable<TimeStatus['lastRun']>;
@@ -89,6 +92,12 @@ export class Statuses<T extends Trigger> {
 
   async stop(): Promise<void> {
     await Promise.all([this.#prompt.stop(), this.#routine.stop()]);
+    const late = AbortSignal.timeout(LAST_WRITES_MS);
+    const timeUp = aborted(late);
+    for (const [key, { delivered, written }] of this.#notes) {
+      if (late.aborted || !delivered || delivered.at < (written?.at ?? 0)) continue;
+      await Promise.race([this.#write(key).catch(() => {}), timeUp]);
+    }
   }
 
   async #write(key: string): Promise<void> {

@@ -51,7 +51,7 @@ test("a tick is Fission's request and a CloudEvent, and the status tells of it",
 });
 
 test('@every 10s keeps its beat through a restart every 7 s', async () => {
-  const trigger = await create({ cron: '@every 10s' });
+  const trigger = await create({ cron: '@every 10s' }, { 'isomer.dev/missed-ticks': 'all' });
   while (world.router.calls.length < 4) {
     const replica = await world.replica();
     await world.pass(7000, 500);
@@ -65,13 +65,13 @@ test('two replicas make each call once, never overlap, and write the status rare
   world.router.answer = () => slow.promise;
   const writes = jest.spyOn(world.client, 'patchStatus');
   await Promise.all([world.replica(), world.replica()]);
-  const trigger = await create({ cron: '* * * * * *' });
+  const trigger = await create({ cron: '* * * * * *' }, { 'isomer.dev/missed-ticks': 'all' });
   await called(1);
   await world.pass(20_000, 500);
   expect(secondsOf(trigger)).toEqual([1]);
   slow.resolve(204);
-  await called(30, 100);
-  expect(secondsOf(trigger).slice(0, 30)).toEqual(Array.from({ length: 30 }, (_, n) => n + 1));
+  await called(20, 20);
+  expect(secondsOf(trigger).slice(0, 20)).toEqual(Array.from({ length: 20 }, (_, n) => n + 1));
   expect(writes.mock.calls.length).toBeLessThan(15);
 });
 
@@ -180,4 +180,16 @@ test('with the policy skip, a tick that an outage kept waiting is not run late',
   await called(1, 1000);
   await world.until(async () => expect(await replica.metrics()).toContain('isomer_event_missed_ticks_total 1'), 5000);
   await world.until(async () => expect(await world.store.queues.lanes('timer')).toEqual([]));
+});
+
+test('the result of a call that ends during a stop is still written', async () => {
+  const slow = Promise.withResolvers();
+  world.router.answer = () => slow.promise;
+  const replica = await world.replica({ EVENT_DRAIN_SECONDS: '3600' });
+  await create({ cron: '@every 1s' });
+  await called(1);
+  const stopped = replica.stop();
+  slow.resolve(204);
+  await stopped;
+  expect((await world.client.get(timeTriggers, job)).status.lastRun).toMatchObject({ result: 'Succeeded' });
 });

@@ -1,5 +1,5 @@
 import { configMaps, watchTriggers } from '@isomer/api';
-import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { knownAfter, MAX_KNOWN } from '../src/watches/changes.ts';
 import { MAX_STORED } from '../src/watches/recorder.ts';
 import { createWorld } from './support.ts';
@@ -78,6 +78,25 @@ test('a restart goes on where it was, and after a 410 only what changed is sent'
   await remove('same');
   await hears([...expected, 'DELETED same']);
   expect(await third.metrics()).toContain('isomer_event_relists_total 1');
+});
+
+test('a bookmark keeps a quiet watch from losing its place', async () => {
+  const bookmark = Promise.withResolvers();
+  async function openClient() {
+    const client = await world.cluster.openClient();
+    jest.spyOn(client, 'watch').mockImplementationOnce(async function* () {
+      yield { type: 'BOOKMARK', object: await bookmark.promise };
+    });
+    return client;
+  }
+  await Promise.all([create('pods', { labelselector: { app: 'shop' } }), add('busy')]);
+  const replica = await world.replica({}, { cluster: { ...world.cluster, openClient } });
+  await shows({ status: 'True' });
+  for (const value of '123456789') await edit('busy', value);
+  bookmark.resolve(await edit('busy', 'last'));
+  await add('new', { app: 'shop' });
+  await hears(['ADDED new']);
+  expect(await replica.metrics()).toContain('isomer_event_relists_total 0');
 });
 
 test('order holds through retries and a change of leader, and a slow function holds up no other trigger', async () => {

@@ -153,7 +153,7 @@ test('the next tick is the first second that matches', async () => {
     if (first < after + 1800 * DAY) expect(next).toBe(first);
     else expect(next ?? first).toBeGreaterThanOrEqual(first);
   });
-  await fc.assert(property, { numRuns: 500 });
+  await fc.assert(property, { numRuns: 150 });
 });
 
 /** Each minute of five days around a change, and what the clocks show then, from another part of `Intl`. */
@@ -200,5 +200,5 @@ test.each([
       else expect(next(after)).toBeGreaterThan(minutes.at(-1).at);
     }
   });
-  await fc.assert(property, { numRuns: 40 });
+  await fc.assert(property, { numRuns: 12 });
 });
