@@ -1,5 +1,12 @@
-import { configMaps, endpointSlices, functions as functionResource, httpTriggers } from '@isomer/api';
+import {
+  configMaps,
+  endpointSlices,
+  functions as functionResource,
+  httpTriggers,
+  messageQueueTriggers,
+} from '@isomer/api';
 import { CLUSTER_STATUS_DELAY_MS, type KubeClient, Tenancy, WatchCache, WorkQueue } from '@isomer/controller';
+import type { Masters } from '@isomer/hmac-auth';
 import { API_KEY_LABEL, API_KEY_SELECTOR } from '@isomer/protocol/api-keys';
 import { OWN_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
 import { describeError, type ServiceContext } from '@isomer/service';
@@ -7,6 +14,7 @@ import { RouterMetrics } from './metrics.ts';
 import type { ExecutorLink } from './queue/executor-link.ts';
 import { InstanceDirectory } from './queue/instance-directory.ts';
 import { ApiKeys } from './routes/api-keys.ts';
+import { ConnectorTable } from './routes/connector-table.ts';
 import { FunctionTable } from './routes/function-table.ts';
 import { writeRouteStatus } from './routes/route-status.ts';
 import { RouteTable } from './routes/route-table.ts';
@@ -16,6 +24,7 @@ export interface RoutingDeps extends ServiceContext {
   client: KubeClient;
   link: ExecutorLink;
   settings: RouterSettings;
+  masters?: Masters | undefined;
 }
 
 /** All that the router knows, kept current from the API server and the executor. Calls only ever read it. */
@@ -24,6 +33,7 @@ export class Routing {
   readonly functions: FunctionTable;
   readonly routes: RouteTable;
   readonly apiKeys: ApiKeys;
+  readonly connectors: ConnectorTable;
   readonly metrics: RouterMetrics;
   readonly #deps: RoutingDeps;
   readonly #statusQueue: WorkQueue;
@@ -55,6 +65,7 @@ export class Routing {
     );
     this.tenancy.onChange((namespace) => this.routes.setTenant(namespace, this.tenancy.tenantOf(namespace)));
     this.apiKeys = new ApiKeys(clock);
+    this.connectors = new ConnectorTable(deps.masters, this.tenancy);
     this.metrics = new RouterMetrics(registry, this.functions, () => this.routes.size);
     this.#statusQueue = new WorkQueue((key) => writeRouteStatus(client, this.routes, key, clock), {
       name: 'routes',
@@ -82,9 +93,27 @@ export class Routing {
     slices.onChange((key, current, previous) => directory.onSlice(key, current, previous));
 
     await this.tenancy.start(signal);
+    this.#followQueueTriggers(signal);
     // Functions come first, or every trigger would for a moment be reported as lacking one.
     await functions.start(signal);
     await Promise.all([triggers.start(signal), slices.start(signal), link.open(directory), this.#loadApiKeys(signal)]);
+  }
+
+  /** Not awaited: only connectors' calls need them, and those get 503 meanwhile. */
+  #followQueueTriggers(signal: AbortSignal): void {
+    const { client, clock, log } = this.#deps;
+    const cache = new WatchCache(client, messageQueueTriggers, {
+      log,
+      clock,
+      tenancy: this.tenancy,
+      metadataOnly: true,
+    });
+    cache.onChange((_key, current, previous) => this.connectors.set(current, previous));
+    const onLoaded = () => {
+      this.connectors.isLoaded = true;
+    };
+    // It rejects only when the router stops.
+    cache.start(signal).then(onLoaded, () => undefined);
   }
 
   /** An older chart gives no right to ConfigMaps. The router then starts without keys, and goes on asking for them. */

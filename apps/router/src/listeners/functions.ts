@@ -15,15 +15,14 @@ import { noSuchInvocation, statusOf } from '../async/views.ts';
 import { type RequestTarget, withoutPrefix } from '../proxy/paths.ts';
 import type { Lineage } from '../proxy/plan.ts';
 import { type Refusal, replyRefusal, routerHeaders, send } from '../proxy/replies.ts';
-import type { FunctionTable, Target } from '../routes/function-table.ts';
+import type { Target } from '../routes/function-table.ts';
 import { readTarget } from './admission.ts';
-import { directPlan, dispatch, type ListenerContext, NO_STORE } from './dispatch.ts';
+import { type ConnectorsListenerDeps, createConnectorsHandler, isFromConnector } from './connectors.ts';
+import { directPlan, dispatch, NO_STORE } from './dispatch.ts';
 import { recordOwnAnswer } from './own-answers.ts';
 import type { Handler } from './server.ts';
 
-export interface FunctionsListenerDeps {
-  functions: FunctionTable;
-  calls: ListenerContext;
+export interface FunctionsListenerDeps extends ConnectorsListenerDeps {
   masters: Masters | undefined;
   queues: Queues | undefined;
 }
@@ -42,8 +41,11 @@ function lineageOf(caller: Target, headers: IncomingHttpHeaders): Lineage {
 
 const refuse = (response: ServerResponse, refusal: Refusal) => replyRefusal(response, refusal, true);
 
-/** The one listener that instances may reach. A function's token opens the functions of its own namespace. */
-export function createFunctionsHandler({ functions, calls, masters, queues }: FunctionsListenerDeps): Handler {
+/** The one listener that tenants' pods may reach. A function's token opens the functions of its own namespace. */
+export function createFunctionsHandler(deps: FunctionsListenerDeps): Handler {
+  const { functions, calls, masters, queues } = deps;
+  const serveConnector = createConnectorsHandler(deps);
+
   async function serveResult(response: ServerResponse, { query }: RequestTarget, namespace: string): Promise<void> {
     if (!queues) return refuse(response, NO_STORE);
     try {
@@ -56,7 +58,9 @@ export function createFunctionsHandler({ functions, calls, masters, queues }: Fu
     }
   }
 
-  return ({ headers, method }, response, isUpgrade) => {
+  return (request, response, isUpgrade) => {
+    if (isFromConnector(request)) return serveConnector(request, response, isUpgrade);
+    const { headers, method } = request;
     const caller = functions.withUid(holderOf(String(headers[FUNCTION_TOKEN_HEADER] ?? ''), masters) ?? '');
     if (!caller) {
       const text = `${FUNCTION_TOKEN_HEADER} must be the token of a function that still exists`;

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Authorize } from '@isomer/controller';
-import { createNodeVerifier, keysFromMasters, type Masters, type VerifiedBody } from '@isomer/hmac-auth';
+import { createNodeVerifier, keysFromMasters, type Masters } from '@isomer/hmac-auth';
 import { FUNCTION_NAMESPACE_HEADER, USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { HAND_OVER_PATH, MAX_BATCH_BYTES } from '@isomer/protocol/usage';
 import type { Clock } from '@isomer/service';
@@ -8,7 +8,7 @@ import type { Spool } from '@isomer/spool';
 import { declaredOrigin, ORIGINS } from '../metering/origins.ts';
 import type { RequestTarget } from '../proxy/paths.ts';
 import { CROSS_ORIGIN_REFUSAL, replyBare, replyText } from '../proxy/replies.ts';
-import { declaredLength, MAX_HELD_BODY_BYTES, type ReadBody, type RequestBody } from '../proxy/request-body.ts';
+import { declaredLength, type ReadBody } from '../proxy/request-body.ts';
 import { isPreflight } from '../routes/cors.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
 import { NOT_FOUND, readTarget } from './admission.ts';
@@ -16,12 +16,9 @@ import { directPlan, dispatch, type ListenerContext } from './dispatch.ts';
 import { FUNCTION_PREFIX, resolveFunctionUrl } from './function-url.ts';
 import { adoptBatch } from './hand-over.ts';
 import type { Handler } from './server.ts';
+import { MAX_SIGNED_BODY_BYTES, readSigned } from './signed-body.ts';
 
 const API_PREFIX = '/v1/';
-/** A signature covers the body, so the whole of it is read, to disk if need be, before the call starts. */
-const MAX_SIGNED_BODY_BYTES = 64 * 1024 * 1024;
-/** Until then its sender could be anyone, and no function's limits apply. */
-const SIGNED_BODY_MS = 120_000;
 
 export interface InternalListenerDeps {
   functions: FunctionTable;
@@ -33,18 +30,6 @@ export interface InternalListenerDeps {
   authorize: Authorize;
   matchEncoded: boolean;
   clock: Clock;
-}
-
-function asRequestBody(body: VerifiedBody): RequestBody {
-  if (body.size === 0) return undefined;
-  if (body.bytes && body.size <= MAX_HELD_BODY_BYTES) return body.bytes;
-  return { length: body.size, repeatable: true, open: () => body.stream() };
-}
-
-function giveUpOnBody(response: ServerResponse): void {
-  // Node does not end a request that has been answered, and the verifier would wait on with what it has spooled.
-  response.once('close', () => response.req.destroy());
-  replyText(response, 408, `408 request timeout: a signed body must arrive within ${SIGNED_BODY_MS / 1000} s`);
 }
 
 /** Every function by its own URL, for the platform's services (signed) and for users with rights in its namespace. */
@@ -91,31 +76,16 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
     return call(response, isUpgrade);
   }
 
-  /** Undefined if the request has been refused, or its sender has left. */
-  async function readSigned(
-    response: ServerResponse,
-    check: NonNullable<typeof verify>,
-  ): Promise<ReadBody | undefined> {
-    const request = response.req;
-    const hasBody = declaredLength(request) !== 0;
-    const cancelLimit = hasBody ? clock.after(SIGNED_BODY_MS, () => giveUpOnBody(response)) : undefined;
-    const verified = await check(request).finally(cancelLimit);
-    if (request.socket.destroyed || response.headersSent) return void (verified.ok && (await verified.body.dispose()));
-    if (!verified.ok) return void replyBare(response, verified.status);
-    response.once('close', () => void verified.body.dispose());
-    return { body: asRequestBody(verified.body) };
-  }
-
   async function serveService(response: ServerResponse, isUpgrade: boolean): Promise<void> {
     if (!verify) return call(response, isUpgrade, {});
-    const read = await readSigned(response, verify);
+    const read = await readSigned(response, verify, clock);
     if (read) return call(response, isUpgrade, { read });
   }
 
   async function serveHandOver(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (request.method !== 'POST') return replyText(response, 405, '405 method not allowed', ['Allow', 'POST']);
     if (verifyBatch) {
-      const read = await readSigned(response, verifyBatch);
+      const read = await readSigned(response, verifyBatch, clock);
       return read ? adoptBatch(response, read.body, spool) : undefined;
     }
     const length = declaredLength(request) ?? Number.POSITIVE_INFINITY;

@@ -1,0 +1,72 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { createNodeVerifier, NAMESPACE_HEADER } from '@isomer/hmac-auth';
+import { CONNECTOR_URL_PREFIX } from '@isomer/protocol/connector';
+import { functionPath } from '@isomer/protocol/discovery';
+import { FUNCTION_TOKEN_HEADER } from '@isomer/protocol/function-calls';
+import type { Clock } from '@isomer/service';
+import { replyBare, replyText } from '../proxy/replies.ts';
+import type { ConnectorTable } from '../routes/connector-table.ts';
+import type { FunctionTable } from '../routes/function-table.ts';
+import { NOT_FOUND, readTarget } from './admission.ts';
+import { directPlan, dispatch, type ListenerContext } from './dispatch.ts';
+import { FUNCTION_PREFIX, resolveFunctionUrl } from './function-url.ts';
+import type { Handler } from './server.ts';
+import { MAX_SIGNED_BODY_BYTES, readSigned } from './signed-body.ts';
+
+/** Any tenant's pod may send here, and a body is on disk before its signature is known to be good. */
+const MAX_SPOOL_BYTES = 1024 * 1024 * 1024;
+
+export interface ConnectorsListenerDeps {
+  functions: FunctionTable;
+  connectors: ConnectorTable;
+  calls: ListenerContext;
+  clock: Clock;
+}
+
+export function isFromConnector({ url, headers }: IncomingMessage): boolean {
+  if (FUNCTION_TOKEN_HEADER in headers) return false;
+  return NAMESPACE_HEADER in headers || url?.startsWith(CONNECTOR_URL_PREFIX) === true;
+}
+
+const replyMiss = (response: ServerResponse) => replyText(response, 404, NOT_FOUND, ['X-Fission-Route-Miss', '1']);
+
+/** Calls by triggers' connectors. The credential alone decides the namespace, and what the call is metered as. */
+export function createConnectorsHandler({ functions, connectors, calls, clock }: ConnectorsListenerDeps): Handler {
+  const limits = { maxBodyBytes: MAX_SIGNED_BODY_BYTES, maxSpoolBytes: MAX_SPOOL_BYTES };
+  const verify = createNodeVerifier({ keys: connectors.keysOf, ...limits });
+
+  async function serveSigned(response: ServerResponse, isUpgrade: boolean): Promise<void> {
+    const read = await readSigned(response, verify, clock);
+    if (!read) return;
+    const connector = connectors.get(String(response.req.headers[NAMESPACE_HEADER]));
+    if (!connector) return replyBare(response, 401);
+    const requested = readTarget(response, true);
+    if (!requested) return;
+    const found =
+      requested.path.startsWith(FUNCTION_PREFIX) &&
+      resolveFunctionUrl(functions, requested, FUNCTION_PREFIX, connector.namespace);
+    if (!found) return replyMiss(response);
+    const plan = directPlan(found, requested, { origin: connector.origin, isUpgrade, isSigned: true });
+    return dispatch(response, plan, calls, read);
+  }
+
+  function serveToken(response: ServerResponse, url: string, isUpgrade: boolean): Promise<void> | void {
+    const [, token = '', name = ''] = /^([^/]+)\/([\w.-]+)$/.exec(url.slice(CONNECTOR_URL_PREFIX.length)) ?? [];
+    const connector = connectors.holderOf(token, name);
+    if (!connector) return replyBare(response, 401);
+    const target = functions.get(connector.namespace, name);
+    if (!target) return replyMiss(response);
+    // The URL that was asked for goes to the function and into its history, and the token must not.
+    const path = functionPath(connector.namespace, name);
+    const requested = { rawPath: path, path, query: '' };
+    const plan = directPlan({ target, path: '/' }, requested, { origin: connector.origin, isUpgrade });
+    return dispatch(response, plan, calls);
+  }
+
+  return ({ url = '' }, response, isUpgrade) => {
+    if (!connectors.isLoaded) return replyText(response, 503, 'the router has not listed the MessageQueueTriggers yet');
+    return url.startsWith(CONNECTOR_URL_PREFIX)
+      ? serveToken(response, url, isUpgrade)
+      : serveSigned(response, isUpgrade);
+  };
+}
