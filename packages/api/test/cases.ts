@@ -148,7 +148,8 @@ export const cases = {
     [{ 'spec.labelselector': { app: 'shop' } }],
   ],
   MessageQueueTrigger: [
-    [{ 'spec.messageQueueType': 'redis' }, 'spec.messageQueueType'],
+    [{ 'spec.messageQueueType': 'gcp-pubsub' }, 'spec.messageQueueType'],
+    [{ 'spec.messageQueueType': 'nats-jetstream', 'spec.topic': 'orders.*' }],
     [{ 'spec.messageQueueType': 'redis', 'spec.mqtkind': 'keda', 'spec.topic': 'any:thing' }],
     [{ 'spec.topic': '_a', 'spec.errorTopic': 'a b' }, 'spec.topic', 'spec.errorTopic'],
     [

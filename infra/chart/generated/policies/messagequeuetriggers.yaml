@@ -41,21 +41,21 @@ spec:
       message: "spec.podspec: can set only containers, nodeSelector, tolerations, affinity, runtimeClassName on a connector; remove the rest"
     - expression: variables.spec.?podspec.?containers.orValue(null) == null || variables.spec.?podspec.?containers.orValue(null).all(x0, x0.all(key, key in ["name","resources"] || x0[key] in variables.unset))
       message: "spec.podspec.containers[*]: can set only name, resources on a connector; remove the rest"
-    - expression: '!(variables.spec.?mqtkind.orValue("") == "keda") || variables.spec.?messageQueueType.orValue("") in ["kafka","aws-sqs-queue","aws-kinesis-stream","gcp-pubsub","stan","rabbitmq","redis","nats-jetstream"]'
-      message: 'spec.messageQueueType: must be one of "kafka", "aws-sqs-queue", "aws-kinesis-stream", "gcp-pubsub", "stan", "rabbitmq", "redis", "nats-jetstream"'
-    - expression: variables.spec.?mqtkind.orValue("") == "keda" || variables.spec.?messageQueueType.orValue("") in ["kafka","statestore"]
-      message: 'spec.messageQueueType: must be one of "kafka", "statestore"'
-    - expression: variables.spec.?mqtkind.orValue("") == "keda" || variables.spec.?topic.orValue("").matches("^[\\w.-]{1,249}$")
+    - expression: '!(variables.spec.?mqtkind.orValue("") == "keda") || variables.spec.?messageQueueType.orValue("") in ["kafka","aws-sqs-queue","aws-kinesis-stream","gcp-pubsub","stan","rabbitmq","redis","redis-streams","nats-jetstream"]'
+      message: 'spec.messageQueueType: must be one of "kafka", "aws-sqs-queue", "aws-kinesis-stream", "gcp-pubsub", "stan", "rabbitmq", "redis", "redis-streams", "nats-jetstream"'
+    - expression: variables.spec.?mqtkind.orValue("") == "keda" || variables.spec.?messageQueueType.orValue("") in ["kafka","nats-jetstream","redis","redis-streams","rabbitmq","statestore"]
+      message: 'spec.messageQueueType: must be one of "kafka", "nats-jetstream", "redis", "redis-streams", "rabbitmq", "statestore"'
+    - expression: variables.spec.?mqtkind.orValue("") == "keda" || !(variables.spec.?messageQueueType.orValue("") in ["kafka","statestore"]) || variables.spec.?topic.orValue("").matches("^[\\w.-]{1,249}$")
       message: 'spec.topic: must be 1 to 249 letters, digits, ".", "_" and "-"'
-    - expression: variables.spec.?mqtkind.orValue("") == "keda" || variables.spec.?messageQueueType.orValue("") != "kafka" || variables.spec.?topic.orValue("").matches("^[a-zA-Z0-9].*[a-zA-Z0-9]$")
+    - expression: variables.spec.?mqtkind.orValue("") == "keda" || !(variables.spec.?messageQueueType.orValue("") in ["kafka","statestore"]) || variables.spec.?messageQueueType.orValue("") != "kafka" || variables.spec.?topic.orValue("").matches("^[a-zA-Z0-9].*[a-zA-Z0-9]$")
       message: "spec.topic: must have two characters or more for Kafka, with a letter or digit at each end"
-    - expression: variables.spec.?mqtkind.orValue("") == "keda" || (variables.spec.?respTopic.orValue(null) in variables.unset) || variables.spec.?respTopic.orValue("").matches("^[\\w.-]{1,249}$")
+    - expression: variables.spec.?mqtkind.orValue("") == "keda" || !(variables.spec.?messageQueueType.orValue("") in ["kafka","statestore"]) || (variables.spec.?respTopic.orValue(null) in variables.unset) || variables.spec.?respTopic.orValue("").matches("^[\\w.-]{1,249}$")
       message: 'spec.respTopic: must be 1 to 249 letters, digits, ".", "_" and "-"'
-    - expression: variables.spec.?mqtkind.orValue("") == "keda" || (variables.spec.?respTopic.orValue(null) in variables.unset) || variables.spec.?messageQueueType.orValue("") != "kafka" || variables.spec.?respTopic.orValue("").matches("^[a-zA-Z0-9].*[a-zA-Z0-9]$")
+    - expression: variables.spec.?mqtkind.orValue("") == "keda" || !(variables.spec.?messageQueueType.orValue("") in ["kafka","statestore"]) || (variables.spec.?respTopic.orValue(null) in variables.unset) || variables.spec.?messageQueueType.orValue("") != "kafka" || variables.spec.?respTopic.orValue("").matches("^[a-zA-Z0-9].*[a-zA-Z0-9]$")
       message: "spec.respTopic: must have two characters or more for Kafka, with a letter or digit at each end"
-    - expression: variables.spec.?mqtkind.orValue("") == "keda" || (variables.spec.?errorTopic.orValue(null) in variables.unset) || variables.spec.?errorTopic.orValue("").matches("^[\\w.-]{1,249}$")
+    - expression: variables.spec.?mqtkind.orValue("") == "keda" || !(variables.spec.?messageQueueType.orValue("") in ["kafka","statestore"]) || (variables.spec.?errorTopic.orValue(null) in variables.unset) || variables.spec.?errorTopic.orValue("").matches("^[\\w.-]{1,249}$")
       message: 'spec.errorTopic: must be 1 to 249 letters, digits, ".", "_" and "-"'
-    - expression: variables.spec.?mqtkind.orValue("") == "keda" || (variables.spec.?errorTopic.orValue(null) in variables.unset) || variables.spec.?messageQueueType.orValue("") != "kafka" || variables.spec.?errorTopic.orValue("").matches("^[a-zA-Z0-9].*[a-zA-Z0-9]$")
+    - expression: variables.spec.?mqtkind.orValue("") == "keda" || !(variables.spec.?messageQueueType.orValue("") in ["kafka","statestore"]) || (variables.spec.?errorTopic.orValue(null) in variables.unset) || variables.spec.?messageQueueType.orValue("") != "kafka" || variables.spec.?errorTopic.orValue("").matches("^[a-zA-Z0-9].*[a-zA-Z0-9]$")
       message: "spec.errorTopic: must have two characters or more for Kafka, with a letter or digit at each end"
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -1,4 +1,10 @@
-import { BUILT_IN_BROKERS, CONNECTOR_POD_FIELDS, KEDA_BROKERS, WATCHED_TYPES } from '../../src/rules/event-triggers.ts';
+import {
+  BUILT_IN_BROKERS,
+  CONNECTOR_POD_FIELDS,
+  KEDA_BROKERS,
+  NAME_CHECKED_BROKERS,
+  WATCHED_TYPES,
+} from '../../src/rules/event-triggers.ts';
 import { ROUTER_PATHS } from '../../src/rules/http-trigger.ts';
 import { functionReferenceRules, isSubdomain, oneOf, sameNamespace, topicRules } from './common.ts';
 import { type Field, ifPresent, ifSet, literal, matches, type Rule, spec, unless, when } from './rule.ts';
@@ -82,9 +88,9 @@ export function messageQueueTriggerRules(): Rule[] {
     ifPresent(pod, onlyFields(pod, CONNECTOR_POD_FIELDS)),
     pod.at('containers').each((container) => onlyFields(container, ['name', 'resources'])),
     when(isKeda, oneOf(broker, KEDA_BROKERS)),
+    unless(isKeda, oneOf(broker, BUILT_IN_BROKERS)),
     unless(
-      isKeda,
-      oneOf(broker, BUILT_IN_BROKERS),
+      `${isKeda} || !(${broker.text} in ${literal(NAME_CHECKED_BROKERS)})`,
       topicRules(spec.at('topic'), broker),
       ...[spec.at('respTopic'), spec.at('errorTopic')].map((topic) => ifSet(topic, topicRules(topic, broker))),
     ),

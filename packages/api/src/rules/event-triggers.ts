@@ -5,7 +5,9 @@ import { functionReferenceRules, isSet, oneOf, sameNamespace } from './common.ts
 import { labelMapRules } from './metadata.ts';
 
 export const WATCHED_TYPES = ['pod', 'service', 'replicationcontroller', 'job'];
-export const BUILT_IN_BROKERS = ['kafka', 'statestore'];
+export const BUILT_IN_BROKERS = ['kafka', 'nats-jetstream', 'redis', 'redis-streams', 'rabbitmq', 'statestore'];
+/** The others' subjects, keys and queues may have almost any name, such as `orders.*` or `jobs:new`. */
+export const NAME_CHECKED_BROKERS = ['kafka', 'statestore'];
 export const KEDA_BROKERS = [
   'kafka',
   'aws-sqs-queue',
@@ -14,6 +16,7 @@ export const KEDA_BROKERS = [
   'stan',
   'rabbitmq',
   'redis',
+  'redis-streams',
   'nats-jetstream',
 ];
 export const CONNECTOR_POD_FIELDS = ['containers', 'nodeSelector', 'tolerations', 'affinity', 'runtimeClassName'];
@@ -56,7 +59,7 @@ export function* messageQueueTriggerRules({ spec }: MessageQueueTrigger): Proble
   if (spec.podspec) yield* connectorPodRules(spec.podspec);
   const keda = spec.mqtkind === 'keda';
   yield* oneOf('spec.messageQueueType', spec.messageQueueType, keda ? KEDA_BROKERS : BUILT_IN_BROKERS);
-  if (keda) return;
+  if (keda || !NAME_CHECKED_BROKERS.includes(spec.messageQueueType ?? '')) return;
   yield* topicRules('spec.topic', spec.topic, spec.messageQueueType);
   if (spec.respTopic) yield* topicRules('spec.respTopic', spec.respTopic, spec.messageQueueType);
   if (spec.errorTopic) yield* topicRules('spec.errorTopic', spec.errorTopic, spec.messageQueueType);
