@@ -1,6 +1,6 @@
 // Usage: node infra/bundle.js [IMAGE...]. Bundles those images' code, or all, into dist/images, and prints their names.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { listImages, root } from './artifacts.js';
 
@@ -17,9 +17,11 @@ async function bundle({ name, entry }) {
   rmSync(files, { recursive: true, force: true });
   mkdirSync(join(files, 'etc'), { recursive: true });
   for (const [file, text] of Object.entries(ACCOUNTS)) writeFileSync(join(files, 'etc', file), text);
+  // A trigger's connector is mq-trigger's image with another command.
+  const connector = join(dirname(entry), 'connector/main.ts');
   await build({
     absWorkingDir: root,
-    entryPoints: { main: entry },
+    entryPoints: { main: entry, ...(existsSync(connector) && { connector }) },
     outdir: folder,
     outExtension: { '.js': '.mjs' },
     bundle: true,

@@ -81,6 +81,7 @@ class Model {
   }
 
   #functionPods(selector) {
+    if (selector.startsWith('isomer.dev/connector')) return listOf([]);
     const old = this.functionPods.filter(({ master }) => !selector.endsWith(`!=${keyFingerprint(master)}`));
     const [master] = this.pods.find(({ name }) => name === 'executor').masters;
     for (const pod of old) if (!pod.isStuck) pod.master = master;

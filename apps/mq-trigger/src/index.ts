@@ -52,14 +52,15 @@ export async function start(deps: MqTriggerDependencies): Promise<RunningService
   const router = new RouterClient({ url: settings.ROUTER_INTERNAL_URL, masters, functions: targets, clock });
   const deadLetters = new DeadLetters(store, { maxPerTrigger: settings.MQ_MAX_DEAD_LETTERS, clock });
   const delivering = { ...shared, router: heedingPauses(router, pauses), deadLetters, pauses };
+  const secrets = new TriggerSecrets(client, watch, watching.signal);
   const brokers = new Brokers({
     ...{ tenancy, settings, log, clock },
     builtIn: new StatestoreBroker({ ...shared, store, leaseMs: settings.MQ_LEASE_SECONDS * 1000 }),
     loadDriver: deps.loadDriver ?? loadDriver,
-    secrets: new TriggerSecrets(client, watch, watching.signal),
+    secrets,
     addresses: new BrokerAddresses(deps),
   });
-  const connectors = await deps.connectors?.({ triggers, tenancy, pauses });
+  const connectors = await deps.connectors?.({ triggers, tenancy, pauses, secrets, deadLetters });
   const controller = new TriggerController({ ...delivering, client, triggers, brokers, connectors, registry, drainMs });
   const draining = { ...delivering, store, triggers: controller, keepMs: settings.MQ_DEAD_LETTER_SECONDS * 1000 };
   const egress = BROKER_TYPES.map((type) =>

@@ -3,6 +3,7 @@ import { internalAuthSettings, mastersFrom } from '@isomer/protocol/internal-aut
 import { storeFrom, storeSettings } from '@isomer/protocol/state-store';
 import { PlatformError, parseSettings, runService } from '@isomer/service';
 import { mqTriggerSettings, start } from './index.ts';
+import { kedaSettings, startConnectors } from './keda/index.ts';
 
 await runService('mq-trigger', process.env, async (context) => {
   const settings = parseSettings(mqTriggerSettings, process.env);
@@ -13,13 +14,15 @@ await runService('mq-trigger', process.env, async (context) => {
       hint: 'Give it the value that the router has.',
     });
   }
+  const client = await connect({});
+  const { CONNECTOR_IMAGE, ...keda } = parseSettings(kedaSettings, process.env);
+  const shared = { ...context, client, masters };
   const service = await start({
-    ...context,
-    platformNamespace: settings.POD_NAMESPACE,
-    settings,
-    masters,
-    store,
-    client: await connect({}),
+    ...{ ...shared, settings, store, platformNamespace: settings.POD_NAMESPACE },
+    connectors: CONNECTOR_IMAGE
+      ? (own) =>
+          startConnectors({ ...shared, ...own, kv: store.kv, settings: { ...settings, ...keda, CONNECTOR_IMAGE } })
+      : undefined,
   });
   return { stop: () => service.stop().finally(() => store.close()) };
 });

@@ -1,4 +1,5 @@
 export { type Confinement, confine, type PodTemplate, tenantMemoryOf } from './confine.ts';
+export { type ConnectorPodOptions, connectorPod } from './connector-pod.ts';
 export { type ContainerPodOptions, containerPod } from './container-pod.ts';
 export { isOwnRuntime } from './images.ts';
 export { type OperatorPodSpec, type PodPolicy, parsePodPolicy } from './policy.ts';

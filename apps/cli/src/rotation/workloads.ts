@@ -2,7 +2,9 @@
 import { LABELS, MASTER_LABELS, secrets } from '@isomer/api';
 import { servedNamespaces } from '@isomer/controller';
 import { type Deployment, deployments, type Pod, pods } from '@isomer/controller/cluster-kinds';
+import { CONNECTOR_LABEL } from '@isomer/protocol/connector';
 import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
+import { KEYS_LABEL } from '@isomer/protocol/pod-keys';
 import { deploymentProblem } from '../check/workload-trouble.ts';
 import type { Target } from '../target/target.ts';
 import { selectorText } from '../target/tunnel.ts';
@@ -65,8 +67,10 @@ export async function whyNotRolledOut({ client }: Target, deployment: Deployment
 }
 
 /** No executor replaces the pods of a namespace that is not served, and no call reaches them. */
-export async function podsWithOldKeys(target: Target, serving: NamespaceSettings, { oldPods }: Rotation) {
-  const found = (await target.client.list(pods, { labelSelector: oldPods })).filter(mayRun);
+export async function podsWithOldKeys(target: Target, serving: NamespaceSettings, { id, oldPods }: Rotation) {
+  const selectors = [oldPods, `${CONNECTOR_LABEL},${KEYS_LABEL}!=${id}`];
+  const lists = await Promise.all(selectors.map((labelSelector) => target.client.list(pods, { labelSelector })));
+  const found = lists.flat().filter(mayRun);
   if (found.length === 0) return [];
   const tenants = serving.FISSION_TENANCY_MODE === 'static' ? [] : await allTenants(target);
   const withTenant = new Set(tenants.map(({ spec }) => spec.namespace));

@@ -1,5 +1,7 @@
 import type { MessageQueueTrigger, Stored } from '@isomer/api';
 import type { ConditionUpdate, Tenancy, WatchCache } from '@isomer/controller';
+import type { TriggerSecrets } from '../connections/secrets.ts';
+import type { DeadLetters } from '../delivery/dead-letters.ts';
 import type { Pauses } from './pauses.ts';
 
 export type Placement =
@@ -22,4 +24,6 @@ export interface ConnectorsContext {
   triggers: WatchCache<MessageQueueTrigger>;
   tenancy: Tenancy;
   pauses: Pauses;
+  secrets: TriggerSecrets;
+  deadLetters: Pick<DeadLetters, 'add'>;
 }

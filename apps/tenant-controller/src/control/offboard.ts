@@ -1,5 +1,6 @@
 import { endpointSlices, type KubeObject, namespaces, type Resource, type Stored, type Tenant } from '@isomer/api';
 import { autoscalers, deployments, pods, services } from '@isomer/controller/cluster-kinds';
+import { CONNECTOR_LABEL } from '@isomer/protocol/connector';
 import { OWN_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
 import { describeError } from '@isomer/service';
 import { keyGenerationOf } from '../ledger.ts';
@@ -24,6 +25,8 @@ async function hasInstances({ client, site }: World, namespace: string, signal: 
   ) {
     return true;
   }
+  // mq-trigger can remove a trigger's connector only while it still has its rights here.
+  if (site.cluster && (await remain(deployments, CONNECTOR_LABEL))) return true;
   return remain(endpointSlices, OWN_SLICES_SELECTOR);
 }
 

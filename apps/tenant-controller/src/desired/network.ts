@@ -1,6 +1,7 @@
 import { BlockList, isIPv6 } from 'node:net';
 import { LABELS, type TenantSettings } from '@isomer/api';
 import type { NetworkPeer, NetworkPolicy } from '@isomer/controller/cluster-kinds';
+import { CONNECTOR_API_PORT } from '@isomer/protocol/connector';
 import { FETCHER_PORT, RUNTIME_PORT } from '@isomer/protocol/fetcher';
 import type { ClusterSettings } from '../settings.ts';
 
@@ -83,6 +84,7 @@ function egressPolicy(namespace: string, home: string, cluster: ClusterSettings)
     { to: [service(home, 'storagesvc')], ports: tcp(STORAGE_PORT) },
     { to: [service(home, 'statesvc')], ports: tcp(cluster.TENANT_STATE_PORT) },
     { to: [service(home, 'router')], ports: tcp(cluster.TENANT_ROUTER_PORT, cluster.TENANT_FUNCTIONS_PORT) },
+    { to: [service(home, 'mqtrigger-statestore')], ports: tcp(CONNECTOR_API_PORT) },
     // Such as a database that the operator runs for it.
     { to: [{ podSelector: {} }] },
     // A rule without peers would allow everything.

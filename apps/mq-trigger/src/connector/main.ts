@@ -1,0 +1,17 @@
+import { readFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { parseSettings, runService, setting } from '@isomer/service';
+import { z } from 'zod';
+import { startConnector } from './index.ts';
+import { CONFIG_FILE, CONFIG_FOLDER, type ConnectorConfig } from './wire.ts';
+
+const connectorSettings = z.object({
+  CONNECTOR_CONFIG: setting.text(`${CONFIG_FOLDER}/${CONFIG_FILE}`),
+  CONNECTOR_REVISION: setting.text(''),
+});
+
+await runService('connector', process.env, async (context) => {
+  const settings = parseSettings(connectorSettings, process.env);
+  const config: ConnectorConfig = JSON.parse(await readFile(settings.CONNECTOR_CONFIG, 'utf8'));
+  return startConnector({ ...context, config, pod: hostname(), revision: settings.CONNECTOR_REVISION });
+});
