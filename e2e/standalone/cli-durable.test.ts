@@ -102,6 +102,7 @@ test.concurrent('a trigger gets what is published right after it was created', a
   expect(await ok('mqt list')).toMatch(/orders +work +statestore +orders +done +- +1 +True/);
   expect(await json('topic peek orders -n default')).toEqual({ head: 0, events: [] });
   expect(await run('mqt create broker --topic orders --function work')).toMatchObject(exits(0, '--mqtype statestore'));
+  expect(await ok('mqt get broker')).toMatch(/False \(InvalidSpec\) +shared .*\nSharedConsumer +True +NoConnector /s);
   expect(await ok('mqt delete orders')).toBe("trigger 'orders' deleted");
 });
 

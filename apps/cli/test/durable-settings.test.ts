@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { desiredFunction, desiredRoute } from '../src/deploy/objects.ts';
 import { runtimes } from '../src/deploy/runtimes.ts';
+import { credentialWarning } from '../src/resources/queue-triggers.ts';
 import { dry, folderWith } from './support.ts';
 
 const create = `fn create --name a --env node --code ${join(folderWith({ 'a.js': 'code' }), 'a.js')}`;
@@ -48,6 +49,9 @@ test.each([
   [`${trigger} --errortopic in`, 'feed itself'],
   [`${trigger} --mqtype statestore --mqtkind keda`, 'Leave --mqtkind out'],
   [`${trigger} --mqtype statestore --resptopic a/b`, 'spec.respTopic'],
+  [`${trigger} --mqtype redis`, '--metadata address='],
+  [`${trigger} --mqtype rabbitmq --metadata host=`, '--metadata host='],
+  [`${trigger} --minreplicacount 3 --maxreplicacount 2`, 'above --maxreplicacount'],
   [`${trigger} --mqtype pigeon`, 'spec.messageQueueType'],
 ])('refusal %#', async (line, message) => {
   await expect(dry(line)).rejects.toThrow(message);
@@ -80,6 +84,14 @@ test("a trigger has Fission's defaults, but the built-in topics need no --mqtkin
     metadata: { a: 'b=c' },
   });
   expect(await specOf('--mqtype statestore')).toMatchObject({ mqtkind: 'fission' });
+  const shared = '--mqtype NATS-JetStream --mqtkind fission --resptopic a.> --metadata nats_server=n';
+  expect(await specOf(shared)).toMatchObject({ messageQueueType: 'nats-jetstream', respTopic: 'a.>' });
+});
+
+test('a credential among the settings is pointed out, without its value', () => {
+  const settings = Object.entries({ Password: 'pw1', host: 'amqp://u:pw2@h', address: 'redis://h:1', token: '' });
+  expect(credentialWarning(settings)).toMatch(/^Whoever may list triggers can read "Password" and "host"\. /);
+  expect(credentialWarning(settings.slice(2))).toBeUndefined();
 });
 
 const deployment = (flags = {}) => ({

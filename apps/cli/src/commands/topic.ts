@@ -40,13 +40,14 @@ const publish = command({
   examples: [
     `topic publish --topic orders --data '{"id":7}'`,
     'topic publish photos --content-type image/png --data-file cat.png',
+    'topic publish shop.orders --mqtype kafka --data-file order.json',
   ],
   flags: {
     ...topicFlag,
     data: text('text', 'the event'),
     'data-file': text('file', 'a file that holds the event; - for standard input'),
     'content-type': contentType,
-    mqtype: text('type', 'statestore, the built-in topics, which is the default and the only type served'),
+    mqtype: text('type', "statestore for the built-in topics (default), or kafka for the platform's own Kafka"),
   },
   async run(session, flags) {
     const { topic, 'content-type': type = 'application/json' } = flags;
@@ -61,6 +62,8 @@ const publish = command({
       headers: type ? { 'content-type': type } : {},
       body: await readPayload(session.host.streams, 'data', given, MAX_EVENT_BYTES),
     });
+    // The router only stores it. mq-trigger takes it to Kafka, and tries for hours if that is away.
+    if (mqtype === 'kafka') return target.terminal.result(`queued for topic "${topic}" of the platform's Kafka`);
     target.terminal.result(`published to topic "${topic}" in namespace "${target.namespace}" (${mqtype})`);
   },
 });

@@ -15,7 +15,7 @@ import {
 } from '@isomer/api';
 import type { Column } from '../output/table.ts';
 import { requiresApiKey } from './api-key-flag.ts';
-import { conditionColumn, type Kind, readyColumn } from './commands.ts';
+import { conditionColumn, currentCondition, type Kind, readyColumn } from './commands.ts';
 import { isSyncOnly } from './durable-flags.ts';
 import { pathOf, targetsOf } from './routes.ts';
 
@@ -100,6 +100,13 @@ export const routeKind: Kind<HttpTrigger> = {
   ],
 };
 
+/** The built-in topics have no such condition, since only the shared consumer can read them. */
+function readerOf(trigger: MessageQueueTrigger): string | undefined {
+  const shared = currentCondition(trigger, 'SharedConsumer')?.status;
+  if (shared === 'False') return 'connector';
+  return shared || trigger.spec.mqtkind !== 'keda' ? 'shared' : undefined;
+}
+
 export const queueTriggerKind: Kind<MessageQueueTrigger> = {
   resource: messageQueueTriggers,
   noun: 'trigger',
@@ -113,7 +120,9 @@ export const queueTriggerKind: Kind<MessageQueueTrigger> = {
     { title: 'ERROR_TOPIC', value: ({ spec }) => spec.errorTopic },
     { title: 'MAX_RETRIES', value: ({ spec }) => spec.maxRetries ?? 0 },
     readyColumn,
+    { title: 'READER', value: readerOf },
     { title: 'KIND', value: ({ spec }) => spec.mqtkind, wide: true },
+    { title: 'SECRET', value: ({ spec }) => spec.secret, wide: true },
     { title: 'CONTENT_TYPE', value: ({ spec }) => spec.contentType, wide: true },
   ],
 };

@@ -1,20 +1,13 @@
-import {
-  type FissionFunction,
-  functions,
-  httpTriggers,
-  type MessageQueueTrigger,
-  messageQueueTriggers,
-} from '@isomer/api';
+import { type FissionFunction, functions, httpTriggers } from '@isomer/api';
 import type { Condition } from '@isomer/k8s-conditions';
 import { type Input, readyFor } from '@isomer/protocol/observed-inputs';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import type { Target } from '../target/target.ts';
 import { currentCondition } from './commands.ts';
-import { BUILT_IN_TOPICS } from './durable-flags.ts';
 import { poll } from './poll.ts';
 import { currentInputs } from './references.ts';
 import { routesTo } from './routes.ts';
-import { find, mustFind } from './store.ts';
+import { mustFind } from './store.ts';
 
 /** How long a command that changed something waits for the controllers, so that the next call gets the new answer. */
 export const BRIEF_WAIT_MS = 20_000;
@@ -106,26 +99,6 @@ export async function settleExposure(target: Target, name: string): Promise<void
   if (!exposed) terminal.warn(`Route "${name}" has no Ingress or HTTPRoute yet. Run \`isomer check\`.`);
   else if (exposed.status === 'True') terminal.progress(exposed.message);
   else terminal.warn(`Route "${name}" is not exposed (${exposed.reason}): ${exposed.message}`);
-}
-
-/** It may be that nothing at all looks at a broker's trigger, and so nothing gives a verdict. */
-const BROKER_WAIT_MS = 2000;
-
-/** A trigger reads what is published once it is ready, so a command that follows must not come before that. */
-export async function settleQueueTrigger(target: Target, { metadata, spec }: MessageQueueTrigger): Promise<void> {
-  const subject = `Trigger "${metadata.name}"`;
-  const name = spec.functionref?.name;
-  // Its conditions tell of that only once a message has come.
-  if (name && !(await find(target, functions, name))) {
-    target.terminal.warn(`There is no function "${name}" yet. Messages wait until you create it.`);
-  }
-  const look = async () => currentCondition(await mustFind(target, messageQueueTriggers, metadata.name), 'Ready');
-  if (spec.messageQueueType === BUILT_IN_TOPICS) return report(target, subject, await poll(look, BRIEF_WAIT_MS));
-  const ready = await poll(look, BROKER_WAIT_MS);
-  if (ready?.status === 'True') return;
-  const hint = `For the built-in topics, create a trigger with --mqtype ${BUILT_IN_TOPICS}.`;
-  const unserved = `${subject} is saved, but nothing reads ${spec.messageQueueType} topics.\n${hint}`;
-  target.terminal.warn(ready ? notReady(subject, ready, hint).message : unserved);
 }
 
 /** For a function that was just created: routes that were waiting for it still say that it is missing. */
