@@ -2,7 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { find, nested, podOf, problemsWith, render, variablesOf } from './support/chart.ts';
 
-const USERS = ['billing-ingest', 'mqtrigger-statestore', 'router', 'statesvc', 'tenant-controller'];
+const USERS = ['billing-ingest', 'event-trigger', 'mqtrigger-statestore', 'router', 'statesvc', 'tenant-controller'];
 const DSN = 'postgres://isomer:the-password@db.example.com/isomer';
 /** What `--reuse-values` leaves of the defaults, coming from a chart that had no store. */
 const OLD_VALUES = {
@@ -77,9 +77,15 @@ test.each([
 });
 
 test.each([
-  [{ 'asyncInvocation.enabled': false }, ['billing-ingest', 'mqtrigger-statestore', 'statesvc', 'tenant-controller']],
-  [{ 'functionState.enabled': false }, ['billing-ingest', 'mqtrigger-statestore', 'router', 'tenant-controller']],
-  [{ 'eventing.enabled': false }, ['billing-ingest', 'router', 'statesvc', 'tenant-controller']],
+  [
+    { 'asyncInvocation.enabled': false },
+    ['billing-ingest', 'event-trigger', 'mqtrigger-statestore', 'statesvc', 'tenant-controller'],
+  ],
+  [
+    { 'functionState.enabled': false },
+    ['billing-ingest', 'event-trigger', 'mqtrigger-statestore', 'router', 'tenant-controller'],
+  ],
+  [{ 'eventing.enabled': false }, ['billing-ingest', 'event-trigger', 'router', 'statesvc', 'tenant-controller']],
   [{ 'statestore.enabled': false, 'statestore.mode': '' }, []],
   [OLD_VALUES, []],
 ])('with %j, the store is used by %j', async (values, users) => {
@@ -114,7 +120,7 @@ test.each([
 
 test.each([
   [{ 'router.replicas': 4 }, 200],
-  [{ 'router.autoscaling': { enabled: true, maxReplicas: 20 }, 'functionState.replicas': 2 }, 2 * 11 * 25 + 10],
+  [{ 'router.autoscaling': { enabled: true, maxReplicas: 20 }, 'functionState.replicas': 2 }, 2 * 11 * 26 + 10],
   [{ 'statestore.embedded.settings.max_connections': 50 }, 50],
 ])('with %j, the database takes %d connections', async (values, connections) => {
   const { args } = databaseOf(await renderFlat(values)).spec.containers[0];

@@ -18,6 +18,7 @@ test('by default there are two routers, and every service is confined, probed an
     'release-controller': 1,
     statesvc: 1,
     'mqtrigger-statestore': 1,
+    'event-trigger': 1,
     'tenant-controller': 1,
     'billing-ingest': 1,
   });

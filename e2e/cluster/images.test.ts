@@ -134,6 +134,7 @@ describe('the chart', () => {
     ['releaseController', 'release-controller'],
     ['functionState', 'statesvc'],
     ['eventing', 'mqtrigger-statestore'],
+    ['timer', 'event-trigger'],
     ['tenantController', 'tenant-controller'],
     ['billing', 'billing-ingest'],
   ])('upgrades %s and touches nothing else', async (key, deployment) => {

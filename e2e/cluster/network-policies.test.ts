@@ -13,6 +13,7 @@ const SERVICES = [
   'release-controller',
   'statesvc',
   'mqtrigger-statestore',
+  'event-trigger',
   'tenant-controller',
   'billing-ingest',
   'isomer-access',
@@ -27,6 +28,7 @@ const pods = {
   acme: { namespace: 'acme', labels: { executorType: 'poolmgr' } },
   bolt: { namespace: 'bolt', labels: { executorType: 'newdeploy', svc: 'access' } },
   boltContainer: { namespace: 'bolt', labels: { executorType: 'container' } },
+  connector: { namespace: 'acme', labels: { app: 'orders', 'isomer.dev/connector': 'uid' } },
   gateway: { namespace: 'gateway', labels: { app: 'gateway' } },
   prometheus: { namespace: 'monitoring', labels: { app: 'prometheus' } },
   outsider: {},
@@ -56,11 +58,16 @@ const FUNCTIONS = [...WITH_FETCHER, 'container', 'boltContainer'];
 const NOT_FUNCTIONS = [...SERVICES, 'statestore', 'gateway', 'prometheus'];
 
 test.each([
-  ['router', 8888, [...NOT_FUNCTIONS, ...FUNCTIONS, 'outsider']],
+  ['router', 8888, [...NOT_FUNCTIONS, ...FUNCTIONS, 'connector', 'outsider']],
   ['router', 8889, [...SERVICES, 'statestore', 'gateway']],
-  ['router', 8890, WITH_FETCHER],
+  ['router', 8890, [...WITH_FETCHER, 'connector']],
+  ['mqtrigger-statestore', 8896, ['connector']],
   ['statesvc', 8893, ['isomer-access', ...WITH_FETCHER]],
-  ['statestore', 5432, ['router', 'statesvc', 'mqtrigger-statestore', 'tenant-controller', 'billing-ingest']],
+  [
+    'statestore',
+    5432,
+    ['router', 'statesvc', 'mqtrigger-statestore', 'event-trigger', 'tenant-controller', 'billing-ingest'],
+  ],
   ['billing-ingest', 8895, ['router', 'executor', 'isomer-access', 'tenant-controller', 'gateway']],
   ['executor', 8888, ['router', 'executor', 'isomer-access']],
   ['storagesvc', 8000, ['executor', 'isomer-access', 'tenant-controller', ...WITH_FETCHER]],

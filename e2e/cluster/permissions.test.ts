@@ -68,6 +68,10 @@ describe('the roles of the default mode', () => {
     ['statesvc', 'delete', 'functions.fission.io', []],
     ['mqtrigger-statestore', 'patch', 'messagequeuetriggers/status.fission.io', EVERYWHERE],
     ['mqtrigger-statestore', 'patch', 'messagequeuetriggers.fission.io', []],
+    ['mqtrigger-statestore', 'get', 'secrets', ['served']],
+    ['mqtrigger-statestore', 'create', 'deployments.apps', ['served']],
+    ['mqtrigger-statestore', 'create', 'pods', []],
+    ['event-trigger', 'watch', 'pods', ['served']],
     ['executor', 'patch', 'fissiontenants.fission.io', []],
     ['tenant-controller', 'watch', 'secrets fission-internal-auth-keys', EVERYWHERE],
     ['tenant-controller', 'bind', 'clusterroles.rbac.authorization.k8s.io isomer-developer', EVERYWHERE],
@@ -82,7 +86,7 @@ describe('the roles of the default mode', () => {
     ['billing-ingest', 'patch', 'fissiontenants.fission.io', []],
     ['billing-ingest', 'list', 'secrets', []],
     ['access', 'get', 'configmaps', []],
-    ...['router', 'storagesvc', 'release-controller', 'statesvc', 'mqtrigger-statestore', 'tenant-controller'].flatMap(
+    ...['router', 'storagesvc', 'release-controller', 'statesvc', 'event-trigger', 'tenant-controller'].flatMap(
       (service) => [
         [service, 'get', 'secrets', []],
         [service, 'list', 'secrets', []],

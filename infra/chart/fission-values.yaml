@@ -25,7 +25,6 @@ refused:
       - canaryDeployment.enabled
       - executor.provisionedConcurrency.enabled
       - grafana.dashboards.enable
-      - kafka.enabled
       - mcp.enabled
       - openTelemetry.otlpCollectorEndpoint
       - packageRegistry.enabled
@@ -39,18 +38,26 @@ ignored:
       - canaryDeployment
       - executor.provisionedConcurrency
       - grafana
-      - kafka
-      - kubewatcher
       - mcp
-      - mqt_keda
       - openTelemetry
       - packageRegistry
       - prometheus
       - router.keda
       - serviceMonitor
-      - timer
       - workflows
     reason: this release does not run that part
+  - values: [kafka.version]
+    reason: the client asks each broker what it speaks
+  - values: [kafka.resources, mqt_keda.resources, kubewatcher.resources, kubewatcher.securityContext]
+    reason: those parts run in the pods of eventing and timer
+  - values:
+      - mqt_keda.connector_images.kafka
+      - mqt_keda.connector_images.nats_jetstream
+      - mqt_keda.connector_images.rabbitmq
+      - mqt_keda.connector_images.redis
+    reason: those types run Isomer's own connector
+  - values: [mqt_keda.connector_images.nats_steaming]
+    reason: KEDA has no scaler for it
   - values: [analytics, analyticsNonHelmInstall, gaTrackingID, postInstallReportImage]
     reason: Isomer reports to nobody
   - values: [tenantController.enabled]
@@ -78,8 +85,11 @@ ignored:
       - executor.terminationMessagePath
       - executor.terminationMessagePolicy
       - finalizerEnabled
+      - kafka.leaderElection
       - kubernetesClientBurst
       - kubernetesClientQPS
+      - kubewatcher.leaderElection
+      - mqt_keda.leaderElection
       - nameOverride
       - pprof
       - router.endpointSliceCache
@@ -94,4 +104,5 @@ ignored:
       - tenantController.leaderElection
       - terminationMessagePath
       - terminationMessagePolicy
+      - timer.leaderElection
     reason: they tune Fission's insides

@@ -1,9 +1,12 @@
 # What each service may do: everywhere, in function namespaces, and in the release's own namespace.
 # `withTenants` and `withoutTenants` add to `everywhere`, by tenancy.mode. With tenants, each also watches them and namespaces.
+# `withConnectors` adds to each of the three, with mqt_keda.enabled.
 router:
   checksUsers: true
   everywhere:
     - { apiGroups: [fission.io], resources: [functions, httptriggers], verbs: [get, list, watch] }
+    # A connector's key works for as long as its trigger exists.
+    - { apiGroups: [fission.io], resources: [messagequeuetriggers], verbs: [list, watch] }
     - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
     # It watches only those that are labelled as API keys, but RBAC has no narrower way to allow that.
     - { apiGroups: [""], resources: [configmaps], verbs: [list, watch] }
@@ -83,11 +86,55 @@ mqtrigger-statestore:
     - { apiGroups: [fission.io], resources: [functions, messagequeuetriggers], verbs: [list, watch] }
     # To remove the topics of one that is gone.
     - { apiGroups: [""], resources: [namespaces], verbs: [get] }
+    # It watches only the metadata of Secrets, but RBAC has no narrower way to allow that.
+    - { apiGroups: [""], resources: [secrets], verbs: [list, watch] }
+    # This and `own`: the addresses that a trigger's broker may not have.
+    - { apiGroups: [discovery.k8s.io], resources: [endpointslices], resourceNames: [kubernetes], verbs: [get] }
   withTenants:
     # To say that a trigger's namespace is no longer served.
     - { apiGroups: [fission.io], resources: [messagequeuetriggers/status], verbs: [patch] }
   functionNamespaces:
     - { apiGroups: [fission.io], resources: [messagequeuetriggers/status], verbs: [patch] }
+    - { apiGroups: [""], resources: [secrets], verbs: [get] }
+  own:
+    - { apiGroups: [""], resources: [services], verbs: [list] }
+    - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list] }
+  # The admission policy isomer-connectors narrows these.
+  withConnectors:
+    everywhere:
+      - { apiGroups: [apps], resources: [deployments], verbs: [list, watch] }
+      - { apiGroups: [keda.sh], resources: [scaledobjects, triggerauthentications], verbs: [list, watch] }
+    functionNamespaces:
+      - { apiGroups: [""], resources: [secrets], verbs: [create, patch, delete] }
+      - { apiGroups: [apps], resources: [deployments], verbs: &apply [get, create, patch, delete] }
+      - { apiGroups: [keda.sh], resources: [scaledobjects, triggerauthentications], verbs: *apply }
+      # Some clusters ask this of whoever sets blockOwnerDeletion.
+      - { apiGroups: [fission.io], resources: [messagequeuetriggers/finalizers], verbs: [update] }
+    own:
+      - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create] }
+      - apiGroups: [coordination.k8s.io]
+        resources: [leases]
+        resourceNames: [isomer-mq-connectors]
+        verbs: [get, update]
+
+event-trigger:
+  everywhere:
+    - apiGroups: [fission.io]
+      resources: [functions, timetriggers, kuberneteswatchtriggers]
+      verbs: [get, list, watch]
+  withTenants:
+    # To say that a trigger's namespace is no longer served.
+    - &eventStatus
+      apiGroups: [fission.io]
+      resources: [timetriggers/status, kuberneteswatchtriggers/status]
+      verbs: [patch]
+  functionNamespaces:
+    - *eventStatus
+    - { apiGroups: [""], resources: [pods, services, replicationcontrollers], verbs: [list, watch] }
+    - { apiGroups: [batch], resources: [jobs], verbs: [list, watch] }
+  own:
+    - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create] }
+    - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [event-trigger], verbs: [get, update] }
 
 billing-ingest:
   checksUsers: true

@@ -9,10 +9,14 @@ billing:
     database: isomer_billing
     # With the keys "username" and "password".
     existingSecret: couchdb
+kafka:
+  enabled: true
+  # A tenant's triggers may use only the topics whose names begin with its namespace and a dot.
+  brokers: kafka.data.svc.cluster.local:9092
 tenancy:
   egress:
     allow:
-      # No trigger reads Kafka. This lets tenants' functions be its clients, and reach nothing else in that namespace.
+      # This lets tenants' functions be Kafka's clients too. Only Kafka's own ACLs then keep them from each other's topics.
       - to:
           - namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: data } }
             podSelector: { matchLabels: { app.kubernetes.io/name: kafka } }

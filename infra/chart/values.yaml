@@ -268,15 +268,60 @@ functionState:
   extraCoreComponentPodConfig: {}
   env: {}
 
-# The reader of topics: the Deployment "mqtrigger-statestore".
+# The reader of topics and brokers: the Deployment "mqtrigger-statestore".
 eventing:
   enabled: true
   repository: ""
   image: isomer-mq-trigger
   imageTag: ""
-  # Each trigger is read by one of them at a time.
+  # Each partition is read by one of them at a time.
   replicas: 1
+  # Hosts, *.suffixes and CIDR ranges. A tenant's trigger reaches a broker at a private address only if `allow` covers it.
+  brokers: { allow: [], deny: [] }
   # A delivery that is under way gets all but 5 s of it.
+  terminationGracePeriodSeconds: 70
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 10m, memory: 96Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
+# The platform's own Kafka, for triggers that name no servers and for asynchronous destinations.
+kafka:
+  enabled: false
+  # HOST:PORT, with commas between.
+  brokers: broker.kafka:9092
+  authentication:
+    # With any of the keys caCert, userCert, userKey, sasl, username and password.
+    existingSecret: ""
+    # The last three are PEM text: pass them with --set-file.
+    tls: { enabled: false, insecureSkipVerify: false, caCert: "", userCert: "", userKey: "" }
+
+# Connectors for triggers of mqtkind keda, wherever KEDA is installed. See docs/keda.md.
+mqt_keda:
+  enabled: true
+  # Hosts, *.suffixes and IPv4 ranges that KEDA may ask for a tenant. For any other, the shared consumer reads.
+  scalerHosts: []
+  # Over all its triggers.
+  maxPodsPerTenant: 10
+  # For the types that Isomer has no driver for: aws_sqs, awskinesis and gcp_pubsub, each with an image and a tag.
+  connector_images: {}
+
+# Time and watch triggers: the Deployment "event-trigger". It needs the state store.
+timer:
+  enabled: true
+  repository: ""
+  image: isomer-event-trigger
+  imageTag: ""
+  # kubewatcher.replicas counts too, if it is higher.
+  replicas: 1
+  # Of a schedule that names none.
+  timeZone: UTC
+  # A call that is under way gets all but 5 s of it.
   terminationGracePeriodSeconds: 70
   strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
   podDisruptionBudget: { enabled: true }

@@ -47,7 +47,14 @@ http://{{ last . }}.{{ $root.Release.Namespace }}.svc.{{ $root.Values.clusterDom
 {{- end }}
 {{- $store := include "isomer.store" . | fromJson }}
 {{- if $store.functionState }}{{ $_ := set $services "statesvc" .Values.functionState }}{{ end }}
-{{- if $store.eventing }}{{ $_ := set $services "mqtrigger-statestore" .Values.eventing }}{{ end }}
+{{- if $store.eventing }}
+{{- $others := list }}
+{{- range pick .Values "kafka" "mqt_keda" }}{{ if and . .enabled }}{{ $others = append $others . }}{{ end }}{{ end }}
+{{- $_ := set $services "mqtrigger-statestore" (include "isomer.standingFor" (list .Values.eventing $others) | fromJson) }}
+{{- end }}
+{{- if include "isomer.hasEventTrigger" . }}
+{{- $_ := set $services "event-trigger" (include "isomer.standingFor" (list .Values.timer (list .Values.kubewatcher)) | fromJson) }}
+{{- end }}
 {{- if include "isomer.hasBilling" . }}{{ $_ := set $services "billing-ingest" .Values.billing }}{{ end }}
 {{- if include "isomer.hasTenants" . }}
 {{- $_ := set $services "tenant-controller" (include "isomer.tenancyValues" (list . "tenantController") | fromJson) }}

@@ -51,6 +51,11 @@ spec:
     - expression: >-
         !variables.isSecret || request.?name.orValue("") != "fission-internal-auth-keys" || !variables.byDeveloper
       message: The Secret fission-internal-auth-keys is the platform's. Give yours another name.
+    # KEDA's operator takes addresses from it, which mq-trigger has judged.
+    - expression: >-
+        !variables.isSecret || ![dyn(object), dyn(oldObject)].exists(secret,
+          secret != null && secret.metadata.name.startsWith("fission-internal-auth-connector-")) || !variables.byDeveloper
+      message: A connector's Secret is the platform's. Change the trigger, or the Secret that it names.
     - expression: >-
         variables.finalizers.all(name, name in variables.oldFinalizers || name in variables.released) ||
         !variables.byDeveloper

@@ -24,6 +24,9 @@ peers:
   - &functions
     namespaceSelector: {}
     podSelector: &functionPods { matchExpressions: [{ key: executorType, operator: In, values: [poolmgr, newdeploy] }] }
+  - &connectors
+    namespaceSelector: {}
+    podSelector: { matchExpressions: [{ key: isomer.dev/connector, operator: Exists }] }
 metrics: &metrics
   ports: [{ port: 8080 }]
   {{- with .Values.networkPolicy.metricsFrom }}
@@ -41,7 +44,7 @@ services:
         {{- range .Values.networkPolicy.routerInternalFrom }}
         - {{ toJson . }}
         {{- end }}
-    - { ports: [{ port: {{ include "isomer.functionsPort" . }} }], from: [*functions] }
+    - { ports: [{ port: {{ include "isomer.functionsPort" . }} }], from: [*functions, *connectors] }
   executor:
     - *metrics
     - { ports: [{ port: 8888 }], from: [*router, *executor, *access] }
@@ -74,12 +77,15 @@ services:
     - *metrics
   mqtrigger-statestore:
     - *metrics
+    - { ports: [{ port: 8896 }], from: [*connectors] }
+  event-trigger:
+    - *metrics
   statestore:
     - ports: [{ port: 5432 }]
       from:
         - podSelector:
             matchExpressions:
-              - { key: svc, operator: In, values: [router, statesvc, mqtrigger-statestore, tenant-controller, billing-ingest, restore] }
+              - { key: svc, operator: In, values: [router, statesvc, mqtrigger-statestore, event-trigger, tenant-controller, billing-ingest, restore] }
 functions:
   functions:
     pods: *functionPods

@@ -43,6 +43,9 @@ subjects: [{{ index . 4 | toJson }}]
 {{- $name := print "isomer-" $service }}
 {{- $account := dict "kind" "ServiceAccount" "name" $name "namespace" $home }}
 {{- $may := get $permissions $service }}
+{{- if include "isomer.hasConnectors" $ }}
+{{- range $place, $rules := $may.withConnectors }}{{ $_ := set $may $place (concat (get $may $place | default list) $rules) }}{{ end }}
+{{- end }}
 {{- $more := $may.withoutTenants | default list }}
 {{- if include "isomer.hasTenants" $ }}{{ $more = concat $tenancy ($may.withTenants | default list) }}{{ end }}
 {{- if eq $service "tenant-controller" }}{{ $more = append $more $bind }}{{ end }}

@@ -6,8 +6,8 @@
 {{- /* A replica takes 11 connections, and during an update its successor runs beside it. The floor spares most scaling a restart. */}}
 {{- $router := .Values.router }}
 {{- $routers := $router.autoscaling.enabled | ternary $router.autoscaling.maxReplicas $router.replicas }}
-{{- $replicas := add (int $routers) (int .Values.functionState.replicas) (int .Values.eventing.replicas) }}
-{{- range pick (include "isomer.services" . | fromJson) "tenant-controller" "billing-ingest" }}{{ $replicas = add $replicas (int .replicas) }}{{ end }}
+{{- $replicas := add (int $routers) (int .Values.functionState.replicas) }}
+{{- range pick (include "isomer.services" . | fromJson) "mqtrigger-statestore" "event-trigger" "tenant-controller" "billing-ingest" }}{{ $replicas = add $replicas (int .replicas) }}{{ end }}
 {{- $settings := dict
   "listen_addresses" "*"
   "unix_socket_directories" "/tmp"

@@ -27,4 +27,5 @@ export const stateStoreChecks = [
   optionalStatefulSet('statestore'),
   optionalDeployment('statesvc'),
   optionalDeployment('mqtrigger-statestore'),
+  optionalDeployment('event-trigger'),
 ];
