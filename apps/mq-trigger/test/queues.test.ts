@@ -162,8 +162,9 @@ describe('a server that misbehaves', () => {
   test('a server that ends every wait at once is not asked in a tight loop', async () => {
     const clock = new ManualClock();
     let claims = 0;
+    const reply = (command) => (/u1:/.test(command) && ++claims ? ':0\r\n' : '$-1\r\n');
     const serve = (socket) =>
-      socket.on('data', (sent) => socket.write(/u1:/.test(sent) && ++claims ? ':0\r\n' : '$-1\r\n'));
+      socket.on('data', (sent) => socket.write(`${sent}`.split('*').slice(1).map(reply).join('')));
     await using _trigger = await readFrom('redis', serve, {}, { clock });
     await eventually(() => expect(claims).toBe(4));
     await systemClock.sleep(50);

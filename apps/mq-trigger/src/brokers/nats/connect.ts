@@ -1,5 +1,5 @@
 import { describeError, PlatformError } from '@isomer/service';
-import { JetStreamApiCodes, JetStreamApiError } from '@nats-io/jetstream';
+import { JetStreamApiCodes, JetStreamApiError, jetstream, jetstreamManager } from '@nats-io/jetstream';
 import {
   AuthorizationError,
   type ConnectionOptions,
@@ -78,7 +78,6 @@ export function linkTo({ connection, clock, limits }: QueuesContext) {
       ...login,
       name: 'isomer',
       reconnect: false,
-      ignoreClusterUpdates: true,
       noAsyncTraces: true,
       timeout: ANSWER_MS,
       pingInterval: PING_MS,
@@ -100,6 +99,14 @@ export function linkTo({ connection, clock, limits }: QueuesContext) {
 
   return { secrets, link: new Link({ connection, clock, greet, endpoints: () => [...urls, ...advertised] }) };
 }
+
+/** JetStream's client is typed for an earlier release of the core client, whose calls ours still has. */
+const forJetStream = (client: NatsConnection) => client as unknown as Parameters<typeof jetstream>[0];
+
+export const apiOf = (client: NatsConnection) =>
+  jetstreamManager(forJetStream(client), { checkAPI: false, timeout: ANSWER_MS });
+
+export const publisherOf = (client: NatsConnection) => jetstream(forJetStream(client), { timeout: ANSWER_MS });
 
 export const apiCodeOf = (error: unknown) => (error instanceof JetStreamApiError ? error.code : undefined);
 

@@ -1,15 +1,14 @@
 import { describeError, PlatformError } from '@isomer/service';
-import { jetstream } from '@nats-io/jetstream';
 import type { Binding } from '../../triggers/binding.ts';
 import type { OutgoingMessage } from '../broker.ts';
 import { BROKER_REASONS, type Connection } from '../driver.ts';
 import { queueDriver, TOPIC_FULL } from '../queues/broker.ts';
 import { ackWaitOf, defaultName, invalid, refuseLoop, topicOf } from '../queues/settings.ts';
-import { ANSWER_MS, unlessAborted } from '../queues/wire.ts';
-import { apiCodeOf, isUnheard, linkTo, type NatsLink, refusal } from './connect.ts';
+import { unlessAborted } from '../queues/wire.ts';
+import { apiCodeOf, apiOf, isUnheard, linkTo, type NatsLink, publisherOf, refusal } from './connect.ts';
 import { Durable, type Wanted } from './consumer.ts';
 import { headersFor, isFilter, isSubject, matches } from './messages.ts';
-import { apiOf, NatsSource } from './source.ts';
+import { NatsSource } from './source.ts';
 import { MAX_HEADER_BYTES } from './transport.ts';
 
 const API_CODES = { messageTooLarge: 10054, storeFailed: 10077, noResources: 10023, accountFull: 10002 };
@@ -30,10 +29,7 @@ async function publish(link: NatsLink, subject: string, message: OutgoingMessage
   const maxBytes = client.info?.max_payload ?? 0;
   if (headerBytes >= MAX_HEADER_BYTES || headerBytes + message.payload.length > maxBytes) throw tooLarge();
   try {
-    await unlessAborted(
-      jetstream(client).publish(subject, message.payload, { headers, timeout: ANSWER_MS }),
-      wire.lost,
-    );
+    await unlessAborted(publisherOf(client).publish(subject, message.payload, { headers }), wire.lost);
   } catch (error) {
     if (isUnheard(error)) {
       throw new PlatformError(BROKER_REASONS.noTopic, `JetStream has no stream with subject "${subject}". Create it.`);

@@ -1,11 +1,10 @@
 import { PlatformError } from '@isomer/service';
-import { jetstreamManager } from '@nats-io/jetstream';
 import { createInbox, type Msg, type NatsConnection, nanos, TimeoutError } from '@nats-io/transport-node';
 import { BROKER_REFUSED, type QueuesContext } from '../queues/broker.ts';
 import { tooLargeToRead } from '../queues/settings.ts';
 import type { Claim, Source } from '../queues/source.ts';
 import { ANSWER_MS, type Session, unlessAborted } from '../queues/wire.ts';
-import { isUnheard, type NatsLink, refusal } from './connect.ts';
+import { apiOf, isUnheard, type NatsLink, refusal } from './connect.ts';
 import { Durable, type Wanted } from './consumer.ts';
 import { messageOf } from './messages.ts';
 
@@ -24,8 +23,6 @@ interface Joined {
   session: Session<NatsConnection>;
   stream: string;
 }
-
-export const apiOf = (client: NatsConnection) => jetstreamManager(client, { checkAPI: false, timeout: ANSWER_MS });
 
 export class NatsSource implements Source<NatsClaim> {
   keepMs = Number.POSITIVE_INFINITY;

@@ -84,7 +84,7 @@ export class Wire {
 
   async dial(inspect?: (chunk: Buffer) => void): Promise<Socket> {
     const socket = this.adopt(new Socket(), inspect);
-    socket.connect({ host: this.address, port: this.endpoint.port, noDelay: true });
+    socket.setNoDelay().connect({ host: this.address, port: this.endpoint.port });
     await this.answer(once(socket, 'connect'));
     return socket;
   }
