@@ -101,6 +101,7 @@ test('of two replicas, each is killed in turn, and every tick is called once', a
     ...variables,
     KUBECONFIG: join(user.home, 'kubeconfig'),
     POD_NAMESPACE: 'default',
+    FISSION_RESOURCE_NAMESPACES: 'default',
     FISSION_INTERNAL_AUTH_SECRET: 'm'.repeat(32),
     STATESTORE_DSN: join(user.folder, 'replicas.db'),
     ROUTER_INTERNAL_URL: `http://127.0.0.1:${(router.address() as AddressInfo).port}`,
