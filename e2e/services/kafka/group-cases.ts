@@ -121,11 +121,14 @@ export function groupCases(fixture) {
         await administer(fixture(), (admin) =>
           admin.createPartitions({ topicPartitions: [{ topic: trigger.topic, count }] }),
         );
+        const ends = () => administer(fixture(), (admin) => admin.fetchTopicOffsets(trigger.topic));
+        await soon(async () => expect(await ends()).toHaveLength(count));
+        // The fixture's producer would not know the new partition.
         const producer = fixture().server.client.producer();
         await producer.connect();
         const messages = [{ partition: count - 1, value: `in ${count}` }];
-        const sent = () => producer.send({ topic: trigger.topic, messages }).then((to) => expect(to).toHaveLength(1));
-        await soon(() => producer.disconnect().then(producer.connect).then(sent)).finally(() => producer.disconnect());
+        await producer.send({ topic: trigger.topic, messages }).finally(() => producer.disconnect());
+        expect(await ends()).toContainEqual(expect.objectContaining({ partition: count - 1, high: '1' }));
       };
       const first = trigger.replica(latest(trigger));
       await reads(first, 1);

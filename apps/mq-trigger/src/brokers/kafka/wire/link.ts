@@ -29,6 +29,7 @@ export class Link {
   /** What kafkajs takes for the socket, so that it sees only what was checked. */
   readonly #checked = new EventEmitter();
   #failure: Error | undefined;
+  #wasAccepted = false;
   #hasAnswered = false;
 
   constructor(address: Address, maxResponseBytes: number, options: LinkOptions) {
@@ -94,6 +95,9 @@ export class Link {
   #watch(socket: Socket, onConnect: () => void): EventEmitter {
     const guard = new FrameGuard(this.#maxResponseBytes, this.#options.arriving);
     this.#socket = socket;
+    socket.once('connect', () => {
+      this.#wasAccepted = true;
+    });
     socket.once(this.#options.settings.tls ? 'secureConnect' : 'connect', onConnect);
     socket.on('data', (chunk: Buffer) => {
       try {
@@ -141,7 +145,7 @@ export class Link {
       const message = `${kafka} refused the login by ${sasl?.mechanism.toUpperCase()}. ${fix}`;
       return new PlatformError(BROKER_REASONS.badCredentials, message);
     }
-    const isMismatch = !this.#hasAnswered && this.#socket?.bytesWritten && !/^E[A-Z]+(REFUSED|UNREACH)$/.test(code);
+    const isMismatch = this.#wasAccepted && !this.#hasAnswered;
     const fix = isMismatch ? ' Check that "tls", "sasl" and the client certificate are what this listener needs.' : '';
     const why = /^E[A-Z_]+$/.test(code) ? code : causeOf(cause);
     return new PlatformError(BROKER_REASONS.unreachable, `Cannot reach ${kafka}: ${why}.${fix}`);
