@@ -10,7 +10,9 @@ export interface Party {
 
 function selects({ matchLabels = {}, matchExpressions = [] }, labels = {}) {
   const meets = ({ key, operator, values }) => {
-    const verdict = { In: values?.includes(labels[key]), DoesNotExist: !(key in labels) }[operator];
+    const verdict = { In: values?.includes(labels[key]), Exists: key in labels, DoesNotExist: !(key in labels) }[
+      operator
+    ];
     if (verdict === undefined) throw new Error(`This test cannot evaluate ${operator}.`);
     return verdict;
   };
