@@ -119,7 +119,7 @@ test.each([
 });
 
 test.each([
-  [{ 'router.replicas': 4 }, 200],
+  [{ 'router.replicas': 3 }, 200],
   [{ 'router.autoscaling': { enabled: true, maxReplicas: 20 }, 'functionState.replicas': 2 }, 2 * 11 * 26 + 10],
   [{ 'statestore.embedded.settings.max_connections': 50 }, 50],
 ])('with %j, the database takes %d connections', async (values, connections) => {
