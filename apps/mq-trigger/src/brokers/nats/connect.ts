@@ -49,8 +49,7 @@ function credentialsOf(connection: Connection, urls: readonly ServerUrl[]) {
 }
 
 /** The other servers of a cluster, as one of them names them. */
-function advertisedBy(client: NatsConnection): Endpoint[] {
-  const urls = client.info?.connect_urls;
+function endpointsIn(urls: unknown): Endpoint[] {
   return (Array.isArray(urls) ? urls : []).slice(0, MAX_SERVERS).flatMap((url) => {
     try {
       return parseServerUrl('', url, PORTS);
@@ -78,6 +77,8 @@ export function linkTo({ connection, clock, limits }: QueuesContext) {
       ...login,
       name: 'isomer',
       reconnect: false,
+      // After a failed handshake it would try the advertised servers on this same transport, without end.
+      ignoreClusterUpdates: true,
       noAsyncTraces: true,
       timeout: ANSWER_MS,
       pingInterval: PING_MS,
@@ -87,13 +88,9 @@ export function linkTo({ connection, clock, limits }: QueuesContext) {
       const message = `NATS at ${nameOf(wire.endpoint)} refused the credentials. Check those in natsServer or the Secret.`;
       throw new PlatformError(BROKER_REASONS.badCredentials, message);
     });
-    const learn = () => {
-      // Under TLS they must prove the name that we were given. One that they chose themselves would prove nothing.
-      const certifiedAs = wire.endpoint.certifiedAs ?? wire.endpoint.host;
-      if (client.info) advertised = advertisedBy(client).map(({ host, port }) => ({ host, port, certifiedAs }));
-    };
-    learn();
-    wire.lost.addEventListener('abort', learn);
+    // Under TLS they must prove the name that we were given. One that they chose themselves would prove nothing.
+    const certifiedAs = wire.endpoint.certifiedAs ?? wire.endpoint.host;
+    advertised = endpointsIn(transport.advertised).map(({ host, port }) => ({ host, port, certifiedAs }));
     return client;
   }
 

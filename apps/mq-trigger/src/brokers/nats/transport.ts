@@ -26,6 +26,11 @@ export function followNats(limits: Limits): (chunk: Buffer) => void {
   });
 }
 
+interface GreetedTransport extends Transport {
+  /** The `connect_urls` of the server's greeting. */
+  advertised: unknown;
+}
+
 /** Resolves to the INFO line with which a server begins, before any TLS. */
 function greeting(socket: Socket): Promise<Buffer> {
   const chunks: Buffer[] = [];
@@ -39,7 +44,11 @@ function greeting(socket: Socket): Promise<Buffer> {
   });
 }
 
-export async function openTransport(wire: Wire, tls: SecureContext | undefined, limits: Limits): Promise<Transport> {
+export async function openTransport(
+  wire: Wire,
+  tls: SecureContext | undefined,
+  limits: Limits,
+): Promise<GreetedTransport> {
   const plain = await wire.dial(followNats(limits));
   const received = await wire.answer(greeting(plain));
   const infoLine = received.subarray(0, received.indexOf('\n') + 1);
@@ -56,6 +65,7 @@ export async function openTransport(wire: Wire, tls: SecureContext | undefined, 
   wire.lost.throwIfAborted();
 
   return {
+    advertised: info.connect_urls,
     lang: 'isomer',
     version: '1',
     tlsUpgraded: isEncrypted,
