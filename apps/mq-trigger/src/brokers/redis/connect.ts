@@ -44,7 +44,10 @@ export function replyCodeOf(error: unknown): string | undefined {
 function refusal(wire: Wire, command: string, cause: unknown): unknown {
   const code = replyCodeOf(cause);
   if (code === undefined) return wire.lost.reason ?? cause;
-  const [server, said] = [`Redis at ${nameOf(wire.endpoint)}`, describeError(cause).replace(/ script: \w+.*/, '')];
+  const [server, said] = [
+    `Redis at ${nameOf(wire.endpoint)}`,
+    describeError(cause).replace(/ script: [0-9a-f]{40}.*/, ''),
+  ];
   const because = (reason: string, message: string) => new PlatformError(reason, message, { cause });
   // What it says of AUTH may hold a part of the password.
   if (command === 'AUTH' || code === 'NOAUTH') {
