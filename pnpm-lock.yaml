@@ -1250,6 +1250,9 @@ importers:
       '@isomer/service':
         specifier: workspace:*
         version: link:../service
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7

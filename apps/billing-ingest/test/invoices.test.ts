@@ -2,6 +2,7 @@ import { mkdtempDisposable, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
+import { MAX_READS_AT_ONCE } from '../src/api/read-limit.ts';
 import { saveAccount } from '../src/prices/accounts.ts';
 import { openContext } from './database.ts';
 import { listedTenants, replicaOn } from './invoicing.ts';
@@ -93,6 +94,25 @@ test('the amounts of functions add up, and so do those of ranges', async () => {
   for (const query of ['period=2026-13', 'from=2026-02-30', 'from=2026-01-02&to=2026-01-01', 'from=2024-01-01']) {
     expect([query, (await ask(`GET /usage?${query}`)).code]).toEqual([query, 'bad_request']);
   }
+});
+
+test("pools come after their namespace's functions", async () => {
+  const { ask, use } = await open();
+  for (const name of ['zip', 'pool:node', 'pool']) await use('blog', '2026-01-01', { name });
+  await use('shop', '2026-01-01');
+  expect((await ask('GET /usage')).rows.map((row) => row.function)).toEqual(['pool', 'zip', 'pool:node', 'pay']);
+});
+
+test('reports read one period in a turn of the event loop, and a namespace has only so many under way', async () => {
+  const { ask, use } = await open();
+  for (const day of ['2026-01-01', '2026-02-01', '2026-03-01']) await use('shop', day);
+  const report = (namespace) => ask(`GET /usage?namespace=${namespace}&from=2026-01-01&to=2026-03-31`);
+  const answers = Promise.all([...Array(MAX_READS_AT_ONCE + 1).fill('shop'), 'blog'].map(report));
+  let turns = 0;
+  while (!Array.isArray(await Promise.race([answers, new Promise(setImmediate)]))) turns++;
+  expect(turns).toBeGreaterThanOrEqual(3 * MAX_READS_AT_ONCE);
+  expect((await answers).map(({ status }) => status)).toEqual([...Array(MAX_READS_AT_ONCE).fill(200), 429, 200]);
+  expect((await report('shop')).rows).toMatchObject([{ calls: 3, gbSeconds: 3, amount: '3.00' }]);
 });
 
 test('without a plan usage is free; a missing plan holds its namespace alone', async () => {
@@ -230,6 +250,16 @@ test('a purge invoices at once, and the next tenant inherits nothing', async () 
   expect(next.invoices).toMatchObject([
     { number: 'INV-000003', period: '2026-02', customerReference: '', total: '2.00' },
   ]);
+});
+
+test('the dry run of a purge is refused while a plan is missing, and never invoices or erases', async () => {
+  const { ask, use, tenants } = await open();
+  tenants.set('shop', { plan: 'glod' });
+  await use('shop', '2026-01-01');
+  expect((await ask('POST /purge?namespace=shop&dryRun=true')).error).toContain('the plan "glod"');
+  tenants.set('shop', {});
+  expect((await ask('POST /purge?namespace=shop&dryRun=true')).status).toBe(204);
+  expect([amounts(await ask('GET /usage')), brief(await ask('GET /invoices'))]).toEqual([['shop/pay 1.00'], []]);
 });
 
 test('the plans file is applied when it changes, and nothing closes while it cannot be', async () => {
