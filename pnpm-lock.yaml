@@ -192,6 +192,12 @@ catalogs:
     '@kubernetes/client-node':
       specifier: ^2.0.2
       version: 2.0.2
+    '@nats-io/jetstream':
+      specifier: ^3.4.0
+      version: 3.4.0
+    '@nats-io/transport-node':
+      specifier: ^3.4.0
+      version: 3.5.0
     '@types/big.js':
       specifier: ^6.2.2
       version: 6.2.2
@@ -201,6 +207,9 @@ catalogs:
     '@types/ws':
       specifier: ^8.18.2
       version: 8.18.2
+    amqplib:
+      specifier: ^2.4.4
+      version: 2.4.4
     big.js:
       specifier: ^7.0.1
       version: 7.0.1
@@ -225,6 +234,9 @@ catalogs:
     jose:
       specifier: ^6.3.1
       version: 6.3.1
+    kafkajs:
+      specifier: 2.2.4
+      version: 2.2.4
     kysely:
       specifier: ^0.29.10
       version: 0.29.10
@@ -237,6 +249,9 @@ catalogs:
     prom-client:
       specifier: ^15.1.3
       version: 15.1.3
+    snappyjs:
+      specifier: ^0.7.0
+      version: 0.7.0
     tar-stream:
       specifier: ^3.3.0
       version: 3.3.0
@@ -252,6 +267,9 @@ catalogs:
     zod:
       specifier: ^4.6.7
       version: 4.6.7
+
+patchedDependencies:
+  kafkajs@2.2.4: 04ef6b68335eb7cfb6bbb5e9f58dbec7cc8109b1f7b1d31d042c42fb817e0702
 
 importers:
 
@@ -388,6 +406,9 @@ importers:
       '@isomer/controller':
         specifier: workspace:*
         version: link:../../packages/controller
+      '@isomer/cron':
+        specifier: workspace:*
+        version: link:../../packages/cron
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../../packages/k8s-conditions
@@ -424,6 +445,46 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  apps/event-trigger:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../../packages/api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../../packages/controller
+      '@isomer/cron':
+        specifier: workspace:*
+        version: link:../../packages/cron
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../../packages/hmac-auth
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@isomer/retry-transport':
+        specifier: workspace:*
+        version: link:../../packages/retry-transport
+      '@isomer/router-client':
+        specifier: workspace:*
+        version: link:../../packages/router-client
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../../packages/statestore
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
+      '@isomer/k8s-conditions':
+        specifier: workspace:*
+        version: link:../../packages/k8s-conditions
 
   apps/executor:
     dependencies:
@@ -498,6 +559,9 @@ importers:
 
   apps/mq-trigger:
     dependencies:
+      '@isomer/address-policy':
+        specifier: workspace:*
+        version: link:../../packages/address-policy
       '@isomer/api':
         specifier: workspace:*
         version: link:../../packages/api
@@ -507,12 +571,18 @@ importers:
       '@isomer/hmac-auth':
         specifier: workspace:*
         version: link:../../packages/hmac-auth
+      '@isomer/pod-spec':
+        specifier: workspace:*
+        version: link:../../packages/pod-spec
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
       '@isomer/retry-transport':
         specifier: workspace:*
         version: link:../../packages/retry-transport
+      '@isomer/router-client':
+        specifier: workspace:*
+        version: link:../../packages/router-client
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -522,9 +592,24 @@ importers:
       '@isomer/topics':
         specifier: workspace:*
         version: link:../../packages/topics
-      undici:
+      '@nats-io/jetstream':
         specifier: 'catalog:'
-        version: 8.14.1
+        version: 3.4.0
+      '@nats-io/transport-node':
+        specifier: 'catalog:'
+        version: 3.5.0
+      amqplib:
+        specifier: 'catalog:'
+        version: 2.4.4
+      hono:
+        specifier: 'catalog:'
+        version: 5.0.3
+      ioredis:
+        specifier: 'catalog:'
+        version: 6.2.0(supports-color@8.1.1)
+      kafkajs:
+        specifier: 'catalog:'
+        version: 2.2.4(patch_hash=04ef6b68335eb7cfb6bbb5e9f58dbec7cc8109b1f7b1d31d042c42fb817e0702)
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -535,6 +620,9 @@ importers:
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../../packages/k8s-conditions
+      snappyjs:
+        specifier: 'catalog:'
+        version: 0.7.0
 
   apps/release-controller:
     dependencies:
@@ -688,6 +776,9 @@ importers:
       '@isomer/embedded-api':
         specifier: workspace:*
         version: link:../../packages/embedded-api
+      '@isomer/event-trigger':
+        specifier: workspace:*
+        version: link:../event-trigger
       '@isomer/executor':
         specifier: workspace:*
         version: link:../executor
@@ -758,6 +849,9 @@ importers:
       '@hono/node-server':
         specifier: 'catalog:'
         version: 2.1.13(hono@5.0.3)
+      '@isomer/address-policy':
+        specifier: workspace:*
+        version: link:../../packages/address-policy
       '@isomer/api':
         specifier: workspace:*
         version: link:../../packages/api
@@ -782,9 +876,6 @@ importers:
       hono:
         specifier: 'catalog:'
         version: 5.0.3
-      ipaddr.js:
-        specifier: 'catalog:'
-        version: 2.5.0
       tar-stream:
         specifier: 'catalog:'
         version: 3.3.0(bare-buffer@3.7.4)
@@ -877,6 +968,9 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../packages/protocol
+      '@isomer/router-client':
+        specifier: workspace:*
+        version: link:../packages/router-client
       '@isomer/service':
         specifier: workspace:*
         version: link:../packages/service
@@ -886,15 +980,45 @@ importers:
       '@isomer/topics':
         specifier: workspace:*
         version: link:../packages/topics
+      '@nats-io/jetstream':
+        specifier: 'catalog:'
+        version: 3.4.0
+      '@nats-io/transport-node':
+        specifier: 'catalog:'
+        version: 3.5.0
       '@types/pg':
         specifier: 'catalog:'
         version: 8.23.1
+      amqplib:
+        specifier: 'catalog:'
+        version: 2.4.4
+      ioredis:
+        specifier: 'catalog:'
+        version: 6.2.0(supports-color@8.1.1)
+      kafkajs:
+        specifier: 'catalog:'
+        version: 2.2.4(patch_hash=04ef6b68335eb7cfb6bbb5e9f58dbec7cc8109b1f7b1d31d042c42fb817e0702)
       pg:
         specifier: 'catalog:'
         version: 8.23.1
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
+
+  packages/address-policy:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../controller
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
+      ipaddr.js:
+        specifier: 'catalog:'
+        version: 2.5.0
 
   packages/api:
     dependencies:
@@ -964,6 +1088,15 @@ importers:
       selfsigned:
         specifier: ^5.5.0
         version: 5.5.0
+
+  packages/cron:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../api
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
 
   packages/embedded-api:
     dependencies:
@@ -1063,6 +1196,27 @@ importers:
         version: 8.23.4
 
   packages/retry-transport: {}
+
+  packages/router-client:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../api
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../hmac-auth
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@isomer/retry-transport':
+        specifier: workspace:*
+        version: link:../retry-transport
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
 
   packages/service:
     dependencies:
@@ -1730,6 +1884,36 @@ packages:
   '@kubernetes/client-node@2.0.2':
     resolution: {integrity: sha512-AvVq87luFXIoo95dkBsNnzU6pIwKGJM5CZD/iLfxMPXPzVa4w8isIMvXmYly+4TkodQFf3fQzX3KDysVy1OYng==}
 
+  '@nats-io/jetstream@3.4.0':
+    resolution: {integrity: sha512-GzHQodNJ942+R5LRb8PuZ5ugVWVWMRiufxUYLLVWkXKfwDXYN+Owo0d7L/b9O7BPyrbYD7jQWAC6+ZVuXa9Gyw==}
+
+  '@nats-io/nats-core@3.4.0':
+    resolution: {integrity: sha512-QMDM86EUNm+wudlKC67HLar/KHHQUvJGLfb4jbahje3pUk3K9afeck9fwsxBZF0eUFox6T/TA6m/t+lQqf+QsQ==}
+
+  '@nats-io/nats-core@3.5.0':
+    resolution: {integrity: sha512-iHsKhlzINdpL27pxvbHhBLRs4mnAKDfYrXMReBDNqvhKb/yVxz+Vz2rXujBAUiMsfOXFzixUK4Uu/qNnDRjZvA==}
+    engines: {node: '>= 22'}
+
+  '@nats-io/nkeys@2.0.3':
+    resolution: {integrity: sha512-JVt56GuE6Z89KUkI4TXUbSI9fmIfAmk6PMPknijmuL72GcD+UgIomTcRWiNvvJKxA01sBbmIPStqJs5cMRBC3A==}
+    engines: {node: '>=18.0.0'}
+
+  '@nats-io/nkeys@2.1.0':
+    resolution: {integrity: sha512-vLMgwfPouG2Utp3hHUfdmMVEGEQ202tLES/pOAOfTJR5hwWGymm2mKuo3UMYv9kNw7awpcTBfEAljFqZcFm1lA==}
+    engines: {node: '>=18.0.0'}
+
+  '@nats-io/nuid@3.0.0':
+    resolution: {integrity: sha512-QbXZDrxmYlrn5AD06gYcUTmEHwxn96HBQMIk7XTjDlEcx6FPzVBBPjp4AMRh1lEv6B4iJ6Xb/Uz61JugPXFRQg==}
+    engines: {node: '>= 22.x'}
+
+  '@nats-io/nuid@3.1.0':
+    resolution: {integrity: sha512-NC+JksVZl0zwpwsO6aIvsivqcqzgI2db0gCris/bSdZx56CdyniphijTfcjieUpR4HwZEiiid67NEviQ16sveA==}
+    engines: {node: '>= 20'}
+
+  '@nats-io/transport-node@3.5.0':
+    resolution: {integrity: sha512-5Ebt62tnQsrrb3p+aHJt0+zRHAkxbUhhD+8HnHNBTYRgXJ2X2LgvOD19EiiAISdW7yR4IQSmsdvpfX+I5oG5ew==}
+    engines: {node: '>= 22'}
+
   '@noble/hashes@1.8.0':
     resolution: {integrity: sha512-jCs9ldd7NwzpgXDIf6P3+NrHh9/sD6CQdxHyjQI+h/6rDNo88ypBxxz45UDuZHz9r3tNz7N/VInSVoVdtXEI4A==}
     engines: {node: ^14.21.3 || >=16}
@@ -2354,6 +2538,10 @@ packages:
   agent-base@9.0.0:
     resolution: {integrity: sha512-TQf59BsZnytt8GdJKLPfUZ54g/iaUL2OWDSFCCvMOhsHduDQxO8xC4PNeyIkVcA5KwL2phPSv0douC0fgWzmnA==}
     engines: {node: '>= 20'}
+
+  amqplib@2.4.4:
+    resolution: {integrity: sha512-IY11nvnVG1rGFqWt6Wb6HST5DjEF0lkstjqonhyfVFn4ASsQwcAqPUdgP0lpCxHRYU8w+BaVz8ZCqkxrhrnI4Q==}
+    engines: {node: '>=18'}
 
   ansi-escapes@4.3.2:
     resolution: {integrity: sha512-gKXj5ALrKWQLsYG9jlTRmR/xKluxHV+Z9QEwNIgCfM1/uwPMCuzVVnh5mwTd+OuBZcwSIMbqssNWRm1lE51QaQ==}
@@ -3108,6 +3296,10 @@ packages:
     engines: {node: '>=18.0.0'}
     hasBin: true
 
+  kafkajs@2.2.4:
+    resolution: {integrity: sha512-j/YeapB1vfPT2iOIUn/vxdyKEuhuY2PxMBvf5JWux6iSaukAccrMtXEY/Lb7OvavDhOWME589bpLrEdnVHjfjA==}
+    engines: {node: '>=14.0.0'}
+
   kysely@0.29.10:
     resolution: {integrity: sha512-iA90P/U8gpUd2LNn3rm4Y+aZnOdBkN+AWzHHgBPe8tVNC3BtOvmMY1uYngwFSK/bZ71a9b6EXY8hoEwAt2rgNA==}
     engines: {node: '>=22.0.0'}
@@ -3489,6 +3681,9 @@ packages:
     resolution: {integrity: sha512-94hK0Hh8rPqQl2xXc3HsaBoOXKV20MToPkcXvwbISWLEs+64sBq5kFgn2kJDHb1Pry9yrP0dxrCI9RRci7RXKg==}
     engines: {node: '>= 6.0.0', npm: '>= 3.0.0'}
 
+  snappyjs@0.7.0:
+    resolution: {integrity: sha512-u5iEEXkMe2EInQio6Wv9LWHOQYRDbD2O9hzS27GpT/lwfIQhTCnHCTqedqHIHe9ZcvQo+9au6vngQayipz1NYw==}
+
   socks-proxy-agent@10.1.0:
     resolution: {integrity: sha512-WlMj/67cEJ6MDI1OcsnjuYKDNDoyPCCYZ249kuuXPiMDw9F8PXkVaQ7YWu3siTydfQ/4BEZcvGzu+aYvz7dDCQ==}
     engines: {node: '>= 20'}
@@ -3632,6 +3827,9 @@ packages:
   turbo@2.11.14:
     resolution: {integrity: sha512-Gbr1JioMrSQDTDOsDiyTslb5SHtmsoG51U9N10umeX/in6wvQL0Ph978WyMR1e4nc6L9j/xPFLdq/wMJRuEHbw==}
     hasBin: true
+
+  tweetnacl@1.0.3:
+    resolution: {integrity: sha512-6rt+RN7aOi1nGMyC4Xa5DdYiukl2UWCbcJft7YhxReBGQD7OAM8Pbxw6YMo4r2diNEA8FEmu32YOn9rhaiE5yw==}
 
   type-detect@4.0.8:
     resolution: {integrity: sha512-0fr/mIH1dlO+x7TlcMy+bIDqKPsw/70tVyeHW787goQjhmqaZe10uwLujubK9q9Lg6Fiho1KUKDYz0Z7k7g5/g==}
@@ -4490,6 +4688,38 @@ snapshots:
       - supports-color
       - utf-8-validate
 
+  '@nats-io/jetstream@3.4.0':
+    dependencies:
+      '@nats-io/nats-core': 3.4.0
+
+  '@nats-io/nats-core@3.4.0':
+    dependencies:
+      '@nats-io/nkeys': 2.0.3
+      '@nats-io/nuid': 3.0.0
+
+  '@nats-io/nats-core@3.5.0':
+    dependencies:
+      '@nats-io/nkeys': 2.1.0
+      '@nats-io/nuid': 3.1.0
+
+  '@nats-io/nkeys@2.0.3':
+    dependencies:
+      tweetnacl: 1.0.3
+
+  '@nats-io/nkeys@2.1.0':
+    dependencies:
+      tweetnacl: 1.0.3
+
+  '@nats-io/nuid@3.0.0': {}
+
+  '@nats-io/nuid@3.1.0': {}
+
+  '@nats-io/transport-node@3.5.0':
+    dependencies:
+      '@nats-io/nats-core': 3.5.0
+      '@nats-io/nkeys': 2.1.0
+      '@nats-io/nuid': 3.1.0
+
   '@noble/hashes@1.8.0': {}
 
   '@opentelemetry/api@1.10.0': {}
@@ -4994,6 +5224,8 @@ snapshots:
       negotiator: 1.1.0
 
   agent-base@9.0.0: {}
+
+  amqplib@2.4.4: {}
 
   ansi-escapes@4.3.2:
     dependencies:
@@ -5896,6 +6128,8 @@ snapshots:
       '@jsep-plugin/regex': 1.1.0(jsep@1.6.0)
       jsep: 1.6.0
 
+  kafkajs@2.2.4(patch_hash=04ef6b68335eb7cfb6bbb5e9f58dbec7cc8109b1f7b1d31d042c42fb817e0702): {}
+
   kysely@0.29.10: {}
 
   leven@3.1.0: {}
@@ -6228,6 +6462,8 @@ snapshots:
 
   smart-buffer@4.2.0: {}
 
+  snappyjs@0.7.0: {}
+
   socks-proxy-agent@10.1.0(supports-color@8.1.1):
     dependencies:
       agent-base: 9.0.0
@@ -6406,6 +6642,8 @@ snapshots:
       '@turbo/linux-arm64': 2.11.14
       '@turbo/windows-64': 2.11.14
       '@turbo/windows-arm64': 2.11.14
+
+  tweetnacl@1.0.3: {}
 
   type-detect@4.0.8: {}
 

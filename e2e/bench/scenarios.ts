@@ -10,6 +10,7 @@ import { addEnvironment, addFunction, addRoute, routeAdmitted } from '../support
 import { asyncCalls } from './async-calls.ts';
 import { HELLO, REPLY, startBareServer, startNginx, writeBareServer } from './baselines.ts';
 import { billing } from './billing.ts';
+import { kafka } from './kafka.ts';
 import { CONNECTIONS, type Contender, median, residentMebibytes, sideBySide, wrk } from './measure.ts';
 import { metering } from './metering.ts';
 import type { Plan } from './plan.ts';
@@ -182,4 +183,5 @@ export const SCENARIOS = {
   async: asyncCalls,
   tenants: onboarding,
   billing,
+  kafka,
 };

@@ -1,4 +1,5 @@
 import { billingSettings } from '@isomer/billing-ingest';
+import { eventTriggerSettings } from '@isomer/event-trigger';
 import { executorSettings } from '@isomer/executor';
 import { mqTriggerSettings } from '@isomer/mq-trigger';
 import { internalAuthSettings } from '@isomer/protocol/internal-auth';
@@ -24,6 +25,7 @@ const STANDALONE_DEFAULTS = {
   STATE_PORT: '0',
   STATE_DRAIN_SECONDS: '2',
   MQ_DRAIN_SECONDS: '5',
+  EVENT_DRAIN_SECONDS: '5',
   FISSION_TENANCY_MODE: 'cluster',
   TENANTS_HOST: LOOPBACK,
   TENANTS_PORT: '0',
@@ -38,6 +40,7 @@ const STANDALONE_DEFAULTS = {
   // The one administrator serves code from this machine and its network.
   STORAGE_IMPORT_ALLOW: '*',
   STORAGE_IMPORT_ALLOW_LOOPBACK: 'true',
+  MQ_BROKER_ALLOW_LOOPBACK: 'true',
 };
 
 const ownSettings = z.object({
@@ -53,6 +56,7 @@ const allSettings = ownSettings
   .and(storeSettings)
   .and(stateSettings)
   .and(mqTriggerSettings)
+  .and(eventTriggerSettings)
   .and(tenantControllerSettings)
   .and(billingSettings);
 const SERVICE_URLS = {
