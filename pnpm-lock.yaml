@@ -392,6 +392,46 @@ importers:
         specifier: 'catalog:'
         version: 6.2.2
 
+  apps/builder:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../../packages/api
+      '@isomer/archive':
+        specifier: workspace:*
+        version: link:../../packages/archive
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../../packages/controller
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../../packages/hmac-auth
+      '@isomer/k8s-conditions':
+        specifier: workspace:*
+        version: link:../../packages/k8s-conditions
+      '@isomer/pod-spec':
+        specifier: workspace:*
+        version: link:../../packages/pod-spec
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@isomer/retry-transport':
+        specifier: workspace:*
+        version: link:../../packages/retry-transport
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      hono:
+        specifier: 'catalog:'
+        version: 5.0.3
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
+
   apps/cli:
     devDependencies:
       '@isomer/access':
@@ -770,6 +810,9 @@ importers:
       '@isomer/billing-ingest':
         specifier: workspace:*
         version: link:../billing-ingest
+      '@isomer/builder':
+        specifier: workspace:*
+        version: link:../builder
       '@isomer/controller':
         specifier: workspace:*
         version: link:../../packages/controller

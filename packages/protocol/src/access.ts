@@ -20,6 +20,7 @@ export const ACCESS_PORTS: Readonly<Record<keyof PlatformEndpoints, number>> = {
   stateUrl: 8905,
   tenantsUrl: 8906,
   billingUrl: 8907,
+  builderUrl: 8908,
 };
 
 export function accessPodsIn(published: Readonly<Record<string, string>> | null | undefined): string[] {

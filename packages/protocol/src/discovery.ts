@@ -16,6 +16,8 @@ export interface PlatformEndpoints {
   tenantsUrl?: string;
   /** Usage, invoices and history; absent if billing is off. On a cluster it is the Service `billing-ingest`, port 8895. */
   billingUrl?: string;
+  /** Live logs of builds. On a cluster it is the Service `buildermgr`, port 8897. */
+  builderUrl?: string;
 }
 
 /** A further key of that ConfigMap on a cluster: the image of this release's Node.js runtime. */
