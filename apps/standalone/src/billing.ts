@@ -10,12 +10,14 @@ import { onPreviousPort } from './previous-port.ts';
 /** A gateway is told its address and token once, so both outlast a restart. */
 export async function startBilling(deps: BillingDependencies, dataDirectory: string): ReturnType<typeof start> {
   const { client, settings } = deps;
-  const published = await client.get(configMaps, { namespace: PLATFORM_NAMESPACE, name: ENDPOINTS_CONFIG_MAP });
-  const findPort = () =>
-    onPreviousPort(published?.data?.billingUrl, async (port) => {
+  // Billing cannot start twice with one registry of metrics, so the port is tried first.
+  const findPort = async () => {
+    const published = await client.get(configMaps, { namespace: PLATFORM_NAMESPACE, name: ENDPOINTS_CONFIG_MAP });
+    return onPreviousPort(published?.data?.billingUrl, async (port) => {
       if (port !== 0) await (await listen(createServer(), { host: settings.BILLING_HOST, port })).close();
       return port;
     });
+  };
   return start({
     ...deps,
     settings: {

@@ -1,8 +1,7 @@
 import { backoffDelay } from '@isomer/retry-transport';
 import { describeError } from '@isomer/service';
 import type { Parcel } from './backlog.ts';
-import { Bell } from './bell.ts';
-import type { CourierOptions } from './shipper.ts';
+import { Courier, type CourierOptions } from './courier.ts';
 
 /** Short, because the next connection may well reach a router that is not leaving. */
 const BACKOFF = { baseMs: 10, capMs: 500 };
@@ -14,32 +13,20 @@ const LANES = 3;
 const PATIENCE_MS = 2000;
 
 /** Gives a leaving spool's backlog to another router. The shipper goes on meanwhile, since a repeat does no harm. */
-export class HandOver {
-  readonly #options: CourierOptions;
+export class HandOver extends Courier {
   readonly #isBillingFailing: () => boolean;
-  readonly #pause: Bell;
   readonly #underWay = new Set<Parcel>();
-  readonly #done: Promise<unknown>;
-  #isStopped = false;
+  protected readonly done: Promise<unknown>;
 
   constructor(options: CourierOptions, isBillingFailing: () => boolean) {
-    this.#options = options;
+    super(options);
     this.#isBillingFailing = isBillingFailing;
-    this.#pause = new Bell(options.clock);
-    this.#done = Promise.all(Array.from({ length: LANES }, () => this.#run()));
-  }
-
-  stop(): Promise<unknown> {
-    this.#isStopped = true;
-    this.#options.receiver.close();
-    this.#options.backlog.changed.ring();
-    this.#pause.ring();
-    return this.#done;
+    this.done = Promise.all(Array.from({ length: LANES }, () => this.#run()));
   }
 
   async #run(): Promise<void> {
-    const { backlog, clock, log } = this.#options;
-    for (let failures = 0; !this.#isStopped; ) {
+    const { backlog, clock, log } = this.options;
+    for (let failures = 0; !this.isStopped; ) {
       const parcels = backlog.next(FILES_AT_ONCE, this.#underWay);
       const [first] = parcels;
       const dueInMs = first && (this.#isBillingFailing() ? 0 : first.sealedAt + PATIENCE_MS - clock.now());
@@ -50,9 +37,9 @@ export class HandOver {
       for (const parcel of parcels) this.#underWay.add(parcel);
       const problem = await this.#give(parcels).catch(describeError);
       if (problem === undefined) failures = 0;
-      else if (!this.#isStopped) {
+      else if (!this.isStopped) {
         if (failures++ === 0) log.info(`a router did not take this spool's usage, so another is tried: ${problem}`);
-        await this.#pause.heard(backoffDelay(failures, BACKOFF));
+        await this.pause.heard(backoffDelay(failures, BACKOFF));
       }
       for (const parcel of parcels) this.#underWay.delete(parcel);
     }
@@ -60,7 +47,7 @@ export class HandOver {
 
   /** Returns what went wrong, if anything did. */
   async #give(parcels: Parcel[]): Promise<string | undefined> {
-    const { backlog, receiver, counts } = this.#options;
+    const { backlog, receiver, counts } = this.options;
     const unsent = async (parcel: Parcel) =>
       (await backlog.read(parcel)).filter((_, index) => !parcel.settled?.has(index));
     const frames = (await Promise.all(parcels.map(unsent))).flat();

@@ -1,10 +1,8 @@
 import { backoffDelay } from '@isomer/retry-transport';
-import { type Clock, describeError, type Logger } from '@isomer/service';
-import type { Backlog, Parcel } from './backlog.ts';
-import { Bell } from './bell.ts';
+import { describeError } from '@isomer/service';
+import type { Parcel } from './backlog.ts';
+import { Courier, type CourierOptions } from './courier.ts';
 import type { Frame } from './frames.ts';
-import type { Counts } from './metrics.ts';
-import type { Receiver } from './receiver.ts';
 
 const BACKOFF = { baseMs: 250, capMs: 5000 };
 const LEAVING_BACKOFF = { baseMs: 100, capMs: 1000 };
@@ -15,14 +13,6 @@ const LANES = 4;
 /** After this many answers of 500 the fault may lie in the batch, which then stops holding up the others. */
 const MAX_FAULTS = 5;
 
-export interface CourierOptions {
-  backlog: Backlog;
-  receiver: Receiver;
-  counts: Counts;
-  clock: Clock;
-  log: Logger;
-}
-
 interface Item {
   parcel: Parcel;
   frames: Frame[];
@@ -31,47 +21,35 @@ interface Item {
 }
 
 /** Sends the backlog to billing for as long as the spool is open. */
-export class Shipper {
+export class Shipper extends Courier {
   /** In a row. */
   failures = 0;
-  readonly #options: CourierOptions;
-  readonly #pause: Bell;
-  readonly #done: Promise<void>;
+  protected readonly done: Promise<void>;
   #isLeaving = false;
-  #isStopped = false;
 
   constructor(options: CourierOptions) {
-    this.#options = options;
-    this.#pause = new Bell(options.clock);
-    this.#done = this.#run();
+    super(options);
+    this.done = this.#run();
   }
 
   /** Tries again at once, and more often from now on. */
   hurry(): void {
     this.#isLeaving = true;
-    this.#pause.ring();
-  }
-
-  stop(): Promise<void> {
-    this.#isStopped = true;
-    this.#options.receiver.close();
-    this.#options.backlog.changed.ring();
-    this.#pause.ring();
-    return this.#done;
+    this.pause.ring();
   }
 
   async #run(): Promise<void> {
-    const { backlog, log } = this.#options;
-    while (!this.#isStopped) {
+    const { backlog, log } = this.options;
+    while (!this.isStopped) {
       const parcels = backlog.next(this.failures > 0 ? 1 : FILES_AT_ONCE);
       if (parcels.length === 0) {
         await backlog.changed.heard();
         continue;
       }
       const problem = await this.#ship(parcels).catch(describeError);
-      if (problem === undefined || this.#isStopped) continue;
+      if (problem === undefined || this.isStopped) continue;
       if (this.failures++ === 0) log.warn(`billing does not take usage, which waits in the spool: ${problem}`);
-      const paused = this.#pause.heard(backoffDelay(this.failures, this.#isLeaving ? LEAVING_BACKOFF : BACKOFF));
+      const paused = this.pause.heard(backoffDelay(this.failures, this.#isLeaving ? LEAVING_BACKOFF : BACKOFF));
       backlog.changed.ring();
       await paused;
     }
@@ -79,7 +57,7 @@ export class Shipper {
 
   /** Returns what went wrong, if anything did. */
   async #ship(parcels: Parcel[]): Promise<string | undefined> {
-    const { backlog } = this.#options;
+    const { backlog } = this.options;
     const items = await Promise.all(
       parcels.map(async (parcel) => {
         const frames = await backlog.read(parcel);
@@ -104,7 +82,7 @@ export class Shipper {
   }
 
   async #send({ parcel, frames, frame, index }: Item): Promise<string | undefined> {
-    const { backlog, receiver, counts, log } = this.#options;
+    const { backlog, receiver, counts, log } = this.options;
     const { status, text } = await receiver.send(frame.batch);
     if (status === 204) counts.shipped.billing++;
     else if (status === 400) await backlog.refuse(frame, text);

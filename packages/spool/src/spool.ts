@@ -14,13 +14,14 @@ import { decodeBatch } from '@isomer/protocol/usage-batch';
 import { describeError, PlatformError } from '@isomer/service';
 import { Backlog } from './backlog.ts';
 import { type Spool, type SpoolOptions, spoolSettings } from './contract.ts';
+import type { CourierOptions } from './courier.ts';
 import { Folder } from './folder.ts';
 import { type Frame, frameOf, isFramed, readFrames } from './frames.ts';
 import { HandOver } from './hand-over.ts';
 import { newCounts, reportSpool } from './metrics.ts';
 import { OpenBatch } from './open-batch.ts';
 import { Receiver } from './receiver.ts';
-import { type CourierOptions, Shipper } from './shipper.ts';
+import { Shipper } from './shipper.ts';
 
 /** With the time that one write takes, the most that a killed process loses. */
 export const SEAL_MS = 1000;

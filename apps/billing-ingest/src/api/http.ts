@@ -3,6 +3,7 @@ import type { Authorize } from '@isomer/controller';
 import type { BillingErrorCode } from '@isomer/protocol/billing-api';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { PlatformError } from '@isomer/service';
+import { inputParser } from '@isomer/service/input';
 import type { Context } from 'hono';
 import { z } from 'zod';
 
@@ -51,26 +52,9 @@ export function createGate(authorize: Authorize): Gate {
   return { reader, operator };
 }
 
-export const limitUpTo = (most: number, fallback: number) =>
-  z.coerce
-    .number('must be a whole number above 0')
-    .int('must be a whole number above 0')
-    .min(1, 'must be a whole number above 0')
-    .default(fallback)
-    .transform((limit) => Math.min(limit, most));
-
 /** In milliseconds since the epoch. */
 export const instant = z.iso
   .datetime({ offset: true, error: 'must be a time such as 2026-01-31T09:00:00Z' })
   .transform(Date.parse);
 
-/** For a query or a body. An empty parameter counts as absent. */
-export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const given = Object.entries(Object(input)).filter(([, value]) => value !== '');
-  const withNul = given.find(([, value]) => typeof value === 'string' && value.includes('\0'));
-  if (withNul) throw new Refusal('bad_request', `${withNul[0]}: must not hold a NUL character`);
-  const result = schema.safeParse(Object.fromEntries(given));
-  if (result.success) return result.data;
-  const problems = result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
-  throw new Refusal('bad_request', problems.slice(0, 5).join('\n'));
-}
+export const parse = inputParser((message) => new Refusal('bad_request', message));

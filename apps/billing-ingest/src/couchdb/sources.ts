@@ -1,6 +1,7 @@
 import type { Invoice } from '@isomer/protocol/billing-api';
 import { sql } from 'kysely';
 import type { Queries } from '../store/database.ts';
+import { type SummedRow, usageOf } from '../usage/totals.ts';
 import type { Total } from './documents.ts';
 import { invoiceId, type UsageKey, usageId } from './ids.ts';
 
@@ -62,20 +63,11 @@ export async function readTotals(db: Queries, keys: readonly UsageKey[]): Promis
   const tuples = keys.map((key) => sql`(${key.namespace}, ${key.day}, ${key.function})`);
   const sums = SUMMED.map((column) => sql.raw(`cast(sum(${column}) as text) as ${column}`));
   // For a join, or a bare list, SQLite would read the whole table.
-  const { rows } = await sql<UsageKey & Record<(typeof SUMMED)[number], string>>`
+  const { rows } = await sql<SummedRow & { revision: string }>`
     select namespace, day, function, ${sql.join(sums)} from billing_usage
     where (namespace, day, function) in (select * from (values ${sql.join(tuples)}) as wanted)
     group by namespace, day, function`.execute(db);
-  const totals = rows.map((row) => ({
-    namespace: row.namespace,
-    day: row.day,
-    function: row.function,
-    calls: BigInt(row.calls),
-    mbMs: BigInt(row.mb_ms),
-    warmMs: BigInt(row.warm_ms),
-    warmMbMs: BigInt(row.warm_mb_ms),
-    revision: Number(row.revision),
-  }));
+  const totals = rows.map((row) => ({ ...usageOf(row), revision: Number(row.revision) }));
   return new Map(totals.map((total) => [usageId(total), total]));
 }
 

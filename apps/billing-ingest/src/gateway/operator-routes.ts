@@ -7,10 +7,11 @@ import {
   type QuarantineList,
   RECONCILIATION_PATH,
 } from '@isomer/protocol/gateway-logs';
+import { limitUpTo } from '@isomer/service/input';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
-import { instant, limitUpTo, parse, Refusal } from '../api/http.ts';
+import { instant, parse, Refusal } from '../api/http.ts';
 import { DAY_MS } from '../calendar.ts';
 import type { PartContext } from '../parts.ts';
 import type { Intake } from './intake.ts';

@@ -1,8 +1,9 @@
 import { ACTIVATIONS_PATH } from '@isomer/protocol/billing-api';
 import { isCallId, startOfCall } from '@isomer/protocol/call-id';
+import { limitUpTo } from '@isomer/service/input';
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
-import { instant, limitUpTo, parse, Refusal } from '../api/http.ts';
+import { instant, parse, Refusal } from '../api/http.ts';
 import { limitReads } from '../api/read-limit.ts';
 import type { Part, PartContext } from '../parts.ts';
 import { findActivation, findLogs } from './find.ts';

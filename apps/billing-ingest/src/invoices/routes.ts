@@ -1,7 +1,8 @@
 import { CREDITS_PATH, INVOICES_PATH, USAGE_PATH, type UsageReport, type UsageRow } from '@isomer/protocol/billing-api';
+import { limitUpTo } from '@isomer/service/input';
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { limitUpTo, parse, Refusal } from '../api/http.ts';
+import { parse, Refusal } from '../api/http.ts';
 import { limitReads } from '../api/read-limit.ts';
 import { daysOf, periodOf, shiftDay } from '../calendar.ts';
 import type { PartContext } from '../parts.ts';

@@ -6,6 +6,8 @@ import type { UsageTables } from './tables.ts';
 
 type Row = Omit<UsageTables['billing_usage'], 'changed'>;
 type Place = Pick<Row, 'namespace' | 'day' | 'function' | 'rounding'>;
+/** The sums are text, since they may pass 2^53. */
+export type SummedRow = Omit<Place, 'rounding'> & Record<'calls' | 'mb_ms' | 'warm_ms' | 'warm_mb_ms', string>;
 
 /** One function's usage on one day. While a long call's records are on their way, a number may be below zero. */
 export interface DailyUsage {
@@ -32,7 +34,7 @@ export async function readUsage(db: Queries, { namespace, from, to }: UsageFilte
   const rows = await db
     .selectFrom('billing_usage')
     .select(['namespace', 'day', 'function'])
-    .$castTo<Place & Record<'calls' | 'mb_ms' | 'warm_ms' | 'warm_mb_ms', string>>()
+    .$castTo<SummedRow>()
     .select([total('calls'), total('mb_ms'), total('warm_ms'), total('warm_mb_ms')])
     .where('day', '>=', from)
     .where('day', '<=', to)
@@ -42,7 +44,11 @@ export async function readUsage(db: Queries, { namespace, from, to }: UsageFilte
     .orderBy('day')
     .orderBy('function')
     .execute();
-  return rows.map((row) => ({
+  return rows.map(usageOf);
+}
+
+export function usageOf(row: SummedRow): DailyUsage {
+  return {
     namespace: row.namespace,
     day: row.day,
     function: row.function,
@@ -50,7 +56,7 @@ export async function readUsage(db: Queries, { namespace, from, to }: UsageFilte
     mbMs: BigInt(row.mb_ms),
     warmMs: BigInt(row.warm_ms),
     warmMbMs: BigInt(row.warm_mb_ms),
-  }));
+  };
 }
 
 /** Gathers changes to the totals, to write each row once. */

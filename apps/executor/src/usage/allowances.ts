@@ -1,27 +1,20 @@
-import type { Clock } from '@isomer/service';
+import { type Clock, type Rate, Ration } from '@isomer/service';
 import { LRUCache } from 'lru-cache';
 
 /** One that is forgotten starts full again. */
 const MAX_KEYS = 10_000;
 
-/** A token bucket for each key. */
+/** A ration for each key. */
 export class Allowances {
-  readonly #rate: { perSecond: number; burst: number };
   readonly #clock: Clock;
-  readonly #buckets = new LRUCache<string, { left: number; at: number }>({ max: MAX_KEYS });
+  readonly #rations: LRUCache<string, Ration>;
 
-  constructor(rate: { perSecond: number; burst: number }, clock: Clock) {
-    this.#rate = rate;
+  constructor(rate: Rate, clock: Clock) {
     this.#clock = clock;
+    this.#rations = new LRUCache({ max: MAX_KEYS, memoMethod: () => new Ration(rate) });
   }
 
   take(key: string, amount: number): boolean {
-    const { perSecond, burst } = this.#rate;
-    const now = this.#clock.now();
-    const bucket = this.#buckets.get(key) ?? { left: burst, at: now };
-    const left = Math.min(burst, bucket.left + (Math.max(0, now - bucket.at) * perSecond) / 1000);
-    const isEnough = left >= amount;
-    this.#buckets.set(key, { left: isEnough ? left - amount : left, at: now });
-    return isEnough;
+    return this.#rations.memo(key).take(this.#clock.now(), amount);
   }
 }
