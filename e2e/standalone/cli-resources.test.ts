@@ -172,3 +172,21 @@ test('check passes, then fails on a pool that cannot start and names the fix', a
   expect(stdout).toMatch(/^failed +pools +.*"cobol".*\n +Fix: .*node-env/m);
   expect(stdout).toMatch(/^warning +functions +Function "web" is not ready \(NeedsCluster\)/m);
 });
+
+test('an archive goes up and comes back, and is kept while a package names it', async () => {
+  user.write({ 'stored.js': replying("'stored'") });
+  const id = await user.ok('archive upload --name stored.js');
+  const url = await user.ok(`archive get-url --id ${id}`);
+  expect(await user.ok(`archive download ${url}`)).toBe(replying("'stored'").trim());
+  await user.ok(`pkg create --name stored --env node --deploy ${url}`);
+  expect(JSON.parse(await user.ok('ar list -o json'))).toContainEqual({ id, url, packages: ['stored'] });
+  expect(await user.run(`archive delete ${id}`)).toMatchObject(failing('package stored'));
+  await user.ok(`archive delete ${id} --force`);
+  expect(await user.run(`archive get-url ${id}`)).toMatchObject(failing('has no archive'));
+});
+
+test("completion offers the names in the line's namespace", async () => {
+  await user.ok('env create -n elsewhere --name other --image node-env --poolsize 0');
+  expect(await user.ok('completion words -- fn create --env n')).toBe('node');
+  expect(await user.ok('completion words -- env delete -n elsewhere o')).toBe('other');
+});

@@ -6,7 +6,17 @@ const kindNamespace: Flag<string> = {
   placeholder: 'name',
   help: 'the namespace',
   hidden: true,
-  aliases: ['fns', 'envNamespace', 'envns', 'pkgNamespace', 'pkgns', 'triggerNamespace', 'triggerns'],
+  aliases: [
+    'fns',
+    'envNamespace',
+    'envns',
+    'pkgNamespace',
+    'pkgns',
+    'triggerNamespace',
+    'triggerns',
+    'canaryNamespace',
+    'canaryns',
+  ],
   parse(value, previous = value) {
     if (value === previous) return value;
     throw new InvalidArgumentError('A resource and those it refers to share one namespace. Give it once, with -n.');

@@ -1,4 +1,4 @@
-const each = (names: string, hint: string) => Object.fromEntries(names.split(' ').map((name) => [name, hint]));
+export const each = (names: string, hint: string) => Object.fromEntries(names.split(' ').map((name) => [name, hint]));
 
 /** What users of Fission and of similar tools type, and what to do instead. Remove a name when its command arrives. */
 export const absent: Readonly<Record<string, string>> = {
@@ -15,7 +15,8 @@ export const absent: Readonly<Record<string, string>> = {
     'delete rm undeploy',
     'Use `isomer route delete NAME`, `isomer fn delete NAME` and `isomer pkg delete --orphan`.',
   ),
+  support: 'Isomer collects no support bundle yet. Use `isomer check -o json` and `isomer version`.',
   ...each('doctor diagnose', 'Use `isomer check`.'),
   ...each('spec specs apply', 'Isomer has no spec directories yet. Apply manifests with `kubectl apply -f`.'),
-  ...each('canary canary-config workflow', '`kubectl apply` stores this kind, and nothing acts on it yet.'),
+  ...each('canary canary-config workflow wf', '`kubectl apply` stores this kind, and nothing acts on it yet.'),
 };

@@ -77,6 +77,12 @@ export const commands: readonly LazyCommand[] = [
     load: async () => (await import('./package.ts')).packageCommands,
   },
   {
+    name: 'archive',
+    aliases: ['ar'],
+    summary: 'Upload, list and fetch the files that hold large packages',
+    load: async () => (await import('./archive.ts')).archive,
+  },
+  {
     name: 'apikey',
     aliases: ['apikeys'],
     summary: 'Create, list and revoke the keys that callers of functions show',
@@ -131,6 +137,11 @@ export const commands: readonly LazyCommand[] = [
     name: 'token',
     summary: 'Get a token for a router that requires one',
     load: async () => (await import('./token.ts')).token,
+  },
+  {
+    name: 'completion',
+    summary: "Print a script that completes commands, flags and objects' names in a shell",
+    load: async () => (await import('./completion.ts')).completion,
   },
   {
     name: 'version',

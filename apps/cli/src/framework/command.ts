@@ -5,6 +5,8 @@ export interface Heading {
   name: string;
   aliases?: readonly string[];
   summary: string;
+  /** Accepted, but left out of `--help`, completion and the reference. */
+  hidden?: boolean;
 }
 
 export interface Action<F extends Flags = Flags> {
@@ -22,6 +24,8 @@ export interface Group {
   commands: readonly CommandSpec[];
   /** What the group's name does by itself, in place of printing help. */
   alone?: Action;
+  /** Subcommands that users expect and will not find, each with what to do instead. */
+  absent?: Readonly<Record<string, string>>;
 }
 
 export type CommandSpec = Heading & (Action | Group);

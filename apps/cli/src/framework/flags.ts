@@ -16,6 +16,8 @@ export interface Flag<T> extends FlagOptions {
   /** Stands for the value in `--help`. A flag without one is a switch. */
   placeholder?: string;
   required?: boolean;
+  /** All its values, where they are few. */
+  choices?: readonly string[];
   /** Throws `InvalidArgumentError` with what it expected. */
   parse(text: string, previous: T | undefined): T;
 }
@@ -26,6 +28,11 @@ export type Flags = Record<string, Flag<unknown>>;
 export type Values<F extends Flags> = {
   [Name in keyof F]: ReturnType<F[Name]['parse']> | (F[Name] extends { required: true } ? never : undefined);
 };
+
+/** The short one first, if it has one, and then its name. */
+export function spellingsOf(name: string, { short, aliases = [] }: FlagOptions): string[] {
+  return [...(short ? [`-${short}`] : []), ...[name, ...aliases].map((long) => `--${long}`)];
+}
 
 export function required<T>(flag: Flag<T>): Flag<T> & { required: true } {
   return { ...flag, required: true };
@@ -74,7 +81,7 @@ export function choice<const T extends string>(words: readonly T[], help: string
     if (word === undefined) throw new InvalidArgumentError(`Expected one of: ${words.join(', ')}.`);
     return word;
   };
-  return { ...options, placeholder: words.join('|'), help, parse };
+  return { ...options, placeholder: words.join('|'), choices: words, help, parse };
 }
 
 export function splitOnce(value: string, separator: string): [string, string | undefined] {

@@ -2,7 +2,7 @@ import { PlatformError } from '@isomer/service/errors';
 import { Command, CommanderError, Option, type ParseOptionsResult } from 'commander';
 import type { Terminal } from '../output/terminal.ts';
 import type { Action, Group, Heading, LazyCommand } from './command.ts';
-import { type Flag, type Flags, splitOnce } from './flags.ts';
+import { type Flag, type Flags, spellingsOf, splitOnce } from './flags.ts';
 
 export interface Program {
   summary: string;
@@ -35,7 +35,7 @@ class GoStyleCommand extends Command {
     for (const [name, flag] of Object.entries(flags)) {
       const aliases = (flag.aliases ?? []).map((alias) => `--${alias}`);
       const names = [...(flag.short ? [`-${flag.short}`] : []), `--${name}`];
-      for (const spelling of [...names, ...aliases]) this.#spellings.set(spelling, { name, flag });
+      for (const spelling of spellingsOf(name, flag)) this.#spellings.set(spelling, { name, flag });
       const needed = flag.positional ? ' (required, here or as the first argument)' : ' (required)';
       const notes = [flag.required ? needed : '', aliases.length > 0 ? ` (also ${aliases.join(', ')})` : ''];
       const term = names.join(', ') + (flag.placeholder ? ` <${flag.placeholder}>` : '');
@@ -99,7 +99,8 @@ function positionalOf(flags: Flags): [string, Flag<unknown>] | undefined {
 }
 
 function examplesOf(body: Action | Group): readonly string[] {
-  return 'commands' in body ? body.commands.flatMap((child) => examplesOf(child).slice(0, 1)) : body.examples;
+  if (!('commands' in body)) return body.examples;
+  return body.commands.flatMap((child) => (child.hidden ? [] : examplesOf(child).slice(0, 1)));
 }
 
 /** Builds commander's tree for one command line, and keeps what it finds there. */
@@ -136,22 +137,23 @@ class Parser {
 
   add(parent: Command, heading: Heading, body: Action | Group): void {
     const created = this.#create(heading, examplesOf(body));
-    parent.addCommand(created);
+    parent.addCommand(created, { hidden: heading.hidden ?? false });
     if ('commands' in body) this.#addGroup(created, body);
     else this.#addAction(created, body);
     created.addFlags(this.#program.globalFlags, { heading: 'Global options:', hidden: 'commands' in body });
   }
 
-  addAbsent(name: string, hint: string): void {
+  addAbsent(parent: Command, name: string, hint: string): void {
     const absent = new Command(name).description(hint).helpOption(false).allowUnknownOption().allowExcessArguments();
     absent.action(() => {
       throw new PlatformError('USAGE', `There is no command "${name}".`, { hint });
     });
-    this.root.addCommand(absent, { hidden: true });
+    parent.addCommand(absent, { hidden: true });
   }
 
-  #addGroup(created: GoStyleCommand, { commands, alone }: Group): void {
+  #addGroup(created: GoStyleCommand, { commands, alone, absent = {} }: Group): void {
     for (const child of commands) this.add(created, child, child);
+    for (const [name, hint] of Object.entries(absent)) this.addAbsent(created, name, hint);
     if (!alone) return;
     created.addFlags(alone.flags);
     created.helpCommand(true).allowExcessArguments();
@@ -186,7 +188,7 @@ export async function parseCommandLine(
     parser.add(parser.root, entry, named ? await entry.load() : { commands: [] });
   }
   for (const [name, hint] of Object.entries(program.absent ?? {}))
-    if (args.includes(name)) parser.addAbsent(name, hint);
+    if (args.includes(name)) parser.addAbsent(parser.root, name, hint);
   try {
     parser.root.parse(args, { from: 'user' });
     return parser.invocation ?? 1;

@@ -7,7 +7,7 @@ import { withScratchFile } from '../input/scratch.ts';
 import { storageOf } from '../target/services.ts';
 import type { Target } from '../target/target.ts';
 
-async function saveAs(file: string, bytes: Readable): Promise<void> {
+export async function saveAs(file: string, bytes: Readable): Promise<void> {
   try {
     await pipeline(bytes, createWriteStream(file));
   } catch (cause) {

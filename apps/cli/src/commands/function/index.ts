@@ -4,6 +4,7 @@ import { functionKind } from '../../resources/kinds.ts';
 import { routesTo } from '../../resources/routes.ts';
 import { nameList } from '../../resources/store.ts';
 import type { Target } from '../../target/target.ts';
+import { each } from '../absent.ts';
 import { testCommand } from './call.ts';
 import { runContainer, updateContainer } from './container.ts';
 import { dlq } from './dlq.ts';
@@ -39,4 +40,11 @@ export const functionCommands: Group = {
     waitCommand(functionKind),
     deleteCommand(functionKind, { after: mentionLeftovers }),
   ],
+  absent: {
+    ...each(
+      'run-local runl',
+      'Isomer needs no Docker to run a function here: start `isomer up`, then use `isomer deploy FILE --watch` and `isomer fn test NAME`.',
+    ),
+    tools: 'Isomer has no MCP server yet. `isomer fn list -o json` shows each `spec.tool`.',
+  },
 };
