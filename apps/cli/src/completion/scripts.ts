@@ -37,7 +37,8 @@ const fish = `function __isomer_complete
   set -e before[1]
   set -l lines (isomer completion words -- $before "$partial" 2>/dev/null)
   if test "$lines[1]" = ${FILES}
-    __fish_complete_path "$partial"
+    set -l flag (string match -r -- '^-[^=]*=' "$partial")
+    __fish_complete_path (string replace -r -- '^-[^=]*=' '' "$partial") | string replace -r -- '^' "$flag"
   else
     string join \\n -- $lines
   end
