@@ -79,8 +79,11 @@ export type Settlement =
   | ({ action: 'kill'; reason: string; keepMs?: number | undefined } & Ending)
   /** The attempt failed, and there is to be another. */
   | { action: 'retry'; delayMs: number; result?: Uint8Array | undefined }
-  /** The work was not started, so the lease does not count as an attempt. */
-  | { action: 'release'; delayMs: number };
+  /**
+   * The work was not started, so the lease does not count as an attempt. With `toFront` it is due at once, whatever
+   * `delayMs` is, and before its lane's backlog.
+   */
+  | { action: 'release'; delayMs: number; toFront?: boolean | undefined };
 
 export interface Selection {
   queue: string;

@@ -25,9 +25,8 @@ export function inOrder(queues: Queues, clock: Clock, leaseMs: number): Queues {
         throw error;
       }
     },
-    // A released message would go to the back.
     settle: (receipt, settlement) =>
-      settlement.action === 'release' ? queues.renew(receipt, 0) : queues.settle(receipt, settlement),
+      queues.settle(receipt, settlement.action === 'release' ? { ...settlement, toFront: true } : settlement),
   };
   return new Proxy(queues, { get: (_, name: keyof Queues) => ordered[name] ?? queues[name].bind(queues) });
 }

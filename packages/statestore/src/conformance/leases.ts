@@ -160,6 +160,14 @@ export const leaseCases: Cases = {
     }
   },
 
+  async 'a release to the front goes before the backlog'({ queues, clock }) {
+    const leased = await held(queues);
+    await queues.enqueue({ ...lane, body: bytes('backlog') });
+    clock.advance(1);
+    await queues.settle(leased, { action: 'release', delayMs: 0, toFront: true });
+    has((await queues.lease(lane, { max: 1, forMs: LEASE_MS }))[0], { id: leased.id, attempts: 1 });
+  },
+
   async 'a done message shows its result, without its body, for keepMs'({ queues, clock }) {
     const leased = await held(queues);
     clock.advance(5);

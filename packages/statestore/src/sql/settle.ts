@@ -27,7 +27,8 @@ export function checkReceipt({ id, epoch }: Receipt): Receipt {
 export function moveFor(receipt: Receipt, settlement: Settlement, now: number): Move {
   const held = checkReceipt(receipt);
   if (settlement.action === 'release') {
-    return { ...held, state: 'queued', dueAt: timeAfter(now, 'delayMs', settlement.delayMs), isRefund: true };
+    const dueAt = settlement.toFront ? 0 : timeAfter(now, 'delayMs', settlement.delayMs);
+    return { ...held, state: 'queued', dueAt, isRefund: true };
   }
   const { result } = settlement;
   checkSize('result', result?.length);
