@@ -12,6 +12,8 @@ export interface Context extends ServiceContext {
   router: RouterClient;
   metrics: Metrics;
   settings: EventTriggerSettings;
+  /** Whether the namespace's tenant has reached `quotas.storedBytes`. */
+  isStorageFull?(namespace: string): boolean;
 }
 
 /** Why a trigger is held up, as the reason and message of a condition. */

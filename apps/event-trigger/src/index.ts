@@ -54,7 +54,9 @@ export async function start(deps: EventTriggerDependencies): Promise<RunningServ
 
   const router = new RouterClient({ url: settings.ROUTER_INTERNAL_URL, masters, functions: targets, clock });
   const metrics = createMetrics(registry);
-  const context: Context = { client, queues: store.queues, router, metrics, settings, log, clock, registry };
+  const isStorageFull = (namespace: string) => tenancy.tenantOf(namespace)?.isStorageFull === true;
+  const { queues } = store;
+  const context: Context = { client, queues, router, metrics, settings, log, clock, registry, isStorageFull };
   const parts = [startTimers(context, timers), startWatches(context, watches, cluster)];
   const janitor = sweepCursors(context, [timers, watches], watching.signal);
 

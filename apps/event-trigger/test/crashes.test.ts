@@ -3,7 +3,7 @@ import { configMaps } from '@isomer/api';
 import { Registry, silentLogger } from '@isomer/service';
 import { eventually, ManualClock } from '@isomer/service/testing';
 import { openStore } from '@isomer/statestore';
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { Cursor } from '../src/cursor.ts';
 import { inOrder } from '../src/delivery/in-order.ts';
 import { createMetrics } from '../src/metrics.ts';
@@ -108,6 +108,23 @@ test('a watcher that has been replaced stores nothing more', async () => {
   expect((await open()).position.resourceVersion).toBe('9');
 });
 
+test("a watch stores nothing while its tenant is full, or other triggers' dead letters fill the namespace", async () => {
+  await using t = setUp();
+  let isFull = false;
+  const context = { ...t.contextOn(t.store), isStorageFull: (namespace) => isFull && namespace === 'shop' };
+  const recorder = await Recorder.open(context, { ...owner, kind: configMaps });
+  const change = { type: 'ADDED', object: { metadata: { name: 'a', uid: 'a', resourceVersion: '1' } } };
+  isFull = true;
+  await expect(recorder.record([change], new AbortController().signal)).rejects.toThrow('quotas.storedBytes');
+  expect(await t.drain('watch')).toEqual([]);
+  isFull = false;
+  const none = { messages: 0, bytes: 0 };
+  jest
+    .spyOn(t.store.queues, 'stats')
+    .mockImplementation(async ({ lane }) => ({ live: none, dead: lane ? none : { messages: 8, bytes: 2 ** 28 } }));
+  await expect(Recorder.open(context, owner)).rejects.toThrow("namespace's watches");
+});
+
 test('nothing overtakes a message that a dead leader held, that was handed back, or whose lease went unheard', async () => {
   await using t = setUp();
   const [lane, options] = [
@@ -119,16 +136,17 @@ test('nothing overtakes a message that a dead leader held, that was handed back,
   await t.store.queues.lease(lane, options);
   const link = connection(t.store);
   const queues = inOrder(link.queues, t.clock, 1000);
-  async function takeAfterWait() {
+  async function takeAfterWait(attempts) {
     expect(await queues.lease(lane, options)).toEqual([]);
     await t.clock.advance(1000);
     const [message] = await queues.lease(lane, options);
-    expect(message.id).toBe(id);
+    // Only the leases that were cut short count, and not those that were handed back.
+    expect(message).toMatchObject({ id, attempts });
     await queues.settle(message, { action: 'release', delayMs: 0 });
   }
-  await takeAfterWait();
-  link.stepsLeft = 1;
+  await takeAfterWait(2);
+  link.stepsLeft = 3;
   await expect(queues.lease(lane, options)).rejects.toThrow('away');
   link.stepsLeft = Number.POSITIVE_INFINITY;
-  await takeAfterWait();
+  await takeAfterWait(3);
 });

@@ -179,6 +179,7 @@ test('with the policy skip, a tick that an outage kept waiting is not run late',
   world.clock.leapt += HOUR_MS - 60_000;
   await called(1, 1000);
   await world.until(async () => expect(await replica.metrics()).toContain('isomer_event_missed_ticks_total 1'), 5000);
+  await shows({ type: 'Delivered', status: 'False', reason: 'Missed' });
   await world.until(async () => expect(await world.store.queues.lanes('timer')).toEqual([]));
 });
 

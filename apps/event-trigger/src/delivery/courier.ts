@@ -70,6 +70,8 @@ export class Courier<T extends Trigger, B extends Binding> {
     if (isTrouble(binding)) return this.#wait(message);
     if (isMissed?.(binding, event, message)) {
       metrics.missed.inc();
+      const why = 'could not start in time, and the policy for missed ticks is "skip"';
+      statuses.tell(binding, { reason: 'Missed', message: `The tick of ${event.time} ${why}.` });
       return { action: 'ack' };
     }
 

@@ -75,7 +75,8 @@ export function startTimers(context: Context, catalog: Catalog<TimeTrigger, Time
     statuses,
     isMissed: ({ missedTicks }, { isManual }, { attempts, enqueuedAt }) =>
       missedTicks === 'skip' && !isManual && attempts === 1 && clock.now() - enqueuedAt > GRACE_MS,
-    hasRoomForDeadLetter: ({ queue, namespace, lane }) =>
+    hasRoomForDeadLetter: async ({ queue, namespace, lane }) =>
+      !context.isStorageFull?.(namespace) &&
       queues.stats({ queue, namespace, lane }).then(
         ({ dead }) => dead.messages < MAX_DEAD_LETTERS,
         () => true,

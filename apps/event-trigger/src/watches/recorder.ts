@@ -8,6 +8,8 @@ import type { Watch } from './watch.ts';
 
 /** Of one trigger, dead letters included. At either bound it stops reading, and later goes on where it was. */
 export const MAX_STORED: Usage = { messages: 10_000, bytes: 32 * 1024 * 1024 };
+/** Of a namespace's dead letters, which outlive their triggers. It is looked at when a trigger's own are counted. */
+const MAX_NAMESPACE_DEAD: Usage = { messages: 100_000, bytes: 256 * 1024 * 1024 };
 /** What one write takes, and so by how much a trigger may pass its bounds. */
 export const MAX_BATCH: Usage = { messages: 100, bytes: 4 * 1024 * 1024 };
 
@@ -16,6 +18,18 @@ const cursorTaken = () => new PlatformError('CURSOR_TAKEN', "Another replica has
 const backlogFull = ({ name }: Watch) =>
   new PlatformError('BACKLOG_FULL', 'The trigger has stored all the events that it may, and has stopped reading.', {
     hint: `It goes on as its function catches up. Dead letters count too: see \`isomer fn dlq list --queue watch --name ${name}\`.`,
+  });
+const namespaceFull = () =>
+  new PlatformError(
+    'BACKLOG_FULL',
+    "The namespace's watches have all the dead letters that they may, so reading has stopped.",
+    {
+      hint: 'Those of deleted triggers count too: see `isomer fn dlq list --queue watch`.',
+    },
+  );
+const storageFull = () =>
+  new PlatformError('BACKLOG_FULL', 'The tenant has reached quotas.storedBytes, so reading has stopped.', {
+    hint: 'Free some space, or have the quota raised.',
   });
 const refuse = (error: Error): Promise<void> => Promise.reject(error);
 
@@ -39,7 +53,7 @@ export class Recorder {
     const read = await recorder.#cursor.advance(FIRST_POSITION, () => undefined);
     if (!read) throw cursorTaken();
     recorder.position = read.state;
-    if (!(await recorder.#hasRoom())) throw backlogFull(watch);
+    await recorder.#awaitRoom(refuse);
     return recorder;
   }
 
@@ -47,7 +61,7 @@ export class Recorder {
   async record(changes: readonly ObjectChange[], signal: AbortSignal, whenFull = refuse): Promise<void> {
     for (let at = 0; at < changes.length; ) {
       signal.throwIfAborted();
-      while (!(await this.#hasRoom())) await whenFull(backlogFull(this.#watch));
+      await this.#awaitRoom(whenFull);
       const usage = { messages: 0, bytes: 0 };
       const batch: ObjectChange[] = [];
       for (; at < changes.length && isBelow(usage, MAX_BATCH); at++) {
@@ -80,10 +94,18 @@ export class Recorder {
     metrics.enqueued.inc({ kind: 'watch' }, events.length);
   }
 
-  async #hasRoom(): Promise<boolean> {
-    if (isBelow(this.#stored, MAX_STORED)) return true;
-    const { live, dead } = await this.#context.queues.stats(laneOf('watch', this.#watch));
+  async #awaitRoom(whenFull: typeof refuse): Promise<void> {
+    for (let refusal = await this.#refusal(); refusal; refusal = await this.#refusal()) await whenFull(refusal);
+  }
+
+  async #refusal(): Promise<Error | undefined> {
+    const { queues, isStorageFull } = this.#context;
+    const lane = laneOf('watch', this.#watch);
+    if (isStorageFull?.(lane.namespace)) return storageFull();
+    if (isBelow(this.#stored, MAX_STORED)) return undefined;
+    if (!isBelow((await queues.stats({ ...lane, lane: undefined })).dead, MAX_NAMESPACE_DEAD)) return namespaceFull();
+    const { live, dead } = await queues.stats(lane);
     this.#stored = { messages: live.messages + dead.messages, bytes: live.bytes + dead.bytes };
-    return isBelow(this.#stored, MAX_STORED);
+    return isBelow(this.#stored, MAX_STORED) ? undefined : backlogFull(this.#watch);
   }
 }
