@@ -67,7 +67,6 @@ describe('settings', () => {
     [{ tls: 'enable', cert: 's3cret', key: 's3cret' }, 'PEM'],
     [{ offsetResetPolicy: 'newest' }, 'earliest'],
     [{ sessionTimeoutMs: '30s' }, 'whole number'],
-    [{ topic: 'a,b' }, 'one name'],
   ])('%j is refused without repeating it', (settings, words) => {
     const refusal = open(connection(settings), { log: silentLogger, clock: new ManualClock() });
     expect(refusal).toEqual({ reason: 'InvalidSpec', message: expect.stringContaining(words) });

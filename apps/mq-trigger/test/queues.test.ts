@@ -83,6 +83,8 @@ describe('settings', () => {
   test('a subject is matched as NATS does', () => {
     const filters = ['a.b', 'a.*', 'a.>', '>', '*', 'a', 'a.b.>', 'a.*.c', 'a.bb'];
     expect(filters.filter((filter) => matches(filter, 'a.b'))).toEqual(['a.b', 'a.*', 'a.>', '>']);
+    expect(filters.filter((filter) => matches(filter, 'a.*'))).toEqual(['a.*', 'a.>', '>']);
+    expect(filters.filter((filter) => matches(filter, 'a.>'))).toEqual(['a.>', '>']);
   });
 });
 

@@ -1,3 +1,4 @@
+import type { Allowance } from '../delivery/budget.ts';
 import type { Binding } from '../triggers/binding.ts';
 
 /** A name may repeat, and a value is any bytes. */
@@ -46,6 +47,8 @@ export interface ReadingState {
 }
 
 export interface Subscriber {
+  /** A reader fetches only while this has room, and counts what it holds. Without it, its own bounds are all. */
+  readonly memory?: Allowance | undefined;
   /**
    * Resolves once the message may be settled, however long that takes, and rejects only after a signal has aborted.
    * Call it for one message of a partition at a time, in order. Partitions may run side by side, and so may the

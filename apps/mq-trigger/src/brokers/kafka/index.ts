@@ -1,4 +1,4 @@
-import { aborted, PlatformError } from '@isomer/service';
+import { PlatformError } from '@isomer/service';
 import type { Binding } from '../../triggers/binding.ts';
 import type { Broker, Obstacle, OutgoingMessage, Signals, Subscriber } from '../broker.ts';
 import { BROKER_REASONS, type OpenBroker } from '../driver.ts';
@@ -6,14 +6,15 @@ import { MAX_BATCH_BYTES } from './limits.ts';
 import { kafkaCode, obstacleOf } from './obstacles.ts';
 import { Producer } from './producer.ts';
 import { Consumer } from './reading/consumer.ts';
-import { startTime } from './reading/start.ts';
+import { startOf } from './reading/start.ts';
 import { settingsOf } from './settings.ts';
 import { Cluster } from './wire/cluster.ts';
 import type { LinkOptions } from './wire/link.ts';
 
 type Options = Omit<LinkOptions, 'arriving'>;
 
-const clusterOf = (options: Options) => new Cluster({ ...options, arriving: { bytes: 0 } });
+const clusterOf = (options: Options, memory?: Subscriber['memory']) =>
+  new Cluster({ ...options, arriving: { bytes: 0, memory } });
 
 class KafkaBroker implements Broker {
   readonly type = 'kafka';
@@ -33,14 +34,10 @@ class KafkaBroker implements Broker {
     if (signals.stopping.aborted) return;
     const { settings, clock } = this.#options;
     // The uid is also Fission's name for the group, so a trigger that is taken over keeps its offsets.
-    const { topic = binding.topic, group: groupId = binding.uid, sessionTimeoutMs, startsAt } = settings;
-    if (topic === binding.respTopic || topic === binding.errorTopic) {
-      const message = 'The trigger would read its own output for ever. Change "topic" in its metadata.';
-      subscriber.report({ isReading: false, obstacle: { reason: BROKER_REASONS.invalid, message } });
-      return aborted(signals.stopping);
-    }
-    const group = { cluster: clusterOf(this.#options), clock, groupId, topic, sessionTimeoutMs };
-    await new Consumer({ ...group, startTime: startTime(binding, startsAt, clock.now()), subscriber, signals }).run();
+    const { group: groupId = binding.uid, sessionTimeoutMs } = settings;
+    const cluster = clusterOf(this.#options, subscriber.memory);
+    const group = { cluster, clock, groupId, topic: binding.topic, sessionTimeoutMs };
+    await new Consumer({ ...group, start: startOf(binding, settings, clock.now()), subscriber, signals }).run();
   }
 
   async publish(_namespace: string, topic: string, message: OutgoingMessage): Promise<'published' | Obstacle> {

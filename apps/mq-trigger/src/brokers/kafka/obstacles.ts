@@ -1,3 +1,4 @@
+import { backoffDelay } from '@isomer/retry-transport';
 import { describeError, errorCode, PlatformError } from '@isomer/service';
 import type { Obstacle } from '../broker.ts';
 import { BROKER_REASONS } from '../driver.ts';
@@ -69,7 +70,7 @@ export class Failures {
   /** Returns how long to wait before the next try. */
   add(obstacle: Obstacle, showsAtOnce = false): number {
     if (++this.#count >= FAILURES_TO_SHOW || showsAtOnce) this.obstacle = obstacle;
-    return Math.min(BACKOFF.baseMs * 2 ** (this.#count - 1), BACKOFF.capMs);
+    return Math.ceil(backoffDelay(this.#count, BACKOFF));
   }
 
   clear(): void {

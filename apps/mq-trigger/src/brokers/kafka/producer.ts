@@ -1,5 +1,6 @@
 import { type Clock, PlatformError } from '@isomer/service';
 import type { OutgoingMessage } from '../broker.ts';
+import { bufferOf } from '../bytes.ts';
 import { BROKER_REASONS } from '../driver.ts';
 import { MAX_UNSENT_BYTES } from './limits.ts';
 import { kafkaCode } from './obstacles.ts';
@@ -23,8 +24,6 @@ interface Waiting extends PromiseWithResolvers<void> {
   record: OutgoingRecord;
   size: number;
 }
-
-const bufferOf = ({ buffer, byteOffset, length }: Uint8Array) => Buffer.from(buffer, byteOffset, length);
 
 function recordOf({ payload, isTombstone, key, headers = [], contentType }: OutgoingMessage): OutgoingRecord {
   const list = headers.map(([name, value]) => ({ key: name, value: bufferOf(value) }));

@@ -1,6 +1,6 @@
-import { X509Certificate } from 'node:crypto';
-import { createSecureContext, type SecureContext } from 'node:tls';
-import { errorCode, PlatformError } from '@isomer/service';
+import type { SecureContext } from 'node:tls';
+import { PlatformError } from '@isomer/service';
+import { certificatesOf, secureContextOf } from '../certificates.ts';
 import { BROKER_REASONS, type Connection } from '../driver.ts';
 
 const DEFAULT_PORT = 9092;
@@ -27,7 +27,6 @@ export interface KafkaSettings {
   servers: Address[];
   tls: { secureContext: SecureContext; rejectUnauthorized: boolean } | undefined;
   sasl: { mechanism: string; username: string; password: string } | undefined;
-  topic: string | undefined;
   group: string | undefined;
   startsAt: 'earliest' | 'latest';
   sessionTimeoutMs: number;
@@ -62,24 +61,7 @@ function serversOf(get: Get): Address[] {
 function tlsOf(get: Get): KafkaSettings['tls'] {
   const isUnsafe = choice(get, 'unsafeSsl', SWITCH);
   if (!(choice(get, 'tls', SWITCH) ?? get('ca.crt') ?? get('user.crt'))) return undefined;
-  // `ca` comes first: the ca.crt of a Strimzi user is the authority of the clients, which has not signed the brokers.
-  const ca = get('ca') ?? get('caCert') ?? get('ca.crt');
-  const cert = get('cert') ?? get('userCert') ?? get('user.crt');
-  const key = get('key') ?? get('userKey') ?? get('user.key');
-  if (!cert !== !key) throw invalid('A client certificate needs both "cert" and "key" (or "user.crt" and "user.key").');
-  try {
-    // Node would pass over what it cannot read, and then trust nobody.
-    if (ca) new X509Certificate(ca);
-  } catch {
-    throw invalid('"ca" (or "ca.crt") must be PEM text that starts with -----BEGIN CERTIFICATE-----, and not a path.');
-  }
-  try {
-    const secureContext = createSecureContext({ ca, cert, key, passphrase: get('keyPassword') });
-    return { secureContext, rejectUnauthorized: !isUnsafe };
-  } catch (error) {
-    const needs = 'They must be PEM text and belong together, and an encrypted key needs "keyPassword".';
-    throw invalid(`The client certificate and its key cannot be used (${errorCode(error)}). ${needs}`);
-  }
+  return { secureContext: secureContextOf(certificatesOf(get)), rejectUnauthorized: !isUnsafe };
 }
 
 /** Reads `….ScramLoginModule required username="a" password="b";`. Strimzi's SCRAM is always SHA-512. */
@@ -108,10 +90,7 @@ function saslOf(get: Get): KafkaSettings['sasl'] {
 /** Throws a `PlatformError` that says which setting is wrong. */
 export function settingsOf(connection: Pick<Connection, 'get'>): KafkaSettings {
   const get: Get = (key) => connection.get(key);
-  const [topic, group] = [get('topic'), get('consumerGroup')];
-  if (topic && !/^[\w.-]{1,249}$/.test(topic)) {
-    throw invalid('"topic" must be one name of 1 to 249 letters, digits, ".", "_" and "-".');
-  }
+  const group = get('consumerGroup');
   if (group && group.length > MAX_GROUP_LENGTH) {
     throw invalid(`"consumerGroup" must be at most ${MAX_GROUP_LENGTH} characters.`);
   }
@@ -120,5 +99,5 @@ export function settingsOf(connection: Pick<Connection, 'get'>): KafkaSettings {
     throw invalid(`"sessionTimeoutMs" must be a whole number from ${SESSION_MS.min} to ${SESSION_MS.max}.`);
   }
   const startsAt = choice(get, 'offsetResetPolicy', { latest: 'latest', earliest: 'earliest' }) ?? 'latest';
-  return { servers: serversOf(get), tls: tlsOf(get), sasl: saslOf(get), topic, group, startsAt, sessionTimeoutMs };
+  return { servers: serversOf(get), tls: tlsOf(get), sasl: saslOf(get), group, startsAt, sessionTimeoutMs };
 }

@@ -7,18 +7,20 @@ import {
   JetStreamApiCodes,
   type JetStreamManager,
   RetentionPolicy,
+  type StreamConfig,
 } from '@nats-io/jetstream';
 import { millis, nanos } from '@nats-io/transport-node';
 import { BROKER_REASONS } from '../driver.ts';
 import { apiCodeOf } from './connect.ts';
+import { matches } from './messages.ts';
 
-/** Tells the consumers that we may change from those that somebody else looks after. */
-const DESCRIPTION = 'Made by Isomer for a message queue trigger';
 /** For all replicas together. Each has its own bound too. */
 const MAX_ACK_PENDING = 10_000;
 const UNUSABLE = 'ConsumerUnusable';
 
 export interface Wanted {
+  /** Its namespace and name, which stay the same if it is made again. */
+  trigger: string;
   subject: string;
   stream: string | undefined;
   name: string;
@@ -30,6 +32,10 @@ const absent = (code: number) => (error: unknown) => {
   if (apiCodeOf(error) !== code) throw error;
   return undefined;
 };
+
+/** What a consumer without a filter may deliver. A stream that copies others, or renames subjects, may hold anything. */
+const subjectsIn = ({ subjects, sources, subject_transform: transform }: StreamConfig) =>
+  subjects?.length && !sources?.length && !transform ? subjects : ['>'];
 
 /** A trigger's durable pull consumer, which all replicas share. */
 export class Durable {
@@ -52,12 +58,12 @@ export class Durable {
       throw new PlatformError(BROKER_REASONS.noTopic, `JetStream has no ${what}. Create it.`);
     }
     let info = await this.#info(stream.name, name);
-    if (info?.config.deliver_subject) info = await this.#takeOver(info, stream.retention);
+    if (info?.config.deliver_subject) info = await this.#takeOver(info, stream);
     else info ??= await this.#create(stream.name, name, await this.#markedStart(stream.name));
 
     const { config } = info;
     const wanted = this.#config();
-    if (config.description !== DESCRIPTION) this.#checkForeign(config);
+    if (config.description !== this.#description) this.#checkForeign(config, stream);
     else if (Object.entries(wanted).some(([key, value]) => Reflect.get(config, key) !== value)) {
       info = await this.#api.consumers.update(stream.name, name, wanted);
     }
@@ -69,10 +75,15 @@ export class Durable {
   async remove(): Promise<void> {
     const stream = await this.#findStream();
     const info = stream && (await this.#info(stream.name, this.#wanted.name));
-    if (!stream || info?.config.description !== DESCRIPTION) return;
+    if (!stream || info?.config.description !== this.#description) return;
     if (stream.retention === RetentionPolicy.Interest && info.num_pending + info.num_ack_pending > 0) {
       this.#log.warn({ stream: stream.name, consumer: info.name }, 'kept a consumer: its messages would go with it');
     } else await this.#delete(stream.name, info.name);
+  }
+
+  /** Tells the consumer that we may change from those that another trigger, or somebody else, looks after. */
+  get #description(): string {
+    return `Made by Isomer for trigger ${this.#wanted.trigger}`;
   }
 
   #config() {
@@ -109,7 +120,7 @@ export class Durable {
       ...this.#config(),
       ...(start && { deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: start }),
       durable_name: name,
-      description: DESCRIPTION,
+      description: this.#description,
       ack_policy: AckPolicy.Explicit,
     });
     if (start && name !== this.#bookmark) await this.#delete(stream, this.#bookmark);
@@ -120,15 +131,15 @@ export class Durable {
    * Fission's connector leaves a push consumer, which replicas cannot share and no update turns into a pull consumer.
    * KEDA knows it by name, so another of that name starts at its first message without an acknowledgement.
    */
-  async #takeOver(push: ConsumerInfo, retention: RetentionPolicy): Promise<ConsumerInfo> {
-    const { stream_name: stream, name } = push;
+  async #takeOver(push: ConsumerInfo, of: StreamConfig): Promise<ConsumerInfo> {
+    const [{ name }, { name: stream, retention }] = [push, of];
     const refuse = (why: string) => new PlatformError(UNUSABLE, `Consumer "${name}" is a push consumer ${why}`);
     if (push.push_bound) {
       throw refuse(
         "that is in use, perhaps by Fission's connector. Stop that, and the trigger goes on where it ended.",
       );
     }
-    this.#checkFilter(push.config);
+    this.#checkFilter(push.config, of);
     if (retention === RetentionPolicy.Interest) {
       throw refuse(
         `whose messages stream "${stream}" would drop with it. Set consumer to a new name, then delete this one.`,
@@ -147,17 +158,18 @@ export class Durable {
     return info;
   }
 
-  #checkFilter({ filter_subject: filter, filter_subjects: filters }: ConsumerConfig): void {
+  #checkFilter({ filter_subject: filter, filter_subjects: filters }: ConsumerConfig, stream: StreamConfig): void {
     const { name, subject } = this.#wanted;
-    const subjects = filters ?? (filter ? [filter] : []);
-    if (subjects.length === 0 || subjects.includes(subject)) return;
-    const message = `Consumer "${name}" reads ${subjects.join(', ')} and not "${subject}". Set consumer to a new name.`;
+    const own = filters ?? (filter ? [filter] : []);
+    const subjects = own.length > 0 ? own : subjectsIn(stream);
+    if (subjects.every((read) => (own.length > 0 ? read === subject : matches(subject, read)))) return;
+    const message = `Consumer "${name}" reads ${subjects.join(', ')}, and the trigger just "${subject}". Set consumer to a new name.`;
     throw new PlatformError(UNUSABLE, message);
   }
 
-  #checkForeign(config: ConsumerConfig): void {
+  #checkForeign(config: ConsumerConfig, stream: StreamConfig): void {
     const { name, isOrdered } = this.#wanted;
-    this.#checkFilter(config);
+    this.#checkFilter(config, stream);
     const fault = [
       config.ack_policy !== AckPolicy.Explicit && 'its ack_policy is not explicit',
       config.headers_only && 'it delivers headers only',

@@ -3,7 +3,7 @@ import type { Binding } from '../../triggers/binding.ts';
 import type { OutgoingMessage } from '../broker.ts';
 import { BROKER_REASONS, type Connection } from '../driver.ts';
 import { queueDriver, TOPIC_FULL } from '../queues/broker.ts';
-import { ackWaitOf, defaultName, invalid, refuseLoop, topicOf } from '../queues/settings.ts';
+import { ackWaitOf, defaultName, invalid, refuseLoop } from '../queues/settings.ts';
 import { unlessAborted } from '../queues/wire.ts';
 import { apiCodeOf, apiOf, isUnheard, linkTo, type NatsLink, publisherOf, refusal } from './connect.ts';
 import { Durable, type Wanted } from './consumer.ts';
@@ -53,8 +53,8 @@ export const open = queueDriver('nats-jetstream', (context) => {
   ];
 
   function wantedFor(binding: Binding): Wanted {
-    const subject = topicOf(connection, binding);
-    return { subject, stream, name: name ?? defaultName(binding), ackWaitMs, isOrdered: limits.concurrent === 1 };
+    const own = { trigger: `${binding.namespace}/${binding.name}`, subject: binding.topic };
+    return { ...own, stream, name: name ?? defaultName(binding), ackWaitMs, isOrdered: limits.concurrent === 1 };
   }
 
   return {

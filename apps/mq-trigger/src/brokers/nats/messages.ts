@@ -1,6 +1,7 @@
 import { headers, type Msg, type MsgHdrs } from '@nats-io/transport-node';
 import type { Header, Message, OutgoingMessage } from '../broker.ts';
-import { bufferOf, headersWithType } from '../queues/broker.ts';
+import { bufferOf } from '../bytes.ts';
+import { headersWithType } from '../queues/broker.ts';
 
 const NAME = /^[!-9;-~]+$/;
 const SUBJECT = /^[^\s.]+(\.[^\s.]+)*$/;
@@ -9,9 +10,11 @@ const isWildcard = (token: string) => token === '*' || token === '>';
 export const isFilter = (text: string) => SUBJECT.test(text) && !text.split('.').slice(0, -1).includes('>');
 export const isSubject = (text: string) => SUBJECT.test(text) && !text.split('.').some(isWildcard);
 
+/** `subject` may have wildcards too, and then all that it stands for must match. */
 export function matches(filter: string, subject: string): boolean {
   const [wanted, given] = [filter.split('.'), subject.split('.')];
   const isLongEnough = wanted.at(-1) === '>' ? given.length >= wanted.length : given.length === wanted.length;
+  if (given.at(-1) === '>' && wanted.at(-1) !== '>') return false;
   return isLongEnough && wanted.every((token, index) => isWildcard(token) || token === given[index]);
 }
 

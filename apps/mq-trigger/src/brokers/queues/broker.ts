@@ -84,6 +84,3 @@ export function headersWithType({ headers = [], contentType }: OutgoingMessage) 
   const hasType = headers.some(([name]) => name.toLowerCase() === 'content-type');
   return hasType || !contentType ? headers : [...headers, ['Content-Type', Buffer.from(contentType)] as const];
 }
-
-/** Without a copy. */
-export const bufferOf = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);

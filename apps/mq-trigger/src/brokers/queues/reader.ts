@@ -1,7 +1,7 @@
 import { backoffDelay } from '@isomer/retry-transport';
 import type { Clock } from '@isomer/service';
-import type { Obstacle, Signals, Subscriber } from '../broker.ts';
-import { Alarm } from '../statestore/alarm.ts';
+import { Alarm } from '../alarm.ts';
+import type { Message, Obstacle, Signals, Subscriber } from '../broker.ts';
 import type { Claim, Source } from './source.ts';
 import { unlessAborted } from './wire.ts';
 
@@ -15,6 +15,9 @@ const STANDBY_MS = 1000;
 const LAG_MS = 5000;
 /** What giving messages back may add to a stop that has been cut. */
 const PARTING_MS = 1000;
+
+const sizeOf = ({ payload, headers = [] }: Message) =>
+  headers.reduce((sum, [name, value]) => sum + name.length + value.length, payload.length);
 
 export interface ReaderOptions {
   source: Source;
@@ -57,11 +60,16 @@ export class Reader {
   }
 
   async #takeAll(): Promise<void> {
-    const { source, concurrent, signals, clock, explain } = this.#options;
-    const { stopping } = signals;
+    const { source, concurrent, subscriber, signals, clock, explain } = this.#options;
+    const [{ stopping }, { memory }] = [signals, subscriber];
     for (let [failures, empty] = [0, 0]; !stopping.aborted; ) {
       if (this.#inHand.size >= concurrent) {
         await this.#room.wait(WAIT_MS, stopping);
+        continue;
+      }
+      if (memory?.hasRoom === false) {
+        source.pause?.();
+        await memory.room(stopping).catch(() => {});
         continue;
       }
       try {
@@ -70,7 +78,7 @@ export class Reader {
         failures = 0;
         empty = taken === 'nothing' ? empty + 1 : 0;
         this.#noteTake(taken !== 'standby', undefined);
-        if (typeof taken === 'object') this.#start(taken);
+        if (typeof taken === 'object') await this.#start(taken);
         else if (taken === 'standby') await clock.sleep(STANDBY_MS, stopping);
         else if (empty > EMPTY_TAKES.free) {
           await clock.sleep(Math.max(askedAt + EMPTY_TAKES.everyMs - clock.now(), 0), stopping);
@@ -82,9 +90,15 @@ export class Reader {
     }
   }
 
-  #start(claim: Claim): void {
+  async #start(claim: Claim): Promise<void> {
+    const { source, subscriber } = this.#options;
+    // Others may have taken the room during the wait for this message.
+    if (subscriber.memory?.hasRoom === false && !source.pause) return claim.release();
+    const size = sizeOf(claim.message);
+    subscriber.memory?.add(size);
     this.#inHand.add(claim);
     const delivery = this.#deliver(claim).finally(() => {
+      subscriber.memory?.add(-size);
       this.#inHand.delete(claim);
       this.#deliveries.delete(delivery);
       this.#room.ring();
@@ -141,12 +155,13 @@ export class Reader {
   }
 
   #report(obstacle: Obstacle | undefined): void {
-    const { subscriber, signals } = this.#options;
+    const { source, subscriber, signals } = this.#options;
     if (signals.stopping.aborted) return;
     subscriber.report({
       isReading: this.#isReading,
       obstacle: this.#takeObstacle ?? obstacle,
       lag: this.#isReading && this.#lag !== undefined ? { 0: this.#lag } : undefined,
+      dropped: source.dropped || undefined,
     });
   }
 }

@@ -1,9 +1,9 @@
 // The keys that NATS, Redis and RabbitMQ share. No message here repeats a value: it might be a credential.
-import { X509Certificate } from 'node:crypto';
-import { createSecureContext, type SecureContext } from 'node:tls';
+import type { SecureContext } from 'node:tls';
 import { parseDuration } from '@isomer/api';
 import { PlatformError } from '@isomer/service';
 import type { Binding } from '../../triggers/binding.ts';
+import { certificatesOf, secureContextOf } from '../certificates.ts';
 import { BROKER_REASONS, type Connection } from '../driver.ts';
 
 const MIB = 1024 * 1024;
@@ -32,9 +32,6 @@ export interface Limits {
 export const invalid = (message: string) => new PlatformError(BROKER_REASONS.invalid, message);
 
 export const nameOf = ({ host, port }: Endpoint) => `${host.includes(':') ? `[${host}]` : host}:${port}`;
-
-/** As in Fission, the key `topic` wins over `spec.topic`. */
-export const topicOf = (connection: Connection, binding: Binding) => connection.get('topic') ?? binding.topic;
 
 /** Of what we make at the broker for a trigger that gives no name. */
 export const defaultName = ({ uid }: Pick<Binding, 'uid'>) => `isomer-${uid}`;
@@ -78,23 +75,10 @@ function switchOf(connection: Connection, key: string): boolean | undefined {
 
 /** Undefined without TLS. Unless it is switched off, a certificate among the settings switches it on. */
 export function tlsOf(connection: Connection, isInUrl: boolean): SecureContext | undefined {
-  const ca = connection.get('ca') ?? connection.get('ca.crt');
-  const cert = connection.get('cert') ?? connection.get('tls.crt');
-  const key = connection.get('key') ?? connection.get('tls.key');
-  const asked = switchOf(connection, 'tls') ?? switchOf(connection, 'enableTLS') ?? Boolean(ca ?? cert);
-  if (!isInUrl && !asked) return undefined;
-  if (!cert !== !key) throw invalid('cert and key go together. Give both, or neither.');
-  try {
-    // A context takes any text for its authorities, and then trusts nobody.
-    if (ca) new X509Certificate(ca);
-  } catch {
-    throw invalid('ca must be the text of one or more PEM certificates.');
-  }
-  try {
-    return createSecureContext({ ca, cert, key, passphrase: connection.get('keyPassword') });
-  } catch {
-    throw invalid('cert and key must be the PEM text of a certificate and its key, with keyPassword if it has one.');
-  }
+  const certificates = certificatesOf((key) => connection.get(key));
+  const isImplied = Boolean(certificates.ca ?? certificates.cert);
+  const asked = switchOf(connection, 'tls') ?? switchOf(connection, 'enableTLS') ?? isImplied;
+  return isInUrl || asked ? secureContextOf(certificates) : undefined;
 }
 
 export interface ServerUrl extends Endpoint {

@@ -15,11 +15,15 @@ export interface Claim {
 export interface Source<C extends Claim = Claim> {
   /** How often `keep` must be called. */
   readonly keepMs: number;
+  /** How many messages the broker has discarded before they were delivered, as far as this replica has seen. */
+  readonly dropped?: number;
   /**
    * Waits for a message for about `waitMs` at most, and no longer once the subscription is stopping. `standby` says at
    * once that another replica is the reader. One call runs at a time.
    */
   take(waitMs: number, inHand: ReadonlySet<C>): Promise<C | 'nothing' | 'standby'>;
+  /** Only where the broker sends unasked: it is to stop, until a later `take`. What has come cannot be given back alone. */
+  pause?(): void;
   /** Tells the broker that these are still in hand. */
   keep(claims: readonly C[]): Promise<void>;
   /** The messages that are not settled, if the broker knows. */

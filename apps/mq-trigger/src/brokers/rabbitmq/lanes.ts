@@ -34,7 +34,7 @@ export class Lanes {
   readonly ended = this.#ended.signal;
   /** Ours, or the subscription's. */
   readonly stopping: AbortSignal;
-  /** By the server. What is in hand can still be settled. */
+  /** By the server, or by `pause`. What is in hand can still be settled. */
   isCancelled = false;
   hasOversized = false;
   readonly #client: ChannelModel;
@@ -83,6 +83,12 @@ export class Lanes {
     this.stopping.throwIfAborted();
     const consuming = channel.consume(this.#options.queue, (delivered) => this.#receive(channel, delivered));
     this.#consumerTags.set(channel, (await this.wire.answer(consuming)).consumerTag);
+  }
+
+  /** Gives nothing back, which would use up one of a message's deliveries. */
+  pause(): void {
+    if (!this.isCancelled) this.#cancel();
+    this.isCancelled = true;
   }
 
   async close(cause?: unknown): Promise<void> {

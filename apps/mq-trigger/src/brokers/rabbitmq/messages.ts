@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createHash, randomUUID } from 'node:crypto';
 import type { ConsumeMessage, Options } from 'amqplib';
 import type { Header, Message, OutgoingMessage } from '../broker.ts';
-import { bufferOf } from '../queues/broker.ts';
+import { bufferOf } from '../bytes.ts';
 import { MAX_NAME_BYTES } from './connect.ts';
 
 /** Properties travel as these headers, so that a function sees and sets them, and the error topic keeps them. */

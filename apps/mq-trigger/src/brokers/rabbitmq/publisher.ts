@@ -1,8 +1,9 @@
 import { describeError, PlatformError } from '@isomer/service';
 import type { ChannelModel, ConfirmChannel } from 'amqplib';
 import type { OutgoingMessage } from '../broker.ts';
+import { bufferOf } from '../bytes.ts';
 import { BROKER_REASONS } from '../driver.ts';
-import { bufferOf, TOPIC_FULL } from '../queues/broker.ts';
+import { TOPIC_FULL } from '../queues/broker.ts';
 import { ANSWER_MS, type Session, unlessAborted } from '../queues/wire.ts';
 import { boundBodies } from './bodies.ts';
 import { channelOn, checkQueueName, noQueue, type RabbitLink, REPLY_CODES, refusal, replyCodeOf } from './connect.ts';

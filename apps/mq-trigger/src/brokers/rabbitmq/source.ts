@@ -1,9 +1,9 @@
 import type { Binding } from '../../triggers/binding.ts';
+import { Alarm } from '../alarm.ts';
 import type { QueuesContext } from '../queues/broker.ts';
-import { defaultName, refuseLoop, tooLargeToRead, topicOf } from '../queues/settings.ts';
+import { defaultName, refuseLoop, tooLargeToRead } from '../queues/settings.ts';
 import type { Claim, Source } from '../queues/source.ts';
 import { unlessAborted, type Wire } from '../queues/wire.ts';
-import { Alarm } from '../statestore/alarm.ts';
 import { channelOn, checkQueueName, type RabbitLink, refusal } from './connect.ts';
 import { Lanes } from './lanes.ts';
 import { messageOf } from './messages.ts';
@@ -24,7 +24,7 @@ export class RabbitSource implements Source {
   constructor(link: RabbitLink, binding: Binding, stopping: AbortSignal, context: QueuesContext) {
     this.#link = link;
     this.#binding = binding;
-    this.#queue = topicOf(context.connection, binding);
+    this.#queue = binding.topic;
     this.#stopping = stopping;
     this.#context = context;
     this.#arrival = new Alarm(context.clock);
@@ -45,6 +45,10 @@ export class RabbitSource implements Source {
     // A message is given up only when its lanes are ending, and goes back with them.
     const release = async () => {};
     return { message: messageOf(arrival.delivered), stopping: lanes.stopping, settle: arrival.commit, release };
+  }
+
+  pause(): void {
+    this.#lanes?.pause();
   }
 
   async keep(): Promise<void> {
@@ -82,7 +86,8 @@ export class RabbitSource implements Source {
         return this.#join(inHand);
       }
     }
-    while (lanes.count < limits.concurrent) await lanes.add();
+    // Each lane may bring a message, so the reader counts those that have come before there is another.
+    while (lanes.count < limits.concurrent && lanes.arrived.length === 0 && !lanes.isCancelled) await lanes.add();
     return lanes;
   }
 

@@ -1,4 +1,5 @@
-import { bufferOf, type QueuesContext, queueDriver } from '../queues/broker.ts';
+import { bufferOf } from '../bytes.ts';
+import { type QueuesContext, queueDriver } from '../queues/broker.ts';
 import { ackWaitOf } from '../queues/settings.ts';
 import { send, serverOf } from './connect.ts';
 import { forgetList, ListSource } from './list.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import type { Binding } from '../../triggers/binding.ts';
-import { refuseLoop, tooLargeToRead, topicOf } from '../queues/settings.ts';
+import { refuseLoop, tooLargeToRead } from '../queues/settings.ts';
 import type { Claim } from '../queues/source.ts';
 import type { Session } from '../queues/wire.ts';
 import { send } from './connect.ts';
@@ -22,7 +22,7 @@ export class ListSource extends RedisSource<ListClaim> {
   constructor(options: RedisOptions, binding: Binding, stopping: AbortSignal) {
     super(options, stopping);
     this.#binding = binding;
-    this.#list = topicOf(options.connection, binding);
+    this.#list = binding.topic;
     this.#keys = keysOf(this.#list);
     this.#token = this.#newToken();
   }
@@ -66,8 +66,8 @@ export class ListSource extends RedisSource<ListClaim> {
 }
 
 /** What the trigger's replicas still hold goes back to the list. */
-export async function forgetList({ link, connection }: RedisOptions, binding: Binding): Promise<void> {
-  const [session, list] = [await link.get(), topicOf(connection, binding)];
+export async function forgetList({ link }: RedisOptions, binding: Binding): Promise<void> {
+  const [session, list] = [await link.get(), binding.topic];
   const keys = keysOf(list);
   await release(session, keys, `${binding.uid}:`);
   await send(session, ['DEL', ...keys.slice(-1)]);

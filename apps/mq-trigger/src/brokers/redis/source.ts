@@ -33,8 +33,8 @@ export abstract class RedisSource<C extends Claim> implements Source<C> {
     stopping.addEventListener('abort', () => this.#watching.close(), { once: true });
   }
 
-  /** `busy`: order forbids another message while somebody has one in hand. */
-  protected abstract claim(session: Session<Redis>, inHand: ReadonlySet<C>): Promise<C | Empty | 'busy'>;
+  /** `busy`: order forbids another message while somebody has one in hand. `again`: it has only tidied up. */
+  protected abstract claim(session: Session<Redis>, inHand: ReadonlySet<C>): Promise<C | Empty | 'busy' | 'again'>;
   abstract keep(claims: readonly C[]): Promise<void>;
   abstract lag(): Promise<number | undefined>;
   abstract leave(): Promise<void>;
@@ -43,6 +43,7 @@ export abstract class RedisSource<C extends Claim> implements Source<C> {
     // Nothing wakes us when somebody else's claim runs out.
     const waitMs = Math.min(longestMs, this.options.ackWaitMs);
     const found = await this.claim(await this.session(), inHand);
+    if (found === 'again') return 'nothing';
     if (found === 'busy') await this.options.clock.sleep(Math.min(waitMs, TURN_MS, this.keepMs), this.#stopping);
     else if ('message' in found) return found;
     else {

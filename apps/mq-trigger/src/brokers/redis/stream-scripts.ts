@@ -8,14 +8,19 @@ const PRELUDE = 'local stream, group, me = KEYS[1], ARGV[1], ARGV[2]';
 /** The fields of an entry: names and values in turn. */
 export type Entry = [id: Buffer, fields: Buffer[]];
 
-/** timeout in ms, 1 for order → an entry, 0 while order forbids one, or the stream's last id if there is none. */
-export const claimNext = script<Entry | Buffer | 0>(`${PRELUDE}
+/**
+ * timeout in ms, 1 for order → an entry; the stream's last id if there is none; 0 while order forbids one; or the number
+ * of abandoned entries that were found to be trimmed from the stream.
+ */
+export const claimNext = script<Entry | Buffer | number>(`${PRELUDE}
+local trimmed = 0
 for _, stale in ipairs(redis.call('XPENDING', stream, group, 'IDLE', ARGV[3], '-', '+', 100)) do
-  local entry = redis.call('XCLAIM', stream, group, me, ARGV[3], stale[1])[1]
-  if entry and entry[2] then return entry end
-  -- It was trimmed from the stream.
-  redis.call('XACK', stream, group, stale[1])
+  local id = stale[1]
+  if not redis.call('XRANGE', stream, id, id)[1] then trimmed = trimmed + redis.call('XACK', stream, group, id)
+  elseif trimmed > 0 then break
+  else return redis.call('XCLAIM', stream, group, me, 0, id)[1] end
 end
+if trimmed > 0 then return trimmed end
 if ARGV[4] == '1' and redis.call('XPENDING', stream, group)[1] > 0 then return 0 end
 local read = redis.call('XREADGROUP', 'GROUP', group, me, 'COUNT', 1, 'STREAMS', stream, '>')
 if read then return read[1][2][1] end

@@ -3,9 +3,10 @@ import { PlatformError } from '@isomer/service';
 import type { Redis } from 'ioredis';
 import type { Binding } from '../../triggers/binding.ts';
 import type { Header, Message, OutgoingMessage } from '../broker.ts';
+import { bufferOf } from '../bytes.ts';
 import { BROKER_REASONS, type Connection } from '../driver.ts';
-import { bufferOf, headersWithType } from '../queues/broker.ts';
-import { defaultName, MAX_CONCURRENT, refuseLoop, topicOf } from '../queues/settings.ts';
+import { headersWithType } from '../queues/broker.ts';
+import { defaultName, MAX_CONCURRENT, refuseLoop } from '../queues/settings.ts';
 import type { Claim } from '../queues/source.ts';
 import type { Session } from '../queues/wire.ts';
 import { type Argument, replyCodeOf, send } from './connect.ts';
@@ -13,7 +14,7 @@ import { type Empty, type RedisOptions, RedisSource } from './source.ts';
 import { CONSUMER_PREFIX, claimNext, countUnsettled, type Entry, release, renew, sweep } from './stream-scripts.ts';
 
 const payloadFieldOf = (connection: Connection) => connection.get('payloadField') ?? 'payload';
-const streamOf = (connection: Connection, binding: Binding) => connection.get('stream') ?? topicOf(connection, binding);
+const streamOf = (connection: Connection, binding: Binding) => connection.get('stream') ?? binding.topic;
 const groupOf = (connection: Connection, binding: Binding) => connection.get('consumerGroup') ?? defaultName(binding);
 
 /** An entry without the payload field is sent as a JSON object. Its fields are headers too, which keep their bytes. */
@@ -39,6 +40,7 @@ export function fieldsOf(connection: Connection, message: OutgoingMessage): Argu
 }
 
 export class StreamSource extends RedisSource<Claim> {
+  dropped = 0;
   readonly #binding: Binding;
   readonly #stream: string;
   /** The group, and this replica in it. */
@@ -52,7 +54,10 @@ export class StreamSource extends RedisSource<Claim> {
     this.#names = [groupOf(options.connection, binding), CONSUMER_PREFIX + randomUUID()];
   }
 
-  protected async claim(session: Session<Redis>, inHand: ReadonlySet<Claim>): Promise<Claim | Empty | 'busy'> {
+  protected async claim(
+    session: Session<Redis>,
+    inHand: ReadonlySet<Claim>,
+  ): Promise<Claim | Empty | 'busy' | 'again'> {
     const { ackWaitMs, limits, connection } = this.options;
     const [stream, names] = [this.#stream, this.#names];
     const held = new Set([...inHand].map(({ message }) => message.offset));
@@ -61,7 +66,10 @@ export class StreamSource extends RedisSource<Claim> {
     this.#joined = undefined;
     const found = await claimNext(session, [stream], ...names, ackWaitMs, Number(limits.concurrent === 1));
     this.#joined = session;
-    if (found === 0) return 'busy';
+    if (typeof found === 'number') {
+      this.dropped += found;
+      return found === 0 ? 'busy' : 'again';
+    }
     if (!Array.isArray(found)) return { watch: (ms) => ['XREAD', 'COUNT', 1, 'BLOCK', ms, 'STREAMS', stream, found] };
     const message = messageOf(found, payloadFieldOf(connection));
     const id = message.offset;

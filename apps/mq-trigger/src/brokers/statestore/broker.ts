@@ -3,9 +3,9 @@ import type { Store } from '@isomer/statestore';
 import { type CursorId, Cursors, MAX_EVENT_BYTES, streamOf, type TopicLimits, Topics } from '@isomer/topics';
 import type { Metrics } from '../../metrics.ts';
 import type { Binding } from '../../triggers/binding.ts';
+import { Alarm } from '../alarm.ts';
 import type { Broker, Obstacle, OutgoingMessage, Signals, Subscriber } from '../broker.ts';
 import { BROKER_REASONS } from '../driver.ts';
-import { Alarm } from './alarm.ts';
 import { Candidate } from './candidate.ts';
 import { Reader, storeObstacle } from './reader.ts';
 

@@ -1,7 +1,7 @@
 import type { Clock } from '@isomer/service';
 import type { Cursor, CursorId, Cursors, StoredCursor } from '@isomer/topics';
+import { Alarm } from '../alarm.ts';
 import type { Signals } from '../broker.ts';
-import { Alarm } from './alarm.ts';
 
 const RENEWALS_PER_LEASE = 5;
 /** After this share of a lease without a renewal, its holder starts no call: another may be about to take over. */

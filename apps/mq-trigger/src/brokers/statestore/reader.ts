@@ -1,8 +1,8 @@
 import { type Clock, describeError, type Logger } from '@isomer/service';
 import type { EventLog, LoggedEvent, StreamInfo } from '@isomer/statestore';
 import type { Metrics } from '../../metrics.ts';
+import type { Alarm } from '../alarm.ts';
 import type { Obstacle, Subscriber } from '../broker.ts';
-import type { Alarm } from './alarm.ts';
 import type { CursorLease } from './lease.ts';
 
 /** What one trigger holds in memory. */
@@ -40,9 +40,13 @@ export class Reader {
   }
 
   async run(): Promise<void> {
-    const { lease, alarm } = this.#options;
+    const { lease, alarm, subscriber } = this.#options;
     const { stopping } = lease.signals;
     while (!stopping.aborted) {
+      if (subscriber.memory?.hasRoom === false) {
+        await subscriber.memory.room(stopping).catch(() => {});
+        continue;
+      }
       const page = await this.#nextPage().catch((error) => {
         this.#failure = error;
         return [];
@@ -78,6 +82,8 @@ export class Reader {
         this.#report();
       }
     })().catch(() => {});
+    const size = page.reduce((sum, { payload }) => sum + payload.length, 0);
+    subscriber.memory?.add(size);
     try {
       for (const { seq, type, payload } of page) {
         if (lease.signals.stopping.aborted) return;
@@ -88,6 +94,7 @@ export class Reader {
     } catch (error) {
       if (!lease.signals.stopping.aborted) throw error;
     } finally {
+      subscriber.memory?.add(-size);
       done.abort();
       await watching;
     }

@@ -1,11 +1,12 @@
 import type { Clock } from '@isomer/service';
+import { Alarm } from '../../alarm.ts';
 import type { Signals, Subscriber } from '../../broker.ts';
-import { Alarm } from '../../statestore/alarm.ts';
 import { Failures, kafkaCode, obstacleOf } from '../obstacles.ts';
 import { Fetcher } from './fetcher.ts';
 import { Group, type GroupOptions } from './group.ts';
+import { Held } from './held.ts';
 import { Partition, type Shared, wakeAll } from './partition.ts';
-import { startOffsets } from './start.ts';
+import { type Start, startOffsets } from './start.ts';
 
 const COMMIT_MS = 1000;
 const HEARTBEAT_MS = 3000;
@@ -17,8 +18,7 @@ const FAREWELL_MS = 5000;
 const HANDOVER_MS = 15 * 60_000;
 
 export interface ConsumerOptions extends GroupOptions {
-  /** Where a new group starts: a time, or `EARLIEST`. */
-  startTime: number;
+  start: Start;
   subscriber: Subscriber;
   signals: Signals;
 }
@@ -43,14 +43,18 @@ export class Consumer {
   #isRefreshing = false;
 
   constructor(options: ConsumerOptions) {
-    const { cluster, clock, topic, subscriber, sessionTimeoutMs } = options;
+    const { cluster, clock, topic, subscriber, signals, sessionTimeoutMs } = options;
     this.#options = options;
     this.#clock = clock;
     this.#group = new Group(options);
     this.#alarm = new Alarm(clock);
     this.#heartbeatMs = Math.min(HEARTBEAT_MS, sessionTimeoutMs / 8);
+    const held = new Held(subscriber.memory, signals.stopping, () => {
+      wakeAll(this.#shared);
+      this.#fetcher.schedule();
+    });
     this.#shared = {
-      ...{ topic, clock, subscriber, held: { fetched: 0, decompressed: 0 }, waiting: new Set() },
+      ...{ topic, clock, subscriber, held, waiting: new Set(), lastTurn: Promise.resolve() },
       mayStart: () => clock.now() < this.#group.validUntil,
       onRoom: () => this.#fetcher.schedule(),
     };
@@ -216,7 +220,7 @@ export class Consumer {
    * says that the trigger is ready, before that. So a partition without a commit is always one that was added later.
    */
   async #adopt(): Promise<void> {
-    const { cluster, topic, startTime, signals } = this.#options;
+    const { cluster, topic, start, signals } = this.#options;
     const { leaders } = this.#fetcher;
     let { offsets, isBegun } = await this.#group.committed(
       Math.max(leaders.length, ...this.#awaited.map((id) => id + 1)),
@@ -225,7 +229,8 @@ export class Consumer {
     if (!isBegun && this.#partitions.size === 0) {
       if (!this.#awaited.includes(0)) return;
       this.#fetcher.hasDoubts = true;
-      offsets = new Map([...(await startOffsets(cluster, topic, leaders, startTime)), ...offsets]);
+      const time = start.ifUsed === start.ifUnused || (await this.#group.isUsed()) ? start.ifUsed : start.ifUnused;
+      offsets = new Map([...(await startOffsets(cluster, topic, leaders, time)), ...offsets]);
       await this.#group.commit(offsets);
     }
     for (const id of signals.stopping.aborted ? [] : this.#awaited) {

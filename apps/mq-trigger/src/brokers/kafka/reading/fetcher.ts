@@ -1,4 +1,4 @@
-import { FETCH_BYTES, MAX_HELD_BYTES } from '../limits.ts';
+import { FETCH_BYTES } from '../limits.ts';
 import { kafkaCode, obstacleOf } from '../obstacles.ts';
 import type { Address } from '../settings.ts';
 import { type Cluster, EARLIEST, LATEST, type Leaders, noLeader } from '../wire/cluster.ts';
@@ -68,8 +68,8 @@ export class Fetcher {
     const active = [...this.#partitions.values()].filter(({ isStopping }) => !isStopping);
     const isReady = (one: Partition) => one.hasRoom && one.restsUntil <= now && !this.#fetching.has(one);
     for (const [leader, led] of Map.groupBy(active, ({ id }) => this.leaders[id])) {
-      const ready = held.fetched < MAX_HELD_BYTES ? led.filter(isReady) : [];
-      if (ready.length === 0) continue;
+      const ready = led.filter(isReady);
+      if (ready.length === 0 || !held.mayFetch()) continue;
       if (!leader) for (const partition of ready) this.#fail(partition, noLeader(topic, partition.id));
       else if (!this.#busyLanes.has(`poll ${nameOf(leader)}`)) {
         void this.#fetch(leader, 'poll', ready, ready.length === led.length ? WAIT_MS.all : WAIT_MS.some);

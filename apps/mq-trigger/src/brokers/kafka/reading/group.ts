@@ -70,6 +70,13 @@ export class Group {
     };
   }
 
+  /** Whether it has an offset in any topic. */
+  async isUsed(): Promise<boolean> {
+    // With no topic named, it is asked about all.
+    const { responses } = await this.#call((to) => to.offsetFetch({ groupId: this.#options.groupId, topics: [] }));
+    return responses.length > 0;
+  }
+
   async commit(offsets: ReadonlyMap<number, bigint>): Promise<void> {
     const partitions = [...offsets].map(([partition, offset]) => ({ partition, offset: `${offset}`, metadata: MARK }));
     await this.#call((to) =>

@@ -1,16 +1,17 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Clock, describeError, errorCode } from '@isomer/service';
 import type { Obstacle, Signals, Subscriber } from '../../broker.ts';
-import { MAX_BATCH_BYTES, MAX_HELD_BYTES } from '../limits.ts';
-import { Failures, UNREADABLE } from '../obstacles.ts';
+import { MAX_BATCH_BYTES } from '../limits.ts';
+import { Failures, UNREADABLE, unreadable } from '../obstacles.ts';
 import { decompress } from '../wire/codecs.ts';
 import { Cursor } from '../wire/cursor.ts';
 import { type Batch, batchesOf, type FetchedPartition, readRecord } from '../wire/records.ts';
+import type { Held } from './held.ts';
 
 /** The one in hand, and the next. */
 const MAX_CHUNKS = 2;
-/** Of batches that are passed over without a call, and so without a pause for other triggers. */
-const BATCHES_PER_TURN = 1000;
+/** Of batches or records that are passed over without a call, and so without a pause for other triggers. */
+const SKIPS_PER_TURN = 1000;
 const UNREADABLE_PAUSE_MS = 5000;
 
 /** What the partitions of one subscription share. */
@@ -18,7 +19,9 @@ export interface Shared {
   topic: string;
   clock: Clock;
   subscriber: Subscriber;
-  held: { fetched: number; decompressed: number };
+  held: Held;
+  /** The latest turn of the event loop that a partition has asked for. */
+  lastTurn: Promise<void>;
   /** Partitions that wait for the group or for memory. Each is called and removed when that may have changed. */
   waiting: Set<() => void>;
   mayStart(): boolean;
@@ -28,6 +31,12 @@ export interface Shared {
 export function wakeAll({ waiting }: Shared): void {
   for (const wake of waiting) wake();
   waiting.clear();
+}
+
+/** A turn of the event loop for one partition alone, so that thousands together hold the process up no longer than one. */
+function ownTurn(shared: Shared): Promise<void> {
+  shared.lastTurn = shared.lastTurn.then(() => nextTurn());
+  return shared.lastTurn;
 }
 
 /** What one fetch has brought. */
@@ -87,7 +96,7 @@ export class Partition {
     const { held } = this.#shared;
     this.end = fetched.end;
     // What is left out is fetched again.
-    if (this.isStopping || held.fetched >= MAX_HELD_BYTES) return;
+    if (this.isStopping || fetched.batches.length === 0 || !held.mayFetch()) return;
     const from = this.next;
     try {
       for (const { nextOffset } of batchesOf(fetched)) if (nextOffset > this.next) this.next = nextOffset;
@@ -123,13 +132,13 @@ export class Partition {
   }
 
   #add(chunk: Chunk): void {
-    this.#shared.held.fetched += sizeOf(chunk);
+    this.#shared.held.add('fetched', sizeOf(chunk));
     this.#chunks.push(chunk);
     this.#wake();
   }
 
   #drop(count: number): void {
-    for (const chunk of this.#chunks.splice(0, count)) this.#shared.held.fetched -= sizeOf(chunk);
+    for (const chunk of this.#chunks.splice(0, count)) this.#shared.held.add('fetched', -sizeOf(chunk));
     this.#shared.onRoom();
   }
 
@@ -168,38 +177,49 @@ export class Partition {
     this.settled = chunk.from;
     let count = 0;
     for (const batch of batchesOf(chunk)) {
+      if (++count % SKIPS_PER_TURN === 0) await ownTurn(this.#shared);
       if (batch.nextOffset <= this.settled) continue;
       if (batch.isForReaders) await this.#readBatch(batch);
       this.settled = batch.nextOffset;
-      if (++count % BATCHES_PER_TURN === 0) await nextTurn();
     }
     this.#unreadable = undefined;
+  }
+
+  async #awaitTurnToDecompress(): Promise<void> {
+    const { held, waiting } = this.#shared;
+    await ownTurn(this.#shared);
+    while (!this.isStopping && !held.mayDecompress()) {
+      await this.#pause(waiting);
+      await ownTurn(this.#shared);
+    }
   }
 
   async #readBatch(batch: Batch): Promise<void> {
     const shared = this.#shared;
     const { stopping } = this.#signals;
-    if (batch.codec !== 0) {
-      await nextTurn();
-      while (shared.held.decompressed >= MAX_HELD_BYTES && !stopping.aborted) await this.#pause(shared.waiting);
-    }
+    if (batch.codec !== 0) await this.#awaitTurnToDecompress();
     stopping.throwIfAborted();
     const bytes = batch.codec === 0 ? batch.records : decompress(batch.codec, batch.records, MAX_BATCH_BYTES);
     const size = batch.codec === 0 ? 0 : bytes.length;
     const [records, name] = [new Cursor(bytes), String(this.id)];
-    shared.held.decompressed += size;
+    shared.held.add('decompressed', size);
     try {
-      for (let index = 0; index < batch.count; index++) {
+      for (let [index, least] = [1, batch.baseOffset]; index <= batch.count; index++) {
         const { offset, message } = readRecord(records, batch, name);
-        if (offset < this.settled) continue;
+        if (offset < least || offset >= batch.nextOffset) throw unreadable('its offsets do not rise within its range');
+        least = offset + 1n;
+        if (offset < this.settled) {
+          if (index % SKIPS_PER_TURN === 0) await ownTurn(shared);
+          continue;
+        }
         while (!shared.mayStart() && !stopping.aborted) await this.#pause(shared.waiting);
         stopping.throwIfAborted();
         this.#unreadable = undefined;
         await shared.subscriber.handle(message, this.#signals);
-        this.settled = offset + 1n;
+        this.settled = least;
       }
     } finally {
-      shared.held.decompressed -= size;
+      shared.held.add('decompressed', -size);
       if (size > 0) wakeAll(shared);
     }
   }

@@ -2,20 +2,27 @@ import type { Binding } from '../../../triggers/binding.ts';
 import type { KafkaSettings } from '../settings.ts';
 import { type Cluster, EARLIEST, LATEST, type Leaders } from '../wire/cluster.ts';
 
-/** `createdAt` is rounded down by up to this much. */
-const SECOND_MS = 1000;
+/** The time from which a group reads a partition for which it has no offset, or `EARLIEST`. */
+export interface Start {
+  ifUnused: number;
+  /** If the group has an offset in any topic. */
+  ifUsed: number;
+}
 
 /**
- * The time from which a new group reads: that of the trigger's creation, so that nothing is skipped while the broker
- * is away or the topic is missing. An edit may have changed the topic or the group, so it counts from its own time.
+ * From the trigger's creation, so that nothing is skipped while the broker is away, the topic is missing or a setting is
+ * wrong. But an edit of the topic or the group counts from its own time. Only the trigger's own group can show, by having
+ * no offset at all, that an edit was not of that kind.
  */
-export function startTime(
-  { createdAt, generation }: Binding,
-  startsAt: KafkaSettings['startsAt'],
+export function startOf(
+  { uid, createdAt, generation }: Binding,
+  { startsAt, group = uid }: Pick<KafkaSettings, 'startsAt' | 'group'>,
   now: number,
-): number {
-  if (startsAt === 'earliest') return EARLIEST;
-  return generation <= 1 && createdAt > 0 ? Math.min(createdAt + SECOND_MS, now + 1) : now + 1;
+): Start {
+  if (startsAt === 'earliest') return { ifUnused: EARLIEST, ifUsed: EARLIEST };
+  const creation = createdAt > 0 ? Math.min(createdAt, now + 1) : now + 1;
+  const lastEdit = generation <= 1 ? creation : now + 1;
+  return { ifUnused: group === uid ? creation : lastEdit, ifUsed: lastEdit };
 }
 
 /** Where each partition of a new group starts. */

@@ -2,11 +2,14 @@ import type { LookupAddress } from 'node:dns';
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
 import { checkServerIdentity, connect as connectTls, type PeerCertificate } from 'node:tls';
 import { PlatformError } from '@isomer/service';
+import type { Allowance } from '../../../delivery/budget.ts';
 import { MAX_HELD_BYTES } from '../limits.ts';
 import type { Address, KafkaSettings } from '../settings.ts';
 
 const KEEP_ALIVE_MS = 60_000;
 const SIZE_BYTES = 4;
+/** Up to this size a response needs no room in the budget, so that heartbeats and commits always pass. */
+const SMALL_BYTES = 512 * 1024;
 
 /** Connects to one of `addresses`, whatever the host is. The host is what the certificate must name. */
 export function dial({ host, port }: Address, addresses: LookupAddress[], tls: KafkaSettings['tls']): Socket {
@@ -24,6 +27,7 @@ export function dial({ host, port }: Address, addresses: LookupAddress[], tls: K
 /** The announced sizes of the responses that a cluster is still sending. */
 export interface Arriving {
   bytes: number;
+  memory?: Allowance | undefined;
 }
 
 /** Follows the sizes of responses, which kafkajs would buffer whatever they are. */
@@ -57,6 +61,7 @@ export class FrameGuard {
 
   release(): void {
     this.#arriving.bytes -= this.#reserved;
+    if (this.#reserved > SMALL_BYTES) this.#arriving.memory?.add(-this.#reserved);
     this.#reserved = 0;
   }
 
@@ -71,6 +76,9 @@ export class FrameGuard {
     if (this.#arriving.bytes + size > MAX_HELD_BYTES) {
       throw new PlatformError('BAD_FRAME', `the brokers are sending more than ${MAX_HELD_BYTES} bytes at once`);
     }
+    const memory = size > SMALL_BYTES ? this.#arriving.memory : undefined;
+    if (memory?.hasRoom === false) throw new PlatformError('BAD_FRAME', 'there is no memory for its response for now');
+    memory?.add(size);
     this.#arriving.bytes += size;
     this.#reserved = this.#left = size;
     this.#size = this.#sizeBytesRead = 0;
