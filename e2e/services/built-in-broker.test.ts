@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { Registry, silentLogger, systemClock } from '@isomer/service';
 import { openStore } from '@isomer/statestore';
 import { Topics } from '@isomer/topics';
-import { afterAll } from '@jest/globals';
+import { afterAll, test } from '@jest/globals';
 import { StatestoreBroker } from '../../apps/mq-trigger/src/brokers/statestore/broker.ts';
 import { createMetrics } from '../../apps/mq-trigger/src/metrics.ts';
 import { connection } from '../../apps/mq-trigger/test/support.ts';
 import { brokerConformance } from './brokers/conformance.ts';
 import type { BrokerFixture } from './brokers/fixture.ts';
+import { outlastsKill } from './brokers/killed.ts';
 
 const LEASE_MS = 1000;
 const can = {
@@ -37,3 +38,4 @@ afterAll(() => fixture[Symbol.asyncDispose]());
 const options = { store: link.store, leaseMs: LEASE_MS, clock: systemClock, log: silentLogger };
 const open = () => new StatestoreBroker({ ...options, metrics: createMetrics(new Registry()) });
 brokerConformance({ open, fixture: () => fixture, can, isBuiltIn: true });
+test('an outage of the store loses nothing, and reading and publishing go on', () => outlastsKill(fixture, open));

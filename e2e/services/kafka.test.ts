@@ -18,4 +18,4 @@ groupCases(fixture);
 recordCases(fixture);
 accessCases(fixture);
 brokerConformance({ open, fixture, can: KAFKA_CAN });
-brokerFaults({ fixture });
+brokerFaults({ open, fixture });

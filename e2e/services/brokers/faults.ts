@@ -4,13 +4,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageQueueTriggers } from '@isomer/api';
 import { eventually } from '@isomer/service/testing';
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
+import type { OpenBroker } from '../../../apps/mq-trigger/src/brokers/driver.ts';
 import { addEnvironment, addFunction } from '../../support/resources.ts';
 import { freePort, Services, stopProcess } from '../../support/services.ts';
 import type { BrokerFixture } from './fixture.ts';
 import { textOf } from './harness.ts';
+import { outlastsKill } from './killed.ts';
 
-const MESSAGES = process.env.ISOMER_TEST_SHORT ? 1000 : 20_000;
+const MESSAGES = process.env.ISOMER_TEST_SHORT ? 600 : 20_000;
 const PARTITIONS = 4;
 const BATCH = 1000;
 const PATIENCE_MS = 240_000;
@@ -29,13 +31,16 @@ module.exports = async ({ request: { body } }) => {
   return { status: body.number % 100 === 99 ? 500 : 200, body };
 };`;
 
-/** Call it after `brokerConformance`, or in a file of its own: it kills the server, and starts it again. */
-export function brokerFaults({ fixture }: { fixture(): BrokerFixture }): void {
-  const name = `of ${MESSAGES} messages, none is lost while the consumer, the router and the broker are killed`;
-  test(name, () => runFaults(fixture()), 4 * PATIENCE_MS);
+/** Call it last: it kills each server, and starts it again. Several run side by side, so each needs its own. */
+export function brokerFaults(...brokers: { open: OpenBroker; fixture(): BrokerFixture; name?: string }[]): void {
+  describe(`of ${MESSAGES} messages, none is lost while the consumer, the router and the broker are killed`, () => {
+    for (const { open, fixture, name = 'once each' } of brokers) {
+      test.concurrent(name, () => runFaults(fixture(), open), 4 * PATIENCE_MS);
+    }
+  });
 }
 
-async function runFaults(broker: BrokerFixture): Promise<void> {
+async function runFaults(broker: BrokerFixture, open: OpenBroker): Promise<void> {
   await using started = new AsyncDisposableStack();
   const directory = await mkdtemp(join(tmpdir(), 'isomer-broker-faults-'));
   started.defer(() => rm(directory, { recursive: true }));
@@ -88,12 +93,8 @@ async function runFaults(broker: BrokerFixture): Promise<void> {
       await stopProcess(router, 'SIGKILL');
       router = await runRouter();
     },
-    async () => {
-      await broker.kill();
-      // The call in hand ends while its reply has nowhere to go.
-      await hold('');
-      await broker.start();
-    },
+    // The call in hand ends while its reply has nowhere to go.
+    () => outlastsKill(broker, open, () => hold('')),
   ];
   const share = Math.ceil(MESSAGES / faults.length);
   for (const [index, fault] of faults.entries()) {

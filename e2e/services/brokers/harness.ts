@@ -6,6 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { RouterClient } from '@isomer/router-client';
 import { listen, Registry, silentLogger, systemClock } from '@isomer/service';
 import { connectionOf } from '../../../apps/mq-trigger/src/brokers/connection.ts';
+import { ByteBudget } from '../../../apps/mq-trigger/src/delivery/budget.ts';
 import { createMetrics } from '../../../apps/mq-trigger/src/metrics.ts';
 import { bindingOf } from '../../../apps/mq-trigger/src/triggers/binding.ts';
 import { Subscription } from '../../../apps/mq-trigger/src/triggers/subscription.ts';
@@ -14,6 +15,7 @@ export const textOf = (bytes) => Buffer.from(bytes).toString();
 export const messagesOf = (texts, partition = 0) => texts.map((text) => ({ payload: Buffer.from(text), partition }));
 export const numbered = (count, prefix = '') => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
 export const anywhere = (host) => lookup(host, { all: true, family: 4 });
+const roomy = () => new ByteBudget(2 ** 30);
 
 /** `answer` gets a call, and returns a status or [status, body, headers]. */
 export async function startFunction(answer = (_call) => 204) {
@@ -62,12 +64,15 @@ export async function createTrigger(fixture, open, { answer, spec = {}, outputs 
   return {
     ...{ ...names, metadata, binding, buried, calls: target.calls, texts: target.texts },
     produce: (messages) => fixture.produce(names.topic, messages),
-    /** `wrap` may put something between the core and the driver. */
-    replica({ settings = metadata, resolve = anywhere, wrap = (broker) => broker } = {}) {
+    /** `wrap` may put something between the core and the driver, and `edit` goes over the binding. */
+    replica({ settings = metadata, resolve = anywhere, wrap = (broker) => broker, edit = {}, budget = roomy() } = {}) {
       const broker = open(connectionOf([settings], resolve), context);
       if ('reason' in broker) throw new Error(`${broker.reason}: ${broker.message}`);
       const deps = { ...context, broker: wrap(broker), router, deadLetters, metrics: createMetrics(new Registry()) };
-      const subscription = new Subscription(binding, { ...deps, after: undefined, onChange() {} });
+      const subscription = new Subscription(
+        { ...binding, ...edit },
+        { ...deps, budgets: { messages: budget, replies: roomy() }, after: undefined, onChange() {} },
+      );
       let stopped: Promise<void> | undefined;
       const stop = (graceMs = 10_000) => (stopped ??= subscription.stop(graceMs).then(() => broker.close()));
       const replica = { subscription, broker, stop };
