@@ -1,6 +1,6 @@
 import { createServer } from 'node:http';
 import { hostname } from 'node:os';
-import { type AddressPolicy, clusterEndpoints, endpointsAt, localAddresses } from '@isomer/address-policy';
+import { type AddressPolicy, clusterEndpoints, endpointsAt, Lookups, localAddresses } from '@isomer/address-policy';
 import { packages } from '@isomer/api';
 import { createAuthorizer, type KubeClient, Tenancy } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
@@ -39,12 +39,14 @@ const UPLOAD_TIMEOUT_MS = 30 * MINUTE_MS;
 async function addressPolicy(
   dependencies: StorageDependencies,
   ownUrl: string,
+  isTrusted: boolean,
   signal: AbortSignal,
 ): Promise<AddressPolicy> {
   const { client, settings, platformNamespace, platformUrls } = dependencies;
   return {
     allow: settings.STORAGE_IMPORT_ALLOW,
     deny: settings.STORAGE_IMPORT_DENY,
+    closed: isTrusted ? [] : settings.TENANT_EGRESS_DENY,
     allowLoopback: settings.STORAGE_IMPORT_ALLOW_LOOPBACK,
     clusterDomain: settings.CLUSTER_DOMAIN,
     platform: [
@@ -69,7 +71,9 @@ export async function start(dependencies: StorageDependencies): Promise<RunningS
     store,
     intake,
     images: new ImagePuller({ scratch, maxBytes: maxArchiveBytes, insecureRegistries }),
-    addressPolicy: (signal) => addressPolicy(dependencies, listener.url, signal),
+    addressPolicy: (signal, namespace) =>
+      addressPolicy(dependencies, listener.url, tenancy.tenantOf(namespace)?.isTrusted !== false, signal),
+    lookups: new Lookups(settings.UV_THREADPOOL_SIZE, clock),
     clock,
     maxBytes: maxArchiveBytes,
     timeoutSeconds: settings.STORAGE_IMPORT_TIMEOUT_SECONDS,

@@ -1,4 +1,4 @@
-import { addressRules } from '@isomer/address-policy';
+import { addressRules, addressSettings } from '@isomer/address-policy';
 import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
 import { z } from 'zod';
@@ -30,7 +30,7 @@ export const storageSettings = z.object({
   STORAGE_IMPORT_ALLOW: addressRules,
   STORAGE_IMPORT_DENY: addressRules,
   STORAGE_IMPORT_ALLOW_LOOPBACK: setting.flag(false),
-  CLUSTER_DOMAIN: setting.text('cluster.local'),
+  ...addressSettings,
   /** Fission's name, though here it is storage that pulls. */
   FETCHER_ALLOW_INSECURE_REGISTRIES: setting.list([]),
   PRUNE_ENABLED: setting.flag(true),

@@ -115,3 +115,12 @@ test('plain HTTP is for listed registries, localhost and private addresses', () 
   ];
   expect(registries.filter((name) => mayUsePlainHttp(name, ['Listed.Example:5000']))).toEqual(registries.slice(0, 3));
 });
+
+test("what is closed to tenants' pods is closed to their imports, unless it is allowed", () => {
+  const { TENANT_EGRESS_DENY } = parseSettings(storageSettings, { TENANT_EGRESS_DENY: '1.1.0.0/16,::/0' });
+  const policy = { ...closed, closed: TENANT_EGRESS_DENY, allow: ['1.1.1.2'] };
+  const verdicts = ['1.1.1.1', '::ffff:1.1.1.1', '2606:4700::1', '1.1.1.2', '1.2.1.1'].map((address) =>
+    judge(address, policy),
+  );
+  expect(verdicts).toEqual(['closed', 'closed', 'closed', undefined, undefined]);
+});

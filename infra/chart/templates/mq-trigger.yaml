@@ -5,6 +5,8 @@
   "MQ_DRAIN_SECONDS" (include "isomer.drainSeconds" $values)
   "MQ_BROKER_ALLOW" (join "," ($values.brokers).allow)
   "MQ_BROKER_DENY" (join "," ($values.brokers).deny)
+  "TENANT_EGRESS_DENY" (join "," ((.Values.tenancy).egress).deny)
+  "UV_THREADPOOL_SIZE" 16
   "CLUSTER_DOMAIN" .Values.clusterDomain
 }}
 {{- $volumes := list }}

@@ -8,6 +8,8 @@
   "STORAGE_MAX_ARCHIVE_SIZE_MIB" $storage.maxArchiveSizeMib
   "STORAGE_IMPORT_ALLOW" (join "," $storage.imports.allow)
   "STORAGE_IMPORT_DENY" (join "," $storage.imports.deny)
+  "TENANT_EGRESS_DENY" (join "," ((.Values.tenancy).egress).deny)
+  "UV_THREADPOOL_SIZE" 16
   "FETCHER_ALLOW_INSECURE_REGISTRIES" .Values.fetcher.allowInsecureRegistries
   "PRUNE_ENABLED" $storage.archivePruner.enabled
   "PRUNE_INTERVAL" $storage.archivePruner.interval

@@ -4,7 +4,7 @@ import ipaddr from 'ipaddr.js';
 
 type Ip = ipaddr.IPv4 | ipaddr.IPv6;
 type Reach = 'public' | 'private' | 'loopback' | 'never';
-export type Refusal = 'never' | 'platform' | 'denied' | 'loopback' | 'private';
+export type Refusal = 'never' | 'platform' | 'denied' | 'loopback' | 'private' | 'closed';
 
 export interface Target {
   /** As the tenant wrote it. */
@@ -19,6 +19,8 @@ export type Endpoint = { address: string; port?: number | undefined } | { host: 
 export interface AddressPolicy {
   allow: readonly string[];
   deny: readonly string[];
+  /** Public ranges that the tenant's own pods may not reach. Unlike `deny`, `allow` lifts these. */
+  closed?: readonly string[] | undefined;
   allowLoopback: boolean;
   clusterDomain: string;
   platform: readonly Endpoint[];
@@ -110,6 +112,7 @@ export function refusalOf({ host, address, port }: Target, policy: AddressPolicy
   if (isPlatform(host, ip, port, policy)) return 'platform';
   if (policy.deny.some((rule) => covers(rule, host, ip))) return 'denied';
   if (kind === 'loopback') return policy.allowLoopback ? undefined : 'loopback';
-  const isPublic = kind === 'public' && !isClusterName(host, ip, policy);
-  return isPublic || policy.allow.some((rule) => covers(rule, host, ip)) ? undefined : 'private';
+  if (policy.allow.some((rule) => covers(rule, host, ip))) return undefined;
+  if (kind !== 'public' || isClusterName(host, ip, policy)) return 'private';
+  return policy.closed?.some((rule) => covers(rule, host, ip)) ? 'closed' : undefined;
 }

@@ -1,5 +1,6 @@
 export { type AddressPolicy, type Endpoint, type Refusal, reach, refusalOf } from './addresses.ts';
-export { addressRules, localAddresses, permittedAddresses } from './permitted.ts';
+export { Lookups } from './lookups.ts';
+export { addressRules, addressSettings, localAddresses, permittedAddresses } from './permitted.ts';
 export {
   bareHost,
   clusterEndpoints,

@@ -10,6 +10,15 @@ export const addressRules = setting
   .list([])
   .refine((rules) => rules.every(isRule), 'expected addresses, CIDR ranges, host names or *.suffix, without ports');
 
+/** For each service that connects on tenants' word. */
+export const addressSettings = {
+  CLUSTER_DOMAIN: setting.text('cluster.local'),
+  /** The tenant controller's: what an untrusted tenant's pods may not reach. */
+  TENANT_EGRESS_DENY: addressRules,
+  /** Node's own. */
+  UV_THREADPOOL_SIZE: setting.integer(4, 1, 1024),
+};
+
 export const localAddresses = () =>
   Object.values(networkInterfaces()).flatMap((entries) => entries?.map(({ address }) => address) ?? []);
 

@@ -13,15 +13,14 @@ import { PlatformError } from '@isomer/service';
 import { Agent, buildConnector } from 'undici';
 
 const ELSEWHERE = 'Serve the code from another address, or upload it.';
+const ALLOW = "An operator can add it to STORAGE_IMPORT_ALLOW (the chart's storagesvc.imports.allow).";
 const REFUSALS: Record<Refusal, [what: string, hint: string]> = {
   never: ['a link-local, metadata or multicast address', ELSEWHERE],
   platform: ["one of the platform's own services", ELSEWHERE],
   loopback: ["a loopback address, which is storage's own host", ELSEWHERE],
   denied: ['an address that STORAGE_IMPORT_DENY names', ELSEWHERE],
-  private: [
-    'a private address',
-    "An operator can add it to STORAGE_IMPORT_ALLOW (the chart's storagesvc.imports.allow).",
-  ],
+  private: ['a private address', ALLOW],
+  closed: ['an address that TENANT_EGRESS_DENY closes to tenants', ALLOW],
 };
 
 function forbidden(host: string, refusal: Refusal): PlatformError {

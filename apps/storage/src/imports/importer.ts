@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { AddressPolicy } from '@isomer/address-policy';
+import type { AddressPolicy, Lookups } from '@isomer/address-policy';
 import { archiveNotFound, type ImportRequest, verifyChecksum } from '@isomer/protocol/storage';
 import { type Clock, describeError, errorCode, PlatformError } from '@isomer/service';
 import { mayRead } from '../access.ts';
@@ -18,7 +18,8 @@ export interface ImporterOptions {
   intake: Intake;
   images: ImagePuller;
   /** Asked for each download, as the platform's pods come and go. */
-  addressPolicy(signal: AbortSignal): Promise<AddressPolicy>;
+  addressPolicy(signal: AbortSignal, namespace: string): Promise<AddressPolicy>;
+  lookups: Lookups;
   clock: Clock;
   maxBytes: number;
   timeoutSeconds: number;
@@ -110,14 +111,14 @@ export class Importer {
 
   /** Every connection, to redirects and token servers too, is made by the one agent here. */
   async *#fetch(request: ImportRequest, signal: AbortSignal): AsyncGenerator<Uint8Array> {
-    const { addressPolicy, images, maxBytes } = this.#options;
-    const policy = await addressPolicy(signal).catch((cause: unknown) => {
+    const { addressPolicy, lookups, images, maxBytes } = this.#options;
+    const policy = await addressPolicy(signal, request.namespace).catch((cause: unknown) => {
       throw busy(
         `Storage fetches nothing until it knows the platform's own addresses (${describeError(cause)}).`,
         cause,
       );
     });
-    const connection: Connection = { dispatcher: guardedAgent(policy), signal };
+    const connection: Connection = { dispatcher: guardedAgent(policy, lookups.resolverFor(request.namespace)), signal };
     try {
       yield* 'url' in request ? download(request.url, maxBytes, connection) : images.zip(request, connection);
     } catch (error) {
