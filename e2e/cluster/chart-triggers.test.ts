@@ -65,3 +65,29 @@ test('a Kafka that could not work is refused, with every reason', async () => {
   for (const words of ['eventing.enabled', '--set-file', 'go together', 'keep one source'])
     expect(problems).toContain(words);
 });
+
+test("what is closed to tenants' pods is closed to the services that connect for them", async () => {
+  const objects = await render({ tenancy: { egress: { deny: ['203.0.113.0/24', '::/0'] } } });
+  for (const service of [MQ, 'storagesvc']) {
+    expect(variablesOf(objects, service)).toMatchObject({
+      TENANT_EGRESS_DENY: '203.0.113.0/24,::/0',
+      UV_THREADPOOL_SIZE: '16',
+    });
+  }
+});
+
+test("a connector may have only the account and the projected volumes of the operator's runtimePodSpec", async () => {
+  const volumes = [
+    { name: 'cloud', projected: { sources: [] } },
+    { name: 'tmp', emptyDir: {} },
+  ];
+  const rules = async (enabled) => {
+    const objects = await render({
+      runtimePodSpec: { enabled, podSpec: { serviceAccountName: 'functions', volumes } },
+    });
+    const { validations } = find(objects, 'ValidatingAdmissionPolicy', 'isomer-connectors').spec;
+    return validations.map(({ expression }) => expression).join('\n');
+  };
+  expect(await rules(false)).toMatch(/in \["", "default"\]\n.*!has\(volume.projected\)\)$/);
+  expect(await rules(true)).toMatch(/in \["", "functions"\]\n.*volume.name in \["cloud"\]\)$/);
+});

@@ -1,4 +1,8 @@
 {{- if and .Values.admissionPolicies.enabled (include "isomer.hasConnectors" .) }}
+{{- $operator := dict }}
+{{- if (.Values.runtimePodSpec).enabled }}{{ $operator = .Values.runtimePodSpec.podSpec | default dict }}{{ end }}
+{{- $projected := list }}
+{{- range $operator.volumes }}{{ if .projected }}{{ $projected = append $projected .name }}{{ end }}{{ end }}
 # RBAC lets mq-trigger write any Deployment and Secret of a function namespace. This keeps it to connectors' own.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -40,5 +44,13 @@ spec:
         request.resource.resource != "deployments" || object == null ||
         !variables.after.spec.template.spec.?automountServiceAccountToken.orValue(true)
       message: A connector gets no Kubernetes token.
+    - expression: >-
+        request.resource.resource != "deployments" || object == null ||
+        variables.after.spec.template.spec.?serviceAccountName.orValue("") in ["", {{ $operator.serviceAccountName | default "default" | quote }}]
+      message: A connector has no service account but the one that runtimePodSpec names.
+    - expression: >-
+        request.resource.resource != "deployments" || object == null ||
+        variables.after.spec.template.spec.?volumes.orValue([]).all(volume, !has(volume.projected){{ with $projected }} || volume.name in {{ toJson . }}{{ end }})
+      message: A connector has no projected volume, which could hold a token, but those of runtimePodSpec.
 {{- include "isomer.policyBinding" (list . "isomer-connectors") }}
 {{- end }}
