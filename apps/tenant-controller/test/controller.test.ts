@@ -3,7 +3,14 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import { configMaps, ENABLED_LABEL, INLINE_REFUSED_LABEL, namespaces, packages, secrets, tenants } from '@isomer/api';
-import { networkPolicies, pods, resourceQuotas, roleBindings, serviceAccounts } from '@isomer/controller/cluster-kinds';
+import {
+  deployments,
+  networkPolicies,
+  pods,
+  resourceQuotas,
+  roleBindings,
+  serviceAccounts,
+} from '@isomer/controller/cluster-kinds';
 import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
 import { exportPath, purgePath } from '@isomer/protocol/tenant-api';
 import { PlatformError, silentLogger, systemClock } from '@isomer/service';
@@ -253,6 +260,19 @@ describe('deletion', () => {
     expect([await labelOf('leaver'), await h.generationOf('leaver')]).toEqual(['false', '1']);
     expect(await h.admin.get(secrets, own.metadata)).toEqual(own);
     expect((await exported('leaver')).lines.at(-1).records).toEqual({ state: 1, event: 1, message: 2 });
+  });
+
+  test('connectors that nobody removes are named, with the way to remove them', async () => {
+    await h.onboard('wired');
+    const metadata = { namespace: 'wired', name: 'orders', labels: { 'isomer.dev/connector': 'u-1' } };
+    await h.admin.create(deployments, { metadata });
+    await h.admin.delete(tenants, { name: 'wired' });
+    const { message } = await h.reaches('wired', 'Ready', 'False', 'Offboarding');
+    expect(message).toMatch(
+      /connectors remain: orders\..*kubectl delete -n wired deployments -l isomer.dev\/connector/,
+    );
+    await h.admin.delete(deployments, metadata);
+    await h.gone(tenants, { name: 'wired' });
   });
 
   test('a listed namespace is still served, so its pods are not awaited and its keys stay', async () => {

@@ -12,6 +12,7 @@ import type { Again, World } from './world.ts';
 
 /** The label of everything that the executor makes to run a function. */
 const WORKLOAD_SELECTOR = 'isomer.dev/set';
+const MAX_NAMED = 5;
 const POLL_MS = 250;
 const OVERDUE_POLL_MS = 30_000;
 
@@ -25,9 +26,22 @@ async function hasInstances({ client, site }: World, namespace: string, signal: 
   ) {
     return true;
   }
-  // mq-trigger can remove a trigger's connector only while it still has its rights here.
-  if (site.cluster && (await remain(deployments, CONNECTOR_LABEL))) return true;
   return remain(endpointSlices, OWN_SLICES_SELECTOR);
+}
+
+/** What a deletion still waits for, as a sentence. */
+async function whatRemains(world: World, namespace: string, signal: AbortSignal): Promise<string | undefined> {
+  // mq-trigger can remove a trigger's connector only while it still has its rights here.
+  const options = { namespace, labelSelector: CONNECTOR_LABEL, metadataOnly: true, signal };
+  const connectors = world.site.cluster ? await world.client.list(deployments, options) : [];
+  if (connectors.length === 0) {
+    return (await hasInstances(world, namespace, signal)) ? 'Its instances are ending.' : undefined;
+  }
+  const names = connectors.slice(0, MAX_NAMED).map(({ metadata }) => metadata.name);
+  const more = connectors.length > MAX_NAMED ? ` and ${connectors.length - MAX_NAMED} more` : '';
+  const command = `kubectl delete -n ${namespace} deployments -l ${CONNECTOR_LABEL}`;
+  const advice = `With mqt_keda.enabled off nothing removes them but "${command}".`;
+  return `Its triggers' connectors remain: ${names.join(', ')}${more}. ${advice}`;
 }
 
 async function removeKept(world: World, name: string, which: 'owned' | 'all', signal: AbortSignal): Promise<void> {
@@ -56,15 +70,18 @@ async function leave(world: World, name: string, tenant: Stored<Tenant> | undefi
   await removeKept(world, name, 'owned', signal);
 
   const isStopping = hasOptedOut(namespace) && !world.site.listed.includes(name);
-  const isRunning = isStopping && (await hasInstances(world, name, signal));
-  if (isRunning && stillHasName) {
+  const remains = isStopping ? await whatRemains(world, name, signal) : undefined;
+  if (remains && stillHasName) {
     const since = leavingSince.get(name) ?? clock.now();
     leavingSince.set(name, since);
     if (clock.now() - since < world.leaveMs) {
-      if (tenant) await report(world, tenant, [lacks(READY, 'Offboarding', 'Its instances are ending.')]);
+      if (tenant) await report(world, tenant, [lacks(READY, 'Offboarding', remains)]);
       return { againInMs: POLL_MS };
     }
-    world.log.warn({ namespace: name }, "a deleted tenant's instances have not ended; is the executor running?");
+    world.log.warn(
+      { namespace: name, remains },
+      "a deleted tenant's pods have not ended; are the executor and mq-trigger running?",
+    );
   }
 
   // Only now, because the executor needs the old keys to end an instance gently.
@@ -74,9 +91,9 @@ async function leave(world: World, name: string, tenant: Stored<Tenant> | undefi
   leavingSince.delete(name);
   if (namespace) await markNamespace(world, namespace, { keyGeneration }, signal);
   // Pods that outstay their tenant keep their network policies, and the executor its right to remove them.
-  if (!isRunning) await removeKept(world, name, 'all', signal);
+  if (!remains) await removeKept(world, name, 'all', signal);
   if (tenant) await dropFinalizer(client, tenant);
-  return isRunning ? { againInMs: OVERDUE_POLL_MS } : undefined;
+  return remains ? { againInMs: OVERDUE_POLL_MS } : undefined;
 }
 
 /** Takes back what the controller gave, and nothing that the customer made. `tenant` is absent if it is already gone. */
