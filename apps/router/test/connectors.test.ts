@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { messageQueueTriggers } from '@isomer/api';
 import { deriveKey } from '@isomer/hmac-auth';
 import { connectorKeys, connectorTokens, signAsConnector } from '@isomer/protocol/connector';
@@ -87,4 +89,23 @@ test("both end with their trigger, and are not its namesake's", async () => {
   await addTrigger('shop', 'brief');
   expect((await signed(OWN, { trigger: brief })).status).toBe(401);
   expect((await post(`/connector/${tokenOf(brief, 'ship')}/ship`)).status).toBe(401);
+});
+
+test("bodies that are still arriving fill only their namespace's share, and give it back", async () => {
+  function begin(bytes) {
+    const signature = signAsConnector(Buffer.alloc(32), orders.metadata.uid, { method: 'POST', uri: OWN });
+    const headers = { ...signature, 'content-length': bytes };
+    const outgoing = request(h.functionsUrl + OWN, { method: 'POST', headers, agent: false }).on('error', () => {});
+    outgoing.flushHeaders();
+    return outgoing;
+  }
+  const firstStatus = async (all) => (await Promise.race(all.map((one) => once(one, 'response'))))[0].statusCode;
+  const slow = Array.from({ length: 8 }, () => begin(16 * 2 ** 20));
+  expect(await firstStatus(slow)).toBe(503);
+  expect((await signed('/fission-function/stranger', { trigger: elsewhere })).status).toBe(200);
+  for (const outgoing of slow) outgoing.destroy();
+  await eventually(async () => {
+    const tooLarge = begin(18 * 2 ** 20);
+    expect(await firstStatus([tooLarge]).finally(() => tooLarge.destroy())).toBe(413);
+  });
 });

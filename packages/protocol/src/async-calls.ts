@@ -81,3 +81,12 @@ export interface EgressJob {
   /** Base64. */
   payload: string;
 }
+
+/** Of the lanes of an egress queue that hold triggers' dead letters. No topic has a colon in its name. */
+export const TRIGGER_LANE_PREFIX = 'trigger:';
+
+/** Why an untrusted tenant may not use a topic. No namespace has a dot in its name, so none's prefix begins another's. */
+export function platformKafkaRefusal(namespace: string, topic: string): string | undefined {
+  if (topic.startsWith(`${namespace}.`)) return undefined;
+  return `On the platform's Kafka this tenant's topics must begin with "${namespace}.", which "${topic}" does not.`;
+}

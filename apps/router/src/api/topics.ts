@@ -1,4 +1,4 @@
-import { type EgressJob, egressQueue } from '@isomer/protocol/async-calls';
+import { type EgressJob, egressQueue, platformKafkaRefusal } from '@isomer/protocol/async-calls';
 import { Counter, type Registry } from '@isomer/service';
 import type { Store } from '@isomer/statestore';
 import { isTopicName, Topics } from '@isomer/topics';
@@ -66,9 +66,9 @@ export function topicRoutes({ store, quotas, backlogs, registry }: TopicRoutesDe
         const { text, limit, retryAfterSeconds } = gate.counted(STORAGE_FULL);
         return c.text(`${text}\n`, 429, { 'Retry-After': `${retryAfterSeconds}`, [LIMIT_HEADER]: `${limit}` });
       }
-      if (mqtype === 'kafka' && gate?.tenant.isTrusted === false && !topic.startsWith(`${namespace}.`)) {
-        return c.text(`On the platform's Kafka this tenant's topics must begin with "${namespace}.".\n`, 403);
-      }
+      const forbidden =
+        mqtype === 'kafka' && gate?.tenant.isTrusted === false && platformKafkaRefusal(namespace, topic);
+      if (forbidden) return c.text(`${forbidden}\n`, 403);
       const payload = Buffer.from(await c.req.arrayBuffer());
       const refusal = await (mqtype === 'kafka'
         ? queueForKafka({ namespace, topic, ...(contentType && { contentType }), payload: payload.toString('base64') })

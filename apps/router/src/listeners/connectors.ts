@@ -5,16 +5,24 @@ import { functionPath } from '@isomer/protocol/discovery';
 import { FUNCTION_TOKEN_HEADER } from '@isomer/protocol/function-calls';
 import type { Clock } from '@isomer/service';
 import { replyBare, replyText } from '../proxy/replies.ts';
+import { declaredLength } from '../proxy/request-body.ts';
 import type { ConnectorTable } from '../routes/connector-table.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
 import { NOT_FOUND, readTarget } from './admission.ts';
 import { directPlan, dispatch, type ListenerContext } from './dispatch.ts';
 import { FUNCTION_PREFIX, resolveFunctionUrl } from './function-url.ts';
 import type { Handler } from './server.ts';
-import { MAX_SIGNED_BODY_BYTES, readSigned } from './signed-body.ts';
+import { readSigned } from './signed-body.ts';
 
-/** Any tenant's pod may send here, and a body is on disk before its signature is known to be good. */
-const MAX_SPOOL_BYTES = 1024 * 1024 * 1024;
+const MIB = 2 ** 20;
+/** A little over the largest message that any driver reads. */
+const MAX_BODY_BYTES = 17 * MIB;
+/** Any tenant's pod may send here, and a body is kept before its signature is known to be good. */
+const MAX_SPOOL_BYTES = 1024 * MIB;
+const MAX_NAMESPACE_BYTES = 128 * MIB;
+/** What a request takes besides its body. */
+const REQUEST_BYTES = 16 * 1024;
+const NO_ROOM = "this namespace's connectors have too many bytes in hand; try again";
 
 export interface ConnectorsListenerDeps {
   functions: FunctionTable;
@@ -32,13 +40,36 @@ const replyMiss = (response: ServerResponse) => replyText(response, 404, NOT_FOU
 
 /** Calls by triggers' connectors. The credential alone decides the namespace, and what the call is metered as. */
 export function createConnectorsHandler({ functions, connectors, calls, clock }: ConnectorsListenerDeps): Handler {
-  const limits = { maxBodyBytes: MAX_SIGNED_BODY_BYTES, maxSpoolBytes: MAX_SPOOL_BYTES };
+  const limits = { maxBodyBytes: MAX_BODY_BYTES, maxSpoolBytes: MAX_SPOOL_BYTES };
   const verify = createNodeVerifier({ keys: connectors.keysOf, ...limits });
 
+  const held = new Map<string, number>();
+  let free = MAX_SPOOL_BYTES;
+
+  function count(namespace: string, bytes: number): void {
+    const now = (held.get(namespace) ?? 0) + bytes;
+    if (now > 0) held.set(namespace, now);
+    else held.delete(namespace);
+    free -= bytes;
+  }
+
+  /** Sets room aside for a body until its call ends. No namespace gets more than is left for the others. */
+  function takeRoom(response: ServerResponse, namespace: string): boolean {
+    const bytes = Math.min(declaredLength(response.req) ?? MAX_BODY_BYTES, MAX_BODY_BYTES) + REQUEST_BYTES;
+    if ((held.get(namespace) ?? 0) + bytes > Math.min(MAX_NAMESPACE_BYTES, free)) return false;
+    count(namespace, bytes);
+    response.once('close', () => count(namespace, -bytes));
+    return true;
+  }
+
   async function serveSigned(response: ServerResponse, isUpgrade: boolean): Promise<void> {
+    const triggerUid = String(response.req.headers[NAMESPACE_HEADER]);
+    const claimed = connectors.get(triggerUid);
+    if (claimed && !takeRoom(response, claimed.namespace))
+      return replyText(response, 503, NO_ROOM, ['Retry-After', '1']);
     const read = await readSigned(response, verify, clock);
     if (!read) return;
-    const connector = connectors.get(String(response.req.headers[NAMESPACE_HEADER]));
+    const connector = connectors.get(triggerUid);
     if (!connector) return replyBare(response, 401);
     const requested = readTarget(response, true);
     if (!requested) return;
@@ -51,15 +82,15 @@ export function createConnectorsHandler({ functions, connectors, calls, clock }:
   }
 
   function serveToken(response: ServerResponse, url: string, isUpgrade: boolean): Promise<void> | void {
-    const [, token = '', name = ''] = /^([^/]+)\/([\w.-]+)$/.exec(url.slice(CONNECTOR_URL_PREFIX.length)) ?? [];
+    const [, token = '', name = ''] = /^([^/]+)\/([\w.:-]+)$/.exec(url.slice(CONNECTOR_URL_PREFIX.length)) ?? [];
     const connector = connectors.holderOf(token, name);
     if (!connector) return replyBare(response, 401);
-    const target = functions.get(connector.namespace, name);
-    if (!target) return replyMiss(response);
+    const callee = functions.find(connector.namespace, name);
+    if (!callee) return replyMiss(response);
     // The URL that was asked for goes to the function and into its history, and the token must not.
     const path = functionPath(connector.namespace, name);
     const requested = { rawPath: path, path, query: '' };
-    const plan = directPlan({ target, path: '/' }, requested, { origin: connector.origin, isUpgrade });
+    const plan = directPlan({ ...callee, path: '/' }, requested, { origin: connector.origin, isUpgrade });
     return dispatch(response, plan, calls);
   }
 
