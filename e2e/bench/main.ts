@@ -5,6 +5,9 @@ import { FULL, SMOKE } from './plan.ts';
 import { TABLE_HEAD, tableRow } from './report.ts';
 import { SCENARIOS } from './scenarios.ts';
 
+/** Starting Kafka takes longer than its scenario, and the service suite runs the same processes against it. */
+const SMOKE_ONLY_IF_NAMED = ['kafka'];
+
 const given = process.argv.slice(2);
 const smoke = given.includes('--smoke');
 const names = given.filter((argument) => argument !== '--smoke');
@@ -21,7 +24,7 @@ const directory = await mkdtemp(join(tmpdir(), 'isomer-bench-'));
 try {
   console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}\n\n${TABLE_HEAD}`);
   for (const [name, scenario] of Object.entries(SCENARIOS)) {
-    if (names.length > 0 && !names.includes(name)) continue;
+    if (names.length > 0 ? !names.includes(name) : smoke && SMOKE_ONLY_IF_NAMED.includes(name)) continue;
     for await (const finding of await scenario({ directory, ...(smoke ? SMOKE : FULL) })) {
       if (smoke && finding.kind === 'speed') continue;
       console.log(tableRow(finding));
