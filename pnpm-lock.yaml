@@ -449,12 +449,18 @@ importers:
       '@isomer/cron':
         specifier: workspace:*
         version: link:../../packages/cron
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../../packages/k8s-conditions
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
+      '@isomer/releases':
+        specifier: workspace:*
+        version: link:../../packages/releases
       '@isomer/runtime-node':
         specifier: workspace:*
         version: link:../runtime-node
@@ -467,9 +473,18 @@ importers:
       commander:
         specifier: 'catalog:'
         version: 15.1.0
+      diff:
+        specifier: ^10.0.1
+        version: 10.0.1
       esbuild:
         specifier: 'catalog:'
         version: 0.28.2
+      fastest-levenshtein:
+        specifier: ^1.0.16
+        version: 1.0.16
+      glob:
+        specifier: ^13.0.7
+        version: 13.0.7
       ignore:
         specifier: 'catalog:'
         version: 7.0.18
@@ -537,6 +552,9 @@ importers:
       '@isomer/controller':
         specifier: workspace:*
         version: link:../../packages/controller
+      '@isomer/cron':
+        specifier: workspace:*
+        version: link:../../packages/cron
       '@isomer/hmac-auth':
         specifier: workspace:*
         version: link:../../packages/hmac-auth
@@ -672,12 +690,18 @@ importers:
       '@isomer/controller':
         specifier: workspace:*
         version: link:../../packages/controller
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../../packages/hmac-auth
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../../packages/k8s-conditions
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
+      '@isomer/releases':
+        specifier: workspace:*
+        version: link:../../packages/releases
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -831,6 +855,9 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
+      '@isomer/release-controller':
+        specifier: workspace:*
+        version: link:../release-controller
       '@isomer/router':
         specifier: workspace:*
         version: link:../router
@@ -1237,6 +1264,28 @@ importers:
       ws:
         specifier: 'catalog:'
         version: 8.23.4
+
+  packages/releases:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../controller
+      '@isomer/k8s-conditions':
+        specifier: workspace:*
+        version: link:../k8s-conditions
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
+    devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../embedded-api
 
   packages/retry-transport: {}
 
@@ -2888,6 +2937,9 @@ packages:
     resolution: {integrity: sha512-TLz+x/vEXm/Y7P7wn1EJFNLxYpUD4TgMosxY6fAVJUnJMbupHBOncxyWUG9OpTaH9EBD7uFI5LfEgmMOc54DsA==}
     engines: {node: '>=8'}
 
+  diff@10.0.1:
+    resolution: {integrity: sha512-fWUzbsVHDNoW/++dd0s3nrRiidk2uU12VJYV+km5D1KrDmYeBytG2aNcdHQqB/M2dHGBtrKAV2/sFVCvk1392w==}
+
   dunder-proto@1.0.1:
     resolution: {integrity: sha512-KIN/nDJBQRcXw0MLVhZE9iQHmG68qAVIBg9CqmUYjmQIhgij9U5MFvrqkUL5FbtyyzZuOeOt0zdeRe4UY7ct+A==}
     engines: {node: '>= 0.4'}
@@ -2989,6 +3041,10 @@ packages:
 
   fast-json-stable-stringify@2.1.0:
     resolution: {integrity: sha512-lhd/wF+Lk98HZoTCtlVraHtfh5XYijIjalXck7saUtuanSDyLMxnHhSXEDJqHxD7msR8D0uCmqlkwjCV8xvwHw==}
+
+  fastest-levenshtein@1.0.16:
+    resolution: {integrity: sha512-eRnCtTTtGZFpQCwhJiUOuxPQWRXVKYDn0b2PeHfXL6/Zi53SLAzAHfVhVWK2AryC/WH05kGfxhFIPvTF0SXQzg==}
+    engines: {node: '>= 4.9.1'}
 
   fb-watchman@2.0.4:
     resolution: {integrity: sha512-tGQtaoYisPDriJBN0mT5yZSyNETnJGA1gTYxaVRAE5KUO3LI9kPUc9WIu8JXcxaIci+faIKlzXqXyPgrmubtBQ==}
@@ -5523,6 +5579,8 @@ snapshots:
 
   detect-newline@3.1.0: {}
 
+  diff@10.0.1: {}
+
   dunder-proto@1.0.1:
     dependencies:
       call-bind-apply-helpers: 1.0.2
@@ -5643,6 +5701,8 @@ snapshots:
   fast-fifo@1.3.2: {}
 
   fast-json-stable-stringify@2.1.0: {}
+
+  fastest-levenshtein@1.0.16: {}
 
   fb-watchman@2.0.4:
     dependencies:

@@ -120,7 +120,7 @@ describe('against the API server', () => {
     expect(JSON.stringify(objects.filter((object) => !secrets.includes(object)))).not.toMatch(
       new RegExp(`${MASTER}|the-s3-key`),
     );
-    expect(variablesOf(objects, 'release-controller')).not.toHaveProperty('FISSION_INTERNAL_AUTH_SECRET');
+    expect(variablesOf(objects, 'release-controller')).toHaveProperty('FISSION_INTERNAL_AUTH_SECRET');
 
     const items = objects.filter(({ metadata }) => metadata.namespace === namespace.name);
     const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });

@@ -5,6 +5,7 @@ router:
   checksUsers: true
   everywhere:
     - { apiGroups: [fission.io], resources: [functions, httptriggers], verbs: [get, list, watch] }
+    - { apiGroups: [fission.io], resources: [functionversions, functionaliases], verbs: [list, watch] }
     # A connector's key works for as long as its trigger exists.
     - { apiGroups: [fission.io], resources: [messagequeuetriggers], verbs: [list, watch] }
     - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
@@ -17,6 +18,7 @@ executor:
   checksUsers: true
   everywhere:
     - { apiGroups: [fission.io], resources: [functions, environments, packages], verbs: [get, list, watch] }
+    - { apiGroups: [fission.io], resources: [functionversions, functionaliases], verbs: [list, watch] }
     # It watches only the metadata of Secrets, but RBAC has no narrower way to allow that.
     - { apiGroups: [""], resources: [configmaps, secrets, pods, services, namespaces], verbs: [list, watch] }
     - { apiGroups: [apps], resources: [deployments], verbs: [list, watch] }
@@ -56,10 +58,26 @@ storagesvc:
 
 release-controller:
   everywhere:
-    - { apiGroups: [fission.io], resources: [httptriggers], verbs: [get, list, watch] }
+    - apiGroups: [fission.io]
+      resources: [httptriggers, functions, packages, environments, functionversions, functionaliases, canaryconfigs]
+      verbs: [get, list, watch]
+    # What else may refer to a version.
+    - apiGroups: [fission.io]
+      resources: [timetriggers, kuberneteswatchtriggers, messagequeuetriggers, workflows]
+      verbs: [list]
+    # Only its finalizer, which must also be released in a namespace that has lost its RoleBindings.
+    - { apiGroups: [fission.io], resources: [functionversions], verbs: [patch] }
   functionNamespaces:
-    - { apiGroups: [fission.io], resources: [httptriggers/status], verbs: [patch] }
+    - apiGroups: [fission.io]
+      resources: [httptriggers/status, functions/status, functionaliases/status, canaryconfigs/status]
+      verbs: [patch]
+    # A canary's weights, and an alias's label and owner.
+    - { apiGroups: [fission.io], resources: [httptriggers, functionaliases], verbs: [patch] }
+    # Versions, and their copies of Packages.
+    - { apiGroups: [fission.io], resources: [functionversions, packages], verbs: [create, patch, delete] }
   own:
+    # To find every router.
+    - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list] }
     - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [get, list, watch, create, update, delete] }
     - {
         apiGroups: [gateway.networking.k8s.io],

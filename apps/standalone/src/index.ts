@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { configMaps } from '@isomer/api';
+import { nodeBuilder, openProcessDriver, start as startBuilder } from '@isomer/builder';
 import { createClient, type KubeClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { start as startEventTrigger } from '@isomer/event-trigger';
@@ -10,6 +11,7 @@ import { ENDPOINTS_CONFIG_MAP, PLATFORM_NAMESPACE, type PlatformEndpoints } from
 import { mastersFrom } from '@isomer/protocol/internal-auth';
 import type { FunctionServices } from '@isomer/protocol/runtime';
 import { openNamedStore } from '@isomer/protocol/state-store';
+import { startStandalone as startReleases } from '@isomer/release-controller';
 import { start as startRouter } from '@isomer/router';
 import {
   collect,
@@ -125,6 +127,17 @@ async function startServices(
     }),
   );
   stopLater(await startEventTrigger({ ...contextOf('event-trigger'), ...shared, settings: triggerSettings }));
+  stopLater(startReleases({ ...contextOf('release-controller'), ...shared, routerInternalUrl: router.internalUrl }));
+  const building = { ...contextOf('builder'), ...shared, storage };
+  const builders = [nodeBuilder(process.execPath)];
+  const openDriver = () =>
+    openProcessDriver({
+      ...building,
+      builders,
+      directory: join(dataDirectory, 'builds'),
+      variables: options.variables,
+    });
+  const builder = stopLater(await startBuilder({ ...building, openDriver }));
   const tenantSettings = { ...settings, POD_NAMESPACE: PLATFORM_NAMESPACE };
   const tenants =
     settings.FISSION_TENANCY_MODE === 'static'
@@ -140,7 +153,7 @@ async function startServices(
   const health = createHealthApi({ registry, ready: () => true });
   const metrics = await serve(health, { host: settings.METRICS_HOST, port: settings.METRICS_PORT });
   started.defer(() => metrics.close());
-  ownUrls.push(executor.url, router.url, router.internalUrl, router.functionsUrl, state.url, metrics.url);
+  ownUrls.push(executor.url, router.url, router.internalUrl, router.functionsUrl, state.url, builder.url, metrics.url);
   for (const optional of [tenants, billing]) if (optional) ownUrls.push(optional.url);
 
   const endpoints = {
@@ -149,6 +162,7 @@ async function startServices(
     executorUrl: executor.url,
     storageUrl: storageService.url,
     stateUrl: state.url,
+    builderUrl: builder.url,
     ...(tenants && { tenantsUrl: tenants.url }),
     ...(billing && { billingUrl: billing.url }),
   };

@@ -7,5 +7,5 @@
   "EDGE_TENANT_ANNOTATIONS" (join "," .Values.edge.tenantAnnotations)
   "EDGE_TENANT_GATEWAYS" (join "," .Values.edge.tenantGateways)
 }}
-{{ include "isomer.deployment" (dict "root" . "name" "release-controller" "values" .Values.releaseController "env" $env) }}
+{{ include "isomer.deployment" (dict "root" . "name" "release-controller" "values" .Values.releaseController "env" $env "signs" true) }}
 {{- end }}

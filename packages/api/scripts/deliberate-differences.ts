@@ -26,6 +26,11 @@ const DELIBERATE: { reason: string; covers(difference: Difference): boolean }[] 
     reason: 'The status of a time or watch trigger also has its last result, and its next tick.',
     covers: ({ path, aspect, theirs }) => aspect === 'field' && theirs === undefined && TRIGGER_ADDITIONS.test(path),
   },
+  {
+    reason: "A canary's status also has its progress, so that a restart neither repeats nor skips a step.",
+    covers: ({ path, aspect, theirs }) =>
+      aspect === 'field' && theirs === undefined && path === 'CanaryConfig.status.progress',
+  },
 ];
 
 /** Why a difference is meant, if it is. */

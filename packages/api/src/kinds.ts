@@ -78,7 +78,16 @@ export const httpTriggers = define(httpTrigger, {
 export const timeTriggers = define(timeTrigger, { rules: timeTriggerRules });
 export const watchTriggers = define(watchTrigger, { rules: watchTriggerRules });
 export const messageQueueTriggers = define(messageQueueTrigger, { rules: messageQueueTriggerRules });
-export const canaryConfigs = define(canaryConfig);
+export const canaryConfigs = define(canaryConfig, {
+  columns: [
+    column('Trigger', '.spec.trigger'),
+    column('Status', '.status.status'),
+    column('Weight', '.status.progress.weight', 'integer'),
+    column('Calls', '.status.progress.calls', 'integer'),
+    column('Failures', '.status.progress.failures', 'integer'),
+    age,
+  ],
+});
 export const tenants = define(tenant, {
   shortNames: ['ftenant'],
   namespaced: false,

@@ -220,6 +220,7 @@ export const immutables = [
   ['Environment', {}, { 'spec.version': 2 }, 'spec.version'],
   ['FissionTenant', {}, { 'spec.namespace': 'other' }, 'spec.namespace'],
   ['FunctionVersion', {}, { 'spec.snapshot.concurrency': 2 }, 'spec'],
+  ['Package', { 'metadata.labels': { 'isomer.dev/version-of': 'hello' } }, { 'spec.buildcmd': 'make' }, 'spec'],
   ['WorkflowRun', {}, { 'spec.input': 1 }, 'spec'],
   ['Secret', {}, { type: 'example.com/other' }, 'type'],
   ['Secret', { immutable: true }, { stringData: { key: 'w' } }, 'data'],

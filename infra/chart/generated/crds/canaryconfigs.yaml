@@ -17,6 +17,25 @@ spec:
       storage: true
       subresources:
         status: {}
+      additionalPrinterColumns:
+        - name: Trigger
+          type: string
+          jsonPath: .spec.trigger
+        - name: Status
+          type: string
+          jsonPath: .status.status
+        - name: Weight
+          type: integer
+          jsonPath: .status.progress.weight
+        - name: Calls
+          type: integer
+          jsonPath: .status.progress.calls
+        - name: Failures
+          type: integer
+          jsonPath: .status.progress.failures
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
           type: object
@@ -64,6 +83,88 @@ spec:
                 status:
                   type: string
                   description: pending, succeeded, failed or aborted.
+                progress:
+                  type: object
+                  required:
+                    - trigger
+                    - oldfunction
+                    - newfunction
+                    - alias
+                    - step
+                    - weight
+                    - previousWeight
+                    - phase
+                    - outcome
+                    - since
+                    - calls
+                    - failures
+                    - routers
+                  description: How far the rollout has come.
+                  properties:
+                    trigger:
+                      type: string
+                      description: This and the next two are from the spec that the rollout began with.
+                    oldfunction:
+                      type: string
+                    newfunction:
+                      type: string
+                    alias:
+                      type: string
+                      description: The FunctionAlias that moves. Empty if the trigger's weights do.
+                    step:
+                      type: integer
+                      description: Counts from 1.
+                    weight:
+                      type: integer
+                      description: The new side's percentage of calls in this step.
+                    previousWeight:
+                      type: integer
+                      description: Its percentage before this step.
+                    phase:
+                      type: string
+                      enum:
+                        - moving
+                        - observing
+                        - ended
+                      description: "moving: the weight may not have been set yet."
+                    outcome:
+                      type: string
+                      enum:
+                        - ""
+                        - succeeded
+                        - failed
+                        - aborted
+                      description: Set when this move is the last.
+                    since:
+                      type: string
+                      format: date-time
+                      description: When the step began.
+                    calls:
+                      type: integer
+                      format: int64
+                      description: The new side's calls in this step.
+                    failures:
+                      type: integer
+                      format: int64
+                      description: Those of them that failed.
+                    routers:
+                      type: array
+                      description: Each router's own counts when they were last read.
+                      items:
+                        type: object
+                        required:
+                          - epoch
+                          - calls
+                          - errors
+                        properties:
+                          epoch:
+                            type: string
+                          calls:
+                            type: integer
+                            format: int64
+                          errors:
+                            type: integer
+                            format: int64
                 conditions:
                   type: array
                   x-kubernetes-list-type: map

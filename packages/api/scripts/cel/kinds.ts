@@ -1,5 +1,6 @@
 // src/rules again, in CEL. A cluster test holds the two to the same verdicts.
-import { MAX_LITERAL_BYTES } from '../../src/rules/package.ts';
+import { RELEASE_LABELS } from '../../src/releases.ts';
+import { COPY_ADVICE, MAX_LITERAL_BYTES } from '../../src/rules/package.ts';
 import { label, sameNamespace } from './common.ts';
 import { functionSpecRules } from './function.ts';
 import { podSafety } from './pod-safety.ts';
@@ -39,7 +40,13 @@ function archiveRules(archive: Field): Rule[] {
 }
 
 function packageRules(): Rule[] {
+  const isCopy = `has(oldObject.metadata.labels) && "${RELEASE_LABELS.copyOf}" in oldObject.metadata.labels`;
   return [
+    {
+      field: 'spec',
+      holds: `oldObject == null || !(${isCopy}) || object.spec == oldObject.spec`,
+      message: COPY_ADVICE,
+    },
     sameNamespace(spec.at('environment.namespace')),
     archiveRules(spec.at('source')),
     archiveRules(spec.at('deployment')),

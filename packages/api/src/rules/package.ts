@@ -1,6 +1,7 @@
 import { type Problems, problem } from '../problem.ts';
+import { RELEASE_LABELS } from '../releases.ts';
 import type { Archive, Package } from '../shapes/package.ts';
-import { sameNamespace } from './common.ts';
+import { immutable, sameNamespace } from './common.ts';
 
 /** The most code that a Package holds itself. More goes to storage. */
 export const MAX_LITERAL_BYTES = 256 * 1024;
@@ -17,7 +18,12 @@ function* archiveRules(field: string, { literal = '', url, oci, checksum }: Arch
   }
 }
 
-export function* packageRules({ metadata, spec }: Package): Problems {
+export const COPY_ADVICE = "is the code of a published version, which cannot change; update the function's own package";
+
+export function* packageRules({ metadata, spec }: Package, previous?: Package): Problems {
+  if (previous?.metadata.labels?.[RELEASE_LABELS.copyOf] !== undefined) {
+    for (const { field } of immutable('spec', spec, previous.spec)) yield problem(field, COPY_ADVICE);
+  }
   yield* sameNamespace('spec.environment.namespace', spec.environment.namespace, metadata);
   yield* archiveRules('spec.source', spec.source);
   yield* archiveRules('spec.deployment', spec.deployment);

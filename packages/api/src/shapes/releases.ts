@@ -44,7 +44,29 @@ const canarySpec = z.object({
   failureType: text('Always status-code.'),
 });
 
-const canaryStatus = z.object({ status: text('pending, succeeded, failed or aborted.'), conditions });
+const routerReading = z.object({ epoch: z.string(), calls: int64, errors: int64 });
+
+const canaryProgress = z.object({
+  trigger: z.string().describe('This and the next two are from the spec that the rollout began with.'),
+  oldfunction: z.string(),
+  newfunction: z.string(),
+  alias: z.string().describe("The FunctionAlias that moves. Empty if the trigger's weights do."),
+  step: z.int().describe('Counts from 1.'),
+  weight: z.int().describe("The new side's percentage of calls in this step."),
+  previousWeight: z.int().describe('Its percentage before this step.'),
+  phase: z.enum(['moving', 'observing', 'ended']).describe('moving: the weight may not have been set yet.'),
+  outcome: z.enum(['', 'succeeded', 'failed', 'aborted']).describe('Set when this move is the last.'),
+  since: timestamp.describe('When the step began.'),
+  calls: int64.describe("The new side's calls in this step."),
+  failures: int64.describe('Those of them that failed.'),
+  routers: z.array(routerReading).describe("Each router's own counts when they were last read."),
+});
+
+const canaryStatus = z.object({
+  status: text('pending, succeeded, failed or aborted.'),
+  progress: canaryProgress.describe('How far the rollout has come.').optional(),
+  conditions,
+});
 
 export const functionVersion = kubeObject(API_VERSION, 'FunctionVersion', { spec: versionSpec });
 export const functionAlias = fissionObject('FunctionAlias', aliasSpec, aliasStatus);
@@ -53,3 +75,4 @@ export const canaryConfig = fissionObject('CanaryConfig', canarySpec, canaryStat
 export type FunctionVersion = z.input<typeof functionVersion>;
 export type FunctionAlias = z.input<typeof functionAlias>;
 export type CanaryConfig = z.input<typeof canaryConfig>;
+export type CanaryProgress = z.input<typeof canaryProgress>;

@@ -1,0 +1,63 @@
+// Retention, and the finalizer that keeps a deleted version for as long as anything refers to it.
+import { type FunctionVersion, functionVersions, isVersionOf, type Stored } from '@isomer/api';
+import { prune, readUses, retainOf, surplusOf } from '@isomer/releases';
+import { errorCode } from '@isomer/service';
+import { keyBeside } from '../catalog.ts';
+import type { Context } from '../context.ts';
+
+type Version = Stored<FunctionVersion>;
+
+/** On every version, used or not: one that got it only once it was used could be deleted in between. */
+const FINALIZER = 'isomer.dev/in-use';
+/** Triggers and workflows are not watched, so what only they keep is looked at again. */
+export const HELD_RECHECK_MS = 15_000;
+export const KEPT_RECHECK_MS = 300_000;
+
+const isGuarded = ({ metadata }: Version) => metadata.finalizers?.includes(FINALIZER) === true;
+
+async function setGuard({ client }: Context, { metadata }: Version, guarded: boolean, signal: AbortSignal) {
+  const others = (metadata.finalizers ?? []).filter((name) => name !== FINALIZER);
+  const change = { resourceVersion: metadata.resourceVersion, finalizers: guarded ? [...others, FINALIZER] : others };
+  await client.patch(functionVersions, metadata, { metadata: change }, { signal }).catch((error: unknown) => {
+    if (errorCode(error) !== 'NOT_FOUND') throw error;
+  });
+}
+
+/** Nothing if the function is gone or going, or its namespace is not served. */
+function functionOf({ catalog }: Context, version: Version) {
+  const fn = catalog.functions.get(keyBeside(version, version.spec.functionName));
+  return fn && !fn.metadata.deletionTimestamp && isVersionOf(version, fn) ? fn : undefined;
+}
+
+/** Resolves to whether a deleted version is still held. */
+async function guard(context: Context, namespace: string, signal: AbortSignal): Promise<boolean> {
+  const deleted: Version[] = [];
+  for (const version of context.catalog.versionsIn(namespace)) {
+    const hasFunction = functionOf(context, version) !== undefined;
+    if (!version.metadata.deletionTimestamp) {
+      if (hasFunction && !isGuarded(version)) await setGuard(context, version, true, signal);
+    } else if (isGuarded(version)) {
+      if (hasFunction) deleted.push(version);
+      else await setGuard(context, version, false, signal);
+    }
+  }
+  if (deleted.length === 0) return false;
+  const uses = await readUses(context.client, namespace, signal);
+  const unused = deleted.filter(({ metadata }) => uses.get(metadata.name).size === 0);
+  for (const version of unused) await setGuard(context, version, false, signal);
+  return unused.length < deleted.length;
+}
+
+export async function sweepNamespace(context: Context, namespace: string, signal: AbortSignal) {
+  const { client, catalog, log } = context;
+  const isHolding = await guard(context, namespace, signal);
+  const owners = new Set(catalog.versionsIn(namespace).flatMap((version) => functionOf(context, version) ?? []));
+  const surplus = [...owners].flatMap((fn) => {
+    const retain = retainOf(fn);
+    return retain === undefined ? [] : surplusOf(catalog.versionsOf(fn), retain);
+  });
+  const { deleted, kept } = await prune(client, surplus, signal);
+  if (deleted.length > 0) log.info({ namespace, versions: deleted }, 'deleted old versions');
+  if (isHolding) return { againInMs: HELD_RECHECK_MS };
+  return kept.length > 0 ? { againInMs: KEPT_RECHECK_MS } : undefined;
+}
