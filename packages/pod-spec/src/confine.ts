@@ -45,7 +45,8 @@ const POD_DEFAULTS = { enableServiceLinks: false, securityContext: { seccompProf
 const allContainers = (pod: Partial<V1PodSpec>) => [...(pod.containers ?? []), ...(pod.initContainers ?? [])];
 const names = (items: readonly { name: string }[] = []) => items.map(({ name }) => name);
 
-const asQuantity = (bytes: number) => (bytes % 2 ** 20 === 0 ? `${bytes / 2 ** 20}Mi` : String(Math.floor(bytes)));
+export const asQuantity = (bytes: number) =>
+  bytes % 2 ** 20 === 0 ? `${bytes / 2 ** 20}Mi` : String(Math.floor(bytes));
 
 /** The fields that are set, and the rest of each family that one of them is in. */
 function claimed(fields: object, ...families: string[][]): string[] {

@@ -36,7 +36,7 @@ export const SHARED_MOUNTS: V1VolumeMount[] = [
   { name: 'podinfo', mountPath: '/etc/podinfo' },
 ];
 
-const STATE_VOLUME = 'fetcher-state';
+export const STATE_VOLUME = 'fetcher-state';
 
 const get = (path: string) => ({ httpGet: { path, port: FETCHER_PORT } });
 
@@ -58,23 +58,14 @@ function variables({ storageUrl }: PodPolicy, mode: FetcherMode): V1EnvVar[] {
   ];
 }
 
-export function fetcherSidecar(
-  policy: PodPolicy,
-  mode: FetcherMode,
-): { containers: V1Container[]; volumes: V1Volume[] } {
-  const container: V1Container = {
+/** What the fetcher is in a function's pod and in a builder's. */
+export function plainFetcher({ fetcher }: PodPolicy): V1Container {
+  return {
     name: FETCHER_CONTAINER,
-    image: policy.fetcher.image,
-    imagePullPolicy: policy.fetcher.pullPolicy,
-    resources: policy.fetcher.resources,
-    env: variables(policy, mode),
+    image: fetcher.image,
+    imagePullPolicy: fetcher.pullPolicy,
+    resources: fetcher.resources,
     ports: [{ name: 'http-fetcher', containerPort: FETCHER_PORT, protocol: 'TCP' }],
-    volumeMounts: [...SHARED_MOUNTS, { name: STATE_VOLUME, mountPath: FETCHER_STATE_FOLDER }],
-    // No delay and the shortest period. The long timeout lets the fetcher hold a probe, and answer the moment it is ready.
-    readinessProbe: { ...get(READINESS_PATH), periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 3 },
-    // A restart retires the pod, so a busy node must not cause one.
-    livenessProbe: { ...get(LIVENESS_PATH), periodSeconds: 10, timeoutSeconds: 10, failureThreshold: 6 },
-    lifecycle: AWAIT_RELEASE,
     terminationMessagePolicy: 'FallbackToLogsOnError',
     securityContext: {
       runAsNonRoot: true,
@@ -82,6 +73,22 @@ export function fetcherSidecar(
       allowPrivilegeEscalation: false,
       capabilities: { drop: ['ALL'] },
     },
+  };
+}
+
+export function fetcherSidecar(
+  policy: PodPolicy,
+  mode: FetcherMode,
+): { containers: V1Container[]; volumes: V1Volume[] } {
+  const container: V1Container = {
+    ...plainFetcher(policy),
+    env: variables(policy, mode),
+    volumeMounts: [...SHARED_MOUNTS, { name: STATE_VOLUME, mountPath: FETCHER_STATE_FOLDER }],
+    // No delay and the shortest period. The long timeout lets the fetcher hold a probe, and answer the moment it is ready.
+    readinessProbe: { ...get(READINESS_PATH), periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 3 },
+    // A restart retires the pod, so a busy node must not cause one.
+    livenessProbe: { ...get(LIVENESS_PATH), periodSeconds: 10, timeoutSeconds: 10, failureThreshold: 6 },
+    lifecycle: AWAIT_RELEASE,
   };
   return { containers: [container], volumes: [{ name: STATE_VOLUME, emptyDir: {} }] };
 }

@@ -18,6 +18,7 @@ export interface PodPolicy {
   runtimePullPolicy?: string;
   imagePullSecrets?: V1LocalObjectReference[];
   runtimePodSpec?: OperatorPodSpec;
+  /** Builders get `runtimePodSpec` if this is absent, or a build would be a way out of the functions' sandbox. */
   builderPodSpec?: OperatorPodSpec;
 }
 

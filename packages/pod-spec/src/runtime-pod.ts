@@ -5,7 +5,6 @@ import {
   inputSafety,
   overrideSafety,
   type PodSpec,
-  type Problem,
   quote,
   type ResourceRequirements,
 } from '@isomer/api';
@@ -19,7 +18,8 @@ import type {
 } from '@kubernetes/client-node';
 import { confine, type PodTemplate } from './confine.ts';
 import { AWAIT_RELEASE, fetcherSidecar, SHARED_MOUNTS, SHARED_VOLUMES } from './fetcher.ts';
-import { isOwnRuntime } from './images.ts';
+import { isOwnRuntime, OWN_IMAGE_SECURITY } from './images.ts';
+import { type Layer, renamed, sharedVolumeClashes } from './layers.ts';
 import { mergeContainer, mergePod } from './merge.ts';
 import { containerName } from './names.ts';
 import type { PodPolicy } from './policy.ts';
@@ -43,32 +43,6 @@ export interface RuntimePodOptions {
   envFrom?: readonly (EnvFromSource | V1EnvFromSource)[] | null | undefined;
 }
 
-type Layer = Partial<V1PodSpec>;
-
-/** Our images need nothing more, so their pods pass the `restricted` Pod Security Standard. */
-const OWN_RUNTIME_SECURITY = { runAsNonRoot: true, capabilities: { drop: ['ALL'] } };
-
-function* sharedVolumeClashes(main: string, { volumes = [], containers = [] }: Layer): Iterable<Problem> {
-  for (const { name } of volumes) {
-    if (!SHARED_VOLUMES.some((shared) => shared.name === name)) continue;
-    yield { field: `volume ${quote(name)}`, message: 'has a name that the platform uses in this pod; rename it' };
-  }
-  const mounts = containers.flatMap(({ name, volumeMounts = [] }) => (name === main ? volumeMounts : []));
-  for (const { name, mountPath } of mounts) {
-    const shared = SHARED_MOUNTS.find((mount) => mount.mountPath === mountPath.replace(/\/$/, ''));
-    if (!shared || shared.name === name) continue;
-    yield {
-      field: `volume ${quote(name)}`,
-      message: `would hide the platform's ${shared.mountPath}; mount it elsewhere`,
-    };
-  }
-}
-
-function renamed(layer: Layer, main: string, isMain: (container: V1Container) => boolean): Layer {
-  const containers = (layer.containers ?? []).map((each) => (isMain(each) ? { ...each, name: main } : each));
-  return { ...layer, containers };
-}
-
 function environmentLayers(subject: string, main: string, { metadata, spec }: Environment): Layer[] {
   const container = readContainer(subject, 'spec.runtime.container', spec.runtime.container);
   const pod = readPod(subject, 'spec.runtime.podspec', spec.runtime.podspec);
@@ -81,7 +55,7 @@ function environmentLayers(subject: string, main: string, { metadata, spec }: En
   ];
   refuse(
     subject,
-    layers.flatMap((layer) => [...sharedVolumeClashes(main, layer)]),
+    layers.flatMap((layer) => [...sharedVolumeClashes(main, layer, SHARED_MOUNTS)]),
   );
   return layers;
 }
@@ -99,7 +73,7 @@ function functionLayers(
   refuse(subject, [
     ...overrideSafety('spec', { podspec: podSpec }),
     ...inputSafety('spec', inputs),
-    ...sharedVolumeClashes(main, pod),
+    ...sharedVolumeClashes(main, pod, SHARED_MOUNTS),
   ]);
   return [pod, { containers: [inputs] }];
 }
@@ -130,7 +104,7 @@ export function runtimePod(options: RuntimePodOptions): PodTemplate {
   const pod = functionLayers(main, known, options).reduce<V1PodSpec>(mergePod, ofEnvironment);
   const hardened = (container: V1Container) =>
     container.name === main && isOwnRuntime(container.image ?? '')
-      ? mergeContainer({ name: main, securityContext: OWN_RUNTIME_SECURITY }, container)
+      ? mergeContainer({ name: main, securityContext: OWN_IMAGE_SECURITY }, container)
       : container;
   const withServices = (container: V1Container) => {
     const env =

@@ -1,16 +1,10 @@
 // What a pod's status says, in the executor's terms. The container that runs the function is always the first.
 import type { Deployment, Pod } from '@isomer/controller/cluster-kinds';
+import { describeExit, schedulingObstacle, startObstacle } from '@isomer/pod-spec';
 import { FETCHER_CONTAINER } from '@isomer/protocol/fetcher';
 import { Problem } from '../../problem.ts';
 
 type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
-type Termination = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
-
-const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
-const START_FAILURES = ['CreateContainerConfigError', 'CreateContainerError', 'RunContainerError'];
-/** A pod may have to wait for others to end. A new node takes longer than any call would wait. */
-export const SCHEDULING_PATIENCE_MS = 30_000;
-const MAX_QUOTED_CHARACTERS = 1000;
 
 function mainStatus({ spec, status }: Pod): ContainerStatus | undefined {
   return status?.containerStatuses?.find(({ name }) => name === spec?.containers[0]?.name);
@@ -51,12 +45,6 @@ export function isStranded(pod: Pod): boolean {
   return !gated && ready?.status === 'False' && conditionOf(pod, 'ContainersReady')?.status === 'True';
 }
 
-function describeExit({ reason, exitCode, message = '' }: Termination, limitBytes: number | undefined): string {
-  if (reason !== 'OOMKilled' && !/FATAL ERROR:.*out of memory/.test(message)) return `exited with code ${exitCode}`;
-  if (!limitBytes) return 'ran out of memory';
-  return `exceeded its memory limit of ${Math.round(limitBytes / 2 ** 20)} MiB (raise it with --maxmemory)`;
-}
-
 /** Words that finish "The instance …", if the function's container has ended since it had `restarts`. */
 export function causeOfEnd(pod: Pod, restarts: number, memoryLimitBytes?: number): string | undefined {
   const { state, lastState, restartCount = 0 } = mainStatus(pod) ?? {};
@@ -67,27 +55,9 @@ export function causeOfEnd(pod: Pod, restarts: number, memoryLimitBytes?: number
   return hasEnded(pod) ? `ended with its pod (${pod.status?.reason ?? pod.status?.phase})` : undefined;
 }
 
-function containerObstacle({ name, image, state, lastState }: ContainerStatus): string | undefined {
-  const { reason = '', message = '' } = state?.waiting ?? {};
-  const detail = message.slice(0, MAX_QUOTED_CHARACTERS);
-  if (PULL_FAILURES.includes(reason))
-    return `The image "${image}" cannot be pulled (${reason}: ${detail}). Check its name, and the pull secret.`;
-  if (START_FAILURES.includes(reason)) return `Container "${name}" cannot be started (${reason}: ${detail}).`;
-  const exit = lastState?.terminated && (state?.terminated ?? (state?.waiting && lastState.terminated));
-  if (!exit) return undefined;
-  const lastWords = exit.message?.trim().slice(-MAX_QUOTED_CHARACTERS) ?? '';
-  return `Container "${name}" keeps ending: it ${describeExit(exit, undefined)}. ${lastWords}`.trim();
-}
-
 /** Why the pod will not come up unless someone acts. */
 export function obstacleOf(pod: Pod, now: number): Problem | undefined {
-  const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
-  const scheduled = conditionOf(pod, 'PodScheduled');
-  const age = now - Date.parse(pod.metadata.creationTimestamp ?? '');
-  const message =
-    scheduled?.reason === 'Unschedulable' && age >= SCHEDULING_PATIENCE_MS
-      ? `No node can take its pod: ${scheduled.message} Add a node, or ask for fewer resources.`
-      : [...initContainerStatuses, ...containerStatuses].map(containerObstacle).find(Boolean);
+  const message = schedulingObstacle(pod, now) ?? startObstacle(pod);
   return message ? new Problem('RuntimeUnavailable', message) : undefined;
 }
 
