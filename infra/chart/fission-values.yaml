@@ -34,7 +34,6 @@ refused:
 # These change nothing, and the notes after an install name those that were given.
 ignored:
   - values:
-      - buildermgr
       - canaryDeployment
       - executor.provisionedConcurrency
       - grafana
@@ -67,6 +66,7 @@ ignored:
   - values: [webhook, preUpgradeChecks, crds.forceConflicts]
     reason: there is no webhook and no hook Job
   - values:
+      - buildermgr.leaderElection
       - coverage
       - eventing.leaderElection
       - executor.adoptExistingResources

@@ -46,6 +46,25 @@ executor:
     - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [isomer-executor], verbs: [get, update] }
     - { apiGroups: [""], resources: [pods], verbs: [get] }
 
+# The admission policy isomer-builder narrows its writes.
+buildermgr:
+  checksUsers: true
+  everywhere:
+    - { apiGroups: [fission.io], resources: [functions, environments, packages], verbs: [get, list, watch] }
+    - { apiGroups: [""], resources: [pods, services], verbs: [list, watch] }
+    - { apiGroups: [apps], resources: [deployments], verbs: [list, watch] }
+  functionNamespaces:
+    - { apiGroups: [fission.io], resources: [functions, functions/status, packages, packages/status], verbs: [patch] }
+    # The first two are those that a builder takes variables from: when one changes, a build is not reused.
+    - { apiGroups: [""], resources: [configmaps, secrets, pods/log], verbs: [get] }
+    - { apiGroups: [""], resources: [secrets], resourceNames: [fission-internal-auth-builder], verbs: [create, patch] }
+    - { apiGroups: [""], resources: [pods], verbs: [patch, delete] }
+    - { apiGroups: [""], resources: [services], verbs: [create, patch, delete] }
+    - { apiGroups: [apps], resources: [deployments], verbs: [create, patch, delete] }
+  own:
+    - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create] }
+    - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [isomer-builder], verbs: [get, update] }
+
 storagesvc:
   checksUsers: true
   everywhere:
@@ -207,7 +226,8 @@ tenant-controller:
     - { apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list, watch, create] }
     - apiGroups: [networking.k8s.io]
       resources: [networkpolicies]
-      resourceNames: [isomer-tenant-functions, isomer-tenant-container-functions, isomer-tenant-egress]
+      resourceNames:
+        [isomer-tenant-functions, isomer-tenant-container-functions, isomer-tenant-builders, isomer-tenant-egress]
       verbs: *repair
     - apiGroups: [rbac.authorization.k8s.io]
       resources: [rolebindings]

@@ -159,6 +159,29 @@ storagesvc:
   extraCoreComponentPodConfig: {}
   env: {}
 
+# Builds source Packages: the Deployment "buildermgr". See docs/builder-pods.md.
+buildermgr:
+  enabled: true
+  repository: ""
+  image: isomer-builder
+  imageTag: ""
+  # One leads, and only that one has live logs.
+  replicas: 1
+  timeoutSeconds: 900
+  # Of a build's result, unpacked; and of all that its pod writes.
+  maxResultMib: 1024
+  maxDiskMib: 4096
+  terminationGracePeriodSeconds: 30
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 10m, memory: 96Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
 releaseController:
   enabled: true
   repository: ""
@@ -444,7 +467,7 @@ persistence:
     # A Secret of yours with the keys "accessKeyId" and "secretAccessKey".
     existingSecret: ""
 
-# The sidecar in function pods.
+# The sidecar in function pods and builder pods.
 fetcher:
   repository: ""
   image: isomer-fetcher
@@ -455,10 +478,22 @@ fetcher:
     cpu: { requests: 10m, limits: "" }
     mem: { requests: 48Mi, limits: "" }
 
-# The image that `isomer deploy` gives the Node.js Environments that it creates.
+# The images that `isomer deploy` gives the Environments that it creates.
 nodeRuntime:
   repository: ""
   image: isomer-node-env
+  imageTag: ""
+nodeBuilder:
+  repository: ""
+  image: isomer-node-builder
+  imageTag: ""
+pythonRuntime:
+  repository: ""
+  image: isomer-python-env
+  imageTag: ""
+pythonBuilder:
+  repository: ""
+  image: isomer-python-builder
   imageTag: ""
 
 # Pod fields for every pod that runs users' code. Users cannot override them.
@@ -466,6 +501,7 @@ runtimePodSpec:
   enabled: false
   podSpec:
     securityContext: { runAsNonRoot: true, runAsUser: 10001, runAsGroup: 10001, fsGroup: 10001 }
+# Unless this is enabled, builder pods get runtimePodSpec.
 builderPodSpec:
   enabled: false
   podSpec:

@@ -87,7 +87,7 @@ test.each([
   [{}, { 'count/functions.fission.io': '1000', 'count/packages.fission.io': '10000', 'count/secrets': '1000' }],
   [
     { functions: 5, instances: 10 },
-    { 'count/functions.fission.io': '5', 'count/configmaps': '1000', pods: '25' },
+    { 'count/functions.fission.io': '5', 'count/configmaps': '1000', pods: '29' },
   ],
   [{ functions: 3000 }, { 'count/functions.fission.io': '3000', 'count/httptriggers.fission.io': '3000' }],
 ])('the quotas %j give the ResourceQuota %j', (quotas, hard) => {

@@ -66,6 +66,9 @@ stateUrl: http://statesvc.{{ .Release.Namespace }}:{{ int .Values.functionState.
 {{- if include "isomer.hasTenants" . }}
 tenantsUrl: http://tenant-controller.{{ .Release.Namespace }}:8894
 {{- end }}
+{{- if include "isomer.hasBuilder" . }}
+builderUrl: http://buildermgr.{{ .Release.Namespace }}:8897
+{{- end }}
 {{- if include "isomer.hasBilling" . }}
 billingUrl: http://billing-ingest.{{ .Release.Namespace }}:8895
 {{- end }}

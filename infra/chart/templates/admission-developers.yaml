@@ -51,6 +51,9 @@ spec:
     - expression: >-
         !variables.isSecret || request.?name.orValue("") != "fission-internal-auth-keys" || !variables.byDeveloper
       message: The Secret fission-internal-auth-keys is the platform's. Give yours another name.
+    - expression: >-
+        !variables.isSecret || request.?name.orValue("") != "fission-internal-auth-builder" || !variables.byDeveloper
+      message: The Secret fission-internal-auth-builder is the platform's. Give yours another name.
     # KEDA's operator takes addresses from it, which mq-trigger has judged.
     - expression: >-
         !variables.isSecret || ![dyn(object), dyn(oldObject)].exists(secret,

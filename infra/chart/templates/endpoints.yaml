@@ -10,4 +10,8 @@ data:
   {{- with include "isomer.accessPods" . | fromJsonArray }}
   accessPods: {{ join "," . }}
   {{- end }}
-  nodeRuntimeImage: {{ include "isomer.image" (list . .Values.nodeRuntime) | quote }}
+  {{- range $name, $own := pick .Values "nodeRuntime" "nodeBuilder" "pythonRuntime" "pythonBuilder" }}
+  {{- if $own.image }}
+  {{ $name }}Image: {{ include "isomer.image" (list $ $own) | quote }}
+  {{- end }}
+  {{- end }}

@@ -1,24 +1,9 @@
-{{- $resources := dict }}
-{{- range $resource, $key := dict "cpu" "cpu" "memory" "mem" }}
-{{- range $kind, $amount := get $.Values.fetcher.resource $key }}
-{{- if $amount }}{{ $_ := merge $resources (dict $kind (dict $resource (include "isomer.text" $amount))) }}{{ end }}
-{{- end }}
-{{- end }}
-{{- $policy := dict
-  "fetcher" (dict "image" (include "isomer.image" (list . .Values.fetcher)) "pullPolicy" .Values.pullPolicy "resources" $resources)
-  "storageUrl" (include "isomer.url" (list . "storagesvc"))
-  "runtimePullPolicy" .Values.pullPolicy
-}}
-{{- with .Values.imagePullSecrets }}{{ $_ := set $policy "imagePullSecrets" . }}{{ end }}
-{{- range $name, $spec := pick .Values "runtimePodSpec" "builderPodSpec" }}
-{{- if and $spec.enabled $spec.podSpec }}{{ $_ := set $policy $name $spec.podSpec }}{{ end }}
-{{- end }}
-{{- $policyText := toYaml $policy }}
+{{- $policyText := include "isomer.podPolicy" . }}
 {{- $env := dict
   "EXECUTOR_DRIVER" "pods"
   "POD_POLICY_PATH" "/etc/isomer/policy.yaml"
   "EXECUTOR_IDLE_POOL_SECONDS" .Values.tenancy.idlePoolSeconds
-  "STORAGE_URL" $policy.storageUrl
+  "STORAGE_URL" (include "isomer.url" (list . "storagesvc"))
   "INVOKE_URL" (print (include "isomer.url" (list . "router-functions")) ":" (include "isomer.functionsPort" .))
 }}
 {{- /* Without this, the executor releases the finalizer that the state service would see to. */}}

@@ -21,6 +21,7 @@ peers:
   - &executor { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: executor } } }
   - &access { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: access } } }
   - &tenants { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: tenant-controller } } }
+  - &builder { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: buildermgr } } }
   - &functions
     namespaceSelector: {}
     podSelector: &functionPods { matchExpressions: [{ key: executorType, operator: In, values: [poolmgr, newdeploy] }] }
@@ -32,7 +33,10 @@ metrics: &metrics
   {{- with .Values.networkPolicy.metricsFrom }}
   from: {{ toJson . }}
   {{- else }}
-  from: [{ namespaceSelector: {}, podSelector: { matchExpressions: [{ key: executorType, operator: DoesNotExist }] } }]
+  from:
+    - namespaceSelector: {}
+      podSelector:
+        matchExpressions: [{ key: executorType, operator: DoesNotExist }, { key: isomer.dev/builder, operator: DoesNotExist }]
   {{- end }}
 services:
   router:
@@ -50,7 +54,10 @@ services:
     - { ports: [{ port: 8888 }], from: [*router, *executor, *access] }
   storagesvc:
     - *metrics
-    - { ports: [{ port: 8000 }], from: [*executor, *functions, *access, *tenants] }
+    - { ports: [{ port: 8000 }], from: [*executor, *functions, *access, *tenants, *builder] }
+  buildermgr:
+    - *metrics
+    - { ports: [{ port: 8897 }], from: [*access] }
   release-controller:
     - *metrics
   {{- if $store.functionState }}
@@ -92,6 +99,9 @@ functions:
     ingress:
       - { ports: [{ port: 8888 }], from: [*router] }
       - { ports: [{ port: 8000 }, { port: 8888 }], from: [*executor] }
+  builders:
+    pods: { matchExpressions: [{ key: isomer.dev/builder, operator: Exists }] }
+    ingress: [{ ports: [{ port: 8000 }, { port: 8001 }], from: [*builder] }]
   {{- /* These choose their own port. */}}
   container-functions:
     pods: { matchLabels: { executorType: container } }

@@ -1,5 +1,6 @@
 import { endpointSlices, type KubeObject, namespaces, type Resource, type Stored, type Tenant } from '@isomer/api';
 import { autoscalers, deployments, pods, services } from '@isomer/controller/cluster-kinds';
+import { BUILDER_LABEL } from '@isomer/protocol/builder-pod';
 import { CONNECTOR_LABEL } from '@isomer/protocol/connector';
 import { OWN_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
 import { describeError } from '@isomer/service';
@@ -25,6 +26,10 @@ async function hasInstances({ client, site }: World, namespace: string, signal: 
     (await Promise.all([remain(deployments), remain(services), remain(autoscalers)])).includes(true)
   ) {
     return true;
+  }
+  if (site.cluster) {
+    const builders = [remain(pods, BUILDER_LABEL), remain(deployments, BUILDER_LABEL), remain(services, BUILDER_LABEL)];
+    if ((await Promise.all(builders)).includes(true)) return true;
   }
   return remain(endpointSlices, OWN_SLICES_SELECTOR);
 }

@@ -7,6 +7,8 @@ const NAME = 'isomer-tenant';
 const PLENTIFUL = ['packages', 'functionversions', 'workflowruns'];
 const PLENTIFUL_FACTOR = 10;
 const SPARE_PODS = 5;
+/** Two builds at once, and two pods that wait for the next. */
+const BUILDER_PODS = 4;
 /** Without it, a container that is given the default limit would also request all of that. */
 const DEFAULT_REQUEST_BYTES = 16 * 2 ** 20;
 
@@ -25,7 +27,7 @@ export function quotasFor({ namespace, isTrusted, quotas }: TenantSettings, clus
     ...(!isTrusted && objectCounts(Math.max(cluster.TENANT_MAX_OBJECTS, quotas.functions ?? 0))),
     ...(quotas.functions && { [countOf(functions)]: quotas.functions }),
     // The executor keeps to `instances`. Kubernetes also counts the pods that are being replaced or are still ending.
-    ...(quotas.instances && { pods: 2 * quotas.instances + SPARE_PODS }),
+    ...(quotas.instances && { pods: 2 * quotas.instances + SPARE_PODS + BUILDER_PODS }),
   };
   const amounts = Object.entries(hard).map(([name, amount]) => [name, String(amount)]);
   if (amounts.length === 0) return [];

@@ -1,6 +1,7 @@
 import { BlockList, isIPv6 } from 'node:net';
 import { LABELS, type TenantSettings } from '@isomer/api';
 import type { NetworkPeer, NetworkPolicy } from '@isomer/controller/cluster-kinds';
+import { BUILD_PORT, BUILDER_LABEL } from '@isomer/protocol/builder-pod';
 import { CONNECTOR_API_PORT } from '@isomer/protocol/connector';
 import { FETCHER_PORT, RUNTIME_PORT } from '@isomer/protocol/fetcher';
 import type { ClusterSettings } from '../settings.ts';
@@ -71,6 +72,14 @@ function ingressPolicies(namespace: string, home: string): NetworkPolicy[] {
         policyTypes: ['Ingress'],
         // These choose their own port.
         ingress: [{ from: [router, executor] }],
+      },
+    },
+    {
+      metadata: { namespace, name: 'isomer-tenant-builders' },
+      spec: {
+        podSelector: { matchExpressions: [{ key: BUILDER_LABEL, operator: 'Exists' }] },
+        policyTypes: ['Ingress'],
+        ingress: [{ from: [service(home, 'buildermgr')], ports: tcp(FETCHER_PORT, BUILD_PORT) }],
       },
     },
   ];
