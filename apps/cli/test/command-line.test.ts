@@ -97,7 +97,7 @@ test('no real command is listed as absent, and the commands that those hints nam
 
 test.each([
   ['logs hello -f', 'Use `isomer fn logs NAME`.'],
-  ['canary create --help', 'nothing acts on it yet'],
+  ['workflow create --help', 'nothing acts on it yet'],
   ['fn update --name a --streaming false', "unexpected argument 'false'"],
   ['fn delete a b', 'too many arguments'],
   ['secret set A=b', 'name comes first'],
@@ -112,7 +112,6 @@ test.each([
   ['fn update --name a --streaming=maybe', '--streaming: Expected true or false.'],
   ['fn list -o xml', 'Expected one of: json, yaml, wide.'],
   ['fn list --fns a --envns b', 'share one namespace'],
-  ['fn create --name a --spec', '--dry'],
   ['fn create --name a --expose-as-mcp', 'no MCP server yet'],
   ['fn create --name a --state-ttl 2d', '--state-ttl: Expected a duration'],
   ['fn test a --dedup-key k', 'Add --async.'],

@@ -22,8 +22,8 @@ export function packDirectory(directory: string, options: PackOptions, outFile: 
 }
 
 /** Like `packDirectory`, for files and folders from anywhere. */
-export function packFiles(sources: readonly Source[], outFile: string): Promise<void> {
-  return pack(sources, {}, outFile);
+export function packFiles(sources: readonly Source[], outFile: string, options: PackOptions = {}): Promise<void> {
+  return pack(sources, options, outFile);
 }
 
 async function pack(sources: readonly Source[], options: PackOptions, outFile: string): Promise<void> {

@@ -8,6 +8,9 @@ export const absent: Readonly<Record<string, string>> = {
   ...each('invoke call test', 'Use `isomer fn test NAME`.'),
   ...each('history calls invocations', 'Use `isomer activation list`.'),
   result: 'Use `isomer fn result ID`.',
+  publish: 'Use `isomer fn publish NAME`.',
+  versions: 'Use `isomer fn versions NAME`.',
+  rollback: 'Use `isomer fn rollback NAME --alias ALIAS`.',
   dlq: 'Use `isomer fn dlq list`.',
   state: 'Use `isomer fn state list NAME`.',
   ...each('list ls', 'Use `isomer fn list` or `isomer route list`.'),
@@ -17,6 +20,6 @@ export const absent: Readonly<Record<string, string>> = {
   ),
   support: 'Isomer collects no support bundle yet. Use `isomer check -o json` and `isomer version`.',
   ...each('doctor diagnose', 'Use `isomer check`.'),
-  ...each('spec specs apply', 'Isomer has no spec directories yet. Apply manifests with `kubectl apply -f`.'),
-  ...each('canary canary-config workflow wf', '`kubectl apply` stores this kind, and nothing acts on it yet.'),
+  apply: 'Use `isomer spec apply`.',
+  ...each('workflow wf', '`kubectl apply` stores this kind, and nothing acts on it yet.'),
 };

@@ -6,26 +6,21 @@ import { printInstances } from '../output/instances.ts';
 import { deleteCommand, getCommand, listCommand, reportSaved } from '../resources/commands.ts';
 import { applyCompute, computeFlags } from '../resources/compute-flags.ts';
 import { environmentKind } from '../resources/kinds.ts';
+import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { refuseIfUsed, usersOf } from '../resources/references.ts';
 import { settleFunctions } from '../resources/settle.ts';
-import {
-  applyMetadata,
-  assignGiven,
-  dryFlags,
-  metadataFlags,
-  nameFlag,
-  printManifests,
-} from '../resources/shared-flags.ts';
+import { applyMetadata, assignGiven, metadataFlags, nameFlag } from '../resources/shared-flags.ts';
 import { create, mustFind, update, validated } from '../resources/store.ts';
 import { mergeByName } from '../resources/variable-flags.ts';
 import { listInstances } from '../target/services.ts';
+import { impactCommand } from './environment-impact.ts';
 
 const named = nameFlag('environment');
 
 const settingFlags = {
   image: text('image', "the runtime's image; in standalone its name selects the runtime, as in …/node-env"),
   poolsize: integer('count', 'instances kept warm, from version 3 on (default: 3)'),
-  builder: text('image', "the builder's image"),
+  builder: text('image', "the builder's image; in standalone its name selects the builder, as in …/node-builder"),
   buildcmd: text('command', "the builder's command (default: build)"),
   graceperiod: integer('seconds', 'how long an instance has to stop (default: 90)', { aliases: ['period'] }),
   imagepullsecret: text('name', 'the Secret for pulling the images'),
@@ -71,6 +66,7 @@ const createCommand = command({
   summary: 'Create an environment',
   examples: [
     'env create --name node --image ghcr.io/fission/node-env',
+    'env create --name python --image ghcr.io/fission/python-env --builder ghcr.io/fission/python-builder',
     'env create --name big --image ghcr.io/fission/node-env --maxmemory 1024 --dry',
   ],
   flags: {
@@ -78,16 +74,16 @@ const createCommand = command({
     ...settingFlags,
     image: required(settingFlags.image),
     version: integer('1|2|3', "the runtime's interface; 1 takes single files only (default: 3)", { min: 1, max: 3 }),
-    ...dryFlags,
+    ...manifestFlags,
   },
   async run(session, flags) {
     const { name, image, version = 3 } = flags;
-    const target = flags.dry ? undefined : await session.targetToChange();
+    const target = await targetUnlessManifests(session, flags);
     const metadata = { name, namespace: target?.namespace ?? session.chosenNamespace ?? 'default' };
     const defaults = { metadata, spec: { version, runtime: { image }, poolsize: 3, terminationGracePeriod: 90 } };
     const env = validated(environments, applySettings(defaults, flags));
     if (version < 3 && flags.poolsize !== undefined) session.terminal.warn('--poolsize counts only with --version 3.');
-    if (!target) return printManifests(session, [env]);
+    if (!target) return emitManifests(session, flags, [env]);
     reportSaved(target, environmentKind, { object: await create(target, environments, env), change: 'created' });
     await settleFunctions(target, await usersOf(target, 'Environment', name));
   },
@@ -138,5 +134,6 @@ export const environment: Group = {
       },
     }),
     pods,
+    impactCommand,
   ],
 };

@@ -23,6 +23,12 @@ export const commands: readonly LazyCommand[] = [
     load: async () => (await import('./deploy.ts')).deploy,
   },
   {
+    name: 'spec',
+    aliases: ['specs'],
+    summary: 'Keep functions and triggers in YAML files, and apply them',
+    load: async () => (await import('./spec/index.ts')).spec,
+  },
+  {
     name: 'secret',
     aliases: ['secrets'],
     summary: 'Set, list and remove secrets',
@@ -39,6 +45,18 @@ export const commands: readonly LazyCommand[] = [
     aliases: ['route', 'ht'],
     summary: 'Manage the routes that lead to functions',
     load: async () => (await import('./route.ts')).route,
+  },
+  {
+    name: 'alias',
+    aliases: ['aliases'],
+    summary: "Manage the names that stand for functions' versions",
+    load: async () => (await import('./alias.ts')).alias,
+  },
+  {
+    name: 'canary',
+    aliases: ['canary-config'],
+    summary: 'Roll out new code step by step, and back by itself',
+    load: async () => (await import('./canary.ts')).canary,
   },
   {
     name: 'mqtrigger',

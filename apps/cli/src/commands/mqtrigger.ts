@@ -4,6 +4,7 @@ import { command, type Group } from '../framework/command.ts';
 import { choice, integer, pairs, required, text, type Values } from '../framework/flags.ts';
 import { outputFlag, tableIn } from '../output/formats.ts';
 import { type Column, formatAge } from '../output/table.ts';
+import { pinFlags, referenceFrom } from '../releases/pins.ts';
 import {
   columnsOf,
   currentCondition,
@@ -15,13 +16,15 @@ import {
 } from '../resources/commands.ts';
 import { BUILT_IN_TOPICS } from '../resources/durable-flags.ts';
 import { queueTriggerKind } from '../resources/kinds.ts';
+import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { credentialWarning, refuseMissingAddress, settleQueueTrigger } from '../resources/queue-triggers.ts';
-import { assignGiven, dryFlags, nameFlag, printManifests, usageError } from '../resources/shared-flags.ts';
+import { assignGiven, nameFlag, usageError } from '../resources/shared-flags.ts';
 import { create, mustFind, update, validated } from '../resources/store.ts';
 import type { Session } from '../session.ts';
 
 const settingFlags = {
   function: text('name', 'the function to call with each message'),
+  ...pinFlags,
   topic: text('topic', 'the topic, subject, list, stream or queue to read'),
   resptopic: text('topic', "where the function's answers go; empty for nowhere"),
   errortopic: text('topic', 'where the messages go that failed; empty for nowhere'),
@@ -66,7 +69,7 @@ function withSettings(current: Record<string, string> | undefined, changes: [str
 /** Changes only what the flags name. */
 function applySettings(trigger: MessageQueueTrigger, flags: Values<typeof settingFlags>): MessageQueueTrigger {
   const spec = assignGiven(trigger.spec, {
-    functionref: flags.function === undefined ? undefined : { type: 'name', name: flags.function },
+    functionref: referenceFrom(trigger.spec.functionref, flags),
     topic: flags.topic,
     respTopic: flags.resptopic,
     errorTopic: flags.errortopic,
@@ -122,15 +125,15 @@ const createCommand = command({
     ...settingFlags,
     function: required(settingFlags.function),
     topic: required(settingFlags.topic),
-    ...dryFlags,
+    ...manifestFlags,
   },
   async run(session, flags) {
-    const target = flags.dry ? undefined : await session.targetToChange();
+    const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
     const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
     const trigger = applySettings(newTrigger(name, namespace, flags.mqtype?.toLowerCase() ?? 'kafka'), flags);
     warnOfCredentials(session, flags);
-    if (!target) return printManifests(session, [trigger]);
+    if (!target) return emitManifests(session, flags, [trigger]);
     const object = await create(target, messageQueueTriggers, trigger);
     reportSaved(target, queueTriggerKind, { object, change: 'created' });
     await settleQueueTrigger(target, object);

@@ -1,11 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import { parse } from 'node:path';
-import { type Archive, environments, functions, type Package, packages, type Stored } from '@isomer/api';
+import {
+  type Archive,
+  environments,
+  functions,
+  type Package,
+  packages,
+  RELEASE_LABELS,
+  type Stored,
+} from '@isomer/api';
+import { findCondition } from '@isomer/k8s-conditions';
 import { PlatformError } from '@isomer/service/errors';
 import { command, type Group } from '../framework/command.ts';
 import { choice, required, text, toggle } from '../framework/flags.ts';
 import { outputFlag } from '../output/formats.ts';
 import { formatFields } from '../output/table.ts';
+import { buildWaitFlag, settleBuild } from '../resources/builds.ts';
 import { applyCode, codeFlags, namesCode, newPackage } from '../resources/code-flags.ts';
 import {
   deleteNamed,
@@ -18,11 +28,13 @@ import {
 } from '../resources/commands.ts';
 import { download } from '../resources/download.ts';
 import { packageKind } from '../resources/kinds.ts';
+import { codeToRead, emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { checkName, toLabel, withSuffix } from '../resources/names.ts';
 import { orphansAmong, refuseIfUsed, usersOf } from '../resources/references.ts';
 import { settleFunctions } from '../resources/settle.ts';
-import { assignGiven, atMostOneOf, dryFlags, nameFlag, printManifests, usageError } from '../resources/shared-flags.ts';
+import { assignGiven, atMostOneOf, nameFlag, usageError } from '../resources/shared-flags.ts';
 import { create, find, listAll, mustBeFree, mustFind, update, validated } from '../resources/store.ts';
+import { logs, rebuild } from './package-builds.ts';
 
 const named = nameFlag('package');
 const envFlag = text('name', 'the environment that the code is for');
@@ -30,27 +42,33 @@ const envFlag = text('name', 'the environment that the code is for');
 const createCommand = command({
   name: 'create',
   summary: 'Create a package',
-  examples: ['pkg create --name hello-code --env node --code hello.js', `pkg create --env node --deploy 'app/*'`],
+  examples: [
+    'pkg create --name hello-code --env node --code hello.js',
+    `pkg create --env node --deploy 'app/*'`,
+    `pkg create --name api-code --env node --src 'api/*' --wait`,
+  ],
   flags: {
     name: text('name', "the package's name (default: made from the file's)", { positional: true }),
     env: required(envFlag),
     ...codeFlags,
-    ...dryFlags,
+    ...buildWaitFlag,
+    ...manifestFlags,
   },
   async run(session, flags) {
     if (!namesCode(flags)) throw usageError('The package has no code.', 'Give --code, --deploy, --src or --oci.');
     const stem = toLabel(parse(flags.code ?? flags.deployarchive?.[0] ?? flags.sourcearchive?.[0] ?? '').name);
     const name = flags.name ?? withSuffix(stem || 'package', randomBytes(2).toString('hex'));
     checkName(name);
-    const target = flags.dry ? undefined : await session.targetToChange();
+    const target = await targetUnlessManifests(session, flags);
     if (target) await mustBeFree(target, packages, name);
     const empty = newPackage(name, target?.namespace ?? session.chosenNamespace ?? 'default', flags.env);
-    const pkg = validated(packages, await applyCode(empty, flags, target));
-    if (!target) return printManifests(session, [pkg]);
+    const pkg = validated(packages, await applyCode(empty, codeToRead(flags), target));
+    if (!target) return emitManifests(session, flags, [pkg]);
     reportSaved(target, packageKind, { object: await create(target, packages, pkg), change: 'created' });
     if (!(await find(target, environments, flags.env))) {
       session.terminal.warn(`There is no environment "${flags.env}" yet. Create it with \`isomer env create\`.`);
     }
+    await settleBuild(target, name, flags.wait);
     await settleFunctions(target, await usersOf(target, 'Package', name));
   },
 });
@@ -58,11 +76,12 @@ const createCommand = command({
 const updateCommand = command({
   name: 'update',
   summary: "Change a package's code; the functions that use it follow",
-  examples: ['pkg update --name hello-code --code hello.js'],
+  examples: ['pkg update --name hello-code --code hello.js', `pkg update --name api-code --src 'api/*' --wait`],
   flags: {
     ...named,
     env: envFlag,
     ...codeFlags,
+    ...buildWaitFlag,
     force: toggle('change it even if several functions use it', { short: 'f' }),
   },
   async run(session, flags) {
@@ -74,6 +93,7 @@ const updateCommand = command({
       return applyCode(pkg, flags, target);
     });
     reportSaved(target, packageKind, saved);
+    await settleBuild(target, flags.name, flags.wait);
     await settleFunctions(target, users);
   },
 });
@@ -101,6 +121,7 @@ function describePackage({ metadata, spec, status }: Stored<Package>): string {
     Name: metadata.name,
     Environment: spec.environment.name,
     Status: status?.buildstatus,
+    Reason: status?.buildstatus === 'pending' ? findCondition(status.conditions, 'Ready')?.message : undefined,
     Source: describeArchive(spec.source),
     Deployment: describeArchive(spec.deployment),
     Checksum: spec.deployment?.checksum?.sum,
@@ -137,6 +158,17 @@ const list = command({
     }),
 });
 
+function refuseIfVersionsCopy({ metadata: { name, labels } }: Package): void {
+  if (!labels?.[RELEASE_LABELS.copyOf]) return;
+  throw new PlatformError(
+    'IN_USE',
+    `Package "${name}" holds the code of a published version, and goes when that does.`,
+    {
+      hint: 'Pass --force to delete it anyway.',
+    },
+  );
+}
+
 const deleteCommand = command({
   name: 'delete',
   aliases: ['rm'],
@@ -156,30 +188,11 @@ const deleteCommand = command({
     if (name) {
       const guarded = !flags.force && (await find(target, packages, name));
       if (guarded) refuseIfUsed('Package', name, await usersOf(target, 'Package', name), 'delete');
+      if (guarded) refuseIfVersionsCopy(guarded);
       return deleteNamed(target, packageKind, name, flags.ignorenotfound);
     }
     const orphans = orphansAmong(await listAll(target, packages), await listAll(target, functions));
     for (const { metadata } of orphans) await deleteNamed(target, packageKind, metadata.name, true);
-  },
-});
-
-const rebuild = command({
-  name: 'rebuild',
-  summary: 'Ask again for a build that failed',
-  examples: ['pkg rebuild --name hello-code'],
-  flags: named,
-  async run(session, { name }) {
-    const target = await session.targetToChange();
-    const { metadata, status } = await mustFind(target, packages, name);
-    if (status?.buildstatus !== 'failed') {
-      const message = `The build status of package "${name}" is ${status?.buildstatus || 'pending'}, not failed.`;
-      throw new PlatformError('NOT_FAILED', message, { hint: 'To change its code, use `isomer pkg update`.' });
-    }
-    // The one change of a status that a developer may make.
-    const change = { metadata: { resourceVersion: metadata.resourceVersion }, status: { buildstatus: 'pending' } };
-    await target.client.patchStatus(packages, metadata, change);
-    session.terminal.result(`package '${name}' is waiting for a build`);
-    session.terminal.warn('Isomer does not build source yet. Build it yourself and pass the result with --deploy.');
   },
 });
 
@@ -188,6 +201,7 @@ export const packageCommands: Group = {
     createCommand,
     updateCommand,
     info,
+    logs,
     list,
     downloadCommand('getsrc', 'source'),
     downloadCommand('getdeploy', 'deployment'),

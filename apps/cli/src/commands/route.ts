@@ -1,6 +1,7 @@
 import { type FunctionReference, type HttpTrigger, httpTriggers } from '@isomer/api';
 import { command, type Group } from '../framework/command.ts';
 import { integer, repeated, required, text, type Values } from '../framework/flags.ts';
+import { pinFlags, pinned } from '../releases/pins.ts';
 import { apiKeyFlag, applyApiKey } from '../resources/api-key-flag.ts';
 import {
   deleteNamed,
@@ -14,6 +15,7 @@ import {
 import { applyInvocationMode, applySyncOnly, invocationModeFlag, syncOnlyFlag } from '../resources/durable-flags.ts';
 import { applyIngress, ingressFlags } from '../resources/ingress-flags.ts';
 import { routeKind } from '../resources/kinds.ts';
+import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import {
   applyPath,
   keepPrefixFlag,
@@ -24,20 +26,13 @@ import {
   targetsOf,
 } from '../resources/routes.ts';
 import { settleExposure, settleRoute } from '../resources/settle.ts';
-import {
-  assignGiven,
-  atMostOneOf,
-  dryFlags,
-  nameFlag,
-  printManifests,
-  unavailableFlags,
-  usageError,
-} from '../resources/shared-flags.ts';
+import { assignGiven, atMostOneOf, nameFlag, usageError } from '../resources/shared-flags.ts';
 import { create, update, validated } from '../resources/store.ts';
 
 const settingFlags = {
   function: repeated(text('name', 'the function to call; several share the calls by --weight')),
   weight: repeated(integer('percent', 'the share of the --function in the same position', { max: 100 })),
+  ...pinFlags,
   ...pathFlags('GET'),
   ...keepPrefixFlag,
   host: text('host', 'serve only requests with this Host header'),
@@ -45,7 +40,6 @@ const settingFlags = {
   ...syncOnlyFlag,
   ...apiKeyFlag,
   ...ingressFlags,
-  ...unavailableFlags(['function-alias', 'function-version'], 'Isomer has no versions or aliases yet. Use --function.'),
 };
 
 function referenceTo(names: readonly string[], weights: readonly number[] = []): FunctionReference {
@@ -61,7 +55,9 @@ function referenceTo(names: readonly string[], weights: readonly number[] = []):
 }
 
 function applySettings(trigger: HttpTrigger, flags: Values<typeof settingFlags>): HttpTrigger {
-  if (flags.function || flags.weight) trigger.spec.functionref = referenceTo(flags.function ?? [], flags.weight);
+  const current = trigger.spec.functionref;
+  const called = flags.function || flags.weight ? referenceTo(flags.function ?? [], flags.weight) : current;
+  trigger.spec.functionref = pinned(called, current, flags);
   applyPath(trigger, flags);
   assignGiven(trigger.spec, { keepPrefix: flags.keepprefix, host: flags.host?.toLowerCase() });
   applyInvocationMode(trigger, flags);
@@ -77,21 +73,22 @@ const createCommand = command({
   examples: [
     'route create --name hello --function hello --url /hello',
     'route create --function api --prefix /api --method GET --method POST',
+    'route create --name hello --function hello --function-alias prod --url /hello',
     'route create --url /shop --function old --weight 90 --function new --weight 10',
   ],
   flags: {
     name: text('name', "the route's name (default: a UUID)", { positional: true }),
     ...settingFlags,
     function: required(settingFlags.function),
-    ...dryFlags,
+    ...manifestFlags,
   },
   async run(session, flags) {
     if (!flags.url && !flags.prefix) throw usageError('The route has no path.', 'Give --url or --prefix.');
-    const target = flags.dry ? undefined : await session.targetToChange();
+    const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
     const empty = newRoute(name, target?.namespace ?? session.chosenNamespace ?? 'default', '', ['GET']);
     const trigger = validated(httpTriggers, applySettings(empty, flags));
-    if (!target) return printManifests(session, [trigger]);
+    if (!target) return emitManifests(session, flags, [trigger]);
     reportSaved(target, routeKind, { object: await create(target, httpTriggers, trigger), change: 'created' });
     await settleRoute(target, name);
     await settleExposure(target, name);

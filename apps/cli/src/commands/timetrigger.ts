@@ -5,6 +5,7 @@ import { PlatformError } from '@isomer/service/errors';
 import { command, type Group } from '../framework/command.ts';
 import { choice, integer, required, text, toggle, type Values } from '../framework/flags.ts';
 import { outputFlag, show } from '../output/formats.ts';
+import { pinFlags, referenceFrom } from '../releases/pins.ts';
 import {
   currentCondition,
   deleteCommand,
@@ -14,9 +15,10 @@ import {
   waitCommand,
 } from '../resources/commands.ts';
 import { annotate, retriesFlag, settleTrigger, timeTriggerKind } from '../resources/event-triggers.ts';
+import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { poll } from '../resources/poll.ts';
 import { notReady } from '../resources/settle.ts';
-import { assignGiven, dryFlags, duration, methodFlag, nameFlag, printManifests } from '../resources/shared-flags.ts';
+import { assignGiven, duration, methodFlag, nameFlag } from '../resources/shared-flags.ts';
 import { create, mustFind, update, validated } from '../resources/store.ts';
 
 const MAX_ROUNDS = 10_000;
@@ -25,6 +27,7 @@ const NEVER = 'No date matches this schedule, so it never fires.';
 
 const settingFlags = {
   function: text('name', 'the function to call'),
+  ...pinFlags,
   cron: text('schedule', 'such as "0 1 * * *", "CRON_TZ=Europe/Berlin 0 9 * * mon-fri" or "@every 5m"'),
   method: methodFlag('the method of each call (default: POST)'),
   subpath: text('path', 'the path of each call (default: /)'),
@@ -42,7 +45,7 @@ const upcoming = (cron: string, count: number) => {
 function applySettings(trigger: TimeTrigger, flags: Values<typeof settingFlags>, warn: (text: string) => void) {
   const { cron, method, subpath } = flags;
   if (cron !== undefined && upcoming(cron, 1).length === 0) warn(NEVER);
-  const functionref = flags.function === undefined ? undefined : { type: 'name' as const, name: flags.function };
+  const functionref = referenceFrom(trigger.spec.functionref, flags);
   assignGiven(trigger.spec, { cron, method, subpath, functionref });
   annotate(trigger, {
     missedTicks: flags['missed-ticks'],
@@ -65,17 +68,17 @@ const createCommand = command({
     ...settingFlags,
     function: required(settingFlags.function),
     cron: required(settingFlags.cron),
-    ...dryFlags,
+    ...manifestFlags,
   },
   async run(session, flags) {
-    const target = flags.dry ? undefined : await session.targetToChange();
+    const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
     const blank: TimeTrigger = {
       metadata: { name, namespace: target?.namespace ?? session.chosenNamespace ?? 'default' },
       spec: { cron: '', functionref: { type: 'name', name: '' }, method: 'POST', subpath: '/' },
     };
     const trigger = applySettings(blank, flags, (text) => session.terminal.warn(text));
-    if (!target) return printManifests(session, [trigger]);
+    if (!target) return emitManifests(session, flags, [trigger]);
     reportSaved(target, timeTriggerKind, { object: await create(target, timeTriggers, trigger), change: 'created' });
     await settleTrigger(target, timeTriggerKind, name);
   },

@@ -1,9 +1,11 @@
 import { watchTriggers } from '@isomer/api';
 import { command, type Group } from '../framework/command.ts';
 import { choice, parsePair, required, text } from '../framework/flags.ts';
+import { pinFlags, referenceFrom } from '../releases/pins.ts';
 import { deleteCommand, getCommand, listCommand, reportSaved, waitCommand } from '../resources/commands.ts';
 import { annotate, retriesFlag, settleTrigger, watchTriggerKind } from '../resources/event-triggers.ts';
-import { commaList, dryFlags, printManifests, usageError } from '../resources/shared-flags.ts';
+import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
+import { commaList, usageError } from '../resources/shared-flags.ts';
 import { create, mustFind, validated } from '../resources/store.ts';
 
 const createCommand = command({
@@ -17,13 +19,14 @@ const createCommand = command({
   flags: {
     name: text('name', "the trigger's name (default: a UUID)", { positional: true }),
     function: required(text('name', 'the function to call with each change')),
+    ...pinFlags,
     type: choice(['pod', 'service', 'replicationcontroller', 'job'], 'what to watch (default: pod)'),
     labels: commaList({ placeholder: 'a=b,c=d', help: 'labels that an object must have', parse: parsePair }),
     ...retriesFlag,
-    ...dryFlags,
+    ...manifestFlags,
   },
   async run(session, flags) {
-    const target = flags.dry ? undefined : await session.targetToChange();
+    const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
     const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
     const trigger = validated(watchTriggers, {
@@ -32,11 +35,11 @@ const createCommand = command({
         namespace,
         type: flags.type ?? 'pod',
         labelselector: flags.labels && Object.fromEntries(flags.labels),
-        functionref: { type: 'name', name: flags.function },
+        functionref: referenceFrom(undefined, flags),
       },
     });
     annotate(trigger, { maxRetries: flags.maxretries });
-    if (!target) return printManifests(session, [trigger]);
+    if (!target) return emitManifests(session, flags, [trigger]);
     reportSaved(target, watchTriggerKind, { object: await create(target, watchTriggers, trigger), change: 'created' });
     await settleTrigger(target, watchTriggerKind, name);
   },

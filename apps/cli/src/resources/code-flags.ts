@@ -42,7 +42,7 @@ export function newPackage(name: string, namespace: string, environment: string)
   return { metadata: { name, namespace }, spec: { environment: { name: environment, namespace } } };
 }
 
-const isUrl = (input: string) => /^https?:\/\//i.test(input);
+export const isUrl = (input: string) => /^https?:\/\//i.test(input);
 
 async function expand(pattern: string): Promise<string[]> {
   if (existsSync(pattern)) return [pattern];
@@ -116,7 +116,10 @@ export async function applyCode(pkg: Package, flags: CodeValues, target: Target 
   const { insecure, srcchecksum, deploychecksum } = flags;
   if (flags.sourcearchive) {
     const request = { inputs: flags.sourcearchive, sum: srcchecksum, insecure, current: spec.source };
-    spec.source = (await resolveArchive(request, target)).archive;
+    const { archive, filename } = await resolveArchive(request, target);
+    spec.source = archive;
+    // The built-in builders pass a single file on, and its name tells the runtime its language.
+    if (filename) setFilename(pkg, filename);
   } else if (srcchecksum) {
     spec.source = withChecksum(spec.source, srcchecksum, 'srcchecksum');
   }
@@ -133,8 +136,5 @@ export async function applyCode(pkg: Package, flags: CodeValues, target: Target 
     spec.deployment = withChecksum(spec.deployment, deploychecksum, 'deploychecksum');
   }
   assignGiven(spec, { buildcmd: flags.buildcmd });
-  if (flags.sourcearchive && !inputs) {
-    target?.terminal.warn('Isomer does not build source yet. Build it yourself and pass the result with --deploy.');
-  }
   return pkg;
 }

@@ -55,7 +55,7 @@ export async function routesTo(target: Target, functionName: string) {
   return (await listAll(target, httpTriggers)).filter((route) => targetsOf(route).includes(functionName));
 }
 
-function overlap(a: HttpTrigger, b: HttpTrigger): boolean {
+export function overlap(a: HttpTrigger, b: HttpTrigger): boolean {
   const place = (route: HttpTrigger) => JSON.stringify([route.spec.host ?? '', !route.spec.prefix, pathOf(route)]);
   return place(a) === place(b) && triggerMethods(a).some((method) => triggerMethods(b).includes(method));
 }

@@ -10,12 +10,9 @@ import {
   parsePair,
   required,
   text,
-  toggle,
   unavailable,
   type Values,
 } from '../framework/flags.ts';
-import { serialize } from '../output/formats.ts';
-import type { Session } from '../session.ts';
 
 export function nameFlag(noun: string) {
   return { name: required(text('name', `the ${noun}'s name`, { positional: true })) };
@@ -64,18 +61,6 @@ export function methodFlag(help: string): Flag<HttpMethod> {
 
 export function unavailableFlags(names: readonly string[], reason: string): Record<never, never> {
   return Object.fromEntries(names.map((name) => [name, unavailable(reason)]));
-}
-
-export const specFlag = unavailableFlags(
-  ['spec'],
-  'Isomer has no spec directories yet. Print the YAML with create --dry, and use `kubectl apply`.',
-);
-
-export const dryFlags = { dry: toggle('print the YAML and change nothing'), ...specFlag };
-
-export async function printManifests({ terminal }: Session, objects: readonly KubeObject[]): Promise<void> {
-  const documents = await Promise.all(objects.map((object) => serialize(object, 'yaml')));
-  terminal.write(documents.join('---\n'));
 }
 
 export const metadataFlags = {

@@ -4,10 +4,18 @@ import { type Flag, integer, required, text, type Values } from '../../framework
 import { reportSaved } from '../../resources/commands.ts';
 import { applySettings, containerSettingFlags } from '../../resources/function-flags.ts';
 import { functionKind } from '../../resources/kinds.ts';
+import {
+  emitManifests,
+  manifestFlags,
+  specFlags,
+  targetUnlessManifests,
+  updateFunctionSpec,
+  wantsSpec,
+} from '../../resources/manifests.ts';
 import { checkName } from '../../resources/names.ts';
 import { warnOfMissingDestinations } from '../../resources/references.ts';
 import { settleFunctions, settleRoutesTo } from '../../resources/settle.ts';
-import { assignGiven, dryFlags, nameFlag, printManifests, specFlag, usageError } from '../../resources/shared-flags.ts';
+import { assignGiven, nameFlag, usageError } from '../../resources/shared-flags.ts';
 import { create, update, validated } from '../../resources/store.ts';
 
 function words(help: string): Flag<string[]> {
@@ -72,13 +80,13 @@ export const runContainer = command({
     'fn run-container --name web --image nginxinc/nginx-unprivileged --port 8080',
     'fn run-container --name api --image example.com/api:2 --minscale 0 --maxscale 5 --secret db',
   ],
-  flags: { ...containerFlags, image: required(containerFlags.image), ...dryFlags },
+  flags: { ...containerFlags, image: required(containerFlags.image), ...manifestFlags },
   async run(session, flags) {
     checkName(flags.name);
-    const target = flags.dry ? undefined : await session.targetToChange();
+    const target = await targetUnlessManifests(session, flags);
     const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
     const fn = applyContainer(newContainerFunction(flags.name, namespace), flags);
-    if (!target) return printManifests(session, [fn]);
+    if (!target) return emitManifests(session, flags, [fn]);
     const created = await create(target, functions, fn);
     reportSaved(target, functionKind, { object: created, change: 'created' });
     await warnOfMissingDestinations(target, created);
@@ -92,8 +100,9 @@ export const updateContainer = command({
   aliases: ['updatec'],
   summary: "Change a container function's image or some of its settings",
   examples: ['fn update-container --name api --image example.com/api:3'],
-  flags: { ...containerFlags, ...specFlag },
+  flags: { ...containerFlags, ...specFlags },
   async run(session, flags) {
+    if (wantsSpec(flags)) return updateFunctionSpec(session, flags, (fn) => applyContainer(fn, flags));
     const target = await session.targetToChange();
     const saved = await update(target, functions, flags.name, (fn) => applyContainer(fn, flags));
     reportSaved(target, functionKind, saved);

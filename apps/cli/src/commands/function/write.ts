@@ -1,24 +1,27 @@
-import { type FissionFunction, functions, httpTriggers, packages } from '@isomer/api';
+import { type FissionFunction, functions, httpTriggers, type Package, packages } from '@isomer/api';
 import { command } from '../../framework/command.ts';
 import { anyGiven, text, toggle, type Values } from '../../framework/flags.ts';
+import { publishIfAutomatic } from '../../releases/publishing.ts';
+import { buildWaitFlag, settleBuild } from '../../resources/builds.ts';
 import { applyCode, codeFlags, namesCode, newPackage } from '../../resources/code-flags.ts';
 import { reportSaved } from '../../resources/commands.ts';
 import { applySettings, newFunction, setPackage, settingFlags } from '../../resources/function-flags.ts';
 import { functionKind, packageKind, routeKind } from '../../resources/kinds.ts';
+import {
+  codeToRead,
+  emitManifests,
+  findInSpecs,
+  manifestFlags,
+  specFlags,
+  targetUnlessManifests,
+  updateFunctionSpec,
+  wantsSpec,
+} from '../../resources/manifests.ts';
 import { checkName, withSuffix } from '../../resources/names.ts';
 import { refuseIfUsed, usersOf, warnOfMissingDestinations } from '../../resources/references.ts';
 import { applyPath, newRoute, type PathValues, pathFlags } from '../../resources/routes.ts';
 import { settleFunctions, settleRoutesTo } from '../../resources/settle.ts';
-import {
-  assignGiven,
-  dryFlags,
-  environmentFlag,
-  nameFlag,
-  printManifests,
-  specFlag,
-  unavailableFlags,
-  usageError,
-} from '../../resources/shared-flags.ts';
+import { assignGiven, environmentFlag, nameFlag, unavailableFlags, usageError } from '../../resources/shared-flags.ts';
 import { create, find, mustBeFree, mustFind, update, validated } from '../../resources/store.ts';
 import type { Target } from '../../target/target.ts';
 
@@ -29,11 +32,6 @@ const laterFeatures = {
     ['expose-as-mcp', ...prefixed('tool', 'name description input-schema')],
     'Isomer has no MCP server yet. Call the function through a route.',
   ),
-  ...unavailableFlags(
-    prefixed('provisioned', 'concurrency schedule'),
-    'Isomer has no provisioned concurrency yet. Use --retainpods, or --executortype newdeploy with --minscale.',
-  ),
-  ...unavailableFlags(['versioning', 'retain-versions'], 'Isomer has no versions yet. Deploy under another --name.'),
 };
 
 const sharedFlags = {
@@ -41,6 +39,7 @@ const sharedFlags = {
   env: environmentFlag("the environment to run in (default: the package's)"),
   pkgname: text('name', 'the package that holds the code', { aliases: ['pkg'] }),
   ...codeFlags,
+  ...buildWaitFlag,
   ...settingFlags,
   ...laterFeatures,
 };
@@ -48,11 +47,11 @@ const sharedFlags = {
 type SharedValues = Values<typeof sharedFlags>;
 
 /** The package for a new function, as yet without code: an existing one, or one to create. */
-async function packageFor(flags: SharedValues, namespace: string, target: Target | undefined) {
+async function packageFor(flags: SharedValues, namespace: string, target: Target | undefined, declared?: Package) {
   if (!flags.pkgname && !namesCode(flags)) {
     throw usageError('The function has no code.', 'Give --code, --deploy, --src, --oci or --pkgname.');
   }
-  const existing = flags.pkgname && target ? await find(target, packages, flags.pkgname) : undefined;
+  const existing = flags.pkgname && target ? await find(target, packages, flags.pkgname) : declared;
   if (existing && namesCode(flags)) {
     throw usageError(`Package "${flags.pkgname}" exists already.`, 'Give only --pkgname to use it, or only the code.');
   }
@@ -81,22 +80,23 @@ export const createCommand = command({
     'fn create --name hello --env node --code hello.js --url /hello',
     'fn create --name api --pkg api-code --entrypoint server.handle --rpp 50 --secret db',
   ],
-  flags: { ...sharedFlags, ...pathFlags('GET'), ...dryFlags },
+  flags: { ...sharedFlags, ...pathFlags('GET'), ...manifestFlags },
   async run(session, flags) {
     checkName(flags.name);
-    const target = flags.dry ? undefined : await session.targetToChange();
+    const target = await targetUnlessManifests(session, flags);
     const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
     if (target) await mustBeFree(target, functions, flags.name);
-    const home = await packageFor(flags, namespace, target);
+    const home = await packageFor(flags, namespace, target, await findInSpecs(session, flags, packages, flags.pkgname));
     const draft = applySettings(newFunction(flags.name, namespace), flags);
     setPackage(draft, home);
     assignGiven(draft.spec.environment, { name: flags.env });
     const fn = validated(functions, draft);
     const route = routeFor(fn, flags);
-    const pkg = namesCode(flags) ? validated(packages, await applyCode(home, flags, target)) : undefined;
+    const pkg = namesCode(flags) ? validated(packages, await applyCode(home, codeToRead(flags), target)) : undefined;
     if (!target)
-      return printManifests(
+      return emitManifests(
         session,
+        flags,
         [pkg, fn, route].filter((object) => object !== undefined),
       );
 
@@ -106,7 +106,9 @@ export const createCommand = command({
     reportSaved(target, functionKind, { object: created, change });
     if (route) reportSaved(target, routeKind, { object: await create(target, httpTriggers, route), change });
     await warnOfMissingDestinations(target, created);
+    await settleBuild(target, home.metadata.name, flags.wait);
     await settleFunctions(target, [created]);
+    await publishIfAutomatic(target, flags.name);
     await settleRoutesTo(target, flags.name);
   },
 });
@@ -130,9 +132,10 @@ export const updateCommand = command({
   flags: {
     ...sharedFlags,
     force: toggle('change a package that other functions use too', { short: 'f' }),
-    ...specFlag,
+    ...specFlags,
   },
   async run(session, flags) {
+    if (wantsSpec(flags)) return updateFunctionSpec(session, flags, (fn) => applySettings(fn, flags));
     const target = await session.targetToChange();
     const pkg = flags.pkgname ? await mustFind(target, packages, flags.pkgname) : undefined;
     const changed = (fn: FissionFunction) => {
@@ -149,6 +152,8 @@ export const updateCommand = command({
     // New code is a change to the function, though its own spec stays as it was.
     reportSaved(target, functionKind, changesCode ? { ...saved, change: 'updated' } : saved);
     await warnOfMissingDestinations(target, saved.object);
+    await settleBuild(target, packageName, flags.wait);
     await settleFunctions(target, [saved.object, ...others]);
+    await publishIfAutomatic(target, flags.name);
   },
 });

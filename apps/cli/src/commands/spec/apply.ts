@@ -1,0 +1,117 @@
+import { NextChange } from '../../deploy/watch.ts';
+import { command } from '../../framework/command.ts';
+import { text, toggle, type Values } from '../../framework/flags.ts';
+import { withScratchFile } from '../../input/scratch.ts';
+import { Session } from '../../session.ts';
+import { applyPlan, printPlan } from '../../specs/apply.ts';
+import { checkReferences } from '../../specs/check.ts';
+import { pinArchives } from '../../specs/code.ts';
+import { labelWithCommit } from '../../specs/commit-label.ts';
+import { directoryOf } from '../../specs/files.ts';
+import { Findings } from '../../specs/findings.ts';
+import { fixedPartOf } from '../../specs/globs.ts';
+import { findDeletable, namespacesOf, type Owned } from '../../specs/inventory.ts';
+import { identityOf } from '../../specs/model.ts';
+import { packArchives } from '../../specs/pack.ts';
+import { planSteps, type Run } from '../../specs/plan.ts';
+import { deploymentOf, readSpecs } from '../../specs/read.ts';
+import { awaitSpecs } from '../../specs/wait.ts';
+import type { Target } from '../../target/target.ts';
+import { conflictFlag, locationFlags } from './flags.ts';
+
+const applyFlags = {
+  ...locationFlags,
+  ...conflictFlag,
+  delete: toggle("also delete this deployment's objects that the specs no longer hold"),
+  wait: toggle("show the builds' logs, and wait until functions and routes are ready"),
+  watch: toggle('apply again whenever a spec or the code changes'),
+  'dry-run': toggle('show what would change, and change nothing', { aliases: ['dry'] }),
+  validation: text('false', 'false lets specs name packages and functions that they do not hold'),
+  commitlabel: toggle('label each object "commit", with the Git commit of its file'),
+  'force-namespace': toggle('put everything in the namespace of -n, whatever the files say', { aliases: ['force'] }),
+};
+
+type ApplyValues = Values<typeof applyFlags>;
+
+async function findStale({ target, specs, deployment }: Run, flags: ApplyValues): Promise<Owned[]> {
+  const everywhere = !flags['force-namespace'];
+  const owned = await findDeletable(target, {
+    uid: deployment.uid,
+    namespaces: namespacesOf(specs, target),
+    everywhere,
+  });
+  return owned.filter((one) => !specs.declared.has(identityOf(one)));
+}
+
+interface Watching {
+  change: NextChange;
+  /** Ends only the wait, never the writes. */
+  signal: AbortSignal;
+}
+
+async function applyOnce(target: Target, flags: ApplyValues, watching?: Watching): Promise<void> {
+  const { terminal, namespace } = target;
+  const findings = new Findings();
+  const specs = await readSpecs(flags, { namespace, isForced: flags['force-namespace'] }, findings);
+  checkReferences(specs, { isStrict: flags.validation?.toLowerCase() !== 'false', hasPlatform: true }, findings);
+  const watched = [...specs.archives.values()].flatMap(({ root, include }) =>
+    include.map((pattern) => fixedPartOf(root, pattern)),
+  );
+  for (const path of new Set(watched)) await watching?.change.add(path);
+  const applied = await withScratchFile(async (scratch) => {
+    const packed = await packArchives(specs, scratch, findings);
+    if (!specs.deployment) findings.report(terminal);
+    pinArchives(specs, packed);
+    if (flags.commitlabel) await labelWithCommit(specs, terminal);
+    const run = { target, specs, deployment: deploymentOf(specs), packed, allowConflicts: flags.allowconflicts };
+    const steps = await planSteps(run, findings).finally(() => findings.report(terminal));
+    const stale = flags.delete ? await findStale(run, flags) : [];
+    if (flags['dry-run']) return printPlan(target, steps, stale);
+    await applyPlan(run, steps, stale);
+    return run;
+  });
+  if (applied && flags.wait) await awaitSpecs(applied, watching?.signal);
+}
+
+async function applyOnEverySave(session: Session, first: Target, flags: ApplyValues): Promise<void> {
+  const { aborted, abortOn } = await import('@isomer/service');
+  const { host, terminal, globals } = session;
+  const stop = abortOn('SIGINT', 'SIGTERM', 'SIGHUP');
+  // A standalone platform may restart on other ports. While it is down, a save must not go to a cluster instead.
+  const local = new Session(host, terminal, { ...globals, target: 'standalone' });
+  while (!stop.aborted) {
+    const change = new NextChange();
+    const signal = AbortSignal.any([stop, change.signal]);
+    try {
+      await change.add(directoryOf(flags));
+      try {
+        await applyOnce(first.kind === 'cluster' ? first : await local.target(), flags, { change, signal });
+      } catch (error) {
+        if (!signal.aborted) terminal.fail(await local.explain(error));
+      }
+      if (!signal.aborted) terminal.progress('Watching for changes. Press Ctrl-C to stop.');
+      await aborted(signal);
+    } finally {
+      change.close();
+      await local.disconnect();
+    }
+  }
+}
+
+export const apply = command({
+  name: 'apply',
+  summary: 'Make the platform match the specs',
+  details: 'It validates first, and writes only what differs. One that is cut short is finished by the next.',
+  examples: [
+    'spec apply --wait',
+    'spec apply --delete --dry-run',
+    'spec apply --watch --wait',
+    'spec apply -n staging --force-namespace --commitlabel',
+  ],
+  flags: applyFlags,
+  async run(session, flags) {
+    if (flags['dry-run']) return applyOnce(await session.target(), flags);
+    const target = await session.platformToChange();
+    await (flags.watch ? applyOnEverySave(session, target, flags) : applyOnce(target, flags));
+  },
+});

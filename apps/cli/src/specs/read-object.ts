@@ -1,0 +1,77 @@
+import { admit, type KubeObject, openApiSchema, type Problem } from '@isomer/api';
+import { conform } from './conform.ts';
+import type { SpecDocument } from './documents.ts';
+import type { Findings } from './findings.ts';
+import type { SpecKind } from './kinds.ts';
+import { ARCHIVE_PARTS, isPackage, type Spec } from './model.ts';
+import { type Fields, isFields, pathOfField, valuesAt } from './paths.ts';
+
+/** It holds a copy of the whole object, a Secret's values included. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+export interface Placement {
+  /** For objects that name none. */
+  namespace: string;
+  /** For those that do, too. */
+  isForced?: boolean | undefined;
+}
+
+/** The parts of an object that have a `namespace`, its metadata first. */
+export function namespacedParts({ inOwnNamespace = [] }: SpecKind, object: unknown): Fields[] {
+  return ['metadata', ...inOwnNamespace]
+    .flatMap((pattern) => valuesAt(object, pattern).map(({ value }) => value))
+    .filter(isFields);
+}
+
+/** Without what a server or a controller wrote, as in a file that was saved from `kubectl get`. */
+export function withoutServerFields({ status: _, metadata, ...object }: Fields): Fields {
+  if (!isFields(metadata)) return { metadata, ...object };
+  const { name, namespace, labels, annotations } = metadata;
+  if (isFields(annotations)) delete annotations[LAST_APPLIED];
+  return { ...object, metadata: { name, namespace, labels, annotations } };
+}
+
+export function reportProblems(spec: Spec, problems: readonly Problem[], findings: Findings): void {
+  const { kind, object, document } = spec;
+  const subject = object.metadata.name ? `${kind.resource.kind} "${object.metadata.name}"` : kind.resource.kind;
+  for (const { field, message } of problems) {
+    findings.error(document.placeOf(pathOfField(field)), `${subject}: ${field && `${field} `}${message}.`);
+  }
+}
+
+/** Go writes `deployment: {checksum: {}}` for no archive. */
+function dropEmptyArchives(object: KubeObject): void {
+  if (!isPackage(object)) return;
+  for (const part of ARCHIVE_PARTS) {
+    const { literal, url, oci } = object.spec[part] ?? {};
+    if (!literal && !url && !oci) delete object.spec[part];
+  }
+}
+
+/** The object as a server would store it. If it is not valid, only its name and namespace can be relied on. */
+export function readObject(kind: SpecKind, document: SpecDocument, placement: Placement, findings: Findings) {
+  const { resource } = kind;
+  const { apiVersion, status: _, ...given } = document.value as Fields;
+  if (apiVersion && apiVersion !== resource.apiVersion) {
+    findings.warning(document.placeOf(['apiVersion']), `A ${resource.kind} is read as ${resource.apiVersion}.`);
+  }
+  const draft = withoutServerFields(conform(openApiSchema(resource), given, document, findings));
+  const metadata = isFields(draft.metadata) ? draft.metadata : {};
+  const isFloating = Boolean(placement.isForced || !metadata.namespace);
+  const namespace = isFloating ? placement.namespace : String(metadata.namespace);
+  for (const part of namespacedParts(kind, draft)) {
+    if (placement.isForced || !part.namespace) part.namespace = namespace;
+  }
+  for (const { value } of valuesAt(draft, 'spec.functionref')) {
+    if (isFields(value) && value.functionweights) value.name ??= '';
+  }
+
+  const admission = admit(resource, draft);
+  const name = typeof metadata.name === 'string' ? metadata.name : '';
+  const object = admission.ok ? admission.object : { ...draft, metadata: { name, namespace } };
+  const spec = { kind, object, document, isFloating } as Spec;
+  const problems = admission.ok ? [kind.check?.(object)].filter((found) => found !== undefined) : admission.problems;
+  reportProblems(spec, problems, findings);
+  if (admission.ok) dropEmptyArchives(object);
+  return { spec, isValid: problems.length === 0 };
+}
