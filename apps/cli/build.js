@@ -1,4 +1,4 @@
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -19,13 +19,22 @@ const shared = {
   },
 };
 
+/** What standalone runs as the command `build`. */
+function recipes() {
+  const copy = async (name) => ({
+    path: join(dist, name),
+    contents: await readFile(join(import.meta.dirname, '../builder/recipes', name)),
+  });
+  return Promise.all(['node.sh', 'python.sh'].map(copy));
+}
+
 async function bundle() {
   const results = await Promise.all([
     // Splitting keeps the platform and the Kubernetes library out of the commands that need neither.
     build({ ...shared, entryPoints: { main: 'src/main.ts' }, splitting: true }),
     build({ ...shared, entryPoints: { 'runtime-node': '../runtime-node/src/main.ts' } }),
   ]);
-  return results.flatMap((result) => result.outputFiles);
+  return [...results.flatMap((result) => result.outputFiles), ...(await recipes())];
 }
 
 /** A platform may be running from `dist`, so no file there is ever half written, and `main.js` follows its chunks. */

@@ -175,8 +175,6 @@ test('contradictory or unknown targets are refused', () => {
 });
 
 test.each([
-  [{ 'app.py': 'x' }, 'app.py', 'does not run Python yet'],
-  [{ 'app/requirements.txt': 'x' }, 'app', 'does not run Python yet'],
   [{ 'main.go': 'x' }, 'main.go', '.js .mjs .cjs .ts .mts .cts'],
   [{ 'fn.yaml': 'x' }, 'fn.yaml', 'kubectl apply'],
   [{ 'code.zip': 'x' }, 'code.zip', 'unzipped folder'],

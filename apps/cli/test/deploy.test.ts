@@ -136,12 +136,38 @@ test.each([
   expect(warning?.match(/imports (\S+),/)[1]).toBe(imported);
 });
 
-test('dependencies that would be missing are pointed out', async () => {
-  const manifest = { 'package.json': '\ufeff{"dependencies":{"a":"1"}}' };
-  const installed = { ...manifest, 'node_modules/a/index.js': '1' };
-  expect(await node.checkFolder(folderWith(manifest))).toContain('npm install');
-  expect(await node.checkFolder(folderWith({ ...installed, '.isomerignore': 'node_modules' }))).toContain('leaves out');
-  expect(await node.checkFolder(folderWith(installed))).toBeUndefined();
+const DEPENDENT = { 'package.json': '\ufeff{"dependencies":{"a":"1"}}', 'index.js': '1' };
+const INSTALLED = { ...DEPENDENT, 'node_modules/a/index.js': '1' };
+
+test.each([
+  [DEPENDENT, 'node', true],
+  [INSTALLED, 'node', false],
+  [{ ...INSTALLED, '.isomerignore': 'node_modules' }, 'node', true],
+  [{ ...DEPENDENT, 'node_modules/.cache/x': '1' }, 'node', true],
+  [{ 'package.json': '{"devDependencies":{"a":"1"}}' }, 'node', false],
+  [{ 'main.py': '1' }, 'python', false],
+  [{ 'main.py': '1', 'requirements.txt': '\ufeff# none yet\r\n\r\n' }, 'python', false],
+  [{ 'main.py': '1', 'requirements.txt': '# one\r\nrequests\r\n', 'package.json': '{}' }, 'python', true],
+])('a folder with %j is for %s, and needs a build: %s', async (files, language, needsBuild) => {
+  expect(await inspectSource(folderWith(files))).toMatchObject({ runtime: { environment: language }, needsBuild });
+});
+
+test.each([
+  [INSTALLED, ['index.js', 'package.json']],
+  [{ 'main.py': '1', 'lib/__pycache__/a.pyc': '1', 'lib/a.py': '1', 'any/pyvenv.cfg': '1' }, ['lib/a.py', 'main.py']],
+])('the source of %j goes without what tools have left in it', async (files, kept) => {
+  const out = folderWith({});
+  const { file } = await snapshot(await inspectSource(folderWith(files), true), join(out, 'source.zip'));
+  await unpack(file, join(out, 'files'));
+  expect(filesIn(join(out, 'files'))).toEqual(kept);
+});
+
+test('Python code that would be missing something is pointed out', async () => {
+  const python = runtimes.find(({ environment }) => environment === 'python');
+  const folder = folderWith({ 'a.py': 'import os\nfrom util import x', 'util.py': 'import os', 'pyproject.toml': '' });
+  expect(await python.checkFile(join(folder, 'a.py'))).toContain('imports util');
+  expect(await python.checkFile(join(folder, 'util.py'))).toBeUndefined();
+  expect(await python.checkFolder(folder)).toContain('requirements.txt');
 });
 
 test('each kind of save is noticed, round after round', async () => {

@@ -5,6 +5,7 @@ const REASONS = [
   'EnvironmentNotFound',
   'PackageNotFound',
   'PackageNotBuilt',
+  'PackageBuildFailed',
   'PackageUnavailable',
   'ChecksumMismatch',
   'SecretNotFound',

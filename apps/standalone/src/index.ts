@@ -1,11 +1,11 @@
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { configMaps } from '@isomer/api';
-import { nodeBuilder, openProcessDriver, start as startBuilder } from '@isomer/builder';
+import { nodeBuilder, openProcessDriver, pythonBuilder, start as startBuilder } from '@isomer/builder';
 import { createClient, type KubeClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { start as startEventTrigger } from '@isomer/event-trigger';
-import { connectToStorage, nodeRuntime, ProcessDriver, start as startExecutor } from '@isomer/executor';
+import { connectToStorage, LocalPython, nodeRuntime, ProcessDriver, start as startExecutor } from '@isomer/executor';
 import { start as startMqTrigger } from '@isomer/mq-trigger';
 import { ENDPOINTS_CONFIG_MAP, PLATFORM_NAMESPACE, type PlatformEndpoints } from '@isomer/protocol/discovery';
 import { mastersFrom } from '@isomer/protocol/internal-auth';
@@ -42,6 +42,8 @@ export interface StandaloneOptions {
   variables: Variables;
   /** The entry file of the Node runtime. */
   nodeRuntime: string;
+  /** The folder of the Python runtime. By default, the one that ships beside the Node runtime. */
+  pythonRuntime?: string | undefined;
   log: Logger;
 }
 
@@ -99,10 +101,14 @@ async function startServices(
   );
   const state = stopLater(await startState({ ...contextOf('state'), ...shared }));
   const storage = connectToStorage(storageService.url, masters);
+  const pythonRuntime = options.pythonRuntime ?? join(dirname(options.nodeRuntime), 'runtime-python');
+  const python = started.use(
+    new LocalPython({ ...contextOf('python'), directory: pythonRuntime, variables: options.variables }),
+  );
   const driver = await ProcessDriver.open({
     ...contextOf('executor'),
     directory: join(dataDirectory, 'work'),
-    runtimes: [nodeRuntime(process.execPath, options.nodeRuntime, process.execArgv)],
+    runtimes: [nodeRuntime(process.execPath, options.nodeRuntime, process.execArgv), python],
     variables: options.variables,
     maxSpares: settings.EXECUTOR_MAX_SPARES,
     storage,
@@ -129,7 +135,7 @@ async function startServices(
   stopLater(await startEventTrigger({ ...contextOf('event-trigger'), ...shared, settings: triggerSettings }));
   stopLater(startReleases({ ...contextOf('release-controller'), ...shared, routerInternalUrl: router.internalUrl }));
   const building = { ...contextOf('builder'), ...shared, storage };
-  const builders = [nodeBuilder(process.execPath)];
+  const builders = [nodeBuilder(process.execPath), pythonBuilder(() => python.interpreter())];
   const openDriver = () =>
     openProcessDriver({
       ...building,

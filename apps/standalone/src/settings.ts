@@ -1,4 +1,5 @@
 import { billingSettings } from '@isomer/billing-ingest';
+import { builderSettings } from '@isomer/builder';
 import { eventTriggerSettings } from '@isomer/event-trigger';
 import { executorSettings } from '@isomer/executor';
 import { mqTriggerSettings } from '@isomer/mq-trigger';
@@ -21,6 +22,8 @@ const STANDALONE_DEFAULTS = {
   EXECUTOR_HOST: LOOPBACK,
   EXECUTOR_PORT: '0',
   EXECUTOR_STOP_SECONDS: '10',
+  BUILDER_HOST: LOOPBACK,
+  BUILDER_PORT: '0',
   STATE_HOST: LOOPBACK,
   STATE_PORT: '0',
   STATE_DRAIN_SECONDS: '2',
@@ -52,6 +55,7 @@ const allSettings = ownSettings
   .and(internalAuthSettings)
   .and(routerSettings)
   .and(executorSettings)
+  .and(builderSettings)
   .and(storageSettings)
   .and(storeSettings)
   .and(stateSettings)

@@ -23,6 +23,9 @@ export interface PlatformEndpoints {
 /** A further key of that ConfigMap on a cluster: the image of this release's Node.js runtime. */
 export const NODE_RUNTIME_IMAGE_KEY = 'nodeRuntimeImage';
 
+/** And the keys of its other images for Environments. */
+export type PublishedImage = 'nodeBuilderImage' | 'pythonRuntimeImage' | 'pythonBuilderImage';
+
 /**
  * Carries the caller's Kubernetes bearer token to the executor, storage and the router's internal listener, in place
  * of a signature. It is not `Authorization`, which belongs to the function being called.

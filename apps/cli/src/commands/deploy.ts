@@ -1,11 +1,13 @@
 import { awaitFunction, awaitRoute, removeOlderPackages, writeObjects } from '../deploy/apply.ts';
 import { type DeployValues, deployFlags } from '../deploy/flags.ts';
 import { planDeploy } from '../deploy/plan.ts';
+import { runtimes } from '../deploy/runtimes.ts';
 import { inspectSource, nameFor, snapshot } from '../deploy/source.ts';
 import { NextChange } from '../deploy/watch.ts';
 import { action } from '../framework/command.ts';
 import { withScratchFile } from '../input/scratch.ts';
 import { inNamespace } from '../output/wording.ts';
+import { publishIfAutomatic } from '../releases/publishing.ts';
 import { checkName } from '../resources/names.ts';
 import { warnOfMissingDestinations } from '../resources/references.ts';
 import { atMostOneOf } from '../resources/shared-flags.ts';
@@ -18,20 +20,21 @@ interface Request {
   flags: DeployValues;
 }
 
-/** `signal` ends only the wait for the code to load, never the writes. */
+/** `signal` ends only the waits for the code to be built and to load, never the writes. */
 async function deployOnce(target: Target, { path, name, flags }: Request, signal?: AbortSignal): Promise<void> {
   const { terminal } = target;
-  const source = await inspectSource(path);
-  const { runtime } = source;
+  const source = await inspectSource(path, flags.build);
+  const { runtime, needsBuild } = source;
   const { fn, changed, routeName } = await withScratchFile(async (scratch) => {
     const code = await snapshot(source, scratch, flags['env-file']);
     const concern = await (source.isFolder ? runtime.checkFolder(path) : runtime.checkFile(path));
     if (concern) terminal.warn(concern);
-    const plan = await planDeploy(target, { name, runtime, code, flags });
-    return { ...(await writeObjects(target, plan)), routeName: plan.routeName };
+    const plan = await planDeploy(target, { name, runtime, code, needsBuild, flags });
+    return { ...(await writeObjects(target, plan, signal)), routeName: plan.routeName };
   });
   await warnOfMissingDestinations(target, fn);
   await awaitFunction(target, fn, signal);
+  await publishIfAutomatic(target, name);
   await removeOlderPackages(target, name);
   const url = routeName && (await awaitRoute(target, routeName));
   terminal.progress(changed ? `Deployed "${name}".` : `"${name}" is unchanged.`);
@@ -45,11 +48,12 @@ async function deployOnEverySave(session: Session, first: Target, request: Reque
   const stop = abortOn('SIGINT', 'SIGTERM', 'SIGHUP');
   // A standalone platform may restart on other ports. While it is down, a save must not go to a cluster instead.
   const local = new Session(host, terminal, { ...globals, target: 'standalone' });
+  const isLitter = (inner: string) => runtimes.some((runtime) => runtime.isLitter(request.path, inner, false));
   while (!stop.aborted) {
     const change = new NextChange();
     const interrupted = AbortSignal.any([stop, change.signal]);
     try {
-      for (const path of [request.path, request.flags['env-file']]) if (path) await change.add(path);
+      for (const path of [request.path, request.flags['env-file']]) if (path) await change.add(path, isLitter);
       try {
         await deployOnce(first.kind === 'cluster' ? first : await local.target(), request, interrupted);
       } catch (error) {
@@ -67,23 +71,25 @@ async function deployOnEverySave(session: Session, first: Target, request: Reque
 export const deploy = action({
   details:
     'It creates what is missing and waits until the code has loaded. Deploying again keeps the settings that you do ' +
-    'not give. A folder goes with its node_modules, but without .git, .env* and what its .isomerignore names.',
+    'not give. A folder goes with its node_modules, but without .git, .env* and what its .isomerignore names. ' +
+    'If it has a requirements.txt, or dependencies and no node_modules, the platform builds it first.',
   examples: [
     'deploy hello.js',
+    'deploy hello.py',
     'deploy ./api --prefix /api --env-file .env --watch',
     `deploy item.ts --url '/items/{id}' --method GET --fntimeout 10 --maxmemory 256`,
     'deploy counter.js --state',
     'deploy resize.js --invocation-mode async --async-on-failure alert',
     'deploy report.js --private -n billing',
   ],
-  operands: { '<path>': 'a JavaScript or TypeScript file, or a folder' },
+  operands: { '<path>': 'a JavaScript, TypeScript or Python file, or a folder' },
   flags: deployFlags,
   async run(session, flags, [path = '']) {
     for (const routeFlag of ['url', 'prefix', 'method', 'keepprefix', 'host', 'invocation-mode'] as const)
       atMostOneOf(flags, 'private', routeFlag);
     atMostOneOf(flags, 'url', 'prefix');
     atMostOneOf(flags, 'url', 'keepprefix');
-    const source = await inspectSource(path);
+    const source = await inspectSource(path, flags.build);
     const request = { path, name: flags.name ?? nameFor(source), flags };
     checkName(request.name);
     const target = await session.targetToChange();

@@ -5,16 +5,19 @@ import {
   functions,
   httpTriggers,
   namespaces,
+  type Package,
   packages,
   secrets,
 } from '@isomer/api';
+import { hasBuilder } from '@isomer/protocol/builds';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { unlessForbidden } from '../check/finding.ts';
 import { archiveOf } from '../resources/archives.ts';
+import { awaitBuild, retryBuild } from '../resources/builds.ts';
 import { orphansAmong } from '../resources/references.ts';
 import { pathOf, routesTo } from '../resources/routes.ts';
 import { BRIEF_WAIT_MS, FUNCTION_NOT_FOUND, functionVerdict, notReady, routeVerdict } from '../resources/settle.ts';
-import { createNamespace, listAll, mustFind, nameList, type Saved, save } from '../resources/store.ts';
+import { createNamespace, listAll, mustFind, nameList, type Saved, save, update } from '../resources/store.ts';
 import { publicRouter } from '../target/public-router.ts';
 import type { Target } from '../target/target.ts';
 import { whyUnserved } from '../tenants/serving.ts';
@@ -28,6 +31,7 @@ import {
   ownPrefix,
   packageName,
   secretName,
+  withBuilder,
 } from './objects.ts';
 import type { Plan } from './plan.ts';
 
@@ -43,10 +47,30 @@ async function createEnvironment(target: Target, plan: Plan): Promise<void> {
   if (change === 'created') target.terminal.progress(`Created environment "${plan.environment}".`);
 }
 
+async function addBuilder(target: Target, plan: Plan): Promise<void> {
+  const image = await plan.runtime.builderImage(target);
+  await update(target, environments, plan.environment, (now) => (hasBuilder(now) ? now : withBuilder(now, image)));
+  if (!plan.createsEnvironment)
+    target.terminal.progress(`Gave environment "${plan.environment}" the builder ${image}.`);
+}
+
 function savePackage(target: Target, plan: Plan) {
-  return save(target, packages, packageName(plan), async (current) =>
-    desiredPackage(plan, await archiveOf(plan.code, target, current?.spec.deployment), current),
-  );
+  return save(target, packages, packageName(plan), async (current) => {
+    const held = plan.needsBuild ? current?.spec.source : current?.spec.deployment;
+    return desiredPackage(plan, await archiveOf(plan.code, target, held), current);
+  });
+}
+
+/** Deploying the same source again asks again for a build that failed: the registry may have been down. */
+async function build(target: Target, { object, change }: Saved<Package>, signal?: AbortSignal): Promise<void> {
+  if (object.status?.buildstatus === 'failed') await retryBuild(target, object);
+  try {
+    await awaitBuild(target, object.metadata.name, { signal });
+  } catch (error) {
+    // A later save has overtaken it, and that one's build should not wait behind it.
+    if (signal?.aborted && change === 'created') await target.client.delete(packages, object.metadata);
+    throw error;
+  }
 }
 
 async function withdrawRoute(target: Target, name: string): Promise<boolean> {
@@ -57,10 +81,17 @@ async function withdrawRoute(target: Target, name: string): Promise<boolean> {
 }
 
 /** Each write refers only to what is already there, so a deploy that is cut short leaves the function working. */
-export async function writeObjects(target: Target, plan: Plan): Promise<{ fn: FissionFunction; changed: boolean }> {
+export async function writeObjects(
+  target: Target,
+  plan: Plan,
+  signal?: AbortSignal,
+): Promise<{ fn: FissionFunction; changed: boolean }> {
   const { name, variables, routeName } = plan;
   if (plan.createsEnvironment) await createEnvironment(target, plan);
-  const writes: Saved<unknown>[] = [await savePackage(target, plan)];
+  if (plan.addsBuilder) await addBuilder(target, plan);
+  const pkg = await savePackage(target, plan);
+  if (plan.needsBuild) await build(target, pkg, signal);
+  const writes: Saved<unknown>[] = [pkg];
   if (variables)
     writes.push(await save(target, secrets, secretName(plan), (now) => desiredSecret(plan, variables, now)));
   const fn = await save(target, functions, name, (now) => desiredFunction(plan, now));

@@ -7,6 +7,9 @@ import { environmentFlag } from '../resources/shared-flags.ts';
 export const deployFlags = {
   name: text('name', "the function's name (default: made from the file's or folder's)"),
   watch: toggle('deploy again whenever a file is saved', { short: 'w' }),
+  build: toggle(
+    'have the platform install the dependencies (default: if they are not in the folder); --build=false never does',
+  ),
   ...pathFlags('all but CONNECT and TRACE'),
   ...keepPrefixFlag,
   host: text('host', 'serve only requests with this Host header; empty for any'),

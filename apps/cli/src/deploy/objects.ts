@@ -28,6 +28,8 @@ export interface Deployment {
   runtime: Runtime;
   environment: string;
   code: Pick<LocalCode, 'sha256' | 'filename'>;
+  /** The code is source, for the Environment's builder. */
+  needsBuild?: boolean;
   flags: DeployValues;
 }
 
@@ -48,15 +50,24 @@ export function desiredEnvironment({ namespace, runtime }: Deployment, image: st
   };
 }
 
+export function withBuilder(environment: Environment, image: string): Environment {
+  const { spec } = environment;
+  return {
+    ...environment,
+    spec: { ...spec, builder: { ...spec.builder, image, command: spec.builder?.command || 'build' } },
+  };
+}
+
 /** New code gets a new Package, so the Function moves to it, and to any new settings, in a single write. */
-export function packageName({ name, environment, code }: Deployment): string {
-  const content = JSON.stringify([name, environment, code.filename, code.sha256]);
+export function packageName({ name, environment, code, needsBuild }: Deployment): string {
+  const content = JSON.stringify([name, environment, code.filename, code.sha256, ...(needsBuild ? ['source'] : [])]);
   return withSuffix(name, createHash('sha256').update(content).digest('hex').slice(0, 12));
 }
 
 export function desiredPackage(deployment: Deployment, archive: Archive, current?: Package): Package {
   const fresh = newPackage(packageName(deployment), deployment.namespace, deployment.environment);
-  const pkg = { ...(current ?? fresh), spec: { ...fresh.spec, deployment: archive } };
+  const code = deployment.needsBuild ? { ...current?.spec, source: archive } : { deployment: archive };
+  const pkg = { ...(current ?? fresh), spec: { ...code, ...fresh.spec } };
   setFilename(pkg, deployment.code.filename);
   return mark(pkg, deployment.name);
 }

@@ -12,6 +12,8 @@ export interface Source {
   path: string;
   isFolder: boolean;
   runtime: Runtime;
+  /** The platform installs its dependencies. */
+  needsBuild: boolean;
 }
 
 const isScriptOf = (runtime: Runtime, file: string) => runtime.extensions.includes(extname(file).toLowerCase());
@@ -20,27 +22,31 @@ function unsupported(path: string, files: readonly string[]): PlatformError {
   const has = (pattern: RegExp) => files.some((file) => pattern.test(file));
   const extensions = runtimes.flatMap((runtime) => runtime.extensions).join(' ');
   const manifests = runtimes.map((runtime) => runtime.manifest).join(' or ');
-  const reason = has(/\.py$|^requirements\.txt$/i)
-    ? 'Isomer does not run Python yet'
-    : 'its language is not one that Isomer runs';
   let hint = `Give a script (${extensions}), or a folder that holds one or a ${manifests}.`;
   if (has(/\.zip$/i)) hint = 'Deploy the unzipped folder, or use `isomer fn create --deploy`.';
   else if (has(/\.ya?ml$/i)) hint += ' Manifests go to `kubectl apply -f`.';
-  return new PlatformError('UNSUPPORTED_SOURCE', `Cannot deploy ${path}: ${reason}.`, { hint });
+  return new PlatformError('UNSUPPORTED_SOURCE', `Cannot deploy ${path}: its language is not one that Isomer runs.`, {
+    hint,
+  });
 }
 
-export async function inspectSource(path: string): Promise<Source> {
+/** `build` is the user's word on whether to build it. */
+export async function inspectSource(path: string, build?: boolean): Promise<Source> {
   const isFolder = (await statOf(path)).isDirectory();
   const files = isFolder
     ? await readdir(path).catch((cause: unknown) => Promise.reject(cannotRead(path, cause)))
     : [basename(path)];
   if (files.length === 0)
     throw new PlatformError('EMPTY_FOLDER', `${path} is empty.`, { hint: 'Add your code to it.' });
-  const runtime =
-    runtimes.find(({ manifest }) => isFolder && existsSync(join(path, manifest))) ??
-    runtimes.find((candidate) => files.some((file) => isScriptOf(candidate, file)));
+  const declared = runtimes.filter(({ manifest }) => isFolder && existsSync(join(path, manifest)));
+  const hasScript = (candidate: Runtime) => files.some((file) => isScriptOf(candidate, file));
+  const runtime = declared.find(hasScript) ?? declared[0] ?? runtimes.find(hasScript);
   if (!runtime) throw unsupported(path, files);
-  return { path, isFolder, runtime };
+  if (build && !isFolder) {
+    const hint = `Deploy the folder that holds it and its ${runtime.manifest}.`;
+    throw new PlatformError('USAGE', `${path} is a single file, which has nothing to build.`, { hint });
+  }
+  return { path, isFolder, runtime, needsBuild: build ?? (isFolder && (await runtime.needsBuild(path))) };
 }
 
 export function nameFor({ path, isFolder }: Pick<Source, 'path' | 'isFolder'>): string {
@@ -50,9 +56,12 @@ export function nameFor({ path, isFolder }: Pick<Source, 'path' | 'isFolder'>): 
 }
 
 /** Copies the code to `scratch`, so that a save during the deploy cannot part the bytes from their checksum. */
-export async function snapshot({ path, isFolder }: Source, scratch: string, envFile?: string): Promise<LocalCode> {
+export async function snapshot(source: Source, scratch: string, envFile?: string): Promise<LocalCode> {
+  const { path, isFolder, runtime, needsBuild } = source;
   // The env file holds secrets whatever it is called.
-  if (isFolder) return packFolder(path, scratch, envFile && relative(path, envFile));
+  const secret = envFile && relative(path, envFile);
+  if (isFolder)
+    return packFolder(path, scratch, (inner) => inner === secret || runtime.isLitter(path, inner, needsBuild));
   await copyFile(path, scratch).catch((cause: unknown) => Promise.reject(cannotRead(path, cause)));
   return describeFile(scratch, path);
 }

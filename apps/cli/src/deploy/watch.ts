@@ -25,13 +25,14 @@ export class NextChange {
     return this.#changed.signal;
   }
 
-  async add(path: string): Promise<void> {
+  /** `isLitter` is asked about paths inside a folder. */
+  async add(path: string, isLitter?: (path: string) => boolean): Promise<void> {
     for (const place of new Set([resolve(path), await realpath(path).catch(() => resolve(path))])) {
       this.#watch(dirname(place), (name) => name === basename(place));
     }
     // The deploy reports an ignore file that cannot be read.
     const include = await readIgnoreRules(path).catch(() => parseIgnoreRules(''));
-    await this.#addFolder(path, '', include);
+    await this.#addFolder(path, '', (inner, isDirectory) => include(inner, isDirectory) && !isLitter?.(inner));
   }
 
   close(): void {

@@ -46,12 +46,16 @@ export async function describeFile(file: string, shownAs = file): Promise<LocalC
   }
 }
 
-/** Zips a folder into `scratch`. `alsoLeftOut` is a path inside it. */
-export async function packFolder(directory: string, scratch: string, alsoLeftOut?: string): Promise<LocalCode> {
+/** Zips a folder into `scratch`. `isLeftOut` is asked about paths inside it. */
+export async function packFolder(
+  directory: string,
+  scratch: string,
+  isLeftOut?: (path: string) => boolean,
+): Promise<LocalCode> {
   const allowed = await readIgnoreRules(directory);
   let files = 0;
   const include = (path: string, isDirectory: boolean) => {
-    const included = path !== alsoLeftOut && path !== IGNORE_FILE && allowed(path, isDirectory);
+    const included = path !== IGNORE_FILE && allowed(path, isDirectory) && !isLeftOut?.(path);
     if (included && !isDirectory) files++;
     return included;
   };

@@ -15,7 +15,7 @@ export const BRIEF_WAIT_MS = 20_000;
 export const FUNCTION_NOT_FOUND = 'FunctionNotFound';
 
 /** Objects may be created in any order, so these reasons are no failure of the command that meets them. */
-const AWAITS_SOMETHING = /NotFound$|^PackageNotBuilt$|^NeedsCluster$|^RuntimeUnavailable$/;
+const AWAITS_SOMETHING = /NotFound$|^Package(NotBuilt|BuildFailed)$|^NeedsCluster$|^RuntimeUnavailable$/;
 
 export interface Patience {
   limitMs: number;
@@ -34,7 +34,11 @@ export async function functionVerdict(
   const look = async () => {
     const latest = await mustFind(target, functions, fn.metadata.name);
     // Someone else's later change may have dropped some of these inputs, which would then never be observed.
-    return readyFor(latest, latest.metadata.generation === fn.metadata.generation ? inputs : []);
+    const isStillRead = ({ kind, name }: Input) => kind === 'Package' && name === latest.spec.package.packageref?.name;
+    return readyFor(
+      latest,
+      latest.metadata.generation === fn.metadata.generation ? inputs : inputs.filter(isStillRead),
+    );
   };
   return poll(look, limitMs, signal);
 }

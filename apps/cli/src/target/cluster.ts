@@ -15,6 +15,7 @@ const OVERRIDES: Record<Endpoint, string> = {
   stateUrl: 'FISSION_STATESVC_URL',
   tenantsUrl: 'FISSION_TENANTS_URL',
   billingUrl: 'FISSION_BILLING_URL',
+  builderUrl: 'FISSION_BUILDER_URL',
 };
 
 /** Fission's users often leave the scheme out. */
@@ -83,5 +84,6 @@ export async function clusterTarget({ globals, host, terminal, chosenNamespace }
     platformNamespace,
     addressOf,
     nodeRuntimeImage: async () => (await readPublished())[NODE_RUNTIME_IMAGE_KEY] || undefined,
+    publishedImage: async (key) => (await readPublished())[key] || undefined,
   };
 }

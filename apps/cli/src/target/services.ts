@@ -43,7 +43,7 @@ export async function storageOf(target: Target, signal?: AbortSignal) {
 export const UNACCEPTED_HINT =
   "With a client certificate, this machine's clock must be right to five minutes, and the cluster's own authority must have signed it.";
 
-function messageIn(answer: string): string {
+export function messageIn(answer: string): string {
   try {
     return String(JSON.parse(answer).message ?? answer);
   } catch {

@@ -1,6 +1,6 @@
 import type { KubeClient } from '@isomer/controller';
 import type { Tunnel } from '@isomer/controller/port-forward';
-import type { PlatformEndpoints } from '@isomer/protocol/discovery';
+import type { PlatformEndpoints, PublishedImage } from '@isomer/protocol/discovery';
 import type { Terminal } from '../output/terminal.ts';
 
 export type Endpoint = keyof PlatformEndpoints;
@@ -24,4 +24,6 @@ export interface Target {
   addressOf(endpoint: Endpoint): Promise<Address>;
   /** The image of the Node.js runtime that was installed with the platform, if it has one. */
   nodeRuntimeImage(): Promise<string | undefined>;
+  /** The same for its other images. Standalone has none. */
+  publishedImage?(key: PublishedImage): Promise<string | undefined>;
 }

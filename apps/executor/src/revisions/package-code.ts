@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { ANNOTATIONS, objectKey, type Package, type Stored } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
+import { hasPayload } from '@isomer/protocol/builds';
 import {
   archiveIdOf,
   archiveUrl,
@@ -43,8 +44,13 @@ export interface PackageCodeDeps {
 
 type Archive = Package['spec']['deployment'];
 
-export function hasPayload(archive: Archive): boolean {
-  return Boolean(archive?.literal || archive?.url || archive?.oci?.image);
+function whyUnbuilt({ metadata: { name }, spec, status }: Stored<Package>): Problem {
+  if (!hasPayload(spec.source))
+    return new Problem('PackageNotBuilt', `Package "${name}" has no code. Give it a source or a deployment archive.`);
+  const look = `See "isomer pkg logs ${name}".`;
+  return status?.buildstatus === 'failed'
+    ? new Problem('PackageBuildFailed', `The build of Package "${name}" failed. ${look}`)
+    : new Problem('PackageNotBuilt', `Package "${name}" has not been built yet. ${look}`);
 }
 
 /** Whether the code comes by way of storage. An image counts before a literal, and that before a URL. */
@@ -79,15 +85,10 @@ export class PackageCode {
 
   /** Undefined while storage is still fetching it. */
   codeOf(pkg: Stored<Package>): Code | undefined {
-    const { deployment, source } = pkg.spec;
-    const { name, annotations } = pkg.metadata;
-    const awaitsBuild = hasPayload(source) && ['pending', 'running', 'failed'].includes(pkg.status?.buildstatus ?? '');
-    if (!deployment || !hasPayload(deployment) || awaitsBuild) {
-      throw new Problem(
-        'PackageNotBuilt',
-        `Package "${name}" has no built code, and there is no builder. Install its dependencies yourself and deploy the folder.`,
-      );
-    }
+    const { deployment } = pkg.spec;
+    const { annotations } = pkg.metadata;
+    // The last build's result serves, whatever becomes of the next build.
+    if (!deployment || !hasPayload(deployment)) throw whyUnbuilt(pkg);
     const filename = annotations?.[ANNOTATIONS.filename];
     if (deployment.literal && !isImported(deployment)) {
       const sha256 = createHash('sha256').update(deployment.literal, 'base64').digest('hex');
