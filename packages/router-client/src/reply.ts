@@ -34,6 +34,7 @@ export class ReplyReader implements Dispatcher.DispatchHandler {
   readonly #outcome = Promise.withResolvers<Reply>();
   readonly reply = this.#outcome.promise;
   readonly #chunks: Buffer[] = [];
+  readonly #onKept: ((bytes: number) => Promise<void> | undefined) | undefined;
   #limit: number;
   #size = 0;
   #status = 0;
@@ -41,7 +42,8 @@ export class ReplyReader implements Dispatcher.DispatchHandler {
   #controller: Dispatcher.DispatchController | undefined;
   #abortion: Error | undefined;
 
-  constructor(keepBytes: number) {
+  constructor(keepBytes: number, onKept?: (bytes: number) => Promise<void> | undefined) {
+    this.#onKept = onKept;
     this.#limit = keepBytes;
   }
 
@@ -64,9 +66,16 @@ export class ReplyReader implements Dispatcher.DispatchHandler {
     if (status >= 300) this.#limit = FAILURE_REPLY_BYTES;
   }
 
-  onResponseData(_controller: unknown, chunk: Buffer): void {
-    if (this.#size < this.#limit) this.#chunks.push(chunk);
+  onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+    const isKept = this.#size < this.#limit;
     this.#size += chunk.length;
+    if (!isKept) return;
+    this.#chunks.push(chunk);
+    const pause = this.#status < 300 && this.#onKept?.(chunk.length);
+    if (!pause) return;
+    controller.pause();
+    const resume = () => controller.resume();
+    pause.then(resume, resume);
   }
 
   onResponseEnd(): void {
