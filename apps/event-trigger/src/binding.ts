@@ -1,5 +1,6 @@
 import { quote, type Stored, type TimeTrigger, type WatchTrigger } from '@isomer/api';
 import { DEFAULT_EVENT_RETRIES, EVENT_ANNOTATIONS, MAX_EVENT_RETRIES } from '@isomer/protocol/event-triggers';
+import { releaseOf } from '@isomer/protocol/versions';
 import type { Trouble } from './context.ts';
 
 export type Trigger = TimeTrigger | WatchTrigger;
@@ -10,6 +11,8 @@ export interface Binding {
   name: string;
   uid: string;
   functionName: string;
+  /** One of its aliases or versions. */
+  release?: string | undefined;
   maxRetries: number;
   method?: string;
   subpath?: string;
@@ -28,12 +31,12 @@ export function annotationOf({ metadata }: Trigger, name: string): string | unde
 export function bindingOf(trigger: Stored<TimeTrigger> | Stored<WatchTrigger>): Binding | Trouble {
   const { namespace, name, uid } = trigger.metadata;
   const target = trigger.spec.functionref;
-  if (target?.type !== 'name' || !target.name || target.alias || target.version) {
-    return invalidSpec('spec.functionref must name one function: use type "name", without an alias or a version.');
+  if (target?.type !== 'name' || !target.name) {
+    return invalidSpec('spec.functionref must name one function: use type "name".');
   }
   const retries = annotationOf(trigger, EVENT_ANNOTATIONS.maxRetries) ?? String(DEFAULT_EVENT_RETRIES);
   if (!/^\d+$/.test(retries) || Number(retries) > MAX_EVENT_RETRIES) {
     return invalidAnnotation(EVENT_ANNOTATIONS.maxRetries, retries, `a whole number from 0 to ${MAX_EVENT_RETRIES}`);
   }
-  return { namespace, name, uid, functionName: target.name, maxRetries: Number(retries) };
+  return { namespace, name, uid, functionName: target.name, release: releaseOf(target), maxRetries: Number(retries) };
 }

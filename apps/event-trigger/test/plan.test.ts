@@ -56,12 +56,17 @@ test.each([
   expect(timerOf(triggerOf({ subpath }), 'UTC').subpath).toBe(sent);
 });
 
+test.each([{ alias: 'live' }, { version: 'pay-v3' }])('a timer may call %j', (release) => {
+  const timer = timerOf(triggerOf({ functionref: { type: 'name', name: 'pay', ...release } }), 'UTC');
+  expect(timer).toMatchObject({ functionName: 'pay', release: Object.values(release)[0] });
+});
+
 test.each([
   [{ subpath: '/../../bank/pay' }, {}],
   [{ subpath: '/%2E%2e%2fbank' }, {}],
   [{ subpath: 'a'.repeat(3000) }, {}],
   [{ method: 'connect' }, {}],
-  [{ functionref: { type: 'name', name: 'pay', alias: 'live' } }, {}],
+  [{ functionref: { type: 'name', name: '' } }, {}],
   [{}, { 'isomer.dev/missed-ticks': 'some' }],
   [{}, { 'isomer.dev/allow-overlap': 'yes' }],
   [{}, { 'isomer.dev/max-retries': '21' }],

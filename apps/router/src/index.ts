@@ -11,6 +11,7 @@ import {
 import { openSpool } from '@isomer/spool';
 import type { Consumer, Store } from '@isomer/statestore';
 import { createDurableApi } from './api/durable-api.ts';
+import { routeCountRoutes } from './api/route-counts.ts';
 import { createAsyncCalls } from './async/async-calls.ts';
 import { createFunctionsHandler } from './listeners/functions.ts';
 import { createInternalHandler } from './listeners/internal.ts';
@@ -57,7 +58,8 @@ export async function start(deps: RouterDeps): Promise<Router> {
   const quotas = await Quotas.open({ ...deps, tenancy: routing.tenancy });
   const meter = spool && new Meter({ spool, whenFull: settings.SPOOL_WHEN_FULL, executor: link, registry, clock });
   const proxying = { proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES), metrics, meter, clock, log };
-  const asyncCalls = store && createAsyncCalls({ ...deps, queues: store.queues, functions, quotas, calls: proxying });
+  const asyncCalls =
+    store && createAsyncCalls({ ...deps, queues: store.queues, functions, routes, quotas, calls: proxying });
   const styles = failureStyles({ structured: settings.ROUTER_STRUCTURED_ERRORS, debug: settings.DEBUG_ENV });
   const callsIn = (failureStyle: FailureStyle) => ({
     ...proxying,
@@ -111,7 +113,10 @@ export async function start(deps: RouterDeps): Promise<Router> {
     );
     const authorize = createAuthorizer(client);
     const api = requestListenerFor(
-      createDurableApi({ ...deps, store, authorize, quotas, backlogs: asyncCalls?.backlogs }),
+      createDurableApi({ ...deps, store, authorize, quotas, backlogs: asyncCalls?.backlogs }).route(
+        '/',
+        routeCountRoutes(routes),
+      ),
     );
     const { ROUTER_INTERNAL_HOST: host, USE_ENCODED_PATH: matchEncoded } = settings;
     const internalUrl = await open(
@@ -129,7 +134,14 @@ export async function start(deps: RouterDeps): Promise<Router> {
     );
     functionsListener = await listen(
       serverFor(
-        createFunctionsHandler({ functions, connectors, calls: callsIn(styles.functions), masters, queues: store?.queues, clock }),
+        createFunctionsHandler({
+          functions,
+          connectors,
+          calls: callsIn(styles.functions),
+          masters,
+          queues: store?.queues,
+          clock,
+        }),
       ),
       { host, port: settings.ROUTER_FUNCTIONS_PORT },
     );

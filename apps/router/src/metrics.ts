@@ -22,8 +22,9 @@ function put<Key, Value>(map: Map<Key, Value>, key: Key, value: NoInfer<Value>):
   return value;
 }
 
-function functionLabels({ resource: { metadata } }: Target): Labels {
-  return { function_name: metadata.name, function_namespace: metadata.namespace };
+function functionLabels({ resource: { metadata, version } }: Target): Labels {
+  const labels = { function_name: metadata.name, function_namespace: metadata.namespace };
+  return version ? { ...labels, function_version: version.name } : labels;
 }
 
 /** The router's metrics, under Fission's names where it has them. */

@@ -1,7 +1,9 @@
 import {
   configMaps,
   endpointSlices,
+  functionAliases,
   functions as functionResource,
+  functionVersions,
   httpTriggers,
   messageQueueTriggers,
 } from '@isomer/api';
@@ -15,7 +17,8 @@ import type { ExecutorLink } from './queue/executor-link.ts';
 import { InstanceDirectory } from './queue/instance-directory.ts';
 import { ApiKeys } from './routes/api-keys.ts';
 import { ConnectorTable } from './routes/connector-table.ts';
-import { FunctionTable } from './routes/function-table.ts';
+import { FunctionTable, type TargetChange } from './routes/function-table.ts';
+import { ReleaseTable } from './routes/release-table.ts';
 import { writeRouteStatus } from './routes/route-status.ts';
 import { RouteTable } from './routes/route-table.ts';
 import type { RouterSettings } from './settings.ts';
@@ -36,6 +39,8 @@ export class Routing {
   readonly connectors: ConnectorTable;
   readonly metrics: RouterMetrics;
   readonly #deps: RoutingDeps;
+  readonly #directory: InstanceDirectory;
+  readonly #releases: ReleaseTable;
   readonly #statusQueue: WorkQueue;
   readonly #watching = new AbortController();
 
@@ -63,6 +68,12 @@ export class Routing {
       Math.random,
       settings.AUTH_URI_PATH,
     );
+    this.#directory = new InstanceDirectory(this.functions, link);
+    this.#releases = new ReleaseTable(
+      this.functions,
+      { onTargets: (change) => this.#onTargets(change), onRelease: (key) => this.routes.onFunction(key) },
+      clock,
+    );
     this.tenancy.onChange((namespace) => this.routes.setTenant(namespace, this.tenancy.tenantOf(namespace)));
     this.apiKeys = new ApiKeys(clock);
     this.connectors = new ConnectorTable(deps.masters, this.tenancy);
@@ -79,24 +90,33 @@ export class Routing {
     const { client, link, clock, log } = this.#deps;
     const watching = { log, clock, tenancy: this.tenancy };
     const { signal } = this.#watching;
-    const directory = new InstanceDirectory(this.functions, link);
+    const directory = this.#directory;
     const functions = new WatchCache(client, functionResource, watching);
+    const versions = new WatchCache(client, functionVersions, watching);
+    const aliases = new WatchCache(client, functionAliases, watching);
     const triggers = new WatchCache(client, httpTriggers, watching);
     const slices = new WatchCache(client, endpointSlices, { ...watching, labelSelector: OWN_SLICES_SELECTOR });
     functions.onChange((key, current) => {
       const { added, removed } = this.functions.set(key, current);
-      if (removed) directory.forget(removed);
-      if (added) directory.introduce(added);
+      this.#onTargets({ added, removed });
+      this.#releases.onFunction(key);
       if (added || removed) this.routes.onFunction(key);
     });
+    versions.onChange((_key, current, previous) => this.#releases.onVersion(current, previous));
+    aliases.onChange((_key, current, previous) => this.#releases.onAlias(current, previous));
     triggers.onChange((key, current) => this.routes.set(key, current));
     slices.onChange((key, current, previous) => directory.onSlice(key, current, previous));
 
     await this.tenancy.start(signal);
     this.#followQueueTriggers(signal);
     // Functions come first, or every trigger would for a moment be reported as lacking one.
-    await functions.start(signal);
+    await Promise.all([functions, versions, aliases].map((cache) => cache.start(signal)));
     await Promise.all([triggers.start(signal), slices.start(signal), link.open(directory), this.#loadApiKeys(signal)]);
+  }
+
+  #onTargets({ added, removed }: TargetChange): void {
+    if (removed) this.#directory.forget(removed);
+    if (added) this.#directory.introduce(added);
   }
 
   /** Not awaited: only connectors' calls need them, and those get 503 meanwhile. */
@@ -144,6 +164,7 @@ export class Routing {
   async stop(): Promise<void> {
     this.#watching.abort();
     this.#deps.link.close();
+    this.#releases.stop();
     await this.#statusQueue.stop();
     for (const { queue } of this.functions.values()) queue.slots.set([]);
   }

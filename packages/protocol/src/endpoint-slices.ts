@@ -1,12 +1,6 @@
-import {
-  type EndpointSlice,
-  type FissionFunction,
-  functionSettings,
-  LABELS,
-  type OwnerReference,
-  type Stored,
-} from '@isomer/api';
+import { type EndpointSlice, type FissionFunction, functionSettings, LABELS, type OwnerReference } from '@isomer/api';
 import type { InstanceAddress } from './link.ts';
+import { type Runnable, VERSION_LABEL } from './versions.ts';
 
 const WRITER_LABEL = 'endpointslice.kubernetes.io/managed-by';
 const WRITER = 'executor.isomer.dev';
@@ -36,11 +30,7 @@ export function labelValue(name: string): string {
 }
 
 /** Each instance gets a slice: a process has a port of its own, and a pod's slice goes with it, its `owner`. */
-export function sliceFor(
-  fn: Stored<FissionFunction>,
-  instance: InstanceAddress,
-  owner?: OwnerReference,
-): EndpointSlice {
+export function sliceFor(fn: Runnable, instance: InstanceAddress, owner?: OwnerReference): EndpointSlice {
   const { name, namespace, uid } = fn.metadata;
   return {
     apiVersion: 'discovery.k8s.io/v1',
@@ -54,6 +44,7 @@ export function sliceFor(
         [LABELS.functionName]: labelValue(name),
         [LABELS.functionNamespace]: namespace,
         [LABELS.functionUid]: uid,
+        ...(fn.version && { [VERSION_LABEL]: labelValue(fn.version.name) }),
       },
       annotations: {
         [REFUSES_ANNOTATION]: String(instance.refuses),

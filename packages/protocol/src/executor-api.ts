@@ -8,6 +8,8 @@ export interface LogEntry {
   instance: string;
   stream: 'stdout' | 'stderr' | 'platform';
   callId?: string;
+  /** The FunctionVersion that the instance runs. Absent for the live Function. */
+  version?: string;
   text: string;
 }
 
@@ -18,6 +20,8 @@ export interface LogQuery {
   follow?: boolean;
   callId?: string;
   instance?: string;
+  /** Only the lines of this FunctionVersion. */
+  version?: string;
 }
 
 /** `GET`: one `LogEntry` as JSON per line, oldest first. */
@@ -34,6 +38,8 @@ export interface InstanceSummary {
   environment: string;
   /** Absent for a spare. */
   function?: string;
+  /** The FunctionVersion that it runs. Absent for the live Function. */
+  version?: string;
   executorType: 'poolmgr' | 'newdeploy' | 'container';
   address?: string;
   /** Present when the instance is a process on the executor's machine. */
@@ -44,7 +50,8 @@ export interface InstanceSummary {
   startedAt: string;
 }
 
-/** `GET`: a JSON array of the namespace's `InstanceSummary`. */
-export function instancesPath(namespace: string): string {
-  return `/v1/namespaces/${encodeURIComponent(namespace)}/instances`;
+/** `GET`: a JSON array of the namespace's `InstanceSummary`, or of those that run one FunctionVersion. */
+export function instancesPath(namespace: string, { version }: { version?: string | undefined } = {}): string {
+  const search = version ? `?${new URLSearchParams({ version })}` : '';
+  return `/v1/namespaces/${encodeURIComponent(namespace)}/instances${search}`;
 }

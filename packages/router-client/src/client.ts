@@ -2,6 +2,7 @@ import { objectKey } from '@isomer/api';
 import { deriveKey, type Masters, signRequest } from '@isomer/hmac-auth';
 import { FUNCTION_NAMESPACE_HEADER, functionPath } from '@isomer/protocol/discovery';
 import { TRIGGER_HEADER } from '@isomer/protocol/usage';
+import { calleeName } from '@isomer/protocol/versions';
 import { type Clock, describeError, errorCode } from '@isomer/service';
 import { Pool } from 'undici';
 import { missing, type Refusal, refusalIn, routerTrouble } from './refusals.ts';
@@ -20,6 +21,8 @@ export interface RouterClientOptions {
 export interface Target {
   namespace: string;
   functionName: string;
+  /** One of its aliases or versions. */
+  release?: string | undefined;
   /** What usage records name as the cause of the call, such as `queue/NAME`. */
   trigger: string;
 }
@@ -34,6 +37,8 @@ export interface FunctionCall {
   body: Uint8Array;
   /** How much of a successful reply to keep. */
   keepBytes: number;
+  /** Hears the size of each piece of a successful reply that is kept. Reading pauses until what it returns settles. */
+  onKept?: ((bytes: number) => Promise<void> | undefined) | undefined;
   signal: AbortSignal;
 }
 
@@ -58,12 +63,12 @@ export class RouterClient {
     const { method = 'POST', subpath = '', headers, body, signal } = call;
     signal.throwIfAborted();
     if (functions && !functions.get(objectKey({ namespace, name: functionName }))) return missing(target);
-    const path = functionPath(namespace, functionName) + subpath;
+    const path = functionPath(namespace, calleeName(functionName, target.release)) + subpath;
     const signature = this.#sign?.({ method, uri: path, body, now: clock.now() }) ?? {};
     for (const [name, value] of Object.entries(signature)) headers.push(name, value);
     headers.push(FUNCTION_NAMESPACE_HEADER, namespace, TRIGGER_HEADER, target.trigger);
 
-    const reader = new ReplyReader(call.keepBytes);
+    const reader = new ReplyReader(call.keepBytes, call.onKept);
     const abort = () => reader.abort(signal.reason);
     signal.addEventListener('abort', abort);
     let reply: Reply;

@@ -1,5 +1,6 @@
 /** What the platform does to a call is no fault of its message, and uses up no try. */
 import { COMPONENT_HEADER } from '@isomer/protocol/function-calls';
+import { calleeName } from '@isomer/protocol/versions';
 import { parseRetryAfter } from '@isomer/retry-transport';
 import { headerOf, type Reply } from './reply.ts';
 
@@ -28,6 +29,7 @@ export interface Refusal {
 interface Callee {
   namespace: string;
   functionName: string;
+  release?: string | undefined;
 }
 
 export const suspended = (namespace: string): Refusal => ({
@@ -35,9 +37,9 @@ export const suspended = (namespace: string): Refusal => ({
   message: `The tenant of namespace "${namespace}" is suspended. Messages wait until the operator resumes it.`,
 });
 
-export const missing = ({ namespace, functionName }: Callee): Refusal => ({
+export const missing = ({ namespace, functionName, release }: Callee): Refusal => ({
   reason: 'FunctionNotFound',
-  message: `The router has no function "${functionName}" in namespace "${namespace}". Messages wait until it is created.`,
+  message: `The router has no function "${calleeName(functionName, release)}" in namespace "${namespace}". Messages wait until it is created.`,
 });
 
 export const routerTrouble = (url: string, trouble: string): Refusal => ({
@@ -76,6 +78,6 @@ export function refusalIn(reply: Reply, callee: Callee, url: string, now: number
   if (!reason || !NOT_STARTED.has(reason)) return undefined;
   return {
     reason: 'FunctionUnavailable',
-    message: `Function "${functionName}" cannot take a call (${reason}). Messages wait; see its conditions and log.`,
+    message: `Function "${calleeName(functionName, callee.release)}" cannot take a call (${reason}). Messages wait; see its conditions and log.`,
   };
 }

@@ -1,4 +1,5 @@
 import type { MessageQueueTrigger, Stored } from '@isomer/api';
+import { releaseOf } from '@isomer/protocol/versions';
 import { isContentType, isTopicName } from '@isomer/topics';
 import type { Obstacle } from '../brokers/broker.ts';
 
@@ -17,6 +18,8 @@ export interface Binding {
   respTopic: string | undefined;
   errorTopic: string | undefined;
   functionName: string;
+  /** One of its aliases or versions. */
+  release?: string | undefined;
   maxRetries: number;
   contentType: string | undefined;
 }
@@ -39,8 +42,8 @@ export function bindingOf(trigger: Stored<MessageQueueTrigger>, brokerTypes: rea
       message: `The shared consumer does not serve messageQueueType "${brokerType}". It has ${brokerTypes.join(', ')}.`,
     };
   }
-  if (target?.type !== 'name' || !target.name || target.alias || target.version) {
-    return invalid('spec.functionref must name one function: use type "name", without an alias or a version.');
+  if (target?.type !== 'name' || !target.name) {
+    return invalid('spec.functionref must name one function: use type "name".');
   }
   // Admission checks these too, but not for objects that were stored before it was there.
   const names = [topic, respTopic || topic, errorTopic || topic];
@@ -67,6 +70,7 @@ export function bindingOf(trigger: Stored<MessageQueueTrigger>, brokerTypes: rea
     respTopic: respTopic || undefined,
     errorTopic: errorTopic || undefined,
     functionName: target.name,
+    release: releaseOf(target),
     maxRetries: Math.max(maxRetries, 0),
     contentType: contentType || undefined,
   };

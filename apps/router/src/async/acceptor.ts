@@ -67,6 +67,9 @@ export class Acceptor {
       affinity: affinityOf(resource, request.headers, plan.requested.query),
       depth: 0,
       lineage: plan.lineage,
+      release: plan.release?.name,
+      lot: plan.release?.lotFor(request.headers, plan.requested.query),
+      talliedFor: plan.tally && plan.origin.triggerName,
       ...termsOf(resource),
     };
     const store = (body: Buffer) => this.#store({ namespace, lane: name, dedupKey, body: packCall({ head, body }) });

@@ -5,6 +5,7 @@ import type { ProxyContext } from '../proxy/proxied-call.ts';
 import { DeliveryGate } from '../quotas/delivery-gate.ts';
 import type { Quotas } from '../quotas/quotas.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
+import type { RouteTable } from '../routes/route-table.ts';
 import type { RouterSettings } from '../settings.ts';
 import { Acceptor } from './acceptor.ts';
 import { Backlogs } from './backlogs.ts';
@@ -20,6 +21,7 @@ export interface AsyncCallsDeps extends ServiceContext {
   /** Without it, only the routers that saw a pause know of it. */
   store?: Pick<Store, 'kv'> | undefined;
   functions: FunctionTable;
+  routes?: Pick<RouteTable, 'tallyOf'>;
   quotas: Quotas;
   calls: Omit<ProxyContext, 'failureStyle'>;
   settings: RouterSettings;
@@ -37,6 +39,7 @@ export function createAsyncCalls({
   queues,
   store,
   functions,
+  routes,
   quotas,
   calls,
   settings,
@@ -55,6 +58,7 @@ export function createAsyncCalls({
   const gate = new DeliveryGate(quotas, pauses, clock);
   const dispatcher = new Dispatcher({
     functions,
+    routes,
     gate,
     pauses,
     backlogs,

@@ -1,5 +1,6 @@
 import type { Destination } from '@isomer/api';
 import { ASYNC_QUEUE, type EgressJob, egressQueue } from '@isomer/protocol/async-calls';
+import { calleeName, releaseOf } from '@isomer/protocol/versions';
 import type { Leased, NewMessage } from '@isomer/statestore';
 import type { FunctionTable } from '../routes/function-table.ts';
 import { type Envelope, type Outcome, type Packed, packCall } from './envelope.ts';
@@ -46,7 +47,8 @@ export function followUpFor(
     return { queue: egressQueue(messageQueueType), namespace, lane: topic, body: Buffer.from(JSON.stringify(job)) };
   }
   if (!destination.function || depth >= MAX_DEPTH) return undefined;
-  const { name, alias, version } = destination.function;
+  const { name } = destination.function;
+  const release = releaseOf(destination.function);
   const head: Envelope = {
     method: 'POST',
     url: '/',
@@ -55,8 +57,8 @@ export function followUpFor(
     depth: depth + 1,
     // So that a circle of calls and destinations still meets the limit on calls between functions.
     lineage: lineage && { ...lineage, caller: ending.message.lane, parentCallId: ending.outcome.head.callId },
-    release: alias || version || undefined,
-    ...termsOf(functions.get(namespace, name)?.resource),
+    release,
+    ...termsOf(functions.find(namespace, calleeName(name, release))?.target.resource),
   };
   return { queue: ASYNC_QUEUE, namespace, lane: name, body: packCall({ head, body: report }) };
 }

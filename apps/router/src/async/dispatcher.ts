@@ -1,4 +1,5 @@
 import { callLimits } from '@isomer/protocol/endpoint-slices';
+import { calleeName } from '@isomer/protocol/versions';
 import type { Clock } from '@isomer/service';
 import type { Lane, Leased, Settlement } from '@isomer/statestore';
 import { ORIGINS } from '../metering/origins.ts';
@@ -7,6 +8,7 @@ import { lineageHeaders } from '../proxy/plan.ts';
 import { type DeliveryGate, HELD } from '../quotas/delivery-gate.ts';
 import type { TenantGate } from '../quotas/tenant-gate.ts';
 import type { FunctionTable, Target } from '../routes/function-table.ts';
+import type { RouteTable } from '../routes/route-table.ts';
 import type { Backlogs } from './backlogs.ts';
 import { type Delivered, Delivery } from './delivery.ts';
 import { followUpFor } from './destinations.ts';
@@ -23,6 +25,7 @@ const UNKNOWN_FUNCTION_MS = 10_000;
 
 export interface DispatcherDeps {
   functions: FunctionTable;
+  routes?: Pick<RouteTable, 'tallyOf'> | undefined;
   gate: DeliveryGate;
   pauses: Pauses;
   backlogs: Backlogs;
@@ -38,6 +41,13 @@ const unanswered = (error: string, statusCode = 0): Packed<Outcome> => ({
   body: Buffer.alloc(0),
 });
 
+function roomIn({ settings, resource, queue }: Target): number {
+  const { executorType, concurrency, maxScale } = settings;
+  const most = (executorType === 'poolmgr' ? concurrency : maxScale) * callLimits(resource).slots;
+  const { slotCount } = queue.slots;
+  return Math.min(most, slotCount + Math.max(MIN_WAITING, slotCount));
+}
+
 /** Delivers stored calls, and decides what becomes of each. */
 export class Dispatcher {
   readonly #deps: DispatcherDeps;
@@ -50,13 +60,15 @@ export class Dispatcher {
 
   /** A backlog waits in the store, so that a synchronous call never finds much of it ahead in the function's queue. */
   capacityOf({ namespace, lane }: Lane): number {
-    const target = this.#deps.functions.get(namespace, lane);
+    const { functions, clock } = this.#deps;
+    const target = functions.get(namespace, lane);
     if (!target) return Number.POSITIVE_INFINITY;
-    if (this.#deps.clock.now() < (this.#pausedUntil.get(target.queue) ?? 0)) return 0;
-    const { executorType, concurrency, maxScale } = target.settings;
-    const most = (executorType === 'poolmgr' ? concurrency : maxScale) * callLimits(target.resource).slots;
-    const { slotCount } = target.queue.slots;
-    return Math.min(most, slotCount + Math.max(MIN_WAITING, slotCount));
+    if (clock.now() < (this.#pausedUntil.get(target.queue) ?? 0)) return 0;
+    // A function's versions share its lane, and any call in it may be for the one with the most room.
+    let room = roomIn(target);
+    for (const version of functions.versionsOf(`${namespace}/${lane}`)?.values() ?? [])
+      if (version.queue.slots.slotCount > 0) room = Math.max(room, roomIn(version));
+    return room;
   }
 
   async handle(message: Leased & { body: Uint8Array }, signal: AbortSignal): Promise<Settlement> {
@@ -67,19 +79,22 @@ export class Dispatcher {
       metrics.deaths.inc({ reason: 'undecodable_envelope' });
       return { action: 'kill', reason: 'undecodable_envelope', keepMs: keepDeadLettersMs };
     }
-    const { policy, release } = call.head;
+    const { policy, release, lot } = call.head;
     const death = await this.#judge(message, (aged) => deathBeforeDelivery(aged, policy, clock.now()));
     if (death) {
       const why = death === DEATHS.expired ? 'It was older than its maxAge.' : 'Its deliveries kept being cut short.';
       return this.#end(message, call, unanswered(why), death);
     }
-    const target = release ? undefined : functions.get(message.namespace, message.lane);
-    if (!target) {
+    const live = functions.get(message.namespace, message.lane);
+    const name = calleeName(message.lane, release);
+    // An alias is read at each delivery, so that a rollback reaches the calls that are queued or being retried.
+    const target = release ? functions.find(message.namespace, name)?.release?.pick(lot) : live;
+    if (!live || !target) {
       // Its namespace may have stopped being served since this began.
       if (gate.isPaused(message.namespace)) return HELD;
       if (clock.now() - message.enqueuedAt < UNKNOWN_FUNCTION_MS) return { action: 'release', delayMs: TURNED_AWAY_MS };
-      const why = release
-        ? `Aliases and versions cannot be called yet. Remove "${release}" from the destination.`
+      const why = live
+        ? `${functions.whyMissing(message.namespace, name)} Then redrive the call.`
         : `Namespace "${message.namespace}" has no function "${message.lane}". Create it, and redrive the call.`;
       return this.#end(message, call, unanswered(why, 404), DEATHS.refused);
     }
@@ -90,10 +105,10 @@ export class Dispatcher {
     if (delivered === 'held') return HELD;
     // Code that cannot load is the function's failure. A full queue or a missing executor is not.
     if (!delivered || (delivered.turnedAway && delivered.turnedAway.reason !== 'specialization_failed')) {
-      if (delivered) this.#pausedUntil.set(target.queue, clock.now() + TURNED_AWAY_MS);
+      if (delivered) this.#pausedUntil.set(live.queue, clock.now() + TURNED_AWAY_MS);
       return { action: 'release', delayMs: delivered ? TURNED_AWAY_MS : 0 };
     }
-    this.#pausedUntil.delete(target.queue);
+    this.#pausedUntil.delete(live.queue);
     metrics.onDelivery(delivered.head.statusCode);
     const verdict = await this.#judge(message, (aged) =>
       verdictOn(delivered.head.statusCode, aged, policy, clock.now()),
@@ -124,7 +139,8 @@ export class Dispatcher {
       `X-Fission-Invocation-Attempt: ${message.attempts}\r\nX-Fission-Invocation-Depth: ${head.depth}\r\n`;
     const { method, url, requestId, affinity } = head;
     const from = { origin: ORIGINS.async, requestId, invocationId: message.id };
-    const request = { target, pattern: '', method, url, headers, affinity, isUpgrade: false, ...from };
+    const tally = head.talliedFor ? this.#deps.routes?.tallyOf(`${message.namespace}/${head.talliedFor}`) : undefined;
+    const request = { target, tally, pattern: '', method, url, headers, affinity, isUpgrade: false, ...from };
     return new Promise<Delivered | undefined>((resolve, reject) => {
       const delivery = new Delivery(request, this.#deps.calls, resolve);
       signal.addEventListener('abort', () => (delivery.abandon() ? reject(signal.reason) : resolve(undefined)));

@@ -16,6 +16,10 @@ export interface Envelope extends InvocationTerms {
   lineage?: Lineage | undefined;
   /** The alias or version that it is for. */
   release?: string | undefined;
+  /** Its side of that alias's split, if it has a sticky key. */
+  lot?: number | undefined;
+  /** The HTTPTrigger in whose counts its deliveries belong. */
+  talliedFor?: string | undefined;
 }
 
 export type Outcome = Omit<RecordedResponse, 'body'>;

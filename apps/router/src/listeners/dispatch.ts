@@ -40,12 +40,14 @@ const NO_ROOM_IN_SPOOL: Refusal = {
 
 /** For a call that names its function, on a listener that browsers have no business with. */
 export function directPlan(
-  { target, path }: FunctionUrl,
+  { target, release, path }: FunctionUrl,
   requested: RequestTarget,
   { origin, isUpgrade, isSigned = false, lineage }: Pick<CallPlan, 'origin' | 'isUpgrade'> & Partial<CallPlan>,
 ): CallPlan {
   return {
     target,
+    release,
+    tally: undefined,
     origin,
     requested,
     path,
@@ -130,6 +132,8 @@ export function dispatch(
   read?: ReadBody,
 ): Promise<void> | void {
   const request = response.req;
+  const { release } = plan;
+  if (release?.secondary) plan.target = release.pick(release.lotFor(request.headers, plan.requested.query));
   const refusal = refusalOf(request, plan.path);
   if (refusal) return answer(response, plan, context, refusal);
   if (isAsync(request, plan)) {

@@ -74,11 +74,14 @@ export function createFunctionsHandler(deps: FunctionsListenerDeps): Handler {
     const [name = ''] = requested.path.startsWith(INVOKE_PREFIX)
       ? requested.path.slice(INVOKE_PREFIX.length).split('/', 1)
       : [];
-    const target = functions.get(namespace, name);
-    if (!target) {
-      const text = `Namespace "${namespace}" has no function "${name}". Create it, or correct the name.`;
-      return refuse(response, { status: 404, reason: 'function_not_found', text });
-    }
+    const callee = functions.find(namespace, name);
+    if (!callee)
+      return refuse(response, {
+        status: 404,
+        reason: 'function_not_found',
+        text: functions.whyMissing(namespace, name),
+      });
+    const { target, release } = callee;
     const lineage = lineageOf(caller, headers);
     const origin = { trigger: 'function', triggerName: lineage.caller };
     if (lineage.depth > MAX_CALL_DEPTH) {
@@ -87,6 +90,6 @@ export function createFunctionsHandler(deps: FunctionsListenerDeps): Handler {
       return replyRefusal(response, refusal, true, recordOwnAnswer(response.req, { target, origin }, refusal, calls));
     }
     const path = withoutPrefix(requested, INVOKE_PREFIX + name);
-    return dispatch(response, directPlan({ target, path }, requested, { origin, isUpgrade, lineage }), calls);
+    return dispatch(response, directPlan({ target, release, path }, requested, { origin, isUpgrade, lineage }), calls);
   };
 }

@@ -63,14 +63,15 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
     if (!requested) return;
     // For a function that does not exist, the namespace that the URL appears to name decides who may learn that.
     const [first = '', second] = requested.path.slice(FUNCTION_PREFIX.length).split('/', 2);
-    const target = resolve(requested, response.req)?.target;
+    const namespaceCalled = () => resolve(requested, response.req)?.target.resource.metadata.namespace;
+    const called = namespaceCalled();
     const isDefault = !second || response.req.headers[FUNCTION_NAMESPACE_HEADER] === 'default';
-    const namespace = target?.resource.metadata.namespace ?? (isDefault ? 'default' : first);
+    const namespace = called ?? (isDefault ? 'default' : first);
     // Whoever may change a function's code may also run it.
     const verdict = await authorize(token, { namespace, verb: 'update', resource: 'functions' }).catch(() => undefined);
     if (!verdict) return replyText(response, 503, 'the Kubernetes API cannot be asked about your token: try again');
     if (verdict === 'unauthenticated') return replyBare(response, 401);
-    if (verdict === 'forbidden' || resolve(requested, response.req)?.target !== target) {
+    if (verdict === 'forbidden' || namespaceCalled() !== called) {
       return replyText(response, 403, 'calling a function here needs the right to update functions in its namespace');
     }
     return call(response, isUpgrade);

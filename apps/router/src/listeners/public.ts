@@ -85,7 +85,7 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
 
   function call(
     incoming: Incoming,
-    { target, path }: FunctionUrl,
+    { target, release, path }: FunctionUrl,
     route?: Route,
     params?: Record<string, string>,
   ): Promise<void> | void {
@@ -109,6 +109,8 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
     const pattern = route?.pattern ?? '';
     const plan: CallPlan = {
       target,
+      release,
+      tally: route?.tally,
       origin,
       requested,
       path,
@@ -153,7 +155,8 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
       replyToPreflight(response, corsOfAnnouncedCall(incoming) ?? matched.cors);
       return count(incoming, matched.pattern);
     }
-    return call(incoming, { target: matched.pickTarget(), path: pathFor(matched, requested) }, matched, params);
+    const callee = { target: matched.pickTarget(), release: matched.release, path: pathFor(matched, requested) };
+    return call(incoming, callee, matched, params);
   }
 
   async function authenticateAndRoute(incoming: Incoming, jwt: JwtAuth): Promise<void> {

@@ -7,6 +7,7 @@ import type { CallSeries, RouterMetrics } from '../metrics.ts';
 import type { Instance } from '../queue/instance.ts';
 import { Waiter } from '../queue/waiting-line.ts';
 import type { Target } from '../routes/function-table.ts';
+import type { RouteTally } from '../routes/route-tally.ts';
 import type { Attempt } from './attempt.ts';
 import type { RequestBody } from './request-body.ts';
 
@@ -20,6 +21,7 @@ export interface CallContext {
 
 export interface CallRequest {
   target: Target;
+  tally?: RouteTally | undefined;
   origin: Origin;
   /** The route's pattern; empty for a call by the function's own URL. */
   pattern: string;
@@ -56,6 +58,7 @@ export abstract class Call extends Waiter {
   readonly #context: CallContext;
   /** Taken at the start, so that a call which outlasts its route does not bring the route's series back. */
   readonly #series: CallSeries;
+  readonly #tally: RouteTally | undefined;
   readonly #startedAt = performance.now();
   #headAt: number | undefined;
   #status = CLIENT_DISCONNECT;
@@ -79,6 +82,7 @@ export abstract class Call extends Waiter {
     this.affinity = request.affinity;
     this.#context = context;
     this.#series = target.seriesFor(request.pattern);
+    this.#tally = request.tally;
     this.head =
       `${method} ${request.url} HTTP/1.1\r\n${request.headers}${target.identityHeaders}` +
       `X-Fission-Request-Id: ${this.requestId}\r\nX-Isomer-Call-Id: ${this.id}\r\n`;
@@ -130,11 +134,11 @@ export abstract class Call extends Waiter {
     if (this.#finished) return;
     const { metrics, log } = this.#context;
     const { component, reason, message } = failure;
-    const { name, namespace } = this.target.resource.metadata;
+    const { metadata, version } = this.target.resource;
     metrics.failures.inc({ component, reason });
     // Overload must not become a flood of log lines as well.
     log[failure.status === 429 || failure.status === 403 ? 'debug' : 'warn'](
-      { function: `${namespace}/${name}`, callId: this.id, reason },
+      { function: `${metadata.namespace}/${metadata.name}`, version: version?.name, callId: this.id, reason },
       message,
     );
     const hasAnswerBegun = this.#headAt !== undefined;
@@ -178,6 +182,7 @@ export abstract class Call extends Waiter {
       this.#context.meter?.end(this.usage, ending, now, failure);
     }
     this.gate?.leave(this);
+    this.#tally?.count(this.target, this.#status, failure);
     this.#series.observe(this.method, this.#status, ((this.#headAt ?? now) - this.#startedAt) / 1000);
     this.onRecorded(this.#status, (now - this.#startedAt) / 1000);
   }

@@ -5,6 +5,8 @@ import type { RequestSeries } from '@isomer/service';
 import type { Origin } from '../metering/usage.ts';
 import type { CorsPolicy } from '../routes/cors.ts';
 import type { Target } from '../routes/function-table.ts';
+import type { Release } from '../routes/release.ts';
+import type { RouteTally } from '../routes/route-tally.ts';
 import { callerHeaders, parameterHeaders } from './headers.ts';
 import type { RequestTarget } from './paths.ts';
 import type { TrustedProxies } from './trusted-proxies.ts';
@@ -19,6 +21,9 @@ export interface Lineage {
 /** What a listener made of a request. */
 export interface CallPlan {
   target: Target;
+  /** The alias or version that was asked for. `dispatch` lets it choose the target. */
+  release: Release | undefined;
+  tally: RouteTally | undefined;
   origin: Origin;
   requested: RequestTarget;
   /** The path that the function sees. */

@@ -31,6 +31,7 @@ export class ProxiedCall extends Call {
     super(
       {
         target,
+        tally: plan.tally,
         origin: plan.origin,
         pattern: plan.pattern,
         method: request.method ?? 'GET',

@@ -4,12 +4,21 @@ import type { FissionFunction } from '@isomer/api';
 import type { Instance } from './instance.ts';
 
 /** Of a call to a function with `state.sticky`, if the call has that header or parameter. */
-export function affinityOf({ spec }: FissionFunction, headers: IncomingHttpHeaders, query: string): number | undefined {
+export function stickyKeyOf(
+  { spec }: FissionFunction,
+  headers: IncomingHttpHeaders,
+  query: string,
+): string | undefined {
   const sticky = spec.state?.sticky;
   if (!sticky) return undefined;
   const { source, name } = sticky;
   const key = source === 'header' ? headers[name.toLowerCase()] : new URLSearchParams(query).get(name);
-  return key ? crc32(String(key)) : undefined;
+  return key ? String(key) : undefined;
+}
+
+export function affinityOf(fn: FissionFunction, headers: IncomingHttpHeaders, query: string): number | undefined {
+  const key = stickyKeyOf(fn, headers, query);
+  return key ? crc32(key) : undefined;
 }
 
 /** MurmurHash3's finalizer: each bit of the input changes half of the output's. */

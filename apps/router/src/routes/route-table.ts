@@ -4,8 +4,9 @@ import { HostRules } from '@isomer/protocol/host-rules';
 import { MultiMap } from '@isomer/service';
 import type { FunctionTable } from './function-table.ts';
 import { type PathClaim, pathClaimOf } from './path-claim.ts';
-import { compileRoute, functionKeysOf, orderOf, type Rejection, type Route, revisionOf } from './route.ts';
+import { compileRoute, functionKeysOf, isTallied, orderOf, type Rejection, type Route, revisionOf } from './route.ts';
 import { RouteMatcher } from './route-matcher.ts';
+import { RouteTally } from './route-tally.ts';
 import { SharedPaths } from './shared-paths.ts';
 
 export type ApplyResult = 'no_change' | 'handler_swapped' | 'shape_changed' | 'rejected';
@@ -22,6 +23,7 @@ interface Entry {
   trigger: Stored<HttpTrigger>;
   claim?: PathClaim | undefined;
   outcome?: Route | Rejection;
+  tally?: RouteTally | undefined;
 }
 
 const isRoute = (outcome: Route | Rejection | undefined): outcome is Route => outcome !== undefined && 'key' in outcome;
@@ -81,7 +83,7 @@ export class RouteTable {
     this.#replaceAll(this.#triggersIn(shifted));
   }
 
-  /** A function was created or deleted. */
+  /** A function was created or deleted, or one of its releases stands for something else. */
   onFunction(functionKey: string): void {
     this.#replaceAll(this.#triggersByFunction.get(functionKey));
   }
@@ -102,6 +104,10 @@ export class RouteTable {
 
   trigger(key: string): Stored<HttpTrigger> | undefined {
     return this.#entries.get(key)?.trigger;
+  }
+
+  tallyOf(key: string): RouteTally | undefined {
+    return this.#entries.get(key)?.tally;
   }
 
   /** Why the trigger is not served, or not on all its methods. */
@@ -156,7 +162,10 @@ export class RouteTable {
 
   #replace(key: string, before: Entry['outcome']): void {
     const entry = this.#entries.get(key);
-    if (entry) entry.outcome = this.#refusalOf(entry) ?? compileRoute(entry.trigger, this.#functions, this.#random);
+    if (entry) {
+      entry.tally = isTallied(entry.trigger) ? (entry.tally ?? new RouteTally()) : undefined;
+      entry.outcome = this.#refusalOf(entry) ?? compileRoute(entry.trigger, this.#functions, this.#random, entry.tally);
+    }
     const outcome = entry?.outcome;
 
     if (isRoute(before)) this.#unregister(before);

@@ -1,10 +1,13 @@
 import { ANNOTATIONS, type HttpTrigger, type KubeObject, objectKey, type Stored, triggerMethods } from '@isomer/api';
 import { validateTemplate } from '@isomer/http-mux';
 import { ageOf } from '@isomer/protocol/host-rules';
+import { calleeName, isVersionName, releaseOf } from '@isomer/protocol/versions';
 import type { Origin } from '../metering/usage.ts';
 import { CorsPolicy, corsProblem } from './cors.ts';
 import type { FunctionTable, Target } from './function-table.ts';
+import type { Release } from './release.ts';
 import { isRestricted } from './restrictions.ts';
+import type { RouteTally } from './route-tally.ts';
 
 /** An HTTPTrigger, ready to serve. */
 export interface Route {
@@ -28,6 +31,10 @@ export interface Route {
   /** Every function that it names, whatever its weight. */
   targets: Target[];
   pickTarget(): Target;
+  /** The alias or version that it names, which has the last word on each call's target. */
+  release?: Release | undefined;
+  /** Only where a canary may be at work. */
+  tally?: RouteTally | undefined;
 }
 
 export interface Rejection {
@@ -47,9 +54,16 @@ function weightsOf({ spec: { functionref } }: HttpTrigger): [name: string, weigh
   return Object.entries(functionref.functionweights ?? {});
 }
 
-/** The keys of the functions whose coming or going changes this trigger's route. */
+/** The keys of the functions, and of the alias or version, whose coming or going changes this trigger's route. */
 export function functionKeysOf(trigger: Stored<HttpTrigger>): string[] {
-  return weightsOf(trigger).map(([name]) => `${trigger.metadata.namespace}/${name}`);
+  const release = releaseOf(trigger.spec.functionref);
+  const keys = weightsOf(trigger).map(([name]) => `${trigger.metadata.namespace}/${name}`);
+  return release ? keys.flatMap((key) => [key, calleeName(key, release)]) : keys;
+}
+
+/** Whether what it calls can change from one call to the next. */
+export function isTallied({ spec: { functionref } }: HttpTrigger): boolean {
+  return functionref.type === 'function-weights' || releaseOf(functionref) !== undefined;
 }
 
 /** Oldest first. */
@@ -67,22 +81,34 @@ export function firstSegmentOf(pattern: string): { segment: string; isTemplate: 
   return { segment, isTemplate: brace !== undefined || pattern === '/' || pattern[0] !== '/' };
 }
 
+type Targets = Pick<Route, 'targets' | 'pickTarget' | 'release'>;
+
+const notFound = (message: string): Rejection => ({ reason: 'FunctionNotFound', message });
+
+function resolveRelease({ metadata, spec }: Stored<HttpTrigger>, functions: FunctionTable): Targets | Rejection {
+  const { name, alias, version } = spec.functionref;
+  if (version && !isVersionName(name, version))
+    return notFound(`"${version}" is no version of "${name}". Give a whole name, such as "${name}-v1".`);
+  if (alias && isVersionName(name, alias)) return notFound(`"${alias}" is a version. Name it in functionref.version.`);
+  const callee = calleeName(name, alias || version);
+  const release = functions.find(metadata.namespace, callee)?.release;
+  if (!release) return notFound(functions.whyMissing(metadata.namespace, callee));
+  return { targets: release.targets, pickTarget: () => release.primary, release };
+}
+
 function resolveTargets(
   trigger: Stored<HttpTrigger>,
   functions: FunctionTable,
   random: () => number,
-): Pick<Route, 'targets' | 'pickTarget'> | Rejection {
+): Targets | Rejection {
   const { namespace } = trigger.metadata;
-  const notFound = (message: string): Rejection => ({ reason: 'FunctionNotFound', message });
-  if (trigger.spec.functionref.alias || trigger.spec.functionref.version) {
-    return notFound('Aliases and versions cannot be routed to yet. Remove functionref.alias and functionref.version.');
-  }
+  if (releaseOf(trigger.spec.functionref)) return resolveRelease(trigger, functions);
   const shares: { target: Target; upTo: number }[] = [];
   const targets: Target[] = [];
   let total = 0;
   for (const [name, weight] of weightsOf(trigger)) {
     const target = functions.get(namespace, name);
-    if (!target) return notFound(`Namespace "${namespace}" has no function "${name}". Create it, or correct the name.`);
+    if (!target) return notFound(functions.whyMissing(namespace, name));
     targets.push(target);
     total += Math.max(0, weight);
     if (weight > 0) shares.push({ target, upTo: total });
@@ -112,6 +138,7 @@ export function compileRoute(
   trigger: Stored<HttpTrigger>,
   functions: FunctionTable,
   random: () => number,
+  tally?: RouteTally,
 ): Route | Rejection {
   const { prefix, host, keepPrefix, corsConfig } = trigger.spec;
   const pattern = patternOf(trigger);
@@ -136,6 +163,8 @@ export function compileRoute(
     mode: modeOf(trigger),
     requiresApiKey: isRestricted(trigger, ANNOTATIONS.requireApiKey),
     cors: corsConfig ? new CorsPolicy(corsConfig, triggerMethods(trigger)) : undefined,
+    tally,
+    release: undefined,
     ...resolved,
   };
 }
