@@ -29,6 +29,7 @@ const logQuery = z.object({
   follow: z.stringbool().optional(),
   callId: z.string().optional(),
   instance: z.string().optional(),
+  version: z.string().optional(),
 });
 
 /** What users may ask of the executor, with their own Kubernetes credentials. */
@@ -50,7 +51,10 @@ export function createExecutorApi(deps: ExecutorApiDeps): Hono {
         ? c.json({ code: 'FORBIDDEN', message: `You may not read the functions of namespace "${namespace}".` }, 403)
         : c.json({ code: 'UNAUTHORIZED', message: `Send a valid Kubernetes token in ${USER_TOKEN_HEADER}.` }, 401);
     })
-    .get('/v1/namespaces/:namespace/instances', (c) => c.json(deps.instances(c.req.param('namespace'))))
+    .get('/v1/namespaces/:namespace/instances', (c) => {
+      const wanted = c.req.query('version');
+      return c.json(deps.instances(c.req.param('namespace')).filter(({ version }) => !wanted || version === wanted));
+    })
     .get('/v1/namespaces/:namespace/functions/:name/logs', async (c) => {
       const { namespace, name } = c.req.param();
       const query = logQuery.safeParse(c.req.query());

@@ -22,6 +22,7 @@ import { Fleets } from './fleets.ts';
 import { LogStore } from './logs/log-store.ts';
 import { ExecutorMetrics } from './metrics.ts';
 import { Planner, USAGE_DELAY_MS } from './planner.ts';
+import { Provisioner } from './provisioning/provisioner.ts';
 import { Reconciler } from './reconciler.ts';
 import { RouterLinks } from './router-links.ts';
 import type { ExecutorSettings } from './settings.ts';
@@ -30,6 +31,8 @@ import { TenantLimits } from './tenants/limits.ts';
 import { Namespaces } from './tenants/namespaces.ts';
 import { FailedCalls } from './usage/failed-calls.ts';
 import { keptWarm, WarmMeter } from './usage/warm-meter.ts';
+import { fleetKeyOf } from './versions/fleet-key.ts';
+import { Versions } from './versions/versions.ts';
 
 export interface ExecutorDeps extends ServiceContext {
   client: KubeClient;
@@ -89,12 +92,19 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     onStatus: (fn) => reconciler.reportStatus(fn),
     onOutput(fn, instance, stream, line, printedAt) {
       const key = objectKey(fn);
-      if (stream === 'platform') log.warn({ function: key, instance }, line);
+      const version = fn.version?.name;
+      if (stream === 'platform') log.warn({ function: key, version, instance }, line);
       // A function that takes a deleted one's name must not inherit its last words.
-      if (fleets.get(key)?.fn.metadata.uid === fn.metadata.uid) logs.append(key, instance, stream, line, printedAt);
+      if (fleets.get(fleetKeyOf(fn))?.fn.metadata.uid === fn.metadata.uid)
+        logs.append(key, instance, stream, line, printedAt, version);
     },
-    onCalls: (fn) => planner.noteCall(fn.metadata.namespace),
+    onCalls(fn) {
+      planner.noteCall(fn.metadata.namespace);
+      if (fn.version) versions.noteUse(fn.metadata.uid);
+    },
+    onStrayCalls: (uid) => versions.noteUse(uid),
     onColdStart: (fn, succeeded) => metrics.coldStart(fn, succeeded),
+    onProvisionedStart: (fn, succeeded) => metrics.provisionedStart(fn, succeeded),
     onInstanceEnded(fn, usedSeconds, instance) {
       metrics.instanceEnded(fn, usedSeconds);
       failedCalls?.onEnded(instance);
@@ -102,7 +112,7 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     onFailedCall: (...failure) => failedCalls?.onFailed(...failure),
     onDisbanded(fn) {
       fleets.forget(fn.metadata.uid);
-      if (!fleets.get(objectKey(fn))) metrics.forget(fn);
+      if (!fleets.get(fleetKeyOf(fn))) metrics.forget(fn);
     },
   };
   const capacity = new Capacity(settings.EXECUTOR_MAX_INSTANCES, {
@@ -124,12 +134,28 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     limits,
     inputExists: (uid) => reconciler.inputExists(uid),
   });
+  const versions: Versions = new Versions({
+    ...{ client, clock, log, tenancy: namespaces },
+    warmMs: settings.EXECUTOR_VERSION_WARM_SECONDS * 1000,
+    isOccupied: (key) => fleets.get(key)?.isOccupied ?? false,
+    onChange: (key) => reconciler.review(key),
+  });
+  const provisioner = new Provisioner({
+    ...{ settings, clock },
+    onChange(key, provision, before) {
+      const fleet = fleets.get(key);
+      fleet?.provide(provision);
+      if (fleet && provision.asked !== before.asked) metrics.windowTransition(fleet.fn);
+    },
+  });
   const reconciler: Reconciler = new Reconciler({
     ...deps,
     fleets,
     namespaces,
     limits,
     planner,
+    versions,
+    provisioner,
     onDeleted: (key) => logs.forget(key),
     onFunctions(uids) {
       driver.keepOnly(uids);
@@ -158,6 +184,8 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     stopping.abort();
     planner.stop();
     await reconciler.stop();
+    versions.stop();
+    provisioner.stop();
     fleets.stop(settings.EXECUTOR_STOP_SECONDS * 1000);
     await Promise.all([driver.close(), driver.outlivesExecutor ? slices.flush() : slices.stop()]);
     routers.close();

@@ -1,14 +1,17 @@
 import { functionSettings, objectKey } from '@isomer/api';
 import type { InstanceSummary } from '@isomer/protocol/executor-api';
 import type { ExecutorMessage, LoadReport } from '@isomer/protocol/link';
+import { MultiMap } from '@isomer/service';
 import type { FleetContext } from './fleet/context.ts';
 import { Fleet } from './fleet/fleet.ts';
 import type { FleetBase } from './fleet/fleet-base.ts';
 import type { Member } from './fleet/member.ts';
 import { WorkloadFleet } from './fleet/workload-fleet.ts';
 import { isProblem } from './problem.ts';
+import type { Provision } from './provisioning/provisioner.ts';
 import type { Resolution } from './revisions/resolver.ts';
 import type { LinkHandler } from './router-links.ts';
+import { fleetKeyOf, splitFleetKey } from './versions/fleet-key.ts';
 
 /** A router with waiting calls reports several times in this, so an older report is of calls that have gone. */
 const EARLY_REPORT_MS = 100;
@@ -21,6 +24,7 @@ function summarize({ fn, load }: FleetBase, { instance, revision, state, started
     state: SHOWN_AS[state],
     environment: revision.environmentName,
     function: fn.metadata.name,
+    version: fn.version?.name,
     executorType: revision.executorType,
     address: `${instance.host}:${instance.port}`,
     pid: instance.pid,
@@ -30,10 +34,12 @@ function summarize({ fn, load }: FleetBase, { instance, revision, state, started
   };
 }
 
-/** Every function's fleet, and the way from a router's message to the one that it concerns. */
+/** The fleet of every function and of every version in use, and the way from a router's message to the one that it concerns. */
 export class Fleets implements LinkHandler {
   readonly #context: FleetContext;
   readonly #byKey = new Map<string, FleetBase>();
+  /** The keys of a function's own fleet and of its versions'. */
+  readonly #keysByFunction = new MultiMap<string>();
   /** Includes deleted functions, until their instances have ended. */
   readonly #byUid = new Map<string, FleetBase>();
   /** Each router's last report on a function that was still being resolved. It spares a first call the wait for the next. */
@@ -47,16 +53,21 @@ export class Fleets implements LinkHandler {
     return this.#byKey.get(key);
   }
 
+  ofFunction(functionKey: string): FleetBase[] {
+    return [...this.#keysByFunction.get(functionKey)].flatMap((key) => this.#byKey.get(key) ?? []);
+  }
+
   values(): MapIterator<FleetBase> {
     return this.#byKey.values();
   }
 
-  apply(resolution: Resolution, prewarm: boolean): void {
-    const key = objectKey(resolution.fn);
+  apply(resolution: Resolution, prewarm: boolean, provision?: Provision): void {
+    const key = fleetKeyOf(resolution.fn);
     const fleet = this.#fleetFor(resolution, this.#byKey.get(key));
     this.#byKey.set(key, fleet);
+    this.#keysByFunction.add(objectKey(resolution.fn), key);
     this.#byUid.set(resolution.fn.metadata.uid, fleet);
-    fleet.update(resolution, prewarm);
+    fleet.update(resolution, prewarm, provision);
     for (const [router, { report, at }] of this.#early) {
       if (report.functionUid !== resolution.fn.metadata.uid) continue;
       this.#early.delete(router);
@@ -67,13 +78,14 @@ export class Fleets implements LinkHandler {
   disband(key: string, atOnce = false): void {
     const fleet = this.#byKey.get(key);
     this.#byKey.delete(key);
+    this.#keysByFunction.delete(splitFleetKey(key).functionKey, key);
     fleet?.disband(atOnce);
   }
 
   /** Ends what is left of the namespace's deleted functions, whose calls would otherwise be allowed to finish. */
   cutShortDeleted(namespace: string): void {
     for (const fleet of [...this.#byUid.values()])
-      if (fleet.namespace === namespace && this.get(objectKey(fleet.fn)) !== fleet) fleet.disband(true);
+      if (fleet.namespace === namespace && this.get(fleetKeyOf(fleet.fn)) !== fleet) fleet.disband(true);
   }
 
   forget(uid: string): void {
@@ -91,11 +103,8 @@ export class Fleets implements LinkHandler {
   }
 
   async collectOutput(key: string): Promise<void> {
-    await Promise.all(
-      this.get(key)
-        ?.roster.members()
-        .map(({ instance }) => instance.collectOutput?.()) ?? [],
-    );
+    const members = this.ofFunction(key).flatMap(({ roster }) => roster.members());
+    await Promise.all(members.map(({ instance }) => instance.collectOutput?.()));
   }
 
   *announcements(): Iterable<ExecutorMessage> {
@@ -105,9 +114,9 @@ export class Fleets implements LinkHandler {
   onMessage(router: object, message: Parameters<LinkHandler['onMessage']>[1]): void {
     const fleet = this.#byUid.get(message.functionUid);
     if (message.type === 'load') {
-      if (fleet) fleet.onLoad(router, message);
-      else this.#early.set(router, { report: message, at: this.#context.clock.now() });
-      return;
+      if (fleet) return fleet.onLoad(router, message);
+      this.#early.set(router, { report: message, at: this.#context.clock.now() });
+      return this.#context.observer.onStrayCalls?.(message.functionUid);
     }
     const member = fleet?.roster.get(message.instanceId);
     if (fleet && message.type === 'failed') this.#context.observer.onFailedCall?.(fleet.fn, member?.instance, message);

@@ -1,10 +1,11 @@
 import { ANNOTATIONS, type FissionFunction, functions, type Stored } from '@isomer/api';
-import { type KubeClient, writeConditions } from '@isomer/controller';
+import { type ConditionUpdate, type KubeClient, writeConditions } from '@isomer/controller';
 import { findCondition } from '@isomer/k8s-conditions';
 import { formatInputs, INPUTS_OBSERVED, readyFor } from '@isomer/protocol/observed-inputs';
 import type { FleetBase } from './fleet/fleet-base.ts';
 import { FALLBACK_NOTE, type Verdict } from './fleet/verdict.ts';
 import { isProblem } from './problem.ts';
+import { provisionedStatus } from './provisioning/status.ts';
 import { stateConditions } from './revisions/grants.ts';
 import type { Resolution } from './revisions/resolver.ts';
 
@@ -30,9 +31,12 @@ export async function writeFunctionStatus(
   const { verdict, resolution } = fleet;
   if (!verdict || resolution.fn.metadata.generation !== fn.metadata.generation) return;
   const { ready, reason, message } = (verdict.reason === 'PackageReady' && earlierVerdict(fn, resolution)) || verdict;
-  await writeConditions(client, functions, fn, [
+  const provisioned = provisionedStatus(fn, fleet.provisioned);
+  const conditions: ConditionUpdate[] = [
     { type: 'Ready', status: ready ? 'True' : 'False', reason, message },
     { type: INPUTS_OBSERVED, status: 'True', reason: 'Observed', message: formatInputs(resolution.inputs) },
     ...(isProblem(resolution.outcome) ? [] : stateConditions(fn, resolution.outcome)),
-  ]);
+    ...provisioned.conditions,
+  ];
+  await writeConditions(client, functions, fn, conditions, provisioned.fields);
 }

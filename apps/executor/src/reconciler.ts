@@ -10,9 +10,10 @@ import {
   type Stored,
   secrets,
 } from '@isomer/api';
-import { CLUSTER_STATUS_DELAY_MS, type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
+import { CLUSTER_STATUS_DELAY_MS, type KubeClient, type Reconcile, WatchCache, WorkQueue } from '@isomer/controller';
 import type { Input } from '@isomer/protocol/observed-inputs';
 import type { StorageClient } from '@isomer/protocol/storage';
+import type { Runnable } from '@isomer/protocol/versions';
 import { MultiMap, type ServiceContext } from '@isomer/service';
 import { byNamespace, namespaceOf } from './by-namespace.ts';
 import type { InstanceDriver } from './drivers/driver.ts';
@@ -22,6 +23,7 @@ import type { Fleets } from './fleets.ts';
 import { wantsPrewarm, writeFunctionStatus } from './function-status.ts';
 import { writePackageStatus } from './package-status.ts';
 import { PLAN_DELAY_MS, type Planner } from './planner.ts';
+import type { Provisioner } from './provisioning/provisioner.ts';
 import { DataCache } from './revisions/data-cache.ts';
 import { Grantor, type GrantorDeps } from './revisions/grants.ts';
 import { PackageCode } from './revisions/package-code.ts';
@@ -31,6 +33,8 @@ import { WRITE_DELAY_MS } from './slice-publisher.ts';
 import { FunctionQuota } from './tenants/function-quota.ts';
 import type { TenantLimits } from './tenants/limits.ts';
 import { isActive, type Namespaces } from './tenants/namespaces.ts';
+import { splitFleetKey } from './versions/fleet-key.ts';
+import type { Versions } from './versions/versions.ts';
 
 export interface ReconcilerDeps extends ServiceContext, GrantorDeps {
   client: KubeClient;
@@ -40,7 +44,9 @@ export interface ReconcilerDeps extends ServiceContext, GrantorDeps {
   namespaces: Namespaces;
   limits: TenantLimits;
   planner: Pick<Planner, 'plan'>;
-  /** Hears, once, the UID of every function that there is. */
+  versions: Versions;
+  provisioner: Pick<Provisioner, 'set'>;
+  /** Hears, once, the UID of every function that there is, and of every version that has instances. */
   onFunctions(uids: ReadonlySet<string>): void;
   /** The function is gone or no longer served, or another has taken its name. */
   onDeleted(key: string): void;
@@ -61,7 +67,7 @@ export class Reconciler {
   readonly #queues: Record<'functions' | 'functionStatus' | 'packageStatus' | 'finalizers' | 'departures', WorkQueue>;
   readonly #functionsIn: (namespace: string) => Stored<FissionFunction>[];
   readonly #functionQuota: FunctionQuota;
-  /** Function keys by `Kind namespace/name` of what they read, and the reverse. */
+  /** Fleet keys by `Kind namespace/name` of what they read, and the reverse. */
   readonly #readers = new MultiMap<string>();
   readonly #reads = new MultiMap<string>();
   /** Of every Environment, Package, Secret and ConfigMap. */
@@ -71,8 +77,7 @@ export class Reconciler {
 
   constructor(deps: ReconcilerDeps) {
     const { client, storage, driver, namespaces: tenancy, limits, log, clock } = deps;
-    const queue = (name: string, reconcile: (key: string) => Promise<void>) =>
-      new WorkQueue(reconcile, { name, log, clock, workers: 4 });
+    const queue = (name: string, reconcile: Reconcile) => new WorkQueue(reconcile, { name, log, clock, workers: 4 });
     this.#deps = deps;
     this.#statusDelayMs = driver.outlivesExecutor ? CLUSTER_STATUS_DELAY_MS : WRITE_DELAY_MS;
     this.#functions = new WatchCache(client, functions, { log, clock, tenancy });
@@ -112,13 +117,13 @@ export class Reconciler {
     this.#functionQuota = new FunctionQuota({
       standings: tenancy,
       functionsIn: this.#functionsIn,
-      onChange: (key) => this.#queues.functions.add(key),
+      onChange: (key) => this.#reviewWithVersions(key),
     });
   }
 
   async start(): Promise<void> {
     const { signal } = this.#watching;
-    const { namespaces, planner } = this.#deps;
+    const { namespaces, planner, versions } = this.#deps;
     const { Secret: secretNames, ConfigMap: configMapNames } = this.#dataNames;
     secretNames.onChange((key) => this.#changed('Secret', key));
     secretNames.onChange((key) => this.#resolver.packageCode.secretChanged(key));
@@ -135,7 +140,7 @@ export class Reconciler {
     this.#functions.onChange((key, current, previous) => {
       namespaces.noteUse(namespaceOf(key));
       if (!current || !previous) this.#functionQuota.invalidate(namespaceOf(key));
-      if (!current || !previous || differsBeyondStatus(current, previous)) this.#queues.functions.add(key);
+      if (!current || !previous || differsBeyondStatus(current, previous)) this.#reviewWithVersions(key);
       else this.#queues.functionStatus.addAfter(key, this.#statusDelayMs);
       if (current && hasFissionFinalizer(current, this.#resolver.grantor.finalizers)) this.#queues.finalizers.add(key);
     });
@@ -147,14 +152,20 @@ export class Reconciler {
       });
     }
     namespaces.onChange((namespace) => this.#onTenancy(namespace));
-    await Promise.all(inputs.map((cache) => cache.start(signal)));
+    await Promise.all([...inputs, versions].map((cache) => cache.start(signal)));
     await this.#functions.start(signal);
-    this.#deps.onFunctions(new Set(this.#functions.values().map(({ metadata }) => metadata.uid)));
+    const survivors = this.#survivingVersions();
+    for (const { metadata } of survivors) versions.noteUse(metadata.uid);
+    this.#deps.onFunctions(new Set([...this.#functions.values(), ...survivors].map(({ metadata }) => metadata.uid)));
     for (const namespace of namespaces.departed()) this.#queues.departures.add(namespace);
   }
 
   fleetsIn(namespace: string): FleetBase[] {
-    return this.#functionsIn(namespace).flatMap((fn) => this.#deps.fleets.get(objectKey(fn)) ?? []);
+    return this.#functionsIn(namespace).flatMap((fn) => this.#deps.fleets.ofFunction(objectKey(fn)));
+  }
+
+  review(fleetKey: string): void {
+    this.#queues.functions.add(fleetKey);
   }
 
   exists(functionKey: string): boolean {
@@ -165,14 +176,27 @@ export class Reconciler {
     return this.#inputUids.has(uid);
   }
 
-  reportStatus(fn: Stored<FissionFunction>): void {
-    this.#queues.functionStatus.addAfter(objectKey(fn), this.#statusDelayMs);
+  /** A version has no status. */
+  reportStatus(fn: Runnable): void {
+    if (!fn.version) this.#queues.functionStatus.addAfter(objectKey(fn), this.#statusDelayMs);
   }
 
   async stop(): Promise<void> {
     this.#watching.abort();
     await Promise.all(Object.values(this.#queues).map((queue) => queue.stop()));
     this.#resolver.packageCode.close();
+  }
+
+  #reviewWithVersions(functionKey: string): void {
+    for (const key of [functionKey, ...this.#deps.versions.keysOf(functionKey)]) this.review(key);
+  }
+
+  /** Those that an earlier executor left running. */
+  #survivingVersions(): Runnable[] {
+    const { versions, driver } = this.#deps;
+    return [...this.#functions.values()]
+      .flatMap((live) => [...versions.keysOf(objectKey(live))].flatMap((key) => versions.runnable(key, live) ?? []))
+      .filter(({ metadata }) => driver.holds?.(metadata));
   }
 
   #changed(kind: Input['kind'], key: string): void {
@@ -183,16 +207,20 @@ export class Reconciler {
   #onTenancy(namespace: string): void {
     const { namespaces, fleets, planner } = this.#deps;
     this.#functionQuota.invalidate(namespace);
-    for (const fn of this.#functionsIn(namespace)) this.#queues.functions.add(objectKey(fn));
+    for (const fn of this.#functionsIn(namespace)) this.#reviewWithVersions(objectKey(fn));
     if (!isActive(namespaces, namespace)) fleets.cutShortDeleted(namespace);
     if (namespaces.hasLeft(namespace)) this.#queues.departures.add(namespace);
     planner.plan(namespace, isActive(namespaces, namespace) ? PLAN_DELAY_MS : 0);
   }
 
-  async #reconcileFunction(key: string): Promise<void> {
-    const { fleets, namespaces, limits, planner, onDeleted } = this.#deps;
+  async #reconcileFunction(key: string): ReturnType<Reconcile> {
+    const { fleets, namespaces, limits, planner, versions, provisioner, onDeleted } = this.#deps;
     const namespace = namespaceOf(key);
-    const fn = this.#functions.get(key);
+    const { functionKey, version } = splitFleetKey(key);
+    const live = this.#functions.get(functionKey);
+    const use = version ? versions.use(key, live) : undefined;
+    if (version && !use && !fleets.get(key) && this.#reads.get(key).size === 0) return;
+    const fn = version ? use?.fn : live;
     for (const read of [...this.#reads.get(key)]) {
       this.#readers.delete(read, key);
       this.#reads.delete(key, read);
@@ -200,10 +228,11 @@ export class Reconciler {
     const existing = fleets.get(key);
     if (existing && existing.fn.metadata.uid !== fn?.metadata.uid) {
       fleets.disband(key, !isActive(namespaces, namespace));
-      onDeleted(key);
+      provisioner.set(key, undefined);
+      if (!version) onDeleted(key);
     }
     this.#functionQuota.review(namespace);
-    const stoppage = fn && (limits.suspension(namespace) ?? this.#functionQuota.problemOf(fn));
+    const stoppage = fn && live && (limits.suspension(namespace) ?? this.#functionQuota.problemOf(live));
     const resolution = stoppage
       ? { fn, inputs: [], outcome: stoppage }
       : fn &&
@@ -212,8 +241,9 @@ export class Reconciler {
           this.#readers.add(read, key);
           this.#reads.add(key, read);
         }));
-    if (resolution) fleets.apply(resolution, wantsPrewarm(resolution));
+    if (resolution) fleets.apply(resolution, use?.prewarm ?? wantsPrewarm(resolution), provisioner.set(key, fn));
     planner.plan(namespace, PLAN_DELAY_MS);
+    return use?.warmForMs ? { againInMs: use.warmForMs } : undefined;
   }
 
   async #writeFunctionStatus(key: string): Promise<void> {

@@ -1,6 +1,7 @@
-import { type EndpointSlice, endpointSlices, type FissionFunction, LABELS, objectKey, type Stored } from '@isomer/api';
+import { type EndpointSlice, endpointSlices, LABELS, objectKey } from '@isomer/api';
 import { type KubeClient, WorkQueue } from '@isomer/controller';
 import { OWN_SLICES_SELECTOR, sliceFor } from '@isomer/protocol/endpoint-slices';
+import type { Runnable } from '@isomer/protocol/versions';
 import { errorCode, type ServiceContext } from '@isomer/service';
 import type { Member } from './fleet/member.ts';
 import { fixedStandings, isShutOut, type Standings } from './tenants/namespaces.ts';
@@ -53,7 +54,7 @@ export class SlicePublisher {
     for (const uid of this.#byFunction.keys()) if (!functionUids.has(uid)) this.#replace(uid, []);
   }
 
-  publish(fn: Stored<FissionFunction>, members: readonly Member[]): void {
+  publish(fn: Runnable, members: readonly Member[]): void {
     const slices = members.map(({ address, instance }) => sliceFor(fn, address, instance.owner));
     this.#replace(fn.metadata.uid, slices);
   }

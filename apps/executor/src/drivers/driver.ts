@@ -1,5 +1,6 @@
-import type { Environment, FissionFunction, OwnerReference, Stored } from '@isomer/api';
+import type { Environment, OwnerReference, Stored } from '@isomer/api';
 import type { InstanceSummary, LogEntry } from '@isomer/protocol/executor-api';
+import type { Runnable } from '@isomer/protocol/versions';
 import type { Problem } from '../problem.ts';
 import type {
   ContainerRevision,
@@ -30,6 +31,8 @@ export interface Instance {
   readonly probeMs?: number;
   /** For an instance whose output is not heard as it is printed: catches up with it. Never rejects. */
   collectOutput?(): Promise<void>;
+  /** Records, where others can see it, whether provisioned concurrency is what keeps it. */
+  setProvisioned?(isProvisioned: boolean): void;
   /** Resolves once the runtime shows that it can still answer. Rejects if it cannot, or on abort. */
   probe(signal: AbortSignal): Promise<void>;
   /** Lets it finish its work for up to `graceMs`, then ends it. May be called again with less. */
@@ -51,7 +54,7 @@ export interface ReadyPool {
 export type Output = (instanceId: string, stream: LogEntry['stream'], line: string, printedAt?: number) => void;
 
 export interface TemplateUse {
-  fn: Stored<FissionFunction>;
+  fn: Runnable;
   variables: Record<string, string>;
   /** Those that the Environment alone would give. */
   environmentVariables: Record<string, string>;
@@ -74,23 +77,18 @@ export interface WorkloadState {
 /** Functions that run as Deployments. Kubernetes makes their pods, and an autoscaler says how many. */
 export interface Workloads {
   /** Of a container function. Throws a Problem if it may not run. */
-  templateFor(fn: Stored<FissionFunction>, terms?: NamespaceTerms): ContainerTemplate;
+  templateFor(fn: Runnable, terms?: NamespaceTerms): ContainerTemplate;
   /**
    * Keeps the function's objects on this revision, until `abandon`. `onChange` hears of them and its pods. Its
    * autoscaler goes no higher than `ceiling`.
    */
-  apply(
-    fn: Stored<FissionFunction>,
-    revision: Revision | ContainerRevision,
-    onChange: () => void,
-    ceiling?: number,
-  ): void;
+  apply(fn: Runnable, revision: Revision | ContainerRevision, onChange: () => void, ceiling?: number): void;
   /** Stops repairing the function's objects. */
   abandon(functionUid: string): void;
   /** Removes those of its objects that are not kept, unless one of these revisions has their executor type. */
   retain(functionUid: string, revisions: readonly Terms[]): void;
-  scale(fn: Stored<FissionFunction>, replicas: number): void;
-  stateOf(fn: Stored<FissionFunction>, revision: Terms): WorkloadState;
+  scale(fn: Runnable, replicas: number): void;
+  stateOf(fn: Runnable, revision: Terms): WorkloadState;
 }
 
 /** Where instances run: nothing above this knows whether they are processes or pods. */
@@ -115,6 +113,8 @@ export interface InstanceDriver {
   start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance | undefined>;
   /** Takes charge of the function's working instances that `start` did not return: an earlier executor's, say. */
   adopt(fn: { namespace: string; uid: string }, output: Output): Adopted[];
+  /** Where instances outlive the executor: whether the function has some, or a Deployment. */
+  holds?(fn: { namespace: string; uid: string }): boolean;
   /** Whether these instances already want all the CPU that one more would have to share with them. */
   isSaturatedBy(instances: readonly Instance[]): boolean;
   /** Drops whatever it keeps for the function, other than for these revisions. */

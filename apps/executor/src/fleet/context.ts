@@ -1,5 +1,5 @@
-import type { FissionFunction, Stored } from '@isomer/api';
 import type { ExecutorMessage, FailedCall } from '@isomer/protocol/link';
+import type { Runnable } from '@isomer/protocol/versions';
 import type { Clock } from '@isomer/service';
 import type { Instance, InstanceDriver, Output } from '../drivers/driver.ts';
 import type { TenantLimits } from '../tenants/limits.ts';
@@ -17,18 +17,22 @@ export interface Routers {
 
 /** What the rest of the executor wants to know of a fleet. */
 export interface FleetObserver {
-  onServing(fn: Stored<FissionFunction>, members: readonly Member[]): void;
+  onServing(fn: Runnable, members: readonly Member[]): void;
   /** The fleet's verdict may have changed. */
-  onStatus(fn: Stored<FissionFunction>): void;
-  onOutput(fn: Stored<FissionFunction>, ...output: Parameters<Output>): void;
+  onStatus(fn: Runnable): void;
+  onOutput(fn: Runnable, ...output: Parameters<Output>): void;
   /** A router has told of its calls. */
-  onCalls(fn: Stored<FissionFunction>): void;
-  onColdStart(fn: Stored<FissionFunction>, succeeded: boolean): void;
-  onInstanceEnded(fn: Stored<FissionFunction>, usedSeconds: number, instance: Instance): void;
+  onCalls(fn: Runnable): void;
+  onColdStart(fn: Runnable, succeeded: boolean): void;
+  /** Of a start that no call had asked for. `onColdStart` hears of it too. */
+  onProvisionedStart?(fn: Runnable, succeeded: boolean): void;
+  onInstanceEnded(fn: Runnable, usedSeconds: number, instance: Instance): void;
   /** `instance` is absent if it has ended. */
-  onFailedCall?(fn: Stored<FissionFunction>, instance: Instance | undefined, call: FailedCall): void;
+  onFailedCall?(fn: Runnable, instance: Instance | undefined, call: FailedCall): void;
+  /** A router has told of calls to a UID that has no fleet. */
+  onStrayCalls?(uid: string): void;
   /** The function is deleted, and its last instance is gone. */
-  onDisbanded(fn: Stored<FissionFunction>): void;
+  onDisbanded(fn: Runnable): void;
 }
 
 export interface FleetContext {

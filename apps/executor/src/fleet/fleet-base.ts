@@ -1,6 +1,8 @@
-import type { FissionFunction, Stored } from '@isomer/api';
 import type { LoadReport } from '@isomer/protocol/link';
+import type { Runnable } from '@isomer/protocol/versions';
 import { isProblem, type Problem } from '../problem.ts';
+import type { Provision } from '../provisioning/provisioner.ts';
+import type { Provisioned } from '../provisioning/status.ts';
 import type { HeldArchive } from '../revisions/package-code.ts';
 import type { Resolution } from '../revisions/resolver.ts';
 import { type ContainerRevision, hasCode, type Revision, type Terms } from '../revisions/revision.ts';
@@ -27,6 +29,7 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
   protected readonly context: FleetContext;
   protected readonly revisions: RevisionState<R>;
   protected bounds: Bounds;
+  protected provision: Provision | undefined;
   protected crashLoop = new CrashLoop();
   #prewarm = false;
   #phase: 'new' | 'running' | 'deleted' | 'ended' = 'new';
@@ -45,7 +48,7 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
     this.roster.handTo(this);
   }
 
-  get fn(): Stored<FissionFunction> {
+  get fn(): Runnable {
     return this.resolution.fn;
   }
 
@@ -56,6 +59,17 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
   /** How many instances its settings keep, with or without calls. */
   get keeps(): number {
     return this.bounds.keep;
+  }
+
+  /** Whether it has instances, or a Deployment that is to make some. */
+  get isOccupied(): boolean {
+    return !this.roster.isEmpty || this.size > 0;
+  }
+
+  get provisioned(): Provisioned | undefined {
+    if (!this.provision) return undefined;
+    const obstacle = this.revisions.problem ?? this.context.capacity.tenantShortage(this.roster);
+    return { ...this.provision, ready: Math.min(this.size, this.provision.target), obstacle };
   }
 
   abstract get size(): number;
@@ -79,15 +93,23 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
   }
 
   /** With `prewarm`, a new revision is loaded even if no call asks for it. */
-  update(resolution: Resolution, prewarm: boolean): void {
+  update(resolution: Resolution, prewarm: boolean, provision?: Provision): void {
     const { outcome } = resolution;
     if (!isProblem(outcome) && !this.runs(outcome)) throw new TypeError('The revision needs another kind of fleet.');
     this.resolution = resolution;
-    this.bounds = boundsOf(resolution.fn);
+    this.provision = provision;
+    this.bounds = boundsOf(resolution.fn, provision?.instances);
     this.#prewarm = prewarm;
     this.revisions.want(outcome);
     this.roster.cancelStarts(({ id }) => this.revisions.isCurrent(id));
     if (this.#phase === 'new') this.#adoptSurvivors();
+    this.settle();
+  }
+
+  /** A window of its provisioned concurrency has opened or closed, or is about to. */
+  provide(provision: Provision): void {
+    this.provision = provision;
+    this.bounds = boundsOf(this.fn, provision.instances);
     this.settle();
   }
 

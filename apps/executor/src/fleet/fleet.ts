@@ -69,6 +69,22 @@ export class Fleet extends FleetBase<Revision> {
     const callsAwaitRollout = serving.length === 0 && (this.#rollout || isDue) && !(problem && hasFallback);
     if (isDue && !lacksRoom) void this.#rollOut(candidate);
     else if (!callsAwaitRollout) this.#grow(hasNewReport);
+    // A report changes no instance's standing, and reports are many.
+    if (!hasNewReport) this.#markProvisioned();
+  }
+
+  /** The oldest, so that the marks stay put while instances come and go with load. */
+  #markProvisioned(): void {
+    const count = this.provision?.instances ?? 0;
+    for (const [index, { instance }] of this.roster.members('serving').entries())
+      instance.setProvisioned?.(index < count);
+    for (const { instance } of this.roster.members('draining')) instance.setProvisioned?.(false);
+  }
+
+  /** How many instances to have without any call, at this moment. */
+  #minimum(): number {
+    if (!this.crashLoop.mayRestart(this.context.clock.now())) return 0;
+    return this.provision ? Math.min(this.bounds.min, this.size + this.provision.atOnce) : this.bounds.min;
   }
 
   #idle(forMs: number): Member[] {
@@ -93,7 +109,7 @@ export class Fleet extends FleetBase<Revision> {
       if (starting === 0) this.failWaitingCalls(problem ?? this.revisions.failureOf(proven));
       return;
     }
-    const bounds = this.crashLoop.mayRestart(clock.now()) ? this.bounds : { ...this.bounds, min: 0 };
+    const bounds = { ...this.bounds, min: this.#minimum() };
     const members = this.roster.members('serving', 'draining').filter(({ revision }) => revision.id === proven.id);
     const census = { members, starting, revision: proven, load: this.load, bounds };
     const count = instancesToAdd(census, hasNewReport ? this.#growth : undefined, clock.now());
@@ -103,7 +119,9 @@ export class Fleet extends FleetBase<Revision> {
   }
 
   async #start(revision: Revision): Promise<Member | undefined> {
+    const isProvisioned = this.size < (this.provision?.instances ?? 0) && this.load.waiting === 0;
     const outcome = await this.roster.start(revision);
+    if (outcome && isProvisioned) this.context.observer.onProvisionedStart?.(this.fn, outcome instanceof Member);
     if (!outcome || outcome instanceof Member) return outcome;
     this.noteFailure(revision, outcome);
     return undefined;

@@ -1,5 +1,6 @@
-import { type FissionFunction, functionSettings, type Stored } from '@isomer/api';
+import { functionSettings } from '@isomer/api';
 import type { ExecutorMessage } from '@isomer/protocol/link';
+import type { Runnable } from '@isomer/protocol/versions';
 import { errorCode } from '@isomer/service';
 import type { Instance, Output } from '../drivers/driver.ts';
 import { asProblem, Problem } from '../problem.ts';
@@ -12,7 +13,7 @@ import { Member, type MemberState, type RetireCause } from './member.ts';
 const STOP_MARGIN_MS = 2000;
 
 export interface RosterOwner extends Occupant {
-  readonly fn: Stored<FissionFunction>;
+  readonly fn: Runnable;
   /** An instance has gone, or no longer counts towards the function's concurrency. */
   onVacancy(): void;
   /** An instance has ended without being told to. `onVacancy` follows. */

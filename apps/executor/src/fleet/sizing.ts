@@ -20,10 +20,10 @@ const MIN_IDLE_MS = 400;
 /** An instance that was used this recently gets a successor before an update takes over. */
 const RECENT_USE_MS = 5000;
 
-export function boundsOf(fn: FissionFunction): Bounds {
+export function boundsOf(fn: FissionFunction, provisioned = 0): Bounds {
   const { executorType, minScale, maxScale, concurrency, retainPods } = functionSettings(fn);
   return executorType === 'poolmgr'
-    ? { min: 0, keep: retainPods, max: concurrency, callsPerInstance: undefined }
+    ? { min: provisioned, keep: Math.max(retainPods, provisioned), max: concurrency, callsPerInstance: undefined }
     : { min: minScale, keep: minScale, max: Math.max(1, maxScale), callsPerInstance: NEWDEPLOY_CALLS_PER_INSTANCE };
 }
 
@@ -57,7 +57,7 @@ export function instancesToAdd(census: Census, growth: Growth | undefined, now: 
   const serving = members.filter(({ state }) => state === 'serving');
   let wanted = Math.max(bounds.min, Math.min(waiting, 1)) - serving.length - starting;
   if (revision.onceOnly) {
-    wanted = growth ? waiting - starting - serving.filter(({ fresh }) => fresh).length : 0;
+    wanted = Math.max(growth ? waiting : 0, bounds.min) - starting - serving.filter(({ fresh }) => fresh).length;
   } else if (bounds.callsPerInstance) {
     wanted = Math.max(wanted, justifiedByCalls(serving, load, bounds) - serving.length - starting);
   } else if (growth && (waiting === 0 || waiting > unnoticedRoom(serving, load))) {

@@ -70,9 +70,17 @@ export class LogStore {
     this.#clock = clock;
   }
 
-  append(functionKey: string, instance: string, stream: LogEntry['stream'], line: string, printedAt?: number): void {
+  append(
+    functionKey: string,
+    instance: string,
+    stream: LogEntry['stream'],
+    line: string,
+    printedAt?: number,
+    version?: string,
+  ): void {
     const time = new Date(printedAt ?? this.#clock.now()).toISOString();
     const entry: LogEntry = { sequence: ++this.#sequence, time, instance, stream, ...splitCallTag(line) };
+    if (version) entry.version = version;
     const namespace = namespaceOf(functionKey);
     const own = this.#namespaces.get(namespace) ?? new Group();
     const tail = own.tails.get(functionKey) ?? new Tail();

@@ -15,8 +15,10 @@ export function streamLogs(
   stopping: AbortSignal,
   onClose: () => void,
 ) {
-  const matches = ({ callId, instance }: LogEntry) =>
-    (!query.callId || callId === query.callId) && (!query.instance || instance === query.instance);
+  const matches = ({ callId, instance, version }: LogEntry) =>
+    (!query.callId || callId === query.callId) &&
+    (!query.instance || instance === query.instance) &&
+    (!query.version || version === query.version);
   let cleanUp = onClose;
 
   function start(controller: ReadableStreamDefaultController<Uint8Array>): void {

@@ -1,5 +1,5 @@
 import { addAbortListener } from 'node:events';
-import type { FissionFunction, Stored } from '@isomer/api';
+import type { FissionFunction } from '@isomer/api';
 import type { Masters } from '@isomer/hmac-auth';
 import type { ConditionUpdate } from '@isomer/k8s-conditions';
 import { findCondition } from '@isomer/k8s-conditions';
@@ -7,6 +7,7 @@ import { invokeToken } from '@isomer/protocol/invoke-token';
 import type { FunctionServices, Grants } from '@isomer/protocol/runtime';
 import { keyspaceOf, STATE_FINALIZER, stateToken } from '@isomer/protocol/state-token';
 import { mastersOf } from '@isomer/protocol/tenancy';
+import { liveUidOf, type Runnable } from '@isomer/protocol/versions';
 import type { ExecutorSettings } from '../settings.ts';
 import { type ContainerRevision, hasCode, type Revision, type Template } from './revision.ts';
 
@@ -40,13 +41,13 @@ export class Grantor {
     });
   }
 
-  async grantsFor(fn: Stored<FissionFunction>, template: Template, keyGeneration = 0): Promise<Grants | undefined> {
+  async grantsFor(fn: Runnable, template: Template, keyGeneration = 0): Promise<Grants | undefined> {
     const { stateUrl, invokeUrl } = await this.#services;
-    const { namespace, uid } = fn.metadata;
+    const { namespace } = fn.metadata;
     // Every function in a shared pod can read the others' files.
     const keyspace = template.pod?.mode === 'shared' ? undefined : keyspaceOf(fn);
     const grants: Grants = {};
-    if (invokeUrl) grants.invoke = { url: invokeUrl, token: invokeToken(this.#masters, uid) };
+    if (invokeUrl) grants.invoke = { url: invokeUrl, token: invokeToken(this.#masters, liveUidOf(fn)) };
     if (stateUrl && keyspace) {
       const token = stateToken(mastersOf(this.#masters, keyGeneration), namespace, keyspace);
       grants.state = { url: stateUrl, namespace, keyspace, token };

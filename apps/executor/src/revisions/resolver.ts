@@ -1,7 +1,6 @@
 import {
   type Environment,
   environments,
-  type FissionFunction,
   functionSettings,
   isPlatformSecret,
   type Package,
@@ -10,6 +9,7 @@ import {
 } from '@isomer/api';
 import type { KubeClient, WatchCache } from '@isomer/controller';
 import { ABSENT, type Input } from '@isomer/protocol/observed-inputs';
+import type { Runnable } from '@isomer/protocol/versions';
 import type { InstanceDriver } from '../drivers/driver.ts';
 import { isProblem, Problem } from '../problem.ts';
 import type { TenantLimits } from '../tenants/limits.ts';
@@ -36,7 +36,7 @@ import {
 } from './variables.ts';
 
 export interface Resolution {
-  fn: Stored<FissionFunction>;
+  fn: Runnable;
   /** The versions of the objects that were read. */
   inputs: Input[];
   outcome: Revision | ContainerRevision | Problem;
@@ -67,13 +67,13 @@ function notFound(kind: Input['kind'], namespace: string, name: string): Problem
 /** Gathers one function's Environment, Package, Secrets and ConfigMaps, ahead of any call. */
 class Gathering {
   readonly inputs: Input[] = [];
-  readonly #fn: Stored<FissionFunction>;
+  readonly #fn: Runnable;
   readonly #deps: ResolverDeps;
   readonly #onRead: OnRead;
   readonly #madeFrom: string[] = [];
   readonly #fetching = new Map<string, Promise<StoredData | undefined>>();
 
-  constructor(fn: Stored<FissionFunction>, deps: ResolverDeps, onRead: OnRead) {
+  constructor(fn: Runnable, deps: ResolverDeps, onRead: OnRead) {
     this.#fn = fn;
     this.#deps = deps;
     this.#onRead = onRead;
@@ -104,6 +104,7 @@ class Gathering {
     if (!code) return undefined;
     return withId({
       function: { name, namespace, uid },
+      version: fn.version,
       template,
       code,
       entryPoint: fn.spec.package.functionName ?? '',
@@ -191,11 +192,7 @@ class Gathering {
 }
 
 /** Undefined while the code is still on its way to storage. */
-export async function resolve(
-  fn: Stored<FissionFunction>,
-  deps: ResolverDeps,
-  onRead: OnRead,
-): Promise<Resolution | undefined> {
+export async function resolve(fn: Runnable, deps: ResolverDeps, onRead: OnRead): Promise<Resolution | undefined> {
   const gathering = new Gathering(fn, deps, onRead);
   const outcome = await gathering.revision().catch((error: unknown) => {
     if (isProblem(error)) return error;

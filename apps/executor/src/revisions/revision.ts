@@ -5,6 +5,7 @@ import type { PodTemplate } from '@isomer/pod-spec';
 import { callLimits } from '@isomer/protocol/endpoint-slices';
 import type { FetcherMode } from '@isomer/protocol/fetcher';
 import type { Grants } from '@isomer/protocol/runtime';
+import type { VersionMark } from '@isomer/protocol/versions';
 import { z } from 'zod';
 
 /** What a namespace's tenant adds to every template. Both are absent where there has never been one. */
@@ -85,7 +86,9 @@ interface Derived extends Terms {
 
 /** All that an instance is given when it is specialized. It never changes: any change makes another revision. */
 export interface Revision extends Derived {
+  /** A version has its own UID here. */
   function: { name: string; namespace: string; uid: string };
+  version?: VersionMark | undefined;
   template: Template;
   code: Code;
   entryPoint: string;
@@ -101,6 +104,11 @@ export interface ContainerRevision extends Derived {
 
 export function hasCode(revision: Terms): revision is Revision {
   return 'code' in revision;
+}
+
+/** Who its runtime is told that it is, as calls' headers tell it too: always the live Function. */
+export function identityOf({ function: fn, version }: Revision): Revision['function'] {
+  return version ? { ...fn, uid: version.functionUid } : fn;
 }
 
 export function fingerprint(value: unknown): string {

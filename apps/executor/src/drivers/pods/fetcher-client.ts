@@ -17,7 +17,7 @@ import { type Clock, describeError } from '@isomer/service';
 import { readStart } from '@isomer/service/reply';
 import { z } from 'zod';
 import { Problem } from '../../problem.ts';
-import { type Revision, runtimeContainers } from '../../revisions/revision.ts';
+import { identityOf, type Revision, runtimeContainers } from '../../revisions/revision.ts';
 
 /** A fetcher that has just been started does not listen yet. Every request to one can safely be repeated. */
 const REDIAL_BACKOFF = { baseMs: 10, capMs: 50 };
@@ -59,7 +59,7 @@ function claimFor(revision: Revision, ids: Pick<Claim, 'id' | 'podUid'>, key: Ui
   const isOwnRuntime = template.pod?.isOwnRuntime;
   return {
     ...ids,
-    function: revision.function,
+    function: identityOf(revision),
     code: { sha256: code.sha256, filename: code.filename, source: code.source },
     entryPoint: revision.entryPoint,
     envVersion: version,

@@ -1,6 +1,7 @@
 // The labels, annotations and owners by which an executor knows its objects again.
 import { type Environment, type KubeObject, LABELS, type OwnerReference, type Stored } from '@isomer/api';
 import { labelValue } from '@isomer/protocol/endpoint-slices';
+import { VERSION_LABEL, type VersionMark } from '@isomer/protocol/versions';
 import { z } from 'zod';
 import { type Revision, revisionTerms } from '../../revisions/revision.ts';
 
@@ -13,6 +14,7 @@ export const MANAGED_LABEL = 'managed';
 /** On a pod that loads every function of its Environment, and so never leaves its pool. */
 export const SHARED_LABEL = 'isomer.dev/shared';
 export const SERVED_LABEL = 'fission.io/served';
+export const PROVISIONED_LABEL = 'fission.io/provisioned';
 const RECORD_ANNOTATION = 'isomer.dev/instance';
 
 const instanceRecord = z.object({
@@ -46,15 +48,30 @@ export function environmentLabels({ metadata }: Stored<Environment>): Record<str
   };
 }
 
-export function functionLabels({ name, namespace, uid }: Revision['function']): Record<string, string> {
-  return { [LABELS.functionName]: labelValue(name), [LABELS.functionNamespace]: namespace, [LABELS.functionUid]: uid };
+export function functionLabels(
+  { name, namespace, uid }: Revision['function'],
+  version?: VersionMark,
+): Record<string, string> {
+  return {
+    [LABELS.functionName]: labelValue(name),
+    [LABELS.functionNamespace]: namespace,
+    [LABELS.functionUid]: uid,
+    ...(version && { [VERSION_LABEL]: labelValue(version.name) }),
+  };
 }
 
 /** An object goes when its owner does, and its watch may be the first to say so. It is made again only after this. */
 export const REPAIR_DELAY_MS = 1000;
 
-export function ownedBy(kind: 'Environment' | 'Function', { name, uid }: { name: string; uid: string }) {
+export function ownedBy(
+  kind: 'Environment' | 'Function' | 'FunctionVersion',
+  { name, uid }: { name: string; uid: string },
+) {
   return [{ apiVersion: 'fission.io/v1', kind, name, uid }] satisfies OwnerReference[];
+}
+
+export function ownedByFunction(fn: { name: string; uid: string }, version: VersionMark | undefined) {
+  return version ? ownedBy('FunctionVersion', { name: version.name, uid: fn.uid }) : ownedBy('Function', fn);
 }
 
 /** A DNS label, of at most `length` characters, from the start of a name. */

@@ -1,14 +1,16 @@
 // The objects that should exist for a pool, and for a newdeploy or container function.
-import { type FissionFunction, functionSettings, LABELS, type Stored } from '@isomer/api';
+import { type FissionFunction, functionSettings, LABELS } from '@isomer/api';
 import type { Autoscaler, Deployment, Pod, Service } from '@isomer/controller/cluster-kinds';
 import type { PodTemplate } from '@isomer/pod-spec';
 import { RUNTIME_PORT } from '@isomer/protocol/fetcher';
+import type { Runnable } from '@isomer/protocol/versions';
 import { type ContainerRevision, hasCode, type Revision, type Template, type Terms } from '../../revisions/revision.ts';
-import { MANAGED_LABEL, namePart, ownedBy, recordAnnotation, SET_LABEL } from './marks.ts';
+import { MANAGED_LABEL, namePart, ownedBy, ownedByFunction, recordAnnotation, SET_LABEL } from './marks.ts';
 
 type Metrics = NonNullable<NonNullable<Autoscaler['spec']>['metrics']>;
 
 const DEFAULT_CPU_PERCENT = 80;
+const MAX_NAME_LENGTH = 63;
 
 function podOf({ pod }: Template): NonNullable<Template['pod']> {
   if (!pod) throw new TypeError('The template was not made by the pod driver.');
@@ -49,11 +51,13 @@ export function extraPod(template: Template, suffix: string): Pod {
   return { metadata: { ...pod.metadata, ...identity, name: `${identity.name}-${suffix}` }, spec: pod.spec };
 }
 
-/** The name that Fission gives it. */
-export function workloadName({ metadata }: Stored<FissionFunction>, executorType: Terms['executorType']): string {
+/** The name that Fission gives it. A version's is cut to make room for `-v<n>`: a Service's may have 63 characters. */
+export function workloadName({ metadata, version }: Runnable, executorType: Terms['executorType']): string {
   const { name, namespace, uid } = metadata;
   const length = name.length + namespace.length < 35 ? 35 : 17;
-  return `${executorType}-${namePart(name, length)}-${namePart(namespace, length)}-${uid.slice(-17)}`;
+  const start = `${executorType}-${namePart(name, length)}-${namePart(namespace, length)}`;
+  const end = `-${uid.slice(-17)}${version ? `-v${version.sequence}` : ''}`;
+  return namePart(start, MAX_NAME_LENGTH - end.length) + end;
 }
 
 /** CPU and memory are the function's own container's, or the fetcher's would dilute them. */
@@ -79,7 +83,7 @@ export interface WorkloadObjects {
 
 /** The Deployment names no number of replicas, which is the autoscaler's to change. */
 export function workloadObjects(
-  fn: Stored<FissionFunction>,
+  fn: Runnable,
   revision: Revision | ContainerRevision,
   ceiling = Number.POSITIVE_INFINITY,
 ): WorkloadObjects {
@@ -92,7 +96,12 @@ export function workloadObjects(
   const record = recordAnnotation({ terms: revision, port: plan.port, isOwnRuntime: plan.isOwnRuntime, restarts: 0 });
   const pod = withMarks(plan, selector, record);
   const { namespace } = fn.metadata;
-  const metadata = { name, namespace, labels: pod.metadata.labels, ownerReferences: ownedBy('Function', fn.metadata) };
+  const metadata = {
+    name,
+    namespace,
+    labels: pod.metadata.labels,
+    ownerReferences: ownedByFunction(fn.metadata, fn.version),
+  };
   return {
     deployment: {
       metadata,

@@ -16,7 +16,7 @@ import {
   functionLabels,
   type InstanceRecord,
   MANAGED_LABEL,
-  ownedBy,
+  ownedByFunction,
   recordAnnotation,
   recordOn,
   SERVED_LABEL,
@@ -160,6 +160,10 @@ export class PodDriver implements InstanceDriver {
     });
   }
 
+  holds(fn: { namespace: string; uid: string }): boolean {
+    return this.#context.pods.ofFunction(fn).length > 0 || this.workloads.hasDeployment(fn.uid);
+  }
+
   /** Whether a node has room is the scheduler's to say. */
   isSaturatedBy(): boolean {
     return false;
@@ -194,8 +198,8 @@ export class PodDriver implements InstanceDriver {
       instance: new PodInstance(this.#context, pod, recordFor(revision, pod), output),
     }));
     const { pods } = this.#context;
-    const ownerReferences = ownedBy('Function', revision.function);
-    const labels = { ...functionLabels(revision.function), [MANAGED_LABEL]: 'false' };
+    const ownerReferences = ownedByFunction(revision.function, revision.version);
+    const labels = { ...functionLabels(revision.function, revision.version), [MANAGED_LABEL]: 'false' };
     // The pool is refilled meanwhile, however long the code takes to load.
     pods.mark(pod, { labels, ownerReferences }, isReady(pod) ? SLOW_LOAD_MS : SLOW_START_MS);
     if (!(await instance.load(randomUUID(), revision, signal).finally(() => pods.unmark(pod)))) return undefined;

@@ -1,4 +1,5 @@
 import type { OwnerReference, Stored } from '@isomer/api';
+import { CLUSTER_STATUS_DELAY_MS } from '@isomer/controller';
 import type { Pod } from '@isomer/controller/cluster-kinds';
 import { aborted } from '@isomer/service';
 import { isProblem, Problem } from '../../problem.ts';
@@ -6,7 +7,7 @@ import type { Revision } from '../../revisions/revision.ts';
 import type { Instance, Output } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
 import { FetcherClient } from './fetcher-client.ts';
-import type { InstanceRecord } from './marks.ts';
+import { type InstanceRecord, PROVISIONED_LABEL } from './marks.ts';
 import { PodLog } from './pod-log.ts';
 import { causeOfEnd, isLeaving, isReady, isStranded, passesProbes } from './pod-state.ts';
 
@@ -58,6 +59,7 @@ export class PodInstance implements Instance {
   readonly #over = new AbortController();
   readonly #letGo: () => void;
   #pod: Stored<Pod>;
+  #isProvisioned: boolean;
   #isStopping = false;
   #endedBy: Ending['code'] | undefined;
   #lastReading: Promise<void> | undefined;
@@ -79,6 +81,7 @@ export class PodInstance implements Instance {
     this.#context = context;
     this.#record = record;
     this.#pod = pod;
+    this.#isProvisioned = pod.metadata.labels?.[PROVISIONED_LABEL] === 'true';
     this.#fetcher = isContainer ? undefined : new FetcherClient(pod, keys.fetcherKeys(namespace), clock);
     this.#log = new PodLog(client, pod, (text, printedAt) => {
       if (text.trim() && this.#lastLines.push(text) > LAST_LINES) this.#lastLines.shift();
@@ -121,6 +124,13 @@ export class PodInstance implements Instance {
 
   collectOutput(): Promise<void> {
     return this.#endedBy ? (this.#lastReading ?? this.#log.finishReadings()) : this.#log.catchUpAfresh();
+  }
+
+  setProvisioned(isProvisioned: boolean): void {
+    if (isProvisioned === this.#isProvisioned) return;
+    this.#isProvisioned = isProvisioned;
+    const labels = { [PROVISIONED_LABEL]: isProvisioned ? 'true' : null };
+    this.#context.pods.relabel(this.#pod, labels, CLUSTER_STATUS_DELAY_MS);
   }
 
   stop(graceMs: number): void {

@@ -1,4 +1,4 @@
-import { LABELS, objectKey, type Stored } from '@isomer/api';
+import { LABELS, type OwnerReference, objectKey, type Stored } from '@isomer/api';
 import { type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
 import { type Pod, pods } from '@isomer/controller/cluster-kinds';
 import { type Clock, errorCode, type Logger, MultiMap } from '@isomer/service';
@@ -8,6 +8,12 @@ import { SET_LABEL } from './marks.ts';
 
 /** `undefined` once the pod is gone. */
 export type PodListener = (pod: Stored<Pod> | undefined) => void;
+
+interface Marks {
+  labels?: Record<string, string | null>;
+  annotations?: Record<string, string>;
+  ownerReferences?: OwnerReference[];
+}
 
 /** A call is served before the API server hears that it took a pod, and does not share the CPU with that write. */
 const MARK_DELAY_MS = 3;
@@ -27,7 +33,7 @@ export class PodRegistry {
   readonly #byFunction = new MultiMap<string>();
   /** By pod key. A pod stays held until it is gone, so that it is never handed out twice. */
   readonly #holders = new MultiMap<PodListener>();
-  readonly #patches = new Map<string, object>();
+  readonly #patches = new Map<string, { metadata: Marks }>();
   readonly #deletions = new Map<string, number>();
   /** The pods whose deletion with the least grace has been asked for. */
   readonly #hurried = new Set<string>();
@@ -88,10 +94,16 @@ export class PodRegistry {
   }
 
   /** Merges this into the pod's metadata within `delayMs`, in place of any mark that is still due. */
-  mark(pod: Stored<Pod>, metadata: object, delayMs = MARK_DELAY_MS): void {
+  mark(pod: Stored<Pod>, metadata: Marks, delayMs = MARK_DELAY_MS): void {
     if (!this.latest(pod)) return;
     this.#patches.set(objectKey(pod), { metadata });
     this.#writes.addAfter(objectKey(pod), delayMs);
+  }
+
+  /** Adds to any mark that is still due. `null` removes a label. */
+  relabel(pod: Stored<Pod>, labels: Marks['labels'], delayMs: number): void {
+    const due = this.#patches.get(objectKey(pod))?.metadata;
+    this.mark(pod, { ...due, labels: { ...due?.labels, ...labels } }, delayMs);
   }
 
   /** Drops a mark that is still due. */

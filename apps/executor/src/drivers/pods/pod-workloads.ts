@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type FissionFunction, type KubeObject, LABELS, type Stored } from '@isomer/api';
+import { type KubeObject, LABELS, type Stored } from '@isomer/api';
 import { WorkQueue } from '@isomer/controller';
 import { autoscalers, type Deployment, deployments, type Pod, services } from '@isomer/controller/cluster-kinds';
+import type { Runnable } from '@isomer/protocol/versions';
 import { MultiMap } from '@isomer/service';
 import { namespaceOf } from '../../by-namespace.ts';
 import type { Problem } from '../../problem.ts';
@@ -24,7 +25,7 @@ import type { PodTemplates } from './templates.ts';
 import { problemWithWrite } from './write-failure.ts';
 
 interface Workload {
-  fn: Stored<FissionFunction>;
+  fn: Runnable;
   revision: Revision | ContainerRevision;
   onChange(): void;
   ceiling: number | undefined;
@@ -36,8 +37,7 @@ interface Workload {
   failure?: Problem | undefined;
 }
 
-const keyOf = (fn: Stored<FissionFunction>, type: Terms['executorType']) =>
-  setKey(fn.metadata.namespace, workloadName(fn, type));
+const keyOf = (fn: Runnable, type: Terms['executorType']) => setKey(fn.metadata.namespace, workloadName(fn, type));
 
 /** The one path by which newdeploy and container functions get, keep and lose a Deployment, a Service and an HPA. */
 export class PodWorkloads implements Workloads {
@@ -74,16 +74,11 @@ export class PodWorkloads implements Workloads {
     return this.#queue.stop();
   }
 
-  templateFor(fn: Stored<FissionFunction>, terms?: NamespaceTerms): ContainerTemplate {
+  templateFor(fn: Runnable, terms?: NamespaceTerms): ContainerTemplate {
     return this.#templates.forContainer(fn, terms);
   }
 
-  apply(
-    fn: Stored<FissionFunction>,
-    revision: Revision | ContainerRevision,
-    onChange: () => void,
-    ceiling?: number,
-  ): void {
+  apply(fn: Runnable, revision: Revision | ContainerRevision, onChange: () => void, ceiling?: number): void {
     const key = keyOf(fn, revision.executorType);
     const workload = Object.assign(this.#wanted.get(key) ?? {}, { fn, revision, onChange, ceiling, isStale: true });
     this.abandon(fn.metadata.uid);
@@ -93,7 +88,7 @@ export class PodWorkloads implements Workloads {
     this.#queue.add(key);
   }
 
-  scale(fn: Stored<FissionFunction>, replicas: number): void {
+  scale(fn: Runnable, replicas: number): void {
     const key = this.#latest.get(fn.metadata.uid) ?? '';
     const workload = this.#wanted.get(key);
     if (!workload) return;
@@ -101,7 +96,7 @@ export class PodWorkloads implements Workloads {
     this.#queue.add(key);
   }
 
-  stateOf(fn: Stored<FissionFunction>, revision: Terms): WorkloadState {
+  stateOf(fn: Runnable, revision: Terms): WorkloadState {
     const key = keyOf(fn, revision.executorType);
     const workload = this.#wanted.get(key);
     const deployment = this.#deployment(key);
@@ -119,6 +114,10 @@ export class PodWorkloads implements Workloads {
   unloadedPod(revision: Revision): Stored<Pod> | undefined {
     const key = this.#latest.get(revision.function.uid) ?? '';
     return this.#podsOf(key, revision).find((pod) => this.#awaitsCode(pod));
+  }
+
+  hasDeployment(functionUid: string): boolean {
+    return this.#existing.get(functionUid).size > 0;
   }
 
   abandon(functionUid: string): void {

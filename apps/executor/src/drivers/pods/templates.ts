@@ -4,7 +4,6 @@ import {
   describeProblems,
   type Environment,
   environments,
-  type FissionFunction,
   functionSettings,
   functions,
   type KubeObject,
@@ -23,6 +22,7 @@ import {
   UnsafePod,
 } from '@isomer/pod-spec';
 import type { FetcherMode } from '@isomer/protocol/fetcher';
+import type { Runnable } from '@isomer/protocol/versions';
 import { Problem } from '../../problem.ts';
 import {
   type ContainerTemplate,
@@ -84,14 +84,15 @@ export class PodTemplates {
     check(functions, use.fn);
     const { resources, env, envFrom } = use.fn.spec;
     const asksNothing = !Object.keys({ ...resources }).length && !env?.length && !envFrom?.length;
+    const fits = !plain.isIncomplete && !(use.fn.version && plain.pod?.mode === 'shared');
     // Building a pod takes milliseconds, for which a new function's first call may be waiting.
-    if (asksNothing && !plain.isIncomplete && functionSettings(use.fn).executorType === 'poolmgr') return plain;
+    if (asksNothing && fits && functionSettings(use.fn).executorType === 'poolmgr') return plain;
     return this.#build(environment, terms, use, plain);
   }
 
-  forContainer(fn: Stored<FissionFunction>, terms: NamespaceTerms = {}): ContainerTemplate {
+  forContainer(fn: Runnable, terms: NamespaceTerms = {}): ContainerTemplate {
     check(functions, fn);
-    const labels = { ...functionLabels(fn.metadata), [LABELS.executorType]: 'container' };
+    const labels = { ...functionLabels(fn.metadata, fn.version), [LABELS.executorType]: 'container' };
     const graceSeconds = termsOf(fn).drainSeconds;
     const { defaultMemoryBytes } = terms;
     const pod = safely(() => containerPod({ policy: this.#policy, fn, labels, graceSeconds, defaultMemoryBytes }));
@@ -124,7 +125,8 @@ export class PodTemplates {
     const { version, keeparchive, allowedFunctionsPerContainer, terminationGracePeriod } = environment.spec;
     const fn = use?.fn;
     const dedicatedTo = fn && functionSettings(fn).executorType === 'newdeploy' ? fn : undefined;
-    const isShared = allowedFunctionsPerContainer === 'infinite' && !isOwn;
+    // A shared pod tells its functions apart by the live Function's UID, which all its versions have too.
+    const isShared = allowedFunctionsPerContainer === 'infinite' && !isOwn && !fn?.version;
     const mode: FetcherMode = dedicatedTo ? 'dedicated' : isShared ? 'shared' : 'pool';
     // A stock runtime has only the variables that it started with.
     const baked = !isOwn && (fn?.spec.env?.length || fn?.spec.envFrom?.length) ? use : undefined;
@@ -136,7 +138,7 @@ export class PodTemplates {
         mode,
         labels: {
           ...environmentLabels(environment),
-          ...(dedicatedTo && functionLabels(dedicatedTo.metadata)),
+          ...(dedicatedTo && functionLabels(dedicatedTo.metadata, dedicatedTo.version)),
           ...(mode === 'shared' && { [SHARED_LABEL]: 'true' }),
           [LABELS.executorType]: dedicatedTo ? 'newdeploy' : 'poolmgr',
         },
@@ -159,7 +161,7 @@ export class PodTemplates {
       ...this.#memoryOf(pod, true, terms),
       key: fingerprint([salt, pod, version, Boolean(keeparchive), startsWith]),
       isIncomplete: reads && !use,
-      isCommon: !plain || isDeepStrictEqual(pod.spec, plain.pod?.spec),
+      isCommon: !plain || (mode === plain.pod?.mode && isDeepStrictEqual(pod.spec, plain.pod?.spec)),
       salt,
       pod: { ...pod, metadata, mode, isOwnRuntime: isOwn },
     };
