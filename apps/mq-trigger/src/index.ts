@@ -11,6 +11,7 @@ import { Janitor } from './brokers/statestore/janitor.ts';
 import { type AddressOptions, BrokerAddresses } from './connections/addresses.ts';
 import { Brokers } from './connections/brokers.ts';
 import { TriggerSecrets } from './connections/secrets.ts';
+import { budgetsOf } from './delivery/budget.ts';
 import { DeadLetters } from './delivery/dead-letters.ts';
 import { drainEgress } from './delivery/egress.ts';
 import { heedingPauses } from './delivery/tenant-refusals.ts';
@@ -21,6 +22,8 @@ import { TriggerController } from './triggers/controller.ts';
 import { Pauses } from './triggers/pauses.ts';
 
 export { type MqTriggerSettings, mqTriggerSettings } from './settings.ts';
+
+const MIB = 2 ** 20;
 
 export interface MqTriggerDependencies
   extends ServiceContext,
@@ -50,8 +53,14 @@ export async function start(deps: MqTriggerDependencies): Promise<RunningService
   const shared = { log, clock, metrics: createMetrics(registry) };
   const drainMs = settings.MQ_DRAIN_SECONDS * 1000;
   const router = new RouterClient({ url: settings.ROUTER_INTERNAL_URL, masters, functions: targets, clock });
-  const deadLetters = new DeadLetters(store, { maxPerTrigger: settings.MQ_MAX_DEAD_LETTERS, clock });
-  const delivering = { ...shared, router: heedingPauses(router, pauses), deadLetters, pauses };
+  const deadLetters = new DeadLetters(store, {
+    maxPerTrigger: settings.MQ_MAX_DEAD_LETTERS,
+    maxNamespaceBytes: settings.MQ_MAX_DEAD_LETTERS_MIB * MIB,
+    isStorageFull: (namespace) => tenancy.tenantOf(namespace)?.isStorageFull === true,
+    clock,
+  });
+  const budgets = budgetsOf(settings.MQ_HELD_MIB * MIB);
+  const delivering = { ...shared, router: heedingPauses(router, pauses), deadLetters, budgets, pauses };
   const secrets = new TriggerSecrets(client, watch, watching.signal);
   const brokers = new Brokers({
     ...{ tenancy, settings, log, clock },
@@ -60,7 +69,7 @@ export async function start(deps: MqTriggerDependencies): Promise<RunningService
     secrets,
     addresses: new BrokerAddresses(deps),
   });
-  const connectors = await deps.connectors?.({ triggers, tenancy, pauses, secrets, deadLetters });
+  const connectors = await deps.connectors?.({ triggers, tenancy, secrets, deadLetters });
   const controller = new TriggerController({ ...delivering, client, triggers, brokers, connectors, registry, drainMs });
   const draining = { ...delivering, store, triggers: controller, keepMs: settings.MQ_DEAD_LETTER_SECONDS * 1000 };
   const egress = BROKER_TYPES.map((type) =>

@@ -1,6 +1,6 @@
 // A connector, with a broker that the test plays, against the real API for connectors and a real store.
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, request as post } from 'node:http';
 import { createNodeVerifier } from '@isomer/hmac-auth';
 import { egressQueue } from '@isomer/protocol/async-calls';
 import { signAsConnector } from '@isomer/protocol/connector';
@@ -113,6 +113,26 @@ test("one pod's trouble is not talked over by another that is well, and goes wit
   expect(await reports.take('u-1', { pod: 'c', revision: 'r0', conditions: [] }, 'r1')).toEqual(well);
   await clock.advance(40_000);
   expect(await reason()).toBeUndefined();
+});
+
+test('bodies that are still arriving count against their namespace, before their signature is known', async () => {
+  const signature = signAsConnector(Buffer.alloc(32, 2), 'u-1', {
+    method: 'POST',
+    uri: DEAD_LETTER_PATH,
+    now: clock.now(),
+  });
+  const headers = { ...signature, 'content-length': 10 * 2 ** 20 };
+  const slow = [1, 2].map(() =>
+    post(api.url + DEAD_LETTER_PATH, { method: 'POST', headers, agent: false }).on('error', () => {}),
+  );
+  for (const request of slow) request.flushHeaders();
+  const [refusal] = await Promise.race(slow.map((request) => once(request, 'response')));
+  expect(refusal.statusCode).toBe(429);
+  for (const request of slow) request.destroy();
+  const body = Buffer.alloc(10 * 2 ** 20);
+  await eventually(async () =>
+    expect((await fetch(api.url + DEAD_LETTER_PATH, { method: 'POST', headers: signature, body })).status).toBe(401),
+  );
 });
 
 const REPORT = { pod: 'a', revision: 'r1', conditions: [] };

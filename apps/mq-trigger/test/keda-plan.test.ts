@@ -1,6 +1,7 @@
 import { parseSettings } from '@isomer/service';
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
+import { keysOf } from '../src/brokers/redis/list-scripts.ts';
 import { conditionsOf } from '../src/keda/conditions.ts';
 import { planFor } from '../src/keda/plan.ts';
 import { kedaSettings } from '../src/keda/settings.ts';
@@ -97,7 +98,14 @@ test.each([
     'a Redis stream',
     { messageQueueType: 'redis-streams' },
     { address: 'rediss://u:p@r.data.svc/2' },
-    { address: 'r.data.svc:6379', databaseIndex: '2', stream: 'jobs', consumerGroup: 'isomer-u-1', lagCount: '5' },
+    {
+      address: 'r.data.svc:6379',
+      databaseIndex: '2',
+      stream: 'jobs',
+      consumerGroup: 'isomer-u-1',
+      lagCount: '5',
+      activationLagCount: '0',
+    },
     { username: 'u', password: 'p', tls: 'enable' },
   ],
   [
@@ -109,6 +117,27 @@ test.each([
   ],
 ])("a tenant's scaler for %s", (_name, spec, secret, metadata, credentials) => {
   expect(scalerOf(plan(spec, { secret, terms: TENANT }))).toEqual({ metadata, credentials });
+});
+
+test('for Redis, one scaler starts a pod for what waits, and another keeps it for what is in hand', () => {
+  const measures = (messageQueueType, metadata) => {
+    const { triggers } = plan({ messageQueueType, metadata: { address: 'r:1', password: 'p', ...metadata } })
+      .scaledObject.spec;
+    expect(triggers[1]).toMatchObject({ type: messageQueueType, authenticationRef: triggers[0].authenticationRef });
+    return triggers.map((trigger) => trigger.metadata);
+  };
+  const group = { address: 'r:1', stream: 'jobs', consumerGroup: 'isomer-u-1' };
+  expect(measures('redis-streams', { pendingEntriesCount: '7', lagCount: '0' })).toEqual([
+    { ...group, lagCount: '7', activationLagCount: '0' },
+    { ...group, pendingEntriesCount: '7' },
+  ]);
+  expect(measures('redis-streams', { activationLagCount: '9' })[1]).toEqual({ ...group, pendingEntriesCount: '100' });
+  const leases = keysOf('jobs').find((key) => key.endsWith('leases'));
+  expect(measures('redis', { activationListLength: '9' })[1]).toEqual({
+    address: 'r:1',
+    listName: leases,
+    listLength: '100',
+  });
 });
 
 test.each([

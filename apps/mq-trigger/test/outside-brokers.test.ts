@@ -18,9 +18,10 @@ let refusalOf;
 
 function open(connection) {
   const broker = {
-    ...{ connection, type: 'kafka', maxMessageBytes: 1000, isClosed: false, isForgotten: false, feed: undefined },
+    ...{ connection, type: 'kafka', maxMessageBytes: 2 ** 20, isClosed: false, isForgotten: false, feed: undefined },
     async subscribe(_binding, subscriber, signals) {
       const inHand = [];
+      broker.memory = subscriber.memory;
       broker.feed = (message) => {
         const handled = subscriber.handle(
           { partition: '0', offset: '7', payload: Buffer.from('a'), ...message },
@@ -94,14 +95,14 @@ test('a Secret is waited for and goes over the metadata, and a new one frees a r
 
 test('an untrusted tenant has so many triggers, which reach only public and allowed addresses', async () => {
   await replica(
-    { MQ_MAX_BROKER_TRIGGERS: '1', MQ_BROKER_ALLOW: '10.1.0.0/16' },
+    { MQ_MAX_BROKER_TRIGGERS: '1', MQ_BROKER_ALLOW: '10.1.0.0/16,8.8.8.2', TENANT_EGRESS_DENY: '8.8.8.0/24' },
     { platformUrls: () => ['http://10.1.0.9'] },
   );
   await world.trigger(OWN);
   // Literal addresses are only judged: nothing is resolved or dialled.
   const verdicts = async () => {
     const { resolve } = (await reader()).connection;
-    const hosts = ['10.1.0.1', '10.2.0.1', '10.1.0.9', '127.0.0.1'];
+    const hosts = ['10.1.0.1', '10.2.0.1', '10.1.0.9', '127.0.0.1', '8.8.8.1', '8.8.8.2'];
     return Promise.all(
       hosts.map((host) =>
         resolve(host, 80).then(
@@ -112,13 +113,15 @@ test('an untrusted tenant has so many triggers, which reach only public and allo
     );
   };
   const no = 'ADDRESS_FORBIDDEN';
-  expect(await verdicts()).toEqual(['10.1.0.1', no, no, no]);
+  expect(await verdicts()).toEqual(['10.1.0.1', no, no, no, no, '8.8.8.2']);
   await world.trigger(OWN, 'second');
   await world.shows({ reason: 'TooManyTriggers' }, 'second');
   await world.remove();
   await world.shows({ reason: 'Subscribed' }, 'second');
   await trust(true);
-  await world.until(async () => expect(await verdicts()).toEqual(['10.1.0.1', '10.2.0.1', no, no]));
+  await world.until(async () =>
+    expect(await verdicts()).toEqual(['10.1.0.1', '10.2.0.1', no, no, '8.8.8.1', '8.8.8.2']),
+  );
 });
 
 test("the platform's keys are no trigger's Secret, and without servers a trigger needs the operator's Kafka", async () => {
@@ -128,6 +131,8 @@ test("the platform's keys are no trigger's Secret, and without servers a trigger
   await world.shows({ reason: 'InvalidSpec', message: expect.stringContaining("the platform's") });
   await world.trigger({ messageQueueType: 'kafka' }, 'bare');
   await world.shows({ reason: 'InvalidSpec', message: expect.stringContaining('MESSAGE_QUEUE_URL') }, 'bare');
+  await enqueue({ topic: 'shop.done' });
+  expect((await letters(1))[0].reason).toBe('the platform has no Kafka');
   expect(opened).toEqual([]);
 });
 
@@ -211,6 +216,12 @@ test('kind keda is left to a connector only while there is one, and the status s
   await world.shows({ reason: 'Scaled' });
   await world.shows({ type: 'SharedConsumer', status: 'False' });
   expect(opened[1]).toMatchObject({ isClosed: true, isForgotten: false });
+
+  await world.remove();
+  await world.until(() => expect(opened[2]).toMatchObject({ isClosed: false, isForgotten: true }));
+  // The connector, which has not ended yet, makes its group again.
+  opened[2].isForgotten = false;
+  await world.until(() => expect(opened[2]).toMatchObject({ isClosed: true, isForgotten: true }), 10_000);
 });
 
 test('a message that is too large even for a dead letter is not settled, and the status says what to do', async () => {
@@ -221,4 +232,116 @@ test('a message that is too large even for a dead letter is not settled, and the
   await world.shows({ reason: 'DeadLetterTooLarge', message: expect.stringContaining('errorTopic') });
   await world.remove();
   expect(await handled).toBe('not settled');
+});
+
+test("dead letters are bounded for the namespace, whatever their triggers' names, and by its stored bytes", async () => {
+  await replica({ MQ_MAX_DEAD_LETTERS_MIB: '1' });
+  await world.trigger(OWN);
+  world.router.answer = () => 500;
+  await (await reader()).feed({ payload: Buffer.alloc(2 ** 20) });
+  await letters(1);
+  await world.remove();
+  await world.until(() => expect(reading()).toEqual([]), 5000);
+  await world.trigger({ messageQueueType: 'redis' }, 'renamed');
+  const handled = (await reader()).feed({});
+  await world.shows({ reason: 'DeadLettersFull', message: expect.stringContaining('1 MiB') }, 'renamed');
+
+  const { status } = await world.client.patch(tenants, { name: 'shop' }, { spec: { quotas: { storedBytes: '1Mi' } } });
+  const say = (conditions) => world.client.patchStatus(tenants, { name: 'shop' }, { status: { conditions } });
+  await say([...status.conditions, { ...status.conditions[0], type: 'StorageFull' }]);
+  await world.shows({ reason: 'DeadLettersFull', message: expect.stringContaining('storedBytes') }, 'renamed');
+  await world.store.queues.purge({ queue: QUEUE });
+  await say(status.conditions);
+  await world.shows({ reason: 'Subscribed' }, 'renamed');
+  await handled;
+});
+
+test.each([
+  ['AddressForbidden', () => ({ reason: 'AddressForbidden', message: 'private' })],
+  [
+    'PublishFailed',
+    () => {
+      throw new Error('private');
+    },
+  ],
+])('a redriven letter whose reply meets %s for long is dead again, and says why', async (reason, refusal) => {
+  await replica();
+  await world.trigger({ ...OWN, respTopic: 'paid' });
+  await reader();
+  refusalOf = refusal;
+  const trigger = { name: 'billing', partition: '0', offset: '1', ticket: 't', reason: '', attempts: 1, response: {} };
+  await enqueue({ topic: 'orders', trigger });
+  await world.called(['job']);
+  const dead = async () => (await world.store.queues.deadLetters({ queue: QUEUE })).map((letter) => letter.reason);
+  await world.until(async () => expect(await dead()).toEqual([`its outcome cannot be published (${reason})`]), 3000);
+  expect(world.router.calls).toHaveLength(1);
+});
+
+test('replies that cannot be published take no more than their share, and none is lost or called for twice', async () => {
+  await replica({ MQ_HELD_MIB: '12' });
+  await world.trigger({ ...OWN, respTopic: 'paid' });
+  const { feed } = await reader();
+  const [arrived, offered] = [Promise.withResolvers(), new Set()];
+  world.router.answer = async ({ text }) => {
+    if (world.router.calls.length === 8) arrived.resolve();
+    await arrived.promise;
+    return [200, text.repeat(2 ** 20)];
+  };
+  const broker = reading()[0];
+  const { publish } = broker;
+  broker.publish = async (_namespace, _topic, { payload }) =>
+    offered.add(payload[0]) && { reason: 'TopicFull', message: '' };
+  const texts = [...'abcdefgh'];
+  const handled = Promise.all(texts.map((text) => feed({ payload: Buffer.from(text) })));
+  await world.shows({ reason: 'TopicFull' });
+  await world.until(() => expect(offered.size).toBe(2));
+  const late = feed({ payload: Buffer.from('i') });
+  await world.trigger({ ...OWN, topic: 'other' }, 'beside');
+  await world.shows({ reason: 'Subscribed' }, 'beside');
+  expect([offered.size, world.router.calls.length]).toEqual([2, 8]);
+
+  broker.publish = publish;
+  await world.until(() => expect(published).toHaveLength(9));
+  await Promise.all([handled, late]);
+  const whole = published.filter(({ payload }) => payload.length === 2 ** 20);
+  expect(whole.map(({ payload }) => textOf(payload.subarray(-1))).sort()).toEqual([...texts, 'i']);
+  expect(world.router.calls).toHaveLength(9);
+});
+
+test('a reply that waits for room until the router hangs up uses no try', async () => {
+  await replica({ MQ_HELD_MIB: '2' });
+  await world.trigger({ ...OWN, respTopic: 'paid' });
+  const { feed } = await reader();
+  const cutShort = [];
+  const [first, second] = [Promise.withResolvers(), Promise.withResolvers()];
+  world.router.answer = async ({ text }, response) => {
+    if (text === 'a') return first.promise;
+    // The first break of a message is always free.
+    if (cutShort.push(response) > 2) return [200, 'whole'];
+    if (cutShort.length === 2) await second.promise;
+    response.writeHead(200, { 'x-isomer-call-id': 'c1' }).write(Buffer.alloc(100_000), () => response.destroy());
+  };
+  refusalOf = () => ({ reason: 'TopicFull', message: '' });
+  const handled = Promise.all(['a', 'b'].map((text) => feed({ payload: Buffer.from(text) })));
+  await world.until(() => expect(cutShort).toHaveLength(2));
+  first.resolve([200, Buffer.alloc(2 ** 20)]);
+  await world.shows({ reason: 'TopicFull' });
+  second.resolve();
+  await once(cutShort[1], 'close');
+  refusalOf = () => undefined;
+  await world.until(() => expect(published.map(({ payload }) => payload.length)).toEqual([2 ** 20, 5]));
+  await handled;
+});
+
+test("a trigger says when others have its namespace's memory, which comes back when they end", async () => {
+  await replica({ MQ_HELD_MIB: '2' });
+  await world.trigger(OWN);
+  (await reader()).memory.add(2 ** 20);
+  await world.trigger(OWN, 'second');
+  const { memory } = await world.until(() => expect(reading()).toHaveLength(2) ?? reading()[1]);
+  const room = memory.room(new AbortController().signal);
+  await world.shows({ reason: 'MemoryFull' }, 'second');
+  await world.remove();
+  await room;
+  await world.shows({ reason: 'Subscribed' }, 'second');
 });

@@ -3,6 +3,7 @@ import {
   clusterEndpoints,
   type Endpoint,
   endpointsAt,
+  Lookups,
   localAddresses,
   permittedAddresses,
   type Refusal,
@@ -21,6 +22,7 @@ const REFUSALS: Record<Refusal, string> = {
   loopback: 'a loopback address, which only MQ_BROKER_ALLOW_LOOPBACK permits',
   denied: 'an address that MQ_BROKER_DENY names',
   private: 'a private address, which an operator can add to MQ_BROKER_ALLOW',
+  closed: 'an address that TENANT_EGRESS_DENY closes to tenants, and that an operator can add to MQ_BROKER_ALLOW',
 };
 
 export interface AddressOptions {
@@ -36,14 +38,16 @@ export interface AddressOptions {
 /** Where the shared consumer may connect for a trigger. It stands inside the platform's network, and tenants do not. */
 export class BrokerAddresses {
   readonly #options: AddressOptions;
+  readonly #lookups: Lookups;
   #cluster: { endpoints: Promise<Endpoint[]>; askedAt: number } | undefined;
 
   constructor(options: AddressOptions) {
     this.#options = options;
+    this.#lookups = new Lookups(options.settings.UV_THREADPOOL_SIZE, options.clock);
   }
 
   /** A trusted namespace may use any private address, and a broker that runs beside the platform. */
-  resolverFor(isTrusted: boolean): Connection['resolve'] {
+  resolverFor(namespace: string, isTrusted: boolean): Connection['resolve'] {
     const { client, settings, platformUrls } = this.#options;
     return async (host, port) => {
       const platform = await Promise.all([
@@ -59,11 +63,13 @@ export class BrokerAddresses {
         {
           allow: isTrusted ? ['*'] : settings.MQ_BROKER_ALLOW,
           deny: settings.MQ_BROKER_DENY,
+          closed: settings.TENANT_EGRESS_DENY,
           allowLoopback: settings.MQ_BROKER_ALLOW_LOOPBACK,
           clusterDomain: settings.CLUSTER_DOMAIN,
           platform: platform.flat(),
           local: localAddresses(),
         },
+        this.#lookups.resolverFor(namespace),
       );
       if (typeof addresses !== 'string') return addresses;
       throw new PlatformError(

@@ -1,15 +1,15 @@
-import { isDnsSubdomain, isPlatformSecret, type MessageQueueTrigger, objectKey } from '@isomer/api';
+import { type MessageQueueTrigger, objectKey } from '@isomer/api';
 import type { Tenancy } from '@isomer/controller';
 import { type Clock, type Logger, MultiMap } from '@isomer/service';
 import type { Broker, Header, Obstacle } from '../brokers/broker.ts';
 import { connectionOf } from '../brokers/connection.ts';
-import { BROKER_REASONS, type Connection, type OpenBroker } from '../brokers/driver.ts';
+import type { Connection, OpenBroker } from '../brokers/driver.ts';
 import type { MqTriggerSettings } from '../settings.ts';
 import type { Binding } from '../triggers/binding.ts';
 import type { BrokerAddresses } from './addresses.ts';
 import { DeferredBroker } from './deferred-broker.ts';
 import type { TriggerSecrets } from './secrets.ts';
-import { forbiddenTopic, namesServers, sharedKafka } from './shared-kafka.ts';
+import { forbiddenTopic, NO_KAFKA, namesServers, sharedKafka } from './shared-kafka.ts';
 
 export interface BrokersOptions {
   builtIn: Broker;
@@ -73,6 +73,7 @@ export class Brokers {
     if (type !== 'kafka') return type === this.#options.builtIn.type ? this.#options.builtIn : undefined;
     return {
       publish: async (namespace, topic, message) => {
+        if (!this.#options.settings.MESSAGE_QUEUE_URL) return NO_KAFKA;
         const refusal = this.isTrusted(namespace) ? undefined : forbiddenTopic(namespace, [topic]);
         const headers: Header[] = [['fission-namespace', Buffer.from(namespace)]];
         return refusal ?? this.#sharedKafka.publish(namespace, topic, { ...message, headers });
@@ -91,7 +92,7 @@ export class Brokers {
     const isTrusted = this.isTrusted(namespace);
     const secret = (!isTrusted && this.#refusalOf(use)) || (await this.#secretOf(use));
     if ('reason' in secret) return secret;
-    const own = connectionOf([use.spec.metadata ?? {}, secret.values, { topic }], addresses.resolverFor(isTrusted));
+    const own = connectionOf([use.spec.metadata ?? {}, secret.values], addresses.resolverFor(namespace, isTrusted));
     const ownLog = log.child({ trigger: `${namespace}/${name}` });
     if (brokerType !== 'kafka' || namesServers(own)) return this.#openWith(brokerType, own, ownLog);
     const shared = await sharedKafka(settings, isTrusted ? own : undefined);
@@ -122,12 +123,6 @@ export class Brokers {
   async #secretOf(use: Use): Promise<{ values: Record<string, string> } | Obstacle> {
     const { secret: name } = use.spec;
     if (!name) return { values: {} };
-    if (!isDnsSubdomain(name))
-      return { reason: BROKER_REASONS.invalid, message: 'spec.secret is not the name of a Secret.' };
-    // Any of its keys could be sent as a password to a server of the tenant's.
-    if (isPlatformSecret(name)) {
-      return { reason: BROKER_REASONS.invalid, message: `Secret "${name}" is the platform's. Use one of your own.` };
-    }
     const ref = { namespace: use.binding.namespace, name };
     this.#bySecret.add(objectKey(ref), use);
     const { version, outcome } = await this.#options.secrets.read(ref);

@@ -1,4 +1,4 @@
-import { type Clock, describeError } from '@isomer/service';
+import { type Clock, describeError, PlatformError } from '@isomer/service';
 import type { Broker, Obstacle, OutgoingMessage, Signals, Subscriber } from '../brokers/broker.ts';
 import type { Binding } from '../triggers/binding.ts';
 
@@ -54,8 +54,11 @@ export class DeferredBroker implements Broker {
     return 'reason' in opened ? opened : opened.publish(namespace, topic, message);
   }
 
+  /** Where a connector has read, this is the first use. */
   async forget(binding: Binding): Promise<void> {
-    await this.#broker?.forget(binding);
+    const opened = await this.open();
+    if ('reason' in opened) throw new PlatformError(opened.reason, opened.message);
+    await opened.forget(binding);
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,8 @@
-import { type KubeObject, objectKey, secrets } from '@isomer/api';
+import { isDnsSubdomain, isPlatformSecret, type KubeObject, objectKey, secrets } from '@isomer/api';
 import { type KubeClient, WatchCache, type WatchCacheOptions } from '@isomer/controller';
 import { describeError } from '@isomer/service';
 import type { Obstacle } from '../brokers/broker.ts';
+import { BROKER_REASONS } from '../brokers/driver.ts';
 
 type Ref = { namespace: string; name: string };
 
@@ -10,6 +11,11 @@ export interface SecretReading {
   version: string;
   outcome: { values: Record<string, string> } | Obstacle;
 }
+
+const refused = (message: string): SecretReading => ({
+  version: '',
+  outcome: { reason: BROKER_REASONS.invalid, message },
+});
 
 /** Reads the Secrets that triggers name. From the first on it watches names and versions, but never contents. */
 export class TriggerSecrets {
@@ -29,6 +35,9 @@ export class TriggerSecrets {
   }
 
   async read(ref: Ref): Promise<SecretReading> {
+    if (!isDnsSubdomain(ref.name)) return refused('spec.secret is not the name of a Secret.');
+    // Any of its keys could be sent as a password to a server of the tenant's.
+    if (isPlatformSecret(ref.name)) return refused(`Secret "${ref.name}" is the platform's. Use one of your own.`);
     // It rejects only when the service stops.
     this.#names.start(this.#signal).catch(() => {});
     try {

@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { bareHost, resolveBySystem } from '@isomer/address-policy';
+import { platformKafkaRefusal } from '@isomer/protocol/async-calls';
 import { errorCode } from '@isomer/service';
 import type { Obstacle } from '../brokers/broker.ts';
 import { connectionOf } from '../brokers/connection.ts';
@@ -9,6 +10,10 @@ import { BROKER_REASONS, type Connection } from '../brokers/driver.ts';
 import type { MqTriggerSettings } from '../settings.ts';
 
 export const TOPIC_FORBIDDEN = 'TopicForbidden';
+export const NO_KAFKA: Obstacle = {
+  reason: 'NoPlatformKafka',
+  message: 'The platform has no Kafka of its own (MESSAGE_QUEUE_URL).',
+};
 
 /** The driver's keys, and the files of MESSAGE_QUEUE_SECRETS that hold them. */
 const TLS_FILES = { ca: 'caCert', cert: 'userCert', key: 'userKey' };
@@ -18,14 +23,9 @@ const READING_KEYS = ['consumerGroup', 'offsetResetPolicy'];
 
 export const namesServers = (own: Connection) => Boolean(own.get('bootstrapServers') ?? own.get('brokerList'));
 
-/** No namespace has a dot in its name, so none's prefix begins another's. */
 export function forbiddenTopic(namespace: string, topics: readonly (string | undefined)[]): Obstacle | undefined {
-  const topic = topics.find((name) => name !== undefined && !name.startsWith(`${namespace}.`));
-  if (topic === undefined) return undefined;
-  return {
-    reason: TOPIC_FORBIDDEN,
-    message: `On the platform's Kafka this tenant's topics must begin with "${namespace}.", which "${topic}" does not.`,
-  };
+  const message = topics.map((topic) => topic && platformKafkaRefusal(namespace, topic)).find(Boolean);
+  return message ? { reason: TOPIC_FORBIDDEN, message } : undefined;
 }
 
 async function readOptional(path: string): Promise<string | undefined> {
@@ -42,8 +42,7 @@ export async function sharedKafka(settings: MqTriggerSettings, trusted?: Connect
   if (!settings.MESSAGE_QUEUE_URL) {
     return {
       reason: BROKER_REASONS.invalid,
-      message:
-        'The platform has no Kafka of its own (MESSAGE_QUEUE_URL). A trigger can name one in metadata.bootstrapServers.',
+      message: `${NO_KAFKA.message} A trigger can name one in metadata.bootstrapServers.`,
     };
   }
   const values: Record<string, string | undefined> = { bootstrapServers: settings.MESSAGE_QUEUE_URL };

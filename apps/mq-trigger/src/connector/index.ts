@@ -7,6 +7,7 @@ import { connectionOf } from '../brokers/connection.ts';
 import type { OpenBroker } from '../brokers/driver.ts';
 import { loadDriver } from '../brokers/drivers.ts';
 import { DeferredBroker } from '../connections/deferred-broker.ts';
+import { budgetsOf } from '../delivery/budget.ts';
 import { createMetrics, publishSubscriptions } from '../metrics.ts';
 import { Subscription } from '../triggers/subscription.ts';
 import { Platform } from './platform.ts';
@@ -14,11 +15,16 @@ import { type ConnectorConfig, REPORT_MS } from './wire.ts';
 
 /** How soon a change is reported, and a report that failed is sent again. */
 const LOOK_MS = 1000;
+/** Of the pod's memory. A trigger that is alone gets a third of each budget, so messages and replies have an eighth each. */
+const BUDGETED = 3 / 4;
+const MAX_MEMORY_BYTES = 2 ** 30;
 
 export interface ConnectorDeps extends ServiceContext {
   config: ConnectorConfig;
   pod: string;
   revision: string;
+  /** The container's limit. 0 or absent if it has none. */
+  memoryBytes?: number | undefined;
   loadDriver?: ((type: string) => Promise<OpenBroker>) | undefined;
 }
 
@@ -58,12 +64,11 @@ export async function startConnector(deps: ConnectorDeps): Promise<RunningServic
   const router = new RouterClient({ url: config.routerUrl, masters: undefined, sign, clock });
   const platform = new Platform(config, clock);
   // It stands where the tenant's functions do, so the namespace's NetworkPolicy decides what it may reach.
-  const connection = connectionOf([...config.sources, { topic: binding.topic }], (host) =>
-    resolveBySystem(bareHost(host)),
-  );
+  const connection = connectionOf(config.sources, (host) => resolveBySystem(bareHost(host)));
   const open = async () => (await (deps.loadDriver ?? loadDriver)(binding.brokerType))(connection, { log, clock });
   const broker = new DeferredBroker(binding.brokerType, { open, close: (opened) => opened?.close() }, clock);
-  const delivering = { broker, router, deadLetters: platform, metrics: createMetrics(registry), log, clock };
+  const budgets = budgetsOf(BUDGETED * Math.min(deps.memoryBytes || MAX_MEMORY_BYTES, MAX_MEMORY_BYTES));
+  const delivering = { broker, router, budgets, deadLetters: platform, metrics: createMetrics(registry), log, clock };
   const subscription = new Subscription(binding, { ...delivering, after: undefined, onChange() {} });
   publishSubscriptions(registry, () => [subscription]);
   const stopping = new AbortController();

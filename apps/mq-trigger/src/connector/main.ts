@@ -13,5 +13,6 @@ const connectorSettings = z.object({
 await runService('connector', process.env, async (context) => {
   const settings = parseSettings(connectorSettings, process.env);
   const config: ConnectorConfig = JSON.parse(await readFile(settings.CONNECTOR_CONFIG, 'utf8'));
-  return startConnector({ ...context, config, pod: hostname(), revision: settings.CONNECTOR_REVISION });
+  const memoryBytes = process.constrainedMemory();
+  return startConnector({ ...context, config, memoryBytes, pod: hostname(), revision: settings.CONNECTOR_REVISION });
 });

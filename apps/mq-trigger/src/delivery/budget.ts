@@ -9,7 +9,8 @@ export interface Allowance {
 }
 
 export interface Account extends Allowance {
-  readonly isWaiting: boolean;
+  /** It waits for room though it holds nothing, so the cause is other triggers. */
+  readonly isStarved: boolean;
   /** Gives back whatever is still counted. Nothing is counted after it. */
   close(): void;
 }
@@ -28,30 +29,31 @@ export class ByteBudget {
     this.#free = bytes;
   }
 
-  /** `onWait` hears when the trigger begins or ends waiting for room. */
-  open(namespace: string, onWait: () => void = () => {}): Account {
+  /** `onChange` hears when `isStarved` may have changed. */
+  open(namespace: string, onChange: () => void = () => {}): Account {
     let [held, waits, isClosed] = [0, 0, false];
     const hasRoom = () => held < this.#free - (this.#byNamespace.get(namespace) ?? 0);
     const add = (bytes: number) => {
       if (isClosed) return;
       held += bytes;
       this.#change(namespace, bytes);
+      if (waits > 0 && !hasRoom()) onChange();
     };
     return {
       get hasRoom() {
         return hasRoom();
       },
-      get isWaiting() {
-        return waits > 0;
+      get isStarved() {
+        return waits > 0 && held === 0;
       },
       room: async (signal) => {
         signal.throwIfAborted();
         if (hasRoom()) return;
-        if (waits++ === 0) onWait();
+        if (waits++ === 0) onChange();
         try {
           await this.#until(hasRoom, signal);
         } finally {
-          if (--waits === 0) onWait();
+          if (--waits === 0) onChange();
         }
       },
       add,
@@ -82,3 +84,14 @@ export class ByteBudget {
     });
   }
 }
+
+/** Apart, since a message stays in hand until its reply is published: one budget could fill with messages and stop. */
+export interface Budgets {
+  messages: ByteBudget;
+  replies: ByteBudget;
+}
+
+export const budgetsOf = (bytes: number): Budgets => ({
+  messages: new ByteBudget(bytes / 2),
+  replies: new ByteBudget(bytes / 2),
+});

@@ -1,19 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import { type EgressJob, egressQueue, type RecordedResponse } from '@isomer/protocol/async-calls';
+import { type EgressJob, egressQueue, type RecordedResponse, TRIGGER_LANE_PREFIX } from '@isomer/protocol/async-calls';
 import { FAILURE_REPLY_BYTES, type Reply } from '@isomer/router-client';
 import type { Clock } from '@isomer/service';
 import { type Lane, LIMITS, type Store, type Usage } from '@isomer/statestore';
 import { z } from 'zod';
 import type { Header, Message, Obstacle } from '../brokers/broker.ts';
+import { BROKER_TYPES } from '../brokers/drivers.ts';
 import type { Binding } from '../triggers/binding.ts';
 
 const MAX_BYTES_PER_TRIGGER = 256 * 1024 * 1024;
-/** Counting a lane reads all of it, so in between we add up what we put there. */
+/** What a row and its index entries take besides its contents. */
+const ROW_BYTES = 300;
+/** Counting letters reads them all, so in between we add up what we put there. */
 const RECOUNT_MS = 5000;
 /** If a letter waits longer than this to be laid to rest, it gets one more round of tries first. */
 const TICKET_MS = 86_400_000;
-/** No topic has a colon in its name, so these lanes are apart from those of async destinations. */
-export const TRIGGER_LANE_PREFIX = 'trigger:';
 
 export interface Failure {
   reason: string;
@@ -47,6 +48,8 @@ export const egressJob = z.object({
 export type Origin = NonNullable<z.output<typeof egressJob>['trigger']>;
 
 const base64 = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
+const sum = (parts: Usage[]): Usage =>
+  parts.reduce((all, { messages, bytes }) => ({ messages: all.messages + messages, bytes: all.bytes + bytes }));
 const tickets = (namespace: string) => ({ namespace, owner: 'mq-trigger', keyspace: 'new-dead-letters' });
 
 /** The message as it was when it failed. */
@@ -64,31 +67,50 @@ export function recorded({ status, callId, contentType, body, isTruncated }: Rep
   return { callId, statusCode: status, contentType, body: base64(body.subarray(0, FAILURE_REPLY_BYTES)), truncated };
 }
 
+export interface DeadLetterOptions {
+  maxPerTrigger: number;
+  maxNamespaceBytes?: number | undefined;
+  isStorageFull?: ((namespace: string) => boolean) | undefined;
+  clock: Clock;
+}
+
+const full = (cause: string, fix: string): Obstacle => ({
+  reason: 'DeadLettersFull',
+  message: `${cause} ${fix}, or set errorTopic.`,
+});
+
 /**
  * A queue has no way to take a message that is dead already, and a redriven one looks new. So each goes in with a
  * ticket: the queue's consumer kills a letter that still has its ticket, and delivers one that has not.
  */
 export class DeadLetters {
   readonly #store: Store;
-  readonly #maxPerTrigger: number;
-  readonly #clock: Clock;
-  readonly #usage = new WeakMap<Binding, Usage & { countedAt: number }>();
+  readonly #options: DeadLetterOptions;
+  /** By namespace or lane, the oldest first. */
+  readonly #counts = new Map<string, { usage: Promise<Usage>; countedAt: number }>();
 
-  constructor(store: Store, { maxPerTrigger, clock }: { maxPerTrigger: number; clock: Clock }) {
+  constructor(store: Store, options: DeadLetterOptions) {
     this.#store = store;
-    this.#maxPerTrigger = maxPerTrigger;
-    this.#clock = clock;
+    this.#options = options;
   }
 
   async add(binding: Binding, message: Message, { reason, attempts, reply }: Failure): Promise<'published' | Obstacle> {
+    const { maxPerTrigger, maxNamespaceBytes = Number.POSITIVE_INFINITY, isStorageFull } = this.#options;
     const { namespace, name, topic } = binding;
+    if (isStorageFull?.(namespace)) {
+      return full('The tenant has reached quotas.storedBytes, so no dead letter is stored.', 'Free some space');
+    }
     const lane = { queue: egressQueue(binding.brokerType), namespace, lane: TRIGGER_LANE_PREFIX + name };
-    const usage = await this.#usageOf(binding, lane);
-    if (usage.messages >= this.#maxPerTrigger || usage.bytes >= MAX_BYTES_PER_TRIGGER) {
-      return {
-        reason: 'DeadLettersFull',
-        message: `The trigger has all the dead letters that it may. Redrive or purge those of queue ${lane.queue}, or set errorTopic.`,
-      };
+    const [own, all] = await Promise.all([
+      this.#counted(JSON.stringify(lane), () => this.#countLane(lane)),
+      this.#counted(namespace, () => this.#countNamespace(namespace)),
+    ]);
+    if (own.messages >= maxPerTrigger || own.bytes >= MAX_BYTES_PER_TRIGGER) {
+      return full('The trigger has all the dead letters that it may.', `Redrive or purge those of queue ${lane.queue}`);
+    }
+    if (all.bytes + all.messages * ROW_BYTES >= maxNamespaceBytes) {
+      const cause = `Namespace "${namespace}" has ${maxNamespaceBytes / 2 ** 20} MiB of dead letters, deleted triggers' included.`;
+      return full(cause, 'Redrive or purge those of the queues mq-egress-TYPE');
     }
     const { partition, offset, key, isTombstone, publishedAt, contentType, payload } = message;
     const headers = message.headers?.map(([header, value]): [string, string] => [header, base64(value)]);
@@ -105,10 +127,13 @@ export class DeadLetters {
         message: `The message at offset ${offset} is too large for a dead letter. ${advice}`,
       };
     }
+    // Before it is stored, or all that arrive together would find room.
+    for (const usage of [own, all]) {
+      usage.messages++;
+      usage.bytes += body.length;
+    }
     await this.#store.kv.set(tickets(namespace), ticket, new Uint8Array(), { ttlMs: TICKET_MS });
     await this.#store.queues.enqueue({ ...lane, body });
-    usage.messages++;
-    usage.bytes += body.length;
     return 'published';
   }
 
@@ -117,13 +142,25 @@ export class DeadLetters {
     return (await this.#store.kv.delete(tickets(namespace), ticket, { ifVersion: 1 })) === 'deleted';
   }
 
-  async #usageOf(binding: Binding, lane: Lane): Promise<Usage> {
-    const known = this.#usage.get(binding);
-    if (known && this.#clock.now() - known.countedAt < RECOUNT_MS) return known;
+  #counted(key: string, count: () => Promise<Usage>): Promise<Usage> {
+    const now = this.#options.clock.now();
+    for (const [old, { countedAt }] of this.#counts) {
+      if (now - countedAt < RECOUNT_MS) break;
+      this.#counts.delete(old);
+    }
+    const known = this.#counts.get(key) ?? { usage: count(), countedAt: now };
+    this.#counts.set(key, known);
+    return known.usage;
+  }
+
+  async #countLane(lane: Lane): Promise<Usage> {
     const { live, dead } = await this.#store.queues.stats(lane);
-    const messages = live.messages + dead.messages;
-    const usage = { messages, bytes: live.bytes + dead.bytes, countedAt: this.#clock.now() };
-    this.#usage.set(binding, usage);
-    return usage;
+    return sum([live, dead]);
+  }
+
+  /** Without what is still live there, which is mostly async destinations' and has a bound of its own. */
+  async #countNamespace(namespace: string): Promise<Usage> {
+    const stats = BROKER_TYPES.map((type) => this.#store.queues.stats({ queue: egressQueue(type), namespace }));
+    return sum((await Promise.all(stats)).map(({ dead }) => dead));
   }
 }

@@ -5,9 +5,11 @@ import type { Broker, Message, Obstacle, OutgoingMessage, Signals } from '../bro
 import { BROKER_REASONS } from '../brokers/driver.ts';
 import type { Metrics } from '../metrics.ts';
 import type { Binding } from '../triggers/binding.ts';
+import type { Allowance } from './budget.ts';
 import type { DeadLetters, Failure } from './dead-letters.ts';
 import { callHeaders } from './headers.ts';
 import { errorRecord, responseRecord } from './records.ts';
+import { ReplyRoom } from './reply-room.ts';
 
 const RETRY_BACKOFF = { baseMs: 500, capMs: 30_000 };
 const OBSTACLE_BACKOFF = { baseMs: 100, capMs: 5000 };
@@ -28,6 +30,8 @@ export interface Delivery {
   binding: Binding;
   message: Message;
   signals: Signals;
+  /** The trigger's part of the budget for replies. */
+  replies: Allowance;
   /** Hears what the message waits for, and undefined when that is over. */
   onObstacle(obstacle: Obstacle | undefined, stage: 'call' | 'output'): void;
   /** Keeps a message that failed and has no error topic. */
@@ -35,16 +39,24 @@ export interface Delivery {
 }
 
 /** Calls the function until it succeeds or its tries are spent. Only a call that it could have run is a try. */
-async function callFunction(deps: DeliveryDeps, delivery: Delivery): Promise<{ reply: Reply; attempts: number }> {
+async function callFunction(deps: DeliveryDeps, delivery: Delivery, room: ReplyRoom | undefined) {
   const { router, broker, clock, metrics } = deps;
   const { binding, message, signals } = delivery;
-  const keepBytes = binding.respTopic ? broker.maxMessageBytes : 0;
-  const target = { namespace: binding.namespace, functionName: binding.functionName, trigger: `queue/${binding.name}` };
+  const keepBytes = room ? broker.maxMessageBytes : 0;
+  const onKept = room?.onKept;
+  const target = {
+    namespace: binding.namespace,
+    functionName: binding.functionName,
+    release: binding.release,
+    trigger: `queue/${binding.name}`,
+  };
   let [attempts, waits, hasBroken] = [1, 0, false];
   for (;;) {
     signals.stopping.throwIfAborted();
+    if (room) await room.prepare(signals.stopping);
     const headers = callHeaders(binding, message, attempts);
-    const reply = await router.call(target, { headers, body: message.payload, keepBytes, signal: signals.cut });
+    const reply = await router.call(target, { headers, body: message.payload, keepBytes, onKept, signal: signals.cut });
+    room?.hold('body' in reply ? reply.body.length : 0);
     if ('reason' in reply) {
       const { waitMs = 0, ...obstacle } = reply;
       delivery.onObstacle(obstacle, 'call');
@@ -52,6 +64,7 @@ async function callFunction(deps: DeliveryDeps, delivery: Delivery): Promise<{ r
       continue;
     }
     delivery.onObstacle(undefined, 'call');
+    if (reply.isBroken && room?.hasWaited) continue;
     // A reply that breaks off may be the router's crash. A second is taken for the function's, or it could never end.
     if (reply.isBroken && !hasBroken) {
       hasBroken = true;
@@ -124,16 +137,21 @@ async function putAside(deps: DeliveryDeps, delivery: Delivery, failure: Failure
  * message itself is on the error topic or buried. Rejects only after one of the signals has aborted.
  */
 export async function deliver(deps: DeliveryDeps, delivery: Delivery): Promise<'success' | 'exhausted'> {
-  const { metrics } = deps;
-  const { binding } = delivery;
-  const { reply, attempts } = await callFunction(deps, delivery);
-  let reason = reasonToFail(reply, binding);
-  if (!reason && binding.respTopic) {
-    const record = responseRecord(binding, reply);
-    if (!(await publish(deps, delivery, metrics.responseTopic, binding.respTopic, record))) reason = REPLY_TOO_LARGE;
+  const { metrics, broker } = deps;
+  const { binding, replies } = delivery;
+  const room = binding.respTopic ? new ReplyRoom(replies, broker.maxMessageBytes) : undefined;
+  try {
+    const { reply, attempts } = await callFunction(deps, delivery, room);
+    let reason = reasonToFail(reply, binding);
+    if (!reason && binding.respTopic) {
+      const record = responseRecord(binding, reply);
+      if (!(await publish(deps, delivery, metrics.responseTopic, binding.respTopic, record))) reason = REPLY_TOO_LARGE;
+    }
+    if (reason) await putAside(deps, delivery, { reason, attempts, reply });
+    const condition = reason ? 'exhausted' : 'success';
+    metrics.delivered.inc({ condition });
+    return condition;
+  } finally {
+    room?.hold(0);
   }
-  if (reason) await putAside(deps, delivery, { reason, attempts, reply });
-  const condition = reason ? 'exhausted' : 'success';
-  metrics.delivered.inc({ condition });
-  return condition;
 }

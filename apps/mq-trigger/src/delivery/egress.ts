@@ -1,15 +1,16 @@
 import { objectKey } from '@isomer/api';
-import { egressQueue } from '@isomer/protocol/async-calls';
+import { egressQueue, TRIGGER_LANE_PREFIX } from '@isomer/protocol/async-calls';
 import { backoffDelay } from '@isomer/retry-transport';
 import { describeError } from '@isomer/service';
 import { type Consumer, consume, type Leased, type Settlement, type Store } from '@isomer/statestore';
 import { isTopicName } from '@isomer/topics';
-import type { Broker, OutgoingMessage } from '../brokers/broker.ts';
+import type { Broker, Obstacle, OutgoingMessage } from '../brokers/broker.ts';
 import { BROKER_REASONS } from '../brokers/driver.ts';
-import { TOPIC_FORBIDDEN } from '../connections/shared-kafka.ts';
+import { NO_KAFKA, TOPIC_FORBIDDEN } from '../connections/shared-kafka.ts';
 import type { TriggerController } from '../triggers/controller.ts';
 import type { Pauses } from '../triggers/pauses.ts';
-import { type DeadLetters, egressJob, exhumed, type Origin, recorded, TRIGGER_LANE_PREFIX } from './dead-letters.ts';
+import type { Budgets } from './budget.ts';
+import { type DeadLetters, egressJob, exhumed, type Origin, recorded } from './dead-letters.ts';
 import { type DeliveryDeps, deliver } from './deliver.ts';
 
 const CONCURRENCY = 256;
@@ -18,12 +19,15 @@ const PUBLISH_BACKOFF = { baseMs: 1000, capMs: 60_000 };
 export const MAX_EGRESS_AGE_MS = 6 * 3_600_000;
 /** For a redriven letter that cannot be delivered just now. */
 const LATER: Settlement = { action: 'release', delayMs: 5000 };
+/** How long a redriven letter's outcome waits to be published. The trigger's other letters wait behind it, unseen. */
+const OUTPUT_PATIENCE_MS = 30_000;
 /** For a queue that holds only dead letters. The store tells of new ones. */
 const LETTERS_POLL_MS = 5000;
 /** No later try would fare better. */
 const HOPELESS = new Map<string, string>([
   [BROKER_REASONS.tooLarge, 'too large for a topic'],
   [TOPIC_FORBIDDEN, 'topic forbidden'],
+  [NO_KAFKA.reason, 'the platform has no Kafka'],
 ]);
 
 export interface EgressDeps extends Omit<DeliveryDeps, 'broker'> {
@@ -31,6 +35,7 @@ export interface EgressDeps extends Omit<DeliveryDeps, 'broker'> {
   /** Where async destinations of that type go, if there are any such. */
   outlet: Pick<Broker, 'publish'> | undefined;
   store: Store;
+  budgets: Budgets;
   triggers: Pick<TriggerController, 'redeliveryFor'>;
   deadLetters: DeadLetters;
   pauses: Pauses;
@@ -54,6 +59,9 @@ function malformed(deps: EgressDeps, reason: string, response?: object): Settlem
   deps.metrics.egress.inc({ outcome: 'malformed' });
   return kill(deps, reason, response);
 }
+
+const unpublished = (deps: EgressDeps, { reason, message }: Obstacle) =>
+  kill(deps, `its outcome cannot be published (${reason})`, { statusCode: 0, error: message });
 
 async function publish(deps: EgressDeps, job: Leased, topic: string, message: OutgoingMessage): Promise<Settlement> {
   const { outlet, clock, metrics } = deps;
@@ -88,20 +96,33 @@ async function redeliver(
   if ('reason' in route) return kill(deps, `trigger "${origin.name}" is not served (${route.reason})`);
   const { binding, broker } = route;
   // Only an open broker says how large a reply may be.
-  if (binding.respTopic && 'reason' in (await broker.open())) return LATER;
+  const opened = binding.respTopic && (await broker.open());
+  if (opened && 'reason' in opened) return broker.closing.aborted ? LATER : unpublished(deps, opened);
 
   const message = exhumed(origin, outgoing);
   // A letter whose function is away goes back to the queue, or it would keep a place from other tenants' jobs.
   const away = new AbortController();
+  const stuck = new AbortController();
   let settlement: Settlement = { action: 'ack' };
+  let stuckSince: number | undefined;
+  function onObstacle(obstacle: Obstacle | undefined, stage: 'call' | 'output'): void {
+    if (!obstacle) return;
+    if (stage === 'call') return away.abort();
+    stuckSince ??= deps.clock.now();
+    if (deps.clock.now() - stuckSince < OUTPUT_PATIENCE_MS) return;
+    settlement = unpublished(deps, obstacle);
+    stuck.abort();
+  }
+  const ending = AbortSignal.any([cut, stuck.signal]);
   try {
     await deliver(
       { ...deps, broker },
       {
         binding,
         message,
-        signals: { stopping: AbortSignal.any([cut, away.signal, broker.closing]), cut },
-        onObstacle: (obstacle, stage) => (obstacle && stage === 'call' ? away.abort() : undefined),
+        replies: deps.budgets.replies.open(namespace),
+        signals: { stopping: AbortSignal.any([ending, away.signal, broker.closing]), cut: ending },
+        onObstacle,
         async bury({ reason, reply }) {
           settlement = kill(deps, reason, recorded(reply));
           return 'published';
@@ -109,6 +130,7 @@ async function redeliver(
       },
     );
   } catch (error) {
+    if (stuck.signal.aborted) return settlement;
     if (!away.signal.aborted && !broker.closing.aborted) throw error;
     return LATER;
   }

@@ -1,7 +1,7 @@
 import type { ConditionUpdate } from '@isomer/controller';
 import type { Deployment } from '@isomer/controller/cluster-kinds';
-import type { Obstacle } from '../brokers/broker.ts';
-import { MAX_REPORTED_CHARACTERS, type Report } from '../connector/wire.ts';
+import type { Report } from '../connector/wire.ts';
+import { both } from '../triggers/readiness.ts';
 import type { ScaledObject } from './kinds.ts';
 import { REVISION_ANNOTATION } from './plan.ts';
 
@@ -12,14 +12,6 @@ export interface Observed {
   /** False for an image that is not ours. */
   canReport: boolean;
 }
-
-export const both = (status: ConditionUpdate['status'], { reason, message }: Obstacle): ConditionUpdate[] =>
-  ['BindingReady', 'Ready'].map((type) => ({
-    type,
-    status,
-    reason,
-    message: message.slice(0, MAX_REPORTED_CHARACTERS),
-  }));
 
 export const revisionOf = ({ spec }: Deployment) => spec?.template.metadata?.annotations?.[REVISION_ANNOTATION];
 

@@ -1,13 +1,13 @@
-import { isDnsSubdomain, isPlatformSecret, type MessageQueueTrigger, objectKey, type Stored } from '@isomer/api';
+import { type MessageQueueTrigger, objectKey, type Stored } from '@isomer/api';
 import { type Election, electLeader, type KubeClient, WorkQueue } from '@isomer/controller';
 import { connectorKeys } from '@isomer/protocol/connector';
 import { describeError, errorCode, MultiMap, PlatformError, type ServiceContext } from '@isomer/service';
 import type { Obstacle } from '../brokers/broker.ts';
-import { BROKER_REASONS } from '../brokers/driver.ts';
 import type { Report } from '../connector/wire.ts';
 import type { ConnectorsContext, Placement } from '../triggers/connectors.ts';
+import { both } from '../triggers/readiness.ts';
 import { ConnectorCluster } from './cluster.ts';
-import { both, conditionsOf, revisionOf } from './conditions.ts';
+import { conditionsOf, revisionOf } from './conditions.ts';
 import { hasDriver, type Plan, planFor, type Site } from './plan.ts';
 import type { Reports } from './reports.ts';
 import { termsOf } from './terms.ts';
@@ -159,9 +159,6 @@ export class KedaController {
     spec: { secret: name },
   }: Trigger): Promise<{ values: Record<string, string> } | Obstacle> {
     if (!name) return { values: {} };
-    if (!isDnsSubdomain(name) || isPlatformSecret(name)) {
-      return { reason: BROKER_REASONS.invalid, message: 'spec.secret must name a Secret of your own.' };
-    }
     const { outcome } = await this.#options.secrets.read({ namespace, name });
     // An API server that is away is no reason to take a connector down.
     if ('reason' in outcome && outcome.reason === 'SecretUnreadable')

@@ -1,4 +1,5 @@
 // Says what should exist for a trigger of `mqtkind: keda`. Nothing here touches the cluster.
+
 import { createHmac } from 'node:crypto';
 import { isDnsLabel, type MessageQueueTrigger, messageQueueTriggers, type Secret, type Stored } from '@isomer/api';
 import type { Deployment } from '@isomer/controller/cluster-kinds';
@@ -6,6 +7,7 @@ import type { Masters } from '@isomer/hmac-auth';
 import { type ConnectorPodOptions, connectorPod } from '@isomer/pod-spec';
 import { CONNECTOR_LABEL, CONNECTOR_URL_PREFIX, connectorKeys, connectorTokens } from '@isomer/protocol/connector';
 import { KEYS_LABEL, keyFingerprint, OPEN_MASTERS } from '@isomer/protocol/pod-keys';
+import { calleeName } from '@isomer/protocol/versions';
 import { describeError, errorCode } from '@isomer/service';
 import type { Obstacle } from '../brokers/broker.ts';
 import { connectionOf } from '../brokers/connection.ts';
@@ -96,12 +98,13 @@ function handedOver(binding: Binding, sources: Record<string, string>[], isOwn: 
   const { CONNECTOR_ROUTER_URL: routerUrl, CONNECTOR_PLATFORM_URL: platformUrl, MQ_DRAIN_SECONDS } = site.settings;
   const holder = { triggerUid: binding.uid, keyGeneration: terms.keyGeneration };
   const [key = ''] = connectorKeys(site.masters, holder).map((bytes) => bytes.toString('hex'));
-  const [token] = connectorTokens(site.masters, holder, binding.functionName);
+  const callee = calleeName(binding.functionName, binding.release);
+  const [token] = connectorTokens(site.masters, holder, callee);
   // Drivers ask only whether a trigger was ever edited, so after the first an edit of the scaling replaces no pod.
   const reading = { binding: { ...binding, generation: Math.min(binding.generation, 2) }, sources };
   const config: ConnectorConfig = { ...reading, key, routerUrl, platformUrl, drainMs: MQ_DRAIN_SECONDS * 1000 };
   const text = JSON.stringify(config);
-  const endpoint = `${routerUrl}${CONNECTOR_URL_PREFIX}${token}/${binding.functionName}`;
+  const endpoint = `${routerUrl}${CONNECTOR_URL_PREFIX}${token}/${callee}`;
   return {
     files: isOwn ? { [CONFIG_FILE]: text } : { [ENDPOINT_KEY]: endpoint },
     // Keyed, or whoever may see the pod could test guesses at a password.
@@ -154,6 +157,7 @@ function objectsFor(
   const authentication =
     credentials.length > 0 ? { metadata: meta(names.authentication), spec: { secretTargetRef } } : undefined;
   const authenticationRef = authentication && { name: names.authentication };
+  const measures = scaler.inHand ? [scaler.metadata, scaler.inHand] : [scaler.metadata];
   return {
     secret: { metadata: meta(names.secret), type: 'Opaque', data: Object.fromEntries(data) },
     authentication,
@@ -167,7 +171,7 @@ function objectsFor(
       spec: {
         scaleTargetRef: { name: names.deployment },
         ...scaling(trigger, scaler, terms),
-        triggers: [{ type, metadata: Object.fromEntries(given(scaler.metadata)), authenticationRef }],
+        triggers: measures.map((each) => ({ type, metadata: Object.fromEntries(given(each)), authenticationRef })),
       },
     },
   };

@@ -1,8 +1,9 @@
 // What KEDA's scaler is told for each type. Only keys that are named here reach it: its operator has rights and a place
 // in the network that a tenant has not, and a key that a later KEDA adds might use either.
+import { certificatesOf } from '../brokers/certificates.ts';
 import type { Connection } from '../brokers/driver.ts';
 import { settingsOf } from '../brokers/kafka/settings.ts';
-import { defaultName, nameOf, parseServerUrl, tlsOf } from '../brokers/queues/settings.ts';
+import { defaultName, MAX_CONCURRENT, nameOf, parseServerUrl, tlsOf } from '../brokers/queues/settings.ts';
 import type { Binding } from '../triggers/binding.ts';
 
 type Values = Record<string, string | undefined>;
@@ -13,6 +14,8 @@ const MECHANISMS: Values = { plain: 'plaintext', 'scram-sha-256': 'scram_sha256'
 
 export interface Scaler {
   metadata: Values;
+  /** A second trigger, on the messages that pods have taken and not settled, where the first leaves those out. */
+  inHand?: Values;
   /** These reach KEDA through the TriggerAuthentication. */
   credentials: Values;
   /** Keys of either, without which it cannot measure. */
@@ -31,25 +34,13 @@ export const noLookups = () => Promise.reject(new Error('A plan dials nothing.')
 /** A scaler is told what the driver would make of the settings, so that both reach the broker in the same way. */
 const reading = (get: Get): Connection => ({ get, resolve: noLookups });
 
-const queueCertificates = (get: Get): Values => ({
-  tls: 'enable',
-  ca: first(get, 'ca', 'ca.crt'),
-  cert: first(get, 'cert', 'tls.crt'),
-  key: first(get, 'key', 'tls.key'),
-  keyPassword: get('keyPassword'),
-});
+const queueCertificates = (get: Get): Values => ({ tls: 'enable', ...certificatesOf(get) });
 
 function kafka(get: Get, { topic, uid }: Binding): Scaler {
   const required = ['bootstrapServers'];
   // The platform's own Kafka is for the shared consumer alone: no tenant's namespace may hold its credentials.
   if (!first(get, 'bootstrapServers', 'brokerList')) return { metadata: {}, credentials: {}, required };
   const { servers, tls, sasl, group, startsAt } = settingsOf({ get });
-  const certificates = tls && {
-    ca: first(get, 'ca', 'caCert', 'ca.crt'),
-    cert: first(get, 'cert', 'userCert', 'user.crt'),
-    key: first(get, 'key', 'userKey', 'user.key'),
-    keyPassword: get('keyPassword'),
-  };
   return {
     metadata: {
       ...pick(get, 'lagThreshold', 'activationLagThreshold', 'partitionLimitation', 'version', 'allowIdleConsumers'),
@@ -63,7 +54,7 @@ function kafka(get: Get, { topic, uid }: Binding): Scaler {
       unsafeSsl: tls?.rejectUnauthorized === false ? 'true' : undefined,
       sasl: sasl && MECHANISMS[sasl.mechanism],
     },
-    credentials: { ...certificates, username: sasl?.username, password: sasl?.password },
+    credentials: { ...(tls && certificatesOf(get)), username: sasl?.username, password: sasl?.password },
     required,
   };
 }
@@ -85,13 +76,15 @@ function nats(get: Get, binding: Binding): Scaler {
   return { metadata, credentials: {}, required: ['natsServerMonitoringEndpoint', 'stream'], isSerial: isSerial(get) };
 }
 
-function redis(get: Get, own: Values): Scaler {
+function redis(get: Get, waiting: Values, inHand: Values): Scaler {
   const host = get('host');
   const address = get('address') ?? (host && nameOf({ host, port: Number(get('port') ?? 6379) }));
   if (!address) return { metadata: {}, credentials: {}, required: ['address'] };
   const url = parseServerUrl('address', address, { redis: 6379, rediss: 6379 });
+  const server = { address: nameOf(url), databaseIndex: get('databaseIndex') ?? (url.path || undefined) };
   return {
-    metadata: { address: nameOf(url), databaseIndex: get('databaseIndex') ?? (url.path || undefined), ...own },
+    metadata: { ...server, ...waiting },
+    inHand: { ...server, ...inHand },
     credentials: {
       username: get('username') ?? url.username,
       password: first(get, 'password', 'passwordFromEnv') ?? url.password,
@@ -102,17 +95,23 @@ function redis(get: Get, own: Values): Scaler {
   };
 }
 
-const redisList = (get: Get, { topic }: Binding) =>
-  redis(get, { ...pick(get, 'listLength', 'activationListLength'), listName: topic });
+/** No pod holds more, so what is in hand keeps one pod alive and asks for no others. */
+const ONE_POD = String(MAX_CONCURRENT);
 
-const redisStream = (get: Get, binding: Binding) =>
-  redis(get, {
-    ...pick(get, 'pendingEntriesCount', 'activationLagCount'),
-    stream: get('stream') ?? binding.topic,
-    consumerGroup: get('consumerGroup') ?? defaultName(binding),
-    // Nothing is pending while no pod reads, so only the lag can start the first.
-    lagCount: get('lagCount') ?? (get('pendingEntriesCount') ? undefined : '5'),
-  });
+function redisList(get: Get, { topic }: Binding): Scaler {
+  const waiting = { ...pick(get, 'listLength', 'activationListLength'), listName: topic };
+  // The driver's sorted set, which KEDA counts as it does a list.
+  return redis(get, waiting, { listName: `${topic}:isomer:leases`, listLength: ONE_POD });
+}
+
+/** Nothing is pending while no pod reads, so only the lag can start the first. A `lagCount` of 0 would turn that off. */
+function redisStream(get: Get, binding: Binding): Scaler {
+  const group = { stream: get('stream') ?? binding.topic, consumerGroup: get('consumerGroup') ?? defaultName(binding) };
+  const lagCount = [get('lagCount'), get('pendingEntriesCount')].find((count) => count && Number(count) !== 0) ?? '5';
+  // Before 2.17, KEDA has no default for `activationLagCount`.
+  const waiting = { ...group, lagCount, activationLagCount: get('activationLagCount') ?? '0' };
+  return redis(get, waiting, { ...group, pendingEntriesCount: get('pendingEntriesCount') ?? ONE_POD });
+}
 
 function rabbitmq(get: Get, { topic }: Binding): Scaler {
   const given = get('host');

@@ -2,7 +2,6 @@ import type { MessageQueueTrigger, Stored } from '@isomer/api';
 import type { ConditionUpdate, Tenancy, WatchCache } from '@isomer/controller';
 import type { TriggerSecrets } from '../connections/secrets.ts';
 import type { DeadLetters } from '../delivery/dead-letters.ts';
-import type { Pauses } from './pauses.ts';
 
 export type Placement =
   /** These are the trigger's conditions, `BindingReady` and `Ready` among them. */
@@ -23,7 +22,6 @@ export interface ConnectorsContext {
   /** Already started. */
   triggers: WatchCache<MessageQueueTrigger>;
   tenancy: Tenancy;
-  pauses: Pauses;
   secrets: TriggerSecrets;
   deadLetters: Pick<DeadLetters, 'add'>;
 }

@@ -12,16 +12,20 @@ import type { Obstacle } from '../brokers/broker.ts';
 import { BROKER_TYPES } from '../brokers/drivers.ts';
 import type { Brokers } from '../connections/brokers.ts';
 import type { DeferredBroker } from '../connections/deferred-broker.ts';
+import type { Budgets } from '../delivery/budget.ts';
 import type { DeliveryDeps } from '../delivery/deliver.ts';
 import { publishSubscriptions } from '../metrics.ts';
 import { type Binding, bindingOf } from './binding.ts';
 import type { Connectors } from './connectors.ts';
 import type { Pauses } from './pauses.ts';
 import { placementConditions, placementOf } from './placement.ts';
+import { both } from './readiness.ts';
 import { Subscription } from './subscription.ts';
 
 /** A trigger that meets an obstacle at every other message must not write its status as often. */
 const STATUS_DELAY_MS = 2000;
+/** Beyond its time to drain: for Kubernetes to tell a deleted trigger's connector, and for that to exit. */
+const CONNECTOR_EXIT_MS = 15_000;
 
 export interface ControllerOptions extends Omit<DeliveryDeps, 'broker'> {
   client: KubeClient;
@@ -30,6 +34,7 @@ export interface ControllerOptions extends Omit<DeliveryDeps, 'broker'> {
   brokers: Brokers;
   connectors?: Connectors | undefined;
   pauses: Pauses;
+  budgets: Budgets;
   registry: Registry;
   drainMs: number;
 }
@@ -44,9 +49,6 @@ interface Served {
   subscription: Subscription | undefined;
 }
 
-const unready = (cause: Obstacle) =>
-  ['BindingReady', 'Ready'].map((type): ConditionUpdate => ({ type, status: 'False', ...cause }));
-
 /** Keeps a subscription for each trigger that the shared consumer serves, and every trigger's conditions. */
 export class TriggerController {
   readonly #options: ControllerOptions;
@@ -54,7 +56,7 @@ export class TriggerController {
   readonly #current = new Map<string, Served>();
   /** Those that are finishing their calls, each with the end of that. */
   readonly #ending = new Map<Served, Promise<void>>();
-  #isStopped = false;
+  readonly #stopping = new AbortController();
 
   constructor(options: ControllerOptions) {
     const { triggers, log, clock, registry } = options;
@@ -82,7 +84,7 @@ export class TriggerController {
   }
 
   async stop(): Promise<void> {
-    this.#isStopped = true;
+    this.#stopping.abort();
     for (const served of this.#current.values()) this.#end(served, false);
     const stops = [...this.#ending.keys()].map(({ subscription }) => subscription?.stop(this.#options.drainMs));
     await Promise.all([...stops, ...this.#ending.values(), this.#statuses.stop()]);
@@ -90,7 +92,7 @@ export class TriggerController {
   }
 
   #converge(key: string, isStale = false): void {
-    if (this.#isStopped) return;
+    if (this.#stopping.signal.aborted) return;
     const { triggers, pauses, brokers, connectors } = this.#options;
     const [trigger, before] = [triggers.get(key), this.#current.get(key)];
     const isShared = trigger && placementOf(trigger, connectors)?.by === 'shared';
@@ -130,12 +132,22 @@ export class TriggerController {
     const warn = (message: string) => (error: unknown) =>
       log.warn({ trigger: `${binding.namespace}/${binding.name}`, cause: describeError(error) }, message);
     const ending = Promise.resolve(subscription?.stop(isDeleted ? drainMs : undefined))
-      .then(() => (isDeleted ? broker.forget(binding) : undefined))
-      .catch(warn("a deleted trigger's position is left behind"))
+      .then(() => (isDeleted ? this.#forget(served) : undefined))
+      .catch(warn("a deleted trigger's position may be left behind"))
       .then(() => broker.close())
       .catch(warn('a connection to a broker did not close cleanly'))
       .finally(() => this.#ending.delete(served));
     this.#ending.set(served, ending);
+  }
+
+  async #forget({ broker, binding, subscription }: Served): Promise<void> {
+    const { clock, drainMs } = this.#options;
+    if (!subscription) {
+      // At once, while its Secret is still there. And again later: until a connector ends, it may make its group anew.
+      await broker.forget(binding).catch(() => {});
+      await clock.sleep(drainMs + CONNECTOR_EXIT_MS, this.#stopping.signal).catch(() => {});
+    }
+    await broker.forget(binding);
   }
 
   async #writeStatus(key: string): Promise<void> {
@@ -147,7 +159,7 @@ export class TriggerController {
   #conditionsOf(key: string, trigger: Stored<MessageQueueTrigger>): readonly ConditionUpdate[] {
     const { pauses, connectors } = this.#options;
     const pause = pauses.of(trigger.metadata.namespace);
-    if (pause) return unready(pause);
+    if (pause) return both('False', pause);
     const placement = placementOf(trigger, connectors);
     if (!placement) return [];
     const where = placementConditions(trigger, placement);
@@ -158,6 +170,6 @@ export class TriggerController {
       return own.length > 0 ? [...own, ...where] : [];
     }
     const isForeign = binding.reason === 'NotOwned';
-    return unready(isForeign ? { ...binding, message: `${binding.message} ${placement.why}` } : binding);
+    return both('False', isForeign ? { ...binding, message: `${binding.message} ${placement.why}` } : binding);
   }
 }

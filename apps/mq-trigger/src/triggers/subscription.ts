@@ -1,12 +1,20 @@
 import type { ConditionUpdate } from '@isomer/controller';
 import type { Broker, Message, Obstacle, ReadingState, Signals, Subscriber } from '../brokers/broker.ts';
+import { type Account, type Budgets, budgetsOf } from '../delivery/budget.ts';
 import { type DeliveryDeps, deliver } from '../delivery/deliver.ts';
 import type { Binding } from './binding.ts';
 
 /** How often one kind of obstacle is logged at most. */
 const LOG_MS = 60_000;
+const MEMORY_FULL: Obstacle = {
+  reason: 'MemoryFull',
+  message:
+    'Other triggers hold all the memory that this namespace may have for messages or replies. Mend those that are not Ready, lower their concurrent, or have MQ_HELD_MIB raised.',
+};
 
 export interface SubscriptionOptions extends DeliveryDeps {
+  /** Without them there is no limit. */
+  budgets?: Budgets | undefined;
   /** The end of the trigger's subscription before this one. */
   after: Promise<void> | undefined;
   /** Its conditions are no longer what they were. */
@@ -18,12 +26,14 @@ export class Subscription implements Subscriber {
   readonly binding: Binding;
   readonly broker: Broker;
   readonly ended: Promise<void>;
+  readonly memory: Account;
   state: ReadingState = { isReading: false };
   inHand = 0;
   settled = 0;
   /** Of those, the ones that went to the error topic or the dead letters. */
   failed = 0;
   readonly #options: SubscriptionOptions;
+  readonly #replies: Account;
   readonly #stopping = new AbortController();
   readonly #cut = new AbortController();
   readonly #obstacles = new Map<Message, Obstacle>();
@@ -34,12 +44,18 @@ export class Subscription implements Subscriber {
     this.binding = binding;
     this.broker = options.broker;
     this.#options = options;
+    const { messages, replies } = options.budgets ?? budgetsOf(Number.POSITIVE_INFINITY);
+    this.memory = messages.open(binding.namespace, () => this.#noteChange());
+    this.#replies = replies.open(binding.namespace, () => this.#noteChange());
     const signals = { stopping: this.#stopping.signal, cut: this.#cut.signal };
-    this.ended = Promise.resolve(options.after).then(() => this.broker.subscribe(binding, this, signals));
+    this.ended = Promise.resolve(options.after)
+      .then(() => this.broker.subscribe(binding, this, signals))
+      .finally(() => this.memory.close());
   }
 
   get obstacle(): Obstacle | undefined {
-    return this.state.obstacle ?? this.#obstacles.values().next().value;
+    const isStarved = this.memory.isStarved || this.#replies.isStarved;
+    return this.state.obstacle ?? this.#obstacles.values().next().value ?? (isStarved ? MEMORY_FULL : undefined);
   }
 
   /** None while another replica reads, since that one knows better. */
@@ -73,6 +89,7 @@ export class Subscription implements Subscriber {
         binding,
         message,
         signals,
+        replies: this.#replies,
         onObstacle,
         bury: (failure) => deadLetters.add(binding, message, failure),
       });
