@@ -4,7 +4,7 @@
 
 # Checksums of names and contents see edits, additions and deletions alike, whatever the files' times say.
 fingerprint() {
-  find "$@" -type f -exec cksum {} + | LC_ALL=C sort | cksum | tr -s ' \t' '-'
+  find "$@" -name __pycache__ -prune -o -type f -exec cksum {} + | LC_ALL=C sort | cksum | tr -s ' \t' '-'
 }
 
 dependencies_fingerprint() (
@@ -13,7 +13,7 @@ dependencies_fingerprint() (
 )
 
 sources_fingerprint() (
-  cd "$root" && fingerprint pnpm-lock.yaml tsconfig.base.json apps/cli/build.js apps/*/package.json apps/*/src \
+  cd "$root" && fingerprint pnpm-lock.yaml tsconfig.base.json apps/cli/build.js apps/cli/bin apps/*/package.json apps/*/src \
     packages/*/package.json packages/*/src
 )
 

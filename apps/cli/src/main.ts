@@ -22,6 +22,7 @@ const exitCode = await run(process.argv.slice(2), {
   variables: process.env,
   version: manifest.version,
   nodeRuntime: isBundled ? bundledRuntime : nearby('../../runtime-node/src/main.ts'),
+  pythonRuntime: nearby(isBundled ? './runtime-python' : '../../runtime-python/src'),
 });
 
 await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));

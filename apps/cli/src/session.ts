@@ -15,6 +15,7 @@ export interface Host {
   version: string;
   /** The entry file of the Node runtime, which `up` starts instances from. */
   nodeRuntime: string;
+  pythonRuntime?: string;
 }
 
 /** One run of one command. */

@@ -10,6 +10,7 @@ import type { ClusterSettings } from './settings.ts';
 import { Namespaces } from './tenants/namespaces.ts';
 
 export type { Instance, InstanceDriver } from './drivers/driver.ts';
+export { LocalPython } from './drivers/process/local-python.ts';
 export { nodeRuntime } from './drivers/process/local-runtimes.ts';
 export { ProcessDriver } from './drivers/process/process-driver.ts';
 export { type ExecutorDeps, start } from './executor.ts';

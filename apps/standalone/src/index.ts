@@ -1,5 +1,5 @@
 import { rm } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { configMaps } from '@isomer/api';
 import { nodeBuilder, openProcessDriver, pythonBuilder, start as startBuilder } from '@isomer/builder';
 import { createClient, type KubeClient } from '@isomer/controller';

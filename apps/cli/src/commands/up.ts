@@ -31,7 +31,7 @@ export const up = action({
     // Listening from here on lets a signal during start-up end in a clean stop too.
     const stop = abortOn('SIGINT', 'SIGTERM', 'SIGHUP');
     const { startStandalone } = await import('@isomer/standalone');
-    const { variables, nodeRuntime } = session.host;
+    const { variables, nodeRuntime, pythonRuntime } = session.host;
     const LOG_LEVEL = variables.LOG_LEVEL || ['warn', 'info', 'debug'][session.terminal.verbosity];
     const settings = parseSettings(logSettings, { ...variables, LOG_LEVEL });
     const platform = await startStandalone({
@@ -40,6 +40,7 @@ export const up = action({
       port,
       variables: gateway === undefined ? variables : { ...variables, ROUTER_GATEWAY_MODE: String(gateway) },
       nodeRuntime,
+      pythonRuntime,
       log: createLogger({ level: settings.LOG_LEVEL, format: settings.LOG_FORMAT }),
     });
     if (!stop.aborted) announce(session, platform.record);

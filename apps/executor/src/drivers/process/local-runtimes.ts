@@ -6,6 +6,9 @@ import type { Template } from '../../revisions/revision.ts';
 export interface LocalRuntime {
   /** Part of the names of those images, such as `node-env`. */
   imageName: string;
+  /** False while `prepare` has to succeed before `command` is of use. */
+  readonly isPrepared?: boolean;
+  prepare?(onReport?: (report: string) => void): Promise<unknown>;
   command(memoryLimitBytes: number | undefined): string[];
 }
 
@@ -25,10 +28,10 @@ export function nodeRuntime(nodePath: string, entryFile: string, ownFlags: reado
   };
 }
 
-export function commandFor(runtimes: readonly LocalRuntime[], { environment, memoryLimitBytes }: Template): string[] {
+export function runtimeFor(runtimes: readonly LocalRuntime[], { environment }: Template): LocalRuntime {
   const { image } = environment.spec.runtime;
   const runtime = runtimes.find(({ imageName }) => image.toLowerCase().includes(imageName));
-  if (runtime) return runtime.command(memoryLimitBytes);
+  if (runtime) return runtime;
   const known = runtimes.map(({ imageName }) => `"${imageName}"`).join(' or ');
   throw new Problem(
     'RuntimeUnavailable',

@@ -10,6 +10,7 @@ import { z } from 'zod';
 import { Problem } from '../../problem.ts';
 import {
   hasCode,
+  identityOf,
   type NamespaceTerms,
   type Revision,
   type Template,
@@ -19,7 +20,7 @@ import {
 import type { Adopted, Instance, InstanceDriver, Output, Pool, ReadyPool, TemplateUse } from '../driver.ts';
 import { CodeCache } from './code-cache.ts';
 import { fillEveryCore } from './contention.ts';
-import { commandFor, type LocalRuntime } from './local-runtimes.ts';
+import { type LocalRuntime, runtimeFor } from './local-runtimes.ts';
 import { RuntimeProcess } from './runtime-process.ts';
 import { SparePools } from './spare-pools.ts';
 import { withStateFile } from './state-file.ts';
@@ -60,7 +61,7 @@ function specializeRequest(revision: Revision, filepath: string): SpecializeRequ
     filepath,
     functionName: envVersion === 1 ? '' : revision.entryPoint,
     url: '',
-    FunctionMetadata: revision.function,
+    FunctionMetadata: identityOf(revision),
     envVersion,
     isomer: { env, slots, onceOnly, timeoutSeconds, streaming, grants: revision.grants },
   };
@@ -88,6 +89,9 @@ export class ProcessDriver implements InstanceDriver {
   readonly #code: CodeCache;
   readonly #pools: SparePools;
   readonly #live = new Set<RuntimeProcess>();
+  /** A pool sets its runtime up only once. After a failure, the next function that needs it tries again. */
+  readonly #preparedForPools = new Set<LocalRuntime>();
+  #wantedPools: readonly Pool[] = [];
 
   static async open(options: ProcessDriverOptions): Promise<ProcessDriver> {
     await resetWorkDirectory(options.directory, options.log);
@@ -102,12 +106,19 @@ export class ProcessDriver implements InstanceDriver {
 
   templateFor(environment: Stored<Environment>, use?: TemplateUse, terms?: NamespaceTerms): Template {
     const template = templateFor(environment, use?.fn, terms);
-    commandFor(this.#options.runtimes, template);
+    runtimeFor(this.#options.runtimes, template);
     return template;
   }
 
   setPools(pools: readonly Pool[]): void {
-    this.#pools.set(pools);
+    const runtimeOf = ({ template }: Pool) => runtimeFor(this.#options.runtimes, template);
+    this.#wantedPools = pools;
+    this.#pools.set(pools.filter((pool) => runtimeOf(pool).isPrepared !== false));
+    for (const runtime of pools.map(runtimeOf)) {
+      if (runtime.isPrepared !== false || this.#preparedForPools.has(runtime)) continue;
+      this.#preparedForPools.add(runtime);
+      this.#prepare(runtime).catch(() => {}); // It has been logged.
+    }
   }
 
   spares(namespace: string): InstanceSummary[] {
@@ -132,6 +143,17 @@ export class ProcessDriver implements InstanceDriver {
   }
 
   async start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance> {
+    const local = runtimeFor(this.#options.runtimes, revision.template);
+    if (local.isPrepared === false) {
+      const preparing = this.#prepare(local, (report) => output(local.imageName, 'stderr', report));
+      await unlessAborted(preparing, signal).catch((error: unknown) => {
+        if (!signal.aborted) throw error;
+        throw new Problem(
+          'RuntimeUnavailable',
+          'The runtime is still being set up, which happens once. Try again shortly.',
+        );
+      });
+    }
     const filepath = await unlessAborted(this.#code.pathOf(revision), signal);
     signal.throwIfAborted();
     const runtime = this.#pools.take(revision.template);
@@ -166,8 +188,13 @@ export class ProcessDriver implements InstanceDriver {
   }
 
   async close(): Promise<void> {
-    this.#pools.set([]);
+    this.setPools([]);
     await Promise.all([...this.#live].map(({ ended }) => ended));
+  }
+
+  async #prepare(runtime: LocalRuntime, onReport?: (report: string) => void): Promise<void> {
+    await runtime.prepare?.(onReport);
+    this.setPools(this.#wantedPools);
   }
 
   #launch(template: Template): RuntimeProcess {
@@ -175,7 +202,7 @@ export class ProcessDriver implements InstanceDriver {
     const inherited = Object.fromEntries(
       INHERITED.flatMap((name) => (variables[name] ? [[name, variables[name]]] : [])),
     );
-    const command = commandFor(runtimes, template);
+    const command = runtimeFor(runtimes, template).command(template.memoryLimitBytes);
     const runtime = new RuntimeProcess({ template, command, inherited, root: join(directory, 'instances') });
     this.#live.add(runtime);
     void runtime.ended.then(() => this.#live.delete(runtime));

@@ -1,0 +1,1 @@
+"""Runs one Python function. Functions import `isomer`, never this package."""

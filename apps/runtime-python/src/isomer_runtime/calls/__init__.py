@@ -1,0 +1,1 @@
+"""What happens between admitting a call and its end."""

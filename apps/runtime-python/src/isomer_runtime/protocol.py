@@ -1,0 +1,30 @@
+"""The names that packages/protocol defines. A test holds the two together."""
+
+LISTENING_PREFIX = "isomer runtime listening on port "
+SPECIALIZE_V1_PATH = "/specialize"
+SPECIALIZE_V2_PATH = "/v2/specialize"
+PROBE_PATH = "/probe"
+
+CONTROL_HEADER = "x-isomer-control"
+CALL_ID_HEADER = "x-isomer-call-id"
+FUNCTION_UID_HEADER = "x-fission-function-uid"
+REFUSED_HEADER = "x-isomer-refused"
+RECEIPT_HEADER = "x-isomer-receipt"
+LINGERS_HEADER = "x-isomer-lingers"
+FOLLOW_HEADER = "x-isomer-follow"
+
+STATE_PATH = "/v1/state"
+STATE_NAMESPACE_HEADER = "x-fission-state-namespace"
+STATE_KEYSPACE_HEADER = "x-fission-state-keyspace"
+STATE_VERSION_HEADER = "x-fission-state-version"
+STATE_TTL_HEADER = "x-fission-state-ttl"
+MAX_KEY_BYTES = 1024
+
+INVOKE_PREFIX = "/invoke/"
+RESULT_PATH = "/v1/async/result"
+FUNCTION_TOKEN_HEADER = "x-isomer-function-token"
+PARENT_CALL_HEADER = "x-isomer-parent-call-id"
+CALL_DEPTH_HEADER = "x-isomer-call-depth"
+INVOKE_MODE_HEADER = "x-fission-invoke-mode"
+DEDUP_KEY_HEADER = "x-fission-dedup-key"
+COMPONENT_HEADER = "x-fission-component"

@@ -1,0 +1,1 @@
+"""The clients behind `isomer.state` and `isomer.invoke`."""
