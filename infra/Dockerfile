@@ -1,4 +1,4 @@
-# The image of every service and runtime. Its context is dist/images/NAME, which bundle.js writes: see ./dev images.
+# Every image but Python's. Its context is dist/images/NAME, which bundle.js writes: see ./dev images.
 # Nothing runs during the build, so one machine builds every architecture.
 
 # Any image with Node.js 24 on the PATH below.

@@ -1,6 +1,6 @@
 // What a release consists of. It is read from the workspace, so a new service or library joins by existing.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, globSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 
 export const root = join(import.meta.dirname, '..');
 
@@ -14,11 +14,28 @@ function members(workspace, parent) {
     });
 }
 
-/** Every app with a `src/main.ts` that is not a command. `runtime-X` gets Fission's kind of name, `X-env`. */
+/**
+ * Every app with a `src/main.ts` or `src/__main__.py` that is not a command, and a builder for each of the builder's
+ * recipes. `runtime-X` gets Fission's kind of name, `X-env`.
+ */
 export function listImages(workspace = root) {
-  return members(workspace, 'apps')
-    .filter(({ folder, manifest }) => !manifest.bin && existsSync(join(folder, 'src/main.ts')))
-    .map(({ name, folder }) => ({ name: name.replace(/^runtime-(.+)/, '$1-env'), entry: join(folder, 'src/main.ts') }));
+  const apps = readdirSync(join(workspace, 'apps'))
+    .sort()
+    .flatMap((name) => {
+      const folder = join(workspace, 'apps', name);
+      const entry = ['src/main.ts', 'src/__main__.py'].map((file) => join(folder, file)).find(existsSync);
+      const isCommand = existsSync(join(folder, 'bin'));
+      return entry && !isCommand ? [{ name: name.replace(/^runtime-(.+)/, '$1-env'), entry }] : [];
+    });
+  const builder = join(workspace, 'apps/builder');
+  const builders = globSync('recipes/*.sh', { cwd: builder })
+    .sort()
+    .map((recipe) => ({
+      name: `${basename(recipe, '.sh')}-builder`,
+      entry: join(builder, 'src/drivers/pods/agent/main.ts'),
+      recipe: join(builder, recipe),
+    }));
+  return [...apps, ...builders];
 }
 
 /** Every package that is not private. */

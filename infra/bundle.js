@@ -1,5 +1,5 @@
 // Usage: node infra/bundle.js [IMAGE...]. Bundles those images' code, or all, into dist/images, and prints their names.
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { listImages, root } from './artifacts.js';
@@ -10,18 +10,25 @@ const ACCOUNTS = {
   group: 'root:x:0:\nisomer:x:10001:\n',
 };
 
-/** Writes the files that the image adds to its base. */
-async function bundle({ name, entry }) {
-  const files = join(root, 'dist/images', name);
-  const folder = join(files, 'isomer');
-  rmSync(files, { recursive: true, force: true });
-  mkdirSync(join(files, 'etc'), { recursive: true });
-  for (const [file, text] of Object.entries(ACCOUNTS)) writeFileSync(join(files, 'etc', file), text);
-  // A trigger's connector is mq-trigger's image with another command.
-  const connector = join(dirname(entry), 'connector/main.ts');
+/** Further commands of an image: a trigger's connector in mq-trigger's, and a builder pod's sidecar in the fetcher's. */
+const COMMANDS = ['connector', 'builds'];
+
+/** Where Fission's contract has a builder image's two programs. Most stock images have no `/build`, its default. */
+function addBuilder(files, recipe) {
+  const programs = {
+    builder: '#!/bin/sh\nexec node /isomer/main.mjs "$@"\n',
+    'usr/local/bin/build': readFileSync(recipe),
+    build: readFileSync(recipe),
+  };
+  mkdirSync(join(files, 'usr/local/bin'), { recursive: true });
+  for (const [path, text] of Object.entries(programs)) writeFileSync(join(files, path), text, { mode: 0o755 });
+}
+
+async function bundleScripts(entry, folder) {
+  const commands = COMMANDS.map((name) => [name, join(dirname(entry), name, 'main.ts')]);
   await build({
     absWorkingDir: root,
-    entryPoints: { main: entry, ...(existsSync(connector) && { connector }) },
+    entryPoints: { main: entry, ...Object.fromEntries(commands.filter(([, file]) => existsSync(file))) },
     outdir: folder,
     outExtension: { '.js': '.mjs' },
     bundle: true,
@@ -36,6 +43,26 @@ async function bundle({ name, entry }) {
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
     },
   });
+}
+
+/** Not with their own modes, which may be their owner's alone. */
+function copyPython(source, folder) {
+  for (const file of globSync(['**/*.py', 'requirements.txt'], { cwd: source })) {
+    mkdirSync(dirname(join(folder, file)), { recursive: true });
+    writeFileSync(join(folder, file), readFileSync(join(source, file)));
+  }
+}
+
+/** Writes the files that the image adds to its base. */
+async function bundle({ name, entry, recipe }) {
+  const files = join(root, 'dist/images', name);
+  const folder = join(files, 'isomer');
+  rmSync(files, { recursive: true, force: true });
+  mkdirSync(join(files, 'etc'), { recursive: true });
+  for (const [file, text] of Object.entries(ACCOUNTS)) writeFileSync(join(files, 'etc', file), text);
+  if (entry.endsWith('.py')) copyPython(dirname(entry), folder);
+  else await bundleScripts(entry, folder);
+  if (recipe) addBuilder(files, recipe);
   writeFileSync(join(folder, 'LICENSE'), readFileSync(join(root, 'LICENSE')));
 }
 

@@ -27,6 +27,8 @@ jobs:
           node-version: 24
           package-manager-cache: false
           registry-url: https://registry.npmjs.org
+      # pip runs in the Python runtime's image, on each architecture.
+      - uses: docker/setup-qemu-action@v3
       - uses: docker/setup-buildx-action@v3
       # Helm reads Docker's credentials too.
       - uses: docker/login-action@v3

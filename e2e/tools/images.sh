@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds infra/Dockerfile on a base made from this machine's Node.js, and loads the result into the test cluster.
+# Builds infra's Dockerfiles on bases made from this machine's Node.js and Python, and loads them into the test cluster.
 : "${state:?}" "${root:?}"
 
 # The cluster's own image store, so that nothing is left in the user's.
@@ -36,37 +36,64 @@ add_snapshot() {
   chmod 755 "$1/bin/node"
 }
 
-# Stand-ins for the published bases: Node.js alone for services, and with a shell for runtimes.
-make_bases() {
-  local files=$state/base program library container
-  rm -rf "$files"
+# Each of the next four writes the files that a stand-in for a published base adds to its parent.
+service_files() {
+  local program library
   program=$(readlink -f "${node:?}")
-  install -D "$program" "$files/nodejs/bin/node"
+  install -D "$program" "$1/nodejs/bin/node"
   ldd "$program" | grep -o '/[^ ]*' | while read -r library; do
     case $library in
-      /lib* | /usr/lib*) install -D "$library" "$files$library" ;;
-      *) install -D "$library" "$files/nodejs/lib/${library##*/}" ;;
+      /lib* | /usr/lib*) install -D "$library" "$1$library" ;;
+      *) install -D "$library" "$1/nodejs/lib/${library##*/}" ;;
     esac
   done
-  [ ! -s "${snapshot:-}" ] || add_snapshot "$files/nodejs"
-  install -d -m 1777 "$files/tmp"
-  install -d "$files/etc"
-  container=$(builder from scratch)
-  builder add --quiet "$container" "$files" / >/dev/null
-  builder commit --quiet --rm "$container" localhost/service-base >/dev/null
+  [ ! -s "${snapshot:-}" ] || add_snapshot "$1/nodejs"
+  install -d -m 1777 "$1/tmp"
+  install -d "$1/etc"
+}
 
+shell_files() {
+  add_shell "$1"
+  install -D /dev/null "$1/usr/bin/env" && ln -sf /bin/busybox "$1/usr/bin/env"
+}
+
+npm_files() {
+  local modules=$1/usr/local/lib/node_modules
+  install -d "$modules" "$1/usr/local/bin"
+  cp -RL "$(dirname "$(readlink -f "${node:?}")")/../lib/node_modules/npm" "$modules"
+  chmod -R a+rX "$modules"
+  ln -s ../lib/node_modules/npm/bin/npm-cli.js "$1/usr/local/bin/npm"
+}
+
+python_files() {
+  local library
+  install -d "$1/usr/local"
+  cp -a "${cache_directory:?}/$(python_base_name)"/{bin,lib} "$1/usr/local"
+  # The parent has the rest of the C library, for Node.js.
+  for library in dl.so.2 pthread.so.0 rt.so.1 util.so.1; do
+    library=$(ldd /bin/sh | grep -o '/[^ ]*/libc\.so\.6' | xargs dirname)/lib$library
+    install -D "$library" "$1$library"
+  done
+}
+
+# use_base NAME: makes localhost/NAME-base unless it exists.
+use_base() {
+  local files=$state/base parent=scratch container
+  builder inspect --type image "localhost/$1-base" >/dev/null 2>&1 && return
+  case $1 in shell) parent=service ;; npm | python) parent=shell ;; esac
+  [ $parent = scratch ] || { use_base $parent && parent=localhost/$parent-base; }
   rm -rf "$files"
-  add_shell "$files"
-  container=$(builder from --pull-never localhost/service-base)
+  (umask 022 && "$1_files" "$files")
+  container=$(builder from --pull-never "$parent")
   builder add --quiet "$container" "$files" / >/dev/null
-  builder commit --quiet --rm "$container" localhost/runtime-base >/dev/null
+  builder commit --quiet --rm "$container" "localhost/$1-base" >/dev/null
   rm -rf "$files"
 }
 
 # Succeeds if the image is as its bundle and the Dockerfile now are.
 is_loaded() { [ "$(cat "$state/loaded/$1" 2>/dev/null)" = "$(image_fingerprint "$1")" ]; }
 
-image_fingerprint() { (cd "$root" && fingerprint infra/Dockerfile "dist/images/$1"); }
+image_fingerprint() { (cd "$root" && fingerprint infra/Dockerfile* "dist/images/$1"); }
 
 # buildah's own OCI archives compress the base every time, which takes most of a build. The node needs it only once.
 load_built() (
@@ -89,12 +116,14 @@ END
 )
 
 build_image() {
-  local name=$1 tag=localhost/isomer-$1:test base=localhost/service-base
-  [[ $name != *-env ]] || base=localhost/runtime-base
-  builder inspect --type image localhost/runtime-base >/dev/null 2>&1 || make_bases
+  local name=$1 tag=localhost/isomer-$1:test base=service file=$root/infra/Dockerfile.$1 flags=()
+  case $name in node-env) base=shell ;; node-builder) base=npm ;; python-*) base=python ;; esac
+  [ "$name" != python-builder ] || flags=(--build-arg NODE_BASE=localhost/service-base)
+  [ -f "$file" ] || file=$root/infra/Dockerfile
+  use_base $base
   say "Building $tag."
-  builder build --quiet --isolation chroot --pull-never --build-arg "BASE=$base" --tag "$tag" \
-    --file "$root/infra/Dockerfile" "$root/dist/images/$name" >/dev/null
+  builder build --quiet --isolation chroot --pull-never --build-arg "BASE=localhost/$base-base" "${flags[@]}" \
+    --tag "$tag" --file "$file" "$root/dist/images/$name" >/dev/null
   load_built "$tag"
   builder rmi "$tag" >/dev/null
   [ "$name" != node-env ] || containerd_client images tag --force "$tag" "${FISSION_NODE_IMAGE:?}" >/dev/null

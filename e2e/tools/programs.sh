@@ -35,6 +35,24 @@ use_kubernetes_clients() {
 
 fetch_postgres() { fetch_tool postgresql-18 'PostgreSQL 18' postgresql=18 https://www.postgresql.org/download/; }
 
+python_base_name() { echo "python-base-$(cksum <"${root:?}/apps/runtime-python/src/requirements.txt" | tr -s ' ' -)"; }
+
+# Python with the runtime's packages, so that building its image needs no network. Most of the prefix serves compilers
+# and desktops. The bytecode is of a kind that stays valid when the files' times change.
+make_python_base() {
+  find_conda || die 'The test cluster is fetched from conda-forge. Install micromamba, mamba or conda.'
+  say "Fetching Python and the runtime's packages, into $1. This happens once."
+  "${conda:?}" create --yes --quiet --override-channels --channel conda-forge --prefix "$1" python=3.13 pip &&
+    "$1/bin/python3" -I -m pip install --quiet --no-compile --disable-pip-version-check --root-user-action ignore \
+      --only-binary :all: --requirement "$root/apps/runtime-python/src/requirements.txt" || return
+  rm -rf "$1"/lib/{*.a,libpython*,libicu*,lib?san*,libhwasan*,libtcl*,libtk*,tcl*,tk*,itcl*,tdbc*,sqlite*,terminfo} \
+    "$1"/lib/python3.13/{test,idlelib,tkinter,turtledemo,ensurepip,config-*,site-packages/{gevent,greenlet}/test*} "$1"/bin/sqlite*
+  "$1/bin/python3" -I -m compileall -qq -f -j 0 --invalidation-mode unchecked-hash "$1/lib/python3.13" || true
+  chmod -R a+rX "$1"
+}
+
+fetch_python_base() { cached "$(python_base_name)" make_python_base; }
+
 # unpack_debian_package NAME FOLDER: a server from Debian 13, without the service that installing it would start.
 # apt gets a state folder of its own, so the machine's sources and packages stay as they are.
 unpack_debian_package() (
