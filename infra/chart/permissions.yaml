@@ -82,7 +82,7 @@ release-controller:
       verbs: [get, list, watch]
     # What else may refer to a version.
     - apiGroups: [fission.io]
-      resources: [timetriggers, kuberneteswatchtriggers, messagequeuetriggers, workflows]
+      resources: [timetriggers, kuberneteswatchtriggers, messagequeuetriggers]
       verbs: [list]
     # Only its finalizer, which must also be released in a namespace that has lost its RoleBindings.
     - { apiGroups: [fission.io], resources: [functionversions], verbs: [patch] }

@@ -13,7 +13,6 @@ import {
   type Resource,
   timeTriggers,
   watchTriggers,
-  workflows,
 } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { MultiMap } from '@isomer/service/multi-map';
@@ -23,7 +22,6 @@ import { isFinished } from './canary-plan.ts';
 export type Uses = Pick<MultiMap<string>, 'get'>;
 
 type Names = (string | undefined)[];
-type Machine = { states: Record<string, { function?: { version?: string }; branches?: Machine[] }> };
 
 function referrer<T extends KubeObject>(resource: Resource<T>, namesIn: (object: T, all: FunctionVersion[]) => Names) {
   return { resource: resource as Resource, namesIn: namesIn as (object: KubeObject, all: FunctionVersion[]) => Names };
@@ -32,8 +30,6 @@ function referrer<T extends KubeObject>(resource: Resource<T>, namesIn: (object:
 const called = ({ spec }: { spec: { functionref?: FunctionReference } }) => [spec.functionref?.version];
 const destinations = ({ invocation }: FunctionSpec) =>
   [invocation?.onSuccess, invocation?.onFailure].map((destination) => destination?.function?.version);
-const tasks = ({ states }: Machine): Names =>
-  Object.values(states).flatMap((state) => [state.function?.version, ...(state.branches ?? []).flatMap(tasks)]);
 
 const REFERRERS = [
   referrer(functionAliases, ({ spec, status }, all) => [
@@ -56,7 +52,6 @@ const REFERRERS = [
       isFinished(canary) ? [] : [sides?.oldfunction, sides?.newfunction],
     ),
   ),
-  referrer(workflows, ({ spec }) => tasks(spec)),
 ];
 
 /** From the server, never from a cache: a deletion depends on it. */

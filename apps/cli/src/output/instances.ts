@@ -1,4 +1,5 @@
 import type { InstanceSummary } from '@isomer/protocol/executor-api';
+import { calleeName } from '@isomer/protocol/versions';
 import { type Format, show, tableIn } from './formats.ts';
 import { type Column, formatAge } from './table.ts';
 import type { Terminal } from './terminal.ts';
@@ -6,7 +7,7 @@ import type { Terminal } from './terminal.ts';
 const COLUMNS: readonly Column<InstanceSummary>[] = [
   { title: 'NAME', value: (instance) => instance.name },
   { title: 'STATE', value: (instance) => instance.state },
-  { title: 'FUNCTION', value: (instance) => instance.function },
+  { title: 'FUNCTION', value: ({ function: name, version }) => name && calleeName(name, version) },
   { title: 'CALLS', value: (instance) => instance.runningCalls },
   { title: 'PID', value: (instance) => instance.pid },
   { title: 'EXECUTORTYPE', value: (instance) => instance.executorType, wide: true },

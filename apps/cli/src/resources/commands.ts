@@ -172,11 +172,11 @@ const conditionFlag: Flag<{ type: string; status: string }> = {
 
 const sameWord = (a: string, b: string | undefined) => a.toLowerCase() === b?.toLowerCase();
 
-export function waitCommand<T extends WithConditions>(kind: Kind<T>): CommandSpec {
+export function waitCommand<T extends WithConditions>(kind: Kind<T>, usual = 'Ready'): CommandSpec {
   return command({
     name: 'wait',
-    summary: `Wait until a ${kind.noun} has a condition`,
-    examples: [`${kind.group} wait --name ${kind.sample} --for condition=Ready --timeout 2m`],
+    summary: `Wait until one ${kind.noun} has a condition`,
+    examples: [`${kind.group} wait --name ${kind.sample} --for condition=${usual} --timeout 2m`],
     flags: { ...nameFlag(kind.noun), for: required(conditionFlag), timeout: duration('how long (default: 60s)') },
     async run(session, { name, for: { type, status }, timeout = 60_000 }) {
       const target = await session.target();

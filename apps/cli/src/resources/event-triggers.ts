@@ -2,6 +2,7 @@ import { type KubeObject, type TimeTrigger, timeTriggers, type WatchTrigger, wat
 import { DEFAULT_EVENT_RETRIES, EVENT_ANNOTATIONS, MAX_EVENT_RETRIES } from '@isomer/protocol/event-triggers';
 import { integer } from '../framework/flags.ts';
 import { type Column, formatAge } from '../output/table.ts';
+import { describeCallee } from '../releases/pins.ts';
 import type { Target } from '../target/target.ts';
 import { currentCondition, type Kind, readyColumn } from './commands.ts';
 import { poll } from './poll.ts';
@@ -10,7 +11,10 @@ import { mustFind } from './store.ts';
 
 type EventTrigger = TimeTrigger | WatchTrigger;
 
-const functionColumn: Column<EventTrigger> = { title: 'FUNCTION', value: ({ spec }) => spec.functionref.name };
+const functionColumn: Column<EventTrigger> = {
+  title: 'FUNCTION',
+  value: ({ spec }) => describeCallee(spec.functionref),
+};
 const lastRunColumn: Column<EventTrigger> = {
   title: 'LAST_RUN',
   value({ status }) {

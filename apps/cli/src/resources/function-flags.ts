@@ -1,8 +1,10 @@
 import type { FissionFunction, Package } from '@isomer/api';
 import { choice, integer, text, toggle, type Values } from '../framework/flags.ts';
+import { applyVersioning, versioningFlags } from '../releases/versioning-flags.ts';
 import { apiKeyFlag, applyApiKey } from './api-key-flag.ts';
 import { applyCompute, computeFlags } from './compute-flags.ts';
 import { applyInvocation, applyState, applySyncOnly, asyncFlags, stateFlags } from './durable-flags.ts';
+import { applyProvisioned, provisionedFlags } from './provisioned-flags.ts';
 import { applyMetadata, assignGiven, commaList, metadataFlags, usageError } from './shared-flags.ts';
 import { applyVariables, variableFlags } from './variable-flags.ts';
 
@@ -48,7 +50,9 @@ export const settingFlags = {
   ...streamingFlags,
   ...computeFlags,
   ...scaleFlags,
+  ...provisionedFlags,
   ...stateFlags,
+  ...versioningFlags,
   ...asyncFlags,
   ...apiKeyFlag,
   ...metadataFlags,
@@ -63,6 +67,7 @@ export const containerSettingFlags = {
   idletimeout: callFlags.idletimeout,
   ...computeFlags,
   ...replicaFlags,
+  ...versioningFlags,
   ...asyncFlags,
   ...apiKeyFlag,
   ...metadataFlags,
@@ -150,9 +155,11 @@ export function applySettings(fn: FissionFunction, given: Partial<Values<typeof 
   });
   applyStreaming(spec, flags);
   applyScale(spec, flags);
+  applyProvisioned(spec, flags);
   applyCompute(spec, flags);
   applyVariables(fn, flags);
   applyState(spec, flags);
+  applyVersioning(spec, flags);
   applyInvocation(spec, flags);
   applyMetadata(fn, flags);
   applySyncOnly(fn, flags);

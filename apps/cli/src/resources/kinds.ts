@@ -14,6 +14,7 @@ import {
   triggerMethods,
 } from '@isomer/api';
 import type { Column } from '../output/table.ts';
+import { describeCallee } from '../releases/pins.ts';
 import { requiresApiKey } from './api-key-flag.ts';
 import { conditionColumn, currentCondition, type Kind, readyColumn } from './commands.ts';
 import { isSyncOnly } from './durable-flags.ts';
@@ -72,7 +73,7 @@ export const functionKind: Kind<FissionFunction> = {
 function describeTargets(trigger: HttpTrigger): string {
   const { type, functionweights } = trigger.spec.functionref;
   return targetsOf(trigger)
-    .map((name) => (type === 'name' ? name : `${name}:${functionweights?.[name]}`))
+    .map((name) => (type === 'name' ? describeCallee(trigger.spec.functionref) : `${name}:${functionweights?.[name]}`))
     .join();
 }
 
@@ -113,7 +114,7 @@ export const queueTriggerKind: Kind<MessageQueueTrigger> = {
   group: 'mqt',
   sample: 'orders',
   columns: [
-    { title: 'FUNCTION', value: ({ spec }) => spec.functionref?.name },
+    { title: 'FUNCTION', value: ({ spec }) => spec.functionref && describeCallee(spec.functionref) },
     { title: 'TYPE', value: ({ spec }) => spec.messageQueueType },
     { title: 'TOPIC', value: ({ spec }) => spec.topic },
     { title: 'RESPONSE_TOPIC', value: ({ spec }) => spec.respTopic },

@@ -6,6 +6,7 @@ import {
   objectKey,
   type Package,
   packages,
+  RELEASE_LABELS,
   secrets,
 } from '@isomer/api';
 import { type Input, wasRead } from '@isomer/protocol/observed-inputs';
@@ -89,5 +90,6 @@ export function refuseIfUsed(kind: Input['kind'], name: string, users: FissionFu
 
 export function orphansAmong<T extends Package>(candidates: readonly T[], all: readonly FissionFunction[]): T[] {
   const used = new Set(all.map(({ metadata, spec }) => `${metadata.namespace}/${spec.package.packageref?.name}`));
-  return candidates.filter((pkg) => !used.has(objectKey(pkg)));
+  // A version's copy goes with that version.
+  return candidates.filter((pkg) => !used.has(objectKey(pkg)) && !pkg.metadata.labels?.[RELEASE_LABELS.copyOf]);
 }

@@ -9,7 +9,7 @@ type Version = Stored<FunctionVersion>;
 
 /** On every version, used or not: one that got it only once it was used could be deleted in between. */
 const FINALIZER = 'isomer.dev/in-use';
-/** Triggers and workflows are not watched, so what only they keep is looked at again. */
+/** Triggers are not watched, so what only they keep is looked at again. */
 export const HELD_RECHECK_MS = 15_000;
 export const KEPT_RECHECK_MS = 300_000;
 

@@ -1,8 +1,9 @@
 import { type IncomingMessage, validateHeaderName, validateHeaderValue } from 'node:http';
-import { type FissionFunction, functionSettings, functions } from '@isomer/api';
+import { functionSettings, functions } from '@isomer/api';
 import { FUNCTION_NAMESPACE_HEADER, functionPath } from '@isomer/protocol/discovery';
 import { DEDUP_KEY_HEADER, INVOCATION_ID_HEADER, INVOKE_MODE_HEADER } from '@isomer/protocol/function-calls';
 import { CALL_ID_HEADER } from '@isomer/protocol/runtime';
+import { calleeName } from '@isomer/protocol/versions';
 import { MAX_TIMER_MS } from '@isomer/service/clock';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
 import { InvalidArgumentError } from 'commander';
@@ -10,11 +11,12 @@ import { command } from '../../framework/command.ts';
 import { type Flag, repeated, splitOnce, text, toggle, type Values } from '../../framework/flags.ts';
 import { readUserFile } from '../../input/files.ts';
 import { inNamespace } from '../../output/wording.ts';
+import { type Selection, select } from '../../releases/versions.ts';
 import { currentCondition } from '../../resources/commands.ts';
 import { poll } from '../../resources/poll.ts';
 import { notReady } from '../../resources/settle.ts';
 import { atMostOneOf, duration, methodFlag, usageError } from '../../resources/shared-flags.ts';
-import { find, mustFind } from '../../resources/store.ts';
+import { find } from '../../resources/store.ts';
 import { refusal } from '../../target/durable.ts';
 import { send } from '../../target/http.ts';
 import { credentials, readLogs } from '../../target/services.ts';
@@ -78,7 +80,7 @@ export function callPath(base: string, { subpath = '', query = [] }: Pick<Reques
   return parameters.length === 0 ? path : `${path}${path.includes('?') ? '&' : '?'}${new URLSearchParams(parameters)}`;
 }
 
-async function call(target: Target, fn: FissionFunction, flags: RequestValues, signal: AbortSignal | undefined) {
+async function call(target: Target, { fn, release }: Selection, flags: RequestValues, signal: AbortSignal | undefined) {
   const file = flags['body-file'];
   const body = file ? await readUserFile(file, MAX_BODY_BYTES) : flags.body ? Buffer.from(flags.body) : undefined;
   const headers = new Map<string, string | string[]>();
@@ -94,7 +96,7 @@ async function call(target: Target, fn: FissionFunction, flags: RequestValues, s
   const idleSeconds = specializationSeconds + 2 * timeoutSeconds + (streaming?.idleSeconds ?? 0);
   return send(await target.addressOf('routerInternalUrl'), {
     method: flags.method,
-    path: callPath(functionPath(target.namespace, fn.metadata.name), flags),
+    path: callPath(functionPath(target.namespace, calleeName(fn.metadata.name, release)), flags),
     headers: { ...Object.fromEntries(headers), ...(await credentials(target)) },
     body,
     idleMs: Math.min(idleSeconds * 1000, MAX_TIMER_MS),
@@ -102,8 +104,9 @@ async function call(target: Target, fn: FissionFunction, flags: RequestValues, s
   });
 }
 
-async function failureOf(target: Target, name: string) {
-  const fn = await find(target, functions, name);
+/** The function's status says nothing of its versions. */
+async function failureOf(target: Target, selection: Selection) {
+  const fn = selection.release ? undefined : await find(target, functions, selection.fn.metadata.name);
   const ready = fn && currentCondition(fn, 'Ready');
   return ready?.status === 'False' ? ready : undefined;
 }
@@ -113,13 +116,14 @@ async function mentionHistory(target: Target, callId: string): Promise<void> {
   target.terminal.progress(`See this call again with \`isomer activation get ${callId}${inNamespace(target)}\`.`);
 }
 
-async function explainFailure(target: Target, name: string, response: IncomingMessage): Promise<never> {
+async function explainFailure(target: Target, selection: Selection, response: IncomingMessage): Promise<never> {
+  const { name } = selection.fn.metadata;
   const callId = response.headers[CALL_ID_HEADER]?.toString();
   const expectsMore = Number(response.statusCode) >= 500;
   const evidence = await poll(
     async () => {
       const lines = callId ? await Array.fromAsync(readLogs(target, name, { callId, tail: MAX_LOG_LINES })) : [];
-      const failure = await failureOf(target, name);
+      const failure = await failureOf(target, selection);
       return lines.length > 0 || failure ? { lines, failure } : undefined;
     },
     expectsMore ? AFTERMATH_WAIT_MS : 0,
@@ -152,6 +156,7 @@ export const testCommand = command({
   details: 'A status of 400 or more exits with 1 and prints what the call logged.',
   examples: [
     'fn test --name hello',
+    'fn test hello --version 2',
     `fn test --name api --method POST --subpath /items -H 'Content-Type: application/json' -b '{"a":1}'`,
     'fn test --name resize --async --dedup-key photo-7 --method POST --body-file photo.jpg',
   ],
@@ -162,11 +167,11 @@ export const testCommand = command({
     const { name, timeout } = flags;
     const { terminal } = session;
     const target = await session.target();
-    const fn = await mustFind(target, functions, name);
+    const selection = await select(target, flags);
     const deadline = timeout ? AbortSignal.timeout(Math.min(Math.ceil(timeout), MAX_TIMER_MS)) : undefined;
     let response: IncomingMessage;
     try {
-      response = await call(target, fn, flags, deadline);
+      response = await call(target, selection, flags, deadline);
       if (flags.async) return await reportQueued(target, response);
       terminal.progress(`Request ID: ${response.headers[CALL_ID_HEADER] ?? 'none'}`);
       await terminal.copy(response);
@@ -177,8 +182,8 @@ export const testCommand = command({
       const hint = `See \`isomer fn logs --name ${name}\`.`;
       throw new PlatformError('CALL_FAILED', 'The answer broke off before its end.', { hint, cause });
     }
-    if (Number(response.statusCode) >= 400) await explainFailure(target, name, response);
-    const failure = await failureOf(target, name);
+    if (Number(response.statusCode) >= 400) await explainFailure(target, selection, response);
+    const failure = await failureOf(target, selection);
     if (failure)
       terminal.warn(`Older code answered, because the newest failed (${failure.reason}): ${failure.message}`);
   },

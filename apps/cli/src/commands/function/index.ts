@@ -11,7 +11,9 @@ import { dlq } from './dlq.ts';
 import { describe, getCode, pods } from './inspect.ts';
 import { logs } from './logs.ts';
 import { resultCommand } from './result.ts';
+import { rollbackCommand } from './rollback.ts';
 import { state } from './state.ts';
+import { gcVersionsCommand, publishCommand, versionsCommand } from './versions.ts';
 import { createCommand, updateCommand } from './write.ts';
 
 async function mentionLeftovers(target: Target, name: string): Promise<void> {
@@ -27,6 +29,10 @@ export const functionCommands: Group = {
     updateCommand,
     runContainer,
     updateContainer,
+    publishCommand,
+    versionsCommand,
+    rollbackCommand,
+    gcVersionsCommand,
     testCommand,
     resultCommand,
     dlq,

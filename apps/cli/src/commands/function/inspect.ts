@@ -1,9 +1,13 @@
-import { ANNOTATIONS, type FissionFunction, functionSettings, functions, packages, parseDuration } from '@isomer/api';
+import { ANNOTATIONS, type FissionFunction, functionSettings, packages, parseDuration } from '@isomer/api';
+import { retainOf } from '@isomer/releases';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { command } from '../../framework/command.ts';
 import { outputFlag, tableIn } from '../../output/formats.ts';
 import { instanceTable, printInstances } from '../../output/instances.ts';
 import { formatFields } from '../../output/table.ts';
+import { aliasKind } from '../../releases/aliases.ts';
+import { describeCallee } from '../../releases/pins.ts';
+import { aliasesOf, releaseFlags, type Selection, select } from '../../releases/versions.ts';
 import { requiresApiKey } from '../../resources/api-key-flag.ts';
 import { columnsOf, currentCondition } from '../../resources/commands.ts';
 import { download } from '../../resources/download.ts';
@@ -11,27 +15,22 @@ import { isSyncOnly } from '../../resources/durable-flags.ts';
 import { modeColumn, routeKind } from '../../resources/kinds.ts';
 import { referencesOf } from '../../resources/references.ts';
 import { routesTo } from '../../resources/routes.ts';
-import { nameFlag, unavailableFlags } from '../../resources/shared-flags.ts';
+import { nameFlag } from '../../resources/shared-flags.ts';
 import { mustFind } from '../../resources/store.ts';
 import { listInstances } from '../../target/services.ts';
 import type { Target } from '../../target/target.ts';
 
-export const functionFlags = {
-  ...nameFlag('function'),
-  ...unavailableFlags(
-    ['alias', 'version'],
-    'Isomer has no versions or aliases yet. Leave it out for the current code.',
-  ),
-};
+export const functionFlags = { ...nameFlag('function'), ...releaseFlags };
 
 export const getCode = command({
   name: 'get',
   summary: "Print a function's code",
-  examples: ['fn get --name hello'],
+  examples: ['fn get --name hello', 'fn get hello --version 2'],
   flags: functionFlags,
-  async run(session, { name }) {
+  async run(session, flags) {
+    const { name } = flags;
     const target = await session.target();
-    const packageName = (await mustFind(target, functions, name)).spec.package.packageref?.name;
+    const packageName = (await select(target, flags)).fn.spec.package.packageref?.name;
     if (!packageName) throw new PlatformError('NO_ARCHIVE', `Function "${name}" has no package: its code is an image.`);
     const pkg = await mustFind(target, packages, packageName);
     const { literal, url, oci } = pkg.spec.deployment ?? {};
@@ -39,27 +38,27 @@ export const getCode = command({
   },
 });
 
-async function instancesOf(target: Target, name: string) {
-  return (await listInstances(target)).filter((instance) => instance.function === name);
+async function instancesOf(target: Target, { fn, serving }: Selection) {
+  const own = (await listInstances(target)).filter((instance) => instance.function === fn.metadata.name);
+  return own.filter(({ version = '' }) => serving?.includes(version) ?? true);
 }
 
 export const pods = command({
   name: 'pods',
   aliases: ['pod', 'po'],
   summary: "List a function's instances",
-  examples: ['fn pods --name hello -o wide'],
+  examples: ['fn pods --name hello -o wide', 'fn pods hello --alias prod'],
   flags: { ...functionFlags, ...outputFlag },
-  async run(session, { name, output }) {
+  async run(session, flags) {
     const target = await session.target();
-    await mustFind(target, functions, name);
-    await printInstances(session.terminal, output, await instancesOf(target, name));
+    await printInstances(session.terminal, flags.output, await instancesOf(target, await select(target, flags)));
   },
 });
 
 type Invocation = NonNullable<FissionFunction['spec']['invocation']>;
 
 function describeDestination({ function: fn, topic }: Invocation['onSuccess'] = {}): string | undefined {
-  return fn ? `function ${fn.name}` : topic && `topic ${topic.topic} (${topic.messageQueueType})`;
+  return fn ? `function ${describeCallee(fn)}` : topic && `topic ${topic.topic} (${topic.messageQueueType})`;
 }
 
 /** Only what is set: the defaults are the services' own. */
@@ -79,10 +78,23 @@ function durableFields(fn: FissionFunction) {
   };
 }
 
-function describeSettings(fn: FissionFunction): string {
+/** A version has no status of its own. */
+function releaseFields({ fn, version }: Selection) {
+  const [ready, published] = [currentCondition(fn, 'Ready'), currentCondition(fn, 'Published')];
+  const { versioning } = fn.spec;
+  return {
+    Version: version?.metadata.name,
+    Digest: version?.spec.packageDigest,
+    Ready: version ? undefined : ready ? `${ready.status} (${ready.reason}) ${ready.message}` : 'not known yet',
+    Versioning: versioning && `${versioning.mode}, keeps ${retainOf(fn)}`,
+    Published: version?.spec.publishedAt ?? published?.message,
+  };
+}
+
+function describeSettings(selection: Selection): string {
+  const { fn } = selection;
   const { metadata, spec } = fn;
   const settings = functionSettings(fn);
-  const ready = currentCondition(fn, 'Ready');
   const referenced = (kind: string) =>
     referencesOf(fn)
       .filter((reference) => reference.kind === kind)
@@ -92,7 +104,7 @@ function describeSettings(fn: FissionFunction): string {
   return formatFields({
     Name: metadata.name,
     Namespace: metadata.namespace,
-    Ready: ready ? `${ready.status} (${ready.reason}) ${ready.message}` : 'not known yet',
+    ...releaseFields(selection),
     Private: metadata.annotations?.[ANNOTATIONS.private],
     'Needs API key': requiresApiKey(fn) || undefined,
     Environment: spec.environment.name,
@@ -116,17 +128,22 @@ function describeSettings(fn: FissionFunction): string {
 export const describe = command({
   name: 'describe',
   summary: "Show a function's state, settings, routes and instances",
-  examples: ['fn describe --name hello'],
+  examples: ['fn describe --name hello', 'fn describe hello --version 2'],
   flags: functionFlags,
-  async run(session, { name }) {
+  async run(session, flags) {
     const target = await session.target();
-    const fn = await mustFind(target, functions, name);
-    const routes = await routesTo(target, name);
-    const instances = await instancesOf(target, name).then(
+    const selection = await select(target, flags);
+    const routes = await routesTo(target, flags.name);
+    // A user who may read only functions and routes still gets the rest.
+    const aliases = await aliasesOf(target, flags.name).catch(() => []);
+    const aliasTable = aliases.length > 0 ? `\n\nAliases:\n${tableIn(undefined, columnsOf(aliasKind), aliases)}` : '';
+    const instances = await instancesOf(target, selection).then(
       (found) => (found.length > 0 ? instanceTable(undefined, found) : 'none'),
       (error: unknown) => `not known: ${describeError(error)}`,
     );
     const routeTable = routes.length > 0 ? tableIn(undefined, [...columnsOf(routeKind), modeColumn], routes) : 'none';
-    session.terminal.result(`${describeSettings(fn)}\n\nRoutes:\n${routeTable}\n\nInstances:\n${instances}`);
+    session.terminal.result(
+      `${describeSettings(selection)}${aliasTable}\n\nRoutes:\n${routeTable}\n\nInstances:\n${instances}`,
+    );
   },
 });

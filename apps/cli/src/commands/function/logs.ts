@@ -1,10 +1,9 @@
-import { functions } from '@isomer/api';
 import type { LogEntry } from '@isomer/protocol/executor-api';
 import { command } from '../../framework/command.ts';
 import { choice, integer, text, toggle } from '../../framework/flags.ts';
 import { printable, withoutColours } from '../../output/printable.ts';
+import { select } from '../../releases/versions.ts';
 import { atMostOneOf, unavailableFlags } from '../../resources/shared-flags.ts';
-import { mustFind } from '../../resources/store.ts';
 import { readLogs } from '../../target/services.ts';
 import { functionFlags } from './inspect.ts';
 
@@ -29,6 +28,7 @@ export const logs = command({
   summary: 'Print what a function has logged, from all of its instances',
   examples: [
     'fn logs --name hello -f',
+    'fn logs hello --alias prod',
     'fn logs --name hello --recordcount 200 --detail',
     'fn logs --name hello --request-id "$CALL_ID"',
   ],
@@ -48,14 +48,17 @@ export const logs = command({
   async run(session, flags) {
     atMostOneOf(flags, 'follow', 'reverse');
     const target = await session.target();
-    await mustFind(target, functions, flags.name);
+    const { serving } = await select(target, flags);
     const callId = flags['request-id'];
     const tail = flags.recordcount ?? (callId ? undefined : DEFAULT_LINES);
     const query = { tail, callId, follow: flags.follow || undefined, instance: flags.pod };
-    const entries = readLogs(target, flags.name, query, session.host.outputClosed);
+    // The executor filters by one version. The two of a split are picked out here.
+    const version = serving?.length === 1 ? serving[0] : undefined;
+    const entries = readLogs(target, flags.name, { ...query, version }, session.host.outputClosed);
     const format = flags.detail ? withDetail : callId ? plainText : withCallId;
     async function* lines() {
       for await (const entry of flags.reverse ? (await Array.fromAsync(entries)).reverse() : entries) {
+        if (serving && !serving.includes(entry.version ?? '')) continue;
         yield Buffer.from(`${printable(format(entry))}\n`);
       }
     }
