@@ -28,11 +28,21 @@ install_dependencies() {
       if [ -f "$lockfile" ]; then echo "$lockfile is not npm's. To pin versions, add a package-lock.json."; fi
     done
   fi
-  # A setting and not a flag, so that NPM_INCLUDE_DEV and a project's own .npmrc can bring them back.
-  export npm_config_omit=dev
-  if [ "${NPM_INCLUDE_DEV:-}" = true ]; then export npm_config_include=dev; fi
   echo "npm $1"
-  npm "$@"
+  if [ "${NPM_INCLUDE_DEV:-}" = true ]; then
+    npm "$1" --include=dev
+  elif has_install_script; then
+    npm "$1" --include=dev
+    echo 'npm prune'
+    npm prune --omit=dev --ignore-scripts
+  else
+    npm "$1" --omit=dev
+  fi
+}
+
+# npm runs these itself, and they tend to need devDependencies, such as a compiler.
+has_install_script() {
+  grep -Eq '"((pre|post)?install|prepare|prepublish)"[[:space:]]*:' package.json && grep -q '"devDependencies"' package.json
 }
 
 if [ -f "$SRC_PKG/package.json" ]; then

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { environments, functions, packages, secrets, tenants } from '@isomer/api';
+import { packDirectory } from '@isomer/archive';
 import { findCondition } from '@isomer/k8s-conditions';
 import { buildLogPath } from '@isomer/protocol/builder-api';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
@@ -146,6 +147,7 @@ test.each([
   ['true', {}, 'left nothing at $DEPLOY_PKG'],
   [`head -c 1100000 /dev/zero >big; ${COPY}`, {}, 'The result is over the limit of 1 MiB'],
   ['yes | head -c 4000000 >big; sleep 60', {}, 'take over 3 times the limit'],
+  [`ln -s ../../shared x; ${COPY}`, {}, 'Cannot pack "x"'],
   [COPY, { buildcmd: 'npm ci && build' }, 'no shell runs it'],
   [COPY, { buildcmd: 'build.sh' }, 'as in ./build.sh'],
   [COPY, { source: { literal: Buffer.from('PK\x03\x04 cut short').toString('base64') } }, 'cut short'],
@@ -153,6 +155,20 @@ test.each([
 ])('%s with %j fails, and says why', async (script, more, message) => {
   const ref = await h.create('b', `bad-${crypto.randomUUID()}`, script, more);
   expect((await h.reached(ref, 'BuildFailed')).status.buildlog).toContain(message);
+});
+
+test("a source's links and Windows paths are kept, and an entry that escapes it is refused", async () => {
+  const folder = path('odd');
+  await mkdir(join(folder, 'zz'), { recursive: true });
+  await writeFile(join(folder, 'zz/tool'), 'found');
+  await symlink('zz', join(folder, 'link'));
+  await packDirectory(folder, {}, `${folder}.zip`);
+  const zip = await readFile(`${folder}.zip`, 'latin1');
+  const renamed = (name: string) => ({ buildcmd: 'build', source: { literal: btoa(zip.replaceAll('zz/tool', name)) } });
+  const built = await h.reached(await h.create('b', 'odd', '', renamed('zz\\tool')), 'BuildSucceeded');
+  expect(await h.builtFile(built, 'link/tool')).toBe('found');
+  const refused = await h.reached(await h.create('b', 'escaping', '', renamed('../tool')), 'BuildFailed');
+  expect(refused.status.buildlog).toContain('../tool');
 });
 
 test("a fault of the platform's is tried again, and a full quota is not", async () => {

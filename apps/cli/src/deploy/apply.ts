@@ -150,6 +150,10 @@ export async function removeOlderPackages(target: Target, name: string): Promise
   const { client, namespace } = target;
   const made = await client.list(packages, { namespace, labelSelector: `${DEPLOYED_FOR}=${name}`, metadataOnly: true });
   if (made.length < 2) return;
-  for (const { metadata } of orphansAmong(made, await listAll(target, functions)))
-    await client.delete(packages, metadata);
+  for (const { metadata } of orphansAmong(made, await listAll(target, functions))) {
+    // A deploy running beside this one may be waiting for its build.
+    const { spec, status } = (await client.get(packages, metadata)) ?? {};
+    const isBuilding = spec?.source && ['pending', 'running'].includes(status?.buildstatus || 'pending');
+    if (!isBuilding) await client.delete(packages, metadata);
+  }
 }

@@ -5,7 +5,7 @@ import { chmod, lstat, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { isZip, packDirectory, unpack } from '@isomer/archive';
 import type { StorageClient } from '@isomer/protocol/storage';
-import { type Clock, PlatformError } from '@isomer/service';
+import { type Clock, errorCode, PlatformError } from '@isomer/service';
 import type { BuildJob } from '../driver.ts';
 
 /** Times the limit of the result: the source with what was installed into it, its copy, and temporary files. */
@@ -53,7 +53,12 @@ export async function packResult(path: string, maxBytes: number): Promise<string
   };
   if (found.isFile() && found.size > maxBytes) throw tooLarge('The result is over', maxBytes);
   if (found.isFile()) return path;
-  await packDirectory(path, { include }, `${path}.zip`);
+  await packDirectory(path, { include }, `${path}.zip`).catch((error: unknown) => {
+    if (errorCode(error) !== 'CANNOT_PACK') throw error;
+    throw new PlatformError('BUILD_FAILED', (error as Error).message.replace(`${path}/`, ''), {
+      hint: 'Only the source is uploaded, so a dependency such as file:../shared has to be inside it.',
+    });
+  });
   return `${path}.zip`;
 }
 
