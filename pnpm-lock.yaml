@@ -1038,6 +1038,9 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../packages/protocol
+      '@isomer/releases':
+        specifier: workspace:*
+        version: link:../packages/releases
       '@isomer/router-client':
         specifier: workspace:*
         version: link:../packages/router-client

@@ -15,6 +15,7 @@ import { CONNECTIONS, type Contender, median, residentMebibytes, sideBySide, wrk
 import { metering } from './metering.ts';
 import type { Plan } from './plan.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
+import { rollback } from './rollback.ts';
 import { onboarding } from './tenants.ts';
 
 const ECHO = 'module.exports = async ({ request }) => ({ status: 200, body: request.rawBody });';
@@ -180,6 +181,7 @@ export const SCENARIOS = {
   cold,
   overload,
   routes,
+  rollback,
   async: asyncCalls,
   tenants: onboarding,
   billing,

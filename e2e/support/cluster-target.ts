@@ -78,6 +78,11 @@ export async function clusterTarget(topic: string): Promise<Target> {
       return ids.filter((id) => found.some(({ metadata }) => metadata.name === id));
     },
     kill: async (name) => void (await client.delete(pods, { name }, { gracePeriodSeconds: 0 })),
+    async restartReleaseController() {
+      const own = [...services.values()].filter(({ metadata }) => metadata.labels?.svc === 'release-controller');
+      if (own.length === 0) throw new Error('The release controller has no pod.');
+      for (const { metadata } of own) await client.delete(pods, metadata, { gracePeriodSeconds: 0 });
+    },
     async [Symbol.asyncDispose]() {
       closing.abort();
       await Promise.all([client.close(), namespace.delete()]);

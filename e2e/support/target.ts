@@ -24,6 +24,8 @@ export interface Target extends AsyncDisposable {
   idOf(instance: InstanceSummary): string;
   /** Those of the ids that still exist, whatever the executor believes. */
   living(ids: string[]): Promise<string[]>;
+  /** Kills the release controller, and has another start. In standalone that is the whole platform. */
+  restartReleaseController(): Promise<void>;
   /** Ends an instance behind the platform's back. */
   kill(id: string): Promise<void>;
 }

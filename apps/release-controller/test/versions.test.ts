@@ -24,7 +24,8 @@ beforeAll(async () => {
     settings: { FISSION_RESOURCE_NAMESPACES: [] },
   };
   const running = runReleases(deps, term.signal);
-  stack.defer(() => (term.abort(), running));
+  stack.defer(() => running);
+  stack.defer(() => term.abort());
 });
 afterAll(() => stack.disposeAsync());
 

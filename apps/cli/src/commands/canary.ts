@@ -1,55 +1,25 @@
-import { type CanaryConfig, canaryConfigs, functionAliases, httpTriggers, RELEASE_ANNOTATIONS } from '@isomer/api';
+import {
+  type CanaryConfig,
+  canaryConfigs,
+  functionAliases,
+  functions,
+  httpTriggers,
+  RELEASE_ANNOTATIONS,
+} from '@isomer/api';
 import { CANARY_DEFAULTS, canaryPlan, isFinished } from '@isomer/releases';
-import { PlatformError } from '@isomer/service/errors';
 import { command, type Group } from '../framework/command.ts';
 import { integer, required, text, toggle, type Values } from '../framework/flags.ts';
 import { outputFlag, tableIn } from '../output/formats.ts';
-import { versionName } from '../releases/pins.ts';
-import {
-  columnsOf,
-  currentCondition,
-  deleteCommand,
-  type Kind,
-  listCommand,
-  printObject,
-  reportSaved,
-  waitCommand,
-} from '../resources/commands.ts';
-import { poll } from '../resources/poll.ts';
-import { BRIEF_WAIT_MS } from '../resources/settle.ts';
+import { canaryKind, follow, stateOf } from '../releases/canaries.ts';
+import { mustFindVersion } from '../releases/versions.ts';
+import { columnsOf, deleteCommand, listCommand, printObject, reportSaved, waitCommand } from '../resources/commands.ts';
+import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { assignGiven, durationText, nameFlag, usageError } from '../resources/shared-flags.ts';
 import { create, mustFind, update, validated } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
 
 const DEFAULT_THRESHOLD = 10;
 const { increment, duration, minCalls, maxWait } = CANARY_DEFAULTS;
-
-const stateOf = (canary: CanaryConfig) => currentCondition(canary, 'Progressing');
-
-function describeStatus(canary: CanaryConfig): string | undefined {
-  const state = stateOf(canary);
-  const isHeld = state?.status === 'False' && !isFinished(canary);
-  return isHeld ? `pending (${state.reason})` : canary.status?.status;
-}
-
-const canaryKind: Kind<CanaryConfig> = {
-  resource: canaryConfigs,
-  noun: 'canary',
-  group: 'canary',
-  sample: 'trial',
-  columns: [
-    { title: 'TRIGGER', value: ({ spec }) => spec.trigger },
-    { title: 'OLD', value: ({ spec }) => spec.oldfunction },
-    { title: 'NEW', value: ({ spec }) => spec.newfunction },
-    { title: 'STATUS', value: describeStatus },
-    { title: 'WEIGHT', value: ({ status }) => status?.progress?.weight },
-    { title: 'CALLS', value: ({ status }) => status?.progress?.calls },
-    { title: 'FAILURES', value: ({ status }) => status?.progress?.failures },
-    { title: 'INCREMENT', value: ({ spec }) => spec.weightincrement, wide: true },
-    { title: 'INTERVAL', value: ({ spec }) => spec.duration, wide: true },
-    { title: 'THRESHOLD', value: ({ spec }) => spec.failurethreshold, wide: true },
-  ],
-};
 
 const paceFlags = {
   'increment-step': integer('percent', `the share of calls that each step moves (default: ${increment})`, {
@@ -89,31 +59,23 @@ function applyPace(canary: CanaryConfig, flags: Values<typeof paceFlags>): Canar
   return validated(canaryConfigs, canary);
 }
 
-/** Says what the controller makes of it, and with `wait` goes on until the end. */
-async function follow(target: Target, name: string, wait: boolean | undefined): Promise<void> {
-  const { terminal } = target;
-  const look = async (said?: string) => {
-    const canary = await mustFind(target, canaryConfigs, name);
-    const state = stateOf(canary);
-    const isSettled = state && canary.status?.progress?.phase !== 'moving';
-    return isSettled && (state.message !== said || isFinished(canary)) ? { canary, state } : undefined;
-  };
-  let news = await poll(look, BRIEF_WAIT_MS);
-  if (!news)
-    terminal.warn(`Canary "${name}" is saved, but the platform has not acted on it yet. Run \`isomer check\`.`);
-  for (;;) {
-    const { canary, state } = news ?? {};
-    const outcome = canary && isFinished(canary) ? canary.status?.status : undefined;
-    if (outcome === 'succeeded') return terminal.result(`canary '${name}' succeeded. ${state?.message}`);
-    if (outcome) {
-      const hint = `To try again, delete it first: \`isomer canary delete ${name}\`.`;
-      throw new PlatformError('CANARY_FAILED', `Canary "${name}" ${outcome}. ${state?.message}`, { hint });
-    }
-    if (state?.status === 'True') terminal.progress(state.message);
-    else if (state) terminal.warn(`Canary "${name}" is waiting (${state.reason}). ${state.message}`);
-    if (!wait) return;
-    news = await poll(() => look(state?.message), Number.POSITIVE_INFINITY);
+type Sides = Record<'httptrigger' | 'oldfunction' | 'newfunction', string>;
+
+/** Refuses what would fail the canary for good, so that a typing error leaves nothing to delete. */
+async function sidesOf(target: Target | undefined, { httptrigger, oldfunction, newfunction }: Sides) {
+  if (!target) {
+    if (![oldfunction, newfunction].some((side) => /^\d+$/.test(side))) return { oldfunction, newfunction };
+    throw usageError('A manifest needs the whole name of a version.', 'Give it as in hello-v2.');
   }
+  const { alias, name } = (await mustFind(target, httpTriggers, httptrigger)).spec.functionref;
+  if (!alias) return { oldfunction, newfunction };
+  const fn = await mustFind(target, functions, name);
+  const named = async (side: string) => (await mustFindVersion(target, fn, side)).metadata.name;
+  const sides = { oldfunction: await named(oldfunction), newfunction: await named(newfunction) };
+  const { version = 'a digest' } = (await mustFind(target, functionAliases, alias)).spec;
+  if (version === sides.oldfunction) return sides;
+  const hint = `Name its version as --oldfunction, or move it with \`isomer alias update ${alias} --version\`.`;
+  throw usageError(`Alias "${alias}" stands for ${version}, not ${sides.oldfunction}.`, hint);
 }
 
 const createCommand = command({
@@ -132,17 +94,17 @@ const createCommand = command({
     oldfunction: required(text('name', 'the version or function that has them now', { aliases: ['oldfn'] })),
     ...paceFlags,
     ...followFlag,
+    ...manifestFlags,
   },
   async run(session, flags) {
-    const target = await session.targetToChange();
+    const target = await targetUnlessManifests(session, flags);
     const { name, httptrigger: trigger } = flags;
-    const { alias, name: functionName } = (await mustFind(target, httpTriggers, trigger)).spec.functionref;
-    if (alias) await mustFind(target, functionAliases, alias);
-    const side = (given: string) => (alias ? versionName(functionName, given) : given);
-    const sides = { oldfunction: side(flags.oldfunction), newfunction: side(flags.newfunction) };
+    const sides = await sidesOf(target, flags);
+    const metadata = { name, namespace: target?.namespace ?? session.chosenNamespace ?? 'default' };
     const pace = { weightincrement: increment, duration, failurethreshold: DEFAULT_THRESHOLD };
     const spec = { trigger, ...sides, ...pace, failureType: 'status-code' };
-    const canary = applyPace({ metadata: { name, namespace: target.namespace }, spec }, flags);
+    const canary = applyPace({ metadata, spec }, flags);
+    if (!target) return emitManifests(session, flags, [canary]);
     reportSaved(target, canaryKind, { object: await create(target, canaryConfigs, canary), change: 'created' });
     await follow(target, name, flags.wait);
   },

@@ -6,16 +6,16 @@ import { describeShares, resolutionFlags, settleAlias } from '../../releases/ali
 import { mustFindVersion, refuseForeignAlias } from '../../releases/versions.ts';
 import { nameFlag, usageError } from '../../resources/shared-flags.ts';
 import { mustFind, update } from '../../resources/store.ts';
+import { APPLIED, DEPLOYMENT_NAME, DEPLOYMENT_UID } from '../../specs/ownership.ts';
 
 /** The next `spec apply` would undo the rollback of an alias that it owns. */
 function takeFromSpecs({ metadata: { name, annotations } }: FunctionAlias, detach: boolean | undefined): void {
-  if (!annotations?.['fission-uid']) return;
+  if (!annotations?.[DEPLOYMENT_UID]) return;
   if (!detach) {
     const hint = 'Change it there and run `isomer spec apply`, or pass --detach to take it out of their care.';
     throw usageError(`Alias "${name}" belongs to a spec directory.`, hint);
   }
-  delete annotations['fission-uid'];
-  delete annotations['fission-name'];
+  for (const mark of [DEPLOYMENT_UID, DEPLOYMENT_NAME, APPLIED]) delete annotations[mark];
 }
 
 export const rollbackCommand = command({
