@@ -46,6 +46,8 @@ function conformFields(schema: OpenApiSchema, value: Fields, path: Path, context
     if (fields.has(name) || !field) continue;
     if (field.type === 'object') fields.set(name, conformFields(field, {}, [...path, name], context));
     if (field.type === 'array') fields.set(name, []);
+    // An Environment's container takes its name from the Environment.
+    if (name === 'name' && String(path.at(-1)).toLowerCase() === 'container') fields.set(name, '');
   }
   return Object.fromEntries(fields);
 }
