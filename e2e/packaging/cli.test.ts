@@ -60,6 +60,11 @@ test(
     const tarball = (await run(join(checkout, 'dev'), ['pack', temporaryFolder()], checkout, process.env)).trim();
     const { isomer, installed } = await install(tarball, '@isomer/cli', ['--global', '--offline']);
     expect(readdirSync(installed).sort()).toEqual(['LICENSE', 'bin', 'dist', 'package.json']);
+    const filesIn = (folder: string) =>
+      readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => !name.includes('__pycache__'));
+    expect(filesIn(join(installed, 'dist/runtime-python')).sort()).toEqual(
+      [...filesIn(join(checkout, 'apps/runtime-python/src')), 'toolchain.sh'].sort(),
+    );
     await expectToServe(isomer);
   },
   SLOW_MS,

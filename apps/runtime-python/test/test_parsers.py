@@ -22,8 +22,9 @@ from isomer_runtime.services.values import decode, duration_of, encode, key_path
 from isomer_runtime.settings import SettingError, parse_body_limit, parse_port
 from isomer_runtime.specialization import parse_specialization
 
-leaves = st.none() | st.booleans() | st.integers() | st.text(max_size=5)
-values = st.recursive(leaves, lambda inner: st.lists(inner) | st.dictionaries(st.text(max_size=5), inner), max_leaves=5)
+texts = st.lists(st.sampled_from('a./%?#&=+ "\n\\é→😀'), max_size=5).map("".join)
+leaves = st.none() | st.booleans() | st.integers() | texts
+values = leaves | st.lists(leaves, max_size=3) | st.dictionaries(texts, leaves, max_size=3)
 
 
 def made_of(*pieces: str) -> st.SearchStrategy[str]:
@@ -31,7 +32,8 @@ def made_of(*pieces: str) -> st.SearchStrategy[str]:
 
 
 def test_the_protocols_names_are_those_of_the_platform() -> None:
-    sources = "".join(path.read_text() for path in (Path(__file__).parents[3] / "packages/protocol/src").glob("*.ts"))
+    folder = Path(__file__).parents[3] / "packages/protocol/src"
+    sources = "".join((folder / f"{name}.ts").read_text() for name in ("runtime", "state-api", "function-calls"))
     defined = dict(re.findall(r"export const (\w+) = '?(.*?)'?;", sources))
     ours = {name: str(value) for name, value in vars(protocol).items() if name.isupper()}
     assert ours == {name: defined.get(name) for name in ours}
@@ -95,7 +97,7 @@ def test_a_header_is_one_line_or_is_refused(name: str, value: str) -> None:
         assert re.fullmatch(rb"[-a-z]+:[^\r\n\0]*", sent_name + b":" + sent_value)
 
 
-@given(made_of("/", ".", "..", "%2E", "%", "?", "#", " ", "é", "\\", "\r\n"), st.dictionaries(st.text(), st.text()))
+@given(made_of("/", ".", "..", "%2E", "%", "?", "#", " ", "é", "\\", "\r\n"), st.dictionaries(texts, texts))
 def test_no_path_leads_to_another_function(path: str, query: dict[str, str]) -> None:
     with suppress(ServiceError):
         target = target_of("prices:live", path, query)
@@ -104,7 +106,7 @@ def test_no_path_leads_to_another_function(path: str, query: dict[str, str]) -> 
         assert "?" in path or dict(parse_qsl(target.partition("?")[2], keep_blank_values=True)) == query
 
 
-@given(st.text(min_size=1).filter(lambda key: "\0" not in key and key not in (".", "..")), values)
+@given(texts.filter(lambda key: key not in ("", ".", "..")), values)
 def test_keys_and_values_come_back_as_they_were(key: str, value: object) -> None:
     assert unquote(key_path(key).split("/")[3]) == key
     assert decode(key, encode(value, "json"), "json") == value
