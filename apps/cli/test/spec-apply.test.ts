@@ -1,6 +1,6 @@
 // The embedded API server, behind a relay that counts the writes and can refuse as a cluster would.
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { environments, functionAliases, functions, httpTriggers, namespaces, packages, secrets } from '@isomer/api';
 import { createClient } from '@isomer/controller';
@@ -185,6 +185,24 @@ test("a tenant's apply that is cut at each write in turn is finished by the next
   expect([await namesOf(functions), await namesOf(httpTriggers)]).toEqual([['b'], ['b']]);
   expect(await specs.ok('list -A')).toContain('HTTPTrigger');
   expect(await specs.ok('destroy --force')).toContain('Environment node deleted');
+});
+
+test('an encrypted Secret is neither applied nor deleted', async () => {
+  const specs = shop(secret({ password: 'real' }));
+  await specs.ok();
+  specs.declare({ ...secret({ password: 'ENC[…]' }), sops: { version: '3' } });
+  expect([await specs.ok('apply --delete'), writes]).toEqual([UP_TO_DATE, []]);
+});
+
+test('fn update --spec copies a function that the specs lack, without what its build made', async () => {
+  await shop(pkg('code', 'source'), fn('a', 'code')).ok();
+  await patch(packages, 'code', { spec: { deployment: { type: 'literal', literal: btoa('built') } } });
+  await client.patchStatus(packages, { namespace, name: 'code' }, { status: { buildstatus: 'succeeded' } });
+  const { specdir, ok } = shop();
+  await relay.run(`fn update a --ft 7 --spec --specdir ${specdir} -n ${namespace}`);
+  expect(readFileSync(join(specdir, 'function-a.yaml'), 'utf8')).not.toMatch(/deployment|uid|status/);
+  await ok('apply --allowconflicts');
+  expect((await get(functions, 'a')).spec.functionTimeout).toBe(7);
 });
 
 test('--validation=false lets a trigger call a function from elsewhere', async () => {

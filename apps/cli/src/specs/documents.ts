@@ -50,13 +50,30 @@ function isTooLarge(root: unknown): boolean {
   return false;
 }
 
+/** Text that was copied from a web page brings along things that are hard to see. */
+function adviceAt(text: string, offset: number): string {
+  const nearby = text
+    .slice(text.lastIndexOf('\n', offset) + 1)
+    .split('\n', 2)
+    .join('\n');
+  if (nearby.startsWith('```')) return 'Remove the Markdown fence.';
+  return nearby.includes('\u00a0')
+    ? 'Replace the no-break space with a space.'
+    : 'Check the indentation and the quotes.';
+}
+
 /** Returns false if the document cannot be read. No message quotes a value, since it may be a Secret's. */
-function checkSyntax(document: Document.Parsed, at: (offset?: number) => Place, findings: Findings): boolean {
+function checkSyntax(
+  document: Document.Parsed,
+  text: string,
+  at: (offset?: number) => Place,
+  findings: Findings,
+): boolean {
   // What follows a syntax error is mostly its echo.
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   if (error) {
     const cause = error.message.replace(/(: |(?<=escape sequence) ).*/s, '');
-    findings.error(at(error.pos[0]), `This is not valid YAML: ${cause}. Check the indentation and the quotes.`);
+    findings.error(at(error.pos[0]), `This is not valid YAML: ${cause}. ${adviceAt(text, error.pos[0])}`);
     return false;
   }
   const anchors = new Set<string | undefined>();
@@ -123,8 +140,9 @@ export function parseDocuments(text: string, file: string, findings: Findings): 
     return { file, line: Math.max(line, 1), column: col };
   };
   const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false, logLevel: 'silent' } as const;
-  return [...parseAllDocuments(withPlainSeparators(text), options)].flatMap((yaml, index) => {
-    if (!checkSyntax(yaml, at, findings)) return [];
+  const plain = withPlainSeparators(text);
+  return [...parseAllDocuments(plain, options)].flatMap((yaml, index) => {
+    if (!checkSyntax(yaml, plain, at, findings)) return [];
     const read = toValue(yaml);
     if ('problem' in read) findings.error(at(follow(yaml, []).offset), read.problem);
     if ('problem' in read || read.value === null) return [];

@@ -24,8 +24,9 @@ export const describePlace = ({ file, line, column }: Place) => `${file}:${line}
 export function nearest(name: string, known: Iterable<string>): string | undefined {
   const byLowerCase = new Map([...known].map((candidate) => [candidate.toLowerCase(), candidate]));
   if (byLowerCase.size === 0 || name.length > MAX_COMPARED_LENGTH) return undefined;
-  const found = closest(name.toLowerCase(), [...byLowerCase.keys()]);
-  return distance(name.toLowerCase(), found) <= (name.length < 5 ? 1 : 2) ? byLowerCase.get(found) : undefined;
+  const plain = name.normalize('NFKC').toLowerCase();
+  const found = closest(plain, [...byLowerCase.keys()]);
+  return distance(plain, found) <= (name.length < 5 ? 1 : 2) ? byLowerCase.get(found) : undefined;
 }
 
 /** A sentence to append to a message, or `otherwise`. */

@@ -38,6 +38,8 @@ export interface Specs {
   /** Also those that are not valid, so that one mistake is not reported again wherever its object is named. */
   declared: Map<string, Spec>;
   archives: Map<string, ArchiveSpec>;
+  /** The identities of objects that were skipped because they are encrypted. */
+  encrypted: Set<string>;
 }
 
 type Named = Parameters<typeof objectKey>[0];

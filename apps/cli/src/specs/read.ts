@@ -4,7 +4,7 @@ import { describeError, PlatformError } from '@isomer/service/errors';
 import { conform } from './conform.ts';
 import { parseDocuments, type SpecDocument } from './documents.ts';
 import { directoryOf, listSpecFiles, readSpecFile, type SpecLocation } from './files.ts';
-import { describePlace, type Findings, nearest } from './findings.ts';
+import { describePlace, Findings, nearest } from './findings.ts';
 import { SPEC_KINDS, specKindOf } from './kinds.ts';
 import { type Deployment, identityOf, type Specs } from './model.ts';
 import { type Fields, isFields } from './paths.ts';
@@ -16,14 +16,14 @@ export const DEPLOYMENT_FILE = 'fission-deployment-config.yaml';
 
 const KIND_NAMES = [DEPLOYMENT_KIND, ARCHIVE_KIND, ...SPEC_KINDS.map(({ resource }) => resource.kind)];
 
-const text = { type: 'string' };
-const texts = { type: 'array', items: text };
+const TEXT = { type: 'string' };
+const TEXTS = { type: 'array', items: TEXT };
 const localKind = (properties: Record<string, OpenApiSchema>): OpenApiSchema => ({
   type: 'object',
-  properties: { apiVersion: text, kind: text, name: text, ...properties },
+  properties: { apiVersion: TEXT, kind: TEXT, name: TEXT, ...properties },
 });
-const DEPLOYMENT_SHAPE = localKind({ uid: text });
-const ARCHIVE_SHAPE = localKind({ rootdir: text, include: texts, exclude: texts });
+const DEPLOYMENT_SHAPE = localKind({ uid: TEXT });
+const ARCHIVE_SHAPE = localKind({ rootdir: TEXT, include: TEXTS, exclude: TEXTS });
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';
 
@@ -78,6 +78,9 @@ function readDocument(specs: Specs, document: SpecDocument, placement: Placement
   const kind = specKindOf(value.kind);
   if (!kind) return reportUnknown(document, findings);
   if (value.sops) {
+    // --delete must not remove what its decrypted form made.
+    const { spec } = readObject(kind, document, placement, new Findings());
+    specs.encrypted.add(identityOf(spec));
     return findings.warning(document.placeOf(['sops']), 'This is encrypted with SOPS, so it is skipped.');
   }
   const { spec, isValid } = readObject(kind, document, placement, findings);
@@ -92,7 +95,9 @@ function readDocument(specs: Specs, document: SpecDocument, placement: Placement
 
 async function documentsIn(file: string, findings: Findings): Promise<SpecDocument[]> {
   try {
-    return parseDocuments(await readSpecFile(file), file, findings);
+    const text = await readSpecFile(file);
+    if (!text.trim()) findings.warning({ file, line: 1, column: 1 }, 'This file is empty.');
+    return parseDocuments(text, file, findings);
   } catch (error) {
     if (!(error instanceof PlatformError)) throw error;
     const rest = describeError(error).replace(`${file}:`, ':');
@@ -105,7 +110,14 @@ async function documentsIn(file: string, findings: Findings): Promise<SpecDocume
 /** Reads a spec directory, and checks each document by itself. It needs no platform. */
 export async function readSpecs(location: SpecLocation, placement: Placement, findings: Findings): Promise<Specs> {
   const directory = directoryOf(location);
-  const specs: Specs = { directory, deployment: undefined, objects: [], declared: new Map(), archives: new Map() };
+  const specs: Specs = {
+    directory,
+    deployment: undefined,
+    objects: [],
+    declared: new Map(),
+    archives: new Map(),
+    encrypted: new Set(),
+  };
   for (const file of await listSpecFiles(location)) {
     for (const document of await documentsIn(file, findings)) readDocument(specs, document, placement, findings);
   }

@@ -40,7 +40,7 @@ async function findStale({ target, specs, deployment }: Run, flags: ApplyValues)
     namespaces: namespacesOf(specs, target),
     everywhere,
   });
-  return owned.filter((one) => !specs.declared.has(identityOf(one)));
+  return owned.filter((one) => !specs.declared.has(identityOf(one)) && !specs.encrypted.has(identityOf(one)));
 }
 
 interface Watching {
