@@ -2,6 +2,7 @@
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { messageQueueTriggers } from '@isomer/api';
 import { eventually } from '@isomer/service/testing';
 import { describe, expect, test } from '@jest/globals';
@@ -15,7 +16,10 @@ import { outlastsKill } from './killed.ts';
 const MESSAGES = process.env.ISOMER_TEST_SHORT ? 600 : 20_000;
 const PARTITIONS = 4;
 const BATCH = 1000;
-const PATIENCE_MS = 240_000;
+/** Without a call. A busy machine may take any time over them all. */
+const PATIENCE_MS = 90_000;
+const TIMEOUT_MS = 30 * 60_000;
+const LOOK_MS = 200;
 /** The function fails on every hundredth message. */
 const isBad = (number) => number % 100 === 99;
 
@@ -35,7 +39,7 @@ module.exports = async ({ request: { body } }) => {
 export function brokerFaults(...brokers: { open: OpenBroker; fixture(): BrokerFixture; name?: string }[]): void {
   describe(`of ${MESSAGES} messages, none is lost while the consumer, the router and the broker are killed`, () => {
     for (const { open, fixture, name = 'once each' } of brokers) {
-      test.concurrent(name, () => runFaults(fixture(), open), 4 * PATIENCE_MS);
+      test.concurrent(name, () => runFaults(fixture(), open), TIMEOUT_MS);
     }
   });
 }
@@ -46,6 +50,16 @@ async function runFaults(broker: BrokerFixture, open: OpenBroker): Promise<void>
   started.defer(() => rm(directory, { recursive: true }));
   const hold = (number) => writeFile(join(directory, 'hold'), String(number));
   const runs = async () => (await readFile(join(directory, 'runs'), 'utf8')).split('\n').slice(0, -1).map(Number);
+
+  async function runsUntil(check) {
+    for (let [count, movedAt] = [0, Date.now()]; ; await delay(LOOK_MS)) {
+      const numbers = await runs();
+      if (numbers.length > count) [count, movedAt] = [numbers.length, Date.now()];
+      if (check(numbers)) return;
+      if (Date.now() - movedAt > PATIENCE_MS) throw new Error(`After ${count} calls, none followed ${numbers.at(-1)}.`);
+    }
+  }
+  await writeFile(join(directory, 'runs'), '');
 
   const services = started.use(await Services.prepare({ EXECUTOR_STOP_SECONDS: '0', ROUTER_DRAIN_SECONDS: '0' }));
   const port = await freePort();
@@ -109,7 +123,7 @@ async function runFaults(broker: BrokerFixture, open: OpenBroker): Promise<void>
       }));
       await broker.produce(topics.topic, messages);
     }
-    await eventually(async () => expect((await runs()).includes(marked)).toBe(true), PATIENCE_MS);
+    await runsUntil((numbers) => numbers.includes(marked));
     await fault();
   }
 
@@ -117,12 +131,12 @@ async function runFaults(broker: BrokerFixture, open: OpenBroker): Promise<void>
   const numbersOn = async (topic) =>
     (await broker.read(topic)).map(({ payload }) => JSON.parse(textOf(payload)).number);
   const lacking = (found) => [...new Set(all).difference(new Set(found))].slice(0, 10);
-  await eventually(async () => expect(lacking(await runs())).toEqual([]), PATIENCE_MS);
+  await runsUntil((numbers) => numbers.length >= MESSAGES && lacking(numbers).length === 0);
   const [replies, errors] = await eventually(async () => {
     const outputs = await Promise.all([numbersOn(topics.respTopic), numbersOn(topics.errorTopic)]);
     expect(lacking(outputs.flat())).toEqual([]);
     return outputs;
-  }, PATIENCE_MS);
+  }, TIMEOUT_MS / 6);
   expect([replies.filter(isBad), errors.filter((number) => !isBad(number))]).toEqual([[], []]);
   const repeats = (await runs()).length - MESSAGES;
   expect(repeats).toBeGreaterThan(0);
