@@ -112,7 +112,10 @@ test(`with ${CRDS}, a connector takes over, and its failures are dead letters`, 
   expect(items.map(({ metadata }) => metadata.ownerReferences[0].kind)).toEqual(Array(3).fill('MessageQueueTrigger'));
   expect(items[1].spec).toMatchObject({
     scaleTargetRef: { name: 'jobs' },
-    triggers: [{ type: 'redis', metadata: { listName: 'jobs' } }],
+    triggers: [
+      { type: 'redis', metadata: { listName: 'jobs' } },
+      { type: 'redis', metadata: { listName: 'jobs:isomer:leases' } },
+    ],
   });
   expect(items[2].spec.secretTargetRef).toEqual([{ parameter: 'password', name: OWN_SECRET, key: 'password' }]);
 
