@@ -23,7 +23,6 @@ refused:
     advice: the names of objects are fixed; remove it
   - values:
       - canaryDeployment.enabled
-      - executor.provisionedConcurrency.enabled
       - grafana.dashboards.enable
       - mcp.enabled
       - openTelemetry.otlpCollectorEndpoint
@@ -35,7 +34,6 @@ refused:
 ignored:
   - values:
       - canaryDeployment
-      - executor.provisionedConcurrency
       - grafana
       - mcp
       - openTelemetry
@@ -45,6 +43,8 @@ ignored:
       - serviceMonitor
       - workflows
     reason: this release does not run that part
+  - values: [executor.provisionedConcurrency.reconcileInterval]
+    reason: each change and each edge of a window is acted on as it comes
   - values: [kafka.version]
     reason: the client asks each broker what it speaks
   - values: [kafka.resources, mqt_keda.resources, kubewatcher.resources, kubewatcher.securityContext]

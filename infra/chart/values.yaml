@@ -124,6 +124,7 @@ executor:
   imageTag: ""
   # One leads; the others stand by.
   replicas: 1
+  provisionedConcurrency: { enabled: true, maxPerFunction: 20, maxInflightPerFunction: 4 }
   preStopSleep: 5
   terminationGracePeriodSeconds: 90
   strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }

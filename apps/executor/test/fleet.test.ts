@@ -301,3 +301,34 @@ test('the status settles when the calls that waited for room have left', async (
   await clock.advance(500);
   expect(statuses.at(-1)).toBe('PackageReady');
 });
+
+test('provisioned instances start a few at a time, are kept and marked, and idle away once the target falls', async () => {
+  const { want, starts, fleet, catchUp, clock, serving } = setUp({ idletimeout: 1 });
+  const marked = new Set();
+  want('a');
+  fleet.provide({ target: 5, instances: 5, atOnce: 2 });
+  for (const [index, started] of [1, 3, 4, 5, 5].entries()) {
+    const { instance, succeed } = starts[index];
+    expect(starts).toHaveLength(started);
+    instance.setProvisioned = (is) => (is ? marked.add(instance.id) : marked.delete(instance.id));
+    await succeed();
+    if (index === 0) await catchUp();
+  }
+  await clock.advance(5000);
+  expect([serving().length, marked.size, fleet.keeps, fleet.provisioned.ready]).toEqual([5, 5, 5, 5]);
+  fleet.provide({ target: 1, instances: 1, atOnce: 2 });
+  await clock.advance(1000);
+  expect([serving().length, [...marked]]).toEqual([1, serving()]);
+});
+
+test('a provisioned instance that takes one call is replaced before the next', async () => {
+  const { want, starts, fleet, catchUp } = setUp({ onceOnly: true });
+  want('a');
+  fleet.provide({ target: 1, instances: 1, atOnce: 4 });
+  await starts[0].succeed();
+  await catchUp();
+  expect(starts).toHaveLength(1);
+  fleet.onSpent(fleet.roster.get('a-0'));
+  fleet.onVacancy();
+  expect(starts).toHaveLength(2);
+});

@@ -6,6 +6,10 @@
   "STORAGE_URL" (include "isomer.url" (list . "storagesvc"))
   "INVOKE_URL" (print (include "isomer.url" (list . "router-functions")) ":" (include "isomer.functionsPort" .))
 }}
+{{- with .Values.executor.provisionedConcurrency }}
+{{- $_ := set $env "EXECUTOR_PROVISIONED_MAX" (.enabled | default false | ternary (int .maxPerFunction) 0 | toString) }}
+{{- $_ := set $env "EXECUTOR_PROVISIONED_STARTING" (int .maxInflightPerFunction | toString) }}
+{{- end }}
 {{- /* Without this, the executor releases the finalizer that the state service would see to. */}}
 {{- if (include "isomer.store" . | fromJson).functionState }}
 {{- $_ := set $env "STATE_URL" (print (include "isomer.url" (list . "statesvc")) ":" (int .Values.functionState.port)) }}
