@@ -60,6 +60,8 @@ describe('the roles of the default mode', () => {
     ['executor', 'update', 'leases.coordination.k8s.io isomer-release-controller', []],
     ['executor', 'create', 'rolebindings.rbac.authorization.k8s.io', []],
     ['router', 'watch', 'functions.fission.io', EVERYWHERE],
+    ['router', 'watch', 'functionaliases.fission.io', EVERYWHERE],
+    ['executor', 'watch', 'functionversions.fission.io', EVERYWHERE],
     ['router', 'patch', 'httptriggers/status.fission.io', ['served']],
     ['router', 'patch', 'httptriggers.fission.io', []],
     ['storagesvc', 'list', 'packages.fission.io', EVERYWHERE],
@@ -88,6 +90,11 @@ describe('the roles of the default mode', () => {
     ['billing-ingest', 'patch', 'fissiontenants/status.fission.io', EVERYWHERE],
     ['billing-ingest', 'patch', 'fissiontenants.fission.io', []],
     ['billing-ingest', 'list', 'secrets', []],
+    ['buildermgr', 'create', 'deployments.apps', ['served']],
+    ['buildermgr', 'create', 'pods', []],
+    ['buildermgr', 'list', 'secrets', []],
+    ['buildermgr', 'patch', 'secrets fission-internal-auth-builder', ['served']],
+    ['buildermgr', 'patch', 'secrets fission-internal-auth-keys', []],
     ['access', 'get', 'configmaps', []],
     ...['router', 'storagesvc', 'release-controller', 'statesvc', 'event-trigger', 'tenant-controller'].flatMap(
       (service) => [
@@ -129,6 +136,16 @@ describe('the installed executor, bound everywhere as in the cluster mode', () =
     const { stderr } = await asExecutor(served.name, 'create', 'secret', 'generic', 'example');
     expect(stderr).toContain("writes no Secret but a namespace's keys");
   });
+});
+
+test('the installed builder service writes no workload but a builder, and of a Package only what it built', async () => {
+  const spec = { environment: { name: 'node', namespace: served.name } };
+  await served.apply({ apiVersion: 'fission.io/v1', kind: 'Package', metadata: { name: 'code' }, spec });
+  const refusalOf = async (...args) => (await as('buildermgr', served.name, ...args)).stderr;
+  const patch = (spec) => refusalOf('patch', 'package', 'code', '--type=merge', '--patch', JSON.stringify({ spec }));
+  expect(await refusalOf('create', 'deployment', 'other', '--image=other')).toContain('no workloads but builders');
+  expect(await patch({ buildcmd: 'other' })).toContain("changes only a Package's spec.deployment");
+  expect(await patch({ deployment: { type: 'literal', literal: 'YQ==' } })).toBe('');
 });
 
 describe('the installed tenant controller', () => {
