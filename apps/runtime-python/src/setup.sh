@@ -43,8 +43,11 @@ install_packages() {
   say "Installing the Python runtime's packages with pip, into $1. This happens once."
   "$python" -I -m venv "$1" || die "$python could not make a virtual environment in $1."
   "$1/bin/python" -I -m pip --require-virtualenv install --quiet --no-input --disable-pip-version-check --no-user \
-    --retries 2 --timeout 20 --only-binary :all: --requirement "$here/requirements.txt" ||
+    --no-compile --retries 2 --timeout 20 --only-binary :all: --requirement "$here/requirements.txt" ||
     die "pip could not fetch the Python runtime's packages. It needs PyPI once: check the network, or name a mirror in PIP_INDEX_URL."
+  # Compiling every module would take most of the time. Python does each on first use, and these are what a start uses.
+  "$1/bin/python" -I -c 'import flask.testing, httptools, uvicorn, wsproto' ||
+    die "The packages in $1 do not load. Name another Python in ISOMER_PYTHON."
 }
 
 # The Python that an environment was made from may have been removed since, or replaced by another version.

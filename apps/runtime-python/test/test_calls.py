@@ -1,6 +1,7 @@
 """Requests and answers, on one runtime."""
 
 import http.client
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
@@ -158,6 +159,7 @@ def test_secrets_and_configs_are_where_a_pod_has_them(runtime: Runtime) -> None:
 def test_the_function_has_its_variables_and_none_of_the_runtimes(runtime: Runtime) -> None:
     variables = runtime.call("/variables").json()
     assert variables["COLOUR"] == "red"
+    assert str(Path(sys.executable).parent) in variables["PATH"].split(":")
     assert not {"ISOMER_CONTROL_TOKEN", "RUNTIME_PORT"} & variables.keys()
 
 

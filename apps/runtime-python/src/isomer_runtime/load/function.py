@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import sys
 import time
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ class Function(NamedTuple):
 
 
 def load_function(specialization: Specialization, application: Application) -> Function:
+    _put_own_python_on_path()
     os.environ.update(specialization.variables)
     remove_control_variables(os.environ)
     time.tzset()
@@ -37,6 +39,13 @@ def load_function(specialization: Specialization, application: Application) -> F
     except BaseException as error:
         raise LoadError(explain(entry, error)) from None
     return Function(application, body_limit, _takes_socket(application.handler))
+
+
+def _put_own_python_on_path() -> None:
+    """So that in standalone too, a child process called `python3` has the same version and packages."""
+    folder, path = os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)
+    if folder not in path.split(os.pathsep):
+        os.environ["PATH"] = folder + os.pathsep + path
 
 
 def _start_sentry() -> None:
