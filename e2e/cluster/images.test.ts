@@ -31,9 +31,28 @@ console.log(JSON.stringify({
   ownBytes: fs.readdirSync('/isomer').reduce((sum, file) => sum + fs.statSync('/isomer/' + file).size, 0),
 }));`;
 
+const LOOK_AROUND_IN_PYTHON = `
+import errno, json, os, pathlib, pwd
+def refusal(path):
+    try:
+        open(path, "a")
+    except OSError as error:
+        return errno.errorcode[error.errno]
+print(json.dumps({
+    "uid": os.getuid(),
+    "gid": os.getgid(),
+    "user": pwd.getpwuid(os.getuid()).pw_name,
+    "refusals": [refusal(path) for path in ["/new", "/isomer/new", "/isomer/__main__.py"]],
+    "ownBytes": sum(file.stat().st_size for file in pathlib.Path("/isomer").rglob("*")),
+}))`;
+
 describe('with no security context', () => {
   beforeAll(async () => {
-    const containers = IMAGES.map((name) => ({ name, image: imageOf(name), command: ['node', '-e', LOOK_AROUND] }));
+    const containers = IMAGES.map((name) => ({
+      name,
+      image: imageOf(name),
+      command: name === 'python-env' ? ['python3', '-c', LOOK_AROUND_IN_PYTHON] : ['node', '-e', LOOK_AROUND],
+    }));
     const spec = { restartPolicy: 'Never', containers };
     await namespace.apply({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'bare' }, spec });
     await namespace.kubectl('wait', 'pod/bare', '--for=jsonpath={.status.phase}=Succeeded', '--timeout=100s');
@@ -97,14 +116,14 @@ describe('alone', () => {
     }
   }, 180_000);
 
-  test('the Node.js runtime listens on a read-only root', async () => {
+  test.each(['node-env', 'python-env'])('%s listens on a read-only root', async (name) => {
     const securityContext = { runAsNonRoot: true, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } };
     const spec = {
       terminationGracePeriodSeconds: 1,
-      containers: [{ name: 'node', image: imageOf('node-env'), securityContext }],
+      containers: [{ name, image: imageOf(name), securityContext }],
     };
-    await namespace.apply({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'runtime' }, spec });
-    await eventually(async () => expect(await namespace.kubectl('logs', 'runtime')).toContain('8888'), 50_000);
+    await namespace.apply({ apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec });
+    await eventually(async () => expect(await namespace.kubectl('logs', name)).toContain('8888'), 50_000);
   });
 });
 
@@ -137,6 +156,7 @@ describe('the chart', () => {
     ['timer', 'event-trigger'],
     ['tenantController', 'tenant-controller'],
     ['billing', 'billing-ingest'],
+    ['buildermgr', 'buildermgr'],
   ])('upgrades %s and touches nothing else', async (key, deployment) => {
     const [before, after] = await Promise.all([
       render('--set=crds.mode=none'),

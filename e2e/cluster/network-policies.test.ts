@@ -16,6 +16,7 @@ const SERVICES = [
   'event-trigger',
   'tenant-controller',
   'billing-ingest',
+  'buildermgr',
   'isomer-access',
 ];
 const pods = {
@@ -28,6 +29,8 @@ const pods = {
   acme: { namespace: 'acme', labels: { executorType: 'poolmgr' } },
   bolt: { namespace: 'bolt', labels: { executorType: 'newdeploy', svc: 'access' } },
   boltContainer: { namespace: 'bolt', labels: { executorType: 'container' } },
+  builder: { namespace: 'shop', labels: { 'isomer.dev/builder': 'node', svc: 'buildermgr' } },
+  acmeBuilder: { namespace: 'acme', labels: { 'isomer.dev/builder': 'node' } },
   connector: { namespace: 'acme', labels: { app: 'orders', 'isomer.dev/connector': 'uid' } },
   gateway: { namespace: 'gateway', labels: { app: 'gateway' } },
   prometheus: { namespace: 'monitoring', labels: { app: 'prometheus' } },
@@ -58,7 +61,7 @@ const FUNCTIONS = [...WITH_FETCHER, 'container', 'boltContainer'];
 const NOT_FUNCTIONS = [...SERVICES, 'statestore', 'gateway', 'prometheus'];
 
 test.each([
-  ['router', 8888, [...NOT_FUNCTIONS, ...FUNCTIONS, 'connector', 'outsider']],
+  ['router', 8888, [...NOT_FUNCTIONS, ...FUNCTIONS, 'builder', 'acmeBuilder', 'connector', 'outsider']],
   ['router', 8889, [...SERVICES, 'statestore', 'gateway']],
   ['router', 8890, [...WITH_FETCHER, 'connector']],
   ['mqtrigger-statestore', 8896, ['connector']],
@@ -70,7 +73,9 @@ test.each([
   ],
   ['billing-ingest', 8895, ['router', 'executor', 'isomer-access', 'tenant-controller', 'gateway']],
   ['executor', 8888, ['router', 'executor', 'isomer-access']],
-  ['storagesvc', 8000, ['executor', 'isomer-access', 'tenant-controller', ...WITH_FETCHER]],
+  ['storagesvc', 8000, ['executor', 'isomer-access', 'tenant-controller', 'buildermgr', ...WITH_FETCHER]],
+  ['buildermgr', 8897, ['isomer-access']],
+  ...['builder', 'acmeBuilder'].flatMap((pod) => [8000, 8001].map((port) => [pod, port, ['buildermgr']])),
   ['tenant-controller', 8894, ['isomer-access']],
   ['isomer-access', 8902, []],
   ...SERVICES.map((service) => [service, 8080, NOT_FUNCTIONS]),

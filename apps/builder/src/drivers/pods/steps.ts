@@ -45,7 +45,7 @@ export async function buildIn(site: BuildSite, job: BuildJob): Promise<StoredArc
     await site.pod.sendSource(file, job.command[0] ?? '');
     const artifactFilename = await runCommand(job, site);
     await site.pod.receiveResult({ artifactFilename, maxBytes: job.maxBytes }, file);
-    return await site.storage.upload(file, job.pkg.metadata.namespace);
+    return await site.storage.upload(file, job.pkg.metadata.namespace, job.signal);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

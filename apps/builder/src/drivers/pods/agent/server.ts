@@ -25,6 +25,8 @@ const MAX_REQUEST_BYTES = 64 * 1024;
 const MAX_LOG_CHARACTERS = 1024 * 1024;
 /** A process that the command leaves behind may hold its output open for ever. */
 const LAST_OUTPUT_MS = 1000;
+/** A shell's, for a program that got SIGKILL. */
+const KILLED_CODE = 137;
 
 type Answer = BuildReply & { status: number };
 
@@ -43,7 +45,10 @@ async function run(
   try {
     const [code, signal] = await once(child, 'exit');
     await Promise.race([closed, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
-    return code === 0 ? undefined : `${program} ended with ${signal ?? `code ${code}`}.`;
+    if (code === 0) return undefined;
+    // With cgroup v1 the kernel kills one process and not the container, so the pod's status says nothing.
+    const hint = signal === 'SIGKILL' || code === KILLED_CODE ? ' It probably ran out of memory.' : '';
+    return `${program} ended with ${signal ?? `code ${code}`}.${hint}`;
   } catch (error) {
     const isMissing = errorCode(error) === 'ENOENT';
     const why = isMissing ? 'it is not in the image or the source, or its "#!" line is wrong' : describeError(error);
