@@ -52,6 +52,16 @@ test('each version can be called and inspected, and clean-up spares those in use
   ]);
 });
 
+test('a missing version is pointed out, and so is one that still needs its environment', async () => {
+  await user.ok('env create other --image ghcr.io/fission/node-env --poolsize 0');
+  await user.ok('fn update hello --env other --versioning manual');
+  const lines = ['tt create --cron @yearly --function hello --function-version 9', 'env delete node'];
+  expect(await Promise.all(lines.map((line) => user.run(line)))).toMatchObject([
+    { code: 0, stderr: expect.stringContaining('has no version "hello-v9"') },
+    { code: 1, stderr: expect.stringContaining('used by these versions: hello-v1, hello-v2') },
+  ]);
+});
+
 test('a canary that gets no calls ends the command with a failure, and says why', async () => {
   const line = 'canary create trial --httptrigger hello --oldfn 1 --newfn 2 --internal 100ms --max-wait 0 --wait';
   const { code, stderr } = await user.run(line);

@@ -92,6 +92,8 @@ release-controller:
       verbs: [patch]
     # A canary's weights, and an alias's label and owner.
     - { apiGroups: [fission.io], resources: [httptriggers, functionaliases], verbs: [patch] }
+    # Some clusters ask this of whoever sets an owner.
+    - { apiGroups: [fission.io], resources: [functionaliases], verbs: [delete] }
     # Versions, and their copies of Packages.
     - { apiGroups: [fission.io], resources: [functionversions, packages], verbs: [create, patch, delete] }
   own:

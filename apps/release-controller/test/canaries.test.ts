@@ -136,7 +136,7 @@ describe.each(['weights', 'alias'])('by %s', (form) => {
     if (form === 'alias') await client.patch(functionAliases, rollout, { spec: { weight: 95 } });
     else await client.patch(httpTriggers, rollout, { spec: { functionref } });
     rollout.serve(20);
-    expect(await rollout.look(STEP_MS)).toMatchObject({ status: 'aborted', share: 5 });
+    expect(await rollout.look(STEP_MS)).toMatchObject({ status: 'aborted', share: 5, weight: 5 });
   });
 });
 

@@ -7,6 +7,7 @@ import { NextChange } from '../deploy/watch.ts';
 import { action } from '../framework/command.ts';
 import { withScratchFile } from '../input/scratch.ts';
 import { inNamespace } from '../output/wording.ts';
+import { mentionPinnedRoutes } from '../releases/notices.ts';
 import { publishIfAutomatic } from '../releases/publishing.ts';
 import { checkName } from '../resources/names.ts';
 import { warnOfMissingDestinations } from '../resources/references.ts';
@@ -38,6 +39,7 @@ async function deployOnce(target: Target, { path, name, flags }: Request, signal
   await removeOlderPackages(target, name);
   const url = routeName && (await awaitRoute(target, routeName));
   terminal.progress(changed ? `Deployed "${name}".` : `"${name}" is unchanged.`);
+  await mentionPinnedRoutes(target, name);
   if (url) terminal.result(url);
   else terminal.progress(`It is private. Call it with \`isomer fn test --name ${name}${inNamespace(target)}\`.`);
 }

@@ -3,6 +3,7 @@ import { command, type Group } from '../framework/command.ts';
 import { choice, integer, pairs, required, text, toggle, type Values } from '../framework/flags.ts';
 import { outputFlag } from '../output/formats.ts';
 import { printInstances } from '../output/instances.ts';
+import { refuseIfVersionsRunIn } from '../releases/notices.ts';
 import { deleteCommand, getCommand, listCommand, reportSaved } from '../resources/commands.ts';
 import { applyCompute, computeFlags } from '../resources/compute-flags.ts';
 import { environmentKind } from '../resources/kinds.ts';
@@ -130,7 +131,9 @@ export const environment: Group = {
     deleteCommand(environmentKind, {
       flags: { force: toggle('delete it even if functions use it', { short: 'f' }) },
       async before(target, name, { force }) {
-        if (!force) refuseIfUsed('Environment', name, await usersOf(target, 'Environment', name), 'delete');
+        if (force) return;
+        refuseIfUsed('Environment', name, await usersOf(target, 'Environment', name), 'delete');
+        await refuseIfVersionsRunIn(target, name);
       },
     }),
     pods,

@@ -2,6 +2,7 @@ import { type KubeObject, type TimeTrigger, timeTriggers, type WatchTrigger, wat
 import { DEFAULT_EVENT_RETRIES, EVENT_ANNOTATIONS, MAX_EVENT_RETRIES } from '@isomer/protocol/event-triggers';
 import { integer } from '../framework/flags.ts';
 import { type Column, formatAge } from '../output/table.ts';
+import { warnOfMissingRelease } from '../releases/notices.ts';
 import { describeCallee } from '../releases/pins.ts';
 import type { Target } from '../target/target.ts';
 import { currentCondition, type Kind, readyColumn } from './commands.ts';
@@ -74,6 +75,7 @@ export function annotate({ metadata }: KubeObject, settings: Settings): void {
 }
 
 export async function settleTrigger<T extends EventTrigger>(target: Target, { resource }: Kind<T>, name: string) {
+  await warnOfMissingRelease(target, (await mustFind(target, resource, name)).spec.functionref);
   const look = async () => currentCondition(await mustFind(target, resource, name), 'Ready');
   report(target, `Trigger "${name}"`, await poll(look, BRIEF_WAIT_MS));
 }

@@ -1,5 +1,7 @@
 // What the CLI knows of brokers: enough to catch a forgotten address before anything is stored.
+
 import { functions, type MessageQueueTrigger, messageQueueTriggers } from '@isomer/api';
+import { warnOfMissingRelease } from '../releases/notices.ts';
 import type { Target } from '../target/target.ts';
 import { currentCondition } from './commands.ts';
 import { BUILT_IN_TOPICS } from './durable-flags.ts';
@@ -53,6 +55,7 @@ export async function settleQueueTrigger(target: Target, trigger: MessageQueueTr
   if (name && !(await find(target, functions, name))) {
     terminal.warn(`There is no function "${name}" yet. Messages wait until you create it.`);
   }
+  await warnOfMissingRelease(target, spec.functionref);
   let latest = trigger;
   const look = async () => {
     latest = await mustFind(target, messageQueueTriggers, metadata.name);

@@ -6,7 +6,7 @@ import { type CanaryPlan, canaryPlan, isFinished } from '@isomer/releases';
 import type { Context } from '../context.ts';
 import { admitCanary } from './admission.ts';
 import { judge, nextWeight, withCounts } from './judge.ts';
-import { describeSubject, readSplit } from './split.ts';
+import { describeSubject, readSplit, type Split } from './split.ts';
 import { IN_PROGRESS, type Outcome, REASONS, type Report, writeStatus } from './status.ts';
 
 type Canary = Stored<CanaryConfig>;
@@ -45,11 +45,11 @@ function endWith(outcome: Outcome, why: string, progress: CanaryProgress): Repor
 }
 
 /** Whoever changed the traffic meant it, so it is left as they set it. */
-function overruled(progress: CanaryProgress): Report {
+function overruled(progress: CanaryProgress, split: Split | undefined): Report {
   return {
     reason: REASONS.aborted,
     message: `Something else changed or deleted ${describeSubject(progress)}, so the canary has let go of it.`,
-    progress: { ...progress, phase: 'ended', outcome: 'aborted' },
+    progress: { ...progress, weight: split?.weight ?? progress.weight, phase: 'ended', outcome: 'aborted' },
   };
 }
 
@@ -72,7 +72,7 @@ async function move(turn: Turn, progress: CanaryProgress): Promise<Report> {
   const { context, canary, signal } = turn;
   const { weight, previousWeight, outcome } = progress;
   const split = await readSplit(context.client, canary.metadata.namespace, progress, signal);
-  if (!split || ![weight, previousWeight].includes(split.weight)) return overruled(progress);
+  if (!split || ![weight, previousWeight].includes(split.weight)) return overruled(progress, split);
   if (outcome === 'succeeded') await split.promote();
   else if (split.weight !== weight) await split.set(weight);
   const message = findCondition(canary.status?.conditions, 'Progressing')?.message ?? '';
@@ -84,7 +84,7 @@ async function move(turn: Turn, progress: CanaryProgress): Promise<Report> {
 async function observe({ context, canary, plan, signal }: Turn, before: CanaryProgress): Promise<Report> {
   const { namespace } = canary.metadata;
   const split = await readSplit(context.client, namespace, before, signal);
-  if (split?.weight !== before.weight) return overruled(before);
+  if (split?.weight !== before.weight) return overruled(before, split);
   const edited = (['trigger', 'oldfunction', 'newfunction'] as const).find(
     (field) => canary.spec[field] !== before[field],
   );

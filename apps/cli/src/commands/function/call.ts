@@ -133,7 +133,9 @@ async function explainFailure(target: Target, selection: Selection, response: In
   const source = response.headers['x-fission-component'] ? 'The platform' : `Function "${name}"`;
   const status = `${source} answered ${response.statusCode} ${response.statusMessage}.`;
   const cause = evidence?.failure ? `\n${notReady(`Function "${name}"`, evidence.failure).message}` : '';
-  throw new PlatformError('CALL_FAILED', status + cause);
+  const version = !evidence && selection.version?.metadata.name;
+  const hint = version ? `If it cannot start, \`isomer fn logs ${name} --version ${version}\` says why.` : undefined;
+  throw new PlatformError('CALL_FAILED', status + cause, { hint });
 }
 
 async function reportQueued(target: Target, response: IncomingMessage): Promise<void> {

@@ -1,6 +1,7 @@
 import { type FissionFunction, functions, httpTriggers, type Package, packages } from '@isomer/api';
 import { command } from '../../framework/command.ts';
 import { anyGiven, text, toggle, type Values } from '../../framework/flags.ts';
+import { mentionPinnedRoutes } from '../../releases/notices.ts';
 import { publishIfAutomatic } from '../../releases/publishing.ts';
 import { buildWaitFlag, settleBuild } from '../../resources/builds.ts';
 import { applyCode, codeFlags, namesCode, newPackage } from '../../resources/code-flags.ts';
@@ -155,5 +156,6 @@ export const updateCommand = command({
     await settleBuild(target, packageName, flags.wait);
     await settleFunctions(target, [saved.object, ...others]);
     await publishIfAutomatic(target, flags.name);
+    if (changesCode) await mentionPinnedRoutes(target, flags.name);
   },
 });
