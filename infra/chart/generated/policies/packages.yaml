@@ -26,7 +26,7 @@ spec:
       expression: '[dyn(null), dyn(""), dyn(0), dyn(false), dyn([]), dyn({})]'
   validations:
     - expression: oldObject == null || !(has(oldObject.metadata.labels) && "isomer.dev/version-of" in oldObject.metadata.labels) || object.spec == oldObject.spec
-      message: "spec: is the code of a published version, which cannot change; update the function's own package"
+      message: "spec: is immutable in a version's copy; update the function's own package"
     - expression: variables.spec.?environment.?namespace.orValue("") in ["", request.namespace]
       message: "spec.environment.namespace: must be the object's own namespace: an object can refer only to its own"
     - expression: size(variables.spec.?source.?literal.orValue("").replace("=", "").replace("\n", "").replace("\r", "")) * 3 / 4 <= 262144

@@ -18,7 +18,7 @@ function* archiveRules(field: string, { literal = '', url, oci, checksum }: Arch
   }
 }
 
-export const COPY_ADVICE = "is the code of a published version, which cannot change; update the function's own package";
+export const COPY_ADVICE = "is immutable in a version's copy; update the function's own package";
 
 export function* packageRules({ metadata, spec }: Package, previous?: Package): Problems {
   if (previous?.metadata.labels?.[RELEASE_LABELS.copyOf] !== undefined) {
