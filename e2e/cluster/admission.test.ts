@@ -98,13 +98,13 @@ test.each(Object.keys(unsafeObjects))(
 
 test.each(immutables.filter(([kind]) => KINDS.includes(kind)))(
   'a stored %s %j cannot take %j',
-  async (kind, _, change) => {
+  async (kind, stored, change) => {
     const resource = resourceOf(kind);
     const name = resource.namespaced ? 'hello-v1' : `${namespace.name}-stored`;
     const version = (changes) => localized(kind, sample(kind, { 'metadata.name': name, ...changes }));
     // With no warm pods, and a tenant that the controller turns away: this test has no use for either.
     const base =
-      { Environment: { 'spec.poolsize': 0 }, FissionTenant: { 'spec.namespace': 'kube-public' } }[kind] ?? {};
+      { Environment: { 'spec.poolsize': 0 }, FissionTenant: { 'spec.namespace': 'kube-public' } }[kind] ?? stored;
     const { metadata } = await client.create(resource, version(base));
     try {
       // The controller's write would conflict with ours.
