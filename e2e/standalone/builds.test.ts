@@ -76,6 +76,16 @@ test("a Python folder's requirements are installed into its package", async () =
   expect(await textAt(await user.ok('deploy py'))).toBe('HELLO');
 });
 
+test('a result that a tenant has no room for fails the build', async () => {
+  user.write({ 'fat/build.sh': '#!/bin/sh\nhead -c 50000 /dev/urandom >"$DEPLOY_PKG"\n', 'fat/index.js': '' });
+  await user.ok('tenant enable small --stored-bytes 20Ki');
+  await user.ok('env create --name node --image node-env --builder node-builder --poolsize 0 -n small');
+  const { stderr } = await user.run(
+    'pkg create --name fat --env node --src fat/* --buildcmd ./build.sh --wait -n small',
+  );
+  expect(stderr).toMatch(/failed to build.*its quota storedBytes is 20480 bytes/);
+});
+
 test('a log is live, a killed platform leaves no process and builds again, and the old code serves meanwhile', async () => {
   const [gate, pidFile] = [join(user.folder, 'gate'), join(user.folder, 'pid')];
   const script = (steps: string) => `#!/bin/sh\n${steps}\nbuild\n`;

@@ -4,6 +4,7 @@ import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { describeError, type HttpMetrics, MultiMap } from '@isomer/service';
 import { Hono } from 'hono';
 import type { Build } from './build.ts';
+import { TAIL_LENGTH } from './build-log.ts';
 
 export interface BuilderApiDeps {
   authorize: Authorize;
@@ -31,7 +32,10 @@ function streamLog({ id, log }: Pick<Build, 'id' | 'log'>, onClose: () => void):
         missed += text.length;
         return;
       }
-      if (missed > 0) send(`\n[${missed} characters came too fast to be sent]\n`);
+      // The end says how the build went, so that is sent however far behind the reader is.
+      const ending = text === undefined && missed > 0 ? log.text().slice(-Math.min(missed, TAIL_LENGTH)) : '';
+      if (missed > ending.length) send(`\n[${missed - ending.length} characters came too fast to be sent]\n`);
+      if (ending) send(ending);
       missed = 0;
       if (text !== undefined) return send(text);
       cleanUp();

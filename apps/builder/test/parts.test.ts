@@ -1,6 +1,10 @@
+import { buildLogPath } from '@isomer/protocol/builder-api';
 import { archiveFingerprint, builderFingerprint, formatRecord, sourceFingerprint } from '@isomer/protocol/builds';
+import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
+import { HttpMetrics, Registry } from '@isomer/service';
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
+import { createBuilderApi, MAX_READERS_PER_NAMESPACE } from '../src/api.ts';
 import { assess } from '../src/assess.ts';
 import { BuildLog, HEAD_LENGTH, TAIL_LENGTH } from '../src/build-log.ts';
 import { parseCommand } from '../src/command.ts';
@@ -92,6 +96,41 @@ test('a log keeps its start and its end however it arrives, and followers hear a
       return heard === all && log.text() === (over > 0 ? cut : all);
     }),
   );
+});
+
+describe('the log API', () => {
+  function apiFor(log: BuildLog) {
+    const api = createBuilderApi({
+      authorize: async (token, { namespace, resource }) =>
+        `${namespace} ${resource}` === token ? 'allowed' : 'forbidden',
+      buildOf: () => ({ id: 'b', log, state: 'running' }),
+      metrics: new HttpMetrics(new Registry(), 'builder'),
+    });
+    return (namespace: string, token = `${namespace} packages`) =>
+      api.request(buildLogPath(namespace, 'p'), { headers: { [USER_TOKEN_HEADER]: token } });
+  }
+
+  test("is for those who may read the namespace's packages, and for only so many of them", async () => {
+    const log = new BuildLog();
+    const read = apiFor(log);
+    expect([(await read('a', 'b packages')).status, (await read('a', '')).status]).toEqual([403, 401]);
+    const readers = await Promise.all(Array.from({ length: MAX_READERS_PER_NAMESPACE }, () => read('a')));
+    expect([(await read('a')).status, (await read('b')).status]).toEqual([429, 200]);
+    await readers[0].body.cancel();
+    expect((await read('a')).status).toBe(200);
+    log.end();
+  });
+
+  test('a reader that falls behind misses the middle, and still gets the end', async () => {
+    const log = new BuildLog();
+    const response = await apiFor(log)('a');
+    for (let piece = 0; piece < 50; piece++) log.write('x'.repeat(65_536));
+    log.say('The end.');
+    log.end();
+    const lines = (await response.text()).trim().split('\n');
+    const text = lines.map((line) => JSON.parse(line).text).join('');
+    expect(text.replace(/x+/g, 'x')).toMatch(/^x\n\[\d+ characters came too fast to be sent]\nx\nThe end\.\n$/);
+  });
 });
 
 describe('the queue', () => {

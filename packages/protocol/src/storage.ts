@@ -21,6 +21,9 @@ const namespaceArchives = z.object({
 const purged = z.object({ archives: z.number(), bytes: z.number() });
 const failure = z.object({ code: z.string(), message: z.string(), hint: z.string().optional() });
 
+/** For a service's retrying fetch. A full quota asks for a long pause, and its owner should hear of it at once. */
+export const STORAGE_RETRIES = { maxRetryAfterMs: 1000 };
+
 export const MAX_LOGINS = 8;
 
 /** Without a checksum or digest, the origin is asked once for each value of this. With neither, every time. */
@@ -48,7 +51,7 @@ export type ImageImport = z.output<typeof imageImport> & { namespace: string };
 export type ImportRequest = UrlImport | ImageImport;
 
 export interface StorageClient {
-  upload(file: string, namespace: string): Promise<StoredArchive & { url: string }>;
+  upload(file: string, namespace: string, signal?: AbortSignal): Promise<StoredArchive & { url: string }>;
   /** `toFile` appears only once all of it has arrived and matches the checksum that storage keeps. */
   download(
     id: string,
@@ -216,8 +219,11 @@ export function createStorageClient({ url, fetch }: { url: string; fetch: typeof
   }
 
   return {
-    async upload(file, namespace) {
-      const stored = await ask(storedArchive, ARCHIVE_PATH, namespace, await uploadForm(file));
+    async upload(file, namespace, signal) {
+      const stored = await ask(storedArchive, ARCHIVE_PATH, namespace, {
+        ...(await uploadForm(file)),
+        signal: signal ?? null,
+      });
       return { ...stored, url: archiveUrl(stored.id) };
     },
 

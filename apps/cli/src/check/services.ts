@@ -102,6 +102,7 @@ export const storage = serviceCheck('storagesvc', async (scope) => {
   return ok('It lists archives, and accepts your credentials.');
 });
 
+const BUILDER = 'buildermgr';
 const RELEASE_CONTROLLER = 'release-controller';
 
 export const releaseController: Check = {
@@ -115,8 +116,9 @@ export const releaseController: Check = {
 
 /** Clocks differ, so a Lease is alive only if we see it renewed. */
 async function leaderOf(scope: Scope, name: string): Promise<Outcome> {
+  const lease = name === BUILDER ? 'isomer-builder' : `isomer-${name}`;
   const { client, platformNamespace: namespace } = scope;
-  const read = () => client.get(leases, { namespace, name: `isomer-${name}` });
+  const read = () => client.get(leases, { namespace, name: lease });
   const first = await read();
   const limitMs = Math.min((first?.spec?.leaseDurationSeconds ?? 0) * 1000 + TAKEOVER_MS, PROBE_MS);
   const holder = await poll(async () => {
@@ -125,14 +127,14 @@ async function leaderOf(scope: Scope, name: string): Promise<Outcome> {
   }, limitMs);
   if (holder) return ok(`The ${name} is led by ${holder.split('_')[0]}.`);
   const fix = `Read its log: \`kubectl logs -n ${namespace} deploy/${name}\`.`;
-  return failed(`No ${name} is renewing the Lease ${namespace}/isomer-${name}.`, fix);
+  return failed(`No ${name} is renewing the Lease ${namespace}/${lease}.`, fix);
 }
 
 export const leaders: Check = {
   name: 'leader',
   async run(scope) {
     const optional: string[] = [];
-    for (const name of [RELEASE_CONTROLLER, TENANTS_SERVICE])
+    for (const name of [RELEASE_CONTROLLER, TENANTS_SERVICE, BUILDER])
       if (await platformDeployment(scope, name)) optional.push(name);
     return Promise.all(['executor', ...optional].map((name) => leaderOf(scope, name)));
   },

@@ -71,8 +71,7 @@ async function buildIn(folder: string, options: ProcessDriverOptions, job: Build
   );
   await runCommand({ command, cwd, env, signal, output: job.output }).finally(() => stop.abort());
   const result = await packResult(DEPLOY_PKG, job.maxBytes);
-  job.signal.throwIfAborted();
-  return storage.upload(result, job.pkg.metadata.namespace);
+  return storage.upload(result, job.pkg.metadata.namespace, job.signal);
 }
 
 /** Runs each build as a process of this machine, which is no sandbox. */
