@@ -28,6 +28,7 @@ test("Fission's values for Kafka, KEDA, the timer and the watcher reach their se
     TLS_ENABLED: 'true',
     MQ_BROKER_ALLOW: '10.0.5.0/24,redis',
   });
+  expect(variablesOf(objects, 'router').MESSAGE_QUEUE_URL).toBe('a:1,b:2');
   expect(kedaSettings.parse(variables)).toMatchObject({
     CONNECTOR_IMAGE: podOf(objects, MQ).spec.containers[0].image,
     'AWS-SQS-QUEUE_IMAGE': 'sqs:v1',

@@ -37,6 +37,8 @@ export const routerSettings = z
     ASYNC_MAX_RESULTS_MIB: setting.integer(512, 1),
     ASYNC_RESULT_HOURS: setting.integer(24, 0, 8760),
     ASYNC_DEAD_LETTER_DAYS: setting.integer(14, 1, 3650),
+    /** mq-trigger's. The router never connects there, and only minds whether there is one. */
+    MESSAGE_QUEUE_URL: setting.optionalText(),
     ...spoolSettings.shape,
     SPOOL_WHEN_FULL: z.enum(['refuse', 'serve'], { error: 'expected refuse or serve' }).default('refuse'),
     AUTHENTICATION_ENABLED: setting.flag(false),

@@ -29,7 +29,7 @@ beforeAll(async () => {
   mine = await deadLetters(3, { namespace: 'mine' });
   const authorize = async (_, { namespace }) => (namespace === 'mine' ? 'allowed' : 'forbidden');
   const context = { registry: new Registry(), log: silentLogger, clock: systemClock };
-  api = createDurableApi({ ...context, store: h.store, masters: { current: 'm' }, authorize });
+  api = createDurableApi({ settings: {}, ...context, store: h.store, masters: { current: 'm' }, authorize });
 });
 afterAll(() => h.close());
 
@@ -91,6 +91,7 @@ test.each([
   ['GET', '/v1/async/result?id=nothing', 404, 'no such invocation'],
   ['POST', '/v1/async/dlq/redrive', 400, '"ids"'],
   ['POST', '/v1/eventing/topic/publish?namespace=a&topic=a/b', 400, 'topic'],
+  ['POST', '/v1/eventing/topic/publish?namespace=a&topic=t&mqtype=kafka', 400, 'Set MESSAGE_QUEUE_URL'],
   ['GET', '/v1/eventing/topic/peek?topic=t', 400, 'namespace'],
 ])('%s %s is answered with %i', async (method, uri, status, text) => {
   expect(await h.signed(method, uri)).toMatchObject({ status, text: expect.stringContaining(text) });

@@ -17,7 +17,7 @@ import { MASTER, open, send } from './support/harness.ts';
 let h;
 let names = 0;
 beforeAll(async () => {
-  h = await startAsyncHarness({ FISSION_TENANCY_MODE: 'dynamic', ROUTER_MAX_WAITING: '8' });
+  h = await startAsyncHarness({ FISSION_TENANCY_MODE: 'dynamic', ROUTER_MAX_WAITING: '8', MESSAGE_QUEUE_URL: 'k:1' });
 });
 afterAll(() => h.close());
 afterEach(() => void jest.restoreAllMocks());

@@ -17,6 +17,9 @@
 {{- $_ := set $env $variable (dict "secretKeyRef" (dict "name" ($auth.existingSecret | default "router") "key" $key)) }}
 {{- end }}
 {{- end }}
+{{- if (.Values.kafka).enabled }}
+{{- $_ := set $env "MESSAGE_QUEUE_URL" .Values.kafka.brokers }}
+{{- end }}
 {{- $redis := $router.redis | default dict }}
 {{- if or $redis.url $redis.existingSecret }}
 {{- $_ := set $env "ROUTER_REDIS_URL" (dict "secretKeyRef" (dict "name" ($redis.existingSecret | default "isomer-redis") "key" "url")) }}

@@ -7,6 +7,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import type { Backlogs } from '../async/backlogs.ts';
 import type { Quotas } from '../quotas/quotas.ts';
+import type { RouterSettings } from '../settings.ts';
 import { MAX_API_BODY_BYTES, requireAccess } from './access.ts';
 import { invocationRoutes } from './invocations.ts';
 import { topicRoutes } from './topics.ts';
@@ -17,10 +18,13 @@ export interface DurableApiDeps extends ServiceContext {
   authorize: Authorize;
   quotas: Quotas;
   backlogs?: Backlogs | undefined;
+  settings: Pick<RouterSettings, 'MESSAGE_QUEUE_URL'>;
 }
 
 /** What the internal listener serves from the state store. */
-export function createDurableApi({ store, masters, authorize, quotas, backlogs, registry, log }: DurableApiDeps): Hono {
+export function createDurableApi(deps: DurableApiDeps): Hono {
+  const { store, masters, authorize, quotas, backlogs, settings, registry, log } = deps;
+  const hasKafka = Boolean(settings.MESSAGE_QUEUE_URL);
   const app = new Hono()
     .use(requireAccess(masters, authorize))
     .use(bodyLimit({ maxSize: MAX_API_BODY_BYTES, onError: (c) => c.text('The body may have 1 MiB.\n', 413) }))
@@ -38,7 +42,7 @@ export function createDurableApi({ store, masters, authorize, quotas, backlogs, 
   if (store)
     return app
       .route('/', invocationRoutes(store.queues))
-      .route('/', topicRoutes({ store, quotas, backlogs, registry }));
+      .route('/', topicRoutes({ store, quotas, backlogs, hasKafka, registry }));
   return app.all('/v1/:api{async|eventing}/*', (c) =>
     c.text(
       'There is no state store. Set STATESTORE_DSN or, in the chart, statestore.enabled and asyncInvocation.enabled.\n',

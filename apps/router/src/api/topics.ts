@@ -22,15 +22,19 @@ const publishQuery = topicQuery.extend({
     .optional(),
 });
 const typeHeader = z.object({ 'content-type': z.string().max(256, 'may have 256 characters').default('') });
+const NO_KAFKA =
+  'The platform has no Kafka of its own. Set MESSAGE_QUEUE_URL or, in the chart, kafka.enabled and kafka.brokers. ' +
+  "To a trigger's own Kafka, publish with Kafka's tools.";
 
 export interface TopicRoutesDeps {
   store: Store;
   quotas: Quotas;
   backlogs: Backlogs | undefined;
+  hasKafka: boolean;
   registry: Registry;
 }
 
-export function topicRoutes({ store, quotas, backlogs, registry }: TopicRoutesDeps): Hono {
+export function topicRoutes({ store, quotas, backlogs, hasKafka, registry }: TopicRoutesDeps): Hono {
   const topics = new Topics(store);
   const published = new Counter({
     name: 'fission_eventing_published_total',
@@ -61,6 +65,7 @@ export function topicRoutes({ store, quotas, backlogs, registry }: TopicRoutesDe
     .post('/v1/eventing/topic/publish', async (c) => {
       const { namespace, topic, mqtype = 'statestore' } = parse(publishQuery, c.req.query());
       const contentType = parse(typeHeader, c.req.header())['content-type'];
+      if (mqtype === 'kafka' && !hasKafka) return c.text(`${NO_KAFKA}\n`, 400);
       const gate = quotas.gateOf(namespace);
       if (gate?.tenant.isStorageFull) {
         const { text, limit, retryAfterSeconds } = gate.counted(STORAGE_FULL);
