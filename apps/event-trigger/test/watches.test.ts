@@ -56,6 +56,27 @@ test("only the namespace's objects with the labels arrive, in Fission's form", a
   await hears([...expected, 'ADDED other']);
 });
 
+test('a change waits for the alias that its trigger names, and an edit of that replays nothing', async () => {
+  const urls = () => world.router.calls.map(({ url }) => url);
+  world.router.answer = () => [404, { 'x-fission-route-miss': '1' }];
+  await Promise.all([
+    add('old'),
+    lead(),
+    create('pods', { functionref: { type: 'name', name: 'pay', alias: 'live' } }),
+  ]);
+  await shows({ type: 'Delivered', reason: 'FunctionNotFound', message: expect.stringContaining('"pay:live"') });
+  world.router.answer = () => 204;
+  await shows({ type: 'Delivered', reason: 'Succeeded' });
+  expect(new Set(urls())).toEqual(new Set(['/fission-function/shop/pay:live']));
+
+  world.router.calls.length = 0;
+  await world.client.patch(watchTriggers, ref('pods'), { spec: { functionref: { alias: null, version: 'pay-v2' } } });
+  await shows({ status: 'True', reason: 'Subscribed' });
+  await add('new');
+  await hears(['ADDED new']);
+  expect(urls()).toEqual(['/fission-function/shop/pay:pay-v2']);
+});
+
 test('a restart goes on where it was, and after a 410 only what changed is sent', async () => {
   for (const name of ['edited', 'gone', 'remade', 'same']) await add(name);
   await create();

@@ -6,11 +6,12 @@ import { egressQueue } from '@isomer/protocol/async-calls';
 import { signAsConnector } from '@isomer/protocol/connector';
 import { listen, silentLogger as log, Registry, serve } from '@isomer/service';
 import { eventually, ManualClock } from '@isomer/service/testing';
-import { openStore } from '@isomer/statestore';
+import { LIMITS, openStore } from '@isomer/statestore';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { startConnector } from '../src/connector/index.ts';
 import { DEAD_LETTER_PATH, REPORT_PATH } from '../src/connector/wire.ts';
 import { DeadLetters, egressJob, exhumed } from '../src/delivery/dead-letters.ts';
+import { MAX_LETTER_BYTES } from '../src/delivery/letter-size.ts';
 import { createConnectorApi } from '../src/keda/api.ts';
 import { Reports } from '../src/keda/reports.ts';
 import { bindingOf } from '../src/triggers/binding.ts';
@@ -24,6 +25,7 @@ const trigger = {
 const clock = new ManualClock();
 const store = openStore({ driver: 'memory', clock, sweepMs: 0 });
 const reports = new Reports(store.kv);
+const signedUrls = [];
 let [api, router] = [];
 
 const until = (check) =>
@@ -33,10 +35,10 @@ const until = (check) =>
   });
 const reason = async () => (await reports.read('u-1'))?.conditions.at(-1).reason;
 
-function connector(open, pod = 'a') {
+function connector(open, pod = 'a', spec = {}) {
   const urls = { routerUrl: router.url, platformUrl: api.url };
   const config = {
-    binding: bindingOf(trigger, ['redis']),
+    binding: bindingOf({ ...trigger, spec: { ...trigger.spec, ...spec } }, ['redis']),
     sources: [{ a: '1' }, { A: '2' }],
     key: KEY.toString('hex'),
     ...urls,
@@ -56,6 +58,7 @@ function connector(open, pod = 'a') {
 const brokerThat = (read) => () => ({
   maxMessageBytes: 100,
   close() {},
+  publish: async () => 'published',
   subscribe: (_binding, subscriber, signals) =>
     Promise.all([once(signals.stopping, 'abort'), read(subscriber, signals)]),
 });
@@ -66,8 +69,11 @@ beforeAll(async () => {
   const onReport = ({ metadata }, report) => reports.take(metadata.uid, report, 'r1');
   api = await serve(createConnectorApi({ holderOf, onReport, deadLetters, clock, log }), LOOPBACK);
   const verify = createNodeVerifier({ keys: (uid) => (uid === 'u-1' ? [{ key: KEY }] : []), now: () => clock.now() });
-  const failing = async (request, response) =>
-    response.writeHead((await verify(request)).ok ? 500 : 401, { 'x-isomer-call-id': 'c1' }).end('oops');
+  const failing = async (request, response) => {
+    const { ok } = await verify(request);
+    if (ok) signedUrls.push(request.url);
+    response.writeHead(ok ? 500 : 401, { 'x-isomer-call-id': 'c1' }).end('oops');
+  };
   router = await listen(createServer(failing), LOOPBACK);
 });
 afterAll(() => Promise.all([api.close(0), router.close(0), store.close()]));
@@ -98,6 +104,26 @@ test("a failed message becomes its trigger's dead letter, whole; with no room fo
   const job = egressJob.parse(JSON.parse(Buffer.from(leased.body).toString()));
   expect(exhumed(job.trigger, { payload: Buffer.from(job.payload, 'base64') })).toEqual(message);
   expect(job.trigger.response).toMatchObject({ statusCode: 500, callId: 'c1', body: btoa('oops') });
+});
+
+const readingOne = (message) =>
+  brokerThat(async (subscriber, signals) => {
+    subscriber.report({ isReading: true });
+    await subscriber.handle({ partition: '0', offset: '7', ...message }, signals).catch(() => {});
+  });
+
+test.each(['payload', 'key'])('a failed message whose %s is too large for a dead letter says so', async (part) => {
+  expect(MAX_LETTER_BYTES).toBe(LIMITS.valueBytes);
+  const running = await connector(readingOne({ payload: Buffer.of(), [part]: Buffer.alloc(15 * 2 ** 20) }));
+  await until(async () => expect(await reason()).toBe('DeadLetterTooLarge'));
+  await running.stop();
+});
+
+test('it signs a call to the alias that its trigger names', async () => {
+  const functionref = { type: 'name', name: 'ship', alias: 'live' };
+  const running = await connector(readingOne({ payload: Buffer.of() }), 'a', { functionref, errorTopic: 'failed' });
+  await until(() => expect(signedUrls).toContain('/fission-function/shop/ship:live'));
+  await running.stop();
 });
 
 test("one pod's trouble is not talked over by another that is well, and goes with it", async () => {

@@ -1,8 +1,11 @@
+import { connectorTokens } from '@isomer/protocol/connector';
 import { parseSettings } from '@isomer/service';
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { keysOf } from '../src/brokers/redis/list-scripts.ts';
+import { CONFIG_FILE } from '../src/connector/wire.ts';
 import { conditionsOf } from '../src/keda/conditions.ts';
+import { ENDPOINT_KEY } from '../src/keda/containers.ts';
 import { planFor } from '../src/keda/plan.ts';
 import { kedaSettings } from '../src/keda/settings.ts';
 import { termsOf } from '../src/keda/terms.ts';
@@ -50,6 +53,18 @@ const scalerOf = ({ scaledObject, authentication, secret }) => ({
   credentials: Object.fromEntries(
     authentication?.spec.secretTargetRef.map(({ parameter, key }) => [parameter, atob(secret.data[key])]) ?? [],
   ),
+});
+
+test("an alias reaches our connector and another maker's, and a change of it replaces the pod", () => {
+  const functionref = { type: 'name', name: 'ship', alias: 'live' };
+  const [own, foreign] = [plan({ ...KAFKA, functionref }), plan({ ...SQS, functionref })];
+  expect(JSON.parse(atob(own.secret.data[CONFIG_FILE])).binding).toMatchObject({
+    functionName: 'ship',
+    release: 'live',
+  });
+  const [token] = connectorTokens({ current: 'm' }, { triggerUid: 'u-1', keyGeneration: 0 }, 'ship:live');
+  expect(new URL(atob(foreign.secret.data[ENDPOINT_KEY])).pathname).toBe(`/connector/${token}/ship:live`);
+  expect(podOf(own).metadata.annotations).not.toEqual(podOf(plan(KAFKA)).metadata.annotations);
 });
 
 test("the objects have Fission's names, belong to the trigger, and leave the replicas to KEDA", () => {

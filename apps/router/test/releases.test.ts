@@ -1,12 +1,14 @@
 import { functionAliases, functions, functionVersions, messageQueueTriggers } from '@isomer/api';
-import { connectorTokens } from '@isomer/protocol/connector';
+import { connectorKeys, connectorTokens, signAsConnector } from '@isomer/protocol/connector';
 import { routeCounts, routeCountsPath } from '@isomer/protocol/route-counts';
 import { eventually, ManualClock } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
+import { CLIENT_DISCONNECT, failures } from '../src/failures.ts';
 import { FunctionTable } from '../src/routes/function-table.ts';
 import { lotOf } from '../src/routes/release.ts';
 import { ReleaseTable, UNSEEN_VERSION_MS } from '../src/routes/release-table.ts';
+import { GAVE_UP_AFTER_MS, RouteTally } from '../src/routes/route-tally.ts';
 import { ASYNC, startAsyncHarness } from './support/async-harness.ts';
 import { MASTER, send } from './support/harness.ts';
 
@@ -68,6 +70,10 @@ test("every kind of URL reaches an alias or a version, which has the live Functi
   const [token] = connectorTokens({ current: MASTER }, { triggerUid: metadata.uid, keyGeneration: 0 }, 'pay:prod');
   await reaches(() => send(h.functionsUrl, `/connector/${token}/pay:prod`), 'pay-v1');
   expect((await send(h.functionsUrl, `/connector/${token}/pay:pay-v1`)).status).toBe(401);
+  const [key] = connectorKeys({ current: MASTER }, { triggerUid: metadata.uid, keyGeneration: 0 });
+  const uri = '/fission-function/shop/pay:prod';
+  const headers = signAsConnector(key, metadata.uid, { method: 'GET', uri });
+  await reaches(() => send(h.functionsUrl, uri, { headers }), 'pay-v1');
 
   await h.client.patch(functions, fn.metadata, { metadata: { annotations: { 'isomer.dev/private': 'true' } } });
   await eventually(async () => expect((await h.call('/v1/shop/pay:pay-v1')).status).toBe(404));
@@ -137,6 +143,29 @@ test('code that cannot load is an error of its version, and a missing key or a f
   await eventually(async () => expect((await h.call('/v1/frail:frail-v1/specialize')).status).toBe(401));
   expect((await h.call('/frail')).status).toBe(401);
   expect((await countsOf(trigger)).targets).toEqual({ 'frail-v1': { calls: 1, errors: 1 } });
+});
+
+test.each([
+  ['a caller that leaves at once', CLIENT_DISCONNECT, undefined, GAVE_UP_AFTER_MS - 1, undefined],
+  ['a caller that gives up', CLIENT_DISCONNECT, undefined, GAVE_UP_AFTER_MS, { calls: 1, errors: 1 }],
+  ['a caller that leaves a stream', 200, undefined, GAVE_UP_AFTER_MS, { calls: 1, errors: 0 }],
+  ["a version's own full queue", 429, failures.capacityExceeded(''), 0, { calls: 1, errors: 1 }],
+])('how %s is counted', (_, status, failure, tookMs, counts) => {
+  const tally = new RouteTally();
+  tally.count({ resource: { metadata: { name: 'f' } } }, status, failure, tookMs);
+  expect(tally.read().targets.f).toEqual(counts);
+});
+
+test('a call is pending in its namespace until it has ended', async () => {
+  const answer = Promise.withResolvers();
+  const id = await (await h.recorder(() => answer.promise)).enqueue();
+  const ask = (query) => h.signed('GET', `/v1/async/pending?namespace=${query}`);
+  const replies = await Promise.all(['default', 'default&minAgeMs=3600000', 'shop'].map(ask));
+  expect(replies.map((reply) => reply.json().pending)).toEqual([true, false, false]);
+  expect((await ask('default&minAgeMs=-1')).status).toBe(400);
+  answer.resolve(200);
+  await h.becomes(id, 'succeeded');
+  expect((await ask('default')).json()).toEqual({ pending: false });
 });
 
 test('a destination reaches an alias, and a retry goes where the alias points by then', async () => {

@@ -1,3 +1,3 @@
 export { type FunctionCall, RouterClient, type RouterClientOptions, type Target } from './client.ts';
 export { type Refusal, suspended } from './refusals.ts';
-export { FAILURE_REPLY_BYTES, isSuccess, type Reply } from './reply.ts';
+export { FAILURE_REPLY_BYTES, isSuccess, type Reply, recorded } from './reply.ts';

@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { RecordedResponse } from '@isomer/protocol/async-calls';
 import type { Dispatcher } from 'undici';
 
 /** Enough to tell whose a failure is, and to show it in a dead letter. */
@@ -18,6 +19,12 @@ export interface Reply {
 }
 
 export const isSuccess = ({ status }: { status: number }) => status >= 200 && status < 300;
+
+/** What a dead letter keeps of the last reply. */
+export function recorded({ status, callId, contentType, body, isTruncated, isBroken }: Reply): RecordedResponse {
+  const truncated = isTruncated || isBroken || body.length > FAILURE_REPLY_BYTES;
+  return { callId, statusCode: status, contentType, body: body.toString('base64', 0, FAILURE_REPLY_BYTES), truncated };
+}
 
 export function headerOf(headers: IncomingHttpHeaders, name: string): string | undefined {
   const value = headers[name];

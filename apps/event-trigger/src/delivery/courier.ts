@@ -1,8 +1,7 @@
 import { objectKey } from '@isomer/api';
-import type { RecordedResponse } from '@isomer/protocol/async-calls';
 import type { QueuedEvent } from '@isomer/protocol/event-triggers';
 import { backoffDelay } from '@isomer/retry-transport';
-import type { Refusal, Reply } from '@isomer/router-client';
+import { type Refusal, type Reply, recorded } from '@isomer/router-client';
 import type { Leased, Settlement } from '@isomer/statestore';
 import { z } from 'zod';
 import type { Binding, Trigger } from '../binding.ts';
@@ -34,10 +33,7 @@ function eventIn(body: Uint8Array): QueuedEvent | undefined {
   }
 }
 
-function recorded({ status, callId, contentType, body, isTruncated, isBroken }: Reply): Uint8Array {
-  const response: RecordedResponse = { callId, statusCode: status, contentType, body: body.toString('base64') };
-  return Buffer.from(JSON.stringify({ ...response, truncated: isTruncated || isBroken }));
-}
+const resultOf = (reply: Reply) => Buffer.from(JSON.stringify(recorded(reply)));
 
 /** As in Fission, a redirect is an answer like any other. */
 const hasSucceeded = ({ status, isBroken }: Reply) => status < 400 && !isBroken;
@@ -120,7 +116,7 @@ export class Courier<T extends Trigger, B extends Binding> {
     if (!isFinal(reply) && attempts <= binding.maxRetries) {
       metrics.retries.inc({ kind });
       statuses.tell(binding, { reason: 'Retrying', message: `${answer} at attempt ${attempts}.` });
-      return { action: 'retry', delayMs: Math.ceil(backoffDelay(attempts, RETRY_BACKOFF)), result: recorded(reply) };
+      return { action: 'retry', delayMs: Math.ceil(backoffDelay(attempts, RETRY_BACKOFF)), result: resultOf(reply) };
     }
     const dlq = `--queue ${kind} --name ${binding.name}`;
     if ((await hasRoomForDeadLetter?.(message)) === false) {
@@ -133,6 +129,6 @@ export class Courier<T extends Trigger, B extends Binding> {
     }
     end('Failed', 'dead_letter', `${answer}. See \`isomer fn dlq list ${dlq}\`.`);
     const reason = isFinal(reply) ? 'http_4xx' : 'retries exhausted';
-    return { action: 'kill', reason, keepMs: this.#keepMs, result: recorded(reply) };
+    return { action: 'kill', reason, keepMs: this.#keepMs, result: resultOf(reply) };
   }
 }

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { type EgressJob, egressQueue, type RecordedResponse, TRIGGER_LANE_PREFIX } from '@isomer/protocol/async-calls';
-import { FAILURE_REPLY_BYTES, type Reply } from '@isomer/router-client';
+import { type EgressJob, egressQueue, TRIGGER_LANE_PREFIX } from '@isomer/protocol/async-calls';
+import { type Reply, recorded } from '@isomer/router-client';
 import type { Clock } from '@isomer/service';
-import { type Lane, LIMITS, type Store, type Usage } from '@isomer/statestore';
+import type { Lane, Store, Usage } from '@isomer/statestore';
 import { z } from 'zod';
 import type { Header, Message, Obstacle } from '../brokers/broker.ts';
 import { BROKER_TYPES } from '../brokers/drivers.ts';
 import type { Binding } from '../triggers/binding.ts';
+import { letterTooLarge, payloadTooLarge } from './letter-size.ts';
 
 const MAX_BYTES_PER_TRIGGER = 256 * 1024 * 1024;
 /** What a row and its index entries take besides its contents. */
@@ -62,11 +63,6 @@ export function exhumed(origin: Origin, body: Pick<Message, 'payload' | 'content
   return { ...body, partition, offset, key: keyBytes, headers: pairs, isTombstone, publishedAt };
 }
 
-export function recorded({ status, callId, contentType, body, isTruncated }: Reply): RecordedResponse {
-  const truncated = isTruncated || body.length > FAILURE_REPLY_BYTES;
-  return { callId, statusCode: status, contentType, body: base64(body.subarray(0, FAILURE_REPLY_BYTES)), truncated };
-}
-
 export interface DeadLetterOptions {
   maxPerTrigger: number;
   maxNamespaceBytes?: number | undefined;
@@ -97,6 +93,8 @@ export class DeadLetters {
   async add(binding: Binding, message: Message, { reason, attempts, reply }: Failure): Promise<'published' | Obstacle> {
     const { maxPerTrigger, maxNamespaceBytes = Number.POSITIVE_INFINITY, isStorageFull } = this.#options;
     const { namespace, name, topic } = binding;
+    const hopeless = payloadTooLarge(message);
+    if (hopeless) return hopeless;
     if (isStorageFull?.(namespace)) {
       return full('The tenant has reached quotas.storedBytes, so no dead letter is stored.', 'Free some space');
     }
@@ -120,13 +118,8 @@ export class DeadLetters {
     const trigger: Origin = { name, ...original, ticket, ...outcome };
     const job: EgressJob = { namespace, topic, contentType, payload: base64(payload) };
     const body = Buffer.from(JSON.stringify({ ...job, trigger }));
-    if (body.length > LIMITS.valueBytes) {
-      const advice = 'Set errorTopic to one that takes it, or make the function accept it and edit the trigger.';
-      return {
-        reason: 'DeadLetterTooLarge',
-        message: `The message at offset ${offset} is too large for a dead letter. ${advice}`,
-      };
-    }
+    const tooLarge = letterTooLarge(message, body.length);
+    if (tooLarge) return tooLarge;
     // Before it is stored, or all that arrive together would find room.
     for (const usage of [own, all]) {
       usage.messages++;

@@ -1,6 +1,7 @@
 import { objectKey } from '@isomer/api';
 import { egressQueue, TRIGGER_LANE_PREFIX } from '@isomer/protocol/async-calls';
 import { backoffDelay } from '@isomer/retry-transport';
+import { recorded } from '@isomer/router-client';
 import { describeError } from '@isomer/service';
 import { type Consumer, consume, type Leased, type Settlement, type Store } from '@isomer/statestore';
 import { isTopicName } from '@isomer/topics';
@@ -10,7 +11,7 @@ import { NO_KAFKA, TOPIC_FORBIDDEN } from '../connections/shared-kafka.ts';
 import type { TriggerController } from '../triggers/controller.ts';
 import type { Pauses } from '../triggers/pauses.ts';
 import type { Budgets } from './budget.ts';
-import { type DeadLetters, egressJob, exhumed, type Origin, recorded } from './dead-letters.ts';
+import { type DeadLetters, egressJob, exhumed, type Origin } from './dead-letters.ts';
 import { type DeliveryDeps, deliver } from './deliver.ts';
 
 const CONCURRENCY = 256;

@@ -2,18 +2,18 @@ import type { MessageQueueTrigger, Stored } from '@isomer/api';
 import { NAMESPACE_HEADER } from '@isomer/hmac-auth';
 import { hmacAuth } from '@isomer/hmac-auth/hono';
 import { type Clock, describeError, type Logger } from '@isomer/service';
-import { LIMITS } from '@isomer/statestore';
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import type { ZodType } from 'zod';
 import { DRIVER_TYPES } from '../brokers/drivers.ts';
 import { DEAD_LETTER_PATH, deadLetter, REPORT_PATH, type Report, report } from '../connector/wire.ts';
 import type { DeadLetters } from '../delivery/dead-letters.ts';
+import { MAX_LETTER_BYTES } from '../delivery/letter-size.ts';
 import { bindingOf } from '../triggers/binding.ts';
 
 type Trigger = Stored<MessageQueueTrigger>;
 
 /** A little over the largest letter, so that `DeadLetters` is the one to say that it is too large. */
-const MAX_BODY_BYTES = LIMITS.valueBytes + 2 ** 20;
+const MAX_BODY_BYTES = MAX_LETTER_BYTES + 2 ** 20;
 const MAX_SPOOL_BYTES = 16 * MAX_BODY_BYTES;
 /** Past either the answer is 429, and a connector tries again. */
 const PER_NAMESPACE = { requests: 4, bytes: MAX_BODY_BYTES + 2 ** 20 };
