@@ -1,13 +1,15 @@
 import type { KubeClient } from '@isomer/controller';
 import type { Clock, Logger } from '@isomer/service';
-import type { ReadCounts } from './canaries/routers.ts';
 import type { Catalog } from './catalog.ts';
+import type { ReadCounts } from './routers.ts';
+import type { Drains } from './versions/drains.ts';
 
 /** What each reconciler of releases works with. */
 export interface Context {
   client: KubeClient;
   catalog: Catalog;
   readCounts: ReadCounts;
+  drains: Drains;
   log: Logger;
   clock: Clock;
 }

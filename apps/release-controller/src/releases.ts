@@ -3,16 +3,18 @@ import { type KubeClient, type Reconcile, Tenancy, WorkQueue } from '@isomer/con
 import { isFinished } from '@isomer/releases';
 import { aborted, type ServiceContext } from '@isomer/service';
 import { reconcileCanary } from './canaries/reconciler.ts';
-import type { ReadCounts } from './canaries/routers.ts';
 import { createCatalog, keyBeside } from './catalog.ts';
+import type { HasPendingCalls, ReadCounts } from './routers.ts';
 import { reconcileAlias } from './versions/aliases.ts';
 import { AutoPublisher } from './versions/auto-publish.ts';
+import { Drains } from './versions/drains.ts';
 import { sweepNamespace } from './versions/sweep.ts';
 
 export interface ReleasesDependencies extends ServiceContext {
   client: KubeClient;
   settings: ConstructorParameters<typeof Tenancy>[0]['settings'];
   readCounts: ReadCounts;
+  hasPendingCalls: HasPendingCalls;
 }
 
 /** A canary mostly waits for routers, and one that is slow to answer must not hold up the other canaries. */
@@ -32,7 +34,7 @@ export async function runReleases(deps: ReleasesDependencies, term: AbortSignal)
   await tenancy.start(term);
   await catalog.start(term);
 
-  const context = { client, catalog, readCounts, log, clock };
+  const context = { client, catalog, readCounts, drains: new Drains(deps), log, clock };
   const queueOf = (name: string, reconcile: Reconcile, workers?: number) =>
     new WorkQueue(reconcile, { name, log, clock, registry, workers });
   const publisher = new AutoPublisher(context);

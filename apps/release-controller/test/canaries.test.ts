@@ -8,8 +8,8 @@ import { eventually, ManualClock } from '@isomer/service/testing';
 import * as fc from 'fast-check';
 import { withCounts } from '../src/canaries/judge.ts';
 import { reconcileCanary } from '../src/canaries/reconciler.ts';
-import { countsFrom, routersIn } from '../src/canaries/routers.ts';
 import { createCatalog } from '../src/catalog.ts';
+import { countsFrom, pendingCallsFrom, routersIn } from '../src/routers.ts';
 import { addFunction, openApi } from './support.ts';
 
 const STEP_MS = 60_000;
@@ -247,4 +247,16 @@ test("every ready router of the Service is asked, and one's refusal is named", a
     routers: [{ epoch: 'good', targets: {} }],
     problem: expect.stringContaining('FISSION_INTERNAL_AUTH_SECRET'),
   });
+});
+
+test('any router may tell of queued calls, one without a store has none, and silence is no answer', async () => {
+  const server = stack.use(
+    createServer(({ url }, reply) => reply.writeHead(Number(url.slice(1, 4))).end('{"pending":true}')),
+  );
+  await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
+  const urlOf = (status) => `http://127.0.0.1:${server.address().port}/${status}`;
+  const ask = (...statuses) => pendingCallsFrom(async () => statuses.map(urlOf))('default', 0, term.signal);
+  expect([await ask(503, 200), await ask(501)]).toEqual([true, false]);
+  await expect(ask(503)).rejects.toThrow('503');
+  await expect(ask()).rejects.toThrow('No router');
 });

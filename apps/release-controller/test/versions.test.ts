@@ -5,12 +5,15 @@ import { publish } from '@isomer/releases';
 import { Registry, silentLogger } from '@isomer/service';
 import { eventually, ManualClock } from '@isomer/service/testing';
 import { runReleases } from '../src/releases.ts';
+import { Drains } from '../src/versions/drains.ts';
 import { HELD_RECHECK_MS } from '../src/versions/sweep.ts';
 import { addFunction, literal, openApi, setCode } from './support.ts';
 
 const stack = new AsyncDisposableStack();
 const clock = new ManualClock();
 let client;
+/** When each call that is still queued was accepted. */
+let queued = [];
 
 beforeAll(async () => {
   client = await openApi(stack);
@@ -21,6 +24,7 @@ beforeAll(async () => {
     clock,
     log: silentLogger,
     registry: new Registry(),
+    hasPendingCalls: async (_, minAgeMs) => queued.some((at) => at <= clock.now() - minAgeMs),
     settings: { FISSION_RESOURCE_NAMESPACES: [] },
   };
   const running = runReleases(deps, term.signal);
@@ -137,4 +141,42 @@ test('a version that is deleted by hand stays while it is used, but not beyond i
   await versionsBecome('held', [2]);
   await client.delete(functions, ref);
   await versionsBecome('held', []);
+});
+
+test('a pruned version stays for the calls that are queued', async () => {
+  const ref = await addFunction(client, 'busy', 2);
+  queued = [clock.now()];
+  await client.patch(functions, ref, { spec: { versioning: { mode: 'manual', retain: 1 } } });
+  await inTime(async () =>
+    expect((await client.get(functionVersions, { name: 'busy-v1' })).metadata.deletionTimestamp).toBeDefined(),
+  );
+  await clock.advance(HELD_RECHECK_MS);
+  await addAlias('busy', { functionName: 'busy', version: 'busy-v2' });
+  await resolvesTo('busy', 'busy-v2');
+  expect(await versionsOf('busy')).toEqual([1, 2]);
+  queued = [];
+  await clock.advance(HELD_RECHECK_MS);
+  await versionsBecome('busy', [2]);
+});
+
+test('a version outwaits older calls and their destinations, but not a queue that is never empty', async () => {
+  const time = new ManualClock();
+  let calls;
+  const hasPendingCalls = async (_, minAgeMs) => calls.some((at) => at <= time.now() - minAgeMs);
+  const drains = new Drains({ hasPendingCalls, clock: time, log: silentLogger });
+  const start = time.now();
+  async function look(seconds, uids = ['a']) {
+    await time.advance(10_000);
+    calls = seconds?.map((second) => start + second * 1000);
+    return [...(await drains.drained('default', uids, new AbortController().signal))];
+  }
+  expect(await look([5])).toEqual([]);
+  expect(await look([5, 15])).toEqual([]);
+  // The first call has ended, and queued one for its destination.
+  expect(await look([25])).toEqual([]);
+  expect(await look([25, 35])).toEqual([]);
+  // No router answers.
+  expect(await look(undefined)).toEqual([]);
+  expect(await look([35, 55], ['a', 'b'])).toEqual(['a']);
+  expect(await look([], ['b'])).toEqual(['b']);
 });

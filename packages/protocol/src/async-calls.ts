@@ -15,6 +15,9 @@ export const DLQ_PATHS = {
   purge: '/v1/async/dlq/purge',
 } as const;
 
+/** `GET` with `namespace` and `minAgeMs`: `{pending}`, whether a call at least that old is queued or running. */
+export const PENDING_PATH = '/v1/async/pending';
+
 /** Times are RFC 3339. */
 export interface DeadLetter {
   id: string;

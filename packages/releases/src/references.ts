@@ -10,6 +10,7 @@ import {
   httpTriggers,
   type KubeObject,
   messageQueueTriggers,
+  RELEASE_ANNOTATIONS,
   type Resource,
   timeTriggers,
   watchTriggers,
@@ -30,6 +31,13 @@ function referrer<T extends KubeObject>(resource: Resource<T>, namesIn: (object:
 const called = ({ spec }: { spec: { functionref?: FunctionReference } }) => [spec.functionref?.version];
 const destinations = ({ invocation }: FunctionSpec) =>
   [invocation?.onSuccess, invocation?.onFailure].map((destination) => destination?.function?.version);
+/** A copy goes with its version, whoever else has come to run it. */
+const copyOwner = ({ package: { packageref } }: FunctionSpec, all: FunctionVersion[]) =>
+  all.find(
+    ({ metadata, spec }) =>
+      metadata.annotations?.[RELEASE_ANNOTATIONS.sourcePackage] &&
+      spec.snapshot.package.packageref?.name === packageref?.name,
+  )?.metadata.name;
 
 const REFERRERS = [
   referrer(functionAliases, ({ spec, status }, all) => [
@@ -45,7 +53,7 @@ const REFERRERS = [
   referrer(timeTriggers, called),
   referrer(watchTriggers, called),
   referrer(messageQueueTriggers, called),
-  referrer(functions, ({ spec }) => destinations(spec)),
+  referrer(functions, ({ spec }, all) => [...destinations(spec), copyOwner(spec, all)]),
   referrer(functionVersions, ({ metadata, spec }) => destinations(spec.snapshot).filter((to) => to !== metadata.name)),
   referrer(canaryConfigs, (canary) =>
     [canary.spec, canary.status?.progress].flatMap((sides) =>

@@ -127,6 +127,24 @@ test.each([
   expect([version.spec.packageDigest, (await copyOf(version)).spec.deployment]).toEqual([`sha256:${SUM}`, deployment]);
 });
 
+test('a container function is published with no Package, once its image has a digest', async () => {
+  const ref = { namespace: 'default', name: 'boxed' };
+  const podspec = (image) => ({ containers: [{ name: 'boxed', image, ports: [{ containerPort: 80 }] }] });
+  const InvokeStrategy = { ExecutionStrategy: { ExecutorType: 'container', MaxScale: 1 } };
+  const spec = { environment: { name: '', namespace: '' }, package: {}, InvokeStrategy, podspec: podspec('app:1') };
+  await client.create(functions, { metadata: ref, spec });
+  await expect(publish(client, ref)).rejects.toMatchObject({ code: 'CODE_NOT_PINNED' });
+  const digests = [SUM, 'b'.repeat(64)].map((sum) => `sha256:${sum}`);
+  for (const digest of digests) {
+    await client.patch(functions, ref, { spec: { podspec: podspec(`app:1@${digest}`) } });
+    expect([(await publish(client, ref)).isNew, (await publish(client, ref)).isNew]).toEqual([true, false]);
+  }
+  expect((await versionsOf(ref)).map(({ spec }) => [spec.packageDigest, spec.snapshot.podspec])).toEqual(
+    digests.map((digest) => [digest, podspec(`app:1@${digest}`)]),
+  );
+  expect(await copiesOf(ref)).toEqual([]);
+});
+
 test('a long name gets a shorter one for its copy, until the version itself has no room', async () => {
   const { version } = await publish(client, await addFunction(undefined, 'a'.repeat(60)));
   expect(await codeOf(version)).toBe('one');
@@ -176,7 +194,7 @@ test('a publisher that is overtaken does not put its older code on top', async (
 test('pruning spares each version that anything refers to', async () => {
   const ref = await addFunction();
   const { name } = ref;
-  for (let n = 1; n <= 16; n++) await setCode(ref, `code ${n}`).then(() => publish(client, ref));
+  for (let n = 1; n <= 17; n++) await setCode(ref, `code ${n}`).then(() => publish(client, ref));
   const v = (n) => `${name}-v${n}`;
   const call = (n) => ({ type: 'name', name, version: v(n) });
   const add = (resource, spec, called = 'user') => client.create(resource, { metadata: { name: called }, spec });
@@ -195,12 +213,13 @@ test('pruning spares each version that anything refers to', async () => {
     spec: { invocation: { onSuccess: null, onFailure: { function: call(10) } } },
   });
   await add(api.canaryConfigs, { trigger: 'user', oldfunction: v(11), newfunction: v(12) });
+  await client.patch(functions, caller, { spec: { package: { packageref: { name: `${v(16)}-pkg` } } } });
   const ended = await add(api.canaryConfigs, { trigger: 'user', oldfunction: v(14), newfunction: v(15) }, 'ended');
   await client.patchStatus(api.canaryConfigs, ended.metadata, { status: { status: 'failed' } });
 
   const { deleted, kept } = await prune(client, surplusOf(await versionsOf(ref), 1));
   expect([deleted, kept[4]]).toEqual([[v(13), v(14), v(15)], { name: v(5), usedBy: ['HTTPTrigger/user'] }]);
-  expect(await versionsOf(ref)).toHaveLength(13);
+  expect(await versionsOf(ref)).toHaveLength(14);
 });
 
 test.each([

@@ -129,6 +129,8 @@ export interface Queues {
   dropResults(selection: Selection & { namespace: string }, count: number): Promise<void>;
   /** Reads every message of the selection, so it is not for each call. */
   stats(selection: Selection): Promise<QueueStats>;
+  /** Whether a queued or leased message was enqueued at least this long ago. It may read all of the selection's. */
+  hasLive(selection: Selection, minAgeMs: number): Promise<boolean>;
   /** Hears of lanes that got a message soon after, from any process where the driver can. Only a hint: poll as well. */
   watch(listener: (lane: Lane) => void): () => void;
 }

@@ -41,11 +41,11 @@ async function guard(context: Context, namespace: string, signal: AbortSignal): 
       else await setGuard(context, version, false, signal);
     }
   }
-  if (deleted.length === 0) return false;
-  const uses = await readUses(context.client, namespace, signal);
-  const unused = deleted.filter(({ metadata }) => uses.get(metadata.name).size === 0);
-  for (const version of unused) await setGuard(context, version, false, signal);
-  return unused.length < deleted.length;
+  const uses = deleted.length > 0 ? await readUses(context.client, namespace, signal) : undefined;
+  const unused = deleted.flatMap(({ metadata }) => (uses?.get(metadata.name).size === 0 ? metadata.uid : []));
+  const drained = await context.drains.drained(namespace, unused, signal);
+  for (const version of deleted) if (drained.has(version.metadata.uid)) await setGuard(context, version, false, signal);
+  return drained.size < deleted.length;
 }
 
 export async function sweepNamespace(context: Context, namespace: string, signal: AbortSignal) {

@@ -1,5 +1,5 @@
 import { isDnsSubdomain } from '@isomer/api';
-import { ASYNC_QUEUE, type DeadLetterPage, DLQ_PATHS } from '@isomer/protocol/async-calls';
+import { ASYNC_QUEUE, type DeadLetterPage, DLQ_PATHS, PENDING_PATH } from '@isomer/protocol/async-calls';
 import { EVENT_QUEUES } from '@isomer/protocol/event-triggers';
 import { RESULT_PATH } from '@isomer/protocol/function-calls';
 import { LIMITS, type Queues, type Selection } from '@isomer/statestore';
@@ -26,6 +26,12 @@ const pageQuery = z.object({
   token: z.string().regex(MESSAGE_ID, 'must be the nextToken of a page').optional(),
 });
 const idQuery = z.object({ id: z.string('is required') });
+const ageQuery = z.object({
+  minAgeMs: z
+    .string()
+    .regex(/^\d{1,15}$/, 'must be a whole number')
+    .default('0'),
+});
 const IDS_ADVICE = 'the body must be JSON such as {"ids": ["asyncinv/…"]}';
 const redriveBody = z.object({ ids: z.array(z.string(), IDS_ADVICE).min(1, IDS_ADVICE) });
 
@@ -34,12 +40,16 @@ function selectionOf(c: Context): Selection {
   return { queue, namespace, lane };
 }
 
-/** Results and dead letters. */
+/** Results, pending calls and dead letters. */
 export function invocationRoutes(queues: Queues): Hono {
   return new Hono()
     .get(RESULT_PATH, async (c) => {
       const status = await statusOf(queues, parse(idQuery, c.req.query()).id, selectionOf(c).namespace);
       return status ? c.json(status) : c.text(`${noSuchInvocation}\n`, 404);
+    })
+    .get(PENDING_PATH, async (c) => {
+      const { minAgeMs } = parse(ageQuery, c.req.query());
+      return c.json({ pending: await queues.hasLive(selectionOf(c), Number(minAgeMs)) });
     })
     .get(DLQ_PATHS.list, async (c) => {
       const { limit, token } = parse(pageQuery, c.req.query());

@@ -174,6 +174,17 @@ export const queueCases: Cases = {
     same(await queues.stats(wholeQueue), { live: usage(4, 13), dead: usage(0, 0), done: usage(0, 0) });
   },
 
+  async 'a message is live, and ages, until it is done or dead'({ queues, clock }) {
+    await queues.settle(await held(queues), { action: 'kill', reason: 'no' });
+    await enqueue(queues, '', { namespace: 'b' });
+    same(await queues.hasLive(lane, 0), false);
+    const leased = await held(queues);
+    clock.advance(10);
+    same(await Promise.all([0, 10, 11].map((ms) => queues.hasLive(lane, ms))), [true, true, false]);
+    await queues.settle(leased, { action: 'ack', keepMs: 10 });
+    same(await queues.hasLive(lane, 0), false);
+  },
+
   async 'results are dropped oldest first, within their namespace'({ queues, clock }) {
     const ids: string[] = [];
     for (const more of [{ namespace: 'other' }, ...range(3).map((n) => ({ lane: `${3 - n}` }))]) {

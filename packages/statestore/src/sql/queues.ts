@@ -149,6 +149,21 @@ export class SqlQueues implements Queues {
     return { live: usage('live'), dead: usage('dead'), done: usage('done') };
   }
 
+  async hasLive(selection: Selection, minAgeMs: number): Promise<boolean> {
+    checkCount('minAgeMs', minAgeMs);
+    const found = await this.#database.operate((db) =>
+      db
+        .selectFrom('isomer_messages')
+        .select('id')
+        .where(this.#among('live', selection))
+        // Another process's clock may be ahead, and its messages must still count as there.
+        .$if(minAgeMs > 0, (query) => query.where('enqueued_at', '<=', this.#database.now() - minAgeMs))
+        .limit(1)
+        .executeTakeFirst(),
+    );
+    return found !== undefined;
+  }
+
   watch(listener: (lane: Lane) => void): () => void {
     return this.#database.watch((hint) => 'lane' in hint && listener(hint.lane));
   }

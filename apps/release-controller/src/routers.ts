@@ -2,11 +2,16 @@ import { isIPv6 } from 'node:net';
 import { endpointSlices, LABELS } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { createSigningFetch, deriveKey, type Masters } from '@isomer/hmac-auth';
+import { PENDING_PATH } from '@isomer/protocol/async-calls';
 import { type RouteCounts, routeCounts, routeCountsPath } from '@isomer/protocol/route-counts';
 import { describeError } from '@isomer/service';
+import { z } from 'zod';
 
 const ROUTER_SERVICE = 'router-internal';
 const ANSWER_MS = 3000;
+const NO_STORE = 501;
+
+const pendingReply = z.object({ pending: z.boolean() }).optional();
 
 export interface Counts {
   routers: RouteCounts[];
@@ -15,6 +20,8 @@ export interface Counts {
 }
 
 export type ReadCounts = (namespace: string, trigger: string, signal: AbortSignal) => Promise<Counts>;
+/** Whether an asynchronous call of the namespace, at least this old, is still queued or running. */
+export type HasPendingCalls = (namespace: string, minAgeMs: number, signal: AbortSignal) => Promise<boolean>;
 export type FindRouters = (signal: AbortSignal) => Promise<string[]>;
 
 /** The internal listener of each router that gets traffic. */
@@ -30,16 +37,40 @@ export function routersIn(client: Pick<KubeClient, 'list'>, namespace: string): 
   };
 }
 
-export function countsFrom(findRouters: FindRouters, masters: Masters | undefined): ReadCounts {
+/** Resolves to the JSON of a router's answer, or to nothing if its status is one of `absent`. */
+function askerWith(masters: Masters | undefined) {
   const signed = masters ? createSigningFetch({ key: deriveKey(masters.current, 'router-internal') }) : fetch;
-  async function ask(url: string, signal: AbortSignal): Promise<RouteCounts> {
+  return async (url: string, signal: AbortSignal, absent: number[] = []): Promise<unknown> => {
     const response = await signed(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(ANSWER_MS)]) });
-    if (response.ok) return routeCounts.parse(await response.json());
+    if (response.ok) return response.json();
     await response.body?.cancel();
+    if (absent.includes(response.status)) return undefined;
     const fix =
       response.status === 401 ? " Give the release controller the routers' FISSION_INTERNAL_AUTH_SECRET." : '';
     throw new Error(`It answered ${response.status}.${fix}`);
-  }
+  };
+}
+
+/** Routers share one store, so any of them can tell. */
+export function pendingCallsFrom(findRouters: FindRouters, masters: Masters | undefined): HasPendingCalls {
+  const ask = askerWith(masters);
+  return async (namespace, minAgeMs, signal) => {
+    const path = `${PENDING_PATH}?${new URLSearchParams({ namespace, minAgeMs: String(minAgeMs) })}`;
+    let cause: unknown = new Error('No router is ready.');
+    for (const url of await findRouters(signal)) {
+      try {
+        return pendingReply.parse(await ask(url + path, signal, [NO_STORE]))?.pending ?? false;
+      } catch (error) {
+        cause = error;
+      }
+    }
+    throw cause;
+  };
+}
+
+export function countsFrom(findRouters: FindRouters, masters: Masters | undefined): ReadCounts {
+  const askForJson = askerWith(masters);
+  const ask = async (url: string, signal: AbortSignal) => routeCounts.parse(await askForJson(url, signal));
   return async (namespace, trigger, signal) => {
     const urls = await findRouters(signal);
     if (urls.length === 0) return { routers: [], problem: 'No router is ready.' };
