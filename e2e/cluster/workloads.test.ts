@@ -1,5 +1,6 @@
 // newdeploy and container functions. The test cluster has no metrics, so the tests scale as the autoscaler would.
 import { setTimeout as delay } from 'node:timers/promises';
+import { functionAliases, functions, functionVersions, httpTriggers } from '@isomer/api';
 import { autoscalers, deployments, pods, services } from '@isomer/controller/cluster-kinds';
 import { expect } from '@jest/globals';
 import { INSTANCE_ID, newdeploy, podspecFor, running, SLEEPER, scaled } from '../support/code.ts';
@@ -105,6 +106,25 @@ scenario('updating a container function fails no call and, once ready, never giv
     return [ready.status, distinct(next)];
   });
   expect([result, failed(replies), replies[0].text, distinct(after)]).toEqual([['True', ['new']], [], 'old', ['new']]);
+});
+
+scenario("an alias reaches a container function's version, which has a pod of its own", async () => {
+  const fn = await t.deploy('boxed', running("return 'live'"), scaled('container', 0, 1));
+  const { metadata, spec } = await t.client.get(functions, fn.ref);
+  const snapshot = { ...spec, podspec: podspecFor(fn.name, t.target.image, running("return 'one'")) };
+  // By hand, because the test image has no digest.
+  await t.client.create(functionVersions, {
+    metadata: t.ref('boxed-v1'),
+    spec: {
+      ...{ functionName: fn.name, functionUID: metadata.uid, functionGeneration: 1, sequence: 1, snapshot },
+      ...{ packageDigest: 'none', publishedAt: '2026-01-01T00:00:00Z' },
+    },
+  });
+  await t.client.create(functionAliases, { metadata: fn.ref, spec: { functionName: fn.name, version: 'boxed-v1' } });
+  await t.client.patch(httpTriggers, fn.ref, { spec: { functionref: { alias: fn.name } } });
+  await eventually(async () => expect(distinct(await fn.callEach())).toEqual(['one']));
+  await t.client.delete(functions, fn.ref);
+  await expectNothingLeftOf(fn);
 });
 
 scenario.each(TYPES)('a long call to a %s function outlasts the update that deletes its pod', async (type) => {

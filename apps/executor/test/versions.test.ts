@@ -1,11 +1,11 @@
 // The Fission kinds are on a real API server, and pods on a stand-in.
-import { functionAliases, functionVersions, secrets } from '@isomer/api';
+import { functionAliases, functionVersions, packages, secrets } from '@isomer/api';
 import { deriveKey } from '@isomer/hmac-auth';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { instancesPath, logsPath } from '@isomer/protocol/executor-api';
 import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
 import { holderOf } from '@isomer/protocol/invoke-token';
-import { asRunnable, VERSION_LABEL } from '@isomer/protocol/versions';
+import { asRunnable, digestOf, VERSION_LABEL } from '@isomer/protocol/versions';
 import { Registry } from '@isomer/service';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, expect, jest, test } from '@jest/globals';
@@ -162,6 +162,34 @@ test("a call starts a version that no alias names, and why it cannot load is in 
   const logOf = async (version) => (await (await ask(logsPath('shop', 'frail', { version }))).text()).trim();
   expect([await logOf('frail-v1'), await logOf('frail-v2')]).toEqual(['', expect.stringContaining('a syntax error')]);
   await api.reaches(fn, 'PackageReady');
+});
+
+test('a version does not run other code than was published', async () => {
+  const fn = await api.addFunction('shop', 'fixed');
+  const { spec } = await api.client.get(packages, fn.spec.package.packageref);
+  const [same, swapped] = await Promise.all(
+    [spec.deployment, { literal: btoa('other') }].map((code, at) => {
+      const version = versionOf(fn, at + 1);
+      version.spec.packageDigest = digestOf(code);
+      return api.client.create(functionVersions, version);
+    }),
+  );
+  expect(await executor.place(same)).toHaveProperty('port');
+  expect(await executor.place(swapped)).toMatchObject({ message: expect.stringContaining('no longer has the code') });
+});
+
+test("a container function's version has its own Deployment, with the image that was published", async () => {
+  const podspec = (image) => ({ containers: [{ name: 'boxed', image, ports: [{ containerPort: 80 }] }] });
+  const spec = { environment: { name: '', namespace: '' }, package: {}, podspec: podspec('app:new') };
+  const fn = await api.addFunction('shop', 'boxed', spec, { ...ALWAYS, ExecutorType: 'container' });
+  const version = await publish(fn, 1, { podspec: podspec('app:old') });
+  await addAlias(fn, 'boxed-v1');
+  const pod = await runPod(version);
+  cluster.run(pod, { ready: true });
+  await becomes(() => executor.serving(version).map(({ id, port }) => [id, port]), [['boxed-v1', 80]]);
+  expect([pod.spec.containers[0].image, executor.serving(fn)]).toEqual(['app:old', []]);
+  await api.client.delete(functionVersions, version.metadata);
+  await becomes(() => KINDS.slice(0, 3).flatMap((plural) => objectsOf(version, plural)), []);
 });
 
 test("versions are no functions to a tenant's quota, but their instances are instances", async () => {

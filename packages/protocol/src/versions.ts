@@ -1,5 +1,7 @@
 // How routers and the executor read FunctionVersions and FunctionAliases, so that they agree on what runs.
+import { hash } from 'node:crypto';
 import {
+  type Archive,
   type FissionFunction,
   type FunctionAlias,
   type FunctionReference,
@@ -7,6 +9,7 @@ import {
   isVersionOf,
   type Stored,
 } from '@isomer/api';
+import { normalizeChecksum } from './storage.ts';
 
 /** On a version's pods, Deployment, Service, autoscaler and EndpointSlices: the FunctionVersion's name. */
 export const VERSION_LABEL = 'fission.io/function-version';
@@ -16,6 +19,8 @@ export interface VersionMark {
   sequence: number;
   /** Of the live Function. */
   functionUid: string;
+  /** Of the code that was published. A version that was written by hand may have any text here. */
+  digest: string;
 }
 
 /** A Function, or one of its versions. No stored object can pose as a version: the API server drops that field. */
@@ -30,7 +35,7 @@ export function asRunnable(
   live: Stored<FissionFunction> | undefined,
 ): Runnable | undefined {
   const { name, uid } = version.metadata;
-  const { functionName, functionGeneration, sequence, snapshot } = version.spec;
+  const { functionName, functionGeneration, sequence, snapshot, packageDigest: digest } = version.spec;
   if (!live || !isVersionOf(version, live) || name !== `${functionName}-v${sequence}`) return undefined;
   const { provisionedConcurrency: _, ...spec } = snapshot;
   const { status: __, ...identity } = live;
@@ -38,7 +43,7 @@ export function asRunnable(
     ...identity,
     metadata: { ...live.metadata, uid, generation: functionGeneration },
     spec: { ...spec, state: live.spec.state },
-    version: { name, sequence, functionUid: live.metadata.uid },
+    version: { name, sequence, functionUid: live.metadata.uid, digest },
   };
 }
 
@@ -67,4 +72,13 @@ export function calleeName(functionName: string, release: string | undefined): s
 /** No alias may have such a name. */
 export function isVersionName(functionName: string, release: string): boolean {
   return /^(.*)-v\d+$/.exec(release)?.[1] === functionName;
+}
+
+export const isDigest = (text: string): boolean => /^sha256:[a-f0-9]{64}$/.test(text);
+
+/** In the order in which the executor picks the code. */
+export function digestOf({ oci, literal, checksum }: Archive): string {
+  if (oci?.image) return oci.digest || (oci.image.split('@')[1] ?? '');
+  if (literal) return `sha256:${hash('sha256', Buffer.from(literal, 'base64'))}`;
+  return `sha256:${normalizeChecksum(checksum?.sum)}`;
 }

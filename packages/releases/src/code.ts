@@ -1,20 +1,10 @@
 // Which code a function has now, and whether it can be fixed for good.
-import { hash } from 'node:crypto';
 import type { Archive, FissionFunction, Package } from '@isomer/api';
 import { findCondition } from '@isomer/k8s-conditions';
-import { normalizeChecksum } from '@isomer/protocol/storage';
+import { digestOf, isDigest } from '@isomer/protocol/versions';
 import { PlatformError } from '@isomer/service/errors';
 
-const SHA256 = /^sha256:[a-f0-9]{64}$/;
-
 const hasPayload = (archive: Archive | undefined) => Boolean(archive?.oci?.image || archive?.literal || archive?.url);
-
-/** In the order in which the executor picks the code. */
-function digestOf({ oci, literal, checksum }: Archive): string {
-  if (oci?.image) return oci.digest || (oci.image.split('@')[1] ?? '');
-  if (literal) return `sha256:${hash('sha256', Buffer.from(literal, 'base64'))}`;
-  return `sha256:${normalizeChecksum(checksum?.sum)}`;
-}
 
 /** Until a build ends, `spec.deployment` is the code from before it. */
 function refuseUnbuilt({ metadata: { name, generation }, spec, status }: Package): void {
@@ -36,7 +26,7 @@ export function packageDigest(pkg: Package): string {
     throw new PlatformError('NO_CODE', `Package "${name}" has no code that is ready to run.`, { hint });
   }
   const digest = digestOf(deployment);
-  if (SHA256.test(digest)) return digest;
+  if (isDigest(digest)) return digest;
   const [what, fix] = deployment.oci?.image
     ? ['an image without a digest', '--oci IMAGE@sha256:DIGEST']
     : ['a URL without a checksum', '--deploy URL'];
@@ -51,7 +41,7 @@ export function imageDigest({ metadata: { name }, spec }: FissionFunction): stri
   const image = (containers.find((container) => container.name === name) ?? containers[0])?.image;
   if (!image) throw new PlatformError('NO_CODE', `Function "${name}" has neither a package nor an image.`);
   const [, digest = ''] = image.split('@');
-  if (SHA256.test(digest)) return digest;
+  if (isDigest(digest)) return digest;
   throw new PlatformError('CODE_NOT_PINNED', `The image of function "${name}" has no digest, so it could change.`, {
     hint: `Pin it with \`isomer fn update-container ${name} --image IMAGE@sha256:DIGEST\`.`,
   });

@@ -8,8 +8,9 @@ import {
   type Stored,
 } from '@isomer/api';
 import type { KubeClient, WatchCache } from '@isomer/controller';
+import { hasPayload } from '@isomer/protocol/builds';
 import { ABSENT, type Input } from '@isomer/protocol/observed-inputs';
-import type { Runnable } from '@isomer/protocol/versions';
+import { digestOf, isDigest, type Runnable } from '@isomer/protocol/versions';
 import type { InstanceDriver } from '../drivers/driver.ts';
 import { isProblem, Problem } from '../problem.ts';
 import type { TenantLimits } from '../tenants/limits.ts';
@@ -64,6 +65,14 @@ function notFound(kind: Input['kind'], namespace: string, name: string): Problem
   return new Problem(`${kind}NotFound`, message);
 }
 
+/** A version's Package can be replaced under its name. Fission's copies have their source, and may have been built again. */
+function refuseOtherCode({ version }: Runnable, { metadata, spec }: Package): void {
+  if (!version || !isDigest(version.digest) || hasPayload(spec.source)) return;
+  if (digestOf(spec.deployment ?? {}) === version.digest) return;
+  const message = `Package "${metadata.name}" no longer has the code of ${version.name}, ${version.digest}. Restore it, or use another version.`;
+  throw new Problem('ChecksumMismatch', message);
+}
+
 /** Gathers one function's Environment, Package, Secrets and ConfigMaps, ahead of any call. */
 class Gathering {
   readonly inputs: Input[] = [];
@@ -91,6 +100,7 @@ class Gathering {
     const pkg = await this.#cached('Package', fn.spec.package.packageref?.name, this.#deps.packages, (ref) =>
       client.get(packages, ref),
     );
+    refuseOtherCode(fn, pkg);
     const sources = [...runtimeContainers(environment), fn.spec];
     this.#prefetch(sources);
     const variables = await resolveVariables(sources, this.#read);
