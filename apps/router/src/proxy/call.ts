@@ -182,7 +182,7 @@ export abstract class Call extends Waiter {
       this.#context.meter?.end(this.usage, ending, now, failure);
     }
     this.gate?.leave(this);
-    this.#tally?.count(this.target, this.#status, failure);
+    this.#tally?.count(this.target, this.#status, failure, now - this.#startedAt);
     this.#series.observe(this.method, this.#status, ((this.#headAt ?? now) - this.#startedAt) / 1000);
     this.onRecorded(this.#status, (now - this.#startedAt) / 1000);
   }
