@@ -92,7 +92,7 @@ describe('onboarding', () => {
       ...{ NetworkPoliciesApplied: 'PoliciesApplied', Suspended: 'Active', StorageFull: 'NoQuota' },
       HostsGranted: 'NoConflict',
     });
-    expect(await keptFor('acme')).toHaveLength(11);
+    expect(await keptFor('acme')).toHaveLength(12);
     expect(watches).not.toHaveBeenCalled();
   });
 
@@ -181,7 +181,7 @@ describe('onboarding', () => {
     await h.admin.delete(networkPolicies, egressRef('lagging'));
     await h.reaches('lagging', 'Ready', 'False', 'ProvisioningFailed');
     refusal.mockRestore();
-    await eventually(async () => expect(await keptFor('lagging')).toHaveLength(11));
+    await eventually(async () => expect(await keptFor('lagging')).toHaveLength(12));
     // Lets the retries run out, so that only the report itself can wake the controller.
     await delay(400);
     shown.resolve();
@@ -238,7 +238,7 @@ describe('onboarding', () => {
     await h.reaches('phoenix', 'Ready', 'False', 'NamespaceTerminating');
     await h.admin.patch(configMaps, held, { metadata: { finalizers: null } });
     await h.reaches('phoenix', 'Ready', 'True');
-    await eventually(async () => expect(await keptFor('phoenix')).toHaveLength(11));
+    await eventually(async () => expect(await keptFor('phoenix')).toHaveLength(12));
   });
 });
 

@@ -21,7 +21,9 @@ const names = (state) => state.map(({ kind, object }) => `${kind.kind} ${objectK
 
 const KEYS = 'Secret acme/fission-internal-auth-keys';
 const EXECUTOR = 'RoleBinding acme/isomer-tenant-executor';
-const INGRESS = ['functions', 'container-functions'].map((name) => `NetworkPolicy acme/isomer-tenant-${name}`);
+const INGRESS = ['functions', 'container-functions', 'builders'].map(
+  (name) => `NetworkPolicy acme/isomer-tenant-${name}`,
+);
 const EGRESS = 'NetworkPolicy acme/isomer-tenant-egress';
 const LIMITS = ['LimitRange acme/isomer-tenant', 'ResourceQuota acme/isomer-tenant'];
 const ACCESS = [
