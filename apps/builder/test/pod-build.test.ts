@@ -1,10 +1,22 @@
 // A builder pod's two servers, on loopback. e2e/cluster/builds.test.ts has the pods.
+import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { addAbortSignal, PassThrough } from 'node:stream';
+import { json, text } from 'node:stream/consumers';
 import { packDirectory, unpack } from '@isomer/archive';
 import { OUTPUT_END, OUTPUT_START } from '@isomer/protocol/builder-pod';
 import { systemClock } from '@isomer/service';
@@ -15,7 +27,7 @@ import { createAgent } from '../src/drivers/pods/agent/server.ts';
 import { CommandOutput } from '../src/drivers/pods/output.ts';
 import { PodClient } from '../src/drivers/pods/pod-client.ts';
 import { endOf } from '../src/drivers/pods/pod-state.ts';
-import { buildIn } from '../src/drivers/pods/steps.ts';
+import { buildIn, clearScratch } from '../src/drivers/pods/steps.ts';
 
 const KEYS = { builder: randomBytes(32), fetcher: randomBytes(32) };
 const COPY = 'cp -RP "$SRC_PKG" "$DEPLOY_PKG"';
@@ -23,7 +35,10 @@ const scratch = mkdtempSync(join(tmpdir(), 'isomer-pod-build-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
 /** Builds a source that has only `build.sh`, which is not marked executable. */
-async function build(script, { keys = KEYS, command = ['./build.sh'], onOutput = (_text, _root) => {} } = {}) {
+async function build(
+  script,
+  { keys = KEYS, command = ['./build.sh'], onOutput = (_text, _root) => {}, agent = createAgent } = {},
+) {
   const root = mkdtempSync(join(scratch, 'pod-'));
   const [packages, state, source] = ['packages', 'state', 'source'].map((name) => join(root, name));
   for (const folder of [packages, state, source]) mkdirSync(folder);
@@ -31,7 +46,7 @@ async function build(script, { keys = KEYS, command = ['./build.sh'], onOutput =
   await packDirectory(source, {}, `${source}.zip`);
   const log = new PassThrough();
   const servers = [
-    createAgent({ key: KEYS.builder, folder: packages, variables: { PATH: process.env.PATH }, log }),
+    agent({ key: KEYS.builder, folder: packages, variables: { PATH: process.env.PATH }, log }),
     createBuildsServer(KEYS.fetcher, { packages, state }),
   ];
   await Promise.all(servers.map((server) => once(server.listen(0, '127.0.0.1'), 'listening')));
@@ -40,6 +55,7 @@ async function build(script, { keys = KEYS, command = ['./build.sh'], onOutput =
   const outcome = { output: '', result: join(root, 'result'), error: undefined };
   const site = {
     pod: new PodClient({ host: '127.0.0.1', ports: { builder, fetcher } }, keys, signal),
+    packagesFolder: packages,
     openLog: (stopping) => addAbortSignal(stopping, log),
     storage: { upload: async (file) => copyFileSync(file, outcome.result) },
     clock: systemClock,
@@ -82,6 +98,51 @@ test.each([
 ])('%s ends the build', async (_, script, options, code, words) => {
   const { output, error } = await build(script, options);
   expect([error.code, output + error.message]).toEqual([code, expect.stringContaining(words)]);
+});
+
+describe("a builder that works as Fission's does", () => {
+  /** It reads standard error only after standard output. `wordsOf` makes a program and its arguments of the command. */
+  const stockAgent =
+    (wordsOf) =>
+    ({ folder, variables, log }) =>
+      createServer(async (request, response) => {
+        const [program, ...args] = wordsOf((await json(request)).command);
+        const env = { ...variables, SRC_PKG: join(folder, 'source'), DEPLOY_PKG: join(folder, 'made') };
+        const reply = (status, buildLogs) =>
+          response.writeHead(status).end(JSON.stringify({ artifactFilename: 'made', buildLogs }));
+        const child = spawn(program, args, { cwd: env.SRC_PKG, env });
+        if (await once(child, 'spawn').then(() => false, Boolean))
+          return reply(500, 'error building source package: error starting cmd: no such file or directory\n');
+        const closed = once(child, 'close');
+        let output = (await text(child.stdout)) + (await text(child.stderr));
+        const [code] = await closed;
+        if (code) output += `error waiting for cmd "${program}": exit status ${code}\n`;
+        log.write(`${OUTPUT_START}\n${output}${OUTPUT_END}\n`);
+        reply(code ? 500 : 200, output);
+      });
+  const agent = stockAgent((command) => command.split(' '));
+
+  test('finishes a command that writes 10 MB to standard error', async () => {
+    const { output, error } = await build(`yes ${'x'.repeat(999)} | head -n 10000 >&2; ${COPY}`, { agent });
+    expect([output.length, error]).toEqual([10_000_000, undefined]);
+  });
+
+  test("keeps the order of the two outputs, and names the user's program when that fails", async () => {
+    const { output } = await build('echo one >&2; echo two; exit 3', { agent });
+    expect(output).toBe('one\ntwo\nerror waiting for cmd "./build.sh": exit status 3\n');
+  });
+
+  test('is given the bare command if it can start no other', async () => {
+    const { output, error } = await build(`echo ran; ${COPY}`, { agent: stockAgent((command) => [command]) });
+    expect({ output, error }).toEqual({ output: 'ran\n', error: undefined });
+  });
+});
+
+test('archives that a killed service had in transit are removed, and nothing else', async () => {
+  const folder = mkdtempSync(join(scratch, 'tmp-'));
+  for (const name of ['isomer-build-abc/archive', 'other']) mkdirSync(join(folder, name), { recursive: true });
+  await clearScratch(folder);
+  expect(readdirSync(folder)).toEqual(['other']);
 });
 
 describe("the command's output", () => {

@@ -21,6 +21,11 @@ export const BUILDER_KEYS = {
 
 /** The source's name in `PACKAGES_FOLDER`. */
 export const SOURCE_NAME = 'source';
+/**
+ * Beside it, a script that runs its arguments with standard error joined to standard output. Fission's `/builder` reads
+ * the first only once the second has ended, so a command would hang as soon as it had filled that pipe.
+ */
+export const JOIN_OUTPUT_NAME = 'join-output';
 
 /** `PUT` the archive to the fetcher: 204, or 422 `FetcherFailure`. A zip is unpacked, and its file `?program=` made executable. */
 export const SOURCE_PATH = '/v1/source';

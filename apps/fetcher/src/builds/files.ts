@@ -2,7 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { chmod, copyFile, lstat, readdir, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, join, sep } from 'node:path';
 import { isZip, packDirectory, unpack } from '@isomer/archive';
-import { type ResultRequest, SOURCE_NAME } from '@isomer/protocol/builder-pod';
+import { JOIN_OUTPUT_NAME, type ResultRequest, SOURCE_NAME } from '@isomer/protocol/builder-pod';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 
 export interface Folders {
@@ -26,6 +26,7 @@ export async function placeSource(bytes: AsyncIterable<Uint8Array>, program: str
   await ((await isZip(archive)) ? unpack(archive, source) : copyFile(archive, source));
   await rm(archive);
   await openToAll(source, join(source, program));
+  await writeFile(join(packages, JOIN_OUTPUT_NAME), '#!/bin/sh\nexec "$@" 2>&1\n', { mode: 0o755 });
 }
 
 /** Says whether each path may be part of the result, and throws once one may not. */

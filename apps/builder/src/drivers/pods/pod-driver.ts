@@ -1,7 +1,7 @@
 import type { KubeObject, Resource } from '@isomer/api';
 import { objectPath, type Tenancy, withQuery } from '@isomer/controller';
 import { deployments, pods, services } from '@isomer/controller/cluster-kinds';
-import { BUILD_PORT, BUILDER_CONTAINER, BUILDER_LABEL } from '@isomer/protocol/builder-pod';
+import { BUILD_PORT, BUILDER_CONTAINER, BUILDER_LABEL, PACKAGES_FOLDER } from '@isomer/protocol/builder-pod';
 import { FETCHER_PORT } from '@isomer/protocol/fetcher';
 import type { StorageClient } from '@isomer/protocol/storage';
 import { describeError, errorCode } from '@isomer/service';
@@ -10,7 +10,7 @@ import { Claims } from './claims.ts';
 import { OWNER_LABEL } from './objects.ts';
 import { PodClient } from './pod-client.ts';
 import { Spares, type SparesOptions } from './spares.ts';
-import { buildIn } from './steps.ts';
+import { buildIn, clearScratch } from './steps.ts';
 
 export interface PodDriverOptions extends Omit<SparesOptions, 'tenancy'> {
   storage: StorageClient;
@@ -38,6 +38,7 @@ async function clearFissionBuilders({ client, log }: PodDriverOptions, tenancy: 
 export function podDriver(options: PodDriverOptions): OpenDriver {
   const { client, storage, clock } = options;
   return async ({ tenancy, signal: term }) => {
+    await clearScratch();
     const spares = new Spares({ ...options, tenancy });
     const claims = new Claims(spares, options);
     const close = async () => void (await Promise.all([spares.stop(), claims.stop()]));
@@ -58,6 +59,7 @@ export function podDriver(options: PodDriverOptions): OpenDriver {
       });
       const site = {
         pod: new PodClient({ host: pod.status?.podIP ?? '', ports: PORTS }, spares.keysOf(namespace), ended),
+        packagesFolder: PACKAGES_FOLDER,
         openLog: (signal: AbortSignal) => client.stream({ method: 'GET', kind: pods, path, accept: '*/*', signal }),
         storage,
         clock,

@@ -8,7 +8,13 @@ import type { Writable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createNodeVerifier } from '@isomer/hmac-auth';
-import { type BuildReply, type BuildRequest, OUTPUT_END, OUTPUT_START } from '@isomer/protocol/builder-pod';
+import {
+  type BuildReply,
+  type BuildRequest,
+  JOIN_OUTPUT_NAME,
+  OUTPUT_END,
+  OUTPUT_START,
+} from '@isomer/protocol/builder-pod';
 import { LIVENESS_PATH } from '@isomer/protocol/fetcher';
 import { describeError, errorCode } from '@isomer/service/errors';
 
@@ -71,7 +77,10 @@ async function build({ srcPkgFilename, command }: BuildRequest, { folder, variab
     if (buildLogs.length < MAX_LOG_CHARACTERS) buildLogs += text;
   };
   log.write(`${OUTPUT_START}\n`);
-  const failure = await run((command.trim() || '/build').split(/\s+/), { cwd, env }, print);
+  const words = (command.trim() || '/build').split(/\s+/);
+  // Both outputs are read at once here, and a failure should name the user's own program.
+  if (words[0] === join(folder, JOIN_OUTPUT_NAME)) words.shift();
+  const failure = await run(words, { cwd, env }, print);
   if (isInLine) print('\n');
   if (failure) print(`${failure}\n`);
   log.write(`${OUTPUT_END}\n`);
