@@ -1,4 +1,7 @@
+import { functions } from '@isomer/api';
+import { PlatformError } from '@isomer/service/errors';
 import { pinned } from '../src/releases/pins.ts';
+import { orphansAmong, packageUsers } from '../src/resources/references.ts';
 import { dry, isomer } from './support.ts';
 
 test.each([
@@ -35,4 +38,16 @@ test.each([
   ['fn create f --env node --pkg p --oci a.test/b --retain-versions 3', 'needs versioning'],
 ])('%s is refused', async (line, reason) => {
   expect(await isomer(`${line} --dry`)).toMatchObject({ code: 1, stderr: expect.stringContaining(reason) });
+});
+
+test('a Package that only a version names is no orphan, and a role without versions can still clean up', async () => {
+  const all = ['live', 'published', 'spare'].map((name) => ({ metadata: { name, namespace: 'n' } }));
+  const running = (name) => ({ package: { packageref: { name } } });
+  const metadata = { namespace: 'n' };
+  async function orphansWith(versions) {
+    const list = async (kind) => (kind === functions ? [{ metadata, spec: running('live') }] : versions());
+    return orphansAmong(all, await packageUsers({ list }, metadata));
+  }
+  expect(await orphansWith(() => [{ metadata, spec: { snapshot: running('published') } }])).toEqual(all.slice(2));
+  expect(await orphansWith(() => Promise.reject(new PlatformError('FORBIDDEN', 'No.')))).toEqual(all.slice(1));
 });

@@ -1,20 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { parse } from 'node:path';
-import {
-  type Archive,
-  environments,
-  functions,
-  type Package,
-  packages,
-  RELEASE_LABELS,
-  type Stored,
-} from '@isomer/api';
+import { type Archive, environments, type Package, packages, type Stored } from '@isomer/api';
 import { findCondition } from '@isomer/k8s-conditions';
-import { PlatformError } from '@isomer/service/errors';
 import { command, type Group } from '../framework/command.ts';
 import { choice, required, text, toggle } from '../framework/flags.ts';
 import { outputFlag } from '../output/formats.ts';
 import { formatFields } from '../output/table.ts';
+import { refuseIfVersionsNeed } from '../releases/notices.ts';
 import { buildWaitFlag, settleBuild } from '../resources/builds.ts';
 import { applyCode, codeFlags, namesCode, newPackage } from '../resources/code-flags.ts';
 import {
@@ -30,7 +22,7 @@ import { download } from '../resources/download.ts';
 import { packageKind } from '../resources/kinds.ts';
 import { codeToRead, emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { checkName, toLabel, withSuffix } from '../resources/names.ts';
-import { orphansAmong, refuseIfUsed, usersOf } from '../resources/references.ts';
+import { orphansAmong, packageUsers, refuseIfUsed, usersOf } from '../resources/references.ts';
 import { settleFunctions } from '../resources/settle.ts';
 import { assignGiven, atMostOneOf, nameFlag, usageError } from '../resources/shared-flags.ts';
 import { create, find, listAll, mustBeFree, mustFind, update, validated } from '../resources/store.ts';
@@ -154,20 +146,9 @@ const list = command({
   run: (session, flags) =>
     printList(session, packageKind, flags, async (all, { client }, scope) => {
       const chosen = all.filter(({ status }) => !flags.status || status?.buildstatus === flags.status);
-      return flags.orphan ? orphansAmong(chosen, await client.list(functions, scope)) : chosen;
+      return flags.orphan ? orphansAmong(chosen, await packageUsers(client, scope)) : chosen;
     }),
 });
-
-function refuseIfVersionsCopy({ metadata: { name, labels } }: Package): void {
-  if (!labels?.[RELEASE_LABELS.copyOf]) return;
-  throw new PlatformError(
-    'IN_USE',
-    `Package "${name}" holds the code of a published version, and goes when that does.`,
-    {
-      hint: 'Pass --force to delete it anyway.',
-    },
-  );
-}
 
 const deleteCommand = command({
   name: 'delete',
@@ -188,10 +169,11 @@ const deleteCommand = command({
     if (name) {
       const guarded = !flags.force && (await find(target, packages, name));
       if (guarded) refuseIfUsed('Package', name, await usersOf(target, 'Package', name), 'delete');
-      if (guarded) refuseIfVersionsCopy(guarded);
+      if (guarded) await refuseIfVersionsNeed(target, name);
       return deleteNamed(target, packageKind, name, flags.ignorenotfound);
     }
-    const orphans = orphansAmong(await listAll(target, packages), await listAll(target, functions));
+    const { client, namespace } = target;
+    const orphans = orphansAmong(await listAll(target, packages), await packageUsers(client, { namespace }));
     for (const { metadata } of orphans) await deleteNamed(target, packageKind, metadata.name, true);
   },
 });

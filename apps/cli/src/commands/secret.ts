@@ -5,6 +5,7 @@ import { pairs, repeated, splitOnce, text, type Values } from '../framework/flag
 import { readEnvFile } from '../input/env-file.ts';
 import { readAtMost, readUserFile } from '../input/files.ts';
 import { promptHidden } from '../input/prompt.ts';
+import { liveVersionsUsing } from '../releases/notices.ts';
 import { deleteNamed, ignoreNotFoundFlag, type Kind, listCommand, reportSaved } from '../resources/commands.ts';
 import { usersOf } from '../resources/references.ts';
 import { encodeValues, MAX_SECRET_BYTES, newSecret } from '../resources/secrets.ts';
@@ -126,8 +127,10 @@ const remove = command({
       return reportAndSettle(target, saved);
     }
     const users = await usersOf(target, 'Secret', name);
+    const versions = await liveVersionsUsing(target, 'Secret', name);
     await deleteNamed(target, secretKind, name, ignorenotfound);
     if (users.length > 0) session.terminal.warn(`These functions still refer to it: ${nameList(users)}.`);
+    if (versions.length > 0) session.terminal.warn(`These versions still refer to it: ${nameList(versions)}.`);
   },
 });
 

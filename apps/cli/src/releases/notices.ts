@@ -1,10 +1,11 @@
 // What a user would otherwise learn only from a call that goes wrong.
-import { type FunctionReference, functionAliases, functionVersions } from '@isomer/api';
+import { type FunctionReference, type FunctionVersion, functionAliases, functionVersions } from '@isomer/api';
 import { releaseOf } from '@isomer/protocol/versions';
 import { readUses } from '@isomer/releases';
 import { PlatformError } from '@isomer/service/errors';
+import { versionsUsing } from '../resources/references.ts';
 import { routesTo } from '../resources/routes.ts';
-import { find, listAll, nameList } from '../resources/store.ts';
+import { find, nameList } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
 import { describeCallee } from './pins.ts';
 
@@ -30,15 +31,26 @@ export async function mentionPinnedRoutes(target: Target, functionName: string):
   }
 }
 
-/** A function may have moved to another environment while an alias still stands for a version in this one. */
-export async function refuseIfVersionsRunIn(target: Target, environment: string): Promise<void> {
-  const all = await listAll(target, functionVersions);
-  const inIt = all.filter(({ spec }) => spec.snapshot.environment.name === environment);
-  if (inIt.length === 0) return;
+/** A function may have ceased to use something while an alias still stands for a version that does. */
+export async function liveVersionsUsing(target: Target, kind: 'Environment' | 'Secret', name: string) {
+  const versions = await versionsUsing(target, kind, name);
+  if (versions.length === 0) return [];
   const uses = await readUses(target.client, target.namespace);
-  const used = inIt.filter(({ metadata }) => uses.get(metadata.name).size > 0);
-  if (used.length === 0) return;
-  throw new PlatformError('IN_USE', `Environment "${environment}" is used by these versions: ${nameList(used)}.`, {
+  return versions.filter(({ metadata }) => uses.get(metadata.name).size > 0);
+}
+
+function refuseDeletion(what: string, versions: FunctionVersion[]): void {
+  if (versions.length === 0) return;
+  throw new PlatformError('IN_USE', `${what} is used by these versions: ${nameList(versions)}.`, {
     hint: 'Pass --force to delete it anyway.',
   });
+}
+
+export async function refuseIfVersionsRunIn(target: Target, environment: string): Promise<void> {
+  refuseDeletion(`Environment "${environment}"`, await liveVersionsUsing(target, 'Environment', environment));
+}
+
+/** Whether or not anything calls them: a version's code cannot be made again. */
+export async function refuseIfVersionsNeed(target: Target, pkg: string): Promise<void> {
+  refuseDeletion(`Package "${pkg}"`, await versionsUsing(target, 'Package', pkg));
 }

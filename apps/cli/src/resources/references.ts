@@ -2,7 +2,9 @@ import {
   configMaps,
   environments,
   type FissionFunction,
+  type FunctionVersion,
   functions,
+  functionVersions,
   objectKey,
   type Package,
   packages,
@@ -15,9 +17,10 @@ import type { Target } from '../target/target.ts';
 import { find, listAll, nameList } from './store.ts';
 
 type Reference = Pick<Input, 'kind' | 'name'>;
+type Scope = { namespace?: string | undefined };
 
 /** Everything besides its own spec that decides how a function runs. */
-export function referencesOf({ spec }: FissionFunction): Reference[] {
+export function referencesOf({ spec }: Pick<FissionFunction, 'spec'>): Reference[] {
   const variables = (spec.env ?? []).map(({ valueFrom }) => valueFrom);
   const sources = spec.envFrom ?? [];
   const named = (kind: Input['kind'], found: ({ name?: string } | null | undefined)[]) =>
@@ -46,6 +49,20 @@ function uses(fn: FissionFunction, kind: Input['kind'], name: string): boolean {
 
 export async function usersOf(target: Target, kind: Input['kind'], name: string) {
   return (await listAll(target, functions)).filter((fn) => uses(fn, kind, name));
+}
+
+/** A role that cannot see versions can still deploy and clean up. */
+function visibleVersions(client: Target['client'], scope: Scope): Promise<FunctionVersion[]> {
+  return client.list(functionVersions, scope).catch((error: unknown) => {
+    if (errorCode(error) !== 'FORBIDDEN') throw error;
+    return [];
+  });
+}
+
+export async function versionsUsing(target: Target, kind: Input['kind'], name: string): Promise<FunctionVersion[]> {
+  return (await visibleVersions(target.client, { namespace: target.namespace })).filter(({ spec }) =>
+    referencesOf({ spec: spec.snapshot }).some((reference) => reference.kind === kind && reference.name === name),
+  );
 }
 
 async function versionOf(target: Target, { kind, name }: Reference): Promise<string | number | undefined> {
@@ -88,8 +105,14 @@ export function refuseIfUsed(kind: Input['kind'], name: string, users: FissionFu
   });
 }
 
+/** Versions too: one that Fission published, or that was written by hand, may name any Package. */
+export async function packageUsers(client: Target['client'], scope: Scope): Promise<FissionFunction[]> {
+  const [all, versions] = await Promise.all([client.list(functions, scope), visibleVersions(client, scope)]);
+  return [...all, ...versions.map(({ metadata, spec }) => ({ metadata, spec: spec.snapshot }))];
+}
+
 export function orphansAmong<T extends Package>(candidates: readonly T[], all: readonly FissionFunction[]): T[] {
   const used = new Set(all.map(({ metadata, spec }) => `${metadata.namespace}/${spec.package.packageref?.name}`));
-  // A version's copy goes with that version.
+  // A version's copy is written before that version, and goes with it.
   return candidates.filter((pkg) => !used.has(objectKey(pkg)) && !pkg.metadata.labels?.[RELEASE_LABELS.copyOf]);
 }
