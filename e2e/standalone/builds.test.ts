@@ -59,6 +59,10 @@ test('the example is built from a private registry, and goes on serving when its
     code: 1,
     stderr: expect.stringMatching(/npm ci\n.*does not satisfy.*failed to build/s),
   });
+  user.write({ 'app/another-try.txt': '' });
+  expect((await user.run('deploy app')).code).toBe(1);
+  const statuses = (await user.json('pkg list')).map(({ status }) => status.buildstatus);
+  expect(statuses.sort()).toEqual(['failed', 'succeeded']);
   expect(await convert()).toBe('{"a":[1,2]}');
 });
 

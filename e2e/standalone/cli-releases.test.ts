@@ -10,7 +10,8 @@ beforeAll(async () => {
   const saying = (word) => replying(`(console.log('said ${word}'), '${word}')`);
   user.write({ 'one.js': saying('one'), 'two.js': saying('two') });
   await user.ok('env create node --image ghcr.io/fission/node-env');
-  await user.ok('fn create hello --env node --code one.js --rpp 10 --versioning auto');
+  await user.ok('secret set key A=b');
+  await user.ok('fn create hello --env node --code one.js --secret key --rpp 10 --versioning auto');
   await user.ok('alias create prod --function hello --version 1');
   await user.ok('route create hello --url /hello --function hello --function-alias prod');
   await user.ok('fn update hello --code two.js');
@@ -45,6 +46,7 @@ test('each version can be called and inspected, and clean-up spares those in use
   expect([logs.includes('said two'), logs.includes('said one')]).toEqual([true, false]);
   expect(pruned).toBe("version 'hello-v1' kept for FunctionAlias/prod");
   expect(orphans).not.toContain('-pkg');
+  expect((await user.run('pkg rebuild hello-v1-pkg --force')).stderr).toContain('the code of a published version');
   expect(await user.json('env impact node')).toEqual([
     { function: 'hello' },
     { function: 'hello', version: 'hello-v1', aliases: ['prod'], drifted: false },
@@ -52,13 +54,20 @@ test('each version can be called and inspected, and clean-up spares those in use
   ]);
 });
 
-test('a missing version is pointed out, and so is one that still needs its environment', async () => {
+test('a missing version is pointed out, and so is what a version still needs', async () => {
   await user.ok('env create other --image ghcr.io/fission/node-env --poolsize 0');
   await user.ok('fn update hello --env other --versioning manual');
-  const lines = ['tt create --cron @yearly --function hello --function-version 9', 'env delete node'];
+  const lines = [
+    'tt create --cron @yearly --function hello --function-version 9',
+    'env delete node',
+    'pkg delete hello-v1-pkg',
+    'secret delete key',
+  ];
   expect(await Promise.all(lines.map((line) => user.run(line)))).toMatchObject([
     { code: 0, stderr: expect.stringContaining('has no version "hello-v9"') },
     { code: 1, stderr: expect.stringContaining('used by these versions: hello-v1, hello-v2') },
+    { code: 1, stderr: expect.stringContaining('used by these versions: hello-v1.') },
+    { code: 0, stderr: expect.stringContaining('versions still refer to it: hello-v1, hello-v2') },
   ]);
 });
 

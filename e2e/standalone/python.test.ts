@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { eventually } from '@isomer/service/testing';
@@ -9,7 +10,7 @@ import { textAt, User } from './cli-support.ts';
 const inCheckout = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const user = new User();
 
-const APP = `import os
+const APP = `import os, time
 from flask import request
 from isomer import ServiceError, invocation_status, invoke, invoke_async, state
 
@@ -39,6 +40,8 @@ def main(ws=None, clients=None):
             return open("/secrets/default/db/password").read()
         case "pid":
             return str(os.getpid())
+        case "wait":
+            time.sleep(600)
         case "spin":
             while True:
                 pass
@@ -99,10 +102,34 @@ test.concurrent('a syntax error fails the deploy with its file and line', async 
   });
 });
 
-test.concurrent('an endless loop gives 504, and its instance is replaced', async () => {
-  const url = await user.ok('deploy app.py --name loop --fntimeout 1');
+test.concurrent.each([
+  ['spin', 10],
+  ['wait', 1],
+])('an endless %s among %d slots gives 504, and its instance is replaced', async (work, slots) => {
+  const url = await user.ok(`deploy app.py --name ${work} --fntimeout 1 --requestsperpod ${slots}`);
   const pid = Number(await textAt(`${url}?do=pid`));
-  expect((await fetch(`${url}?do=spin`)).status).toBe(504);
+  expect((await fetch(`${url}?do=${work}`)).status).toBe(504);
   await eventually(() => expect(() => process.kill(pid, 0)).toThrow('ESRCH'), 30_000);
   expect(await textAt(url, { method: 'POST', body: 'alive' })).toBe('alive');
+});
+
+test.concurrent('a deploy says that it waits for the first set-up, with a build and without', async () => {
+  const newcomer = new User();
+  const python = join(newcomer.folder, 'stalling-python');
+  newcomer.write({
+    'stalling-python': '#!/bin/sh\ncase "$*" in *"-m venv"*) exec sleep 600 ;; esac\n',
+    'plain.py': APP,
+    'built/main.py': APP,
+    'built/requirements.txt': 'anything\n',
+  });
+  chmodSync(python, 0o755);
+  try {
+    await newcomer.up('', { variables: { ISOMER_PYTHON: python } });
+    for (const path of ['plain.py', 'built']) {
+      const { output } = newcomer.start(`deploy ${path}`);
+      await eventually(() => expect(output.stderr).toContain("Installing the Python runtime's packages"), 60_000);
+    }
+  } finally {
+    await newcomer.leave();
+  }
 });

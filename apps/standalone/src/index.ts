@@ -135,7 +135,7 @@ async function startServices(
   stopLater(await startEventTrigger({ ...contextOf('event-trigger'), ...shared, settings: triggerSettings }));
   stopLater(startReleases({ ...contextOf('release-controller'), ...shared, routerInternalUrl: router.internalUrl }));
   const building = { ...contextOf('builder'), ...shared, storage };
-  const builders = [nodeBuilder(process.execPath), pythonBuilder(() => python.interpreter())];
+  const builders = [nodeBuilder(process.execPath), pythonBuilder((onReport) => python.interpreter(onReport))];
   const openDriver = () =>
     openProcessDriver({
       ...building,

@@ -24,6 +24,7 @@ interface Request {
 /** `signal` ends only the waits for the code to be built and to load, never the writes. */
 async function deployOnce(target: Target, { path, name, flags }: Request, signal?: AbortSignal): Promise<void> {
   const { terminal } = target;
+  const began = Date.now();
   const source = await inspectSource(path, flags.build);
   const { runtime, needsBuild } = source;
   const { fn, changed, routeName } = await withScratchFile(async (scratch) => {
@@ -34,7 +35,7 @@ async function deployOnce(target: Target, { path, name, flags }: Request, signal
     return { ...(await writeObjects(target, plan, signal)), routeName: plan.routeName };
   });
   await warnOfMissingDestinations(target, fn);
-  await awaitFunction(target, fn, signal);
+  await awaitFunction(target, fn, signal, began);
   await publishIfAutomatic(target, name);
   await removeOlderPackages(target, name);
   const url = routeName && (await awaitRoute(target, routeName));

@@ -1,4 +1,4 @@
-import { packages } from '@isomer/api';
+import { packages, RELEASE_LABELS } from '@isomer/api';
 import { hasPayload } from '@isomer/protocol/builds';
 import { PlatformError } from '@isomer/service/errors';
 import { command } from '../framework/command.ts';
@@ -55,6 +55,10 @@ export const rebuild = command({
   async run(session, { name, force, wait }) {
     const target = await session.targetToChange();
     const pkg = await mustFind(target, packages, name);
+    if (pkg.metadata.labels?.[RELEASE_LABELS.copyOf]) {
+      const message = `Package "${name}" holds the code of a published version, which never changes.`;
+      throw new PlatformError('NO_SOURCE', message, { hint: "Rebuild the function's own package." });
+    }
     const status = pkg.status?.buildstatus || 'pending';
     const hasSource = hasPayload(pkg.spec.source);
     if (status !== 'failed' && !force) {

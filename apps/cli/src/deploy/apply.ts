@@ -14,10 +14,10 @@ import { errorCode, PlatformError } from '@isomer/service/errors';
 import { unlessForbidden } from '../check/finding.ts';
 import { archiveOf } from '../resources/archives.ts';
 import { awaitBuild, retryBuild } from '../resources/builds.ts';
-import { orphansAmong } from '../resources/references.ts';
+import { orphansAmong, packageUsers } from '../resources/references.ts';
 import { pathOf, routesTo } from '../resources/routes.ts';
 import { BRIEF_WAIT_MS, FUNCTION_NOT_FOUND, functionVerdict, notReady, routeVerdict } from '../resources/settle.ts';
-import { createNamespace, listAll, mustFind, nameList, type Saved, save, update } from '../resources/store.ts';
+import { createNamespace, mustFind, nameList, type Saved, save, update } from '../resources/store.ts';
 import { publicRouter } from '../target/public-router.ts';
 import type { Target } from '../target/target.ts';
 import { whyUnserved } from '../tenants/serving.ts';
@@ -34,6 +34,7 @@ import {
   withBuilder,
 } from './objects.ts';
 import type { Plan } from './plan.ts';
+import { showingSetUp } from './set-up.ts';
 
 async function createEnvironment(target: Target, plan: Plan): Promise<void> {
   try {
@@ -73,6 +74,13 @@ async function build(target: Target, { object, change }: Saved<Package>, signal?
   }
 }
 
+/** Each attempt has a Package of its own. Failed ones would fill a quota, and all be built again when the builder changes. */
+function removeFailedPackages(target: Target, plan: Plan): Promise<void> {
+  const isSpent = ({ metadata, status }: Package) =>
+    status?.buildstatus === 'failed' && metadata.name !== packageName(plan);
+  return removeUnusedPackages(target, plan.name, isSpent);
+}
+
 async function withdrawRoute(target: Target, name: string): Promise<boolean> {
   const routes = await routesTo(target, name);
   const others = routes.filter(({ metadata }) => metadata.name !== name);
@@ -90,7 +98,10 @@ export async function writeObjects(
   if (plan.createsEnvironment) await createEnvironment(target, plan);
   if (plan.addsBuilder) await addBuilder(target, plan);
   const pkg = await savePackage(target, plan);
-  if (plan.needsBuild) await build(target, pkg, signal);
+  if (plan.needsBuild) {
+    await removeFailedPackages(target, plan);
+    await build(target, pkg, signal);
+  }
   const writes: Saved<unknown>[] = [pkg];
   if (variables)
     writes.push(await save(target, secrets, secretName(plan), (now) => desiredSecret(plan, variables, now)));
@@ -102,7 +113,7 @@ export async function writeObjects(
   return { fn: fn.object, changed: withdrawn || [...writes, fn].some(({ change }) => change !== 'unchanged') };
 }
 
-function unanswered(subject: string, limitMs: number): PlatformError {
+export function unanswered(subject: string, limitMs: number): PlatformError {
   return new PlatformError('TIMED_OUT', `${subject} is saved, but was not ready within ${limitMs / 1000} s.`, {
     hint: 'Check the platform with `isomer check`, and the function with `isomer fn logs`.',
   });
@@ -111,7 +122,13 @@ function unanswered(subject: string, limitMs: number): PlatformError {
 /** After so long it is worth asking whether anything is working on the function at all. */
 const USUAL_WAIT_MS = 2000;
 
-export async function awaitFunction(target: Target, fn: FissionFunction, signal?: AbortSignal): Promise<void> {
+/** `since` is when the deploy began. */
+export async function awaitFunction(
+  target: Target,
+  fn: FissionFunction,
+  signal?: AbortSignal,
+  since = Date.now(),
+): Promise<void> {
   const subject = `Function "${fn.metadata.name}"`;
   const limitMs = functionSettings(fn).specializationSeconds * 1000 + BRIEF_WAIT_MS;
   let ready = await functionVerdict(target, fn, { limitMs: USUAL_WAIT_MS, signal });
@@ -120,7 +137,8 @@ export async function awaitFunction(target: Target, fn: FissionFunction, signal?
     if (unserved) {
       throw new PlatformError('NOT_SERVED', `${subject} is saved, but ${unserved.message}`, { hint: unserved.fix });
     }
-    ready = await functionVerdict(target, fn, { limitMs: limitMs - USUAL_WAIT_MS, signal });
+    const verdict = functionVerdict(target, fn, { limitMs: limitMs - USUAL_WAIT_MS, signal });
+    ready = await showingSetUp(target, fn.metadata.name, since, verdict);
   }
   if (!ready) throw unanswered(subject, limitMs);
   if (ready.status !== 'True') throw notReady(subject, ready);
@@ -146,14 +164,20 @@ export async function awaitRoute(target: Target, name: string): Promise<string> 
   return url + pathOf(route).replace(/[^!-~]|[?#%]/gu, encodeURIComponent);
 }
 
-export async function removeOlderPackages(target: Target, name: string): Promise<void> {
+/** Of the Packages that were deployed for the function, those that nothing uses and `isSpent` chooses. */
+async function removeUnusedPackages(target: Target, name: string, isSpent: (pkg: Package) => boolean): Promise<void> {
   const { client, namespace } = target;
   const made = await client.list(packages, { namespace, labelSelector: `${DEPLOYED_FOR}=${name}`, metadataOnly: true });
   if (made.length < 2) return;
-  for (const { metadata } of orphansAmong(made, await listAll(target, functions))) {
-    // A deploy running beside this one may be waiting for its build.
-    const { spec, status } = (await client.get(packages, metadata)) ?? {};
-    const isBuilding = spec?.source && ['pending', 'running'].includes(status?.buildstatus || 'pending');
-    if (!isBuilding) await client.delete(packages, metadata);
+  for (const { metadata } of orphansAmong(made, await packageUsers(client, { namespace }))) {
+    const pkg = await client.get(packages, metadata);
+    if (pkg && isSpent(pkg)) await client.delete(packages, metadata);
   }
+}
+
+export function removeOlderPackages(target: Target, name: string): Promise<void> {
+  // A deploy running beside this one may be waiting for its build.
+  const isBuilding = ({ spec, status }: Package) =>
+    spec.source && ['pending', 'running'].includes(status?.buildstatus || 'pending');
+  return removeUnusedPackages(target, name, (pkg) => !isBuilding(pkg));
 }

@@ -8,8 +8,8 @@ export interface LocalBuilder {
   imageName: string;
   /** The script that the command `build` runs. */
   recipe: string;
-  /** The folder of the language's programs, which comes first on the PATH. */
-  programs(): Promise<string>;
+  /** The folder of the language's programs, which comes first on the PATH. `onReport` hears of a slow set-up. */
+  programs(onReport: (report: string) => void): Promise<string>;
 }
 
 /** The bundled CLI has the recipes beside its code. */
@@ -23,6 +23,10 @@ export function nodeBuilder(nodePath: string): LocalBuilder {
 }
 
 /** `interpreter` gives the Python that runs functions, so that the wheels that are chosen suit it. */
-export function pythonBuilder(interpreter: () => Promise<string>): LocalBuilder {
-  return { imageName: 'python-builder', recipe: recipe('python.sh'), programs: () => interpreter().then(dirname) };
+export function pythonBuilder(interpreter: (onReport: (report: string) => void) => Promise<string>): LocalBuilder {
+  return {
+    imageName: 'python-builder',
+    recipe: recipe('python.sh'),
+    programs: (onReport) => interpreter(onReport).then(dirname),
+  };
 }

@@ -47,7 +47,7 @@ async function furnish(options: ProcessDriverOptions, job: BuildJob, folder: str
   for (const path of [bin, tmp]) await mkdir(path, { recursive: true, mode: 0o700 });
   await writeFile(join(bin, 'build'), await readFile(builder.recipe), { mode: 0o755 });
   // Python may have to be set up first, which is not this build's to cancel.
-  const programs = await Promise.race([builder.programs(), aborted(signal)]);
+  const programs = await Promise.race([builder.programs((report) => job.output(`${report}\n`)), aborted(signal)]);
   const { values } = await readVariables(options.client, job.environment, signal);
   const inherited = Object.entries(options.variables).filter(([name, value]) => value && INHERITED.test(name));
   const variables = { HOME: tmp, ...Object.fromEntries(inherited), ...values } as Record<string, string>;
