@@ -67,23 +67,33 @@ def test_a_full_instance_refuses_before_any_receipt(single: Runtime, tmp_path: P
 
 def test_after_a_hang_up_the_slot_is_free_once_the_function_returns(single: Runtime, tmp_path: Path) -> None:
     hold(single, tmp_path / "gate").close()
-    assert single.call("/probe", headers=CONTROL).status == 204
     assert single.call().refusal == "busy"
     (tmp_path / "gate").touch()
     eventually(lambda: single.call().status == 200)
 
 
-def test_probes_wait_while_an_abandoned_call_computes(single: Runtime, tmp_path: Path) -> None:
-    with single.send(f"GET /spin?gate={tmp_path}/gate"):
-        single.logged("spinning")
-        assert single.call("/probe", headers=CONTROL).status == 204
+def test_with_one_slot_probes_wait_for_a_call_that_only_waits(single: Runtime, tmp_path: Path) -> None:
+    hold(single, tmp_path / "gate").close()
     single.call("/healthz")
-    with single.send("GET /probe", "x-isomer-control: the-token") as probe, single.send("\0") as fetchers:
+    with single.send("GET /probe", "x-isomer-control: the-token") as probe:
+        assert select.select([probe], [], [], 0.25)[0] == []
+        (tmp_path / "gate").touch()
+        assert read_until(probe, b"\r\n").startswith(b"HTTP/1.1 204")
+    eventually(lambda: single.call("/query").body == b"7")
+
+
+def test_probes_wait_while_an_abandoned_call_computes(runtime: Runtime, tmp_path: Path) -> None:
+    runtime.load("by_path.py")
+    hold(runtime, tmp_path / "never").close()
+    with runtime.send(f"GET /spin?gate={tmp_path}/gate"):
+        runtime.logged("spinning")
+        assert runtime.call("/probe", headers=CONTROL).status == 204
+    runtime.call("/healthz")
+    with runtime.send("GET /probe", "x-isomer-control: the-token") as probe, runtime.send("\0") as fetchers:
         assert select.select([probe, fetchers], [], [], 0.25)[0] == []
         (tmp_path / "gate").touch()
         assert read_until(probe, b"\r\n").startswith(b"HTTP/1.1 204")
         assert read_until(fetchers, b"\r\n").startswith(b"HTTP/1.1 400")
-    eventually(lambda: single.call().status == 200)
 
 
 def test_a_router_hears_when_later_work_is_over(single: Runtime, tmp_path: Path) -> None:

@@ -71,13 +71,15 @@ class Instance:
         """
         The platform replaces an instance that leaves its probe unanswered, as an endless loop makes Node do. Here the
         event loop would answer all the same, so it waits for as long as a call that nobody awaits keeps computing.
+        With one slot it waits for any such call, as the next would overlap it in code that expects a single thread.
         """
+        is_single_threaded = self.terms.slots == 1 and not self.terms.streaming
         while before := self._cpu_seconds_of_unwanted_calls():
             await asyncio.sleep(SAMPLE_SECONDS)
             after = self._cpu_seconds_of_unwanted_calls()
             overdue = sum(call.deadline <= self.loop.time() for call in after)
             used = sum(seconds - before.get(call, seconds) for call, seconds in after.items())
-            if used < BUSY_SECONDS and overdue < MAX_OVERDUE_THREADS:
+            if not is_single_threaded and used < BUSY_SECONDS and overdue < MAX_OVERDUE_THREADS:
                 return
 
     def _cpu_seconds_of_unwanted_calls(self) -> dict[Call, float]:
