@@ -47,6 +47,21 @@ test('every problem is reported at once, each where it is, with near names', asy
   );
 });
 
+test('a value that YAML swallows is pointed out, and not quoted', async () => {
+  const values = '  a: #hunter2\n  b: &hunter3\n  c: ""\n';
+  const { code, lines } = await validate({
+    'specs/a.yaml': `kind: Secret\nmetadata: {name: db}\nstringData:\n${values}`,
+    'specs/b.yaml': 'kind: ConfigMap\nmetadata: {name: theme}\ndata:\n  color: #fff\n',
+  });
+  expect(code).toBe(0);
+  expect(lines.filter((line) => line.includes('warning:'))).toEqual(
+    [/^a.yaml:4:3: .*stringData.a has no value/, /^a.yaml:5:3: .*stringData.b/, /^b.yaml:4:3: .*data.color/].map(
+      (pattern) => expect.stringMatching(pattern),
+    ),
+  );
+  expect(lines.join()).not.toContain('hunter');
+});
+
 test("what Fission's CLI forgives is read as it reads it", async () => {
   const { stored, findings } = await read(
     project({
@@ -88,7 +103,7 @@ items:
 `,
     }),
   );
-  expect(findings).toEqual([]);
+  expect(findings).toMatchObject([{ severity: 'warning', message: expect.stringContaining('data.empty') }]);
   const [config, env, code, alias] = stored;
   expect(config.data).toEqual({ front: '---\ntitle: x\n---\n', empty: '' });
   expect(env.metadata.labels).toEqual({ release: '1.10' });

@@ -25,6 +25,13 @@ function isUnset(schema: OpenApiSchema | undefined, value: unknown): boolean {
   return value === null || (value === '' && schema?.enum?.includes('') === false);
 }
 
+/** To YAML, `password: #abc` is a comment and `password: &abc` an anchor. A diff would not show it in a Secret. */
+function warnIfSwallowed(path: Path, { document, findings }: Context): void {
+  if (!/^(string)?data$/i.test(String(path[0]))) return;
+  const advice = 'Put a value that starts with # or & in quotes, or write "" for none.';
+  findings.warning(document.placeOf(path), `${fieldName(path)} has no value, so it is empty. ${advice}`);
+}
+
 function conformFields(schema: OpenApiSchema, value: Fields, path: Path, context: Context): Fields {
   const { properties = {}, additionalProperties } = schema;
   const names = Object.keys(properties);
@@ -32,8 +39,10 @@ function conformFields(schema: OpenApiSchema, value: Fields, path: Path, context
   for (const [key, child] of Object.entries(value)) {
     const name = names.find((known) => known.toLowerCase() === key.toLowerCase());
     const field = name === undefined ? additionalProperties : properties[name];
-    if (child === null && name === undefined && field?.type === 'string') fields.set(key, '');
-    else if (isUnset(field, child)) continue;
+    if (child === null && name === undefined && field?.type === 'string') {
+      warnIfSwallowed([...path, key], context);
+      fields.set(key, '');
+    } else if (isUnset(field, child)) continue;
     else if (field) fields.set(name ?? key, conformValue(field, child, [...path, key], context));
     else if (schema['x-kubernetes-preserve-unknown-fields']) fields.set(key, child);
     else {
