@@ -70,6 +70,24 @@ test('edited source is built and served, and then nothing changes or is uploaded
   expect(await textAt(`${router}/source`)).toBe('two');
 });
 
+test('--wait fails on code that cannot load, though no call has asked for it', async () => {
+  const apply = () => user.run('spec apply --wait -n cold --force-namespace --specdir cold/specs');
+  user.write({
+    'cold/specs/config.yaml': config('cold'),
+    'cold/specs/env.yaml': environment('deployment'),
+    'cold/specs/fn.yaml': specOf('cold', 'deployment', 'cold.js').replace('/deployment', '/cold'),
+    'cold/cold.js': UNLOADABLE,
+  });
+  for (const _ of ['changed', 'unchanged']) {
+    expect(await apply()).toMatchObject({ code: 1, stderr: expect.stringContaining('cold.js:2') });
+  }
+  user.write({ 'cold/cold.js': replying("'mended'") });
+  expect((await apply()).code).toBe(0);
+  const listed = await user.ok('fn list -n cold -o json');
+  expect(listed).toContain('The code has loaded.');
+  expect(listed).not.toContain('prewarm');
+});
+
 test('--watch follows code and specs, outlives mistakes, and a rename deletes only its own', async () => {
   user.write({
     'specs/config.yaml': config('watched'),

@@ -9,6 +9,7 @@ import { mustFind } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
 import { identify, identityOf, type Spec, specsOf } from './model.ts';
 import { inBatches, type Run, targetOf } from './plan.ts';
+import { tryLoading } from './try-loading.ts';
 
 /** A route's refusal may predate this apply: its function was missing, or a route that is now deleted had its URL. */
 const ROUTE_SECOND_THOUGHTS_MS = 3000;
@@ -43,7 +44,10 @@ export async function awaitSpecs({ target, specs }: Run, signal?: AbortSignal): 
     return !failures.has(identify(packages, { namespace: metadata.namespace, name }));
   });
   await inBatches(runnable, (spec) =>
-    attempt(spec, async (home, name) => awaitFunction(home, await mustFind(home, functions, name), signal)),
+    attempt(spec, async (home, name) => {
+      await awaitFunction(home, await mustFind(home, functions, name), signal);
+      await tryLoading(home, await mustFind(home, functions, name), signal);
+    }),
   );
   const routes = failures.size === 0 ? specsOf(specs, httpTriggers) : [];
   await inBatches(routes, (spec) => attempt(spec, (home, name) => awaitRoute(home, name, signal)));
