@@ -143,6 +143,42 @@ test("--delete and destroy spare controllers' copies and the same specs in other
   expect(await namesOf(environments, staging)).toEqual([]);
 });
 
+test('a namespace that one object names is not thereby cleared of what -n put there', async () => {
+  const production = await newNamespace();
+  const shared = { ...environment, metadata: { name: 'shared', namespace: production } };
+  const specs = shop(pkg('code'), fn('a', 'code'), shared);
+  await specs.ok(`apply -n ${production}`);
+  expect(await specs.ok('apply --delete')).not.toContain('deleted');
+  await specs.ok('destroy');
+  expect([await namesOf(functions), await namesOf(functions, production)]).toEqual([[], ['a']]);
+  expect(await namesOf(environments, production)).toEqual(['node']);
+});
+
+test("--delete spares what Fission's CLI applied to another namespace", async () => {
+  const production = await newNamespace();
+  const specs = shop(pkg('code'), fn('a', 'code'));
+  await specs.ok();
+  const annotations = {
+    'fission-name': 'shop',
+    'fission-uid': (await get(functions, 'a')).metadata.annotations['fission-uid'],
+  };
+  for (const home of [namespace, production]) {
+    await client.create(environments, { ...environment, metadata: { name: 'old', namespace: home, annotations } });
+  }
+  expect(await specs.ok('apply --delete')).toBe('Environment old deleted\n4 objects: 3 unchanged, 1 deleted.\n');
+  expect(await namesOf(environments, production)).toEqual(['old']);
+});
+
+test('a file that was left empty stops --delete, unless there is nothing to delete', async () => {
+  const specs = shop(pkg('code'), fn('a', 'code'));
+  specs.write('placeholder.yaml', '');
+  await specs.ok('apply --delete');
+  specs.write('all.yaml', '');
+  const { code, stderr } = await specs.run('apply --delete');
+  expect([code, writes]).toEqual([1, []]);
+  expect(stderr).toContain('all.yaml is empty, and --delete would remove 2 objects');
+});
+
 test("a canary's weights and alias stay until their specs change", async () => {
   const canary = (trigger) => object('CanaryConfig', trigger, { trigger, newfunction: 'b', oldfunction: 'a' });
   const documents = (a, version) => [

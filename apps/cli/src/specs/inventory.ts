@@ -7,6 +7,7 @@ import { SPEC_KINDS, type SpecKind } from './kinds.ts';
 import { identityOf, type Specs } from './model.ts';
 import { belongsTo, lastApplied } from './ownership.ts';
 import { inBatches, noneIfUnserved } from './plan.ts';
+import { deploymentOf } from './read.ts';
 
 export interface Owned {
   kind: SpecKind;
@@ -54,14 +55,23 @@ export function namespacesOf(specs: Specs | undefined, target: Target): Set<stri
 
 /**
  * What a run may delete. One directory is often applied to several namespaces with -n, and a run for one of them must
- * not touch the others: so elsewhere it takes only the objects whose namespace was written in their file.
+ * not touch the others: so elsewhere it takes only the objects whose namespace is known to have been in their file.
  */
-export async function findDeletable(target: Target, search: Search): Promise<Owned[]> {
-  const inReach = ({ object }: Owned) =>
-    search.namespaces.has(object.metadata.namespace ?? '') || !lastApplied(object).floating;
-  return (await findOwned(target, search)).filter(
-    (owned) => inReach(owned) && !owned.object.metadata.deletionTimestamp,
-  );
+export async function findDeletable(
+  target: Target,
+  specs: Specs,
+  { everywhere }: Pick<Search, 'everywhere'>,
+): Promise<Owned[]> {
+  const namespaces = namespacesOf(specs, target);
+  // A namespace that one object names may hold the others too, from a run with -n.
+  const floats = [...specs.declared.values()].some(({ isFloating }) => isFloating);
+  const homes = floats ? new Set([target.namespace]) : namespaces;
+  const inReach = (owned: Owned) =>
+    homes.has(owned.object.metadata.namespace ?? '') ||
+    specs.declared.has(identityOf(owned)) ||
+    lastApplied(owned.object).floating === false;
+  const found = await findOwned(target, { uid: deploymentOf(specs).uid, namespaces, everywhere });
+  return found.filter((owned) => inReach(owned) && !owned.object.metadata.deletionTimestamp);
 }
 
 /** Triggers first, so that nothing is left pointing at what is gone. */

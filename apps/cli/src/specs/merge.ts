@@ -71,9 +71,8 @@ export async function merge(
     labels: unlessEmpty(Object.keys(labels).sort()),
     annotations: unlessEmpty(Object.keys(annotations).sort()),
     steered,
-    floating: isFloating || undefined,
+    floating: isFloating,
   };
-  const record = JSON.stringify(applied);
   next.metadata = {
     ...(current ?? object).metadata,
     labels: unlessEmpty({ ...without(current?.metadata.labels, before.labels), ...labels }),
@@ -82,7 +81,7 @@ export async function merge(
       ...annotations,
       [DEPLOYMENT_NAME]: deployment.name,
       [DEPLOYMENT_UID]: deployment.uid,
-      ...(record !== '{}' && { [APPLIED]: record }),
+      [APPLIED]: JSON.stringify(applied),
     },
   };
   return { next, steeredBy };

@@ -40,6 +40,7 @@ export interface Specs {
   archives: Map<string, ArchiveSpec>;
   /** The identities of objects that were skipped because they are encrypted. */
   encrypted: Set<string>;
+  emptyFiles: string[];
 }
 
 type Named = Parameters<typeof objectKey>[0];

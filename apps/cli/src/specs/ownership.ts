@@ -14,6 +14,7 @@ const applied = z.object({
   annotations: z.array(z.string()).optional(),
   /** A digest of the spec's values for the fields that a controller may move. */
   steered: z.string().optional(),
+  /** Whether the run chose its namespace. Fission's CLI leaves no record, so then it may have. */
   floating: z.boolean().optional(),
 });
 

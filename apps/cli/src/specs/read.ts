@@ -93,10 +93,13 @@ function readDocument(specs: Specs, document: SpecDocument, placement: Placement
   if (isValid) specs.objects.push(spec);
 }
 
-async function documentsIn(file: string, findings: Findings): Promise<SpecDocument[]> {
+async function documentsIn(specs: Specs, file: string, findings: Findings): Promise<SpecDocument[]> {
   try {
     const text = await readSpecFile(file);
-    if (!text.trim()) findings.warning({ file, line: 1, column: 1 }, 'This file is empty.');
+    if (!text.trim()) {
+      specs.emptyFiles.push(file);
+      findings.warning({ file, line: 1, column: 1 }, 'This file is empty.');
+    }
     return parseDocuments(text, file, findings);
   } catch (error) {
     if (!(error instanceof PlatformError)) throw error;
@@ -117,9 +120,10 @@ export async function readSpecs(location: SpecLocation, placement: Placement, fi
     declared: new Map(),
     archives: new Map(),
     encrypted: new Set(),
+    emptyFiles: [],
   };
   for (const file of await listSpecFiles(location)) {
-    for (const document of await documentsIn(file, findings)) readDocument(specs, document, placement, findings);
+    for (const document of await documentsIn(specs, file, findings)) readDocument(specs, document, placement, findings);
   }
   specs.objects.sort((a, b) => SPEC_KINDS.indexOf(a.kind) - SPEC_KINDS.indexOf(b.kind));
   const file = join(directory, DEPLOYMENT_FILE);

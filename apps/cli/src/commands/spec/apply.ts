@@ -1,7 +1,9 @@
+import { PlatformError } from '@isomer/service/errors';
 import { NextChange } from '../../deploy/watch.ts';
 import { command } from '../../framework/command.ts';
 import { text, toggle, type Values } from '../../framework/flags.ts';
 import { withScratchFile } from '../../input/scratch.ts';
+import { counted } from '../../output/wording.ts';
 import { Session } from '../../session.ts';
 import { applyPlan, printPlan } from '../../specs/apply.ts';
 import { checkReferences } from '../../specs/check.ts';
@@ -10,7 +12,7 @@ import { labelWithCommit } from '../../specs/commit-label.ts';
 import { directoryOf } from '../../specs/files.ts';
 import { Findings } from '../../specs/findings.ts';
 import { fixedPartOf } from '../../specs/globs.ts';
-import { findDeletable, namespacesOf, type Owned } from '../../specs/inventory.ts';
+import { findDeletable, type Owned } from '../../specs/inventory.ts';
 import { identityOf } from '../../specs/model.ts';
 import { packArchives } from '../../specs/pack.ts';
 import { planSteps, type Run } from '../../specs/plan.ts';
@@ -33,14 +35,14 @@ const applyFlags = {
 
 type ApplyValues = Values<typeof applyFlags>;
 
-async function findStale({ target, specs, deployment }: Run, flags: ApplyValues): Promise<Owned[]> {
-  const everywhere = !flags['force-namespace'];
-  const owned = await findDeletable(target, {
-    uid: deployment.uid,
-    namespaces: namespacesOf(specs, target),
-    everywhere,
-  });
-  return owned.filter((one) => !specs.declared.has(identityOf(one)) && !specs.encrypted.has(identityOf(one)));
+async function findStale({ target, specs }: Run, flags: ApplyValues): Promise<Owned[]> {
+  const owned = await findDeletable(target, specs, { everywhere: !flags['force-namespace'] });
+  const stale = owned.filter((one) => !specs.declared.has(identityOf(one)) && !specs.encrypted.has(identityOf(one)));
+  const [empty] = specs.emptyFiles;
+  if (!empty || stale.length === 0) return stale;
+  // That is what a failed `generate > file` or a save that was cut short leaves.
+  const problem = `${empty} is empty, and --delete would remove ${counted(stale.length, 'object')} that it may have held.`;
+  throw new PlatformError('INVALID_SPECS', problem, { hint: 'Restore the file, or remove it. Nothing was changed.' });
 }
 
 interface Watching {

@@ -2,9 +2,9 @@ import { command } from '../../framework/command.ts';
 import { toggle } from '../../framework/flags.ts';
 import { counted } from '../../output/wording.ts';
 import { Findings } from '../../specs/findings.ts';
-import { deleteAll, findDeletable, namespacesOf } from '../../specs/inventory.ts';
+import { deleteAll, findDeletable } from '../../specs/inventory.ts';
 import { identityOf } from '../../specs/model.ts';
-import { deploymentOf, readSpecs } from '../../specs/read.ts';
+import { readSpecs } from '../../specs/read.ts';
 import { locationFlags } from './flags.ts';
 
 export const destroy = command({
@@ -24,11 +24,7 @@ export const destroy = command({
     const isForced = Boolean(flags.force && session.chosenNamespace);
     const specs = await readSpecs(flags, { namespace: target.namespace, isForced }, findings);
     if (!flags.force && findings.errors.length > 0) findings.report(terminal);
-    const owned = await findDeletable(target, {
-      uid: deploymentOf(specs).uid,
-      namespaces: namespacesOf(specs, target),
-      everywhere: Boolean(flags.force) && !isForced,
-    });
+    const owned = await findDeletable(target, specs, { everywhere: Boolean(flags.force) && !isForced });
     const doomed = owned.filter((one) => flags.force || specs.declared.has(identityOf(one)));
     if (flags['dry-run']) for (const one of doomed.toReversed()) terminal.result(`${identityOf(one)} would be deleted`);
     else await deleteAll(target, doomed);
