@@ -167,7 +167,7 @@ describe('decoding', () => {
         const guard = new FrameGuard(50, arriving);
         for (let at = 0; at < stream.length; at += step) guard.check(stream.subarray(at, at + step));
         expect(arriving.bytes).toBe(50);
-        expect(codeOf(() => guard.check(Buffer.concat([Buffer.of(0), int32(51)])))).toBe('BAD_FRAME');
+        expect(codeOf(() => guard.check(Buffer.concat([Buffer.of(0), int32(51)])))).toBe('FRAME_TOO_LARGE');
       }),
     );
   });

@@ -1,7 +1,8 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import kafkajs from 'kafkajs';
+import { ByteBudget } from '../../../apps/mq-trigger/src/delivery/budget.ts';
 import { messagesOf, numbered, textOf } from '../brokers/harness.ts';
 import { administer, called, committed, reads, relayTo, shows, soon, triggerOn } from './support.ts';
 
@@ -16,6 +17,26 @@ export function recordCases(fixture) {
     const producer = fixture().server.client.producer({ createPartitioner, ...options });
     await producer.connect();
     return Object.assign(producer, { [Symbol.asyncDispose]: () => producer.disconnect() });
+  }
+
+  /** The value is sent with gzip, since kafkajs takes seconds over a large batch. The broker stores it as `stored` says. */
+  async function topicAround(value, stored) {
+    const topic = `large-${randomUUID()}`;
+    const settings = { 'max.message.bytes': String(20 * MIB), 'compression.type': stored };
+    const configEntries = Object.entries(settings).map(([name, setting]) => ({ name, value: setting }));
+    await administer(fixture(), async (admin) => {
+      await admin.createTopics({ topics: [{ topic, numPartitions: 2, configEntries }], waitForLeaders: false });
+      await soon(() => admin.fetchTopicOffsets(topic));
+    });
+    await using producer = await connect();
+    for (const one of ['before', value, 'after']) {
+      await producer.send({
+        topic,
+        messages: [{ partition: 0, value: one }],
+        compression: kafkajs.CompressionTypes.GZIP,
+      });
+    }
+    return topic;
   }
 
   test.concurrent("all four codecs, as Java's producer writes them; and a key goes where Java puts it", async () => {
@@ -59,17 +80,24 @@ export function recordCases(fixture) {
     expect(trigger.texts()).toEqual(['kept', 'kept too', 'plain', 'later', 'later too']);
   });
 
-  test.concurrent('a batch that unpacks to too much stops only its partition, until it is deleted', async () => {
-    await using trigger = await create({ partitions: 2 });
-    const { topic } = trigger;
-    await using producer = await connect();
-    await trigger.produce(messagesOf(['before']));
-    const messages = [{ partition: 0, value: Buffer.alloc(17 * MIB) }];
-    await producer.send({ topic, messages, compression: kafkajs.CompressionTypes.GZIP });
-    await trigger.produce(messagesOf(['after']));
+  test.concurrent('a message just under the limit arrives whole', async () => {
+    const payload = Buffer.alloc(16 * MIB - 1024, 'abc');
+    await using trigger = await create({ spec: { topic: await topicAround(payload, 'uncompressed') } });
+    // A connector's, with the memory that it has by default.
+    trigger.replica({ budget: new ByteBudget(96 * MIB) });
+    await soon(() => expect(trigger.calls.length).toBe(3));
+    expect([trigger.calls[1].bytes.equals(payload), trigger.calls[2].text]).toEqual([true, 'after']);
+  });
+
+  test.concurrent.each([
+    ['producer', 'holds more than'],
+    ['uncompressed', 'has more than'],
+  ])('too large a batch (%s) stops only its partition, until it is deleted', async (stored, words) => {
+    const topic = await topicAround(Buffer.alloc(17 * MIB), stored);
+    await using trigger = await create({ spec: { topic } });
     const replica = trigger.replica();
-    await shows(replica, 'MessageTooLarge', 'offset 1 of partition 0');
-    await trigger.produce(messagesOf(['beside'], 1));
+    await shows(replica, 'MessageTooLarge', `offset 1 of partition 0 of topic "${topic}" cannot be read: it ${words}`);
+    await fixture().produce(topic, messagesOf(['beside'], 1));
     await called(trigger, ['before', 'beside']);
     const partitions = [{ partition: 0, offset: '2' }];
     await administer(fixture(), async (admin) => {

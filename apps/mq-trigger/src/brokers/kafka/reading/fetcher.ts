@@ -1,9 +1,12 @@
-import { FETCH_BYTES } from '../limits.ts';
+import { PlatformError } from '@isomer/service';
+import type { Obstacle } from '../../broker.ts';
+import { BROKER_REASONS } from '../../driver.ts';
+import { FETCH_BYTES, MAX_BATCH_BYTES } from '../limits.ts';
 import { kafkaCode, obstacleOf } from '../obstacles.ts';
 import type { Address } from '../settings.ts';
-import { type Cluster, EARLIEST, LATEST, type Leaders, noLeader } from '../wire/cluster.ts';
+import { type Cluster, EARLIEST, type FetchLane, LATEST, type Leaders, noLeader } from '../wire/cluster.ts';
 import { errorOfCode, fetchRequest } from '../wire/kafkajs.ts';
-import type { Link } from '../wire/link.ts';
+import { type Link, OversizedResponse } from '../wire/link.ts';
 import { decodeFetch, type FetchedPartition } from '../wire/records.ts';
 import type { Partition, Shared } from './partition.ts';
 
@@ -11,6 +14,8 @@ import type { Partition, Shared } from './partition.ts';
 const WAIT_MS = { all: 5000, some: 1000 };
 /** Between fetches that bring nothing. Only a broker that ignores the wait answers sooner. */
 const EMPTY_PAUSE_MS = 50;
+
+const OVERSIZED = new PlatformError(BROKER_REASONS.tooLarge, `it has more than ${MAX_BATCH_BYTES} bytes`);
 
 const nameOf = ({ host, port }: Address) => `${host} ${port}`;
 const isBehind = ({ next, end }: Partition) => end === undefined || next < end;
@@ -71,18 +76,26 @@ export class Fetcher {
       const ready = led.filter(isReady);
       if (ready.length === 0 || !held.mayFetch()) continue;
       if (!leader) for (const partition of ready) this.#fail(partition, noLeader(topic, partition.id));
-      else if (!this.#busyLanes.has(`poll ${nameOf(leader)}`)) {
-        void this.#fetch(leader, 'poll', ready, ready.length === led.length ? WAIT_MS.all : WAIT_MS.some);
-      } else if (!this.#busyLanes.has(`catch-up ${nameOf(leader)}`) && ready.some(isBehind)) {
-        void this.#fetch(leader, 'catch-up', ready.filter(isBehind), 0);
-      }
+      else this.#fetchFrom(leader, ready, led.length);
     }
     this.#cancelTimer();
     const soonest = Math.min(...active.map(({ restsUntil }) => restsUntil).filter((time) => time > now));
     if (Number.isFinite(soonest)) this.#cancelTimer = clock.after(soonest - now, () => this.schedule());
   }
 
-  async #fetch(leader: Address, lane: 'poll' | 'catch-up', partitions: Partition[], waitMs: number): Promise<void> {
+  #fetchFrom(leader: Address, ready: Partition[], ledCount: number): void {
+    const isFree = (lane: FetchLane) => !this.#busyLanes.has(`${lane} ${nameOf(leader)}`);
+    const suspect = ready.find(({ isSuspect }) => isSuspect);
+    if (suspect && isFree('alone')) void this.#fetch(leader, 'alone', [suspect], 0);
+    const others = suspect ? ready.filter(({ isSuspect }) => !isSuspect) : ready;
+    if (others.length === 0) return;
+    if (isFree('poll'))
+      void this.#fetch(leader, 'poll', others, others.length === ledCount ? WAIT_MS.all : WAIT_MS.some);
+    else if (isFree('catch-up') && others.some(isBehind))
+      void this.#fetch(leader, 'catch-up', others.filter(isBehind), 0);
+  }
+
+  async #fetch(leader: Address, lane: FetchLane, partitions: Partition[], waitMs: number): Promise<void> {
     const name = `${lane} ${nameOf(leader)}`;
     // Only the first partition with messages gets a batch that is over its limit, so they take turns at being first.
     const first = this.#turn++ % partitions.length;
@@ -93,16 +106,21 @@ export class Fetcher {
     for (const partition of partitions) this.#fetching.add(partition);
     try {
       const answers = await this.#request(this.#cluster.link(leader, lane), inTurn, waitMs);
+      for (const partition of partitions) partition.isSuspect = false;
       for (const answer of answers) {
         const { partition, from } = asked.get(answer.partition) ?? {};
         if (partition && partition.next === from) await this.#take(partition, answer);
       }
-      const pauseMs = earliestNext - this.#shared.clock.now();
+      const pauseMs = lane === 'alone' ? 0 : earliestNext - this.#shared.clock.now();
       if (pauseMs > 0 && [...asked.values()].every(({ partition, from }) => partition.next === from)) {
         await this.#shared.clock.sleep(pauseMs);
       }
     } catch (error) {
-      for (const partition of partitions) this.#fail(partition, error);
+      for (const partition of partitions) {
+        if (!(error instanceof OversizedResponse)) this.#fail(partition, error);
+        else if (lane === 'alone') this.#rest(partition, partition.explain(OVERSIZED, partition.next));
+        else partition.isSuspect = true;
+      }
     }
     this.#busyLanes.delete(name);
     for (const partition of partitions) this.#fetching.delete(partition);
@@ -150,8 +168,11 @@ export class Fetcher {
   }
 
   #fail(partition: Partition, error: unknown): void {
-    const { clock, topic } = this.#shared;
-    partition.restsUntil = clock.now() + partition.failures.add(obstacleOf(error, topic));
+    this.#rest(partition, obstacleOf(error, this.#shared.topic));
     this.hasDoubts = true;
+  }
+
+  #rest(partition: Partition, obstacle: Obstacle): void {
+    partition.restsUntil = this.#shared.clock.now() + partition.failures.add(obstacle);
   }
 }

@@ -60,6 +60,8 @@ export class Partition {
   readonly failures = new Failures();
   /** It is not fetched before this time. */
   restsUntil = 0;
+  /** It was in a fetch whose answer was over the limit, and is fetched alone until one is not. */
+  isSuspect = false;
   hasEnded = false;
   readonly ended: Promise<void>;
   readonly #shared: Shared;
@@ -125,8 +127,8 @@ export class Partition {
     this.#cut.abort();
   }
 
-  #explain(error: unknown): Obstacle {
-    const batch = `The batch at offset ${this.settled} of partition ${this.id} of topic "${this.#shared.topic}"`;
+  explain(error: unknown, offset: bigint): Obstacle {
+    const batch = `The batch at offset ${offset} of partition ${this.id} of topic "${this.#shared.topic}"`;
     const message = `${batch} cannot be read: ${describeError(error)}. Delete it, or move the group's offset past it.`;
     return { reason: errorCode(error) ?? UNREADABLE, message };
   }
@@ -162,7 +164,7 @@ export class Partition {
         this.#drop(1);
       } catch (error) {
         if (this.isStopping) break;
-        this.#unreadable = this.#explain(error);
+        this.#unreadable = this.explain(error, this.settled);
         // It is fetched again now and then, so that reading goes on once it has been deleted.
         this.next = this.settled;
         this.restsUntil = this.#shared.clock.now() + UNREADABLE_PAUSE_MS;

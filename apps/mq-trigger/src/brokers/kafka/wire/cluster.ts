@@ -7,7 +7,8 @@ import type { Protocol } from './kafkajs.ts';
 import { Link, type LinkOptions } from './link.ts';
 
 /** A request that waits holds up its connection, so each kind has its own. */
-export type Lane = 'lookup' | 'group' | 'produce' | 'poll' | 'catch-up';
+export type Lane = 'lookup' | 'group' | 'produce' | FetchLane;
+export type FetchLane = 'poll' | 'catch-up' | 'alone';
 /** The leader of each partition of a topic, if it has one. Partitions with the same leader have the same object. */
 export type Leaders = readonly (Address | undefined)[];
 
@@ -36,7 +37,7 @@ export class Cluster {
     const name = `${lane} ${address.host} ${address.port}`;
     const known = this.#links.get(name);
     if (known && !known.isClosed) return known;
-    const isFetch = lane === 'poll' || lane === 'catch-up';
+    const isFetch = lane === 'poll' || lane === 'catch-up' || lane === 'alone';
     const link = new Link(address, isFetch ? MAX_FETCH_RESPONSE_BYTES : MAX_OTHER_RESPONSE_BYTES, this.#options);
     this.#links.delete(name);
     this.#links.set(name, link);

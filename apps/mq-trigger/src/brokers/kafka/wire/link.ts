@@ -6,7 +6,7 @@ import { REQUEST_MS } from '../limits.ts';
 import { causeOf, kafkaCode } from '../obstacles.ts';
 import type { Address, KafkaSettings } from '../settings.ts';
 import { createProtocol, type Protocol } from './kafkajs.ts';
-import { type Arriving, dial, FrameGuard } from './socket.ts';
+import { type Arriving, dial, FRAME_TOO_LARGE, FrameGuard } from './socket.ts';
 
 export interface LinkOptions {
   settings: KafkaSettings;
@@ -17,6 +17,9 @@ export interface LinkOptions {
 
 const SASL_REFUSALS = ['UNSUPPORTED_SASL_MECHANISM', 'ILLEGAL_SASL_STATE', 'SASL_AUTHENTICATION_FAILED'];
 const CERTIFICATE_ALERT = /ALERT_(CERTIFICATE_\w+|BAD_CERTIFICATE|UNKNOWN_CA)$/;
+
+/** From a server that is known to be Kafka. Any other's first bytes may look like a size too. */
+export class OversizedResponse extends PlatformError {}
 
 /** One connection to one broker, made on first use. Any failure but the broker's refusal of a request ends it for good. */
 export class Link {
@@ -30,6 +33,7 @@ export class Link {
   readonly #checked = new EventEmitter();
   #failure: Error | undefined;
   #wasAccepted = false;
+  #isSignedIn = false;
   #hasAnswered = false;
 
   constructor(address: Address, maxResponseBytes: number, options: LinkOptions) {
@@ -85,6 +89,7 @@ export class Link {
       };
       const protocol = createProtocol({ host, port, sasl: settings.sasl && { ...settings.sasl }, socketFactory });
       await protocol.connect();
+      this.#isSignedIn = true;
       return protocol;
     } catch (error) {
       this.close(error);
@@ -144,6 +149,9 @@ export class Link {
         : 'Check "sasl": this listener does not offer it.';
       const message = `${kafka} refused the login by ${sasl?.mechanism.toUpperCase()}. ${fix}`;
       return new PlatformError(BROKER_REASONS.badCredentials, message);
+    }
+    if (code === FRAME_TOO_LARGE && this.#isSignedIn) {
+      return new OversizedResponse(BROKER_REASONS.unreachable, `Cannot read from ${kafka}: ${causeOf(cause)}.`);
     }
     const isMismatch = this.#wasAccepted && !this.#hasAnswered;
     const fix = isMismatch ? ' Check that "tls", "sasl" and the client certificate are what this listener needs.' : '';

@@ -6,6 +6,8 @@ import type { Allowance } from '../../../delivery/budget.ts';
 import { MAX_HELD_BYTES } from '../limits.ts';
 import type { Address, KafkaSettings } from '../settings.ts';
 
+export const FRAME_TOO_LARGE = 'FRAME_TOO_LARGE';
+
 const KEEP_ALIVE_MS = 60_000;
 const SIZE_BYTES = 4;
 /** Up to this size a response needs no room in the budget, so that heartbeats and commits always pass. */
@@ -69,7 +71,7 @@ export class FrameGuard {
     const size = this.#size;
     if (size < SIZE_BYTES || size > this.#maxBytes) {
       throw new PlatformError(
-        'BAD_FRAME',
+        size > this.#maxBytes ? FRAME_TOO_LARGE : 'BAD_FRAME',
         `it announced a response of ${size} bytes, and the limit is ${this.#maxBytes}`,
       );
     }
