@@ -1,6 +1,7 @@
 import type { Difference } from './crd-differences.ts';
 
 const TASK_FUNCTION = /^Workflow\.spec\.states\{\}(\.branches\[\]\.states\{\})?\.function(\.type)?$/;
+const TASK_CALLBACK = /^Workflow\.spec\.states\{\}(\.branches\[\]\.states\{\})?\.callback$/;
 const EMBEDDED = /\.(podspec|container|resources|hpaMetrics\[\]|hpaBehavior|env\[\]\.valueFrom)\./;
 const TENANT_ADDITIONS =
   /^FissionTenant\.(spec\.(suspended|trusted|requireApiKey|hosts|quotas|billing)|status\.(usage|keyGeneration|budget))$/;
@@ -30,6 +31,15 @@ const DELIBERATE: { reason: string; covers(difference: Difference): boolean }[] 
     reason: "A canary's status also has its progress, so that a restart neither repeats nor skips a step.",
     covers: ({ path, aspect, theirs }) =>
       aspect === 'field' && theirs === undefined && path === 'CanaryConfig.status.progress',
+  },
+  {
+    reason: 'A trigger can start a Workflow.',
+    covers: ({ path, aspect, ours, theirs }) =>
+      aspect === 'enum' && path.endsWith('Trigger.spec.functionref.type') && String(ours) === `${theirs},workflow`,
+  },
+  {
+    reason: 'A Task can wait for a callback.',
+    covers: ({ path, aspect, theirs }) => aspect === 'field' && theirs === undefined && TASK_CALLBACK.test(path),
   },
 ];
 

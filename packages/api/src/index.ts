@@ -7,6 +7,7 @@ export * from './releases.ts';
 export { type Column, externalKind, type KubeObject, objectKey, type Resource, type Stored } from './resource.ts';
 export { MAX_LITERAL_BYTES } from './rules/package.ts';
 export { inputSafety, isPlatformSecret, overrideSafety, podSafety } from './rules/pod-safety.ts';
+export { MAX_RUN_INPUT_BYTES } from './rules/workflow.ts';
 export { type ExecutorType, type FunctionSettings, functionSettings, poolSize, triggerMethods } from './settings.ts';
 export type { ConfigMap, Endpoint, EndpointSlice, KubeEvent, Lease, Namespace, Secret } from './shapes/core.ts';
 export type { Environment } from './shapes/environment.ts';
@@ -19,7 +20,7 @@ export type { Container, EnvFromSource, EnvVar, PodSpec, ResourceRequirements } 
 export type { FunctionReference, RetryPolicy } from './shapes/references.ts';
 export type { CanaryConfig, CanaryProgress, FunctionAlias, FunctionVersion } from './shapes/releases.ts';
 export type { Tenant } from './shapes/tenant.ts';
-export type { Workflow, WorkflowRun, WorkflowState } from './shapes/workflow.ts';
+export type { Workflow, WorkflowChoice, WorkflowComparison, WorkflowRun, WorkflowState } from './shapes/workflow.ts';
 export * from './tenant-labels.ts';
 export * from './tenant-settings.ts';
 export { parseDuration, parseQuantity } from './units.ts';

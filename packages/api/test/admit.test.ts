@@ -14,7 +14,7 @@ test.each(kinds)('a plain %s is admitted, and admitting it again changes nothing
 
 test('unknown fields are dropped and named, except inside Kubernetes types and free-form JSON', () => {
   const podspec = { containers: [{ name: 'a', livenessProbe: { periodSeconds: 5 } }], tolerations: [{ key: 'k' }] };
-  const tool = { inputSchema: { type: 'object', default: null } };
+  const tool = { description: 'Greets.', inputSchema: { type: 'object', default: null } };
   const secret = { name: 'db', namespace: 'team' };
   const { object, unknownFields } = judge('Function', {
     'spec.podspec': podspec,

@@ -16,6 +16,7 @@ const ready = {
 };
 const branch = { startAt: 'x', states: { x: { type: 'Succeed' } } };
 const choice = (rule) => ({ 'spec.states.a': { type: 'Choice', choices: [{ next: 'a', ...rule }] } });
+const toWorkflow = { type: 'workflow', name: 'orders' };
 const isNull = { variable: '$.a', isNull: false };
 
 /** By kind: changes to its sample, then the fields that are refused, if any. */
@@ -112,6 +113,13 @@ export const cases = {
     ],
     ...['169h', '0s', '7d'].map((age) => [{ 'spec.invocation.maxAge': age }, 'spec.invocation.maxAge']),
     [{ 'spec.invocation.onFailure': {} }, 'spec.invocation.onFailure'],
+    [{ 'spec.invocation.onFailure.function': toWorkflow }, 'spec.invocation.onFailure.function.type'],
+    [{ 'spec.tool': { description: 'Greets.' } }],
+    ...[{}, { description: ' \n' }].map((tool) => [{ 'spec.tool': tool }, 'spec.tool.description']),
+    ...[{}, [], 'object', false, { type: 'string' }, { type: ['object'] }].map((inputSchema) => [
+      { 'spec.tool': { inputSchema, description: 'Greets.' } },
+      'spec.tool.inputSchema',
+    ]),
     [{ 'spec.invocation.onSuccess.topic': { messageQueueType: 'statestore', topic: '_done' } }],
   ],
   Package: [
@@ -134,6 +142,9 @@ export const cases = {
     [{ 'spec.corsConfig': { allowOrigins: ['*'], allowCredentials: true } }, 'spec.corsConfig.allowOrigins'],
     [{ 'spec.functionref': { type: 'function-weights', name: '', functionweights: { a: 1 } } }],
     [{ 'spec.functionref': { type: 'function-weights', name: '', alias: 'prod' } }, 'spec.functionref.alias'],
+    [{ 'spec.functionref': toWorkflow }],
+    [{ 'spec.functionref': { ...toWorkflow, name: '' } }, 'spec.functionref.name'],
+    [{ 'spec.functionref': { ...toWorkflow, alias: 'prod' } }, 'spec.functionref.alias'],
     [{ 'spec.functionref.alias': 'prod', 'spec.functionref.version': 'hello-v1' }, 'spec.functionref'],
     [{ 'spec.ingressconfig': { host: '*.example.com', path: 'a', annotations: null } }, 'spec.ingressconfig.path'],
     [
@@ -177,7 +188,18 @@ export const cases = {
       'spec.states.a.duration',
       'spec.states.a.inputPath',
     ],
-    [{ 'spec.states.a.function.alias': 'prod' }, 'spec.states.a.function'],
+    [{ 'spec.states.a.function.alias': 'prod' }],
+    [{ 'spec.states.a.function.version': 'Hello' }, 'spec.states.a.function.version'],
+    [{ 'spec.states.a.function': { name: 'a', alias: 'prod', version: 'a-v1' } }, 'spec.states.a.function'],
+    [{ 'spec.states.a.function.functionweights': { a: 1 } }, 'spec.states.a.function'],
+    [{ 'spec.states.a.function.type': 'workflow' }, 'spec.states.a.function.type'],
+    [{ 'spec.states.a': { type: 'Task', end: true } }, 'spec.states.a.function'],
+    [{ 'spec.states.a': { type: 'Task', callback: { timeout: '72h' }, end: true } }],
+    ...[undefined, '', '0s', '3d'].map((timeout) => [
+      { 'spec.states.a.callback': { timeout } },
+      'spec.states.a.callback.timeout',
+    ]),
+    [{ 'spec.states.a': { type: 'Succeed', callback: { timeout: '1h' } } }, 'spec.states.a.callback'],
     [
       {
         'spec.states.a.catch': [

@@ -12,7 +12,14 @@ const mounts = [
 const container = { name: 'a', image: 'node-env', command: ['sh'], ports: [{ containerPort: 80, hostPort: 0 }] };
 const pod = { containers: [container], volumes: [{ name: 'v', emptyDir: {} }], hostNetwork: false, nodeName: '' };
 const comparison = { variable: '$.a', isNull: true };
-const task = { type: 'Task', function: { name: 'hello', alias: '' }, timeout: '1m', retry, inputPath: '$', next: 'b' };
+const task = {
+  type: 'Task',
+  function: { name: 'hello', alias: 'prod', version: '' },
+  timeout: '1m',
+  retry,
+  inputPath: '$',
+  next: 'b',
+};
 const states = {
   a: { ...task, catch: ['a', 'b'].map((errorType) => ({ errorType, next: 'b', resultPath: '$.e' })) },
   b: {
@@ -20,7 +27,8 @@ const states = {
     default: 'c',
     choices: [comparison, { and: [comparison], or: [] }, { not: comparison }].map((rule) => ({ ...rule, next: 'c' })),
   },
-  c: { type: 'Wait', duration: '1s', end: true },
+  c: { type: 'Wait', duration: '1s', next: 'e' },
+  e: { type: 'Task', callback: { timeout: '1h' }, end: true },
 };
 const archive = { literal: 'dg==', url: '', checksum: { type: 'sha256', sum: 'ab' }, oci: { image: 'a' } };
 
@@ -46,7 +54,7 @@ const functionSpec = {
     onFailure: { topic: { messageQueueType: 'kafka', topic: 'failed' } },
   },
   state: { defaultTTL: '1h', sticky: { source: 'header', name: 'a' } },
-  tool: { alias: 'prod' },
+  tool: { alias: 'prod', description: 'Greets.', inputSchema: { type: 'object' } },
 };
 
 /** By kind, changes to its sample that use most of the fields that rules read, and leave it valid. */
@@ -84,6 +92,7 @@ const TEXTS = [
   ...['', 'a', 'b', 'A', 'a b', 'a.b', '_a', 'a=', 'é', 'a\n', 'hello', 'other-v1', 'x'.repeat(64), '*', '$'],
   ...['/', '/a/..', '/readyz', './db/', 'team/a', '0', '0s', '-1s', '.5h', '169h', '1d', '1µs', 'FISSION_'],
   ...['container', 'poolmgr', 'keda', 'statestore', 'function-weights', 'ingress', 'Map', 'Task', 'Fail', 'fetcher'],
+  'workflow',
 ];
 
 function* changesBelow(path, value) {

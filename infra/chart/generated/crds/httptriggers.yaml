@@ -99,18 +99,19 @@ spec:
                   required:
                     - type
                     - name
-                  description: The function to call.
+                  description: The function to call, or the Workflow to start.
                   properties:
                     type:
                       type: string
                       enum:
                         - name
                         - function-weights
-                      description: One function, or a weighted choice among several.
+                        - workflow
+                      description: One function, a weighted choice among several, or a Workflow to start.
                     name:
                       type: string
                       maxLength: 63
-                      description: A Function in the same namespace. Empty when weights are given.
+                      description: A Function or Workflow in the same namespace. Empty when weights are given.
                     functionweights:
                       nullable: true
                       type: object

@@ -101,6 +101,16 @@ spec:
                             type: string
                             maxLength: 63
                             description: Call this FunctionVersion of the function.
+                      callback:
+                        type: object
+                        required:
+                          - timeout
+                        description: "Task: wait for an answer from outside, which is the step's result. The function is then optional."
+                        properties:
+                          timeout:
+                            type: string
+                            minLength: 1
+                            description: How long to wait for the answer, such as 72h.
                       timeout:
                         type: string
                         description: "Task: the time allowed for each try; 5m by default."
@@ -352,6 +362,16 @@ spec:
                                         type: string
                                         maxLength: 63
                                         description: Call this FunctionVersion of the function.
+                                  callback:
+                                    type: object
+                                    required:
+                                      - timeout
+                                    description: "Task: wait for an answer from outside, which is the step's result. The function is then optional."
+                                    properties:
+                                      timeout:
+                                        type: string
+                                        minLength: 1
+                                        description: How long to wait for the answer, such as 72h.
                                   timeout:
                                     type: string
                                     description: "Task: the time allowed for each try; 5m by default."

@@ -31,7 +31,7 @@ spec:
       message: 'spec.type: must be one of "pod", "service", "replicationcontroller", "job"'
     - expression: variables.spec.?labelselector.orValue({}).all(key, !format.qualifiedName().validate(key).hasValue() && variables.spec.?labelselector.orValue({})[key].matches("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"))
       message: "spec.labelselector: must hold label keys and values, such as app: shop"
-    - expression: variables.spec.?functionref.orValue(null) == null || !(variables.spec.?functionref.?type.orValue("") == "name") || (size(variables.spec.?functionref.?name.orValue("")) <= 63 && variables.spec.?functionref.?name.orValue("").matches("^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"))
+    - expression: variables.spec.?functionref.orValue(null) == null || variables.spec.?functionref.?type.orValue("") == "function-weights" || (size(variables.spec.?functionref.?name.orValue("")) <= 63 && variables.spec.?functionref.?name.orValue("").matches("^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"))
       message: 'spec.functionref.name: must be at most 63 lower-case letters, digits and "-", with a letter or digit at each end, such as "my-name"'
     - expression: variables.spec.?functionref.orValue(null) == null || (variables.spec.?functionref.?alias.orValue(null) in variables.unset) || (variables.spec.?functionref.?version.orValue(null) in variables.unset)
       message: "spec.functionref: has both alias and version; keep one"

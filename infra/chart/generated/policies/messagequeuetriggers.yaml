@@ -25,7 +25,7 @@ spec:
     - name: unset
       expression: '[dyn(null), dyn(""), dyn(0), dyn(false), dyn([]), dyn({})]'
   validations:
-    - expression: variables.spec.?functionref.orValue(null) == null || !(variables.spec.?functionref.?type.orValue("") == "name") || (size(variables.spec.?functionref.?name.orValue("")) <= 63 && variables.spec.?functionref.?name.orValue("").matches("^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"))
+    - expression: variables.spec.?functionref.orValue(null) == null || variables.spec.?functionref.?type.orValue("") == "function-weights" || (size(variables.spec.?functionref.?name.orValue("")) <= 63 && variables.spec.?functionref.?name.orValue("").matches("^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"))
       message: 'spec.functionref.name: must be at most 63 lower-case letters, digits and "-", with a letter or digit at each end, such as "my-name"'
     - expression: variables.spec.?functionref.orValue(null) == null || (variables.spec.?functionref.?alias.orValue(null) in variables.unset) || (variables.spec.?functionref.?version.orValue(null) in variables.unset)
       message: "spec.functionref: has both alias and version; keep one"

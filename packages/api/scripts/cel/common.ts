@@ -63,7 +63,7 @@ export function functionReferenceRules(reference: Field): Rule[] {
   const pins = [reference.at('alias'), reference.at('version')];
   return ifPresent(
     reference,
-    unless(`!(${byName})`, label(reference.at('name'))),
+    unless(`${reference.at('type').text} == "function-weights"`, label(reference.at('name'))),
     reference.must(pins.map((pin) => pin.isUnset).join(' || '), 'has both alias and version; keep one'),
     ...pins.map((pin) => ifSet(pin, label(pin), pin.must(byName, 'needs type "name"; remove it or change the type'))),
   );

@@ -1,4 +1,4 @@
-import { FIELDS, MAX_ATTEMPTS, OPERATORS } from '../../src/rules/workflow.ts';
+import { FIELDS, MAX_ATTEMPTS, NEEDS_FUNCTION, NO_WEIGHTS, OPERATORS } from '../../src/rules/workflow.ts';
 import { duration, isSubdomain, label, noRepeats, retryRules } from './common.ts';
 import {
   count,
@@ -97,17 +97,21 @@ function transitionRules(state: Field, states: Field): Rule[] {
 
 function stateRules(state: Field): Rule[] {
   const task = state.at('function');
-  const nameOnly = ['alias', 'version', 'functionweights'].map((key) => task.at(key).isUnset).join(' && ');
+  const pins = [task.at('alias'), task.at('version')];
   return [
     fieldsOfType(state),
     ifPresent(
       task,
       label(task.at('name')),
-      task.must(
-        `(${task.at('type').text} != "function-weights" && ${nameOnly})`,
-        'takes a name only; remove alias, version and weights',
-      ),
+      task.must(`(${task.at('type').text} != "function-weights" && ${task.at('functionweights').isUnset})`, NO_WEIGHTS),
+      task.must(pins.map((pin) => pin.isUnset).join(' || '), 'has both alias and version; keep one'),
+      ...pins.map((pin) => ifSet(pin, label(pin))),
     ),
+    task.must(
+      `${task.isPresent} || ${state.at('type').text} != "Task" || ${state.at('callback').isPresent}`,
+      NEEDS_FUNCTION,
+    ),
+    duration(state.at('callback.timeout'), 'positive'),
     duration(state.at('timeout'), 'positive'),
     duration(state.at('duration'), 'positive'),
     retryRules(state.at('retry'), MAX_ATTEMPTS),

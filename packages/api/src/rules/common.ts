@@ -50,7 +50,7 @@ export function* retryRules(field: string, retry: RetryPolicy | undefined, mostA
 }
 
 export function* functionReferenceRules(field: string, reference: FunctionReference): Problems {
-  if (reference.type === 'name') yield* label(`${field}.name`, reference.name);
+  if (reference.type !== 'function-weights') yield* label(`${field}.name`, reference.name);
   if (reference.alias && reference.version) yield problem(field, 'has both alias and version; keep one');
   for (const pin of ['alias', 'version'] as const) {
     const name = reference[pin];

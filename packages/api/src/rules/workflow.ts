@@ -1,18 +1,20 @@
-// The rules of single states. Whether every state can be reached, and a run can end, is for the engine to say.
+// The rules of single states. Whether every state can be reached, and a run can end, is for workflow-language to say.
 import { isDnsSubdomain } from '../names.ts';
 import { type Problems, problem, quote } from '../problem.ts';
 import type { Workflow, WorkflowChoice, WorkflowComparison, WorkflowRun, WorkflowState } from '../shapes/workflow.ts';
-import { duration, immutable, isSet, label, retryRules } from './common.ts';
+import { duration, functionReferenceRules, immutable, isSet, retryRules } from './common.ts';
 
 export const MAX_ATTEMPTS = 10;
-const MAX_INPUT_BYTES = 256 * 1024;
+export const MAX_RUN_INPUT_BYTES = 256 * 1024;
+export const NO_WEIGHTS = 'cannot have weights; to split calls, name an alias that has a weight';
+export const NEEDS_FUNCTION = 'is required in a Task state, unless it has a callback';
 
 type States = Record<string, WorkflowState>;
 type StateField = keyof WorkflowState;
 
 const STEP: StateField[] = ['catch', 'inputPath', 'resultPath', 'outputPath', 'next', 'end'];
 export const FIELDS: Record<WorkflowState['type'], { required: StateField[]; optional: StateField[] }> = {
-  Task: { required: ['function'], optional: ['timeout', 'retry', ...STEP] },
+  Task: { required: [], optional: ['function', 'callback', 'timeout', 'retry', ...STEP] },
   Choice: { required: ['choices'], optional: ['default'] },
   Parallel: { required: ['branches'], optional: ['maxConcurrency', ...STEP] },
   Map: { required: ['branches', 'itemsPath'], optional: ['maxConcurrency', ...STEP] },
@@ -100,12 +102,14 @@ function* transitionRules(field: string, state: WorkflowState, states: States): 
 function* stateRules(field: string, state: WorkflowState): Problems {
   yield* fieldsOfType(field, state);
   if (state.function) {
-    const { type, name, alias, version, functionweights } = state.function;
-    yield* label(`${field}.function.name`, name);
-    if (type === 'function-weights' || [alias, version, functionweights].some(isSet)) {
-      yield problem(`${field}.function`, 'takes a name only; remove alias, version and weights');
+    if (state.function.type === 'function-weights' || isSet(state.function.functionweights)) {
+      yield problem(`${field}.function`, NO_WEIGHTS);
     }
+    yield* functionReferenceRules(`${field}.function`, { ...state.function, type: 'name' });
+  } else if (state.type === 'Task' && !state.callback) {
+    yield problem(`${field}.function`, NEEDS_FUNCTION);
   }
+  yield* duration(`${field}.callback.timeout`, state.callback?.timeout, 'positive');
   yield* duration(`${field}.timeout`, state.timeout, 'positive');
   yield* duration(`${field}.duration`, state.duration, 'positive');
   yield* retryRules(`${field}.retry`, state.retry, MAX_ATTEMPTS);
@@ -150,10 +154,10 @@ export function* workflowRunRules({ spec }: WorkflowRun, previous: WorkflowRun |
   if (!isDnsSubdomain(spec.workflowRef))
     yield problem('spec.workflowRef', 'must be the name of a Workflow in this namespace');
   const bytes = Buffer.byteLength(JSON.stringify(spec.input ?? null));
-  if (bytes > MAX_INPUT_BYTES) {
+  if (bytes > MAX_RUN_INPUT_BYTES) {
     yield problem(
       'spec.input',
-      `holds ${bytes} bytes, over the limit of ${MAX_INPUT_BYTES}; pass a reference to the data instead`,
+      `holds ${bytes} bytes, over the limit of ${MAX_RUN_INPUT_BYTES}; pass a reference to the data instead`,
     );
   }
 }

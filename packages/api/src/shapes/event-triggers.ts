@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { dnsLabel, integer, stringMap, text, timestamp } from './fields.ts';
 import { fissionObject, observedStatus } from './metadata.ts';
 import { podSpec } from './pod.ts';
-import { functionReference } from './references.ts';
+import { triggerTarget } from './references.ts';
 
 const timeSpec = z.object({
   cron: z.string().describe('Five fields, six with seconds first, or a form such as @hourly or @every 5m.'),
-  functionref: functionReference,
+  functionref: triggerTarget,
   method: z.string().default('POST').describe('The method of each call.'),
   subpath: z.string().default('/').describe('The path of each call.'),
 });
@@ -15,7 +15,7 @@ const watchSpec = z.object({
   namespace: dnsLabel.describe("The namespace to watch: the trigger's own."),
   type: z.string().describe('pod, service, replicationcontroller or job.'),
   labelselector: stringMap.describe('Labels that a watched object must have.').optional(),
-  functionref: functionReference,
+  functionref: triggerTarget,
 });
 
 const eventRun = z.object({
@@ -46,7 +46,7 @@ const messageQueueSpec = z.object({
   errorTopic: text('Gets the messages that failed.'),
   maxRetries: integer('Tries after the first.'),
   contentType: text('The Content-Type of each call.'),
-  functionref: functionReference.optional(),
+  functionref: triggerTarget.optional(),
   pollingInterval: forKeda('seconds between looks at the backlog.'),
   cooldownPeriod: forKeda('idle seconds before scaling down.'),
   minReplicaCount: forKeda('the fewest consumers.'),

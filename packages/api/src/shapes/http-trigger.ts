@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { flag, setOf, stringMap, text } from './fields.ts';
 import { fissionObject, observedStatus } from './metadata.ts';
-import { functionReference } from './references.ts';
+import { triggerTarget } from './references.ts';
 
 export const HTTP_METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'CONNECT', 'OPTIONS', 'TRACE'] as const;
 
@@ -59,7 +59,7 @@ const spec = z.object({
     )
     .describe('Match only this Host.')
     .optional(),
-  functionref: functionReference,
+  functionref: triggerTarget,
   invocationMode: z.enum(['', 'async']).describe('async: queue the call and answer 202.').optional(),
   corsConfig: corsConfig.describe('Lets pages on other origins call this route.').optional(),
   createingress: flag('Deprecated: use routeConfig.'),

@@ -18,6 +18,16 @@ export const functionReference = z
   })
   .describe('The function to call.');
 
+/** A trigger's `functionref`, which alone can name a Workflow. */
+export const triggerTarget = functionReference
+  .extend({
+    type: z
+      .enum([...functionReference.shape.type.options, 'workflow'])
+      .describe('One function, a weighted choice among several, or a Workflow to start.'),
+    name: z.string().max(63).describe('A Function or Workflow in the same namespace. Empty when weights are given.'),
+  })
+  .describe('The function to call, or the Workflow to start.');
+
 export const retryPolicy = z.object({
   maxAttempts: integer('How many tries, the first included.'),
   backoffBase: text('The wait after the first failure, such as 1s. It doubles each time.'),
@@ -25,5 +35,5 @@ export const retryPolicy = z.object({
   jitter: flag('Shorten each wait by a random amount. On unless false.'),
 });
 
-export type FunctionReference = z.input<typeof functionReference>;
+export type FunctionReference = z.input<typeof triggerTarget>;
 export type RetryPolicy = z.input<typeof retryPolicy>;

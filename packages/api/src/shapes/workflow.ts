@@ -31,6 +31,10 @@ const catcher = z.object({
 const branchState = z.object({
   type: z.enum(['Task', 'Choice', 'Parallel', 'Map', 'Wait', 'Succeed', 'Fail']),
   function: functionReference.extend({ type: functionReference.shape.type.default('name') }).optional(),
+  callback: z
+    .object({ timeout: z.string().min(1).describe('How long to wait for the answer, such as 72h.') })
+    .describe("Task: wait for an answer from outside, which is the step's result. The function is then optional.")
+    .optional(),
   timeout: text('Task: the time allowed for each try; 5m by default.'),
   retry: retryPolicy.optional(),
   catch: z.array(catcher).describe('Tried in order once the retries are spent.').optional(),
