@@ -1012,6 +1012,46 @@ importers:
         specifier: workspace:*
         version: link:../../packages/embedded-api
 
+  apps/workflow:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../../packages/api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../../packages/controller
+      '@isomer/hmac-auth':
+        specifier: workspace:*
+        version: link:../../packages/hmac-auth
+      '@isomer/k8s-conditions':
+        specifier: workspace:*
+        version: link:../../packages/k8s-conditions
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../../packages/protocol
+      '@isomer/retry-transport':
+        specifier: workspace:*
+        version: link:../../packages/retry-transport
+      '@isomer/router-client':
+        specifier: workspace:*
+        version: link:../../packages/router-client
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@isomer/statestore':
+        specifier: workspace:*
+        version: link:../../packages/statestore
+      hono:
+        specifier: 'catalog:'
+        version: 5.0.3
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@isomer/embedded-api':
+        specifier: workspace:*
+        version: link:../../packages/embedded-api
+
   e2e:
     devDependencies:
       '@aws-sdk/client-s3':

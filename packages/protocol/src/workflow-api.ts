@@ -8,6 +8,8 @@ export const RUN_ANNOTATIONS = {
   cancel: 'fission.io/cancel-requested',
   /** What started it, such as `http/NAME`. */
   startedBy: 'isomer.dev/started-by',
+  /** Set by a restore, which gives the run a new uid: the one by which its log, keys and tokens know it. */
+  firstUid: 'isomer.dev/first-uid',
 } as const;
 
 export const RUN_FINALIZER = 'fission.io/workflow-gc';
@@ -134,3 +136,6 @@ export interface StartedRun {
   /** An earlier request with this idempotency key started it. */
   isRepeat: boolean;
 }
+
+/** A run's log is the stream `<prefix><name>/<first uid>`. The engine stores nothing else for a namespace. */
+export const runStreamPrefix = (namespace: string): string => `workflow/${namespace}/`;
