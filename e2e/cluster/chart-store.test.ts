@@ -2,7 +2,15 @@
 import { expect, test } from '@jest/globals';
 import { find, nested, podOf, problemsWith, render, variablesOf } from './support/chart.ts';
 
-const USERS = ['billing-ingest', 'event-trigger', 'mqtrigger-statestore', 'router', 'statesvc', 'tenant-controller'];
+const USERS = [
+  'billing-ingest',
+  'event-trigger',
+  'mqtrigger-statestore',
+  'router',
+  'statesvc',
+  'tenant-controller',
+  'workflow',
+];
 const DSN = 'postgres://isomer:the-password@db.example.com/isomer';
 /** What `--reuse-values` leaves of the defaults, coming from a chart that had no store. */
 const OLD_VALUES = {
@@ -22,7 +30,7 @@ const usersOf = (objects) =>
     .sort();
 const databaseOf = (objects) => find(objects, 'StatefulSet', 'statestore')?.spec.template;
 
-test('by default five services share a bundled PostgreSQL, whose password is only in its Secret', async () => {
+test('by default the services share a bundled PostgreSQL, whose password is only in its Secret', async () => {
   const objects = await render();
   expect(usersOf(objects)).toEqual(USERS);
   expect(databaseOf(objects).spec).toMatchObject({
@@ -79,13 +87,19 @@ test.each([
 test.each([
   [
     { 'asyncInvocation.enabled': false },
-    ['billing-ingest', 'event-trigger', 'mqtrigger-statestore', 'statesvc', 'tenant-controller'],
+    ['billing-ingest', 'event-trigger', 'mqtrigger-statestore', 'statesvc', 'tenant-controller', 'workflow'],
   ],
   [
     { 'functionState.enabled': false },
-    ['billing-ingest', 'event-trigger', 'mqtrigger-statestore', 'router', 'tenant-controller'],
+    ['billing-ingest', 'event-trigger', 'mqtrigger-statestore', 'router', 'tenant-controller', 'workflow'],
   ],
-  [{ 'eventing.enabled': false }, ['billing-ingest', 'event-trigger', 'router', 'statesvc', 'tenant-controller']],
+  [
+    { 'eventing.enabled': false },
+    ['billing-ingest', 'event-trigger', 'router', 'statesvc', 'tenant-controller', 'workflow'],
+  ],
+  [{ 'workflows.enabled': false }, USERS.slice(0, -1)],
+  // What `--reuse-values` leaves, coming from a chart without workflows.
+  [{ workflows: null }, USERS.slice(0, -1)],
   [{ 'statestore.enabled': false, 'statestore.mode': '' }, []],
   [OLD_VALUES, []],
 ])('with %j, the store is used by %j', async (values, users) => {
@@ -93,9 +107,11 @@ test.each([
   expect(usersOf(objects)).toEqual(users);
   expect(databaseOf(objects) !== undefined).toBe(users.length > 0);
   // With STATE_URL, the executor would keep a finalizer that nothing removes.
-  const { STATE_URL, INVOKE_URL } = variablesOf(objects, 'executor');
-  const { stateUrl } = find(objects, 'ConfigMap', 'isomer-endpoints').data;
+  const { STATE_URL, INVOKE_URL, WORKFLOW_URL } = variablesOf(objects, 'executor');
+  const { stateUrl, workflowUrl } = find(objects, 'ConfigMap', 'isomer-endpoints').data;
   expect([STATE_URL, stateUrl].map(Boolean)).toEqual(Array(2).fill(users.includes('statesvc')));
+  const toWorkflows = [WORKFLOW_URL, variablesOf(objects, 'router').WORKFLOW_URL, workflowUrl];
+  expect(toWorkflows.map(Boolean)).toEqual(Array(3).fill(users.includes('workflow')));
   expect(INVOKE_URL).toBe('http://router-functions.fission.svc.cluster.local:8890');
 });
 
@@ -119,12 +135,27 @@ test.each([
 });
 
 test.each([
-  [{ 'router.replicas': 3 }, 200],
-  [{ 'router.autoscaling': { enabled: true, maxReplicas: 20 }, 'functionState.replicas': 2 }, 2 * 11 * 26 + 10],
+  [{ 'router.replicas': 3 }, 250],
+  [{ 'router.autoscaling': { enabled: true, maxReplicas: 20 }, 'functionState.replicas': 2 }, 2 * 11 * 27 + 10],
   [{ 'statestore.embedded.settings.max_connections': 50 }, 50],
 ])('with %j, the database takes %d connections', async (values, connections) => {
   const { args } = databaseOf(await renderFlat(values)).spec.containers[0];
   expect(args.filter((flag) => flag.includes('max_connections'))).toEqual([`--max_connections=${connections}`]);
+});
+
+test("Fission's values for workflows reach the service, and whoever calls it", async () => {
+  const resources = { limits: { memory: '2Gi' } };
+  const workflows = { enabled: true, replicas: 2, port: 9000, resources, securityContext: { enabled: false } };
+  const objects = await render({ workflows });
+  expect(find(objects, 'Deployment', 'workflow').spec.replicas).toBe(2);
+  expect(podOf(objects, 'workflow').spec.containers[0].resources).toMatchObject(resources);
+  expect(variablesOf(objects, 'workflow').WORKFLOW_PORT).toBe('9000');
+  expect(find(objects, 'Service', 'workflow').spec).toMatchObject({
+    selector: { svc: 'workflow' },
+    ports: [{ port: 9000, targetPort: 9000 }],
+  });
+  expect(variablesOf(objects, 'router').WORKFLOW_URL).toBe('http://workflow.fission.svc.cluster.local:9000');
+  expect(find(objects, 'NetworkPolicy', 'isomer-workflow').spec.ingress.at(-1).ports).toEqual([{ port: 9000 }]);
 });
 
 const EXTERNAL = { 'statestore.mode': 'external' };
@@ -139,6 +170,8 @@ test.each([
   [{ 'statestore.embedded': { password: 'the-password', existingSecret: 'db' } }, 'keep one source'],
   [{ 'statestore.mode': 'sqlite' }, 'statestore/mode'],
   [{ 'functionState.port': 8080 }, 'must differ from 8080'],
+  [{ 'workflows.port': 8080 }, 'workflows.port must differ from 8080'],
+  [{ workflows: { enabled: true, image: null } }, 'workflows.enabled is set without'],
   [{ 'router.functionsPort': 8889 }, 'router.functionsPort must differ'],
   [{ ...OLD_VALUES, statestore: { enabled: true } }, 'upgrade with --reset-then-reuse-values'],
 ])('%j is refused with "%s"', async (values, advice) => {

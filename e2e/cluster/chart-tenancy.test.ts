@@ -23,7 +23,11 @@ const deploymentsOf = (objects) =>
   objects.filter(({ kind }) => kind === 'Deployment').map(({ metadata }) => metadata.name);
 
 test.each([
-  ['dynamic', 'default,shop', 'event-trigger,executor,mqtrigger-statestore,release-controller,router'],
+  [
+    'dynamic',
+    'default,shop',
+    'buildermgr,event-trigger,executor,mqtrigger-statestore,release-controller,router,workflow',
+  ],
   ['static', 'default,shop', undefined],
   ['cluster', undefined, undefined],
 ])('in the %s mode every service is told so, also with the values of an older chart', async (mode, listed, bound) => {

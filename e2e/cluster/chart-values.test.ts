@@ -22,6 +22,7 @@ test('by default there are two routers, and every service is confined, probed an
     'tenant-controller': 1,
     'billing-ingest': 1,
     buildermgr: 1,
+    workflow: 1,
   });
   for (const { metadata, spec } of deployments) {
     expect(spec.strategy.rollingUpdate).toEqual({ maxSurge: 1, maxUnavailable: 0 });

@@ -147,7 +147,7 @@ test('check passes for an administrator and a developer, and tells a stranger wh
   expect(admin).toMatchObject({ failures: [], code: 0 });
   expect(admin.findings.filter(({ status }) => status === 'skipped')).toEqual([]);
   expect(developer).toMatchObject({ failures: [], code: 0 });
-  const services = ['router', 'executor', 'storagesvc', 'statestore', 'statesvc', 'mqtrigger-statestore'];
+  const services = ['router', 'executor', 'storagesvc', 'statestore', 'statesvc', 'mqtrigger-statestore', 'workflow'];
   for (const check of ['writes', ...services, 'leader', 'rights']) {
     expect(developer.findings).toContainEqual(expect.objectContaining({ check, status: 'ok' }));
   }

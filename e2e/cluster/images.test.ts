@@ -157,6 +157,7 @@ describe('the chart', () => {
     ['tenantController', 'tenant-controller'],
     ['billing', 'billing-ingest'],
     ['buildermgr', 'buildermgr'],
+    ['workflows', 'workflow'],
   ])('upgrades %s and touches nothing else', async (key, deployment) => {
     const [before, after] = await Promise.all([
       render('--set=crds.mode=none'),

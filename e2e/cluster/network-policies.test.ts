@@ -17,6 +17,7 @@ const SERVICES = [
   'tenant-controller',
   'billing-ingest',
   'buildermgr',
+  'workflow',
   'isomer-access',
 ];
 const pods = {
@@ -69,12 +70,13 @@ test.each([
   [
     'statestore',
     5432,
-    ['router', 'statesvc', 'mqtrigger-statestore', 'event-trigger', 'tenant-controller', 'billing-ingest'],
+    ['router', 'statesvc', 'mqtrigger-statestore', 'event-trigger', 'workflow', 'tenant-controller', 'billing-ingest'],
   ],
   ['billing-ingest', 8895, ['router', 'executor', 'isomer-access', 'tenant-controller', 'gateway']],
   ['executor', 8888, ['router', 'executor', 'isomer-access']],
   ['storagesvc', 8000, ['executor', 'isomer-access', 'tenant-controller', 'buildermgr', ...WITH_FETCHER]],
   ['buildermgr', 8897, ['isomer-access']],
+  ['workflow', 8892, ['router', 'isomer-access']],
   ...['builder', 'acmeBuilder'].flatMap((pod) => [8000, 8001].map((port) => [pod, port, ['buildermgr']])),
   ['tenant-controller', 8894, ['isomer-access']],
   ['isomer-access', 8902, []],

@@ -95,14 +95,28 @@ describe('the roles of the default mode', () => {
     ['buildermgr', 'list', 'secrets', []],
     ['buildermgr', 'patch', 'secrets fission-internal-auth-builder', ['served']],
     ['buildermgr', 'patch', 'secrets fission-internal-auth-keys', []],
+    ['workflow', 'watch', 'workflows.fission.io', EVERYWHERE],
+    ['workflow', 'patch', 'workflows.fission.io', []],
+    ['workflow', 'patch', 'workflowruns.fission.io', EVERYWHERE],
+    ['workflow', 'patch', 'workflowruns/status.fission.io', ['served']],
+    ['workflow', 'create', 'workflowruns.fission.io', ['served']],
+    ['workflow', 'delete', 'workflowruns.fission.io', ['served']],
+    ['router', 'watch', 'workflows.fission.io', EVERYWHERE],
+    ['router', 'create', 'workflowruns.fission.io', []],
     ['access', 'get', 'configmaps', []],
-    ...['router', 'storagesvc', 'release-controller', 'statesvc', 'event-trigger', 'tenant-controller'].flatMap(
-      (service) => [
-        [service, 'get', 'secrets', []],
-        [service, 'list', 'secrets', []],
-        [service, 'create', 'pods', []],
-      ],
-    ),
+    ...[
+      'router',
+      'storagesvc',
+      'release-controller',
+      'statesvc',
+      'event-trigger',
+      'workflow',
+      'tenant-controller',
+    ].flatMap((service) => [
+      [service, 'get', 'secrets', []],
+      [service, 'list', 'secrets', []],
+      [service, 'create', 'pods', []],
+    ]),
   ])('%s may %s %s in %j', async (service, verb, target, places) => {
     expect(await placesWhere(service, verb, target)).toEqual(places);
   });
@@ -204,4 +218,14 @@ describe('a Function', () => {
     const change = { metadata: { annotations: { 'isomer.dev/private': 'true' } } };
     expect(await refusal(service, change)).toContain('nothing but finalizers');
   });
+});
+
+test('the workflow service may change the finalizers of a run, but cannot cancel it', async () => {
+  const manifest = { kind: 'WorkflowRun', metadata: { name: 'example' }, spec: { workflowRef: 'none' } };
+  await apply({ apiVersion: 'fission.io/v1', ...manifest }, served.name);
+  const refusal = async (metadata) =>
+    (await as('workflow', served.name, 'patch', 'wfr', 'example', '--type=merge', '-p', JSON.stringify({ metadata })))
+      .stderr;
+  expect(await refusal({ finalizers: ['example.com/a'] })).toBe('');
+  expect(await refusal({ annotations: { 'fission.io/cancel-requested': 'true' } })).toContain('nothing but finalizers');
 });

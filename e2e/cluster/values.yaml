@@ -20,5 +20,7 @@ statestore:
 billing:
   preStopSleep: 3
   resources: *small
+workflows:
+  preStopSleep: 3
 access: { replicas: 1 }
 gatewayAPI: { enabled: true }

@@ -27,7 +27,6 @@ refused:
       - mcp.enabled
       - openTelemetry.otlpCollectorEndpoint
       - packageRegistry.enabled
-      - workflows.enabled
     advice: this release does not have that feature; remove it
 
 # These change nothing, and the notes after an install name those that were given.
@@ -41,7 +40,6 @@ ignored:
       - prometheus
       - router.keda
       - serviceMonitor
-      - workflows
     reason: this release does not run that part
   - values: [executor.provisionedConcurrency.reconcileInterval]
     reason: each change and each edge of a window is acted on as it comes

@@ -5,7 +5,7 @@ router:
   checksUsers: true
   everywhere:
     - { apiGroups: [fission.io], resources: [functions, httptriggers], verbs: [get, list, watch] }
-    - { apiGroups: [fission.io], resources: [functionversions, functionaliases], verbs: [list, watch] }
+    - { apiGroups: [fission.io], resources: [functionversions, functionaliases, workflows], verbs: [list, watch] }
     # A connector's key works for as long as its trigger exists.
     - { apiGroups: [fission.io], resources: [messagequeuetriggers], verbs: [list, watch] }
     - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
@@ -27,7 +27,7 @@ executor:
     # This and the next three are for releasing Fission's finalizers, also in a namespace whose tenant has left.
     - { apiGroups: [fission.io], resources: [workflowruns], verbs: [list] }
   withTenants:
-    - { apiGroups: [fission.io], resources: [functions], verbs: [patch] }
+    - { apiGroups: [fission.io], resources: [functions, workflowruns], verbs: [patch] }
   withoutTenants:
     - { apiGroups: [fission.io], resources: [fissiontenants], verbs: [list, patch] }
   functionNamespaces:
@@ -82,7 +82,7 @@ release-controller:
       verbs: [get, list, watch]
     # What else may refer to a version.
     - apiGroups: [fission.io]
-      resources: [timetriggers, kuberneteswatchtriggers, messagequeuetriggers]
+      resources: [timetriggers, kuberneteswatchtriggers, messagequeuetriggers, workflows, workflowruns]
       verbs: [list]
     # Only its finalizer, which must also be released in a namespace that has lost its RoleBindings.
     - { apiGroups: [fission.io], resources: [functionversions], verbs: [patch] }
@@ -174,6 +174,18 @@ event-trigger:
   own:
     - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create] }
     - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [event-trigger], verbs: [get, update] }
+
+# The admission policy isomer-services narrows its patches.
+workflow:
+  checksUsers: true
+  everywhere:
+    - { apiGroups: [fission.io], resources: [workflows, workflowruns], verbs: [get, list, watch] }
+    # Only its finalizer, which must also be released in a namespace that has lost its RoleBindings.
+    - { apiGroups: [fission.io], resources: [workflowruns], verbs: [patch] }
+  functionNamespaces:
+    - { apiGroups: [fission.io], resources: [workflows/status, workflowruns/status], verbs: [patch] }
+    # For triggers, and for historyRetention.
+    - { apiGroups: [fission.io], resources: [workflowruns], verbs: [create, delete] }
 
 billing-ingest:
   checksUsers: true

@@ -235,7 +235,7 @@ access:
   extraCoreComponentPodConfig: {}
   env: {}
 
-# The database of asynchronous calls, keyed state, topics and billing. Without it, those are off whatever they say.
+# The database of asynchronous calls, keyed state, topics, workflows and billing. Without it, those are off whatever they say.
 statestore:
   enabled: true
   # embedded: one PostgreSQL pod. external: your PostgreSQL.
@@ -351,6 +351,28 @@ timer:
   podDisruptionBudget: { enabled: true }
   resources:
     requests: { cpu: 10m, memory: 96Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
+# The workflow engine: the Deployment "workflow". It needs the state store. See docs/workflow-engine.md.
+workflows:
+  enabled: true
+  repository: ""
+  image: isomer-workflow
+  imageTag: ""
+  # None leads: any of them can carry on any run.
+  replicas: 1
+  port: 8892
+  preStopSleep: 5
+  # A step that is under way gets what the sleep leaves of it, less 5 s. One that is cut off is called again.
+  terminationGracePeriodSeconds: 70
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 10m, memory: 128Mi }
     limits: { memory: 1Gi }
   securityContext: *nonRoot
   priorityClassName: ""

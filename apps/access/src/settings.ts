@@ -13,6 +13,7 @@ export const accessSettings = z.object({
   ACCESS_TENANTS_URL: serviceUrl().optional(),
   ACCESS_BILLING_URL: serviceUrl().optional(),
   ACCESS_BUILDER_URL: serviceUrl().optional(),
+  ACCESS_WORKFLOW_URL: serviceUrl().optional(),
   /** A port-forward arrives on the pod's loopback, where no other pod can reach. */
   ACCESS_HOST: setting.text('127.0.0.1'),
   /** For each service, so that many followers of logs do not keep uploads out. A namespace gets half of what is free. */
@@ -36,5 +37,6 @@ export function servicesIn(settings: AccessSettings): [keyof PlatformEndpoints, 
     ['tenantsUrl', settings.ACCESS_TENANTS_URL],
     ['billingUrl', settings.ACCESS_BILLING_URL],
     ['builderUrl', settings.ACCESS_BUILDER_URL],
+    ['workflowUrl', settings.ACCESS_WORKFLOW_URL],
   ];
 }

@@ -32,7 +32,7 @@ beforeAll(async () => {
       held.add(response);
       response.on('close', () => held.delete(response));
     });
-  services = await Promise.all(['a', 'b', 'c', 'd'].map((name) => listen(serviceNamed(name), LOOPBACK)));
+  services = await Promise.all(['a', 'b', 'c', 'd', 'e'].map((name) => listen(serviceNamed(name), LOOPBACK)));
 });
 afterAll(() => Promise.all(services.map((service) => service.close(0))));
 
@@ -55,7 +55,7 @@ async function relayWith(options = {}) {
 }
 
 test('each port leads to its own service, and one that is not installed gets no port', async () => {
-  const names = ['ROUTER', 'ROUTER_INTERNAL', 'EXECUTOR', 'STORAGE'];
+  const names = ['ROUTER', 'ROUTER_INTERNAL', 'EXECUTOR', 'STORAGE', 'WORKFLOW'];
   const variables = Object.fromEntries(names.map((name, at) => [`ACCESS_${name}_URL`, services[at].url]));
   const access = await start({
     settings: parseSettings(accessSettings, variables),
@@ -69,7 +69,13 @@ test('each port leads to its own service, and one that is not installed gets no 
     answers[endpoint] = (await text(socket)).at(-1);
   }
   await access.stop();
-  expect(answers).toEqual({ routerUrl: 'a', routerInternalUrl: 'b', executorUrl: 'c', storageUrl: 'd' });
+  expect(answers).toEqual({
+    routerUrl: 'a',
+    routerInternalUrl: 'b',
+    executorUrl: 'c',
+    storageUrl: 'd',
+    workflowUrl: 'e',
+  });
   expect(() => parseSettings(accessSettings, { ...variables, ACCESS_STATE_URL: 'statesvc' })).toThrow(
     'ACCESS_STATE_URL',
   );

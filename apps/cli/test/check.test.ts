@@ -81,7 +81,8 @@ test('the parts of the state store are checked where they exist', async () => {
     status: { readyReplicas },
   });
   const unbound = { conditions: [{ reason: 'Unschedulable', message: 'pod has unbound PersistentVolumeClaims' }] };
-  const findingsOf = async (answers) => (await checkOf(answers)).findings.filter(({ check }) => /state/.test(check));
+  const findingsOf = async (answers) =>
+    (await checkOf(answers)).findings.filter(({ check }) => /state|workflow/.test(check));
   // Each waits seconds for a leader that never comes.
   const [without, withParts] = await Promise.all([
     findingsOf(installed),
@@ -90,6 +91,7 @@ test('the parts of the state store are checked where they exist', async () => {
       [`${apps}/statefulsets/statestore`]: workload('statestore', 1, 0),
       [`${apps}/deployments/statesvc`]: workload('statesvc', 2, 2),
       [`${apps}/deployments/mqtrigger-statestore`]: workload('mqtrigger-statestore', 0, 0),
+      [`${apps}/deployments/workflow`]: workload('workflow', 1, 1),
       '/api/v1/namespaces/fission/pods': {
         metadata: { resourceVersion: '1' },
         items: [{ metadata: { name: 'statestore-0', namespace: 'fission' }, status: unbound }],
@@ -101,6 +103,7 @@ test('the parts of the state store are checked where they exist', async () => {
     { check: 'statestore', status: 'failed', message: expect.stringMatching(/StatefulSet.*0 of 1.*unbound/) },
     { check: 'statesvc', status: 'ok' },
     { check: 'mqtrigger-statestore', status: 'failed', fix: expect.stringContaining('--replicas 1') },
+    { check: 'workflow', status: 'ok' },
   ]);
 }, 60_000);
 

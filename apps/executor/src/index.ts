@@ -41,7 +41,8 @@ export async function startOnCluster(deps: ClusterDeps): Promise<RunningService>
       const namespaces = new Namespaces({ ...deps, client });
       // Its watches end with the client, which lasts for one term.
       await namespaces.start(new AbortController().signal);
-      const driver = await PodDriver.open({ ...deps, client, policy, standings: namespaces });
+      const hasWorkflows = settings.WORKFLOW_URL !== undefined;
+      const driver = await PodDriver.open({ ...deps, client, policy, standings: namespaces, hasWorkflows });
       return start({
         ...deps,
         client,

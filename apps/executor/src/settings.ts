@@ -12,6 +12,8 @@ export const executorSettings = z.object({
   STORAGE_URL: z.url({ protocol: /^https?$/ }).default('http://storagesvc.fission'),
   STATE_URL: serviceUrl,
   INVOKE_URL: serviceUrl,
+  /** Never called. With it, runs keep their finalizer, which that service sees to. */
+  WORKFLOW_URL: serviceUrl,
   EXECUTOR_MAX_INSTANCES: setting.integer(200, 1),
   EXECUTOR_MAX_SPARES: setting.integer(50),
   EXECUTOR_TENANT_SHARE_PERCENT: setting.integer(50, 1, 100),

@@ -1,5 +1,5 @@
 // The Fission kinds and Secrets are on a real API server. It has no pods, so those are on a stand-in.
-import { functions, KEY_GENERATION_ANNOTATION, namespaces, secrets, tenants } from '@isomer/api';
+import { functions, KEY_GENERATION_ANNOTATION, namespaces, secrets, tenants, workflowRuns } from '@isomer/api';
 import { deriveKey } from '@isomer/hmac-auth';
 import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
 import { KEYS_LABEL, keyFingerprint } from '@isomer/protocol/pod-keys';
@@ -9,6 +9,7 @@ import { PlatformError } from '@isomer/service';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, expect, jest, test } from '@jest/globals';
 import { FetcherClient } from '../src/drivers/pods/fetcher-client.ts';
+import { clearFissionLeftovers } from '../src/drivers/pods/leftovers.ts';
 import { PodDriver } from '../src/drivers/pods/pod-driver.ts';
 import { Namespaces } from '../src/tenants/namespaces.ts';
 import { FakeCluster } from './support/fake-cluster.ts';
@@ -94,6 +95,16 @@ test.concurrent('a new executor finishes clearing a namespace, if it may, and le
     4,
     ['fission.io/function-cleanup'],
   ]);
+});
+
+test.concurrent('a run loses its finalizer only if there is no workflow service, and then also where its tenant has left', async () => {
+  const metadata = { namespace: 'shut', name: 'run', finalizers: ['fission.io/workflow-gc'] };
+  await api.client.create(workflowRuns, { metadata, spec: { workflowRef: 'order' } });
+  const finalizersAfter = async (hasWorkflows) => {
+    await clearFissionLeftovers({ client, standings, hasWorkflows, log: surroundings.log });
+    return (await api.client.get(workflowRuns, metadata)).metadata.finalizers ?? [];
+  };
+  expect([await finalizersAfter(true), await finalizersAfter(false)]).toEqual([metadata.finalizers, []]);
 });
 
 test.concurrent('replicas and autoscalers stay within the quota, and go with a suspension or a deletion', async () => {

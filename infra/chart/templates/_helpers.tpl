@@ -56,6 +56,7 @@ http://{{ last . }}.{{ $root.Release.Namespace }}.svc.{{ $root.Values.clusterDom
 {{- $_ := set $services "event-trigger" (include "isomer.standingFor" (list .Values.timer (list .Values.kubewatcher)) | fromJson) }}
 {{- end }}
 {{- if include "isomer.hasBuilder" . }}{{ $_ := set $services "buildermgr" .Values.buildermgr }}{{ end }}
+{{- if include "isomer.hasWorkflows" . }}{{ $_ := set $services "workflow" .Values.workflows }}{{ end }}
 {{- if include "isomer.hasBilling" . }}{{ $_ := set $services "billing-ingest" .Values.billing }}{{ end }}
 {{- if include "isomer.hasTenants" . }}
 {{- $_ := set $services "tenant-controller" (include "isomer.tenancyValues" (list . "tenantController") | fromJson) }}

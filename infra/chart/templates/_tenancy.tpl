@@ -69,6 +69,9 @@ tenantsUrl: http://tenant-controller.{{ .Release.Namespace }}:8894
 {{- if include "isomer.hasBuilder" . }}
 builderUrl: http://buildermgr.{{ .Release.Namespace }}:8897
 {{- end }}
+{{- if include "isomer.hasWorkflows" . }}
+workflowUrl: http://workflow.{{ .Release.Namespace }}:{{ int .Values.workflows.port }}
+{{- end }}
 {{- if include "isomer.hasBilling" . }}
 billingUrl: http://billing-ingest.{{ .Release.Namespace }}:8895
 {{- end }}

@@ -41,8 +41,11 @@ spec:
       {{- end }}
   matchConditions:
     {{- $account := print "system:serviceaccount:" .Release.Namespace ":isomer-" }}
-    - name: by-the-executor-or-the-state-service
-      expression: request.userInfo.username in ["{{ $account }}executor", "{{ $account }}statesvc"]
+    # The workflow service also creates and deletes runs, where it is bound.
+    - name: by-a-service-that-holds-finalizers
+      expression: >-
+        request.userInfo.username in ["{{ $account }}executor", "{{ $account }}statesvc"] ||
+        request.userInfo.username == "{{ $account }}workflow" && request.operation == "UPDATE"
   variables:
     - { name: place, expression: 'request.?namespace.orValue("")' }
     - { name: written, expression: dyn(object) }

@@ -14,6 +14,8 @@
 {{- if (include "isomer.store" . | fromJson).functionState }}
 {{- $_ := set $env "STATE_URL" (print (include "isomer.url" (list . "statesvc")) ":" (int .Values.functionState.port)) }}
 {{- end }}
+{{- /* The same for the runs' finalizer. */}}
+{{- $_ := set $env "WORKFLOW_URL" (include "isomer.workflowUrl" .) }}
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -87,12 +87,17 @@ services:
     - { ports: [{ port: 8896 }], from: [*connectors] }
   event-trigger:
     - *metrics
+  {{- if include "isomer.hasWorkflows" . }}
+  workflow:
+    - *metrics
+    - { ports: [{ port: {{ int .Values.workflows.port }} }], from: [*router, *access] }
+  {{- end }}
   statestore:
     - ports: [{ port: 5432 }]
       from:
         - podSelector:
             matchExpressions:
-              - { key: svc, operator: In, values: [router, statesvc, mqtrigger-statestore, event-trigger, tenant-controller, billing-ingest, restore] }
+              - { key: svc, operator: In, values: [router, statesvc, mqtrigger-statestore, event-trigger, workflow, tenant-controller, billing-ingest, restore] }
 functions:
   functions:
     pods: *functionPods

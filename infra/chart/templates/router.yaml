@@ -8,6 +8,7 @@
   "ROUTER_GATEWAY_MODE" $router.gatewayMode
   "ROUTER_DRAIN_SECONDS" (include "isomer.seconds" $router.gracefulShutdownTimeout)
   "EXECUTOR_URL" (include "isomer.url" (list . "executor"))
+  "WORKFLOW_URL" (include "isomer.workflowUrl" .)
   "USE_ENCODED_PATH" $router.useEncodedPath
   "DEBUG_ENV" .Values.debugEnv
 }}

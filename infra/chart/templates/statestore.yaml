@@ -7,12 +7,12 @@
 {{- $router := .Values.router }}
 {{- $routers := $router.autoscaling.enabled | ternary $router.autoscaling.maxReplicas $router.replicas }}
 {{- $replicas := add (int $routers) (int .Values.functionState.replicas) }}
-{{- range pick (include "isomer.services" . | fromJson) "mqtrigger-statestore" "event-trigger" "tenant-controller" "billing-ingest" }}{{ $replicas = add $replicas (int .replicas) }}{{ end }}
+{{- range pick (include "isomer.services" . | fromJson) "mqtrigger-statestore" "event-trigger" "workflow" "tenant-controller" "billing-ingest" }}{{ $replicas = add $replicas (int .replicas) }}{{ end }}
 {{- $settings := dict
   "listen_addresses" "*"
   "unix_socket_directories" "/tmp"
   "hba_file" "/etc/statestore/pg_hba.conf"
-  "max_connections" (mul $replicas 22 | add 10 | max 200)
+  "max_connections" (mul $replicas 22 | add 10 | max 250)
   "tcp_keepalives_idle" 60
   "tcp_keepalives_interval" 10
 }}

@@ -21,6 +21,7 @@ export const ACCESS_PORTS: Readonly<Record<keyof PlatformEndpoints, number>> = {
   tenantsUrl: 8906,
   billingUrl: 8907,
   builderUrl: 8908,
+  workflowUrl: 8909,
 };
 
 export function accessPodsIn(published: Readonly<Record<string, string>> | null | undefined): string[] {

@@ -18,6 +18,8 @@ export interface PlatformEndpoints {
   billingUrl?: string;
   /** Live logs of builds. On a cluster it is the Service `buildermgr`, port 8897. */
   builderUrl?: string;
+  /** Runs' histories and actions; absent if workflows are off. On a cluster it is the Service `workflow`, port 8892. */
+  workflowUrl?: string;
 }
 
 /** A further key of that ConfigMap on a cluster: the image of this release's Node.js runtime. */

@@ -28,4 +28,5 @@ export const stateStoreChecks = [
   optionalDeployment('statesvc'),
   optionalDeployment('mqtrigger-statestore'),
   optionalDeployment('event-trigger'),
+  optionalDeployment('workflow'),
 ];

@@ -16,6 +16,7 @@ const OVERRIDES: Record<Endpoint, string> = {
   tenantsUrl: 'FISSION_TENANTS_URL',
   billingUrl: 'FISSION_BILLING_URL',
   builderUrl: 'FISSION_BUILDER_URL',
+  workflowUrl: 'FISSION_WORKFLOW_URL',
 };
 
 /** Fission's users often leave the scheme out. */
@@ -52,6 +53,11 @@ export async function clusterTarget({ globals, host, terminal, chosenNamespace }
     if (!address && endpoint === 'stateUrl' && published.routerUrl) {
       throw new PlatformError('NO_STORE', `Isomer has no state service on ${description}.`, {
         hint: 'An administrator can turn it on with the Helm value functionState.enabled.',
+      });
+    }
+    if (!address && endpoint === 'workflowUrl' && published.routerUrl) {
+      throw new PlatformError('NO_WORKFLOWS', `Isomer has no workflow service on ${description}.`, {
+        hint: 'An administrator can turn it on with the Helm values workflows.enabled and statestore.enabled.',
       });
     }
     if (!address && endpoint === 'billingUrl' && published.routerUrl) {

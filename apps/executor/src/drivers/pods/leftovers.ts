@@ -15,11 +15,18 @@ function isFissions({ metadata: { labels = {} } }: KubeObject): boolean {
   return isExecutors && (LABELS.functionUid in labels || LABELS.environmentUid in labels);
 }
 
+interface LeftoverOptions {
+  client: KubeClient;
+  standings: Standings;
+  hasWorkflows?: boolean;
+  log: Logger;
+}
+
 /**
  * Removes the pools and function pods that Fission's executor left, which nothing else would ever end or use. Those of
  * a namespace that is not served go if it comes to be, as one of Fission's tenants does once it has been admitted.
  */
-export async function clearFissionLeftovers(client: KubeClient, standings: Standings, log: Logger): Promise<void> {
+export async function clearFissionLeftovers({ client, standings, hasWorkflows, log }: LeftoverOptions): Promise<void> {
   const tolerate = (error: unknown) => log.warn({ error: describeError(error) }, 'cannot clear what Fission left');
   const putOff = new MultiMap<() => Promise<unknown>>();
   const onceServed = async (namespace: string, chore: () => Promise<unknown>) =>
@@ -51,7 +58,12 @@ export async function clearFissionLeftovers(client: KubeClient, standings: Stand
     ? []
     : await client.list(tenants).catch((error: unknown) => void tolerate(error));
   for (const tenant of onboarded ?? []) await releaseFissionFinalizers(client, tenants, tenant).catch(tolerate);
+  if (hasWorkflows) return;
   const runs = await client.list(workflowRuns, { metadataOnly: true }).catch((error: unknown) => void tolerate(error));
-  for (const run of runs?.filter((each) => hasFissionFinalizer(each)) ?? [])
-    await onceServed(run.metadata.namespace, () => releaseFissionFinalizers(client, workflowRuns, run));
+  // Also where a tenant has left, or its purge would wait for ever.
+  for (const run of runs ?? []) {
+    const release = () => releaseFissionFinalizers(client, workflowRuns, run);
+    if (!hasFissionFinalizer(run)) continue;
+    await (standings.hasTenants ? release().catch(tolerate) : onceServed(run.metadata.namespace, release));
+  }
 }

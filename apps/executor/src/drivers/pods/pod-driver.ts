@@ -39,6 +39,8 @@ export interface PodDriverOptions {
   /** Already started. Without it, `servesNamespace` says which are served, and none has a tenant. */
   standings?: Standings;
   servesNamespace?(name: string): boolean;
+  /** Whether a workflow service runs, and so sees to the runs' finalizer. */
+  hasWorkflows?: boolean;
   clock: Clock;
   log: Logger;
 }
@@ -77,7 +79,7 @@ export class PodDriver implements InstanceDriver {
 
   static async open(options: PodDriverOptions): Promise<PodDriver> {
     const standings = options.standings ?? fixedStandings(options.servesNamespace);
-    await clearFissionLeftovers(options.client, standings, options.log);
+    await clearFissionLeftovers({ ...options, standings });
     const driver = new PodDriver(options, standings);
     const { pods, deployments, services, autoscalers } = driver.#context;
     const { signal } = driver.#watching;
