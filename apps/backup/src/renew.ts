@@ -5,7 +5,9 @@ import {
   INLINE_REFUSED_LABEL,
   type KubeObject,
   namespaces,
+  workflowRuns,
 } from '@isomer/api';
+import { RUN_ANNOTATIONS } from '@isomer/protocol/workflow-api';
 import type { Saved } from './format.ts';
 import { recordedName } from './kinds.ts';
 import { conditionsOf } from './waves.ts';
@@ -20,6 +22,8 @@ export function renewed(object: Saved, uids: Uids): KubeObject {
   // That label would refuse the very Packages for which it was set.
   const { [INLINE_REFUSED_LABEL]: __, ...labels } = metadata.labels ?? {};
   const born = object.kind === namespaces.kind && { [FIRST_CREATED_ANNOTATION]: creationTimestamp };
+  // Without it the run would find no log, and begin again.
+  const logged = object.kind === workflowRuns.kind && { [RUN_ANNOTATIONS.firstUid]: metadata.uid };
   const ownerReferences = (metadata.ownerReferences ?? []).flatMap((owner) => {
     const uid = uids.get(owner.uid);
     return uid ? [{ ...owner, uid }] : [];
@@ -30,7 +34,13 @@ export function renewed(object: Saved, uids: Uids): KubeObject {
   return {
     ...content,
     ...(tenantUid && { data: { ...data, tenantUid } }),
-    metadata: { name, namespace, labels, annotations: { ...born, ...metadata.annotations }, ownerReferences },
+    metadata: {
+      name,
+      namespace,
+      labels,
+      annotations: { ...born, ...logged, ...metadata.annotations },
+      ownerReferences,
+    },
   };
 }
 

@@ -2,7 +2,15 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { configMaps, httpTriggers, messageQueueTriggers, namespaces, secrets, tenants } from '@isomer/api';
+import {
+  configMaps,
+  httpTriggers,
+  messageQueueTriggers,
+  namespaces,
+  secrets,
+  tenants,
+  workflowRuns,
+} from '@isomer/api';
 import { createClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { silentLogger } from '@isomer/service';
@@ -64,7 +72,7 @@ describe('from one API server to another', () => {
   const held = { type: 'PathHeld', status: 'True', reason: 'FirstToUse', message: 'Since long ago.' };
   const functionref = { type: 'name', name: 'app' };
   const servers = [];
-  let [folder, lost, fresh, backup, born] = [];
+  let [folder, lost, fresh, backup, born, runUid] = [];
 
   const secret = (client, namespace, name, value, more = {}) =>
     client.create(secrets, { metadata: { namespace, name, ...more }, data: { secret: btoa(value) } });
@@ -115,6 +123,9 @@ describe('from one API server to another', () => {
     const reader = await lost.create(messageQueueTriggers, { metadata: route, spec });
     const cursor = { seq: 7, dropped: 0, generation: 4, wantedAt: 1, holder: 'old-pod' };
     await cursors.save({ ...topic, subscriber: reader.metadata.uid }, cursor, 0);
+    const finished = await lost.create(workflowRuns, { metadata: route, spec: { workflowRef: 'order' } });
+    runUid = finished.metadata.uid;
+    await lost.patchStatus(workflowRuns, route, { status: { phase: 'Succeeded', output: { paid: true } } });
     backup = await read(await textOf(collect(lost, { home, listed: ['default'] })));
     // The second run is one that follows a failure.
     expect([await run(), await run()]).toEqual([[], []]);
@@ -154,6 +165,18 @@ describe('from one API server to another', () => {
     expect(metadata).toMatchObject({ labels: { team: 'a' }, annotations: { 'isomer.dev/first-created': born } });
     expect(Object.keys(metadata.labels)).not.toContain('isomer.dev/inline-code-refused');
     expect((await fresh.list(httpTriggers))[0].status.conditions).toMatchObject([held]);
+  });
+
+  test('a run stays finished and keeps the UID that its log is under, also through a second restore', async () => {
+    const kept = {
+      metadata: { annotations: { 'isomer.dev/first-uid': runUid } },
+      status: { phase: 'Succeeded', output: { paid: true } },
+    };
+    const [restored] = await fresh.list(workflowRuns);
+    expect(restored).toMatchObject(kept);
+    await fresh.delete(workflowRuns, restored.metadata);
+    expect(await run({ ...backup, objects: [restored] })).toEqual([]);
+    expect(await fresh.list(workflowRuns)).toMatchObject([kept]);
   });
 
   test('an object that is refused is named, and the others are restored', async () => {
