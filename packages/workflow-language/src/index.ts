@@ -1,0 +1,10 @@
+export { chooseNext } from './choice.ts';
+export { type Diagram, diagramOf, STATUS_COLOURS } from './diagram.ts';
+export { type Machine, type PlacedState, statesOf, type WorkflowSpec } from './machine.ts';
+export { toMermaid } from './mermaid.ts';
+export { INVALID_PATH } from './paths/error.ts';
+export { checkPath } from './paths/parse.ts';
+export { readPath } from './paths/read.ts';
+export { writePath } from './paths/write.ts';
+export { progressOf, type StateProgress, type StateStatus } from './progress.ts';
+export { type Finding, validateWorkflow } from './validate.ts';
