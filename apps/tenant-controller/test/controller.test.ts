@@ -69,6 +69,12 @@ async function fill(namespace) {
   h.archives.set(namespace, [50]);
 }
 
+const addRun = (namespace) =>
+  h.store.log.append(`workflow/${namespace}/run/uid`, [
+    { type: 'RunStarted', payload: Buffer.from('{"input":{"secret":1},"secret":"for callbacks"}') },
+    { type: 'RunSucceeded', payload: Buffer.from('{"output":2}') },
+  ]);
+
 async function exported(namespace) {
   const text = await (await h.ask('GET', exportPath(namespace))).text();
   const lines = text.trimEnd().split('\n');
@@ -325,7 +331,7 @@ describe('data', () => {
   });
 
   test("an export has all of a namespace's data, none of a neighbour's, and a last line that proves it", async () => {
-    await Promise.all([fill('shop'), fill('shop-2')]);
+    await Promise.all([fill('shop'), fill('shop-2'), addRun('shop'), addRun('shop-2')]);
     const big = { namespace: 'shop', owner: 'function-state', keyspace: 'large' };
     for (const key of ['a', 'b', 'c']) await h.store.kv.set(big, key, Buffer.alloc(600_000, key));
     const { lines, sha256 } = await exported('shop');
@@ -334,8 +340,10 @@ describe('data', () => {
       { type: 'state', keyspace: 'cart', key: 'k', value: btoa('123456789') },
       ...['a', 'b', 'c'].map((key) => ({ keyspace: 'large', key })),
       { type: 'event', stream: 'topic/shop/orders', seq: 1, payload: btoa('e'.repeat(20)) },
+      { stream: 'workflow/shop/run/uid', contentType: 'RunStarted', payload: btoa('{"input":{"secret":1}}') },
+      { stream: 'workflow/shop/run/uid', contentType: 'RunSucceeded', payload: btoa('{"output":2}') },
       ...[{ type: 'message' }, { type: 'message' }],
-      { type: 'end', records: { state: 4, event: 1, message: 2 }, sha256 },
+      { type: 'end', records: { state: 4, event: 3, message: 2 }, sha256 },
     ]);
     expect(lines.find(({ state }) => state === 'dead')).toMatchObject({
       reason: 'http_4xx',
@@ -361,7 +369,7 @@ describe('data', () => {
   test('a purge erases one namespace, can be resumed, and leaves nothing to the next tenant', async () => {
     await h.onboard('past');
     const keys = await h.keysOf('past');
-    await Promise.all([fill('past'), fill('past-2'), h.offboard('past')]);
+    await Promise.all([fill('past'), fill('past-2'), addRun('past'), addRun('past-2'), h.offboard('past')]);
     await label('past', null);
     expect(await purged('past')).toMatchObject({ code: 'not_left' });
     await label('past', 'false');
@@ -371,14 +379,14 @@ describe('data', () => {
     h.faults.isStorageDown = false;
     await h.add('past');
     await h.reaches('past', 'Admitted', 'False', 'PurgeInProgress');
-    const erased = { keys: 1, streams: 1, messages: 2, archives: 1 };
+    const erased = { keys: 1, streams: 1, runs: 1, messages: 2, archives: 1 };
     expect(await purged('past')).toMatchObject({ isComplete: true, erased });
 
     expect((await h.reaches('past', 'Admitted', 'True')).status.keyGeneration).toBe(2);
     expect(await h.generationOf('past')).toBe('2');
     expect((await h.keysOf('past')).storageKey).not.toBe(keys.storageKey);
     expect((await exported('past')).lines.map(({ type }) => type)).toEqual(['start', 'end']);
-    expect((await exported('past-2')).lines).toHaveLength(6);
+    expect((await exported('past-2')).lines).toHaveLength(8);
   });
 
   test('a purge does not begin while billing could not close the account', async () => {

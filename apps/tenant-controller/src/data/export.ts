@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { EXPORT_FORMAT, type ExportLine, type ExportRecord, type TenantFailure } from '@isomer/protocol/tenant-api';
+import { runStreamPrefix } from '@isomer/protocol/workflow-api';
 import type { ListedEntry, LoggedEvent, Message, Store } from '@isomer/statestore';
 import { streamsOf } from './stored.ts';
 
@@ -26,13 +27,20 @@ async function* state({ namespaces }: Store, namespace: string): AsyncGenerator<
   }
 }
 
+/** A run's first event has the secret from which its callbacks' tokens are made. */
+function withoutSecret(payload: Uint8Array): Uint8Array {
+  const { secret: _, ...rest } = JSON.parse(new TextDecoder().decode(payload));
+  return Buffer.from(JSON.stringify(rest));
+}
+
 async function* events(store: Store, namespace: string): AsyncGenerator<ExportRecord> {
   for await (const { stream, head } of streamsOf(store, namespace)) {
     const all = paged<LoggedEvent>((last) => store.log.read(stream, { after: last?.seq, maxBytes: PAGE_BYTES }));
     for await (const { seq, at, type, payload } of all) {
       // A busy topic would never end.
       if (seq > head) break;
-      yield { type: 'event', stream, seq, at: time(at), contentType: type, payload: base64(payload) };
+      const shown = seq === 1 && stream.startsWith(runStreamPrefix(namespace)) ? withoutSecret(payload) : payload;
+      yield { type: 'event', stream, seq, at: time(at), contentType: type, payload: base64(shown) };
     }
   }
 }

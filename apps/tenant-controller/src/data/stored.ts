@@ -1,5 +1,6 @@
 import type { StorageClient } from '@isomer/protocol/storage';
 import type { PurgeResult } from '@isomer/protocol/tenant-api';
+import { runStreamPrefix } from '@isomer/protocol/workflow-api';
 import { LIMITS, type Store, type StreamInfo } from '@isomer/statestore';
 import { streamOf } from '@isomer/topics';
 import type { PurgeUsage } from './billing.ts';
@@ -13,14 +14,19 @@ export interface Stores {
   purgeUsage?: PurgeUsage | undefined;
 }
 
-export async function* streamsOf({ log }: Store, namespace: string): AsyncGenerator<StreamInfo> {
-  const prefix = streamOf({ namespace, topic: '' });
+async function* streamsUnder({ log }: Store, prefix: string): AsyncGenerator<StreamInfo> {
   for (let after: string | undefined; ; ) {
     const page = await log.streams({ prefix, after });
     yield* page;
     if (page.length < LIMITS.pageSize) return;
     after = page.at(-1)?.stream;
   }
+}
+
+/** Its topics, then its workflow runs' histories. */
+export async function* streamsOf(store: Store, namespace: string): AsyncGenerator<StreamInfo> {
+  yield* streamsUnder(store, streamOf({ namespace, topic: '' }));
+  yield* streamsUnder(store, runStreamPrefix(namespace));
 }
 
 export async function countBytes({ store, storage }: Stores, namespace: string, signal: AbortSignal): Promise<number> {
@@ -42,13 +48,13 @@ export async function erase(
   signal.throwIfAborted();
   // Not given the signal: storage would go on by itself, and the lock would be given up meanwhile.
   const { archives } = await storage.purge(namespace);
-  if (!store) return { keys: 0, messages: 0, streams: 0, archives };
-  let streams = 0;
+  if (!store) return { keys: 0, messages: 0, streams: 0, runs: 0, archives };
+  const logs = { streams: 0, runs: 0 };
   for await (const { stream } of streamsOf(store, namespace)) {
     signal.throwIfAborted();
     await store.log.remove(stream);
-    streams++;
+    logs[stream.startsWith(runStreamPrefix(namespace)) ? 'runs' : 'streams']++;
   }
   signal.throwIfAborted();
-  return { ...(await store.namespaces.erase(namespace)), streams, archives };
+  return { ...(await store.namespaces.erase(namespace)), ...logs, archives };
 }
