@@ -1,18 +1,15 @@
 import { quote, type Stored, type TimeTrigger, type WatchTrigger } from '@isomer/api';
 import { DEFAULT_EVENT_RETRIES, EVENT_ANNOTATIONS, MAX_EVENT_RETRIES } from '@isomer/protocol/event-triggers';
-import { releaseOf } from '@isomer/protocol/versions';
+import { type Callee, calleeOf, NO_CALLEE } from '@isomer/router-client';
 import type { Trouble } from './context.ts';
 
 export type Trigger = TimeTrigger | WatchTrigger;
 
 /** A trigger whose spec has been checked. */
-export interface Binding {
+export interface Binding extends Callee {
   namespace: string;
   name: string;
   uid: string;
-  functionName: string;
-  /** One of its aliases or versions. */
-  release?: string | undefined;
   maxRetries: number;
   method?: string;
   subpath?: string;
@@ -30,13 +27,11 @@ export function annotationOf({ metadata }: Trigger, name: string): string | unde
 
 export function bindingOf(trigger: Stored<TimeTrigger> | Stored<WatchTrigger>): Binding | Trouble {
   const { namespace, name, uid } = trigger.metadata;
-  const target = trigger.spec.functionref;
-  if (target?.type !== 'name' || !target.name) {
-    return invalidSpec('spec.functionref must name one function: use type "name".');
-  }
+  const callee = calleeOf(trigger.spec.functionref);
+  if (!callee) return invalidSpec(NO_CALLEE);
   const retries = annotationOf(trigger, EVENT_ANNOTATIONS.maxRetries) ?? String(DEFAULT_EVENT_RETRIES);
   if (!/^\d+$/.test(retries) || Number(retries) > MAX_EVENT_RETRIES) {
     return invalidAnnotation(EVENT_ANNOTATIONS.maxRetries, retries, `a whole number from 0 to ${MAX_EVENT_RETRIES}`);
   }
-  return { namespace, name, uid, functionName: target.name, release: releaseOf(target), maxRetries: Number(retries) };
+  return { namespace, name, uid, ...callee, maxRetries: Number(retries) };
 }

@@ -95,8 +95,9 @@ export class Catalog<T extends Trigger = Trigger, B extends Binding = Binding> {
     return bound;
   }
 
-  missingTargetOf({ namespace, functionName: name }: Binding): Trouble | undefined {
-    if (this.#options.functions.get(objectKey({ namespace, name }))) return undefined;
+  /** Of a workflow only the router can tell. */
+  missingTargetOf({ namespace, functionName: name, workflow }: Binding): Trouble | undefined {
+    if (workflow || this.#options.functions.get(objectKey({ namespace, name }))) return undefined;
     const message = `Namespace "${namespace}" has no function "${name}". Calls wait until it is created.`;
     return { reason: 'FunctionNotFound', message };
   }

@@ -42,14 +42,14 @@ export function connection(store) {
   return link;
 }
 
-/** `answer` returns a status, or [status, headers]. Without a call id, an answer is the router's own. */
+/** `answer` returns a status, or [status, headers, body]. Without a call id, an answer is the router's own. */
 async function startRouter() {
   const router = { calls: [], answer: (_call) => 204 };
   const server = createServer(async (request, response) => {
     const call = { method: request.method, url: request.url, headers: request.headers, body: await text(request) };
     router.calls.push(call);
-    const [status, headers = { 'x-isomer-call-id': 'c1' }] = [await router.answer(call)].flat();
-    response.writeHead(status, headers).end(status === 204 ? undefined : 'why');
+    const [status, headers = { 'x-isomer-call-id': 'c1' }, body = 'why'] = [await router.answer(call)].flat();
+    response.writeHead(status, headers).end(status === 204 ? undefined : body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const close = () => server.close().closeAllConnections();

@@ -194,3 +194,33 @@ test('the result of a call that ends during a stop is still written', async () =
   await stopped;
   expect((await world.client.get(timeTriggers, job)).status.lastRun).toMatchObject({ result: 'Succeeded' });
 });
+
+test('a tick starts a workflow under one key however long it waits, and a refused input is a dead letter', async () => {
+  await world.replica();
+  const refused = (status, reason) => [
+    status,
+    { 'x-fission-component': 'router' },
+    JSON.stringify({ reason, message: 'Why.' }),
+  ];
+  const functionref = { type: 'workflow', name: 'order' };
+  const trigger = await create(
+    { cron: '@yearly', method: 'GET', subpath: '/x', functionref },
+    { 'isomer.dev/max-retries': '0' },
+  );
+  await shows({ status: 'True' });
+  world.router.answer = () => refused(429, 'too_many_runs');
+  await run(trigger, 'one');
+  await shows({ type: 'Delivered', reason: 'TooManyRuns', message: expect.stringContaining('Why.') });
+  await called(3);
+  world.router.answer = () => [202, {}, '{"name":"order-1"}'];
+  await shows({ type: 'Delivered', status: 'True', message: 'Workflow "order" started run "order-1".' });
+  expect([...new Set(header('idempotency-key'))]).toEqual([expect.stringContaining('run-one')]);
+  const [call] = world.router.calls;
+  expect(call).toMatchObject({ method: 'POST', url: '/isomer-workflow/shop/order' });
+  expect(JSON.parse(call.body)).toEqual({ scheduledTime: expect.stringMatching(/^2026-/), isManual: true });
+
+  world.router.answer = () => refused(413, 'input_too_large');
+  await run(trigger, 'two');
+  await shows({ type: 'Delivered', reason: 'Failed', message: expect.stringContaining('too large') });
+  await world.until(async () => expect(await world.store.queues.deadLetters({ queue: 'timer' })).toHaveLength(1));
+});

@@ -169,3 +169,14 @@ test.each([
   await Promise.all([create(), world.replica({}, { cluster: cluster() })]);
   await shows({ status: 'False', reason: 'NeedsCluster' });
 });
+
+test("a workflow's input says what became of the object, and each change has its own key", async () => {
+  world.router.answer = () => 202;
+  const object = await add('one');
+  await Promise.all([lead(), create('pods', { functionref: { type: 'workflow', name: 'audit' } })]);
+  const inputs = () => world.router.calls.map(({ body }) => JSON.parse(body));
+  await world.until(() => expect(inputs()).toEqual([{ type: 'ADDED', object }]));
+  await remove('one');
+  await world.until(() => expect(inputs()).toMatchObject([{}, { type: 'DELETED' }]));
+  expect(new Set(world.router.calls.map(({ headers }) => headers['idempotency-key'])).size).toBe(2);
+});

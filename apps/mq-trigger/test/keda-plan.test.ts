@@ -67,6 +67,14 @@ test("an alias reaches our connector and another maker's, and a change of it rep
   expect(podOf(own).metadata.annotations).not.toEqual(podOf(plan(KAFKA)).metadata.annotations);
 });
 
+test("a workflow reaches our connector and another maker's, and neither can take it for a function", () => {
+  const functionref = { type: 'workflow', name: 'ship' };
+  const [own, foreign] = [plan({ ...KAFKA, functionref }), plan({ ...SQS, functionref })];
+  expect(JSON.parse(atob(own.secret.data[CONFIG_FILE])).binding).toMatchObject({ functionName: '', workflow: 'ship' });
+  const [token] = connectorTokens({ current: 'm' }, { triggerUid: 'u-1', keyGeneration: 0 }, '_workflow:ship');
+  expect(new URL(atob(foreign.secret.data[ENDPOINT_KEY])).pathname).toBe(`/connector/${token}/_workflow:ship`);
+});
+
 test("the objects have Fission's names, belong to the trigger, and leave the replicas to KEDA", () => {
   const made = plan({ ...KAFKA, secret: 'login' }, { secret: { sasl: 'plaintext', username: 'u', password: 'p' } });
   const names = Object.values(made).map(({ metadata }) => [metadata.name, metadata.ownerReferences[0].uid]);

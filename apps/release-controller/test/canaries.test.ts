@@ -40,7 +40,9 @@ class Rollout {
     const functionref =
       form === 'alias'
         ? { type: 'name', name: 'shop', alias: name }
-        : { type: 'function-weights', name: '', functionweights: { blue: 100, green: 0 } };
+        : form === 'workflow'
+          ? { type: 'workflow', name: 'blue' }
+          : { type: 'function-weights', name: '', functionweights: { blue: 100, green: 0 } };
     const metadata = { name };
     await client.create(functionAliases, { metadata, spec: { functionName: 'shop', version: 'shop-v1' } });
     await client.create(httpTriggers, { metadata, spec: { relativeurl: '/a', methods: ['GET'], functionref } });
@@ -191,6 +193,7 @@ test.each([
   ['weights', { newfunction: 'blue' }, 'pending', 'InvalidSpec', 'must differ'],
   ['weights', { trigger: 'nowhere' }, 'pending', 'TriggerNotFound', '"nowhere"'],
   ['weights', { oldfunction: 'shop' }, 'pending', 'TriggerUnsuitable', 'weights for just'],
+  ['workflow', {}, 'pending', 'TriggerUnsuitable', 'starts a workflow'],
   ['weights', { newfunction: 'absent' }, 'pending', 'FunctionNotFound', '"absent"'],
   ['alias', { newfunction: 'shop-v9' }, 'failed', 'Failed', 'no version "shop-v9"'],
   ['alias', { oldfunction: 'shop-v3' }, 'failed', 'Failed', 'stands for shop-v1'],

@@ -24,6 +24,7 @@ import { ExecutorLink } from './queue/executor-link.ts';
 import { Quotas } from './quotas/quotas.ts';
 import { Routing } from './routing.ts';
 import type { RouterSettings } from './settings.ts';
+import { WorkflowCalls } from './workflows/workflow-calls.ts';
 
 export { type RouterSettings, routerSettings } from './settings.ts';
 
@@ -60,12 +61,14 @@ export async function start(deps: RouterDeps): Promise<Router> {
   const proxying = { proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES), metrics, meter, clock, log };
   const asyncCalls =
     store && createAsyncCalls({ ...deps, queues: store.queues, functions, routes, quotas, calls: proxying });
+  const workflows = new WorkflowCalls({ url: settings.WORKFLOW_URL, masters, quotas, clock, log });
   const styles = failureStyles({ structured: settings.ROUTER_STRUCTURED_ERRORS, debug: settings.DEBUG_ENV });
   const callsIn = (failureStyle: FailureStyle) => ({
     ...proxying,
     failureStyle,
     quotas,
     acceptor: asyncCalls?.acceptor,
+    workflows,
   });
 
   const listeners: Listener[] = [];
@@ -99,6 +102,7 @@ export async function start(deps: RouterDeps): Promise<Router> {
       createPublicHandler({
         settings,
         functions,
+        workflows: routing.workflows,
         routes,
         tenancy: routing.tenancy,
         apiKeys,

@@ -6,6 +6,7 @@ import {
   functionVersions,
   httpTriggers,
   messageQueueTriggers,
+  workflows as workflowResource,
 } from '@isomer/api';
 import { CLUSTER_STATUS_DELAY_MS, type KubeClient, Tenancy, WatchCache, WorkQueue } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
@@ -19,8 +20,10 @@ import { ApiKeys } from './routes/api-keys.ts';
 import { ConnectorTable } from './routes/connector-table.ts';
 import { FunctionTable, type TargetChange } from './routes/function-table.ts';
 import { ReleaseTable } from './routes/release-table.ts';
+import { workflowKey } from './routes/route.ts';
 import { writeRouteStatus } from './routes/route-status.ts';
 import { RouteTable } from './routes/route-table.ts';
+import { WorkflowTable } from './routes/workflow-table.ts';
 import type { RouterSettings } from './settings.ts';
 
 export interface RoutingDeps extends ServiceContext {
@@ -34,6 +37,7 @@ export interface RoutingDeps extends ServiceContext {
 export class Routing {
   readonly tenancy: Tenancy;
   readonly functions: FunctionTable;
+  readonly workflows: WorkflowTable;
   readonly routes: RouteTable;
   readonly apiKeys: ApiKeys;
   readonly connectors: ConnectorTable;
@@ -55,6 +59,7 @@ export class Routing {
       maxWaitingPerFunction: settings.ROUTER_MAX_WAITING_PER_FUNCTION,
       executorPatienceMs: settings.ROUTER_EXECUTOR_PATIENCE_SECONDS * 1000,
     });
+    this.workflows = new WorkflowTable(settings.WORKFLOW_URL !== undefined);
     this.routes = new RouteTable(
       this.functions,
       {
@@ -67,6 +72,7 @@ export class Routing {
       },
       Math.random,
       settings.AUTH_URI_PATH,
+      this.workflows,
     );
     this.#directory = new InstanceDirectory(this.functions, link);
     this.#releases = new ReleaseTable(
@@ -110,13 +116,28 @@ export class Routing {
     await this.tenancy.start(signal);
     this.#followQueueTriggers(signal);
     // Functions come first, or every trigger would for a moment be reported as lacking one.
-    await Promise.all([functions, versions, aliases].map((cache) => cache.start(signal)));
+    await Promise.all([
+      ...[functions, versions, aliases].map((cache) => cache.start(signal)),
+      this.#loadWorkflows(signal),
+    ]);
     await Promise.all([triggers.start(signal), slices.start(signal), link.open(directory), this.#loadApiKeys(signal)]);
   }
 
   #onTargets({ added, removed }: TargetChange): void {
     if (removed) this.#directory.forget(removed);
     if (added) this.#directory.introduce(added);
+  }
+
+  async #loadWorkflows(signal: AbortSignal): Promise<void> {
+    const { client, settings, clock, log } = this.#deps;
+    if (!settings.WORKFLOW_URL) return;
+    const cache = new WatchCache(client, workflowResource, { log, clock, tenancy: this.tenancy, metadataOnly: true });
+    cache.onChange((key, current, previous) => {
+      this.workflows.set(key, current);
+      const [namespace = '', name = ''] = key.split('/');
+      if (!current || !previous) this.routes.onFunction(workflowKey(namespace, name));
+    });
+    await cache.start(signal);
   }
 
   /** Not awaited: only connectors' calls need them, and those get 503 meanwhile. */

@@ -14,6 +14,9 @@ export const routerSettings = z
     ROUTER_INTERNAL_PORT: setting.port(8889),
     ROUTER_FUNCTIONS_PORT: setting.port(0),
     EXECUTOR_URL: z.url({ protocol: /^https?$/ }).default('http://executor.fission'),
+    WORKFLOW_URL: z
+      .url({ protocol: /^https?$/, error: 'expected a URL such as http://workflow.fission:8892' })
+      .optional(),
     ...namespaceSettings.shape,
     ROUTER_GATEWAY_MODE: setting.flag(false),
     ROUTER_TRUSTED_PROXIES: setting

@@ -19,7 +19,7 @@ export interface KeyHolder {
 const mastersFor = (masters: Masters | undefined, { keyGeneration }: KeyHolder) =>
   mastersOf(masters ?? OPEN_MASTERS, keyGeneration);
 
-/** They open the functions of the trigger's namespace, and its own reports and dead letters. The first is for signing. */
+/** They open the functions and workflows of the trigger's namespace, and its own reports and dead letters. The first is for signing. */
 export function connectorKeys(masters: Masters | undefined, holder: KeyHolder): Buffer[] {
   return serviceKeys(mastersFor(masters, holder), 'connector', holder.triggerUid);
 }
@@ -29,7 +29,7 @@ export function signAsConnector(key: Uint8Array, triggerUid: string, request: Re
   return signRequest(key, { ...request, namespace: triggerUid });
 }
 
-/** `<trigger's UID>.<proof>`. They open one function, and nothing else. The first is the one to hand out. */
+/** `<trigger's UID>.<proof>`. They open one function or `workflowCallee`, and nothing else. The first is the one to hand out. */
 export function connectorTokens(masters: Masters | undefined, holder: KeyHolder, functionName: string): string[] {
   const { current, previous } = mastersFor(masters, holder);
   const proofOf = (master: string) => deriveKey(master, 'connector-url', `${holder.triggerUid}/${functionName}`);

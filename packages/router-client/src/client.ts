@@ -3,10 +3,13 @@ import { deriveKey, type Masters, signRequest } from '@isomer/hmac-auth';
 import { FUNCTION_NAMESPACE_HEADER, functionPath } from '@isomer/protocol/discovery';
 import { TRIGGER_HEADER } from '@isomer/protocol/usage';
 import { calleeName } from '@isomer/protocol/versions';
+import { workflowPath } from '@isomer/protocol/workflow-triggers';
 import { type Clock, describeError, errorCode } from '@isomer/service';
 import { Pool } from 'undici';
+import type { Callee } from './callee.ts';
 import { missing, type Refusal, refusalIn, routerTrouble } from './refusals.ts';
 import { isSuccess, type Reply, ReplyReader } from './reply.ts';
+import { startRefusalIn } from './workflow-refusals.ts';
 
 export interface RouterClientOptions {
   url: string;
@@ -18,11 +21,8 @@ export interface RouterClientOptions {
   clock: Clock;
 }
 
-export interface Target {
+export interface Target extends Callee {
   namespace: string;
-  functionName: string;
-  /** One of its aliases or versions. */
-  release?: string | undefined;
   /** What usage records name as the cause of the call, such as `queue/NAME`. */
   trigger: string;
 }
@@ -42,7 +42,7 @@ export interface FunctionCall {
   signal: AbortSignal;
 }
 
-/** Calls functions on the router's internal listener, and tells their answers from the platform's. */
+/** Calls functions and starts workflows on the router's internal listener, and tells their answers from the platform's. */
 export class RouterClient {
   readonly #options: RouterClientOptions;
   readonly #pool: Pool;
@@ -59,11 +59,13 @@ export class RouterClient {
   /** A `Refusal` is no fault of the message. It rejects only if `signal` aborts. */
   async call(target: Target, call: FunctionCall): Promise<Reply | Refusal> {
     const { url, functions, clock } = this.#options;
-    const { namespace, functionName } = target;
+    const { namespace, functionName, workflow } = target;
     const { method = 'POST', subpath = '', headers, body, signal } = call;
     signal.throwIfAborted();
-    if (functions && !functions.get(objectKey({ namespace, name: functionName }))) return missing(target);
-    const path = functionPath(namespace, calleeName(functionName, target.release)) + subpath;
+    if (!workflow && functions && !functions.get(objectKey({ namespace, name: functionName }))) return missing(target);
+    const path = workflow
+      ? workflowPath(namespace, workflow)
+      : functionPath(namespace, calleeName(functionName, target.release)) + subpath;
     const signature = this.#sign?.({ method, uri: path, body, now: clock.now() }) ?? {};
     for (const [name, value] of Object.entries(signature)) headers.push(name, value);
     headers.push(FUNCTION_NAMESPACE_HEADER, namespace, TRIGGER_HEADER, target.trigger);
@@ -81,6 +83,7 @@ export class RouterClient {
     } finally {
       signal.removeEventListener('abort', abort);
     }
+    if (workflow) return startRefusalIn(reply, { namespace, workflow }, url, clock.now()) ?? reply;
     return isSuccess(reply) ? reply : (refusalIn(reply, target, url, clock.now()) ?? reply);
   }
 

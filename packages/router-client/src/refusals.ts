@@ -48,16 +48,18 @@ export const routerTrouble = (url: string, trouble: string): Refusal => ({
 });
 
 /** With ROUTER_STRUCTURED_ERRORS off, the router's reason is the whole body. */
-function routersReason({ body, headers }: Reply): string | undefined {
+export function routersReason({ body, headers }: Reply): string | undefined {
   const [, structured, plain] = /"reason":"(\w+)"|^(\w+)\n$/.exec(body.toString()) ?? [];
   return headerOf(headers, COMPONENT_HEADER) && (structured ?? plain);
 }
 
-/** For a reply that is no success. Undefined if the failure is the function's or the message's. */
-export function refusalIn(reply: Reply, callee: Callee, url: string, now: number): Refusal | undefined {
+export function unexpectedAnswer(url: string, status: number): Refusal {
+  const hint = status === 401 ? ': give both services the same FISSION_INTERNAL_AUTH_SECRET' : '';
+  return routerTrouble(url, `answers ${status}${hint}`);
+}
+
+export function tenantRefusalIn(reply: Reply, namespace: string, now: number): Refusal | undefined {
   const { status, headers } = reply;
-  const { namespace, functionName } = callee;
-  if (headers['x-fission-route-miss']) return missing(callee);
   const reason = routersReason(reply);
   if (status === 403 && reason === 'tenant_suspended') return suspended(namespace);
   // Only the router names a limit. Without one, a function is passing on what a call of its own was told.
@@ -69,11 +71,19 @@ export function refusalIn(reply: Reply, callee: Callee, url: string, now: number
       waitMs: Math.min(parseRetryAfter(reply.retryAfter, now) ?? 0, MAX_WAIT_MS),
     };
   }
+  return undefined;
+}
+
+/** For a reply that is no success. Undefined if the failure is the function's or the message's. */
+export function refusalIn(reply: Reply, callee: Callee, url: string, now: number): Refusal | undefined {
+  const { status, headers } = reply;
+  const { namespace, functionName } = callee;
+  if (headers['x-fission-route-miss']) return missing(callee);
+  const reason = routersReason(reply);
+  const ofTenant = tenantRefusalIn(reply, namespace, now);
+  if (ofTenant) return ofTenant;
   // Every answer to a call that has found its function has a call id, which no function can set or remove.
-  if (!reply.callId && !UNFIT.has(status)) {
-    const hint = status === 401 ? ': give both services the same FISSION_INTERNAL_AUTH_SECRET' : '';
-    return routerTrouble(url, `answers ${status}${hint}`);
-  }
+  if (!reply.callId && !UNFIT.has(status)) return unexpectedAnswer(url, status);
   if (reason === 'spool_full') return routerTrouble(url, 'has no room to record usage: check billing-ingest');
   if (!reason || !NOT_STARTED.has(reason)) return undefined;
   return {

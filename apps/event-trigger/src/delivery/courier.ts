@@ -1,14 +1,14 @@
 import { objectKey } from '@isomer/api';
 import type { QueuedEvent } from '@isomer/protocol/event-triggers';
 import { backoffDelay } from '@isomer/retry-transport';
-import { type Refusal, type Reply, recorded } from '@isomer/router-client';
+import { FAILURE_REPLY_BYTES, type Refusal, type Reply, recorded } from '@isomer/router-client';
 import type { Leased, Settlement } from '@isomer/statestore';
 import { z } from 'zod';
 import type { Binding, Trigger } from '../binding.ts';
 import type { Catalog } from '../catalog.ts';
 import { type Context, isTrouble } from '../context.ts';
 import { type Statuses, SUCCEEDED } from '../statuses.ts';
-import { requestFor } from './request.ts';
+import { requestFor, startFor } from './request.ts';
 
 const RETRY_BACKOFF = { baseMs: 1000, capMs: 60_000 };
 /** An event that cannot be delivered is looked at ever more rarely, within these bounds. */
@@ -38,6 +38,12 @@ const resultOf = (reply: Reply) => Buffer.from(JSON.stringify(recorded(reply)));
 /** As in Fission, a redirect is an answer like any other. */
 const hasSucceeded = ({ status, isBroken }: Reply) => status < 400 && !isBroken;
 const isFinal = ({ status }: Reply) => status >= 400 && status < 500 && status !== 408 && status !== 429;
+
+function describeAnswer({ functionName, workflow }: Binding, { status, isBroken, body }: Reply): string {
+  if (!workflow) return `Function "${functionName}" answered ${status}${isBroken ? ' and broke off' : ''}`;
+  if (status !== 202) return `Workflow "${workflow}" refused the input${status === 413 ? ' as too large' : ''}`;
+  return `Workflow "${workflow}" started run "${/"name":"([\w.-]+)"/.exec(body.toString())?.[1]}"`;
+}
 
 /** Makes one attempt at a stored event, and says what is to become of it. */
 export class Courier<T extends Trigger, B extends Binding> {
@@ -73,8 +79,9 @@ export class Courier<T extends Trigger, B extends Binding> {
 
     const startedAt = clock.now();
     const target = { ...binding, trigger: `${kind}/${binding.name}` };
-    const request = requestFor(binding, event, message.failures + 1);
-    const reply = catalog.missingTargetOf(binding) ?? (await router.call(target, { ...request, keepBytes: 0, signal }));
+    const request = binding.workflow ? startFor(binding, event) : requestFor(binding, event, message.failures + 1);
+    const keepBytes = binding.workflow ? FAILURE_REPLY_BYTES : 0;
+    const reply = catalog.missingTargetOf(binding) ?? (await router.call(target, { ...request, keepBytes, signal }));
     if ('reason' in reply) {
       metrics.waits.inc({ kind, reason: reply.reason });
       statuses.tell(binding, reply);
@@ -101,7 +108,7 @@ export class Courier<T extends Trigger, B extends Binding> {
     const { catalog, statuses, hasRoomForDeadLetter } = this.#options;
     const { queue: kind } = catalog;
     const attempts = message.failures + 1;
-    const answer = `Function "${binding.functionName}" answered ${reply.status}${reply.isBroken ? ' and broke off' : ''}`;
+    const answer = describeAnswer(binding, reply);
     const end = (result: string, outcome: string, text: string) => {
       const times = { scheduledTime: event.time, finishedTime: new Date(clock.now()).toISOString() };
       const run = { id: event.id, ...times, result, statusCode: reply.status, attempts, callId: reply.callId ?? '' };

@@ -1,4 +1,5 @@
 import type { ObjectChange, QueuedEvent } from '@isomer/protocol/event-triggers';
+import { IDEMPOTENCY_KEY_HEADER } from '@isomer/protocol/workflow-triggers';
 import type { Binding } from '../binding.ts';
 
 interface Particulars {
@@ -27,6 +28,12 @@ function ofChange({ type, object, isListed }: ObjectChange): Particulars {
     'ce-subject': object.metadata.name,
   };
   return { headers, plural: 'kuberneteswatchtriggers', body: Buffer.from(`${JSON.stringify(object, null, 4)}\n`) };
+}
+
+/** A run sees no headers, so its input has what they would say. */
+export function startFor({ uid }: Binding, { id, time, isManual = false, change }: QueuedEvent) {
+  const input = change ? { type: change.type, object: change.object } : { scheduledTime: time, isManual };
+  return { body: Buffer.from(JSON.stringify(input)), headers: [IDEMPOTENCY_KEY_HEADER, `${uid}/${id}`] };
 }
 
 /** What the function gets: Fission's request, and the same facts as a CloudEvent in binary mode. */

@@ -7,7 +7,7 @@ import type { Metrics } from '../metrics.ts';
 import type { Binding } from '../triggers/binding.ts';
 import type { Allowance } from './budget.ts';
 import type { DeadLetters, Failure } from './dead-letters.ts';
-import { callHeaders } from './headers.ts';
+import { callHeaders, startHeaders } from './headers.ts';
 import { errorRecord, responseRecord } from './records.ts';
 import { ReplyRoom } from './reply-room.ts';
 
@@ -48,13 +48,14 @@ async function callFunction(deps: DeliveryDeps, delivery: Delivery, room: ReplyR
     namespace: binding.namespace,
     functionName: binding.functionName,
     release: binding.release,
+    workflow: binding.workflow,
     trigger: `queue/${binding.name}`,
   };
   let [attempts, waits, hasBroken] = [1, 0, false];
   for (;;) {
     signals.stopping.throwIfAborted();
     if (room) await room.prepare(signals.stopping);
-    const headers = callHeaders(binding, message, attempts);
+    const headers = binding.workflow ? startHeaders(binding, message) : callHeaders(binding, message, attempts);
     const reply = await router.call(target, { headers, body: message.payload, keepBytes, onKept, signal: signals.cut });
     room?.hold('body' in reply ? reply.body.length : 0);
     if ('reason' in reply) {
@@ -64,6 +65,8 @@ async function callFunction(deps: DeliveryDeps, delivery: Delivery, room: ReplyR
       continue;
     }
     delivery.onObstacle(undefined, 'call');
+    // The run has started, or another try would be refused in the same way.
+    if (binding.workflow) return { reply, attempts };
     if (reply.isBroken && room?.hasWaited) continue;
     // A reply that breaks off may be the router's crash. A second is taken for the function's, or it could never end.
     if (reply.isBroken && !hasBroken) {
@@ -113,6 +116,7 @@ function publish(deps: DeliveryDeps, delivery: Delivery, counter: Counter, topic
 }
 
 function reasonToFail(reply: Reply, binding: Binding): string | undefined {
+  if (binding.workflow && !isSuccess(reply)) return reply.status === 413 ? 'input too large' : 'input invalid';
   if (!isSuccess(reply)) return 'retries exhausted';
   if (reply.isBroken) return 'retries exhausted (reply cut short)';
   return binding.respTopic && reply.isTruncated ? REPLY_TOO_LARGE : undefined;

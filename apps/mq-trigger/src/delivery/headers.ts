@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import { IDEMPOTENCY_KEY_HEADER } from '@isomer/protocol/workflow-triggers';
 import type { Message } from '../brokers/broker.ts';
 import type { Binding } from '../triggers/binding.ts';
 import { addAttributes, attributeIn, isStructured, latin1, percentEncoded, sourceOf } from './cloud-events.ts';
@@ -87,6 +89,12 @@ function forward(headers: string[], message: Message, taken: ReadonlySet<string>
   }
   if (omitted > 0) headers.push('X-Fission-MQTrigger-Omitted', String(omitted));
   return { contentType, attributes };
+}
+
+/** Offsets begin again in a topic that is made anew, so the time and the payload also tell messages apart. */
+export function startHeaders({ uid, topic }: Binding, { partition, offset, publishedAt, payload }: Message): string[] {
+  const place = JSON.stringify([uid, topic, partition, offset, publishedAt]);
+  return [IDEMPOTENCY_KEY_HEADER, createHash('sha256').update(place).update(payload).digest('hex')];
 }
 
 /** What a function is told of a message: names and values in turn. */

@@ -8,6 +8,7 @@ import { type ConnectorPodOptions, connectorPod } from '@isomer/pod-spec';
 import { CONNECTOR_LABEL, CONNECTOR_URL_PREFIX, connectorKeys, connectorTokens } from '@isomer/protocol/connector';
 import { KEYS_LABEL, keyFingerprint, OPEN_MASTERS } from '@isomer/protocol/pod-keys';
 import { calleeName } from '@isomer/protocol/versions';
+import { workflowCallee } from '@isomer/protocol/workflow-triggers';
 import { describeError, errorCode } from '@isomer/service';
 import type { Obstacle } from '../brokers/broker.ts';
 import { connectionOf } from '../brokers/connection.ts';
@@ -98,7 +99,9 @@ function handedOver(binding: Binding, sources: Record<string, string>[], isOwn: 
   const { CONNECTOR_ROUTER_URL: routerUrl, CONNECTOR_PLATFORM_URL: platformUrl, MQ_DRAIN_SECONDS } = site.settings;
   const holder = { triggerUid: binding.uid, keyGeneration: terms.keyGeneration };
   const [key = ''] = connectorKeys(site.masters, holder).map((bytes) => bytes.toString('hex'));
-  const callee = calleeName(binding.functionName, binding.release);
+  const callee = binding.workflow
+    ? workflowCallee(binding.workflow)
+    : calleeName(binding.functionName, binding.release);
   const [token] = connectorTokens(site.masters, holder, callee);
   // Drivers ask only whether a trigger was ever edited, so after the first an edit of the scaling replaces no pod.
   const reading = { binding: { ...binding, generation: Math.min(binding.generation, 2) }, sources };

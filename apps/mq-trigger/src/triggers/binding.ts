@@ -1,10 +1,10 @@
 import type { MessageQueueTrigger, Stored } from '@isomer/api';
-import { releaseOf } from '@isomer/protocol/versions';
+import { type Callee, calleeOf, NO_CALLEE } from '@isomer/router-client';
 import { isContentType, isTopicName } from '@isomer/topics';
 import type { Obstacle } from '../brokers/broker.ts';
 
 /** A trigger that can be served, with its defaults filled in. */
-export interface Binding {
+export interface Binding extends Callee {
   namespace: string;
   name: string;
   uid: string;
@@ -17,9 +17,6 @@ export interface Binding {
   topic: string;
   respTopic: string | undefined;
   errorTopic: string | undefined;
-  functionName: string;
-  /** One of its aliases or versions. */
-  release?: string | undefined;
   maxRetries: number;
   contentType: string | undefined;
 }
@@ -32,7 +29,7 @@ const isQueueName = (name: string) => /^[^\p{Cc}\p{Cs}]+$/u.test(name) && Buffer
 export function bindingOf(trigger: Stored<MessageQueueTrigger>, brokerTypes: readonly string[]): Binding | Obstacle {
   const { namespace, name, uid, generation = 0, creationTimestamp } = trigger.metadata;
   const { messageQueueType: brokerType = '', mqtkind, respTopic, errorTopic, contentType } = trigger.spec;
-  const { functionref: target, maxRetries = 0, metadata } = trigger.spec;
+  const { functionref, maxRetries = 0, metadata } = trigger.spec;
   const isKeda = mqtkind === 'keda';
   // As in Fission's connectors, and it is the one that KEDA measures.
   const topic = (isKeda && metadata?.topic?.trim()) || trigger.spec.topic;
@@ -42,9 +39,8 @@ export function bindingOf(trigger: Stored<MessageQueueTrigger>, brokerTypes: rea
       message: `The shared consumer does not serve messageQueueType "${brokerType}". It has ${brokerTypes.join(', ')}.`,
     };
   }
-  if (target?.type !== 'name' || !target.name) {
-    return invalid('spec.functionref must name one function: use type "name".');
-  }
+  const callee = calleeOf(functionref);
+  if (!callee) return invalid(NO_CALLEE);
   // Admission checks these too, but not for objects that were stored before it was there.
   const names = [topic, respTopic || topic, errorTopic || topic];
   if (['statestore', 'kafka'].includes(brokerType) && !names.every(isTopicName)) {
@@ -69,8 +65,7 @@ export function bindingOf(trigger: Stored<MessageQueueTrigger>, brokerTypes: rea
     topic,
     respTopic: respTopic || undefined,
     errorTopic: errorTopic || undefined,
-    functionName: target.name,
-    release: releaseOf(target),
+    ...callee,
     maxRetries: Math.max(maxRetries, 0),
     contentType: contentType || undefined,
   };

@@ -66,6 +66,10 @@ export async function admitCanary(
   const { trigger: name, oldfunction, newfunction } = canary.spec;
   const trigger = isDnsSubdomain(name) && (await client.get(httpTriggers, { namespace, name }, { signal }));
   if (!trigger) return { reason: 'TriggerNotFound', message: `There is no HTTPTrigger "${name}". Create it.` };
+  if (trigger.spec.functionref.type === 'workflow') {
+    const message = `Trigger "${name}" starts a workflow, and a canary can only move calls between functions. Name another trigger.`;
+    return { reason: 'TriggerUnsuitable', message };
+  }
   const subject = { trigger: name, alias: trigger.spec.functionref.alias ?? '', oldfunction, newfunction };
   const rival = rivalOf(context, canary, subject)?.metadata.name;
   if (rival) {

@@ -49,7 +49,8 @@ export function desiredObject(
   place: { namespace: string; name: string },
   existing?: EdgeObject,
 ): EdgeObject {
-  const functionName = labelValue(trigger.spec.functionref.name ?? '');
+  const { type, name = '' } = trigger.spec.functionref;
+  const functionName = type === 'workflow' ? '' : labelValue(name);
   const desired = {
     ...existing,
     metadata: {

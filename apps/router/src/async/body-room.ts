@@ -25,13 +25,29 @@ const TOO_SLOW: Refusal = {
   text: `the body of an asynchronous call must arrive whole within ${BODY_MS / 1000} s`,
 };
 
+export interface BodyLimits {
+  maxBytes: number;
+  tooLarge: Refusal;
+  noRoom: Refusal;
+  tooSlow: Refusal;
+}
+
+const ASYNC_LIMITS: BodyLimits = {
+  maxBytes: MAX_ASYNC_BODY_BYTES,
+  tooLarge: TOO_LARGE,
+  noRoom: NO_ROOM,
+  tooSlow: TOO_SLOW,
+};
+
 /** Bounds the memory of bodies that are being received or stored. A namespace may hold as much as it leaves free. */
 export class BodyRoom {
   readonly #clock: Clock;
+  readonly #limits: BodyLimits;
   readonly #held = new Map<string, number>();
   #free = ROOM_BYTES;
 
-  constructor(clock: Clock) {
+  constructor(clock: Clock, limits = ASYNC_LIMITS) {
+    this.#limits = limits;
     this.#clock = clock;
   }
 
@@ -54,6 +70,7 @@ export class BodyRoom {
   }
 
   #read(source: Readable, makeRoom: (size: number) => boolean): Promise<Buffer | Refusal> {
+    const { maxBytes, tooLarge, noRoom, tooSlow } = this.#limits;
     return new Promise((resolve) => {
       const chunks: Buffer[] = [];
       let size = 0;
@@ -65,12 +82,12 @@ export class BodyRoom {
       };
       const onData = (chunk: Buffer) => {
         size += chunk.length;
-        if (size > MAX_ASYNC_BODY_BYTES) settle(TOO_LARGE);
+        if (size > maxBytes) settle(tooLarge);
         else if (makeRoom(size)) chunks.push(chunk);
-        else settle(NO_ROOM);
+        else settle(noRoom);
       };
       const onEnd = () => settle(Buffer.concat(chunks));
-      const onCutShort = () => settle(TOO_SLOW);
+      const onCutShort = () => settle(tooSlow);
       const cancelLimit = this.#clock.after(BODY_MS, onCutShort);
       source.on('data', onData).on('end', onEnd).on('error', onCutShort).on('close', onCutShort);
     });

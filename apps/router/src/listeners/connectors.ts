@@ -3,11 +3,13 @@ import { createNodeVerifier, NAMESPACE_HEADER } from '@isomer/hmac-auth';
 import { CONNECTOR_URL_PREFIX } from '@isomer/protocol/connector';
 import { functionPath } from '@isomer/protocol/discovery';
 import { FUNCTION_TOKEN_HEADER } from '@isomer/protocol/function-calls';
+import { IDEMPOTENCY_KEY_HEADER, workflowIn } from '@isomer/protocol/workflow-triggers';
 import type { Clock } from '@isomer/service';
 import { replyBare, replyText } from '../proxy/replies.ts';
 import { declaredLength } from '../proxy/request-body.ts';
 import type { ConnectorTable } from '../routes/connector-table.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
+import { workflowAt } from '../workflows/workflow-calls.ts';
 import { NOT_FOUND, readTarget } from './admission.ts';
 import { directPlan, dispatch, type ListenerContext } from './dispatch.ts';
 import { FUNCTION_PREFIX, resolveFunctionUrl } from './function-url.ts';
@@ -71,6 +73,10 @@ export function createConnectorsHandler({ functions, connectors, calls, clock }:
     if (!read) return;
     const connector = connectors.get(triggerUid);
     if (!connector) return replyBare(response, 401);
+    const workflow = workflowAt(response.req);
+    if (workflow?.namespace === connector.namespace) {
+      return calls.workflows.start(response, { ...workflow, origin: connector.origin, read });
+    }
     const requested = readTarget(response, true);
     if (!requested) return;
     const found =
@@ -85,6 +91,16 @@ export function createConnectorsHandler({ functions, connectors, calls, clock }:
     const [, token = '', name = ''] = /^([^/]+)\/([\w.:-]+)$/.exec(url.slice(CONNECTOR_URL_PREFIX.length)) ?? [];
     const connector = connectors.holderOf(token, name);
     if (!connector) return replyBare(response, 401);
+    const workflow = workflowIn(name);
+    if (workflow) {
+      // Another maker's image passes on a producer's headers, which say nothing of whether a message is a repeat.
+      delete response.req.headers[IDEMPOTENCY_KEY_HEADER];
+      return calls.workflows.start(response, {
+        namespace: connector.namespace,
+        name: workflow,
+        origin: connector.origin,
+      });
+    }
     const callee = functions.find(connector.namespace, name);
     if (!callee) return replyMiss(response);
     // The URL that was asked for goes to the function and into its history, and the token must not.

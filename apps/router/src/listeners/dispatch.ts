@@ -12,6 +12,7 @@ import type { Quotas } from '../quotas/quotas.ts';
 import type { TenantGate } from '../quotas/tenant-gate.ts';
 import { CorsPolicy, isPreflight } from '../routes/cors.ts';
 import { isRestricted } from '../routes/restrictions.ts';
+import type { WorkflowCalls } from '../workflows/workflow-calls.ts';
 import { refusalOf } from './admission.ts';
 import type { FunctionUrl } from './function-url.ts';
 import { recordOwnAnswer } from './own-answers.ts';
@@ -20,6 +21,7 @@ export interface ListenerContext extends ProxyContext {
   /** Undefined without a state store. */
   acceptor: Acceptor | undefined;
   quotas: Quotas;
+  workflows: WorkflowCalls;
 }
 
 export const NO_STORE: Refusal = {

@@ -11,6 +11,7 @@ import { CROSS_ORIGIN_REFUSAL, replyBare, replyText } from '../proxy/replies.ts'
 import { declaredLength, type ReadBody } from '../proxy/request-body.ts';
 import { isPreflight } from '../routes/cors.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
+import { workflowAt } from '../workflows/workflow-calls.ts';
 import { NOT_FOUND, readTarget } from './admission.ts';
 import { directPlan, dispatch, type ListenerContext } from './dispatch.ts';
 import { FUNCTION_PREFIX, resolveFunctionUrl } from './function-url.ts';
@@ -50,6 +51,14 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
     if (!requested) return;
     const found = resolve(requested, response.req);
     if (!found) {
+      const workflow = signed && workflowAt(response.req);
+      if (workflow) {
+        return calls.workflows.start(response, {
+          ...workflow,
+          origin: declaredOrigin(response.req.headers),
+          read: signed.read,
+        });
+      }
       const isMiss = requested.path.startsWith(FUNCTION_PREFIX);
       return replyText(response, 404, NOT_FOUND, isMiss ? ['X-Fission-Route-Miss', '1'] : []);
     }

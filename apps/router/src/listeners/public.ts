@@ -1,17 +1,19 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { ANNOTATIONS } from '@isomer/api';
+import { ANNOTATIONS, type KubeObject } from '@isomer/api';
 import type { Tenancy } from '@isomer/controller';
+import { CALLBACK_PREFIX } from '@isomer/protocol/workflow-api';
 import { type Clock, requestListenerFor } from '@isomer/service';
 import { ORIGINS } from '../metering/origins.ts';
 import { type RequestTarget, withoutPrefix } from '../proxy/paths.ts';
 import type { CallPlan } from '../proxy/plan.ts';
-import { replyRefusal, replyText, replyToPreflight, routerHeaders, send } from '../proxy/replies.ts';
+import { type Refusal, replyRefusal, replyText, replyToPreflight, routerHeaders, send } from '../proxy/replies.ts';
 import type { ApiKeys } from '../routes/api-keys.ts';
 import { CorsPolicy, isPreflight } from '../routes/cors.ts';
-import type { FunctionTable, Target } from '../routes/function-table.ts';
+import type { FunctionTable } from '../routes/function-table.ts';
 import { isRestricted } from '../routes/restrictions.ts';
 import type { Route } from '../routes/route.ts';
 import type { RouteTable } from '../routes/route-table.ts';
+import type { WorkflowTable } from '../routes/workflow-table.ts';
 import type { RouterSettings } from '../settings.ts';
 import { NOT_FOUND, readTarget } from './admission.ts';
 import { KEY_CHALLENGE, openPreflightHeaders, takeApiKey } from './api-key.ts';
@@ -24,11 +26,13 @@ import { createOwnPaths, PROBE_PATHS, VERSION_PATH } from './own-paths.ts';
 import type { Handler } from './server.ts';
 
 const GATEWAY_LABEL = `${FUNCTION_PREFIX}*`;
+const CALLBACK_LABEL = `${CALLBACK_PREFIX}*`;
 const NOT_FOUND_LABEL = '<not found>';
 
 export interface PublicListenerDeps {
   settings: RouterSettings;
   functions: FunctionTable;
+  workflows: WorkflowTable;
   routes: RouteTable;
   tenancy: Pick<Tenancy, 'tenantOf'>;
   apiKeys: ApiKeys;
@@ -49,9 +53,13 @@ function pathFor(route: Route, requested: RequestTarget): string {
   return route.keepPrefix ? requested.rawPath : withoutPrefix(requested, route.pattern);
 }
 
-/** The listener that outsiders reach: HTTPTriggers, the router's own paths and, behind a gateway, function URLs. */
+function refuseKey(response: ServerResponse, refusal: Refusal, headers: string[]): void {
+  replyRefusal(response, refusal, false, refusal.status === 401 ? [...KEY_CHALLENGE, ...headers] : headers);
+}
+
+/** The listener that outsiders reach: HTTPTriggers, callbacks, the router's own paths and, behind a gateway, function URLs. */
 export function createPublicHandler(deps: PublicListenerDeps): Handler {
-  const { settings, routes, tenancy, apiKeys, calls, clock, ready } = deps;
+  const { settings, workflows, routes, tenancy, apiKeys, calls, clock, ready } = deps;
   const { http } = calls.metrics;
   const auth = settings.AUTHENTICATION_ENABLED ? new JwtAuth(settings, clock) : undefined;
   const login = auth && { path: settings.AUTH_URI_PATH, auth };
@@ -78,10 +86,43 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
     return ownPaths(request, response);
   }
 
-  function needsApiKey({ resource }: Target, route: Route | undefined): boolean {
-    if (route?.requiresApiKey || isRestricted(resource, ANNOTATIONS.requireApiKey)) return true;
-    return tenancy.tenantOf(resource.metadata.namespace)?.requiresApiKey ?? false;
+  function needsApiKey(namespace: string, callee: KubeObject | undefined, route: Route | undefined): boolean {
+    if (route?.requiresApiKey || (callee && isRestricted(callee, ANNOTATIONS.requireApiKey))) return true;
+    return tenancy.tenantOf(namespace)?.requiresApiKey ?? false;
   }
+
+  async function timed({ request, response }: Incoming, label: string, serve: () => Promise<void> | void) {
+    const series = http.series(label, request.method ?? '');
+    const startedAt = performance.now();
+    series.begin();
+    try {
+      await serve();
+    } finally {
+      series.end(response.statusCode, (performance.now() - startedAt) / 1000);
+    }
+  }
+
+  function startRun({ request, response, isUpgrade }: Incoming, route: Route, name: string): Promise<void> | void {
+    const { namespace, origin, cors, methods } = route;
+    const needsKey = needsApiKey(namespace, workflows.get(namespace, name), route);
+    if (isPreflight(request)) {
+      if (needsKey) return send(response, 204, routerHeaders(request, openPreflightHeaders(request)), '');
+      return void replyToPreflight(response, CorsPolicy.denyAll);
+    }
+    // With `corsConfig`, a route also matches an OPTIONS that is no preflight.
+    if (!methods.includes(request.method ?? '')) return replyText(response, 405, '405 method not allowed');
+    const headers = cors?.responseHeaders(request.headers.origin) ?? [];
+    const apiKey = takeApiKey(request, apiKeys, namespace, needsKey);
+    if (typeof apiKey === 'object') return refuseKey(response, apiKey, headers);
+    if (isUpgrade) return replyText(response, 400, 'a WebSocket cannot start a workflow', headers);
+    return calls.workflows.start(response, { namespace, name, origin, headers, isOutsider: true });
+  }
+
+  // Functions of their own, or every call would allocate what these closures hold.
+  const serveWorkflow = (incoming: Incoming, route: Route, name: string) =>
+    timed(incoming, route.pattern, () => startRun(incoming, route, name));
+  const serveCallback = (incoming: Incoming) =>
+    timed(incoming, CALLBACK_LABEL, () => calls.workflows.passCallback(incoming.response, incoming.requested.rawPath));
 
   function call(
     incoming: Incoming,
@@ -93,7 +134,7 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
     const label = route?.pattern ?? GATEWAY_LABEL;
     const origin = route?.origin ?? ORIGINS.functionUrl;
     // Before `dispatch`, so that a caller without a key uses up no quota.
-    const needsKey = needsApiKey(target, route);
+    const needsKey = needsApiKey(target.resource.metadata.namespace, target.resource, route);
     if (needsKey && isPreflight(request)) {
       send(response, 204, routerHeaders(request, openPreflightHeaders(request)), '');
       return count(incoming, label);
@@ -102,7 +143,7 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
     if (typeof apiKey === 'object') {
       const shared = recordOwnAnswer(request, { target, origin }, apiKey, calls);
       if (route?.cors) shared.push(...route.cors.responseHeaders(request.headers.origin));
-      replyRefusal(response, apiKey, false, apiKey.status === 401 ? [...KEY_CHALLENGE, ...shared] : shared);
+      refuseKey(response, apiKey, shared);
       return count(incoming, label);
     }
     const httpSeries = http.series(label, request.method ?? '');
@@ -155,6 +196,7 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
       replyToPreflight(response, corsOfAnnouncedCall(incoming) ?? matched.cors);
       return count(incoming, matched.pattern);
     }
+    if (matched.workflow !== undefined) return serveWorkflow(incoming, matched, matched.workflow);
     const callee = { target: matched.pickTarget(), release: matched.release, path: pathFor(matched, requested) };
     return call(incoming, callee, matched, params);
   }
@@ -170,6 +212,8 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
     if (!requested) return;
     const incoming = { request, response, requested, isUpgrade };
     if (openPaths.has(requested.path)) return serveOwn(incoming);
+    // Its token is all the proof that it needs.
+    if (requested.path.startsWith(CALLBACK_PREFIX)) return serveCallback(incoming);
     if (auth && !auth.isKnown(request.headers.authorization)) return authenticateAndRoute(incoming, auth);
     return route(incoming);
   };

@@ -8,6 +8,7 @@ import { compileRoute, functionKeysOf, isTallied, orderOf, type Rejection, type 
 import { RouteMatcher } from './route-matcher.ts';
 import { RouteTally } from './route-tally.ts';
 import { SharedPaths } from './shared-paths.ts';
+import { WorkflowTable } from './workflow-table.ts';
 
 export type ApplyResult = 'no_change' | 'handler_swapped' | 'shape_changed' | 'rejected';
 
@@ -37,7 +38,7 @@ export class RouteTable {
   readonly tenants = new HostRules();
   readonly #paths: SharedPaths;
   readonly #matcher: RouteMatcher;
-  readonly #functions: FunctionTable;
+  readonly #callees: { functions: FunctionTable; workflows: WorkflowTable };
   readonly #listener: RouteTableListener;
   readonly #random: () => number;
   readonly #entries = new Map<string, Entry>();
@@ -47,8 +48,14 @@ export class RouteTable {
   readonly #routesByPattern = new MultiMap<Route>();
   #size = 0;
 
-  constructor(functions: FunctionTable, listener: RouteTableListener, random = Math.random, loginPath = '/auth/login') {
-    this.#functions = functions;
+  constructor(
+    functions: FunctionTable,
+    listener: RouteTableListener,
+    random = Math.random,
+    loginPath = '/auth/login',
+    workflows = new WorkflowTable(false),
+  ) {
+    this.#callees = { functions, workflows };
     this.#listener = listener;
     this.#random = random;
     this.#paths = new SharedPaths(this.tenants, loginPath);
@@ -83,7 +90,7 @@ export class RouteTable {
     this.#replaceAll(this.#triggersIn(shifted));
   }
 
-  /** A function was created or deleted, or one of its releases stands for something else. */
+  /** A function or workflow was created or deleted, or a release stands for something else. */
   onFunction(functionKey: string): void {
     this.#replaceAll(this.#triggersByFunction.get(functionKey));
   }
@@ -164,7 +171,7 @@ export class RouteTable {
     const entry = this.#entries.get(key);
     if (entry) {
       entry.tally = isTallied(entry.trigger) ? (entry.tally ?? new RouteTally()) : undefined;
-      entry.outcome = this.#refusalOf(entry) ?? compileRoute(entry.trigger, this.#functions, this.#random, entry.tally);
+      entry.outcome = this.#refusalOf(entry) ?? compileRoute(entry.trigger, this.#callees, this.#random, entry.tally);
     }
     const outcome = entry?.outcome;
 

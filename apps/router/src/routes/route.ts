@@ -2,15 +2,19 @@ import { ANNOTATIONS, type HttpTrigger, type KubeObject, objectKey, type Stored,
 import { validateTemplate } from '@isomer/http-mux';
 import { ageOf } from '@isomer/protocol/host-rules';
 import { calleeName, isVersionName, releaseOf } from '@isomer/protocol/versions';
+import { workflowCallee } from '@isomer/protocol/workflow-triggers';
 import type { Origin } from '../metering/usage.ts';
 import { CorsPolicy, corsProblem } from './cors.ts';
 import type { FunctionTable, Target } from './function-table.ts';
 import type { Release } from './release.ts';
 import { isRestricted } from './restrictions.ts';
 import type { RouteTally } from './route-tally.ts';
+import type { WorkflowTable } from './workflow-table.ts';
 
 /** An HTTPTrigger, ready to serve. */
-export interface Route {
+export type Route = Entrance & (Targets | { workflow: string; targets: Target[]; release?: undefined });
+
+interface Entrance {
   key: string;
   namespace: string;
   origin: Origin;
@@ -28,18 +32,24 @@ export interface Route {
   mode: 'sync' | 'async' | undefined;
   requiresApiKey: boolean;
   cors: CorsPolicy | undefined;
+  /** Only where a canary may be at work. */
+  tally?: RouteTally | undefined;
+}
+
+interface Targets {
+  workflow?: undefined;
   /** Every function that it names, whatever its weight. */
   targets: Target[];
   pickTarget(): Target;
   /** The alias or version that it names, which has the last word on each call's target. */
   release?: Release | undefined;
-  /** Only where a canary may be at work. */
-  tally?: RouteTally | undefined;
 }
 
 export interface Rejection {
   reason:
     | 'FunctionNotFound'
+    | 'WorkflowNotFound'
+    | 'WorkflowsDisabled'
     | 'RouteConflict'
     | 'InvalidRouteTemplate'
     | 'InvalidCorsConfig'
@@ -54,8 +64,13 @@ function weightsOf({ spec: { functionref } }: HttpTrigger): [name: string, weigh
   return Object.entries(functionref.functionweights ?? {});
 }
 
-/** The keys of the functions, and of the alias or version, whose coming or going changes this trigger's route. */
+/** As `functionKeysOf` names it. */
+export const workflowKey = (namespace: string, name: string) => `${namespace}/${workflowCallee(name)}`;
+
+/** The keys of the functions, and of the alias, version or workflow, whose coming or going changes this trigger's route. */
 export function functionKeysOf(trigger: Stored<HttpTrigger>): string[] {
+  const { type, name: workflow } = trigger.spec.functionref;
+  if (type === 'workflow') return [workflowKey(trigger.metadata.namespace, workflow)];
   const release = releaseOf(trigger.spec.functionref);
   const keys = weightsOf(trigger).map(([name]) => `${trigger.metadata.namespace}/${name}`);
   return release ? keys.flatMap((key) => [key, calleeName(key, release)]) : keys;
@@ -80,8 +95,6 @@ export function firstSegmentOf(pattern: string): { segment: string; isTemplate: 
   const [, segment = '', brace] = /^\/([^/{]*)(\{)?/.exec(pattern) ?? [];
   return { segment, isTemplate: brace !== undefined || pattern === '/' || pattern[0] !== '/' };
 }
-
-type Targets = Pick<Route, 'targets' | 'pickTarget' | 'release'>;
 
 const notFound = (message: string): Rejection => ({ reason: 'FunctionNotFound', message });
 
@@ -123,6 +136,11 @@ function resolveTargets(
   return { targets, pickTarget };
 }
 
+function resolveWorkflow({ metadata, spec }: Stored<HttpTrigger>, workflows: WorkflowTable) {
+  const { name } = spec.functionref;
+  return workflows.rejectionOf(metadata.namespace, name) ?? { workflow: name, targets: [] };
+}
+
 function modeOf(trigger: HttpTrigger): Route['mode'] {
   if (trigger.spec.invocationMode === 'async') return 'async';
   return isRestricted(trigger, ANNOTATIONS.syncOnly) ? 'sync' : undefined;
@@ -136,7 +154,7 @@ export function revisionOf(trigger: Stored<HttpTrigger>): string {
 
 export function compileRoute(
   trigger: Stored<HttpTrigger>,
-  functions: FunctionTable,
+  { functions, workflows }: { functions: FunctionTable; workflows: WorkflowTable },
   random: () => number,
   tally?: RouteTally,
 ): Route | Rejection {
@@ -146,7 +164,8 @@ export function compileRoute(
   if (templateProblem) return { reason: 'InvalidRouteTemplate', message: templateProblem };
   const configProblem = corsConfig && corsProblem(corsConfig);
   if (configProblem) return { reason: 'InvalidCorsConfig', message: `corsConfig.${configProblem}` };
-  const resolved = resolveTargets(trigger, functions, random);
+  const isWorkflow = trigger.spec.functionref.type === 'workflow';
+  const resolved = isWorkflow ? resolveWorkflow(trigger, workflows) : resolveTargets(trigger, functions, random);
   if ('reason' in resolved) return resolved;
 
   return {

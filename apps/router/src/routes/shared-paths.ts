@@ -1,4 +1,5 @@
 import type { HostRules } from '@isomer/protocol/host-rules';
+import { CALLBACK_PREFIX } from '@isomer/protocol/workflow-api';
 import { OrderedGroups } from './ordered-groups.ts';
 import type { PathClaim } from './path-claim.ts';
 import { firstSegmentOf, type Rejection } from './route.ts';
@@ -23,7 +24,10 @@ export class SharedPaths {
 
   constructor(tenants: HostRules, loginPath: string) {
     this.#tenants = tenants;
-    this.#platforms = new Set([...PLATFORM_SEGMENTS, firstSegmentOf(loginPath).segment]);
+    this.#platforms = new Set([
+      ...PLATFORM_SEGMENTS,
+      ...[loginPath, CALLBACK_PREFIX].map((path) => firstSegmentOf(path).segment),
+    ]);
   }
 
   /** The confined tenant whose segment this request's path is in. */
