@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { targetsOf } from '../src/resources/routes.ts';
 import { dry, isomer } from './support.ts';
 
 test("tt create writes Fission's spec, and our settings as annotations", async () => {
@@ -39,4 +40,29 @@ test('watch create watches its own namespace, and pods unless told', async () =>
     type: 'job',
     labelselector: { a: 'b', c: 'd' },
   });
+});
+
+test.each([
+  ['route create --url /orders', 'HTTPTrigger'],
+  ['tt create --cron @daily', 'TimeTrigger'],
+  ['mqt create --mqtype statestore --topic orders', 'MessageQueueTrigger'],
+  ['watch create', 'KubernetesWatchTrigger'],
+])('%s takes --workflow in place of --function', async (line, kind) => {
+  const { spec } = (await dry(`${line} --workflow order`))[kind];
+  expect(spec.functionref).toEqual({ type: 'workflow', name: 'order' });
+  expect(spec.methods).toEqual(kind === 'HTTPTrigger' ? ['POST'] : undefined);
+  for (const [flags, text] of [
+    ['', 'Give --function or --workflow'],
+    [' --workflow order --function pay', 'do not go together'],
+    [' --workflow order --function-alias prod', 'no aliases or versions'],
+  ]) {
+    expect(await isomer(`${line} --dry${flags}`.split(' '))).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(text),
+    });
+  }
+});
+
+test("a workflow's route is no route of the function with that name", async () => {
+  expect(targetsOf((await dry('route create --url /a --workflow order')).HTTPTrigger)).toEqual([]);
 });

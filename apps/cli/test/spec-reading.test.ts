@@ -14,6 +14,21 @@ async function validate(files) {
   return { code, stdout, lines: stderr.replaceAll(`${specdir}/`, '').split('\n').filter(Boolean) };
 }
 
+test("a trigger's workflow is looked for among the Workflows, and applied before it", async () => {
+  const order = object('Workflow', 'order', { startAt: 'done', states: { done: { type: 'Succeed' } } });
+  const files = { 'specs/a.yaml': yamlOf(route('a', { type: 'workflow', name: 'order' }), order) };
+  expect((await validate(files)).code).toBe(0);
+  expect((await read(project(files))).stored.map(({ kind }) => kind)).toEqual(['Workflow', 'HTTPTrigger']);
+  const wrong = yamlOf(
+    order,
+    route('a', { type: 'workflow', name: 'other' }),
+    route('b', { type: 'name', name: 'order' }),
+  );
+  expect((await validate({ 'specs/a.yaml': wrong })).lines.join()).toMatch(
+    /names Workflow "other".*names Function "order"/,
+  );
+});
+
 test('every problem is reported at once, each where it is, with near names', async () => {
   const { code, lines } = await validate({
     'hello.js': 'code',

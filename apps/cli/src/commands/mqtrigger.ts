@@ -20,11 +20,13 @@ import { emitManifests, manifestFlags, targetUnlessManifests } from '../resource
 import { credentialWarning, refuseMissingAddress, settleQueueTrigger } from '../resources/queue-triggers.ts';
 import { assignGiven, nameFlag, usageError } from '../resources/shared-flags.ts';
 import { create, mustFind, update, validated } from '../resources/store.ts';
+import { requireCallee, workflowFlag } from '../resources/workflow-flag.ts';
 import type { Session } from '../session.ts';
 
 const settingFlags = {
   function: text('name', 'the function to call with each message'),
   ...pinFlags,
+  ...workflowFlag,
   topic: text('topic', 'the topic, subject, list, stream or queue to read'),
   resptopic: text('topic', "where the function's answers go; empty for nowhere"),
   errortopic: text('topic', 'where the messages go that failed; empty for nowhere'),
@@ -123,11 +125,11 @@ const createCommand = command({
       'kafka (default), nats-jetstream, redis, redis-streams, rabbitmq, or statestore for the built-in topics',
     ),
     ...settingFlags,
-    function: required(settingFlags.function),
     topic: required(settingFlags.topic),
     ...manifestFlags,
   },
   async run(session, flags) {
+    requireCallee(flags);
     const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
     const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';

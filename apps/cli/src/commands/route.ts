@@ -1,6 +1,6 @@
 import { type FunctionReference, type HttpTrigger, httpTriggers } from '@isomer/api';
 import { command, type Group } from '../framework/command.ts';
-import { integer, repeated, required, text, type Values } from '../framework/flags.ts';
+import { integer, repeated, text, type Values } from '../framework/flags.ts';
 import { pinFlags, pinned } from '../releases/pins.ts';
 import { apiKeyFlag, applyApiKey } from '../resources/api-key-flag.ts';
 import {
@@ -28,12 +28,14 @@ import {
 import { settleExposure, settleRoute } from '../resources/settle.ts';
 import { assignGiven, atMostOneOf, nameFlag, usageError } from '../resources/shared-flags.ts';
 import { create, update, validated } from '../resources/store.ts';
+import { requireCallee, workflowFlag, workflowFrom } from '../resources/workflow-flag.ts';
 
 const settingFlags = {
   function: repeated(text('name', 'the function to call; several share the calls by --weight')),
   weight: repeated(integer('percent', 'the share of the --function in the same position', { max: 100 })),
   ...pinFlags,
-  ...pathFlags('GET'),
+  ...workflowFlag,
+  ...pathFlags('GET, or POST for a workflow'),
   ...keepPrefixFlag,
   host: text('host', 'serve only requests with this Host header'),
   ...invocationModeFlag,
@@ -56,8 +58,9 @@ function referenceTo(names: readonly string[], weights: readonly number[] = []):
 
 function applySettings(trigger: HttpTrigger, flags: Values<typeof settingFlags>): HttpTrigger {
   const current = trigger.spec.functionref;
+  atMostOneOf(flags, 'weight', 'workflow');
   const called = flags.function || flags.weight ? referenceTo(flags.function ?? [], flags.weight) : current;
-  trigger.spec.functionref = pinned(called, current, flags);
+  trigger.spec.functionref = pinned(workflowFrom(flags) ?? called, current, flags);
   applyPath(trigger, flags);
   assignGiven(trigger.spec, { keepPrefix: flags.keepprefix, host: flags.host?.toLowerCase() });
   applyInvocationMode(trigger, flags);
@@ -74,19 +77,22 @@ const createCommand = command({
     'route create --name hello --function hello --url /hello',
     'route create --function api --prefix /api --method GET --method POST',
     'route create --name hello --function hello --function-alias prod --url /hello',
+    'route create --name checkout --workflow order --url /orders',
     'route create --url /shop --function old --weight 90 --function new --weight 10',
   ],
   flags: {
     name: text('name', "the route's name (default: a UUID)", { positional: true }),
     ...settingFlags,
-    function: required(settingFlags.function),
     ...manifestFlags,
   },
   async run(session, flags) {
     if (!flags.url && !flags.prefix) throw usageError('The route has no path.', 'Give --url or --prefix.');
+    requireCallee(flags);
     const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
-    const empty = newRoute(name, target?.namespace ?? session.chosenNamespace ?? 'default', '', ['GET']);
+    const empty = newRoute(name, target?.namespace ?? session.chosenNamespace ?? 'default', '', [
+      flags.workflow ? 'POST' : 'GET',
+    ]);
     const trigger = validated(httpTriggers, applySettings(empty, flags));
     if (!target) return emitManifests(session, flags, [trigger]);
     reportSaved(target, routeKind, { object: await create(target, httpTriggers, trigger), change: 'created' });

@@ -20,6 +20,7 @@ import { poll } from '../resources/poll.ts';
 import { notReady } from '../resources/settle.ts';
 import { assignGiven, duration, methodFlag, nameFlag } from '../resources/shared-flags.ts';
 import { create, mustFind, update, validated } from '../resources/store.ts';
+import { requireCallee, workflowFlag } from '../resources/workflow-flag.ts';
 
 const MAX_ROUNDS = 10_000;
 const RUN_WAIT_MS = 60_000;
@@ -28,6 +29,7 @@ const NEVER = 'No date matches this schedule, so it never fires.';
 const settingFlags = {
   function: text('name', 'the function to call'),
   ...pinFlags,
+  ...workflowFlag,
   cron: text('schedule', 'such as "0 1 * * *", "CRON_TZ=Europe/Berlin 0 9 * * mon-fri" or "@every 5m"'),
   method: methodFlag('the method of each call (default: POST)'),
   subpath: text('path', 'the path of each call (default: /)'),
@@ -66,11 +68,11 @@ const createCommand = command({
   flags: {
     name: text('name', "the trigger's name (default: a UUID)", { positional: true }),
     ...settingFlags,
-    function: required(settingFlags.function),
     cron: required(settingFlags.cron),
     ...manifestFlags,
   },
   async run(session, flags) {
+    requireCallee(flags);
     const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
     const blank: TimeTrigger = {
@@ -146,7 +148,11 @@ const runCommand = command({
         hint: `${state}${why} \`isomer tt get ${name} -o yaml\` shows lastManualRun.`,
       });
     }
-    const { name: fn } = latest.spec.functionref;
+    const { type, name: fn } = latest.spec.functionref;
+    if (type === 'workflow') {
+      if (run.result === 'Succeeded') return target.terminal.result(`trigger '${name}' ran: workflow '${fn}' started`);
+      throw new PlatformError('RUN_FAILED', `Workflow '${fn}' did not start.`, { hint: delivered?.message });
+    }
     const outcome = `function '${fn}' answered ${run.statusCode}`;
     if (run.result === 'Succeeded') return target.terminal.result(`trigger '${name}' ran: ${outcome}`);
     throw new PlatformError('RUN_FAILED', `The run of trigger '${name}' failed: ${outcome}.`, {

@@ -1,12 +1,13 @@
 import { watchTriggers } from '@isomer/api';
 import { command, type Group } from '../framework/command.ts';
-import { choice, parsePair, required, text } from '../framework/flags.ts';
+import { choice, parsePair, text } from '../framework/flags.ts';
 import { pinFlags, referenceFrom } from '../releases/pins.ts';
 import { deleteCommand, getCommand, listCommand, reportSaved, waitCommand } from '../resources/commands.ts';
 import { annotate, retriesFlag, settleTrigger, watchTriggerKind } from '../resources/event-triggers.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { commaList, usageError } from '../resources/shared-flags.ts';
 import { create, mustFind, validated } from '../resources/store.ts';
+import { requireCallee, workflowFlag } from '../resources/workflow-flag.ts';
 
 const createCommand = command({
   name: 'create',
@@ -18,14 +19,16 @@ const createCommand = command({
   ],
   flags: {
     name: text('name', "the trigger's name (default: a UUID)", { positional: true }),
-    function: required(text('name', 'the function to call with each change')),
+    function: text('name', 'the function to call with each change'),
     ...pinFlags,
+    ...workflowFlag,
     type: choice(['pod', 'service', 'replicationcontroller', 'job'], 'what to watch (default: pod)'),
     labels: commaList({ placeholder: 'a=b,c=d', help: 'labels that an object must have', parse: parsePair }),
     ...retriesFlag,
     ...manifestFlags,
   },
   async run(session, flags) {
+    requireCallee(flags);
     const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
     const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
@@ -48,9 +51,10 @@ const createCommand = command({
 const deleteWatch = deleteCommand(watchTriggerKind, {
   flags: { function: text('name', 'refuse unless the trigger calls this function') },
   async before(target, name, flags) {
-    const called = (await mustFind(target, watchTriggers, name)).spec.functionref.name;
-    if (!flags.function || flags.function === called) return;
-    throw usageError(`Trigger "${name}" calls function "${called}", not "${flags.function}".`, 'Leave --function out.');
+    const { type, name: called } = (await mustFind(target, watchTriggers, name)).spec.functionref;
+    if (!flags.function || (flags.function === called && type !== 'workflow')) return;
+    const does = type === 'workflow' ? 'starts workflow' : 'calls function';
+    throw usageError(`Trigger "${name}" ${does} "${called}", not "${flags.function}".`, 'Leave --function out.');
   },
 });
 

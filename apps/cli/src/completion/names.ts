@@ -16,6 +16,8 @@ import {
   tenants,
   timeTriggers,
   watchTriggers,
+  workflowRuns,
+  workflows,
 } from '@isomer/api';
 import { type GlobalValues, globalFlags } from '../global-flags.ts';
 import { Session } from '../session.ts';
@@ -29,6 +31,7 @@ type Kinds = Record<string, Resource<KubeObject>>;
 const BY_FLAG: Kinds = {
   namespace: namespaces,
   function: functions,
+  workflow: workflows,
   newfunction: functions,
   oldfunction: functions,
   env: environments,
@@ -57,9 +60,11 @@ const BY_GROUP: Kinds = {
   alias: functionAliases,
   secret: secrets,
   tenant: tenants,
+  workflow: workflows,
 };
 
 function resourceFor({ path: [group = '', verb], flags }: Position, flagName: string) {
+  if (flagName === 'name' && verb === 'runs') return workflowRuns;
   if (flagName === 'name') return verb === 'create' ? undefined : BY_GROUP[group];
   return /^(name|version|alias)$/.test(flags[flagName]?.placeholder ?? '') ? BY_FLAG[flagName] : undefined;
 }

@@ -117,7 +117,8 @@ export const ownPrefix = (namespace: string, name: string) => `/${namespace}/${n
 export function desiredRoute({ name, namespace, flags }: Deployment, current?: HttpTrigger): HttpTrigger {
   if (current && !targetsOf(current).includes(name)) {
     const hint = `Choose another --name, or remove it with \`isomer route delete --name ${name}\`.`;
-    throw usageError(`Route "${name}" exists, and leads to ${targetsOf(current).join(' and ')}.`, hint);
+    const callees = targetsOf(current).join(' and ') || `workflow "${current.spec.functionref.name}"`;
+    throw usageError(`Route "${name}" exists, and leads to ${callees}.`, hint);
   }
   const route = current ?? newRoute(name, namespace, name, COMMON_METHODS);
   if (!current) route.spec.prefix = namespace === 'default' ? `/${name}` : ownPrefix(namespace, name);

@@ -3,6 +3,7 @@ import type { FunctionReference } from '@isomer/api';
 import { calleeName, releaseOf } from '@isomer/protocol/versions';
 import { text, type Values } from '../framework/flags.ts';
 import { usageError } from '../resources/shared-flags.ts';
+import { workflowFrom } from '../resources/workflow-flag.ts';
 
 export const pinFlags = {
   'function-alias': text('name', 'call this alias of the function; empty for its newest code'),
@@ -24,6 +25,9 @@ export function pinned(
   if (alias && version) throw usageError('--function-alias and --function-version do not go together.', 'Give one.');
   if (reference.type !== 'name') {
     if (!alias && !version) return reference;
+    if (reference.type === 'workflow') {
+      throw usageError('A workflow has no aliases or versions.', "Name them in the functions of the workflow's Tasks.");
+    }
     const hint = 'Name one --function. To share calls between versions, use `isomer alias update --weight`.';
     throw usageError('A route with weights cannot call an alias or a version.', hint);
   }
@@ -36,13 +40,14 @@ export function pinned(
 /** For a trigger whose `--function` names one function. */
 export function referenceFrom(
   current: FunctionReference | undefined,
-  flags: Values<typeof pinFlags> & { function: string | undefined },
+  flags: Values<typeof pinFlags> & { function: string | undefined; workflow: string | undefined },
 ): FunctionReference {
   const named: FunctionReference = { type: 'name', name: flags.function ?? '' };
-  return pinned(flags.function === undefined ? (current ?? named) : named, current, flags);
+  return pinned(workflowFrom(flags) ?? (flags.function === undefined ? (current ?? named) : named), current, flags);
 }
 
-/** As a function's URL has it: `hello`, `hello:prod` or `hello:hello-v3`. */
+/** As a function's URL has it: `hello`, `hello:prod` or `hello:hello-v3`. A workflow is `workflow/order`. */
 export function describeCallee(reference: FunctionReference): string {
+  if (reference.type === 'workflow') return `workflow/${reference.name}`;
   return calleeName(reference.name, releaseOf(reference));
 }

@@ -9,6 +9,7 @@ import { currentCondition, type Kind, readyColumn } from './commands.ts';
 import { poll } from './poll.ts';
 import { BRIEF_WAIT_MS, report } from './settle.ts';
 import { mustFind } from './store.ts';
+import { warnOfMissingWorkflow } from './workflow-flag.ts';
 
 type EventTrigger = TimeTrigger | WatchTrigger;
 
@@ -75,7 +76,9 @@ export function annotate({ metadata }: KubeObject, settings: Settings): void {
 }
 
 export async function settleTrigger<T extends EventTrigger>(target: Target, { resource }: Kind<T>, name: string) {
-  await warnOfMissingRelease(target, (await mustFind(target, resource, name)).spec.functionref);
+  const { functionref } = (await mustFind(target, resource, name)).spec;
+  await warnOfMissingRelease(target, functionref);
+  await warnOfMissingWorkflow(target, functionref);
   const look = async () => currentCondition(await mustFind(target, resource, name), 'Ready');
   report(target, `Trigger "${name}"`, await poll(look, BRIEF_WAIT_MS));
 }

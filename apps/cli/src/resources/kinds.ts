@@ -72,8 +72,9 @@ export const functionKind: Kind<FissionFunction> = {
 
 function describeTargets(trigger: HttpTrigger): string {
   const { type, functionweights } = trigger.spec.functionref;
+  if (type !== 'function-weights') return describeCallee(trigger.spec.functionref);
   return targetsOf(trigger)
-    .map((name) => (type === 'name' ? describeCallee(trigger.spec.functionref) : `${name}:${functionweights?.[name]}`))
+    .map((name) => `${name}:${functionweights?.[name]}`)
     .join();
 }
 

@@ -9,6 +9,7 @@ import { poll } from './poll.ts';
 import { BRIEF_WAIT_MS, notReady, report } from './settle.ts';
 import { usageError } from './shared-flags.ts';
 import { find, mustFind } from './store.ts';
+import { warnOfMissingWorkflow } from './workflow-flag.ts';
 
 /** Any one of `keys` names the server. Kafka needs none, since the platform may have its own. */
 const ADDRESSES = new Map([
@@ -50,12 +51,13 @@ export async function settleQueueTrigger(target: Target, trigger: MessageQueueTr
   const { metadata, spec } = trigger;
   const { terminal } = target;
   const subject = `Trigger "${metadata.name}"`;
-  const name = spec.functionref?.name;
+  const name = spec.functionref?.type === 'name' && spec.functionref.name;
   // Its conditions tell of that only once a message has come.
   if (name && !(await find(target, functions, name))) {
     terminal.warn(`There is no function "${name}" yet. Messages wait until you create it.`);
   }
   await warnOfMissingRelease(target, spec.functionref);
+  await warnOfMissingWorkflow(target, spec.functionref);
   let latest = trigger;
   const look = async () => {
     latest = await mustFind(target, messageQueueTriggers, metadata.name);

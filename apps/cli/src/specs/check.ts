@@ -17,14 +17,15 @@ export interface Reference {
 function referencesIn(from: Spec): Reference[] {
   const { kind, object, document } = from;
   const { namespace } = object.metadata;
-  const follow = (patterns: Spec['kind']['uses'], isNeeded: boolean) =>
-    Object.entries(patterns ?? {}).flatMap(([pattern, resource]) =>
-      valuesAt(object, pattern).flatMap(({ path, value: name }) =>
+  const follow = (patterns: Spec['kind']['needs'], isNeeded: boolean) =>
+    Object.entries(patterns ?? {}).flatMap(([pattern, named]) => {
+      const resource = typeof named === 'function' ? named(object) : named;
+      return valuesAt(object, pattern).flatMap(({ path, value: name }) =>
         typeof name === 'string' && name
           ? [{ from, resource, namespace, name, place: document.placeOf(path), isNeeded }]
           : [],
-      ),
-    );
+      );
+    });
   return [...follow(kind.needs, true), ...follow(kind.uses, false)];
 }
 

@@ -20,6 +20,8 @@ import {
 } from '@isomer/api';
 import { parseSchedule } from '@isomer/cron';
 import { describeError } from '@isomer/service/errors';
+import { type Finding, validateWorkflow } from '@isomer/workflow-language';
+import { valuesAt } from './paths.ts';
 
 /** Lists a kind in the namespace of the object at hand. */
 export type Lookup = <T extends KubeObject>(resource: Resource<T>) => Promise<T[]>;
@@ -39,7 +41,7 @@ export interface SpecKind<T extends KubeObject = KubeObject> {
   /** Parts whose `namespace` is the object's own when it is left empty. */
   inOwnNamespace?: readonly string[];
   /** Names of objects that must be in the specs. */
-  needs?: Readonly<Record<string, Resource>>;
+  needs?: Readonly<Record<string, Resource | ((object: KubeObject) => Resource)>>;
   /** Names of objects that may come from elsewhere. */
   uses?: Readonly<Record<string, Resource>>;
   /** Fission's specs skip this kind, so an object that is there already was made otherwise, and is never taken over. */
@@ -48,6 +50,8 @@ export interface SpecKind<T extends KubeObject = KubeObject> {
   ownerKind?: string;
   /** What an API server would store, and should not. */
   check?(object: T): Problem | undefined;
+  /** The same, where there may be many faults, or only doubts. */
+  review?(object: T): Finding[];
   /** Copies what is a controller's alone from the stored object. */
   keep?(next: T, current: T): void;
   steering?: Steering<T>;
@@ -55,7 +59,9 @@ export interface SpecKind<T extends KubeObject = KubeObject> {
 
 const row = <T extends KubeObject>(kind: SpecKind<T>): SpecKind => kind;
 
-const callsFunctions = { 'spec.functionref.name': functions, 'spec.functionref.functionweights.#': functions };
+const calledKind = (trigger: KubeObject) =>
+  valuesAt(trigger, 'spec.functionref.type')[0]?.value === 'workflow' ? workflows : functions;
+const callsFunctions = { 'spec.functionref.name': calledKind, 'spec.functionref.functionweights.#': functions };
 const callsAlias = { 'spec.functionref.alias': functionAliases };
 
 async function canaryOn(triggers: readonly HttpTrigger[], lookup: Lookup): Promise<string | undefined> {
@@ -64,6 +70,18 @@ async function canaryOn(triggers: readonly HttpTrigger[], lookup: Lookup): Promi
   const canary = (await lookup(canaryConfigs)).find(steers);
   return canary && `canary "${canary.metadata.name}"`;
 }
+
+export const WORKFLOW_SPECS = row({
+  resource: workflows,
+  file: 'workflow',
+  uses: {
+    'spec.states.*.function.name': functions,
+    'spec.states.*.function.alias': functionAliases,
+    'spec.states.*.branches.*.states.*.function.name': functions,
+    'spec.states.*.branches.*.states.*.function.alias': functionAliases,
+  },
+  review: ({ spec }) => validateWorkflow(spec),
+});
 
 /** In the order of applying: each refers only to those above it. To add a kind, add a row. */
 export const SPEC_KINDS: readonly SpecKind[] = [
@@ -122,6 +140,7 @@ export const SPEC_KINDS: readonly SpecKind[] = [
       },
     },
   }),
+  WORKFLOW_SPECS,
   row({
     resource: httpTriggers,
     file: 'route',
@@ -129,7 +148,8 @@ export const SPEC_KINDS: readonly SpecKind[] = [
     uses: callsAlias,
     steering: {
       fields: ['spec.functionref.functionweights'],
-      by: async (route, lookup) => (route.spec.functionref.type === 'name' ? undefined : canaryOn([route], lookup)),
+      by: async (route, lookup) =>
+        route.spec.functionref.type === 'function-weights' ? canaryOn([route], lookup) : undefined,
     },
   }),
   row({
@@ -152,11 +172,6 @@ export const SPEC_KINDS: readonly SpecKind[] = [
         return { field: 'spec.cron', message: `is no schedule: ${describeError(error).replace(/\.$/, '')}` };
       }
     },
-  }),
-  row({
-    resource: workflows,
-    file: 'workflow',
-    uses: { 'spec.states.*.function.name': functions, 'spec.states.*.branches.*.states.*.function.name': functions },
   }),
   row({ resource: messageQueueTriggers, file: 'mqtrigger', needs: callsFunctions, uses: callsAlias }),
   row({ resource: canaryConfigs, file: 'canary', isExtra: true, uses: { 'spec.trigger': httpTriggers } }),
