@@ -34,6 +34,7 @@ export class WatchCache<T extends KubeObject> {
   readonly #log: Logger;
   readonly #clock: Clock;
   readonly #servesNamespace: (namespace: string) => boolean;
+  readonly #trim: (object: Stored<T>) => Stored<T>;
   readonly #listeners: ChangeListener<T>[] = [];
   #objects = new Map<string, Stored<T>>();
   /** By namespace and key: those that are not served now, but may be later. */
@@ -43,8 +44,14 @@ export class WatchCache<T extends KubeObject> {
   #failures = 0;
   #synced: Promise<void> | undefined;
 
-  constructor(client: KubeClient, resource: Resource<T>, options: WatchCacheOptions) {
-    const { log, clock, servesNamespace = () => true, tenancy, ...selection } = options;
+  /** `trim` gives what is kept of each object, where its large fields are not needed. */
+  constructor(
+    client: KubeClient,
+    resource: Resource<T>,
+    options: WatchCacheOptions & { trim?(object: Stored<T>): Stored<T> },
+  ) {
+    const { log, clock, servesNamespace = () => true, tenancy, trim = (object) => object, ...selection } = options;
+    this.#trim = trim;
     this.#servesNamespace = tenancy ? (namespace) => tenancy.serves(namespace) : servesNamespace;
     this.#setAside = tenancy && new Map();
     tenancy?.onChange((namespace) => this.#reconsider(namespace));
@@ -111,7 +118,7 @@ export class WatchCache<T extends KubeObject> {
     this.#objects = new Map();
     this.#setAside?.clear();
     this.#resourceVersion = resourceVersion;
-    for (const item of items) {
+    for (const item of items.map(this.#trim)) {
       if (!this.#admits(item, false)) continue;
       const key = objectKey(item.metadata);
       const known = before.get(key);
@@ -140,7 +147,7 @@ export class WatchCache<T extends KubeObject> {
         cancelWait = awaitEvent();
         this.#failures = 0;
         this.#resourceVersion = event.object.metadata.resourceVersion;
-        if (event.type !== 'BOOKMARK') this.#apply(event.object, event.type === 'DELETED');
+        if (event.type !== 'BOOKMARK') this.#apply(this.#trim(event.object), event.type === 'DELETED');
       }
     } finally {
       cancelWait();
