@@ -8,6 +8,7 @@ import {
   type FunctionVersion,
   isVersionOf,
   type Stored,
+  type Workflow,
 } from '@isomer/api';
 import { normalizeChecksum } from './storage.ts';
 
@@ -81,4 +82,12 @@ export function digestOf({ oci, literal, checksum }: Archive): string {
   if (oci?.image) return oci.digest || (oci.image.split('@')[1] ?? '');
   if (literal) return `sha256:${hash('sha256', Buffer.from(literal, 'base64'))}`;
   return `sha256:${normalizeChecksum(checksum?.sum)}`;
+}
+
+/** The versions that a workflow's Tasks call by name. */
+export function versionsNamedBy({ states }: Pick<Workflow['spec'], 'states'>): string[] {
+  const named = Object.values(states).flatMap(
+    (state) => state.function?.version || (state.branches ?? []).flatMap(versionsNamedBy),
+  );
+  return [...new Set(named)];
 }

@@ -14,8 +14,11 @@ import {
   type Resource,
   timeTriggers,
   watchTriggers,
+  workflowRuns,
+  workflows,
 } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
+import { versionsNamedBy } from '@isomer/protocol/versions';
 import { MultiMap } from '@isomer/service/multi-map';
 import { isFinished } from './canary-plan.ts';
 
@@ -53,6 +56,8 @@ const REFERRERS = [
   referrer(timeTriggers, called),
   referrer(watchTriggers, called),
   referrer(messageQueueTriggers, called),
+  referrer(workflows, ({ spec }) => versionsNamedBy(spec)),
+  referrer(workflowRuns, ({ status }) => status?.versions ?? []),
   referrer(functions, ({ spec }, all) => [...destinations(spec), copyOwner(spec, all)]),
   referrer(functionVersions, ({ metadata, spec }) => destinations(spec.snapshot).filter((to) => to !== metadata.name)),
   referrer(canaryConfigs, (canary) =>

@@ -129,6 +129,11 @@ spec:
                   description: Where the run is now.
                   items:
                     type: string
+                versions:
+                  type: array
+                  description: The function versions that it names, until it ends.
+                  items:
+                    type: string
                 startedAt:
                   type: string
                   format: date-time

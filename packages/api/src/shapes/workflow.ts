@@ -94,6 +94,7 @@ const runEvent = z.object({
 const runStatus = observedStatus.extend({
   phase: z.enum(['Pending', 'Running', 'Succeeded', 'Failed', 'Cancelled', 'TimedOut']).optional(),
   activeStates: z.array(z.string()).describe('Where the run is now.').optional(),
+  versions: z.array(z.string()).describe('The function versions that it names, until it ends.').optional(),
   startedAt: timestamp.optional(),
   finishedAt: timestamp.optional(),
   output: anyJson.describe('The result, if it is small.').optional(),
