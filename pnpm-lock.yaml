@@ -443,6 +443,9 @@ importers:
 
   apps/cli:
     devDependencies:
+      '@dagrejs/dagre':
+        specifier: ^3.1.3
+        version: 3.1.5
       '@isomer/access':
         specifier: workspace:*
         version: link:../access
@@ -479,6 +482,9 @@ importers:
       '@isomer/standalone':
         specifier: workspace:*
         version: link:../standalone
+      '@isomer/workflow-language':
+        specifier: workspace:*
+        version: link:../../packages/workflow-language
       commander:
         specifier: 'catalog:'
         version: 15.1.0
@@ -931,6 +937,9 @@ importers:
       '@isomer/tenant-controller':
         specifier: workspace:*
         version: link:../tenant-controller
+      '@isomer/workflow':
+        specifier: workspace:*
+        version: link:../workflow
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -1099,6 +1108,9 @@ importers:
       '@isomer/statestore':
         specifier: workspace:*
         version: link:../../packages/statestore
+      '@isomer/workflow-language':
+        specifier: workspace:*
+        version: link:../../packages/workflow-language
       hono:
         specifier: 'catalog:'
         version: 5.0.3
@@ -1804,6 +1816,12 @@ packages:
 
   '@cfworker/json-schema@4.1.8':
     resolution: {integrity: sha512-VwbbNDbsYFimYnp9xSdm37HwWj8EAomlWWdPB37wzxUF6CREMB5jXvJB2+/EwLiOVmbyotefzWekLWCwVhMM8Q==}
+
+  '@dagrejs/dagre@3.1.5':
+    resolution: {integrity: sha512-KPbJ8C3/hnevW2itK2B9+xXd8lL6Z6zYqQiMWQ1syhSPSpjP//JOAGPz+jK2aJpfdc6JFAF8gAXIZEohacVJrw==}
+
+  '@dagrejs/graphlib@4.1.0':
+    resolution: {integrity: sha512-7oFU4fumrAOl2Rb2Gj9IjxYPyhZNqBd5upBVy/uYjQ3dRaPBccjmgvEeaWTAcFBemhFzUkv6EvPUhCiYrpZIpg==}
 
   '@esbuild/aix-ppc64@0.28.2':
     resolution: {integrity: sha512-XExcO+dvLKvVtNTibSTBej1NCAbaGhWn9Ww1ZPx80qsahhPFe/8jgWP0IchNe0F3HwkU7n8ejhH8bjonqht8mQ==}
@@ -4603,6 +4621,12 @@ snapshots:
     optional: true
 
   '@cfworker/json-schema@4.1.8': {}
+
+  '@dagrejs/dagre@3.1.5':
+    dependencies:
+      '@dagrejs/graphlib': 4.1.0
+
+  '@dagrejs/graphlib@4.1.0': {}
 
   '@esbuild/aix-ppc64@0.28.2':
     optional: true

@@ -28,6 +28,7 @@ import {
 import { start as startState } from '@isomer/state';
 import { start as startStorage } from '@isomer/storage';
 import { start as startTenantController } from '@isomer/tenant-controller';
+import { start as startWorkflow } from '@isomer/workflow';
 import { startBilling } from './billing.ts';
 import { claimDataDirectory, loadSecret, readIfPresent, writePrivately } from './data-directory.ts';
 import { onPreviousPort } from './previous-port.ts';
@@ -119,9 +120,17 @@ async function startServices(
   const executor = stopLater(
     await startExecutor({ ...contextOf('executor'), ...shared, storage, driver, functionServices }),
   );
-  const router = stopLater(
-    await startRouter({ ...contextOf('router'), ...shared, settings: { ...settings, EXECUTOR_URL: executor.url } }),
-  );
+  // Likewise the router starts runs, and their steps are calls to the router.
+  const { promise: routerInternalUrl, resolve: announceRouter } = Promise.withResolvers<string>();
+  const workflow = settings.WORKFLOW_ENABLED
+    ? stopLater(await startWorkflow({ ...contextOf('workflow'), ...shared, routerInternalUrl }))
+    : undefined;
+  const workflowUrl = workflow?.url ?? settings.WORKFLOW_URL;
+  const routerSettings = { ...settings, EXECUTOR_URL: executor.url, WORKFLOW_URL: workflowUrl };
+  const router = stopLater(await startRouter({ ...contextOf('router'), ...shared, settings: routerSettings }));
+  announceRouter(router.internalUrl);
+  // Again, so that its steps end while the router still serves them.
+  if (workflow) stopLater(workflow);
   announce({ stateUrl: state.url, invokeUrl: router.functionsUrl });
   const triggerSettings = { ...settings, ROUTER_INTERNAL_URL: router.internalUrl };
   stopLater(
@@ -160,7 +169,7 @@ async function startServices(
   const metrics = await serve(health, { host: settings.METRICS_HOST, port: settings.METRICS_PORT });
   started.defer(() => metrics.close());
   ownUrls.push(executor.url, router.url, router.internalUrl, router.functionsUrl, state.url, builder.url, metrics.url);
-  for (const optional of [tenants, billing]) if (optional) ownUrls.push(optional.url);
+  for (const optional of [tenants, workflow, billing]) if (optional) ownUrls.push(optional.url);
 
   const endpoints = {
     routerUrl: router.url,
@@ -169,6 +178,7 @@ async function startServices(
     storageUrl: storageService.url,
     stateUrl: state.url,
     builderUrl: builder.url,
+    ...(workflowUrl && { workflowUrl }),
     ...(tenants && { tenantsUrl: tenants.url }),
     ...(billing && { billingUrl: billing.url }),
   };

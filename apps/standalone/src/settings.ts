@@ -10,6 +10,7 @@ import { parseSettings, setting, type Variables } from '@isomer/service';
 import { stateSettings } from '@isomer/state';
 import { storageSettings } from '@isomer/storage';
 import { tenantControllerSettings } from '@isomer/tenant-controller';
+import { workflowSettings } from '@isomer/workflow';
 import { z } from 'zod';
 
 const LOOPBACK = '127.0.0.1';
@@ -29,6 +30,10 @@ const STANDALONE_DEFAULTS = {
   STATE_DRAIN_SECONDS: '2',
   MQ_DRAIN_SECONDS: '5',
   EVENT_DRAIN_SECONDS: '5',
+  WORKFLOW_HOST: LOOPBACK,
+  WORKFLOW_PORT: '0',
+  WORKFLOW_DRAIN_SECONDS: '5',
+  WORKFLOW_LEASE_SECONDS: '0',
   FISSION_TENANCY_MODE: 'cluster',
   TENANTS_HOST: LOOPBACK,
   TENANTS_PORT: '0',
@@ -50,6 +55,7 @@ const ownSettings = z.object({
   METRICS_HOST: setting.text(LOOPBACK),
   METRICS_PORT: setting.port(0),
   BILLING_ENABLED: setting.flag(true),
+  WORKFLOW_ENABLED: setting.flag(true),
 });
 const allSettings = ownSettings
   .and(internalAuthSettings)
@@ -61,6 +67,7 @@ const allSettings = ownSettings
   .and(stateSettings)
   .and(mqTriggerSettings)
   .and(eventTriggerSettings)
+  .and(workflowSettings)
   .and(tenantControllerSettings)
   .and(billingSettings);
 const SERVICE_URLS = {

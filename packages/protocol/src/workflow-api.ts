@@ -37,6 +37,8 @@ export const ERRORS = {
   branchFailed: 'Fission.BranchFailed',
   noChoiceMatched: 'Fission.NoChoiceMatched',
   failed: 'Fission.Failed',
+  /** Ends a run that has passed one of the operator's limits. Nothing catches it. */
+  limitExceeded: 'Isomer.LimitExceeded',
 } as const;
 
 /** Fission's, then `CallbackAwaited` and `RunResumed`. A callback's answer or timeout ends its step like any other. */

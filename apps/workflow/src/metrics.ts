@@ -1,0 +1,50 @@
+import { Counter, Gauge, Histogram, type Registry } from '@isomer/service';
+
+const STEP_SECONDS = [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
+const TRANSITION_SECONDS = [0.0005, 0.001, 0.002, 0.003, 0.004, 0.005, 0.0075, 0.01, 0.025, 0.1, 1];
+const MAX_NAMES = 500;
+
+/** Tenants choose the names, so those past a bound share one series. */
+function boundedLabel(): (name: string) => string {
+  const known = new Set<string>();
+  return (name) => (known.has(name) || (known.size < MAX_NAMES && known.add(name)) ? name : '(other)');
+}
+
+export function createMetrics(registry: Registry, countActive: () => number) {
+  const registers = [registry];
+  const counter = (name: string, help: string, ...labelNames: string[]) =>
+    new Counter({ name: `${name}_total`, help, labelNames, registers });
+  const [workflowLabel, stateLabel] = [boundedLabel(), boundedLabel()];
+  const runs = counter('fission_workflow_runs', 'Runs that this replica ended.', 'workflow', 'phase');
+  const steps = new Histogram({
+    name: 'fission_workflow_step_duration_seconds',
+    help: "How long the calls of Tasks' functions took.",
+    labelNames: ['state', 'outcome'],
+    buckets: STEP_SECONDS,
+    registers,
+  });
+  new Gauge({
+    name: 'fission_workflow_active_runs',
+    help: 'Running runs whose home is this replica.',
+    registers,
+    collect() {
+      this.set(countActive());
+    },
+  });
+  return {
+    runEnded: (workflow: string, phase: string) => runs.inc({ workflow: workflowLabel(workflow), phase }),
+    stepEnded: (state: string, outcome: 'success' | 'failure', seconds: number) =>
+      steps.observe({ state: stateLabel(state), outcome }, seconds),
+    transitions: new Histogram({
+      name: 'isomer_workflow_transition_seconds',
+      help: "From a function's reply until it and the next step are in the log.",
+      buckets: TRANSITION_SECONDS,
+      registers,
+    }),
+    conflicts: counter('isomer_workflow_conflicts', 'Appends that another writer came before.'),
+    takeOvers: counter('isomer_workflow_take_overs', 'Calls taken over from a replica that went silent.'),
+    waits: counter('isomer_workflow_waits', 'Calls that the platform could not make.', 'reason'),
+  };
+}
+
+export type Metrics = ReturnType<typeof createMetrics>;
