@@ -9,7 +9,12 @@ import { type Host, Session } from './session.ts';
 export type { Host };
 
 /** Outcomes that a script has to tell from a failure of the command itself, which is 1. */
-const EXIT_CODES: Record<string, number> = { ASYNC_CALL_FAILED: 2, ASYNC_CALL_PENDING: 3 };
+const EXIT_CODES: Record<string, number> = {
+  ASYNC_CALL_FAILED: 2,
+  ASYNC_CALL_PENDING: 3,
+  RUN_FAILED: 2,
+  RUN_PENDING: 3,
+};
 
 /** Runs one command line and gives its exit code. This is the one place where errors become messages. */
 export async function run(args: readonly string[], host: Host): Promise<number> {

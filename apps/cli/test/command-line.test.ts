@@ -97,7 +97,7 @@ test('no real command is listed as absent, and the commands that those hints nam
 
 test.each([
   ['logs hello -f', 'Use `isomer fn logs NAME`.'],
-  ['workflow create --help', 'nothing acts on it yet'],
+  ['workflow history a', 'Use `isomer wf runs history RUN`.'],
   ['fn update --name a --streaming false', "unexpected argument 'false'"],
   ['fn delete a b', 'too many arguments'],
   ['secret set A=b', 'name comes first'],

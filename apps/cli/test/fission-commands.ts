@@ -130,5 +130,17 @@ export const FISSION_COMMANDS = {
     wait: WAIT,
   },
   topic: { publish: 'topic data content-type mqtype', peek: 'topic limit' },
-  'workflow/wf': { list: '' },
+  'workflow/wf': {
+    create: 'file f name spec dry',
+    update: 'file f name',
+    delete: 'name ignorenotfound',
+    list: 'all-namespaces A output o',
+    validate: 'file f name offline',
+    graph: 'name file f open',
+    run: 'name input',
+    'runs list': 'workflow all-namespaces A output o',
+    'runs describe/runs cancel': 'name',
+    'runs history': 'name io',
+    'runs graph': 'name open',
+  },
 };

@@ -21,5 +21,5 @@ export const absent: Readonly<Record<string, string>> = {
   support: 'Isomer collects no support bundle yet. Use `isomer check -o json` and `isomer version`.',
   ...each('doctor diagnose', 'Use `isomer check`.'),
   apply: 'Use `isomer spec apply`.',
-  ...each('workflow wf', '`kubectl apply` stores this kind, and nothing acts on it yet.'),
+  runs: 'Use `isomer wf runs list`.',
 };

@@ -83,6 +83,12 @@ export const commands: readonly LazyCommand[] = [
     load: async () => (await import('./topic.ts')).topic,
   },
   {
+    name: 'workflow',
+    aliases: ['wf', 'workflows'],
+    summary: 'Join functions into durable workflows, and follow their runs',
+    load: async () => (await import('./workflow/index.ts')).workflow,
+  },
+  {
     name: 'environment',
     aliases: ['env'],
     summary: 'Manage the runtimes that functions run in',

@@ -8,6 +8,7 @@ import { type Fields, isFields, type Path } from './paths.ts';
 interface Context {
   document: SpecDocument;
   findings: Findings;
+  refusesUnknownFields: boolean;
 }
 
 function conformScalar(schema: OpenApiSchema, value: unknown, path: Path, { document }: Context): unknown {
@@ -46,8 +47,11 @@ function conformFields(schema: OpenApiSchema, value: Fields, path: Path, context
     else if (field) fields.set(name ?? key, conformValue(field, child, [...path, key], context));
     else if (schema['x-kubernetes-preserve-unknown-fields']) fields.set(key, child);
     else {
-      const message = `${fieldName([...path, key])} is not a known field, and is ignored.${suggestion(key, names)}`;
-      context.findings.warning(context.document.placeOf([...path, key]), message);
+      const [severity, effect] = context.refusesUnknownFields
+        ? (['error', ''] as const)
+        : (['warning', ', and is ignored'] as const);
+      const message = `${fieldName([...path, key])} is not a known field${effect}.${suggestion(key, names)}`;
+      context.findings[severity](context.document.placeOf([...path, key]), message);
     }
   }
   for (const name of schema.required ?? []) {
@@ -74,6 +78,12 @@ function conformValue(schema: OpenApiSchema, value: unknown, path: Path, context
  * A copy in which names have the schema's letter case, numbers are text where text is wanted, unset fields are gone
  * and required objects are there. Unknown fields are dropped with a warning.
  */
-export function conform(schema: OpenApiSchema, value: Fields, document: SpecDocument, findings: Findings): Fields {
-  return conformFields(schema, value, [], { document, findings });
+export function conform(
+  schema: OpenApiSchema,
+  value: Fields,
+  document: SpecDocument,
+  findings: Findings,
+  { refusesUnknownFields = false } = {},
+): Fields {
+  return conformFields(schema, value, [], { document, findings, refusesUnknownFields });
 }

@@ -52,7 +52,7 @@ export class Findings {
   }
 
   /** Prints and forgets them, in the form that editors turn into links. Throws if any is an error. */
-  report(terminal: Terminal): void {
+  report(terminal: Terminal, whoHas = 'The specs have'): void {
     const errors = this.errors.length;
     const found = this.all.splice(0);
     const shown = found
@@ -62,7 +62,7 @@ export class Findings {
     for (const finding of shown) terminal.note(`${describePlace(finding)}: ${finding.severity}: ${finding.message}`);
     if (found.length > shown.length) terminal.note(`And ${found.length - shown.length} more.`);
     if (errors === 0) return;
-    throw new PlatformError('INVALID_SPECS', `The specs have ${counted(errors, 'error')}.`, {
+    throw new PlatformError('INVALID_SPECS', `${whoHas} ${counted(errors, 'error')}.`, {
       hint: 'Nothing was changed.',
     });
   }

@@ -1,7 +1,7 @@
-import { admit, type KubeObject, openApiSchema, type Problem } from '@isomer/api';
+import { admit, fieldName, type KubeObject, openApiSchema, type Problem } from '@isomer/api';
 import { conform } from './conform.ts';
 import type { SpecDocument } from './documents.ts';
-import type { Findings } from './findings.ts';
+import type { Finding, Findings } from './findings.ts';
 import type { SpecKind } from './kinds.ts';
 import { ARCHIVE_PARTS, isPackage, type Spec } from './model.ts';
 import { type Fields, isFields, pathOfField, valuesAt } from './paths.ts';
@@ -14,6 +14,7 @@ export interface Placement {
   namespace: string;
   /** For those that do, too. */
   isForced?: boolean | undefined;
+  refusesUnknownFields?: boolean;
 }
 
 /** The parts of an object that have a `namespace`, its metadata first. */
@@ -31,11 +32,16 @@ export function withoutServerFields({ status: _, metadata, ...object }: Fields):
   return { ...object, metadata: { name, namespace, labels, annotations } };
 }
 
-export function reportProblems(spec: Spec, problems: readonly Problem[], findings: Findings): void {
+export function reportProblems(
+  spec: Spec,
+  problems: readonly Problem[],
+  findings: Findings,
+  severity: Finding['severity'] = 'error',
+): void {
   const { kind, object, document } = spec;
   const subject = object.metadata.name ? `${kind.resource.kind} "${object.metadata.name}"` : kind.resource.kind;
   for (const { field, message } of problems) {
-    findings.error(document.placeOf(pathOfField(field)), `${subject}: ${field && `${field} `}${message}.`);
+    findings[severity](document.placeOf(pathOfField(field)), `${subject}: ${field && `${field} `}${message}.`);
   }
 }
 
@@ -55,7 +61,7 @@ export function readObject(kind: SpecKind, document: SpecDocument, placement: Pl
   if (apiVersion && apiVersion !== resource.apiVersion) {
     findings.warning(document.placeOf(['apiVersion']), `A ${resource.kind} is read as ${resource.apiVersion}.`);
   }
-  const draft = withoutServerFields(conform(openApiSchema(resource), given, document, findings));
+  const draft = withoutServerFields(conform(openApiSchema(resource), given, document, findings, placement));
   const metadata = isFields(draft.metadata) ? draft.metadata : {};
   const isFloating = Boolean(placement.isForced || !metadata.namespace);
   const namespace = isFloating ? placement.namespace : String(metadata.namespace);
@@ -72,6 +78,10 @@ export function readObject(kind: SpecKind, document: SpecDocument, placement: Pl
   const spec = { kind, object, document, isFloating } as Spec;
   const problems = admission.ok ? [kind.check?.(object)].filter((found) => found !== undefined) : admission.problems;
   reportProblems(spec, problems, findings);
+  const remarks = (admission.ok && kind.review?.(object)) || [];
+  for (const { severity, path, message } of remarks) {
+    reportProblems(spec, [{ field: fieldName(['spec', ...path]), message }], findings, severity);
+  }
   if (admission.ok) dropEmptyArchives(object);
-  return { spec, isValid: problems.length === 0 };
+  return { spec, isValid: problems.length === 0 && remarks.every(({ severity }) => severity !== 'error') };
 }

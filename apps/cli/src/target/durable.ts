@@ -11,7 +11,12 @@ const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
 /** Room for a list of what is wrong with a file of plans. */
 const MAX_MESSAGE_LENGTH = 4000;
 
-const SERVICES = { routerInternalUrl: 'router', stateUrl: 'state service', billingUrl: 'billing service' } as const;
+const SERVICES = {
+  routerInternalUrl: 'router',
+  stateUrl: 'state service',
+  billingUrl: 'billing service',
+  workflowUrl: 'workflow service',
+} as const;
 
 const CODES: Record<number, string> = {
   403: 'FORBIDDEN',
@@ -19,6 +24,7 @@ const CODES: Record<number, string> = {
   412: 'CONFLICT',
   500: 'INTERNAL',
   501: 'NO_STORE',
+  502: 'UNAVAILABLE',
   503: 'UNAVAILABLE',
 };
 
@@ -31,8 +37,8 @@ export interface Question extends Omit<Exchange, 'headers'> {
 /** The router refuses in plain text, and the others in JSON. */
 function messageIn(answer: string): string {
   try {
-    const { message, error } = JSON.parse(answer);
-    return String(message ?? error ?? answer);
+    const { message, error, hint } = JSON.parse(answer);
+    return [message ?? error ?? answer, hint].filter(Boolean).join(' ');
   } catch {
     return answer.trim();
   }
@@ -58,7 +64,7 @@ export async function ask(target: Target, endpoint: keyof typeof SERVICES, { que
   for (const [name, value] of Object.entries(query)) if (value !== undefined) given.set(name, String(value));
   const response = await send(await target.addressOf(endpoint), {
     ...exchange,
-    path: `${exchange.path}?${given}`,
+    path: given.size > 0 ? `${exchange.path}?${given}` : exchange.path,
     headers: { ...exchange.headers, ...(await credentials(target)) },
   });
   if (Number(response.statusCode) >= 300) throw await refusal(SERVICES[endpoint], response);

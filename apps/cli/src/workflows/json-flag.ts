@@ -1,0 +1,30 @@
+import { describeError } from '@isomer/service/errors';
+import { text } from '../framework/flags.ts';
+import { readTextInput } from '../input/text.ts';
+import { usageError } from '../resources/shared-flags.ts';
+import type { Session } from '../session.ts';
+
+export const jsonFlag = (help: string) => text('json', `${help}: JSON, @FILE, or @- for standard input`);
+
+/** A long id that is read as a number comes out as another id. */
+function refuseRounding(_: string, value: unknown, { source = '' }: { source?: string } = {}): unknown {
+  if (typeof value !== 'number') return value;
+  const isRounded = !Number.isFinite(value) || (/^-?\d+$/.test(source) && BigInt(source) !== BigInt(value));
+  if (isRounded) throw new RangeError(`the number ${source} is too large to keep exactly`);
+  return value;
+}
+
+export async function readJsonFlag({ host }: Session, flag: string, given: string | undefined): Promise<unknown> {
+  if (given === undefined) return undefined;
+  const file = given.startsWith('@') ? given.slice(1) : undefined;
+  const source = file ? await readTextInput(host.streams.stdin, file) : given;
+  try {
+    return JSON.parse(source, refuseRounding);
+  } catch (error) {
+    const advice = file
+      ? 'Text needs double quotes.'
+      : `Quote it for the shell, as in --${flag} '{"id": "7"}', or give @FILE.`;
+    const hint = error instanceof RangeError ? 'Put it in double quotes.' : advice;
+    throw usageError(`--${flag}${file ? ` ${given}` : ''} cannot be read as JSON: ${describeError(error)}.`, hint);
+  }
+}
