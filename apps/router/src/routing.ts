@@ -10,13 +10,13 @@ import {
 } from '@isomer/api';
 import { CLUSTER_STATUS_DELAY_MS, type KubeClient, Tenancy, WatchCache, WorkQueue } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
+import { ApiKeys } from '@isomer/protocol/api-key-table';
 import { API_KEY_LABEL, API_KEY_SELECTOR } from '@isomer/protocol/api-keys';
 import { OWN_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
 import { describeError, type ServiceContext } from '@isomer/service';
 import { RouterMetrics } from './metrics.ts';
 import type { ExecutorLink } from './queue/executor-link.ts';
 import { InstanceDirectory } from './queue/instance-directory.ts';
-import { ApiKeys } from './routes/api-keys.ts';
 import { ConnectorTable } from './routes/connector-table.ts';
 import { FunctionTable, type TargetChange } from './routes/function-table.ts';
 import { ReleaseTable } from './routes/release-table.ts';

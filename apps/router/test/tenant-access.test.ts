@@ -1,11 +1,11 @@
 import { ANNOTATIONS, configMaps, httpTriggers } from '@isomer/api';
 import { findCondition } from '@isomer/k8s-conditions';
+import { ApiKeys } from '@isomer/protocol/api-key-table';
 import { createApiKey, MAX_API_KEYS } from '@isomer/protocol/api-keys';
 import { PlatformError, systemClock } from '@isomer/service';
 import { eventually } from '@isomer/service/testing';
 import { openStore } from '@isomer/statestore';
 import { jest } from '@jest/globals';
-import { ApiKeys } from '../src/routes/api-keys.ts';
 import { startHarness } from './support/harness.ts';
 
 const store = openStore({ driver: 'memory' });

@@ -16,6 +16,7 @@ export {
   type Sample,
 } from './metrics.ts';
 export { MultiMap } from './multi-map.ts';
+export { OrderedGroups } from './ordered-groups.ts';
 export { type Rate, Ration } from './ration.ts';
 export { type RunningService, runService, type ServiceContext } from './run.ts';
 export { parseSettings, setting, type Variables } from './settings.ts';

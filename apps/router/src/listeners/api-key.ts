@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
+import type { ApiKeys, KeyProblem } from '@isomer/protocol/api-key-table';
 import { API_KEY_HEADER, MAX_API_KEYS, mentionsApiKey } from '@isomer/protocol/api-keys';
 import type { Refusal } from '../proxy/replies.ts';
-import type { ApiKeys, KeyProblem } from '../routes/api-keys.ts';
 
 export const KEY_CHALLENGE = ['WWW-Authenticate', 'ApiKey header="X-Api-Key"'];
 

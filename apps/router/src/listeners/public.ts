@@ -1,13 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { ANNOTATIONS, type KubeObject } from '@isomer/api';
 import type { Tenancy } from '@isomer/controller';
+import type { ApiKeys } from '@isomer/protocol/api-key-table';
 import { CALLBACK_PREFIX } from '@isomer/protocol/workflow-api';
 import { type Clock, requestListenerFor } from '@isomer/service';
 import { ORIGINS } from '../metering/origins.ts';
 import { type RequestTarget, withoutPrefix } from '../proxy/paths.ts';
 import type { CallPlan } from '../proxy/plan.ts';
 import { type Refusal, replyRefusal, replyText, replyToPreflight, routerHeaders, send } from '../proxy/replies.ts';
-import type { ApiKeys } from '../routes/api-keys.ts';
 import { CorsPolicy, isPreflight } from '../routes/cors.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
 import { isRestricted } from '../routes/restrictions.ts';

@@ -1,6 +1,6 @@
 import type { HostRules } from '@isomer/protocol/host-rules';
 import { CALLBACK_PREFIX } from '@isomer/protocol/workflow-api';
-import { OrderedGroups } from './ordered-groups.ts';
+import { OrderedGroups } from '@isomer/service';
 import type { PathClaim } from './path-claim.ts';
 import { firstSegmentOf, type Rejection } from './route.ts';
 
