@@ -6,8 +6,11 @@ packages:
 # One version of each dependency for the whole workspace.
 catalog:
   "@aws-sdk/client-s3": ^3.1180.0
+  "@cfworker/json-schema": ^4.1.8
   "@hono/node-server": ^2.1.13
   "@kubernetes/client-node": ^2.0.2
+  "@modelcontextprotocol/client": ^2.6.0
+  "@modelcontextprotocol/server": ^2.6.0
   "@nats-io/jetstream": ^3.4.0
   "@nats-io/transport-node": ^3.4.0
   "@types/big.js": ^6.2.2

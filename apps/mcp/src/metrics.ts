@@ -1,0 +1,17 @@
+import { Counter, collect, type Registry } from '@isomer/service';
+import type { Shares } from './shares.ts';
+
+/** No label names a tool, since tenants choose how many there are. */
+export function createMetrics(registry: Registry, shares: Record<string, Shares>) {
+  const counter = (name: string, help: string, ...labelNames: string[]) =>
+    new Counter({ name: `isomer_mcp_${name}_total`, help, labelNames, registers: [registry] });
+  collect(registry, { name: 'isomer_mcp_open', help: 'Calls, requests and streams under way.', type: 'gauge' }, () =>
+    Object.entries(shares).map(([kind, { inUse }]) => ({ labels: { kind }, value: inUse })),
+  );
+  return {
+    calls: counter('calls', 'Calls of tools that have ended.', 'namespace', 'outcome'),
+    refusals: counter('refusals', 'Requests refused before they reached the protocol.', 'status'),
+  };
+}
+
+export type Metrics = ReturnType<typeof createMetrics>;
