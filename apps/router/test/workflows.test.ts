@@ -4,6 +4,7 @@ import { configMaps, httpTriggers, messageQueueTriggers, workflows } from '@isom
 import { createNodeVerifier, deriveKey, keysFromMasters, signRequest } from '@isomer/hmac-auth';
 import { createApiKey } from '@isomer/protocol/api-keys';
 import { connectorKeys, connectorTokens, signAsConnector } from '@isomer/protocol/connector';
+import { STEP_HEADERS } from '@isomer/protocol/workflow-api';
 import { listen } from '@isomer/service';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
@@ -216,6 +217,14 @@ test("no path under the callbacks' prefix reaches another of the service", async
   await fc.assert(property, { numRuns: 80, examples: [[['../v1']], [['..']], [['v1']]] });
   expect(seen.length).toBeGreaterThan(0);
   for (const { url } of seen) expect(url).toMatch(/^\/isomer-callback\/\w[\w.]*(\/fail)?$/);
+});
+
+test("a step's headers reach its function from a signed caller, and from no outsider", async () => {
+  await h.serve({ relativeurl: '/step' }, undefined, { name: 'step' });
+  const headers = Object.fromEntries(Object.values(STEP_HEADERS).map((name) => [name, 'given']));
+  expect((await fromService('/fission-function/step', headers)).json().headers).toMatchObject(headers);
+  const outsiders = (await post('/step', headers)).json().headers;
+  expect(Object.keys(headers).filter((name) => name in outsiders)).toEqual(['idempotency-key']);
 });
 
 test('without WORKFLOW_URL, conditions and answers say so', async () => {

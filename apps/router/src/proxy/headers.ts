@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { STEP_HEADERS } from '@isomer/protocol/workflow-api';
 import type { ResponseHead } from '../upstream/response-parser.ts';
 
 const HOP_BY_HOP = [
@@ -22,6 +23,8 @@ const FORWARDING = /^(forwarded|x[-_]forwarded[-_].*|x[-_]real[-_]ip)$/;
 const FROM_TRUSTED_PROXY = /^(forwarded|x-forwarded-(?!for$).*)$/;
 /** A signed caller is a trigger, whose own platform headers (a timer's name, a topic) are for the function. */
 const FROM_SIGNED_CALLER = /^x-fission-(?!function-|params-|auth-|full-url$|request-id$|invoke-mode$|dedup-key$)/;
+/** Or it is the workflow service. */
+const OF_A_STEP = new Set<string>(Object.values(STEP_HEADERS));
 
 export function isPlatformHeader(lowerName: string): boolean {
   return lowerName[0] === 'x' && PLATFORM.test(lowerName);
@@ -34,7 +37,8 @@ export interface Sender {
 
 function mayPass(lowerName: string, sender: Sender): boolean {
   if (lowerName[0] !== 'x' && lowerName[0] !== 'f') return !NOT_FOR_THE_FUNCTION.has(lowerName);
-  if (PLATFORM.test(lowerName)) return sender.isSigned && FROM_SIGNED_CALLER.test(lowerName);
+  if (PLATFORM.test(lowerName))
+    return sender.isSigned && (FROM_SIGNED_CALLER.test(lowerName) || OF_A_STEP.has(lowerName));
   return !FORWARDING.test(lowerName) || (sender.isTrustedProxy && FROM_TRUSTED_PROXY.test(lowerName));
 }
 
