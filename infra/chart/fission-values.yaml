@@ -24,7 +24,6 @@ refused:
   - values:
       - canaryDeployment.enabled
       - grafana.dashboards.enable
-      - mcp.enabled
       - openTelemetry.otlpCollectorEndpoint
       - packageRegistry.enabled
     advice: this release does not have that feature; remove it
@@ -34,7 +33,6 @@ ignored:
   - values:
       - canaryDeployment
       - grafana
-      - mcp
       - openTelemetry
       - packageRegistry
       - prometheus

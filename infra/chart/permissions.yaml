@@ -187,6 +187,14 @@ workflow:
     # For triggers, and for historyRetention.
     - { apiGroups: [fission.io], resources: [workflowruns], verbs: [create, delete] }
 
+mcp:
+  everywhere:
+    - { apiGroups: [fission.io], resources: [functions, functionversions, functionaliases], verbs: [list, watch] }
+    # For API keys, as the router.
+    - { apiGroups: [""], resources: [configmaps], verbs: [list, watch] }
+  functionNamespaces:
+    - { apiGroups: [fission.io], resources: [functions/status], verbs: [patch] }
+
 billing-ingest:
   checksUsers: true
   everywhere:

@@ -379,6 +379,36 @@ workflows:
   extraCoreComponentPodConfig: {}
   env: {}
 
+# Functions as tools for AI agents: the Deployment and Service "mcp". See docs/mcp.md.
+mcp:
+  enabled: false
+  repository: ""
+  image: isomer-mcp
+  imageTag: ""
+  # Any replica serves any session, so they need no affinity.
+  replicas: 1
+  port: 8890
+  # Where your gateway serves it, for the CLI to show, such as https://tools.example.com/mcp.
+  publicUrl: ""
+  # Callers need no credential. Only without authentication.enabled, and without tenants.
+  allowInsecure: false
+  # The web pages that may call, such as https://app.example.com.
+  allowedOrigins: []
+  # NetworkPolicy peers that may reach the port. Empty: anyone.
+  from: []
+  preStopSleep: 5
+  # A call that is under way gets what the sleep leaves of it, less 5 s.
+  terminationGracePeriodSeconds: 70
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 10m, memory: 128Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
 # Usage, history and invoices: the Deployment "billing-ingest". It needs the state store, or a database of its own.
 billing:
   enabled: true

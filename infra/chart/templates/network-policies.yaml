@@ -92,6 +92,14 @@ services:
     - *metrics
     - { ports: [{ port: {{ int .Values.workflows.port }} }], from: [*router, *access] }
   {{- end }}
+  {{- if include "isomer.hasMcp" . }}
+  mcp:
+    - *metrics
+    - ports: [{ port: {{ int .Values.mcp.port }} }]
+      {{- with .Values.mcp.from }}
+      from: {{ append . (dict "podSelector" (dict "matchLabels" (dict "svc" "mcp"))) | toJson }}
+      {{- end }}
+  {{- end }}
   statestore:
     - ports: [{ port: 5432 }]
       from:
