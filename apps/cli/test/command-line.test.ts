@@ -112,7 +112,6 @@ test.each([
   ['fn update --name a --streaming=maybe', '--streaming: Expected true or false.'],
   ['fn list -o xml', 'Expected one of: json, yaml, wide.'],
   ['fn list --fns a --envns b', 'share one namespace'],
-  ['fn create --name a --expose-as-mcp', 'no MCP server yet'],
   ['fn create --name a --state-ttl 2d', '--state-ttl: Expected a duration'],
   ['fn test a --dedup-key k', 'Add --async.'],
   ['fn result', "required option '--id <id>' not specified"],

@@ -1,6 +1,6 @@
 /**
  * Slots that many holders share. One gets another only while it holds fewer than are free, so alone it gets half, and
- * however much those ahead of it want, a newcomer finds room.
+ * a second gets half of the rest. It takes many together to leave a newcomer no room.
  */
 export class Shares {
   readonly #held = new Map<string, number>();

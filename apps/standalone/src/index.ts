@@ -6,11 +6,13 @@ import { createClient, type KubeClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { start as startEventTrigger } from '@isomer/event-trigger';
 import { connectToStorage, LocalPython, nodeRuntime, ProcessDriver, start as startExecutor } from '@isomer/executor';
+import { start as startMcp } from '@isomer/mcp';
 import { start as startMqTrigger } from '@isomer/mq-trigger';
 import { ENDPOINTS_CONFIG_MAP, PLATFORM_NAMESPACE, type PlatformEndpoints } from '@isomer/protocol/discovery';
 import { mastersFrom } from '@isomer/protocol/internal-auth';
 import type { FunctionServices } from '@isomer/protocol/runtime';
 import { openNamedStore } from '@isomer/protocol/state-store';
+import { MCP_URL_KEY } from '@isomer/protocol/tools';
 import { startStandalone as startReleases } from '@isomer/release-controller';
 import { start as startRouter } from '@isomer/router';
 import {
@@ -31,7 +33,7 @@ import { start as startTenantController } from '@isomer/tenant-controller';
 import { start as startWorkflow } from '@isomer/workflow';
 import { startBilling } from './billing.ts';
 import { claimDataDirectory, loadSecret, readIfPresent, writePrivately } from './data-directory.ts';
-import { onPreviousPort } from './previous-port.ts';
+import { onPreviousPort, publishedPort } from './previous-port.ts';
 import { type PlatformRecord, recordPath } from './record.ts';
 import { parseStandaloneSettings, type StandaloneSettings } from './settings.ts';
 
@@ -143,6 +145,11 @@ async function startServices(
   );
   stopLater(await startEventTrigger({ ...contextOf('event-trigger'), ...shared, settings: triggerSettings }));
   stopLater(startReleases({ ...contextOf('release-controller'), ...shared, routerInternalUrl: router.internalUrl }));
+  // An agent is told the address once, so it outlasts a restart.
+  const MCP_PORT = settings.MCP_PORT || (await publishedPort(client, MCP_URL_KEY, settings.MCP_HOST));
+  const mcp = settings.MCP_ENABLED
+    ? stopLater(await startMcp({ ...contextOf('mcp'), ...shared, settings: { ...triggerSettings, MCP_PORT } }))
+    : undefined;
   const building = { ...contextOf('builder'), ...shared, storage };
   const builders = [nodeBuilder(process.execPath), pythonBuilder((onReport) => python.interpreter(onReport))];
   const openDriver = () =>
@@ -169,7 +176,7 @@ async function startServices(
   const metrics = await serve(health, { host: settings.METRICS_HOST, port: settings.METRICS_PORT });
   started.defer(() => metrics.close());
   ownUrls.push(executor.url, router.url, router.internalUrl, router.functionsUrl, state.url, builder.url, metrics.url);
-  for (const optional of [tenants, workflow, billing]) if (optional) ownUrls.push(optional.url);
+  for (const optional of [tenants, workflow, billing, mcp]) if (optional) ownUrls.push(optional.url);
 
   const endpoints = {
     routerUrl: router.url,
@@ -181,6 +188,7 @@ async function startServices(
     ...(workflowUrl && { workflowUrl }),
     ...(tenants && { tenantsUrl: tenants.url }),
     ...(billing && { billingUrl: billing.url }),
+    ...(mcp && { [MCP_URL_KEY]: mcp.url }),
   };
   await publishEndpoints(client, endpoints);
   return {

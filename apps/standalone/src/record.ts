@@ -13,6 +13,8 @@ export interface PlatformRecord extends PlatformEndpoints {
   kubeconfig: string;
   apiUrl: string;
   metricsUrl: string;
+  /** With its path. Absent if MCP is off. */
+  mcpUrl?: string;
   gateway: boolean;
 }
 

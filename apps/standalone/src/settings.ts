@@ -2,6 +2,7 @@ import { billingSettings } from '@isomer/billing-ingest';
 import { builderSettings } from '@isomer/builder';
 import { eventTriggerSettings } from '@isomer/event-trigger';
 import { executorSettings } from '@isomer/executor';
+import { mcpSettings } from '@isomer/mcp';
 import { mqTriggerSettings } from '@isomer/mq-trigger';
 import { internalAuthSettings } from '@isomer/protocol/internal-auth';
 import { storeSettings } from '@isomer/protocol/state-store';
@@ -30,6 +31,9 @@ const STANDALONE_DEFAULTS = {
   STATE_DRAIN_SECONDS: '2',
   MQ_DRAIN_SECONDS: '5',
   EVENT_DRAIN_SECONDS: '5',
+  MCP_HOST: LOOPBACK,
+  MCP_PORT: '0',
+  MCP_DRAIN_SECONDS: '5',
   WORKFLOW_HOST: LOOPBACK,
   WORKFLOW_PORT: '0',
   WORKFLOW_DRAIN_SECONDS: '5',
@@ -55,6 +59,7 @@ const ownSettings = z.object({
   METRICS_HOST: setting.text(LOOPBACK),
   METRICS_PORT: setting.port(0),
   BILLING_ENABLED: setting.flag(true),
+  MCP_ENABLED: setting.flag(true),
   WORKFLOW_ENABLED: setting.flag(true),
 });
 const allSettings = ownSettings
@@ -67,6 +72,7 @@ const allSettings = ownSettings
   .and(stateSettings)
   .and(mqTriggerSettings)
   .and(eventTriggerSettings)
+  .and(mcpSettings)
   .and(workflowSettings)
   .and(tenantControllerSettings)
   .and(billingSettings);

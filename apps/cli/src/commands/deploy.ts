@@ -12,6 +12,7 @@ import { publishIfAutomatic } from '../releases/publishing.ts';
 import { checkName } from '../resources/names.ts';
 import { warnOfMissingDestinations } from '../resources/references.ts';
 import { atMostOneOf } from '../resources/shared-flags.ts';
+import { settleTool } from '../resources/tools.ts';
 import { Session } from '../session.ts';
 import type { Target } from '../target/target.ts';
 
@@ -43,6 +44,7 @@ async function deployOnce(target: Target, { path, name, flags }: Request, signal
   await mentionPinnedRoutes(target, name);
   if (url) terminal.result(url);
   else terminal.progress(`It is private. Call it with \`isomer fn test --name ${name}${inNamespace(target)}\`.`);
+  await settleTool(target, fn, signal);
 }
 
 async function deployOnEverySave(session: Session, first: Target, request: Request): Promise<void> {

@@ -4,6 +4,7 @@ import { action } from '../framework/command.ts';
 import { outputFlag, show } from '../output/formats.ts';
 import { describePlatform } from '../output/platform.ts';
 import { formatAge, formatFields } from '../output/table.ts';
+import { mcpUrlOf } from '../resources/tools.ts';
 import type { Session } from '../session.ts';
 import { chooseStandalone, notRunning, requestedKind } from '../target/choose.ts';
 import { publicRouter } from '../target/public-router.ts';
@@ -20,7 +21,8 @@ async function clusterStatus(session: Session) {
     const billing = target.addressOf('billingUrl').catch(() => undefined);
     const { url: routerUrl } = await publicRouter(target);
     const place = { context: client.contextName, apiUrl: client.server, namespace };
-    return { target: 'cluster', ...place, routerUrl, ...billingAt((await billing)?.url), pid: null };
+    const mcpUrl = (await mcpUrlOf(target)) ?? undefined;
+    return { target: 'cluster', ...place, routerUrl, ...billingAt((await billing)?.url), mcpUrl, pid: null };
   } catch (error) {
     if (requestedKind(session.globals, session.host.variables)) throw error;
     session.terminal.warn(`Your kubeconfig does not lead to Isomer: ${describeError(error)}`);
@@ -43,7 +45,14 @@ export const status = action({
     }
     const cluster = await clusterStatus(session);
     const { routerUrl: Functions, apiUrl: API, context: Context, namespace: Namespace } = cluster;
-    const fields = formatFields({ Functions, Billing: cluster.billingUrl ?? 'none', API, Context, Namespace });
+    const fields = formatFields({
+      Functions,
+      Billing: cluster.billingUrl ?? 'none',
+      MCP: cluster.mcpUrl,
+      API,
+      Context,
+      Namespace,
+    });
     await show(session.terminal, output, cluster, () => `Isomer is installed on a cluster.\n\n${fields}`);
   },
 });

@@ -6,6 +6,7 @@ export function describePlatform(record: PlatformRecord): string {
     Functions: record.routerUrl,
     Gateway: record.gateway ? `${record.routerUrl}/v1/NAME` : undefined,
     Billing: record.billingUrl,
+    MCP: record.mcpUrl,
     Metrics: record.metricsUrl,
     API: record.apiUrl,
     Kubeconfig: record.kubeconfig,

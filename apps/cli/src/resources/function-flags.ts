@@ -6,6 +6,7 @@ import { applyCompute, computeFlags } from './compute-flags.ts';
 import { applyInvocation, applyState, applySyncOnly, asyncFlags, stateFlags } from './durable-flags.ts';
 import { applyProvisioned, provisionedFlags } from './provisioned-flags.ts';
 import { applyMetadata, assignGiven, commaList, metadataFlags, usageError } from './shared-flags.ts';
+import { applyTool, toolFlags } from './tool-flags.ts';
 import { applyVariables, variableFlags } from './variable-flags.ts';
 
 const callFlags = {
@@ -55,6 +56,7 @@ export const settingFlags = {
   ...versioningFlags,
   ...asyncFlags,
   ...apiKeyFlag,
+  ...toolFlags,
   ...metadataFlags,
 };
 
@@ -164,5 +166,6 @@ export function applySettings(fn: FissionFunction, given: Partial<Values<typeof 
   applyMetadata(fn, flags);
   applySyncOnly(fn, flags);
   applyApiKey(fn, flags);
+  applyTool(spec, flags);
   return fn;
 }

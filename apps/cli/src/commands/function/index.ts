@@ -13,6 +13,7 @@ import { logs } from './logs.ts';
 import { resultCommand } from './result.ts';
 import { rollbackCommand } from './rollback.ts';
 import { state } from './state.ts';
+import { toolsCommand } from './tools.ts';
 import { gcVersionsCommand, publishCommand, versionsCommand } from './versions.ts';
 import { createCommand, updateCommand } from './write.ts';
 
@@ -39,6 +40,7 @@ export const functionCommands: Group = {
     state,
     logs,
     listCommand(functionKind),
+    toolsCommand,
     describe,
     getCode,
     getCommand(functionKind, 'getmeta'),
@@ -51,6 +53,5 @@ export const functionCommands: Group = {
       'run-local runl',
       'Isomer needs no Docker to run a function here: start `isomer up`, then use `isomer deploy FILE --watch` and `isomer fn test NAME`.',
     ),
-    tools: 'Isomer has no MCP server yet. `isomer fn list -o json` shows each `spec.tool`.',
   },
 };

@@ -22,18 +22,10 @@ import { checkName, withSuffix } from '../../resources/names.ts';
 import { refuseIfUsed, usersOf, warnOfMissingDestinations } from '../../resources/references.ts';
 import { applyPath, newRoute, type PathValues, pathFlags } from '../../resources/routes.ts';
 import { settleFunctions, settleRoutesTo } from '../../resources/settle.ts';
-import { assignGiven, environmentFlag, nameFlag, unavailableFlags, usageError } from '../../resources/shared-flags.ts';
+import { assignGiven, environmentFlag, nameFlag, usageError } from '../../resources/shared-flags.ts';
 import { create, find, mustBeFree, mustFind, update, validated } from '../../resources/store.ts';
+import { settleTool } from '../../resources/tools.ts';
 import type { Target } from '../../target/target.ts';
-
-const prefixed = (prefix: string, names: string) => names.split(' ').map((name) => `${prefix}-${name}`);
-
-const laterFeatures = {
-  ...unavailableFlags(
-    ['expose-as-mcp', ...prefixed('tool', 'name description input-schema')],
-    'Isomer has no MCP server yet. Call the function through a route.',
-  ),
-};
 
 const sharedFlags = {
   ...nameFlag('function'),
@@ -42,7 +34,6 @@ const sharedFlags = {
   ...codeFlags,
   ...buildWaitFlag,
   ...settingFlags,
-  ...laterFeatures,
 };
 
 type SharedValues = Values<typeof sharedFlags>;
@@ -111,6 +102,7 @@ export const createCommand = command({
     await settleFunctions(target, [created]);
     await publishIfAutomatic(target, flags.name);
     await settleRoutesTo(target, flags.name);
+    await settleTool(target, created);
   },
 });
 
@@ -157,5 +149,6 @@ export const updateCommand = command({
     await settleFunctions(target, [saved.object, ...others]);
     await publishIfAutomatic(target, flags.name);
     if (changesCode) await mentionPinnedRoutes(target, flags.name);
+    await settleTool(target, saved.object);
   },
 });

@@ -1,0 +1,52 @@
+import { configMaps, type FissionFunction, functions } from '@isomer/api';
+import { ENDPOINTS_CONFIG_MAP } from '@isomer/protocol/discovery';
+import { MCP_URL_KEY, nameOfferedIn, TOOL_CONDITION } from '@isomer/protocol/tools';
+import { PlatformError } from '@isomer/service/errors';
+import type { Target } from '../target/target.ts';
+import { currentCondition } from './commands.ts';
+import { poll } from './poll.ts';
+import { BRIEF_WAIT_MS } from './settle.ts';
+import { mustFind } from './store.ts';
+
+export const NO_MCP = 'The platform runs no MCP server, so no tool is offered.';
+
+export const howToEnableMcp = ({ kind }: Target) =>
+  kind === 'cluster'
+    ? 'The operator can set mcp.enabled=true in the chart.'
+    : 'Restart `isomer up`, without MCP_ENABLED=false.';
+
+/** Null if the platform has no MCP server, and undefined if this user cannot tell. */
+export function mcpUrlOf({ client, platformNamespace: namespace }: Target): Promise<string | null | undefined> {
+  return client.get(configMaps, { namespace, name: ENDPOINTS_CONFIG_MAP }).then(
+    (published) => published?.data?.[MCP_URL_KEY] ?? null,
+    () => undefined,
+  );
+}
+
+/** Waits briefly until the MCP server has judged the function's tool, if it has one, and reports that. */
+export async function settleTool(
+  target: Target,
+  { metadata: { name }, spec }: FissionFunction,
+  signal?: AbortSignal,
+): Promise<void> {
+  if (!spec.tool) return;
+  const { terminal } = target;
+  const url = await mcpUrlOf(target);
+  if (url === null) terminal.warn(`${NO_MCP} ${howToEnableMcp(target)}`);
+  if (!url) return;
+  const verdict = await poll(
+    async () => currentCondition(await mustFind(target, functions, name), TOOL_CONDITION),
+    BRIEF_WAIT_MS,
+    signal,
+  );
+  if (!verdict) return terminal.warn('The MCP server has not acted on the tool yet. Check `isomer check`.');
+  const { status, reason, message } = verdict;
+  if (status !== 'True') {
+    throw new PlatformError(
+      'NOT_READY',
+      `Function "${name}" is saved, but its tool is not offered (${reason}): ${message}`,
+    );
+  }
+  if (reason === TOOL_CONDITION) terminal.progress(`It is the tool "${nameOfferedIn(message)}" at ${url}.`);
+  else terminal.warn(message);
+}
