@@ -50,6 +50,12 @@ test.each([
   expect((await post('/raw', type, body)).bytes).toEqual(Buffer.from(body));
 });
 
+test.each([null, 7, 'a'])("a workflow's step takes %j as its body", async (body) => {
+  expect((await post('/body', JSON_TYPE, JSON.stringify(body), { 'x-fission-workflow-run': 'u' })).json).toEqual({
+    body,
+  });
+});
+
 test.each([
   [400, JSON_TYPE, '{"a":', {}, /not valid JSON/],
   [400, JSON_TYPE, 'null', {}, /object or an array/],

@@ -1,3 +1,4 @@
+import { STEP_HEADERS } from '@isomer/protocol/workflow-api';
 import { decompress, isCompressed, parserFor, RejectedBody, tooLarge } from './decode.ts';
 import { replyText } from './own-replies.ts';
 import type { FunctionRequest } from './request.ts';
@@ -23,7 +24,8 @@ export function receiveBody(
 
 /** Fills `request.body` if its content type has a parser and goes on, or answers with what is wrong with it. */
 export function parseBody(request: FunctionRequest, response: FunctionResponse, limit: number, next: () => void): void {
-  const parse = parserFor(request.headers['content-type']);
+  // A workflow's step may be given null, or a Map's item such as 7.
+  const parse = parserFor(request.headers['content-type'], { takesAnyJson: STEP_HEADERS.run in request.headers });
   const encoding = request.headers['content-encoding'];
   const accept = (bytes: Buffer) => {
     try {

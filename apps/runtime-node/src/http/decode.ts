@@ -42,10 +42,10 @@ export function decompress(bytes: Buffer, encoding: string, limit: number): Prom
 }
 
 /** The parser for one of the four kinds of body that Fission's runtime parses. */
-export function parserFor(contentType = ''): ((bytes: Buffer) => unknown) | undefined {
+export function parserFor(contentType = '', { takesAnyJson = false } = {}): ((bytes: Buffer) => unknown) | undefined {
   const type = mediaTypeOf(contentType);
   const charset = charsetOf(contentType) ?? 'utf-8';
-  if (type === 'application/json') return (bytes) => parseJson(decodeText(bytes, charset));
+  if (type === 'application/json') return (bytes) => parseJson(decodeText(bytes, charset), takesAnyJson);
   if (type === 'application/x-www-form-urlencoded') return (bytes) => parseForm(decodeText(bytes, charset), charset);
   if (type === 'application/octet-stream') return (bytes) => bytes;
   return type.startsWith('text/') ? (bytes) => decodeText(bytes, charset) : undefined;
@@ -65,7 +65,7 @@ function decodeText(bytes: Buffer, charset: string): string {
   }
 }
 
-function parseJson(text: string): unknown {
+function parseJson(text: string, takesAnyJson: boolean): unknown {
   if (text === '') return {};
   let value: unknown;
   try {
@@ -77,7 +77,7 @@ function parseJson(text: string): unknown {
     );
   }
   // Functions written for Express count on being able to read properties of the body.
-  if (typeof value === 'object' && value !== null) return value;
+  if (takesAnyJson || (typeof value === 'object' && value !== null)) return value;
   throw new RejectedBody(400, 'A JSON request body must be an object or an array.');
 }
 
