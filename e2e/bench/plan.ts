@@ -13,6 +13,9 @@ export interface Plan {
   routerPairs: number;
   storedCalls: number;
   logEntries: number;
+  waitingRuns: number;
+  /** How long they are watched. In full, that is two of the engine's sweeps. */
+  idleSeconds: number;
 }
 
 export const FULL = {
@@ -26,6 +29,8 @@ export const FULL = {
   routerPairs: 6,
   storedCalls: 10_000_000,
   logEntries: 1_000_000,
+  waitingRuns: 10_000,
+  idleSeconds: 120,
 };
 /** Shows that every scenario runs without errors. It is too short to say anything about speed. */
 export const SMOKE = {
@@ -39,4 +44,6 @@ export const SMOKE = {
   routerPairs: 1,
   storedCalls: 20_000,
   logEntries: 2000,
+  waitingRuns: 10,
+  idleSeconds: 0.1,
 };

@@ -17,6 +17,7 @@ import type { Plan } from './plan.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
 import { rollback } from './rollback.ts';
 import { onboarding } from './tenants.ts';
+import { workflowEngine } from './workflows.ts';
 
 const ECHO = 'module.exports = async ({ request }) => ({ status: 200, body: request.rawBody });';
 
@@ -185,5 +186,6 @@ export const SCENARIOS = {
   async: asyncCalls,
   tenants: onboarding,
   billing,
+  workflows: workflowEngine,
   kafka,
 };

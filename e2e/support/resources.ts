@@ -8,6 +8,9 @@ import {
   httpTriggers,
   packages,
   type Stored,
+  type Workflow,
+  workflowRuns,
+  workflows,
 } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { type Condition, isConditionTrue } from '@isomer/k8s-conditions';
@@ -97,3 +100,9 @@ export async function updateCode(client: KubeClient, name: string, code: string)
   );
   return readiness(client, name, [{ kind: 'Package', name, version: String(metadata.generation) }]);
 }
+
+export const addWorkflow = (client: KubeClient, name: string, spec: Workflow['spec']) =>
+  client.create(workflows, { metadata: { name, namespace: client.defaultNamespace }, spec });
+
+export const addRun = (client: KubeClient, name: string, workflowRef: string, input: unknown) =>
+  client.create(workflowRuns, { metadata: { name, namespace: client.defaultNamespace }, spec: { workflowRef, input } });

@@ -54,7 +54,7 @@ export class Services implements AsyncDisposable {
     await writeFile(kubeconfig, api.kubeconfig);
     const client = started.adopt(await connect({ kubeconfig }), (open) => open.close());
     const [storagePort, executorPort] = [await freePort(), await freePort()];
-    const listeners = ['METRICS', 'STORAGE', 'EXECUTOR', 'ROUTER', 'ROUTER_INTERNAL', 'BILLING'];
+    const listeners = ['METRICS', 'STORAGE', 'EXECUTOR', 'ROUTER', 'ROUTER_INTERNAL', 'BILLING', 'WORKFLOW'];
     return new Services(client, started, {
       ...Object.fromEntries(listeners.map((name) => [`${name}_HOST`, HOST])),
       KUBECONFIG: kubeconfig,
@@ -98,9 +98,14 @@ export class Services implements AsyncDisposable {
     return child;
   }
 
-  async runRouter(variables: NodeJS.ProcessEnv = {}): Promise<RouterProcess> {
+  runRouter(variables: NodeJS.ProcessEnv = {}): Promise<RouterProcess> {
+    return this.runListening('router', variables);
+  }
+
+  /** For a service that has replicas: each gets a port of its own. */
+  async runListening(app: 'router' | 'workflow', variables: NodeJS.ProcessEnv = {}): Promise<RouterProcess> {
     const port = await freePort();
-    const process = await this.run('router', { ROUTER_PORT: String(port), ...variables });
+    const process = await this.run(app, { [`${app.toUpperCase()}_PORT`]: String(port), ...variables });
     return { process, url: `http://${HOST}:${port}` };
   }
 
