@@ -22,8 +22,15 @@ function matches(choice: WorkflowChoice, reader: Reader): boolean {
   return choice.not ? !compares(choice.not, reader) : compares(choice, reader);
 }
 
-/** Where a Choice leads: by its first rule that matches, else by its default. Throws as `readPath` does. */
-export function chooseNext(state: Pick<WorkflowState, 'choices' | 'default'>, document: unknown): string | undefined {
+type ChoiceState = Pick<WorkflowState, 'choices' | 'default'>;
+
+/** `chooseNext` for a chain of Choices over one document, which share one budget of steps. */
+export function chooserFor(document: unknown): (state: ChoiceState) => string | undefined {
   const reader = new Reader(document);
-  return state.choices?.find((choice) => matches(choice, reader))?.next ?? (state.default || undefined);
+  return (state) => state.choices?.find((choice) => matches(choice, reader))?.next ?? (state.default || undefined);
+}
+
+/** Where a Choice leads: by its first rule that matches, else by its default. Throws as `readPath` does. */
+export function chooseNext(state: ChoiceState, document: unknown): string | undefined {
+  return chooserFor(document)(state);
 }

@@ -1,4 +1,4 @@
-export { chooseNext } from './choice.ts';
+export { chooseNext, chooserFor } from './choice.ts';
 export { type Diagram, diagramOf, STATUS_COLOURS } from './diagram.ts';
 export { type Machine, type PlacedState, statesOf, type WorkflowSpec } from './machine.ts';
 export { toMermaid } from './mermaid.ts';

@@ -4,21 +4,32 @@ import { historyEventOf } from '../core/projection.ts';
 import { eventsOf } from '../engine/journal.ts';
 import { type RunId, streamOf } from '../identity.ts';
 
-/** A JSON array, read from the store a page at a time. */
-export async function historyOf(log: EventLog, run: RunId, after: number, isInlined: boolean) {
-  const events = eventsOf(log, streamOf(run), after);
-  // Until the first byte is sent, a failure can still have its status.
-  const first = await events.next();
-  if (first.done && after === 0) {
+const PIECE_LENGTH = 1024 * 1024;
+
+async function* piecesOf(log: EventLog, run: RunId, after: number, isInlined: boolean): AsyncGenerator<Buffer, void> {
+  let text = '[';
+  let count = 0;
+  for await (const event of eventsOf(log, streamOf(run), after)) {
+    text += (count++ > 0 ? ',' : '') + JSON.stringify(historyEventOf(event, isInlined));
+    if (text.length < PIECE_LENGTH) continue;
+    yield Buffer.from(text);
+    text = '';
+  }
+  if (count === 0 && after === 0) {
     throw new PlatformError('RUN_NOT_FOUND', `Run "${run.name}" has no history.`, {
       hint: 'It has not started, or was restored without the state store.',
     });
   }
-  async function* pieces(): AsyncGenerator<Buffer, void, void> {
-    if (first.done) return yield Buffer.from('[]');
-    yield Buffer.from(`[${JSON.stringify(historyEventOf(first.value, isInlined))}`);
-    for await (const event of events) yield Buffer.from(`,${JSON.stringify(historyEventOf(event, isInlined))}`);
-    yield Buffer.from(']');
+  yield Buffer.from(`${text}]`);
+}
+
+/** A JSON array, read from the store a page at a time. A failure within its first piece can still have its status. */
+export async function historyOf(log: EventLog, run: RunId, after: number, isInlined: boolean) {
+  const pieces = piecesOf(log, run, after, isInlined);
+  const first = await pieces.next();
+  async function* all(): AsyncGenerator<Buffer, void> {
+    if (!first.done) yield first.value;
+    yield* pieces;
   }
-  return ReadableStream.from(pieces());
+  return ReadableStream.from(all());
 }

@@ -62,7 +62,9 @@ export function createApi(context: ApiContext): Hono {
     };
   const limited = bodyLimit({
     maxSize: MAX_BODY_BYTES,
-    onError() {
+    onError(c) {
+      // The rest of the body is not read, so the connection can carry no further request.
+      c.header('Connection', 'close');
       const hint = 'Pass a reference to the data instead.';
       throw new PlatformError('INPUT_TOO_LARGE', `The body is over ${MAX_BODY_BYTES} bytes.`, { hint });
     },

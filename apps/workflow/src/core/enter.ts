@@ -1,6 +1,6 @@
 import type { WorkflowState } from '@isomer/api';
 import { ERRORS } from '@isomer/protocol/workflow-api';
-import { chooseNext } from '@isomer/workflow-language';
+import { chooserFor } from '@isomer/workflow-language';
 import { evaluate, select } from './documents.ts';
 import type { Failure, StepChange } from './events.ts';
 import { durationOr, fatal } from './outcomes.ts';
@@ -11,6 +11,7 @@ export const MAX_ITEMS = 100;
 /** Follows Choices, which leave no event. They change no document, so one that comes up twice would do so for ever. */
 function pastChoices(start: Position): { position: Position; failure?: Failure } {
   const seen = new Set<string>();
+  const choose = chooserFor(start.lane.document);
   for (let position = start; ; ) {
     const { machine, lane } = position;
     const definition = definitionOf(machine, lane.state);
@@ -20,7 +21,7 @@ function pastChoices(start: Position): { position: Position; failure?: Failure }
       return { position, failure: { errorType: ERRORS.permanent, cause } };
     }
     seen.add(lane.state);
-    const chosen = evaluate(() => chooseNext(definition, lane.document));
+    const chosen = evaluate(() => choose(definition));
     if (!('value' in chosen)) return { position, failure: chosen };
     if (typeof chosen.value !== 'string') {
       const cause = `No rule of Choice "${lane.state}" matches, and it has no default.`;

@@ -32,7 +32,7 @@ export class Engine {
   #unwatch: (() => void) | undefined;
 
   constructor({ store, onHomesChanged, ...options }: EngineOptions) {
-    const { log, clock, registry, settings } = options;
+    const { log, clock, registry, settings, random } = options;
     const onBeat = (hasChanged: boolean) => {
       for (const driver of this.#watchful)
         if (driver.foreignClaims.some((claim) => this.replicas.isAbandoned(claim))) driver.refresh();
@@ -40,7 +40,14 @@ export class Engine {
       for (const driver of this.#drivers.values()) driver.refresh();
       onHomesChanged();
     };
-    this.replicas = new Replicas({ kv: store.kv, log, clock, leaseMs: settings.WORKFLOW_LEASE_SECONDS * 1000, onBeat });
+    this.replicas = new Replicas({
+      kv: store.kv,
+      log,
+      clock,
+      leaseMs: settings.WORKFLOW_LEASE_SECONDS * 1000,
+      random,
+      onBeat,
+    });
     const slots = new Slots(settings.WORKFLOW_MAX_CALLS);
     this.#context = { ...options, events: store.log, replicas: this.replicas, slots };
     const queueOptions = { name: 'workflow-runs', workers: PASSES_AT_ONCE, log, clock, registry };

@@ -6,8 +6,8 @@ import { apply, type Bookmark, bookmarkBefore, skipTo } from '../core/fold.ts';
 import { RECENT_EVENTS, type RecentEvent, recentEventOf } from '../core/projection.ts';
 import { type RunState, UNSTARTED } from '../core/state.ts';
 
-/** A batch ends with the event that reaches either. The longest event then still fits into an append. */
-const BATCH = { events: 256, bytes: 4 * 1024 * 1024 };
+/** A batch ends with the event that reaches any of these. It then fits into an append, and other runs get their turn. */
+const BATCH = { events: 256, bytes: 4 * 1024 * 1024, ms: 20 };
 const PAGE_BYTES = 4 * 1024 * 1024;
 
 function intact<T>(read: () => T): T {
@@ -103,6 +103,7 @@ export class Journal {
       state = apply(state, event);
       events.push(event);
       batch.push(stored);
+      if (this.#clock.now() - now >= BATCH.ms) break;
     }
     if (events.length === 0) return events;
     const { status, head } = await this.#log.append(this.#stream, batch, { expectedHead: before.seq });

@@ -1,4 +1,4 @@
-import { hash, randomBytes } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { describeError, type ServiceContext } from '@isomer/service';
 import type { KeyValues } from '@isomer/statestore';
 import type { Claim } from '../core/state.ts';
@@ -13,6 +13,7 @@ export interface ReplicasOptions extends Pick<ServiceContext, 'log' | 'clock'> {
   kv: KeyValues;
   /** 0 says that there is no other replica. */
   leaseMs: number;
+  random(): number;
   /** After each heartbeat. `hasChanged` if some runs may have a new home, or hints may have been missed. */
   onBeat(hasChanged: boolean): void;
 }
@@ -22,7 +23,8 @@ export interface ReplicasOptions extends Pick<ServiceContext, 'log' | 'clock'> {
  * the log stays right.
  */
 export class Replicas {
-  readonly self = randomBytes(8).toString('hex');
+  readonly self: string;
+  readonly #startedAt: number;
   readonly #options: ReplicasOptions;
   readonly #stopping = new AbortController();
   #keys = new Set<string>();
@@ -36,6 +38,8 @@ export class Replicas {
 
   constructor(options: ReplicasOptions) {
     this.#options = options;
+    this.self = options.random().toString(36).slice(2);
+    this.#startedAt = options.clock.now();
     if (options.leaseMs === 0) this.#homes = [this.self];
   }
 
@@ -56,7 +60,8 @@ export class Replicas {
 
   isAbandoned({ by, at }: Claim): boolean {
     if (by === this.self) return false;
-    if (this.#options.leaseMs === 0) return true;
+    // A claim made since is a rival's that should not exist. The two must not go on taking calls from each other.
+    if (this.#options.leaseMs === 0) return at < this.#startedAt || at > this.#options.clock.now();
     // A replica that joined after the last list is not in it.
     return !this.#keys.has(by) && !this.#keys.has(by + LEAVING) && this.#listedAt > at + SKEW_MS;
   }

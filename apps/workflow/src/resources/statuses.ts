@@ -42,6 +42,9 @@ export class RunStatuses {
 
   report(run: RunId, report: Report): void {
     const key = objectKey(run);
+    // A request and the run's driver may both report, in either order.
+    const seq = lastSeqOf(report.status);
+    if (seq > 0 && seq < lastSeqOf(this.#reports.get(key)?.report.status)) return;
     this.#reports.set(key, { run, report });
     if (hasEnded(report.status.phase)) this.#queue.add(key);
     else this.#queue.addAfter(key, COALESCE_MS);

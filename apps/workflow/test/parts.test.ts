@@ -1,0 +1,54 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { enter } from '../src/core/enter.ts';
+import { Slots } from '../src/engine/slots.ts';
+import { expiredAmong } from '../src/resources/retention.ts';
+
+test('one namespace cannot take every slot, and waiting ones take turns', async () => {
+  const slots = new Slots(4);
+  const [granted, releases] = [[], []];
+  const leaving = new AbortController();
+  const take = (namespace, signal = new AbortController().signal) =>
+    slots.take(namespace, signal).then((release) => granted.push(namespace) && releases.push(release));
+  for (const namespace of 'aaaaabbc') void take(namespace);
+  const left = take('d', leaving.signal);
+  leaving.abort(new Error('gone'));
+  await expect(left).rejects.toThrow('gone');
+  expect(granted.join('')).toBe('aabc');
+  while (releases.length > 0) {
+    releases.shift()();
+    await nextTurn();
+  }
+  expect(granted.toSorted().join('')).toBe('aaaaabbc');
+  expect(granted.lastIndexOf('b')).toBeLessThan(granted.lastIndexOf('a'));
+});
+
+test.each([
+  [{ maxRuns: 2 }, ['r3', 'r4']],
+  [{ maxRuns: 0 }, ['r2', 'r3', 'r4']],
+  [{ maxBytes: 50, unfinishedBytes: 10 }, ['r4']],
+  [{ of: () => ({ maxCount: 0 }) }, ['r1', 'r2', 'r3', 'r4']],
+  [{ of: () => ({ maxAge: '100s' }) }, ['r3', 'r4']],
+])('retention of %j deletes %j', (given, expected) => {
+  const runs = [4, 1, 3, 2].map((age) => ({ name: `r${age}`, workflow: 'w', finishedAt: -age * 40_000, bytes: 10 }));
+  const retention = { of: () => undefined, maxRuns: 9, maxBytes: 999, unfinishedBytes: 0, ...given };
+  expect(expiredAmong(runs, 0, retention).map(({ name }) => name)).toEqual(expected);
+});
+
+test.each([
+  [{ type: 'Choice', choices: [], default: 'only' }, null, 'leads back to itself'],
+  [{ type: 'Choice', choices: [] }, null, 'has no default'],
+  [{ type: 'Map', itemsPath: '$' }, Array(101).fill(0), 'selects 101 items'],
+  [{ type: 'Map', itemsPath: '$.none' }, {}, 'selects no array'],
+])('entering %j fails with a reason', (only, document, cause) => {
+  const position = { machine: { states: { only } }, lane: { is: 'ready', state: 'only', step: '1', document } };
+  expect(enter(position, 0, 'me')).toMatchObject({ type: 'StepFailed', cause: expect.stringContaining(cause) });
+});
+
+test('a chain of costly Choices has one budget', () => {
+  const choices = [{ variable: '$..absent', isPresent: true, next: 'end' }];
+  const chain = Array.from({ length: 99 }, (_, at) => [`c${at}`, { type: 'Choice', choices, default: `c${at + 1}` }]);
+  const machine = { states: { ...Object.fromEntries(chain), c99: { type: 'Succeed' } } };
+  const from = (state) => ({ machine, lane: { is: 'ready', state, step: '1', document: Array(50_000).fill({}) } });
+  expect(enter(from('c98'), 0, 'me')).toMatchObject({ type: 'StepSucceeded' });
+  expect(enter(from('c0'), 0, 'me')).toMatchObject({ type: 'StepFailed', errorType: 'Fission.InvalidPath' });
+});
