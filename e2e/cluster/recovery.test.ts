@@ -103,6 +103,11 @@ async function billFromLogs(log) {
   return result;
 }
 
+async function answerRun(tenant, { metadata: { name } }) {
+  await succeeds(tenant.cli(`wf runs answer ${name} --result true`));
+  await tenant.namespace.kubectl('wait', `workflowrun/${name}`, '--for=jsonpath={.status.phase}=Succeeded');
+}
+
 /** Leaves a cluster on which Isomer might never have been. */
 async function loseEverything() {
   await helm('uninstall', RELEASE, '--namespace', PLATFORM_NAMESPACE);
@@ -160,6 +165,9 @@ beforeAll(async () => {
   expect(before.invoices).toMatchObject([{ total: '25.00' }]);
   before.keys = await Promise.all([acme.keys(), bolt.keys()]);
 
+  before.runs = await Promise.all([acme.startApproval(), bolt.startApproval()]);
+  await answerRun(acme, before.runs[0]);
+
   // This event is still unread when the backup is taken.
   await platform('scale', 'deployment/mqtrigger-statestore', '--replicas=0');
   await platform('wait', '--for=delete', 'pod', '--selector=svc=mqtrigger-statestore', '--timeout=100s');
@@ -204,6 +212,14 @@ test('a trigger goes on where it was, and a function answers from its archive, w
   const { status, text } = await callApp();
   expect([status, JSON.parse(text).word]).toEqual([200, `word of ${acme.name}`]);
   expect(await succeeds(acme.cli('fn state get app --key note'))).toBe('remembered');
+});
+
+test('a finished run is not run again, and one that waited goes on', async () => {
+  await answerRun(bolt, before.runs[1]);
+  for (const [at, tenant] of [acme, bolt].entries()) {
+    const history = JSON.parse(await succeeds(tenant.cli(`wf runs history ${before.runs[at].metadata.name} -o json`)));
+    expect(history.map(({ type }) => type)).toEqual(['RunStarted', 'CallbackAwaited', 'StepSucceeded', 'RunSucceeded']);
+  }
 });
 
 test('invoices are the same, and batches and log entries that come again are not billed again', async () => {

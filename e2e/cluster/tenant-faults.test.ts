@@ -139,6 +139,7 @@ test('an export has the code and data, and after a purge the name inherits nothi
     a.archiveId(),
     credentialsOf(a),
     succeeds(a.cli('topic publish news --data first')),
+    a.startApproval(),
   ]);
   await succeeds(a.cli(`fn result ${invocation} --wait`));
   await succeeds(a.cli(`tenant export ${a.name} --output=own`));
@@ -147,9 +148,9 @@ test('an export has the code and data, and after a purge the name inherits nothi
   await a.manage('export', '--output=after');
   for (const folder of ['own', 'after']) {
     expect(JSON.parse(readFileSync(join(a.folder, folder, 'export.json'), 'utf8'))).toMatchObject({
-      resources: { Function: 1, Package: 1, Secret: 1 },
+      resources: { Function: 1, Package: 1, Secret: 1, WorkflowRun: 1 },
       archives: [{}],
-      records: { state: 1, event: 1, message: 1 },
+      records: { state: 1, event: 3, message: 1 },
     });
   }
 

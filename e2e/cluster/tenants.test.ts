@@ -6,6 +6,7 @@ import { forwardPort } from '@isomer/controller/port-forward';
 import { CLAIM_PATH, NAMESPACE_KEYS_SECRET, PROBE_RUNTIME_PATH, RELEASE_PATH } from '@isomer/protocol/fetcher';
 import { FUNCTION_TOKEN_HEADER } from '@isomer/protocol/function-calls';
 import { archiveUrl } from '@isomer/protocol/storage';
+import { historyPath } from '@isomer/protocol/workflow-api';
 import { beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { eventually } from '../support/patience.ts';
 import { attempt, get, kubectl, PLATFORM_NAMESPACE } from './support/index.ts';
@@ -264,6 +265,13 @@ describe("with A's Kubernetes rights", () => {
       [a, b].map(({ name }) => statusOf(a.withToken(urls[service] + path(name), init))),
     );
     expect([own, theirs]).toEqual([init?.method === 'PUT' ? 204 : 200, 403]);
+  });
+
+  test("it reads its own run's history, also through the relay, and not B's", async () => {
+    const runs = await Promise.all([a.startApproval(), b.startApproval()]);
+    const answers = runs.map(({ metadata }) => statusOf(a.withToken(urls.workflow + historyPath(metadata))));
+    expect(await Promise.all(answers)).toEqual([200, 403]);
+    expect(await succeeds(a.cli(`wf runs history ${runs[0].metadata.name}`))).toContain('CallbackAwaited');
   });
 
   test("B's ids find nothing under A's name, and A may purge nobody", async () => {

@@ -5,6 +5,7 @@ import { configMaps } from '@isomer/api';
 import { connect } from '@isomer/controller';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
+import { APPROVAL } from '../support/code.ts';
 import { textAt, User } from './cli-support.ts';
 
 const user = new User();
@@ -33,7 +34,7 @@ jest.setTimeout(120_000);
 let url: string;
 beforeAll(async () => {
   await user.up();
-  user.write({ 'shop.js': SHOP });
+  user.write({ 'shop.js': SHOP, 'approval.json': APPROVAL });
 });
 afterAll(() => user.leave());
 
@@ -46,6 +47,7 @@ test('a tenant is onboarded, deploys under its own path, and is told why it cann
     user.run('tenant kubeconfig acme'),
     user.ok('fn state set shop -n acme --key cart --value full'),
     user.ok('secret set db -n acme PASSWORD=hunter2'),
+    user.ok('wf create approval -f approval.json -n acme').then(() => user.ok('wf run approval -n acme')),
   ]);
   expect(host).toMatchObject(exits(1, 'HostNotAllowed'));
   expect(kubeconfig).toMatchObject(exits(1, 'no RBAC'));
@@ -105,10 +107,20 @@ test('disabling stops its functions, and its code and data can still be exported
   expect(typo).toMatchObject(exits(1, 'no namespace "acne"'));
   expect(check).toMatchObject({ code: 1, stdout: expect.stringContaining('tenant enable acme') });
   const { resources, archives, records } = JSON.parse(exported(folder, 'export.json'));
-  expect(resources).toEqual({ Secret: 1, Environment: 1, Package: 2, Function: 2, HTTPTrigger: 2 });
-  expect(records).toMatchObject({ state: 1, message: 1 });
+  expect(resources).toEqual({
+    Secret: 1,
+    Environment: 1,
+    Package: 2,
+    Function: 2,
+    HTTPTrigger: 2,
+    Workflow: 1,
+    WorkflowRun: 1,
+  });
+  expect(records).toMatchObject({ state: 1, event: 2, message: 1 });
   expect(exported(folder, archives[0].file)).toBe(SHOP);
   expect(exported(folder, 'store.ndjson')).toContain(btoa('full'));
+  const [started] = exported(folder, 'store.ndjson').match(/^.*"RunStarted".*$/m);
+  expect(atob(JSON.parse(started).payload)).toMatch(/^(?!.*secret).*"approve"/);
   expect(exported(folder, 'resources/01-secrets.yaml')).toContain(btoa('hunter2'));
   expect(exported(folder, 'resources/05-functions.yaml')).not.toMatch(/uid:|resourceVersion:|finalizers:|status:/);
 });

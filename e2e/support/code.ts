@@ -58,3 +58,11 @@ export const podspecFor = (name: string, image: string, code: string, lifecycle:
     },
   ],
 });
+
+/** A workflow's file. It calls nothing, and waits for an answer: by then a run's history has two events. */
+export const APPROVAL = JSON.stringify({
+  apiVersion: 'fission.io/v1',
+  kind: 'Workflow',
+  metadata: { name: 'approval' },
+  spec: { startAt: 'approve', states: { approve: { type: 'Task', callback: { timeout: '1h' }, end: true } } },
+});

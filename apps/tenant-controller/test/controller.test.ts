@@ -379,7 +379,7 @@ describe('data', () => {
     h.faults.isStorageDown = false;
     await h.add('past');
     await h.reaches('past', 'Admitted', 'False', 'PurgeInProgress');
-    const erased = { keys: 1, streams: 1, runs: 1, messages: 2, archives: 1 };
+    const erased = { keys: 1, streams: 1, messages: 2, archives: 1 };
     expect(await purged('past')).toMatchObject({ isComplete: true, erased });
 
     expect((await h.reaches('past', 'Admitted', 'True')).status.keyGeneration).toBe(2);

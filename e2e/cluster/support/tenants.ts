@@ -9,6 +9,7 @@ import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
 import { invokeToken } from '@isomer/protocol/invoke-token';
 import { afterAll, expect } from '@jest/globals';
 import { parse } from 'yaml';
+import { APPROVAL } from '../../support/code.ts';
 import { eventually } from '../../support/patience.ts';
 import { attempt, get, isomer, kubectl, type Outcome } from './commands.ts';
 import { TestNamespace } from './namespace.ts';
@@ -96,6 +97,15 @@ export class TestTenant {
       succeeds(this.kubectl(['create', 'secret', 'generic', 'words', `--from-literal=WORD=word of ${this.name}`])),
     ]);
     return succeeds(this.cli(`deploy app --env=node --state --secret=words --concurrency=1 ${flags}`.trim()));
+  }
+
+  /** Resolves to the WorkflowRun, once it waits for an answer. */
+  async startApproval() {
+    writeFileSync(join(this.folder, 'approval.json'), APPROVAL);
+    await succeeds(this.cli('wf create approval -f approval.json'));
+    await succeeds(this.cli('wf run approval'));
+    await this.namespace.kubectl('wait', 'workflowruns', '--all', '--for=jsonpath={.status.phase}=Running');
+    return (await this.namespace.get('workflowruns')).items[0];
   }
 
   async archiveId(): Promise<string> {

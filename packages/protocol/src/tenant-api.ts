@@ -68,8 +68,8 @@ export interface PurgeResult {
   namespace: string;
   /** False while Kubernetes is still deleting the Namespace. */
   isComplete: boolean;
-  /** What this request removed. `streams` are topics, and `runs` histories, of which an older controller says nothing. */
-  erased: { keys: number; streams: number; runs?: number; messages: number; archives: number };
+  /** What this request removed. `streams` counts topics: most runs' histories go with the Namespace. */
+  erased: { keys: number; streams: number; messages: number; archives: number };
 }
 
 /** Each error's status, by its code. */

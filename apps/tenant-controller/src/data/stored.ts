@@ -48,13 +48,13 @@ export async function erase(
   signal.throwIfAborted();
   // Not given the signal: storage would go on by itself, and the lock would be given up meanwhile.
   const { archives } = await storage.purge(namespace);
-  if (!store) return { keys: 0, messages: 0, streams: 0, runs: 0, archives };
-  const logs = { streams: 0, runs: 0 };
+  if (!store) return { keys: 0, messages: 0, streams: 0, archives };
+  let streams = 0;
   for await (const { stream } of streamsOf(store, namespace)) {
     signal.throwIfAborted();
     await store.log.remove(stream);
-    logs[stream.startsWith(runStreamPrefix(namespace)) ? 'runs' : 'streams']++;
+    if (!stream.startsWith(runStreamPrefix(namespace))) streams++;
   }
   signal.throwIfAborted();
-  return { ...(await store.namespaces.erase(namespace)), ...logs, archives };
+  return { ...(await store.namespaces.erase(namespace)), streams, archives };
 }

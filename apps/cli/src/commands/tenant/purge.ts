@@ -35,13 +35,13 @@ export const purge = command({
     const target = await tenantTargetToChange(session, operands);
     const { namespace, terminal } = target;
     await confirm(session, namespace, flags.confirm);
-    const total = { keys: 0, streams: 0, runs: 0, messages: 0, archives: 0 };
+    const total = { keys: 0, streams: 0, messages: 0, archives: 0 };
     let obstacle = '';
     let hasSaidBusy = false;
     const isComplete = await poll(async () => {
       try {
         const { erased, isComplete } = await requestPurge(target);
-        for (const kind of Object.keys(total) as (keyof typeof total)[]) total[kind] += erased[kind] ?? 0;
+        for (const kind of Object.keys(total) as (keyof typeof total)[]) total[kind] += erased[kind];
         obstacle = `Kubernetes is still deleting it: \`kubectl describe namespace ${namespace}\` says what remains.`;
         return isComplete || undefined;
       } catch (error) {
@@ -64,7 +64,6 @@ export const purge = command({
       counted(total.archives, 'archive'),
       counted(total.keys, 'key'),
       counted(total.streams, 'topic'),
-      counted(total.runs, 'workflow run'),
       counted(total.messages, 'message'),
     ];
     terminal.result(`namespace '${namespace}' purged, with ${parts.join(', ')}`);
