@@ -194,7 +194,7 @@ test('a publisher that is overtaken does not put its older code on top', async (
 test('pruning spares each version that anything refers to', async () => {
   const ref = await addFunction();
   const { name } = ref;
-  for (let n = 1; n <= 17; n++) await setCode(ref, `code ${n}`).then(() => publish(client, ref));
+  for (let n = 1; n <= 19; n++) await setCode(ref, `code ${n}`).then(() => publish(client, ref));
   const v = (n) => `${name}-v${n}`;
   const call = (n) => ({ type: 'name', name, version: v(n) });
   const add = (resource, spec, called = 'user') => client.create(resource, { metadata: { name: called }, spec });
@@ -216,10 +216,14 @@ test('pruning spares each version that anything refers to', async () => {
   await client.patch(functions, caller, { spec: { package: { packageref: { name: `${v(16)}-pkg` } } } });
   const ended = await add(api.canaryConfigs, { trigger: 'user', oldfunction: v(14), newfunction: v(15) }, 'ended');
   await client.patchStatus(api.canaryConfigs, ended.metadata, { status: { status: 'failed' } });
+  const branches = [{ startAt: 'a', states: { a: { type: 'Task', function: call(17), end: true } } }];
+  await add(api.workflows, { startAt: 'all', states: { all: { type: 'Parallel', branches, end: true } } });
+  const run = await add(api.workflowRuns, { workflowRef: 'user' });
+  await client.patchStatus(api.workflowRuns, run.metadata, { status: { versions: [v(18)] } });
 
   const { deleted, kept } = await prune(client, surplusOf(await versionsOf(ref), 1));
   expect([deleted, kept[4]]).toEqual([[v(13), v(14), v(15)], { name: v(5), usedBy: ['HTTPTrigger/user'] }]);
-  expect(await versionsOf(ref)).toHaveLength(14);
+  expect(await versionsOf(ref)).toHaveLength(16);
 });
 
 test.each([
