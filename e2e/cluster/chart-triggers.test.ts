@@ -83,9 +83,12 @@ test("a connector may have only the account and the projected volumes of the ope
     { name: 'tmp', emptyDir: {} },
   ];
   const rules = async (enabled) => {
-    const objects = await render({
-      runtimePodSpec: { enabled, podSpec: { serviceAccountName: 'functions', volumes } },
-    });
+    const objects = await render(
+      {
+        runtimePodSpec: { enabled, podSpec: { serviceAccountName: 'functions', volumes } },
+      },
+      '--set=admissionPolicies.enabled=true',
+    );
     const { validations } = find(objects, 'ValidatingAdmissionPolicy', 'isomer-connectors').spec;
     return validations.map(({ expression }) => expression).join('\n');
   };

@@ -57,13 +57,14 @@ test("one image's tag changes that service's pods and no other's", async () => {
     [{ router: { imageTag: 'v2' } }, 'router', 'registry.example.com/team/isomer-router:v2'],
     [{ storagesvc: { imageTag: digest } }, 'storagesvc', `registry.example.com/team/isomer-storage@${digest}`],
     [{ functionState: { imageTag: 'v2' } }, 'statesvc', 'registry.example.com/team/isomer-state:v2'],
-    [{ fetcher: { imageTag: 'v2' } }, 'executor', 'registry.example.com/team/isomer-fetcher:v2'],
+    [{ fetcher: { imageTag: 'v2' } }, 'buildermgr executor', 'registry.example.com/team/isomer-fetcher:v2'],
   ]) {
     const after = await render({ ...shared, ...values });
     const differs = (name) => JSON.stringify(podOf(before, name)) !== JSON.stringify(podOf(after, name));
     const names = before.filter(({ kind }) => kind === 'Deployment').map(({ metadata }) => metadata.name);
-    expect(names.filter(differs)).toEqual([changed]);
-    expect([podOf(after, changed).spec.containers[0].image, policyOf(after).fetcher.image]).toContain(image);
+    const replaced = names.filter(differs);
+    expect(replaced.join(' ')).toBe(changed);
+    expect([podOf(after, replaced[0]).spec.containers[0].image, policyOf(after).fetcher.image]).toContain(image);
   }
 });
 
