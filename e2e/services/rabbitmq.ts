@@ -74,7 +74,10 @@ export async function startRabbitmq() {
 
   async function start() {
     await server.start();
-    model = (await connect(urlOf(password), { noDelay: true })).on('error', () => {});
+    // Tests kill the server, which has no code. Any other end of this connection would fail every case without a reason.
+    model = (await connect(urlOf(password), { noDelay: true })).on('error', (error) => {
+      if (typeof error.code === 'number') console.error(error.message);
+    });
     channel = await model.createConfirmChannel();
   }
   stack.defer(mapper.kill);

@@ -4,6 +4,7 @@ import { EVENT_QUEUES } from '@isomer/protocol/event-triggers';
 import { RESULT_PATH } from '@isomer/protocol/function-calls';
 import { LIMITS, type Queues, type Selection } from '@isomer/statestore';
 import { type Context, Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
 import { z } from 'zod';
 import { deadLetterOf, detailOf, findMessage, MESSAGE_ID, noSuchInvocation, statusOf } from '../async/views.ts';
 import { limitUpTo, parse } from './input.ts';
@@ -25,7 +26,6 @@ const pageQuery = z.object({
   limit: limitUpTo(LIMITS.pageSize, 100),
   token: z.string().regex(MESSAGE_ID, 'must be the nextToken of a page').optional(),
 });
-const idQuery = z.object({ id: z.string('is required') });
 const ageQuery = z.object({
   minAgeMs: z
     .string()
@@ -35,8 +35,16 @@ const ageQuery = z.object({
 const IDS_ADVICE = 'the body must be JSON such as {"ids": ["asyncinv/…"]}';
 const redriveBody = z.object({ ids: z.array(z.string(), IDS_ADVICE).min(1, IDS_ADVICE) });
 
+/** An id of any other form than ours is simply not found. */
+function idOf(c: Context): string {
+  const id = c.req.query('id');
+  if (!id) throw new HTTPException(400, { message: 'id: is required\n' });
+  return id;
+}
+
 function selectionOf(c: Context): Selection {
-  const { queue, namespace, function: lane } = parse(selectionQuery, c.req.query());
+  const { id: _id, ...query } = c.req.query();
+  const { queue, namespace, function: lane } = parse(selectionQuery, query);
   return { queue, namespace, lane };
 }
 
@@ -44,7 +52,7 @@ function selectionOf(c: Context): Selection {
 export function invocationRoutes(queues: Queues): Hono {
   return new Hono()
     .get(RESULT_PATH, async (c) => {
-      const status = await statusOf(queues, parse(idQuery, c.req.query()).id, selectionOf(c).namespace);
+      const status = await statusOf(queues, idOf(c), selectionOf(c).namespace);
       return status ? c.json(status) : c.text(`${noSuchInvocation}\n`, 404);
     })
     .get(PENDING_PATH, async (c) => {
@@ -59,7 +67,7 @@ export function invocationRoutes(queues: Queues): Hono {
     })
     .get(DLQ_PATHS.show, async (c) => {
       const { queue, namespace } = selectionOf(c);
-      const message = await findMessage(queues, parse(idQuery, c.req.query()).id, queue, namespace);
+      const message = await findMessage(queues, idOf(c), queue, namespace);
       if (message?.state === 'dead') return c.json(detailOf(message));
       return c.text('There is no such dead letter here. It may have been redriven or purged.\n', 404);
     })
