@@ -23,7 +23,7 @@ fetcher.image is Fission's, which cannot work with Isomer's executor: remove it 
 {{- /* Fission's image names hold their owner, and ours do not. */}}
 {{- $ownerless := list }}
 {{- range $name, $own := .Values }}
-{{- if and (kindIs "map" $own) $own.image (has $name (list "router" "executor" "storagesvc" "releaseController" "tenantController" "access" "functionState" "eventing" "timer" "workflows" "mcp" "billing" "backup" "buildermgr" "fetcher" "nodeRuntime" "nodeBuilder" "pythonRuntime" "pythonBuilder")) }}
+{{- if and (kindIs "map" $own) $own.image (has $name (list "router" "executor" "storagesvc" "releaseController" "tenantController" "access" "functionState" "eventing" "timer" "workflows" "mcp" "openwhisk" "billing" "backup" "buildermgr" "fetcher" "nodeRuntime" "nodeBuilder" "pythonRuntime" "pythonBuilder")) }}
 {{- if regexMatch `^ghcr\.io/[^/]+$` (include "isomer.image" (list $ $own)) }}
 {{- $ownerless = append $ownerless ($own.repository | empty | ternary "repository" (print $name ".repository")) }}
 {{- end }}
@@ -130,7 +130,7 @@ functionState.port must differ from 8080, the port of the metrics.
 Isomer needs Kubernetes 1.32 or later, and this is {{ .Capabilities.KubeVersion.Version }}: upgrade the cluster. With `helm template`, pass --kube-version.
 {{- end }}
 {{- if include "isomer.isForeign" (lookup "apps/v1" "Deployment" $home "executor") }}
-Fission is still installed in namespace "{{ $home }}": it must go first, but uninstalling it deletes the claim fission-storage-pvc with every uploaded archive. If it has that claim, run `kubectl annotate pvc -n {{ $home }} fission-storage-pvc helm.sh/resource-policy=keep`, then `helm upgrade` Fission at its present version with --reuse-values --set persistence.existingClaim=fission-storage-pvc, and only then uninstall it. Read "Moving from Fission" in docs/install.md before you start.
+Fission is still installed in namespace "{{ $home }}": it must go first, but uninstalling it deletes the claim fission-storage-pvc with every uploaded archive. If it has that claim, run `kubectl annotate pvc -n {{ $home }} fission-storage-pvc helm.sh/resource-policy=keep`, then `helm upgrade` Fission at its present version with --reuse-values --set persistence.existingClaim=fission-storage-pvc, and only then uninstall it. Read docs/from-fission.md before you start.
 {{- else if and .Values.internalAuth.enabled (not .Values.internalAuth.existingSecret) }}
 {{- if include "isomer.isForeign" (lookup "v1" "Secret" $home "fission-internal-auth") }}
 Secret "fission-internal-auth" is left from Fission, which copies that key to function namespaces. Delete it and its copies: kubectl delete secret --all-namespaces --field-selector metadata.name=fission-internal-auth. If it is your own, set internalAuth.existingSecret to it.
