@@ -42,6 +42,7 @@ export class ReplyReader implements Dispatcher.DispatchHandler {
   readonly reply = this.#outcome.promise;
   readonly #chunks: Buffer[] = [];
   readonly #onKept: ((bytes: number) => Promise<void> | undefined) | undefined;
+  readonly #failureLimit: number;
   #limit: number;
   #size = 0;
   #status = 0;
@@ -49,7 +50,12 @@ export class ReplyReader implements Dispatcher.DispatchHandler {
   #controller: Dispatcher.DispatchController | undefined;
   #abortion: Error | undefined;
 
-  constructor(keepBytes: number, onKept?: (bytes: number) => Promise<void> | undefined) {
+  constructor(
+    keepBytes: number,
+    onKept?: (bytes: number) => Promise<void> | undefined,
+    keepFailureBytes = FAILURE_REPLY_BYTES,
+  ) {
+    this.#failureLimit = keepFailureBytes;
     this.#onKept = onKept;
     this.#limit = keepBytes;
   }
@@ -70,7 +76,7 @@ export class ReplyReader implements Dispatcher.DispatchHandler {
     if (status < 200) return;
     this.#status = status;
     this.#headers = headers;
-    if (status >= 300) this.#limit = FAILURE_REPLY_BYTES;
+    if (status >= 300) this.#limit = this.#failureLimit;
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
