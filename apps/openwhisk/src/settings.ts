@@ -1,0 +1,27 @@
+import { namespaceSettings } from '@isomer/protocol/tenancy';
+import { setting } from '@isomer/service';
+import { z } from 'zod';
+
+const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http or https URL' });
+
+export const openwhiskSettings = z.object({
+  ROUTER_INTERNAL_URL: httpUrl.default('http://router-internal:8889'),
+  STORAGE_URL: httpUrl.default('http://storagesvc'),
+  ...namespaceSettings.shape,
+  OPENWHISK_HOST: setting.text('0.0.0.0'),
+  OPENWHISK_PORT: setting.port(8898),
+  /** Where functions reach this service. By default the address that it listens on. */
+  OPENWHISK_API_HOST: httpUrl.optional(),
+  /** For the Environments that it creates. */
+  OPENWHISK_NODE_IMAGE: setting.text('ghcr.io/fission/node-env'),
+  OPENWHISK_PYTHON_IMAGE: setting.text('ghcr.io/fission/python-env'),
+  /** Of one namespace, of all kinds together. */
+  OPENWHISK_MAX_ENTITIES: setting.integer(5000, 1),
+  /** How long a replica reuses what it has read. With several replicas, a write waits as long before it is answered. */
+  OPENWHISK_CACHE_MS: setting.integer(200, 0, 5000),
+  /** How long the write of an action waits for the executor to take it up. */
+  OPENWHISK_READY_SECONDS: setting.integer(20, 0, 600),
+  OPENWHISK_DRAIN_SECONDS: setting.integer(20, 0, 86_400),
+});
+
+export type OpenwhiskSettings = z.output<typeof openwhiskSettings>;
