@@ -6,15 +6,12 @@ const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http or https 
 
 export const openwhiskSettings = z.object({
   ROUTER_INTERNAL_URL: httpUrl.default('http://router-internal:8889'),
-  STORAGE_URL: httpUrl.default('http://storagesvc'),
+  STORAGE_URL: httpUrl.default('http://storagesvc.fission'),
   ...namespaceSettings.shape,
   OPENWHISK_HOST: setting.text('0.0.0.0'),
   OPENWHISK_PORT: setting.port(8898),
   /** Where functions reach this service. By default the address that it listens on. */
   OPENWHISK_API_HOST: httpUrl.optional(),
-  /** For the Environments that it creates. */
-  OPENWHISK_NODE_IMAGE: setting.text('ghcr.io/fission/node-env'),
-  OPENWHISK_PYTHON_IMAGE: setting.text('ghcr.io/fission/python-env'),
   /** Of one namespace, of all kinds together. */
   OPENWHISK_MAX_ENTITIES: setting.integer(5000, 1),
   /** How long a replica reuses what it has read. With several replicas, a write waits as long before it is answered. */

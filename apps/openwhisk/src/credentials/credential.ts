@@ -1,9 +1,10 @@
-// A credential is a ConfigMap in the platform's own namespace, where no tenant can write. It holds only the key's hash.
+// A credential is a Secret in the platform's own namespace, where no tenant can write. It holds only the key's hash.
 import { createHash, randomInt, randomUUID } from 'node:crypto';
-import { type ConfigMap, isDnsLabel } from '@isomer/api';
+import { isDnsLabel, type Secret } from '@isomer/api';
 import { PlatformError } from '@isomer/service/errors';
 import { z } from 'zod';
 import { isEntityName, SYSTEM_NAMESPACE } from '../entities/names.ts';
+import { decodeData, encodeData } from '../entities/secret-data.ts';
 
 export { namespaceFor } from '../entities/names.ts';
 
@@ -57,7 +58,7 @@ export interface CredentialRequest {
   keyGeneration?: number | undefined;
 }
 
-export function credentialObject({ auth, name, namespace, home, ...rest }: CredentialRequest): ConfigMap {
+export function credentialObject({ auth, name, namespace, home, ...rest }: CredentialRequest): Secret {
   const parsed = parseAuth(auth);
   if (!parsed) {
     const hint = 'Give the value of AUTH in .wskprops: a UUID, a colon, and a key of 64 characters.';
@@ -78,10 +79,10 @@ export function credentialObject({ auth, name, namespace, home, ...rest }: Crede
     throw new PlatformError('INVALID_CREDENTIAL', message, { hint });
   }
   const metadata = { name: credentialName(parsed.uuid), namespace: home, labels: { [CREDENTIAL_LABEL]: namespace } };
-  return { apiVersion: 'v1', kind: 'ConfigMap', metadata, data };
+  return { apiVersion: 'v1', kind: 'Secret', metadata, data: encodeData(data) };
 }
 
-export function readCredential({ metadata, data }: ConfigMap): Credential | undefined {
-  const credential = stored.safeParse(data).data;
+export function readCredential({ metadata, data }: Secret): Credential | undefined {
+  const credential = stored.safeParse(decodeData(data)).data;
   return credential && metadata.name === credentialName(credential.uuid) ? credential : undefined;
 }

@@ -1,5 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
-import type { ConfigMap, Stored } from '@isomer/api';
+import type { Secret, Stored } from '@isomer/api';
 import type { Tenancy } from '@isomer/controller';
 import { MultiMap } from '@isomer/service';
 import { type Credential, credentialName, hashKey, type Identity, parseAuth, readCredential } from './credential.ts';
@@ -21,7 +21,7 @@ export class Keyring {
     this.#tenancy = tenancy;
   }
 
-  set(objectName: string, object: Stored<ConfigMap> | undefined): void {
+  set(objectName: string, object: Stored<Secret> | undefined): void {
     const old = this.#entries.get(objectName);
     if (old) {
       this.#entries.delete(objectName);

@@ -14,7 +14,7 @@ export const isEntityName = (name: string) => NAME.test(name);
 export const shortHash = (text: string, length = HASH_LENGTH) =>
   createHash('sha256').update(text).digest('hex').slice(0, length);
 
-function hashedName(name: string): string {
+export function hashedName(name: string): string {
   const slug = name
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')

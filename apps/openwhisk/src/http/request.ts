@@ -1,3 +1,4 @@
+import { MAX_PAYLOAD_BYTES } from '@isomer/protocol/openwhisk';
 import type { Context, Hono } from 'hono';
 import type { Identity } from '../credentials/credential.ts';
 import { isEntityName } from '../entities/names.ts';
@@ -16,7 +17,7 @@ export type ApiContext = Context<ApiEnv>;
 
 /** Whatever is below it has been authenticated, and names the caller's own namespace. */
 export const NAMESPACE_PATH = '/api/v1/namespaces/:namespace';
-export const MAX_PAYLOAD_BYTES = 2 ** 20;
+export { MAX_PAYLOAD_BYTES };
 
 const PAGE = { usual: 30, most: 200 };
 

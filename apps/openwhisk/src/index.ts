@@ -1,0 +1,50 @@
+import { secrets } from '@isomer/api';
+import { Tenancy, WatchCache } from '@isomer/controller';
+import { createSigningFetch, deriveKey } from '@isomer/hmac-auth';
+import { createStorageClient, STORAGE_RETRIES } from '@isomer/protocol/storage';
+import { createRetryingFetch } from '@isomer/retry-transport';
+import { type RunningService, serve } from '@isomer/service';
+import { CREDENTIAL_LABEL } from './credentials/credential.ts';
+import { Keyring } from './credentials/keyring.ts';
+import { Catalog } from './entities/catalog.ts';
+import { createApp, withAliases } from './http/app.ts';
+import type { OpenwhiskDependencies, Services } from './services.ts';
+
+export type { OpenwhiskDependencies } from './services.ts';
+export { type OpenwhiskSettings, openwhiskSettings } from './settings.ts';
+
+export interface RunningOpenwhisk extends RunningService {
+  url: string;
+}
+
+function connectToStorage({ settings, masters }: OpenwhiskDependencies) {
+  const signed = masters ? createSigningFetch({ key: deriveKey(masters.current, 'storagesvc') }) : fetch;
+  return createStorageClient({
+    url: settings.STORAGE_URL,
+    fetch: createRetryingFetch({ ...STORAGE_RETRIES, fetch: signed }),
+  });
+}
+
+export async function start(deps: OpenwhiskDependencies): Promise<RunningOpenwhisk> {
+  const { client, settings, home, log, clock } = deps;
+  await using started = new AsyncDisposableStack();
+  const { signal } = started.adopt(new AbortController(), (controller) => controller.abort());
+  const tenancy = new Tenancy({ client, settings, log, clock });
+  const keyring = new Keyring(tenancy);
+  const credentials = new WatchCache(client, secrets, { log, clock, namespace: home, labelSelector: CREDENTIAL_LABEL });
+  credentials.onChange((key, current) => keyring.set(key.slice(home.length + 1), current));
+  await Promise.all([tenancy.start(signal), credentials.start(signal)]);
+
+  const catalog = new Catalog(client, clock, settings.OPENWHISK_CACHE_MS);
+  let url = '';
+  const apiHost = () => (settings.OPENWHISK_API_HOST ?? url).replace(/\/+$/, '');
+  const services: Services = { ...deps, tenancy, keyring, catalog, storage: connectToStorage(deps), signal, apiHost };
+  const api = createApp(services, () => {});
+  // INVOKE: start here.
+
+  const listener = await serve(withAliases(api), { host: settings.OPENWHISK_HOST, port: settings.OPENWHISK_PORT });
+  url = listener.url;
+  started.defer(() => listener.close(settings.OPENWHISK_DRAIN_SECONDS * 1000));
+  const running = started.move();
+  return { url, stop: () => running.disposeAsync() };
+}
