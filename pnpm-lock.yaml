@@ -947,6 +947,9 @@ importers:
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service
+      '@types/tar-stream':
+        specifier: ^3.1.5
+        version: 3.1.5
       '@types/ws':
         specifier: 'catalog:'
         version: 8.18.2

@@ -2,6 +2,7 @@
 import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
+import { actionLibraries } from '../apps/runtime-node/action-libraries.js';
 import { listImages, root } from './artifacts.js';
 
 // The kubelet takes only the user from an image, and its group from here. Node's `os.userInfo` throws without an entry.
@@ -62,6 +63,7 @@ async function bundle({ name, entry, recipe }) {
   for (const [file, text] of Object.entries(ACCOUNTS)) writeFileSync(join(files, 'etc', file), text);
   if (entry.endsWith('.py')) copyPython(dirname(entry), folder);
   else await bundleScripts(entry, folder);
+  if (name === 'node-env') await build(actionLibraries(folder));
   if (recipe) addBuilder(files, recipe);
   writeFileSync(join(folder, 'LICENSE'), readFileSync(join(root, 'LICENSE')));
 }

@@ -1,6 +1,7 @@
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { build } from 'esbuild';
+import { actionLibraries } from '../runtime-node/action-libraries.js';
 
 const dist = join(import.meta.dirname, 'dist');
 
@@ -44,6 +45,7 @@ async function bundle() {
     // Splitting keeps the platform and the Kubernetes library out of the commands that need neither.
     build({ ...shared, entryPoints: { main: 'src/main.ts' }, splitting: true }),
     build({ ...shared, entryPoints: { 'runtime-node': '../runtime-node/src/main.ts' } }),
+    build({ ...actionLibraries(dist), write: false }),
   ]);
   return [...results.flatMap((result) => result.outputFiles), ...(await recipes()), ...(await pythonRuntime())];
 }

@@ -7,6 +7,7 @@ exports.libraries = {
   encodeUrl: () => require('encodeurl'),
   fresh: () => require('fresh'),
   mime: () => require('mime-types'),
+  openWhisk: () => require('./openwhisk/adapter.ts'),
   rangeParser: () => require('range-parser'),
   send: () => require('send'),
   sucrase: () => require('sucrase'),

@@ -15,6 +15,8 @@ export declare const libraries: {
   encodeUrl(): (url: string) => string;
   fresh(): (request: IncomingHttpHeaders, response: Record<string, unknown>) => boolean;
   mime(): { contentType(extension: string): string | false };
+  /** The runtime's own, for OpenWhisk actions. */
+  openWhisk(): typeof import('./openwhisk/adapter.ts');
   rangeParser(): (size: number, header: string, options?: object) => number | { start: number; end: number }[];
   send(): (request: IncomingMessage, path: string, options: object) => Stream;
   sucrase(): { transform: typeof transform };

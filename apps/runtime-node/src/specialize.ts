@@ -1,6 +1,8 @@
 import { join } from 'node:path';
+import { ACTION_VARIABLES } from '@isomer/protocol/openwhisk';
 import type { SpecializeRequest } from '@isomer/protocol/runtime';
 import { Instance } from './calls/instance.ts';
+import { libraries } from './libraries.cjs';
 import { findEntry } from './load/entry.ts';
 import { loadHandler } from './load/load.ts';
 import { parseBodyLimit, removeControlVariables, type Settings } from './settings.ts';
@@ -33,6 +35,10 @@ export async function specialize(
   Object.assign(environment, specialization.isomer?.env);
   removeControlVariables(environment);
   const bodyLimit = parseBodyLimit(environment.BODY_PARSER_LIMIT);
+  if (environment[ACTION_VARIABLES.action]) {
+    const handler = libraries.openWhisk().adapt(specialization, settings.mounts, environment);
+    return new Instance(handler, specialization, bodyLimit, { parsesBodies: false });
+  }
   const preferCommonJs = environment.LOAD_ESM === 'false';
   const entry = findEntry(specialization.filepath, specialization.functionName, preferCommonJs);
   process.chdir(entry.root);

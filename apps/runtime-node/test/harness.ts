@@ -35,7 +35,7 @@ export function folderWith(files = {}) {
 let bundled = '';
 
 /** The runtime as it is shipped: one file, far from any node_modules. It also starts several times faster. */
-function bundle() {
+export function bundle() {
   if (bundled) return bundled;
   bundled = join(folderWith(), 'runtime.mjs');
   const js = "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);";

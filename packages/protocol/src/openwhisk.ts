@@ -77,8 +77,8 @@ export const ENVELOPE_HEADER = 'x-fission-openwhisk-envelope';
 
 /** The adapter trusts it: the sender has checked credentials, `final` and the payload's size. */
 export interface Envelope {
-  /** The payload, or what `webRequest` made of a request. It wins over every default. */
-  value: Parameters;
+  /** The payload, or what `webRequest` made of a request. It wins over every default. An array stands alone. */
+  value: Parameters | unknown[];
   /** A binding's parameters, which come between the package's and the action's. */
   binding?: Parameter[] | undefined;
   /** `value` is the whole argument, so the adapter adds no defaults. */
@@ -99,7 +99,7 @@ export const APPLICATION_ERROR = 1;
 export const DEVELOPER_ERROR = 2;
 export type OutcomeCode = typeof SUCCESS | typeof APPLICATION_ERROR | typeof DEVELOPER_ERROR;
 
-/** By `statusCode`, the status of the adapter's answer, with or without an envelope, unless it is a web action's. */
+/** By `statusCode`, the status for a direct call of an action that is no web action. An envelope always gets 200. */
 export const OUTCOME_STATUSES = [200, 502, 500] as const;
 
 /** An answer that has this header has an `Outcome` for its body. Any other is a crash, a timeout or a refusal. */

@@ -17,6 +17,7 @@ export class Instance {
   readonly handler: LoadedHandler;
   readonly takesCallback: boolean;
   readonly bodyLimit: number;
+  readonly parsesBodies: boolean;
   readonly timeoutMs: number;
   readonly streaming: boolean;
   readonly services: Services;
@@ -32,10 +33,16 @@ export class Instance {
   #freeSlots: number;
   #called = false;
 
-  constructor(handler: LoadedHandler, { uid, isomer }: Specialization, bodyLimit: number) {
+  constructor(
+    handler: LoadedHandler,
+    { uid, isomer }: Specialization,
+    bodyLimit: number,
+    { parsesBodies = true } = {},
+  ) {
     this.handler = handler;
     this.takesCallback = handler.length >= 2;
     this.bodyLimit = bodyLimit;
+    this.parsesBodies = parsesBodies;
     this.timeoutMs = (isomer?.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     this.streaming = isomer?.streaming ?? false;
     this.services = servicesFor(isomer?.grants, this.timeoutMs);

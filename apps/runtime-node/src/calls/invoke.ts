@@ -95,8 +95,14 @@ class HttpExchange implements Exchange {
     bindEvents(request.socket, call.scope);
     if (!request.hasBody) this.#run();
     else {
-      const limit = this.#instance.bodyLimit;
-      receiveBody(request, response, limit, () => parseBody(request, response, limit, () => this.#run()));
+      const { bodyLimit, parsesBodies } = this.#instance;
+      const run = () => this.#run();
+      receiveBody(
+        request,
+        response,
+        bodyLimit,
+        parsesBodies ? () => parseBody(request, response, bodyLimit, run) : run,
+      );
     }
   }
 

@@ -11,6 +11,8 @@ type Done = (error?: Error | null) => void;
 class TaggedStream {
   readonly #unfinished = new Map<Scope | undefined, string>();
   readonly #write: (text: string, encoding: BufferEncoding) => void;
+  /** Is given whole lines, without the last one's end. */
+  listener: ((lines: string, scope: Scope | undefined) => void) | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(write: (text: string, encoding: BufferEncoding) => void) {
@@ -45,6 +47,7 @@ class TaggedStream {
   }
 
   #writeLines(lines: string, scope: Scope | undefined): void {
+    this.listener?.(lines, scope);
     const tag = tagOf(scope?.callId);
     this.#write(`${tag}${tag ? lines.split('\n').join(`\n${tag}`) : lines}\n`, 'latin1');
   }
@@ -68,6 +71,16 @@ export function tagOutput(): void {
 }
 
 let exiting = false;
+
+/** Shows `listener` each line as it is written. */
+export function watchOutput(listener: (stream: string, line: string, scope: Scope | undefined) => void): void {
+  for (const [index, stream] of streams.entries()) {
+    stream.listener = (lines, scope) => {
+      const name = index === 0 ? 'stdout' : 'stderr';
+      for (const line of Buffer.from(lines, 'latin1').toString().split('\n')) listener(name, line, scope);
+    };
+  }
+}
 
 export function flushOutput(scope: Scope): void {
   for (const stream of streams) stream.flush(scope);

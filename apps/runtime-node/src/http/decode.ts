@@ -94,7 +94,7 @@ function parseForm(text: string, charset: string): object {
   return { ...parseQuery(text, '&', '=', { maxKeys: 0, decodeURIComponent: decodeField }) };
 }
 
-function percentDecode(text: string): Buffer {
+export function percentDecode(text: string): Buffer {
   const bytes = text.replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
   return Buffer.from(bytes, 'latin1');
 }

@@ -36,7 +36,7 @@ function explain(error: Error, place: Place): string {
   return mayBeType ? `${message}. If that is a type, import it with "import type".` : message;
 }
 
-function missingModule(error: Error): string | undefined {
+export function missingModule(error: Error): string | undefined {
   const specifier = failedImports.get(error)?.specifier;
   const code = codeOf(error);
   if (!specifier || (code !== 'MODULE_NOT_FOUND' && code !== 'ERR_MODULE_NOT_FOUND')) return undefined;

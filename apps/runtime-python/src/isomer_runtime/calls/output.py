@@ -1,6 +1,7 @@
 """Puts the running call's tag in front of every line on standard output and standard error."""
 
 import contextlib
+import functools
 import io
 import os
 import sys
@@ -22,6 +23,8 @@ class TaggedLines:
     def __init__(self, write: Callable[[bytes], None], on_hold: Callable[[], None]) -> None:
         self._write = write
         self._on_hold = on_hold
+        self.listener: Callable[[bytes, Scope | None], None] | None = None
+        """Is given whole lines, without the last one's end."""
         self.reset()
 
     def reset(self) -> None:
@@ -57,6 +60,8 @@ class TaggedLines:
                 self._on_hold()
 
     def _write_lines(self, lines: bytes, scope: Scope | None) -> None:
+        if self.listener:
+            self.listener(lines, scope)
         tag = scope.tag if scope else b""
         self._write(tag + lines.replace(b"\n", b"\n" + tag) + b"\n")
 
@@ -121,6 +126,12 @@ def tag_output(later: Callable[[float, Callable[[], None]], None]) -> None:
         _streams.append(stream.lines)
         setattr(sys, name, io.TextIOWrapper(stream, "utf-8", "backslashreplace", write_through=True))
     os.register_at_fork(after_in_child=forked)
+
+
+def watch_output(listener: Callable[[str, bytes, Scope | None], None]) -> None:
+    """Shows `listener` the stream's name and the lines, as they are written."""
+    for name, lines in zip(("stdout", "stderr"), _streams, strict=True):
+        lines.listener = functools.partial(listener, name)
 
 
 def flush_output(scope: Scope) -> None:

@@ -13,6 +13,8 @@ from ..connection import Exchange, HeaderList
 from ..protocol import LINGERS_HEADER, REFUSED_HEADER
 
 FILE_CHUNK_BYTES = 256 * 1024
+# In a request's WSGI environment: its ASGI scope, which has the path and the headers as they were sent.
+AS_SENT = "isomer.as_sent"
 
 # Those of the connection, and those by which the runtime speaks to the router.
 _NOT_A_FUNCTIONS = {"connection", "keep-alive", "transfer-encoding", "upgrade", REFUSED_HEADER, LINGERS_HEADER}
@@ -37,6 +39,7 @@ def environ_of(exchange: Exchange, body: bytes) -> dict[str, Any]:
         "REQUEST_METHOD": exchange.method,
         "SCRIPT_NAME": "",
         "PATH_INFO": unquote_to_bytes(scope["raw_path"]).decode("latin-1"),
+        AS_SENT: scope,
         "QUERY_STRING": scope["query_string"].decode("latin-1"),
         "SERVER_NAME": host,
         "SERVER_PORT": str(port),

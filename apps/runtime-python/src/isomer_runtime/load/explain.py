@@ -29,7 +29,7 @@ def _place(entry: Entry, error: BaseException) -> str:
     return ""
 
 
-def _advice(error: BaseException) -> str:
+def advice(error: BaseException) -> str:
     if isinstance(error, ModuleNotFoundError):
         return ". Put it in the package, or name it in requirements.txt and have the package built."
     if isinstance(error, SystemExit):
@@ -41,4 +41,4 @@ def explain(entry: Entry, error: BaseException) -> str:
     if isinstance(error, LoadError):
         return str(error)
     text = error.msg if isinstance(error, SyntaxError) else str(error)
-    return f"{_place(entry, error)}{type(error).__name__}: {text[:MAX_MESSAGE]}{_advice(error)}"
+    return f"{_place(entry, error)}{type(error).__name__}: {text[:MAX_MESSAGE]}{advice(error)}"

@@ -14,6 +14,9 @@ from .entry import LoadError, find_entry
 from .explain import explain
 from .importing import Handler, load_handler
 
+# Set for an OpenWhisk action, whose adapter no other function should wait for.
+ACTION_VARIABLE = "OPENWHISK_ACTION"
+
 
 class Function(NamedTuple):
     application: Application
@@ -27,6 +30,12 @@ def load_function(specialization: Specialization, application: Application) -> F
     remove_control_variables(os.environ)
     time.tzset()
     body_limit = parse_body_limit(os.environ.get("BODY_PARSER_LIMIT", ""))
+    if os.environ.get(ACTION_VARIABLE):
+        from ..openwhisk.adapter import Adapter
+
+        granted.use(specialization)
+        application.handler = Adapter(specialization)
+        return Function(application, body_limit, takes_socket=False)
     entry = find_entry(specialization.filepath, specialization.entry_point)
     os.chdir(entry.root)
     os.environ["PWD"] = application.root_path = entry.root

@@ -1,5 +1,6 @@
 """Imports a function's module, beside the runtime's own."""
 
+import contextlib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -7,7 +8,7 @@ import inspect
 import os
 import site
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import ModuleType
 
 from .entry import Entry, LoadError, listed
@@ -21,14 +22,20 @@ OWN_PACKAGE = "isomer_function"
 
 
 def load_handler(entry: Entry) -> Handler:
+    with undone_on_failure(entry.root):
+        return function_of(import_file(entry.file) if entry.file else _import_from_folder(entry), entry)
+
+
+@contextlib.contextmanager
+def undone_on_failure(root: str) -> Iterator[None]:
     """After a failure, nothing of the package is left, so that it can be tried again."""
     path_before, modules_before = list(sys.path), set(sys.modules)
     try:
-        return _function_of(_import_file(entry.file) if entry.file else _import_from_folder(entry), entry)
+        yield
     except BaseException:
         sys.path[:] = path_before
         for name in set(sys.modules) - modules_before:
-            if name == OWN_PACKAGE or _is_from(entry.root, getattr(sys.modules[name], "__spec__", None)):
+            if name == OWN_PACKAGE or _is_from(root, getattr(sys.modules[name], "__spec__", None)):
                 del sys.modules[name]
         raise
 
@@ -38,25 +45,29 @@ def _is_from(root: str, spec: importlib.machinery.ModuleSpec | None) -> bool:
     return any(place.startswith(root + os.sep) for place in places)
 
 
-def _import_file(file: str) -> ModuleType:
+def import_file(file: str, name: str = SINGLE_MODULE) -> ModuleType:
     with open(file, "rb") as source:
         code = compile(source.read(), file, "exec", dont_inherit=True)
     # It has no extension, so no loader would be chosen for it.
-    loader = importlib.machinery.SourceFileLoader(SINGLE_MODULE, file)
-    spec = importlib.machinery.ModuleSpec(SINGLE_MODULE, loader, origin=file)
+    loader = importlib.machinery.SourceFileLoader(name, file)
+    spec = importlib.machinery.ModuleSpec(name, loader, origin=file)
     spec.has_location = True
-    module = sys.modules[SINGLE_MODULE] = importlib.util.module_from_spec(spec)
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
     exec(code, vars(module))
     return module
 
 
-def _import_from_folder(entry: Entry) -> ModuleType:
+def add_to_path(folder: str) -> None:
     # After the standard library and before the runtime's packages, so that a function gets the versions that it
     # brought. What the runtime itself runs on has been imported by now, and stays.
     installed = site.getsitepackages()
-    sys.path.insert(next((at for at, path in enumerate(sys.path) if path in installed), len(sys.path)), entry.root)
+    sys.path.insert(next((at for at, path in enumerate(sys.path) if path in installed), len(sys.path)), folder)
     importlib.invalidate_caches()
-    _mention_unused_copies(entry.root)
+    _mention_unused_copies(folder)
+
+
+def _import_from_folder(entry: Entry) -> ModuleType:
+    add_to_path(entry.root)
     if _is_from(entry.root, importlib.util.find_spec(entry.module.partition(".")[0])):
         return importlib.import_module(entry.module)
     spec = importlib.machinery.ModuleSpec(OWN_PACKAGE, None, is_package=True)
@@ -79,7 +90,7 @@ def _mention_unused_copies(root: str) -> None:
                 print(f"The package has {name} {brought[name]}, but gets the runtime's {version}.", file=sys.stderr)
 
 
-def _function_of(module: ModuleType, entry: Entry) -> Handler:
+def function_of(module: ModuleType, entry: Entry) -> Handler:
     handler: object = getattr(module, entry.function, None)
     if callable(handler):
         return handler
