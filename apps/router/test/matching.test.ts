@@ -35,6 +35,16 @@ test('the function sees the path that its kind of route promises, and the query 
   expect(await urlSeen('http://example.test/strip/absolute?q')).toBe('/absolute?q');
 });
 
+test('an annotation puts a path before the whole of the one that was asked for', async () => {
+  const { trigger } = await h.serve({ relativeurl: '/before/{id}' });
+  const prepend = (path) =>
+    h.client.patch(httpTriggers, trigger.metadata, { metadata: { annotations: { 'isomer.dev/prepend-path': path } } });
+  await prepend('/.json');
+  await eventually(async () => expect(await urlSeen('/before/7?q')).toBe('/.json/before/7?q'));
+  await prepend('/a b');
+  await h.verdictOn(trigger, 'InvalidRouteTemplate');
+});
+
 test('an escaped slash stays inside a variable only with encoded-path matching', async () => {
   await h.serve({ relativeurl: '/items/{id}' });
   const path = '/items/x%2Fy?q=a+b&q=%20';

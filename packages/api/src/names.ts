@@ -58,6 +58,8 @@ export const ANNOTATIONS = {
   syncOnly: 'isomer.dev/sync-only',
   /** Function or HTTPTrigger, `"true"`: an outside caller needs one of the namespace's API keys. */
   requireApiKey: 'isomer.dev/require-api-key',
+  /** HTTPTrigger, such as `/v2`: the function sees this, and then the request's whole path. */
+  prependPath: 'isomer.dev/prepend-path',
   /** Package: the name of single-file code, such as `hello.ts`. */
   filename: 'isomer.dev/filename',
   concurrencyEnforcement: 'fission.io/concurrency-enforcement',

@@ -49,6 +49,7 @@ interface Incoming {
 }
 
 function pathFor(route: Route, requested: RequestTarget): string {
+  if (route.prepended) return route.prepended + requested.rawPath;
   if (route.kind === 'exact') return '/';
   return route.keepPrefix ? requested.rawPath : withoutPrefix(requested, route.pattern);
 }

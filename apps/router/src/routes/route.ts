@@ -28,6 +28,8 @@ interface Entrance {
   /** Of two routes that match equally well, the one with the lower order wins. */
   order: string;
   keepPrefix: boolean;
+  /** Goes before the whole path, whatever the kind. */
+  prepended: string | undefined;
   /** Undefined leaves the choice to the caller. */
   mode: 'sync' | 'async' | undefined;
   requiresApiKey: boolean;
@@ -146,10 +148,12 @@ function modeOf(trigger: HttpTrigger): Route['mode'] {
   return isRestricted(trigger, ANNOTATIONS.syncOnly) ? 'sync' : undefined;
 }
 
+const prependedBy = ({ metadata }: HttpTrigger) => metadata.annotations?.[ANNOTATIONS.prependPath] || undefined;
+
 /** All that a route takes from its trigger. The generation leaves annotations out. */
 export function revisionOf(trigger: Stored<HttpTrigger>): string {
   const { uid, generation } = trigger.metadata;
-  return `${uid} ${generation} ${modeOf(trigger)} ${isRestricted(trigger, ANNOTATIONS.requireApiKey)}`;
+  return `${uid} ${generation} ${modeOf(trigger)} ${isRestricted(trigger, ANNOTATIONS.requireApiKey)} ${prependedBy(trigger)}`;
 }
 
 export function compileRoute(
@@ -162,6 +166,11 @@ export function compileRoute(
   const pattern = patternOf(trigger);
   const templateProblem = validateTemplate(pattern);
   if (templateProblem) return { reason: 'InvalidRouteTemplate', message: templateProblem };
+  const prepended = prependedBy(trigger);
+  if (prepended && !/^(\/(?!\.\.?(\/|$))[\w.~-]+)+$/.test(prepended)) {
+    const message = `${ANNOTATIONS.prependPath} must be a path of letters, digits and "-._~", such as "/v2".`;
+    return { reason: 'InvalidRouteTemplate', message };
+  }
   const configProblem = corsConfig && corsProblem(corsConfig);
   if (configProblem) return { reason: 'InvalidCorsConfig', message: `corsConfig.${configProblem}` };
   const isWorkflow = trigger.spec.functionref.type === 'workflow';
@@ -179,6 +188,7 @@ export function compileRoute(
     methods: triggerMethods(trigger),
     order: orderOf(trigger),
     keepPrefix: keepPrefix ?? false,
+    prepended,
     mode: modeOf(trigger),
     requiresApiKey: isRestricted(trigger, ANNOTATIONS.requireApiKey),
     cors: corsConfig ? new CorsPolicy(corsConfig, triggerMethods(trigger)) : undefined,
