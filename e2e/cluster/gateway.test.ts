@@ -40,7 +40,7 @@ test("the API server takes the gateway's objects, and its pods pass the restrict
   expect(created.trim().split('\n')).toHaveLength(items.length);
 });
 
-test("APISIX's rules have all their variables, and lead to the chart's public listener and to billing-ingest", async () => {
+test("APISIX's rules have all their variables, and lead to the chart's services", async () => {
   const variables = { ...parseEnv(read('gateway.env')), INGEST_TOKEN: 'token' };
   const rules = read('apisix.yaml').replace(/\$\{\{(\w+)(?::=(.*?))?\}\}/g, (_, name, fallback) => {
     expect([name, variables[name] ?? fallback]).toEqual([name, expect.any(String)]);
@@ -48,12 +48,14 @@ test("APISIX's rules have all their variables, and lead to the chart's public li
   });
   // Without this, APISIX loads none of the file.
   expect(rules).toMatch(/\n#END\n$/);
-  const [{ upstream, plugins }] = parse(rules).routes;
-  const objects = await render({}, `--values=${CHART}/values-gateway.yaml`);
+  const [{ upstream, plugins }, openwhisk] = parse(rules).routes;
+  const objects = await render({ openwhisk: { enabled: true } }, `--values=${CHART}/values-gateway.yaml`);
   const addressOf = (name) => `${name}.fission.svc.cluster.local:${find(objects, 'Service', name).spec.ports[0].port}`;
   expect(upstream).toMatchObject({ retries: 0 });
   expect(Object.keys(upstream.nodes)).toEqual([addressOf('router')]);
   expect(plugins['http-logger'].uri).toBe(`http://${addressOf('billing-ingest')}/ingest`);
+  expect(Object.keys(openwhisk.upstream.nodes)).toEqual([addressOf('openwhisk')]);
+  expect(openwhisk.plugins).toEqual({ 'limit-count': plugins['limit-count'] });
 });
 
 describe('Traefik', () => {
@@ -121,7 +123,7 @@ describe('Traefik', () => {
     expect(traefik.log()).not.toMatch(/forbidden/);
   });
 
-  test.each(['/fission-function/acme/app?a=1', '/v1/acme/app', '/v1/shadowed/app'])(
+  test.each(['/fission-function/acme/app?a=1', '/v1/acme/app', '/v1/shadowed/app', '/api/v1', '/api/v1/namespaces'])(
     "gives %s to APISIX, with the caller's true address",
     async (url) => {
       const headers = { 'x-real-ip': '203.0.113.9', 'x-forwarded-for': '203.0.113.9' };

@@ -169,9 +169,11 @@ describe('the chart', () => {
   });
 
   test('uses every image that is built, and no other', async () => {
-    const text = [...(await render('--set=repository=example.com,backup.enabled=true,mcp.enabled=true')).values()].join(
-      '\n',
-    );
+    const text = [
+      ...(
+        await render('--set=repository=example.com,backup.enabled=true,mcp.enabled=true,openwhisk.enabled=true')
+      ).values(),
+    ].join('\n');
     const used = new Set([...text.matchAll(/example\.com\/isomer-([a-z-]+):/g)].map(([, name]) => name));
     expect([...used].sort()).toEqual(IMAGES.toSorted());
   });

@@ -18,6 +18,7 @@ const SERVICES = [
   'billing-ingest',
   'buildermgr',
   'workflow',
+  'openwhisk',
   'isomer-access',
 ];
 const pods = {
@@ -45,6 +46,7 @@ beforeAll(async () => {
   const objects = await render({
     additionalFissionNamespaces: ['shop'],
     networkPolicy: { routerInternalFrom: [gateway] },
+    openwhisk: { enabled: true, from: [gateway] },
     billing: { ingest: { from: [gateway] } },
     tenancy: { egress: { allow: [{ to: [{ ipBlock: { cidr: '10.0.5.0/24' } }], ports: [{ port: 9092 }] }] } },
   });
@@ -70,13 +72,23 @@ test.each([
   [
     'statestore',
     5432,
-    ['router', 'statesvc', 'mqtrigger-statestore', 'event-trigger', 'workflow', 'tenant-controller', 'billing-ingest'],
+    [
+      'router',
+      'statesvc',
+      'mqtrigger-statestore',
+      'event-trigger',
+      'workflow',
+      'openwhisk',
+      'tenant-controller',
+      'billing-ingest',
+    ],
   ],
-  ['billing-ingest', 8895, ['router', 'executor', 'isomer-access', 'tenant-controller', 'gateway']],
-  ['executor', 8888, ['router', 'executor', 'isomer-access']],
-  ['storagesvc', 8000, ['executor', 'isomer-access', 'tenant-controller', 'buildermgr', ...WITH_FETCHER]],
+  ['billing-ingest', 8895, ['router', 'executor', 'isomer-access', 'tenant-controller', 'openwhisk', 'gateway']],
+  ['executor', 8888, ['router', 'executor', 'isomer-access', 'openwhisk']],
+  ['storagesvc', 8000, ['executor', 'isomer-access', 'tenant-controller', 'buildermgr', 'openwhisk', ...WITH_FETCHER]],
   ['buildermgr', 8897, ['isomer-access']],
   ['workflow', 8892, ['router', 'isomer-access']],
+  ['openwhisk', 8898, ['gateway', ...WITH_FETCHER]],
   ...['builder', 'acmeBuilder'].flatMap((pod) => [8000, 8001].map((port) => [pod, port, ['buildermgr']])),
   ['tenant-controller', 8894, ['isomer-access']],
   ['isomer-access', 8902, []],

@@ -14,7 +14,11 @@ describe('the roles of the default mode', () => {
   let bindings;
 
   beforeAll(async () => {
-    const objects = await render({ defaultNamespace: served.name }, '--namespace', home.name);
+    const objects = await render(
+      { defaultNamespace: served.name, openwhisk: { enabled: true } },
+      '--namespace',
+      home.name,
+    );
     bindings = objects.filter(({ kind }) => kind === 'RoleBinding').map(({ metadata }) => metadata.name);
     const items = objects.filter(({ apiVersion }) => apiVersion.startsWith('rbac.'));
     for (const named of items.flatMap(({ metadata, roleRef }) => [metadata, roleRef ?? []].flat())) {
@@ -103,6 +107,11 @@ describe('the roles of the default mode', () => {
     ['workflow', 'delete', 'workflowruns.fission.io', ['served']],
     ['router', 'watch', 'workflows.fission.io', EVERYWHERE],
     ['router', 'create', 'workflowruns.fission.io', []],
+    ['openwhisk', 'get', 'secrets', ['served']],
+    ['openwhisk', 'watch', 'secrets', ['home']],
+    ['openwhisk', 'create', 'secrets', ['served']],
+    ['openwhisk', 'create', 'functions.fission.io', ['served']],
+    ['openwhisk', 'create', 'pods', []],
     ['access', 'get', 'configmaps', []],
     ...[
       'router',

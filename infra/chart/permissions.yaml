@@ -195,6 +195,20 @@ mcp:
   functionNamespaces:
     - { apiGroups: [fission.io], resources: [functions/status], verbs: [patch] }
 
+# The admission policy isomer-openwhisk narrows its writes.
+openwhisk:
+  functionNamespaces:
+    - apiGroups: [fission.io]
+      resources: [functions, packages, timetriggers, messagequeuetriggers]
+      verbs: &entities [get, list, create, update, delete]
+    - { apiGroups: [""], resources: [configmaps, secrets], verbs: *entities }
+    - { apiGroups: [fission.io], resources: [environments], verbs: [get, create, update] }
+    - { apiGroups: [fission.io], resources: [functionversions], verbs: [list] }
+  own:
+    # It watches only those that are labelled as credentials, but RBAC has no narrower way to allow that.
+    - { apiGroups: [""], resources: [secrets], verbs: [list, watch] }
+    - { apiGroups: [""], resources: [configmaps], resourceNames: [isomer-endpoints], verbs: [get] }
+
 billing-ingest:
   checksUsers: true
   everywhere:

@@ -409,6 +409,31 @@ mcp:
   extraCoreComponentPodConfig: {}
   env: {}
 
+# OpenWhisk's API: the Deployment and Service "openwhisk". It needs the state store. See docs/openwhisk.md.
+openwhisk:
+  enabled: false
+  repository: ""
+  image: isomer-openwhisk
+  imageTag: ""
+  replicas: 1
+  port: 8898
+  # Where your gateway serves it, for the CLI to show, such as https://fn.example.com. Actions use the Service.
+  publicUrl: ""
+  # NetworkPolicy peers that may reach the port, besides functions. Empty: anyone.
+  from: []
+  preStopSleep: 5
+  # A blocking call gets what the sleep leaves of it, less 5 s.
+  terminationGracePeriodSeconds: 70
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 10m, memory: 128Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
 # Usage, history and invoices: the Deployment "billing-ingest". It needs the state store, or a database of its own.
 billing:
   enabled: true

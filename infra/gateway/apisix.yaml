@@ -62,4 +62,27 @@ routes:
         # An hour. A batch that arrives twice is stored once.
         max_retry_count: 360
         retry_delay: 10
+  # These are longer than /v1/*, so they win. There is no logger: the routers meter the actions that they run.
+  - id: openwhisk
+    uris: ["/api/v1", "/api/v1/*", "/v1/namespaces", "/v1/namespaces/*", "/v1/web/*"]
+    upstream:
+      type: roundrobin
+      nodes: { "${{OPENWHISK}}": 1 }
+      retries: 0
+      pass_host: pass
+      # A blocking call is answered within 60 s.
+      timeout: { connect: 5, send: 120, read: 120 }
+    plugins:
+      limit-count:
+        count: ${{CALLS_PER_MINUTE}}
+        time_window: 60
+        key: remote_addr
+        rejected_code: 429
+        rejected_msg: Too many calls from this address. Try again after X-RateLimit-Reset seconds.
+        policy: redis
+        redis_host: "${{REDIS_HOST}}"
+        redis_port: ${{REDIS_PORT}}
+        redis_password: "${{REDIS_PASSWORD:=}}"
+        redis_timeout: 200
+        allow_degradation: true
 #END

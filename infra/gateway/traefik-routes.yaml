@@ -2,7 +2,7 @@
 http:
   routers:
     functions:
-      rule: Host(`fn.example.com`) && (PathPrefix(`/fission-function/`) || PathPrefix(`/v1/`))
+      rule: Host(`fn.example.com`) && (PathPrefix(`/fission-function/`) || PathPrefix(`/v1/`) || PathRegexp(`^/api/v1(/|$)`))
       # No Ingress on this host may take these paths past the gateway.
       priority: 1000000
       service: apisix

@@ -58,6 +58,7 @@ http://{{ last . }}.{{ $root.Release.Namespace }}.svc.{{ $root.Values.clusterDom
 {{- if include "isomer.hasBuilder" . }}{{ $_ := set $services "buildermgr" .Values.buildermgr }}{{ end }}
 {{- if include "isomer.hasWorkflows" . }}{{ $_ := set $services "workflow" .Values.workflows }}{{ end }}
 {{- if include "isomer.hasMcp" . }}{{ $_ := set $services "mcp" .Values.mcp }}{{ end }}
+{{- if include "isomer.hasOpenWhisk" . }}{{ $_ := set $services "openwhisk" .Values.openwhisk }}{{ end }}
 {{- if include "isomer.hasBilling" . }}{{ $_ := set $services "billing-ingest" .Values.billing }}{{ end }}
 {{- if include "isomer.hasTenants" . }}
 {{- $_ := set $services "tenant-controller" (include "isomer.tenancyValues" (list . "tenantController") | fromJson) }}

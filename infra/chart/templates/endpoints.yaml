@@ -10,6 +10,9 @@ data:
   {{- if include "isomer.hasMcp" . }}
   mcpUrl: {{ .Values.mcp.publicUrl | default (printf "http://mcp.%s:%d/mcp" .Release.Namespace (int .Values.mcp.port)) | quote }}
   {{- end }}
+  {{- if include "isomer.hasOpenWhisk" . }}
+  openwhiskUrl: {{ .Values.openwhisk.publicUrl | default (printf "http://openwhisk.%s:%d" .Release.Namespace (int .Values.openwhisk.port)) | quote }}
+  {{- end }}
   {{- with include "isomer.accessPods" . | fromJsonArray }}
   accessPods: {{ join "," . }}
   {{- end }}

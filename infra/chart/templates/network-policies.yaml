@@ -22,6 +22,7 @@ peers:
   - &access { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: access } } }
   - &tenants { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: tenant-controller } } }
   - &builder { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: buildermgr } } }
+  - &openwhisk { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: openwhisk } } }
   - &functions
     namespaceSelector: {}
     podSelector: &functionPods { matchExpressions: [{ key: executorType, operator: In, values: [poolmgr, newdeploy] }] }
@@ -51,10 +52,10 @@ services:
     - { ports: [{ port: {{ include "isomer.functionsPort" . }} }], from: [*functions, *connectors] }
   executor:
     - *metrics
-    - { ports: [{ port: 8888 }], from: [*router, *executor, *access] }
+    - { ports: [{ port: 8888 }], from: [*router, *executor, *access, *openwhisk] }
   storagesvc:
     - *metrics
-    - { ports: [{ port: 8000 }], from: [*executor, *functions, *access, *tenants, *builder] }
+    - { ports: [{ port: 8000 }], from: [*executor, *functions, *access, *tenants, *builder, *openwhisk] }
   buildermgr:
     - *metrics
     - { ports: [{ port: 8897 }], from: [*access] }
@@ -76,6 +77,7 @@ services:
         - *executor
         - *access
         - *tenants
+        - *openwhisk
         {{- range ((.Values.billing).ingest).from }}
         - {{ toJson . }}
         {{- end }}
@@ -100,12 +102,24 @@ services:
       from: {{ append . (dict "podSelector" (dict "matchLabels" (dict "svc" "mcp"))) | toJson }}
       {{- end }}
   {{- end }}
+  {{- if include "isomer.hasOpenWhisk" . }}
+  openwhisk:
+    - *metrics
+    - ports: [{ port: {{ int .Values.openwhisk.port }} }]
+      {{- with .Values.openwhisk.from }}
+      from:
+        - *functions
+        {{- range . }}
+        - {{ toJson . }}
+        {{- end }}
+      {{- end }}
+  {{- end }}
   statestore:
     - ports: [{ port: 5432 }]
       from:
         - podSelector:
             matchExpressions:
-              - { key: svc, operator: In, values: [router, statesvc, mqtrigger-statestore, event-trigger, workflow, tenant-controller, billing-ingest, restore] }
+              - { key: svc, operator: In, values: [router, statesvc, mqtrigger-statestore, event-trigger, workflow, openwhisk, tenant-controller, billing-ingest, restore] }
 functions:
   functions:
     pods: *functionPods

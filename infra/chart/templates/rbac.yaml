@@ -49,14 +49,16 @@ subjects: [{{ index . 4 | toJson }}]
 {{- $more := $may.withoutTenants | default list }}
 {{- if include "isomer.hasTenants" $ }}{{ $more = concat $tenancy ($may.withTenants | default list) }}{{ end }}
 {{- if eq $service "tenant-controller" }}{{ $more = append $more $bind }}{{ end }}
-{{- $_ := set $may "everywhere" (concat $may.everywhere $more) }}
+{{- $_ := set $may "everywhere" (concat ($may.everywhere | default list) $more) }}
 {{- if $may.checksUsers }}
 {{- $reviews := dict "apiGroups" (list "authorization.k8s.io") "resources" (list "subjectaccessreviews") "verbs" (list "create") }}
 {{- $_ := set $may "everywhere" (append $may.everywhere $reviews) }}
 {{- $checkers = append $checkers $account }}
 {{- end }}
-{{- include "isomer.role" (list $ $name "" $may.everywhere) }}
+{{- with $may.everywhere }}
+{{- include "isomer.role" (list $ $name "" .) }}
 {{- include "isomer.binding" (list $ "ClusterRole" $name "" $account) }}
+{{- end }}
 {{- with $may.functionNamespaces }}
 {{- include "isomer.role" (list $ (print $name "-functions") "" .) }}
 {{- range $served }}

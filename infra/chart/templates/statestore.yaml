@@ -7,7 +7,7 @@
 {{- $router := .Values.router }}
 {{- $routers := $router.autoscaling.enabled | ternary $router.autoscaling.maxReplicas $router.replicas }}
 {{- $replicas := add (int $routers) (int .Values.functionState.replicas) }}
-{{- range pick (include "isomer.services" . | fromJson) "mqtrigger-statestore" "event-trigger" "workflow" "tenant-controller" "billing-ingest" }}{{ $replicas = add $replicas (int .replicas) }}{{ end }}
+{{- range pick (include "isomer.services" . | fromJson) "mqtrigger-statestore" "event-trigger" "workflow" "openwhisk" "tenant-controller" "billing-ingest" }}{{ $replicas = add $replicas (int .replicas) }}{{ end }}
 {{- $settings := dict
   "listen_addresses" "*"
   "unix_socket_directories" "/tmp"

@@ -14,7 +14,14 @@
   "TENANT_EGRESS_DENY" (join "," ($tenancy.egress).deny)
 }}
 {{- if include "isomer.hasBilling" . }}{{ $_ := set $env "BILLING_URL" (include "isomer.billingUrl" .) }}{{ end }}
-{{- with ($tenancy.egress).allow }}{{ $_ := set $env "TENANT_EGRESS_ALLOW" (toJson .) }}{{ end }}
+{{- $allowed := ($tenancy.egress).allow | default list }}
+{{- if include "isomer.hasOpenWhisk" . }}
+{{- /* Actions call the API at __OW_API_HOST. */}}
+{{- $home := dict "matchLabels" (dict "kubernetes.io/metadata.name" .Release.Namespace) }}
+{{- $peer := dict "namespaceSelector" $home "podSelector" (dict "matchLabels" (dict "svc" "openwhisk")) }}
+{{- $allowed = append $allowed (dict "to" (list $peer) "ports" (list (dict "protocol" "TCP" "port" (int .Values.openwhisk.port)))) }}
+{{- end }}
+{{- with $allowed }}{{ $_ := set $env "TENANT_EGRESS_ALLOW" (toJson .) }}{{ end }}
 {{- with ($tenancy.egress).dnsPeers }}{{ $_ := set $env "TENANT_DNS_PEERS" (toJson .) }}{{ end }}
 {{ include "isomer.deployment" (dict
   "root" . "name" "tenant-controller" "values" (include "isomer.tenancyValues" (list . "tenantController") | fromJson)
