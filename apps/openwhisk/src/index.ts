@@ -7,7 +7,11 @@ import { type RunningService, serve } from '@isomer/service';
 import { CREDENTIAL_LABEL } from './credentials/credential.ts';
 import { Keyring } from './credentials/keyring.ts';
 import { Catalog } from './entities/catalog.ts';
-import { createApp, withAliases } from './http/app.ts';
+import { startSweeper } from './entities/sweeper.ts';
+import { addRelayRoute } from './feeds/relay-route.ts';
+import { withAliases } from './http/app.ts';
+import { startInvocation } from './invoke/index.ts';
+import { createEntityApi } from './routes/index.ts';
 import type { OpenwhiskDependencies, Services } from './services.ts';
 
 export type { OpenwhiskDependencies } from './services.ts';
@@ -39,12 +43,20 @@ export async function start(deps: OpenwhiskDependencies): Promise<RunningOpenwhi
   let url = '';
   const apiHost = () => (settings.OPENWHISK_API_HOST ?? url).replace(/\/+$/, '');
   const services: Services = { ...deps, tenancy, keyring, catalog, storage: connectToStorage(deps), signal, apiHost };
-  const api = createApp(services, () => {});
-  // INVOKE: start here.
+  const api = createEntityApi(services);
+  const invocation = startInvocation(api, services);
+  started.defer(() => invocation.stop());
+  addRelayRoute(api, services, invocation.fire);
 
   const listener = await serve(withAliases(api), { host: settings.OPENWHISK_HOST, port: settings.OPENWHISK_PORT });
   url = listener.url;
-  started.defer(() => listener.close(settings.OPENWHISK_DRAIN_SECONDS * 1000));
+  // Side by side, so that both have drained in that time.
+  started.defer(async () => {
+    await Promise.all([listener.close(settings.OPENWHISK_DRAIN_SECONDS * 1000), invocation.stop()]);
+  });
+  const sweepSoon = startSweeper(services);
+  credentials.onChange(sweepSoon);
+  tenancy.onChange(sweepSoon);
   const running = started.move();
   return { url, stop: () => running.disposeAsync() };
 }

@@ -30,17 +30,22 @@ export function webSecretOf(entity: Pick<Entity, 'annotations'>): string | undef
 export const wantsApiKey = (entity: Pick<Entity, 'annotations'>) =>
   isTruthy(annotationOf(entity, 'provide-api-key') ?? true);
 
-export function describeAction(action: CodeAction, namespaceName: string): ActionDescription {
+/** Undefined unless it is a web action. */
+export function webOptionsOf(action: Pick<Entity, 'annotations'>): ActionDescription['web'] {
   const has = (key: string) => isTruthy(annotationOf(action, key));
   const basicAuth = has(WEB_AUTH) ? 'user' : undefined;
   const auth = webSecretOf(action) === undefined ? basicAuth : 'secret';
+  return has('web-export') ? { raw: has('raw-http'), customOptions: has('web-custom-options'), auth } : undefined;
+}
+
+export function describeAction(action: CodeAction, namespaceName: string): ActionDescription {
   return {
     name: `/${namespaceName}/${action.name}`,
     version: action.version,
     main: action.exec.main,
     timeoutMs: action.limits.timeout,
-    final: has('final'),
-    web: has('web-export') ? { raw: has('raw-http'), customOptions: has('web-custom-options'), auth } : undefined,
+    final: isTruthy(annotationOf(action, 'final')),
+    web: webOptionsOf(action),
   };
 }
 

@@ -10,7 +10,7 @@ import {
 import type { KubeClient } from '@isomer/controller';
 import type { Clock } from '@isomer/service';
 import { LRUCache } from 'lru-cache';
-import { WhiskError } from '../http/errors.ts';
+import { lostSecret } from '../http/errors.ts';
 import { type Action, type Entity, type EntityOf, isAction, mergePairs, type Parameter, type Rule } from './entity.ts';
 import { ENTITY_LABELS, fromResources, secretNameOf } from './mapping.ts';
 import { resourceName, splitName } from './names.ts';
@@ -61,14 +61,10 @@ export class Catalog {
 
   /** The entity is shared: do not change it. */
   get(namespace: string, name: string): Promise<Entity | undefined> {
-    return this.#reused(`${namespace}/entity/${name}`, async () => {
-      const { entity, lostSecret } = await this.read(namespace, name);
-      if (!lostSecret) return entity;
-      const advice = 'Restore it, or update the entity with its parameters.';
-      throw new WhiskError(
-        409,
-        `The parameters of '${name}' are in Secret "${lostSecret}", which is missing. ${advice}`,
-      );
+    return this.reused(`${namespace}/entity/${name}`, async () => {
+      const slot = await this.read(namespace, name);
+      if (slot.lostSecret) throw lostSecret(name, slot.lostSecret);
+      return slot.entity;
     });
   }
 
@@ -101,7 +97,7 @@ export class Catalog {
 
   /** Active or not. */
   rulesOf(namespace: string, trigger: string): Promise<Rule[]> {
-    return this.#reused(`${namespace}/rules/${trigger}`, () => this.list(namespace, ['rule'], trigger));
+    return this.reused(`${namespace}/rules/${trigger}`, () => this.list(namespace, ['rule'], trigger));
   }
 
   /** Newest first, and without parameters. `parent` is the package of actions, or the trigger of rules. */
@@ -134,10 +130,10 @@ export class Catalog {
       const head = laterHead(fn, configMap);
       const secretName = head && secretNameOf(head);
       const secret = secretName ? await this.#client.get(secrets, { namespace, name: secretName }) : undefined;
-      const lostSecret = secret ? undefined : secretName;
+      const lost = secret ? undefined : secretName;
       // An update may have replaced it since the head was read.
-      if (!lostSecret || attempt === READ_ATTEMPTS)
-        return { entity: head && fromResources(head, secret), head, fn, configMap, lostSecret };
+      if (!lost || attempt === READ_ATTEMPTS)
+        return { entity: head && fromResources(head, secret), head, fn, configMap, lostSecret: lost };
     }
   }
 
@@ -146,7 +142,8 @@ export class Catalog {
     for (const key of [...this.#reads.keys()]) if (key.startsWith(`${namespace}/`)) this.#reads.delete(key);
   }
 
-  #reused<T>(key: string, read: () => Promise<T>): Promise<T> {
+  /** `key` starts with the namespace and a slash. */
+  reused<T>(key: string, read: () => Promise<T>): Promise<T> {
     const now = this.#clock.now();
     const known = this.#reads.get(key);
     if (known && now < known.until) return known.value as Promise<T>;

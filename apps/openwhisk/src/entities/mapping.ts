@@ -149,7 +149,7 @@ export function fromResources(head: KubeObject, secret?: Secret): Entity | undef
   }).data;
   if (!found || labels?.[ENTITY_LABELS.type] !== found.type || head.metadata.name !== resourceName(found.name))
     return undefined;
-  if ((found.type === 'action') !== (head.kind === 'Function')) return undefined;
+  if ((found.type === 'action') !== (head.kind === 'Function') || head.metadata.deletionTimestamp) return undefined;
   if (!secret || !isPartOf(secret, head.metadata.name)) return found;
   const { parameters, webSecretJson } = decodeData(secret.data);
   const value = parseJson(webSecretJson) ?? true;

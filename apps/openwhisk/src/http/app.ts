@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { describeError, errorCode } from '@isomer/service';
+import { isUnavailable } from '@isomer/statestore';
 import { Hono } from 'hono';
 import type { Services } from '../services.ts';
 import { concurrentChange, forbidden, notFound, unauthenticated, WhiskError } from './errors.ts';
@@ -15,18 +16,20 @@ const CORS = {
 const STATUSES: Record<string, WhiskError['status']> = {
   INVALID: 400,
   FORBIDDEN: 403,
-  STORAGE_QUOTA_EXCEEDED: 403,
+  QUOTA_EXCEEDED: 403,
+  ARCHIVE_NOT_FOUND: 404,
   TOO_LARGE: 413,
   ARCHIVE_TOO_LARGE: 413,
   THROTTLED: 429,
 };
-const OUTAGES = ['UNREACHABLE', 'STORAGE_UNREACHABLE', 'STORAGE_BUSY'];
+const OUTAGES = ['UNREACHABLE', 'STORAGE_UNREACHABLE', 'STORAGE_BUSY', 'STORAGE_FULL'];
 
 function refusalFor(error: unknown): WhiskError | undefined {
   if (error instanceof WhiskError) return error;
   const code = errorCode(error) ?? '';
   if (code === 'CONFLICT' || code === 'ALREADY_EXISTS') return concurrentChange();
-  if (OUTAGES.includes(code)) return new WhiskError(503, 'The server is currently unavailable. Try again in a moment.');
+  if (OUTAGES.includes(code) || isUnavailable(error))
+    return new WhiskError(503, 'The server is currently unavailable. Try again in a moment.');
   const status = STATUSES[code];
   return status && new WhiskError(status, describeError(error));
 }

@@ -1,0 +1,83 @@
+// What an operator does with credentials.
+import { KEY_GENERATION_ANNOTATION, namespaces, secrets, tenants } from '@isomer/api';
+import type { KubeClient } from '@isomer/controller';
+import { PlatformError } from '@isomer/service/errors';
+import { encodeData } from '../entities/secret-data.ts';
+import {
+  CREDENTIAL_LABEL,
+  type Credential,
+  type CredentialRequest,
+  credentialName,
+  credentialObject,
+  readCredential,
+} from './credential.ts';
+
+export * from './credential.ts';
+
+const clash = (message: string, hint: string) => new PlatformError('CREDENTIAL_CLASH', message, { hint });
+
+/** Of one Kubernetes namespace, or of all. */
+export async function listCredentials(client: KubeClient, home: string, namespace?: string): Promise<Credential[]> {
+  const labelSelector = namespace === undefined ? CREDENTIAL_LABEL : `${CREDENTIAL_LABEL}=${namespace}`;
+  return (await client.list(secrets, { namespace: home, labelSelector })).flatMap((one) => readCredential(one) ?? []);
+}
+
+/** As `Tenancy` reckons it. */
+async function keyGenerations(client: KubeClient): Promise<(namespace: string) => Promise<number>> {
+  const all = await client.list(tenants);
+  return async (name) => {
+    const annotated = (await client.get(namespaces, { name }))?.metadata.annotations?.[KEY_GENERATION_ANNOTATION];
+    const admitted = all.filter(({ spec }) => spec.namespace === name).map(({ status }) => status?.keyGeneration ?? 0);
+    return Math.max(Number(annotated) || 0, ...admitted);
+  };
+}
+
+/** Can be repeated. Without `name`, the OpenWhisk namespace is the one that `namespace` has, or else has its name. */
+export async function saveCredential(
+  client: KubeClient,
+  request: Omit<CredentialRequest, 'name' | 'keyGeneration'> & { name?: string | undefined },
+): Promise<Credential> {
+  const { home, namespace } = request;
+  const [all, generationOf] = await Promise.all([listCredentials(client, home), keyGenerations(client)]);
+  const keyGeneration = await generationOf(namespace);
+  const sibling = all.find((one) => one.namespace === namespace && one.keyGeneration === keyGeneration);
+  const name = request.name ?? sibling?.name ?? namespace;
+  if (sibling && sibling.name !== name)
+    throw clash(
+      `Namespace "${namespace}" is already OpenWhisk's "${sibling.name}".`,
+      'Use that name, or another namespace.',
+    );
+  for (const other of all.filter((one) => one.name === name && one.namespace !== namespace)) {
+    if (other.keyGeneration !== (await generationOf(other.namespace))) continue;
+    throw clash(
+      `OpenWhisk's "${name}" is already namespace "${other.namespace}".`,
+      'Use that namespace, or revoke its credentials.',
+    );
+  }
+  const subject = request.subject ?? name;
+  const blocked = request.blocked ?? all.some((one) => one.subject === subject && one.blocked);
+  const object = credentialObject({ ...request, name, blocked, keyGeneration });
+  const current = await client.get(secrets, object.metadata);
+  if (!current) return readCredential(await client.create(secrets, object)) as Credential;
+  if (readCredential(current)?.namespace !== namespace)
+    throw clash('That uuid already belongs to another namespace.', 'Revoke it there first.');
+  return readCredential(await client.replace(secrets, { ...current, data: object.data })) as Credential;
+}
+
+/** Whether there was one. */
+export function revokeCredential(client: KubeClient, home: string, uuid: string): Promise<boolean> {
+  return client.delete(secrets, { namespace: home, name: credentialName(uuid) });
+}
+
+/** Resolves to how many credentials the subject has. */
+export async function blockSubject(
+  client: KubeClient,
+  home: string,
+  subject: string,
+  blocked: boolean,
+): Promise<number> {
+  const held = (await listCredentials(client, home)).filter((one) => one.subject === subject);
+  const data = encodeData({ blocked: String(blocked) });
+  for (const { uuid } of held) await client.patch(secrets, { namespace: home, name: credentialName(uuid) }, { data });
+  return held.length;
+}

@@ -1,0 +1,84 @@
+// An action's code, to and from a Package.
+import { existsSync } from 'node:fs';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type Archive, MAX_LITERAL_BYTES, packages } from '@isomer/api';
+import { isZip, unpack } from '@isomer/archive';
+import { hasPayload } from '@isomer/protocol/builds';
+import { archiveIdOf } from '@isomer/protocol/storage';
+import { describeError, PlatformError } from '@isomer/service/errors';
+import { badRequest, WhiskError } from '../http/errors.ts';
+import type { Services } from '../services.ts';
+import type { Language } from './kinds.ts';
+import { parseJson } from './secret-data.ts';
+
+export const MAX_CODE_BYTES = 48 * 2 ** 20;
+
+async function inScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), 'isomer-openwhisk-'));
+  try {
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** OpenWhisk's runtimes install such dependencies as they load. */
+async function lacksDependencies(folder: string, language: Language): Promise<boolean> {
+  const read = (name: string) => readFile(join(folder, name), 'utf8').catch(() => '');
+  if (language === 'python')
+    return !existsSync(join(folder, 'virtualenv')) && /^\s*[^\s#]/m.test(await read('requirements.txt'));
+  const { dependencies } = Object(parseJson((await read('package.json')).trim()));
+  return !existsSync(join(folder, 'node_modules')) && Object.keys({ ...dependencies }).length > 0;
+}
+
+/** Whether the code is a zip for the Environment's builder. Refuses a zip that cannot be unpacked. */
+export async function needsBuild(bytes: Buffer, language: Language): Promise<boolean> {
+  if (bytes.toString('latin1', 0, 2) !== 'PK') return false;
+  return inScratch(async (folder) => {
+    const [file, unpacked] = [join(folder, 'code'), join(folder, 'unpacked')];
+    await writeFile(file, bytes);
+    if (!(await isZip(file))) return false;
+    await unpack(file, unpacked).catch((error: unknown) => {
+      throw error instanceof PlatformError
+        ? badRequest(`The action's zip cannot be used: ${describeError(error)}`)
+        : error;
+    });
+    return lacksDependencies(unpacked, language);
+  });
+}
+
+/** Storage prunes an archive that no Package comes to name. */
+export async function storeCode({ storage }: Services, namespace: string, bytes: Buffer): Promise<Archive> {
+  if (bytes.length <= MAX_LITERAL_BYTES) return { type: 'literal', literal: bytes.toString('base64') };
+  return inScratch(async (folder) => {
+    await writeFile(join(folder, 'code'), bytes);
+    const { url, sha256 } = await storage.upload(join(folder, 'code'), namespace);
+    return { type: 'url', url, checksum: { type: 'sha256', sum: sha256 } };
+  });
+}
+
+/** Undefined if the Package is gone. `whileLarge` is given what takes much memory. */
+export async function loadCode(
+  { client, storage }: Services,
+  ref: { namespace: string; name: string },
+  whileLarge: (work: () => Promise<Buffer>) => Promise<Buffer>,
+): Promise<Buffer | undefined> {
+  const spec = ref.name ? (await client.get(packages, ref))?.spec : undefined;
+  if (!spec) return undefined;
+  const { literal, url = '' } = (hasPayload(spec.source) ? spec.source : spec.deployment) ?? {};
+  if (literal) return Buffer.from(literal, 'base64');
+  const id = archiveIdOf(url);
+  const { namespace } = ref;
+  if (id === undefined || (await storage.importUrl({ namespace, url })).size > MAX_CODE_BYTES) {
+    const advice = `Ask with code=false, or see \`isomer pkg info --name ${ref.name}\`.`;
+    throw new WhiskError(409, `The action's Package has been given code that this API cannot return. ${advice}`);
+  }
+  return whileLarge(() =>
+    inScratch(async (folder) => {
+      await storage.download(id, join(folder, 'code'), { namespace });
+      return readFile(join(folder, 'code'));
+    }),
+  );
+}

@@ -1,0 +1,24 @@
+import { addBoundFeedRoute, addSystemRoutes } from '../feeds/actions.ts';
+import { createApp } from '../http/app.ts';
+import type { Api } from '../http/request.ts';
+import type { Services } from '../services.ts';
+import { addActionRoutes } from './actions.ts';
+import { addInfoRoutes } from './info.ts';
+import { addPackageRoutes } from './packages.ts';
+import { addRuleRoutes } from './rules.ts';
+import { addTriggerRoutes } from './triggers.ts';
+
+/** Every route but those that invoke. */
+export function createEntityApi(services: Services): Api {
+  const api = createApp(services, (open) => addSystemRoutes(open, services));
+  for (const add of [
+    addInfoRoutes,
+    addBoundFeedRoute,
+    addActionRoutes,
+    addPackageRoutes,
+    addTriggerRoutes,
+    addRuleRoutes,
+  ])
+    add(api, services);
+  return api;
+}
