@@ -470,6 +470,9 @@ importers:
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../../packages/k8s-conditions
+      '@isomer/openwhisk':
+        specifier: workspace:*
+        version: link:../openwhisk
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
@@ -989,6 +992,9 @@ importers:
       '@isomer/mq-trigger':
         specifier: workspace:*
         version: link:../mq-trigger
+      '@isomer/openwhisk':
+        specifier: workspace:*
+        version: link:../openwhisk
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol

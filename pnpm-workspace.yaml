@@ -27,6 +27,7 @@ catalog:
   jose: ^6.3.1
   kafkajs: 2.2.4
   kysely: ^0.29.10
+  openwhisk: ^3.21.8
   pg: ^8.23.1
   pino: ^10.4.0
   prom-client: ^15.1.3

@@ -87,7 +87,7 @@ export class Stage {
     return new Promise((resolve) => {
       execFile(
         process.execPath,
-        [...QUICK_START, CLI, ...args, '--namespace', this.namespace],
+        [...QUICK_START, CLI, ...args, ...(args.includes('--namespace') ? [] : ['--namespace', this.namespace])],
         { env },
         (_, stdout, stderr) => resolve([stdout, stderr]),
       );

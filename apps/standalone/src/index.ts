@@ -33,6 +33,7 @@ import { start as startTenantController } from '@isomer/tenant-controller';
 import { start as startWorkflow } from '@isomer/workflow';
 import { startBilling } from './billing.ts';
 import { claimDataDirectory, loadSecret, readIfPresent, writePrivately } from './data-directory.ts';
+import { startOpenwhisk, wskpropsPath } from './openwhisk.ts';
 import { onPreviousPort, publishedPort } from './previous-port.ts';
 import { type PlatformRecord, recordPath } from './record.ts';
 import { parseStandaloneSettings, type StandaloneSettings } from './settings.ts';
@@ -150,6 +151,10 @@ async function startServices(
   const mcp = settings.MCP_ENABLED
     ? stopLater(await startMcp({ ...contextOf('mcp'), ...shared, settings: { ...triggerSettings, MCP_PORT } }))
     : undefined;
+  const whiskSettings = { ...triggerSettings, EXECUTOR_URL: executor.url, STORAGE_URL: storageService.url };
+  const openwhisk = settings.OPENWHISK_ENABLED
+    ? stopLater(await startOpenwhisk({ ...contextOf('openwhisk'), ...shared, settings: whiskSettings }, dataDirectory))
+    : undefined;
   const building = { ...contextOf('builder'), ...shared, storage };
   const builders = [nodeBuilder(process.execPath), pythonBuilder((onReport) => python.interpreter(onReport))];
   const openDriver = () =>
@@ -176,7 +181,7 @@ async function startServices(
   const metrics = await serve(health, { host: settings.METRICS_HOST, port: settings.METRICS_PORT });
   started.defer(() => metrics.close());
   ownUrls.push(executor.url, router.url, router.internalUrl, router.functionsUrl, state.url, builder.url, metrics.url);
-  for (const optional of [tenants, workflow, billing, mcp]) if (optional) ownUrls.push(optional.url);
+  for (const optional of [tenants, workflow, billing, mcp, openwhisk]) if (optional) ownUrls.push(optional.url);
 
   const endpoints = {
     routerUrl: router.url,
@@ -189,6 +194,7 @@ async function startServices(
     ...(tenants && { tenantsUrl: tenants.url }),
     ...(billing && { billingUrl: billing.url }),
     ...(mcp && { [MCP_URL_KEY]: mcp.url }),
+    ...(openwhisk && { openwhiskUrl: openwhisk.url }),
   };
   await publishEndpoints(client, endpoints);
   return {
@@ -197,6 +203,7 @@ async function startServices(
     dataDirectory,
     kubeconfig: join(dataDirectory, 'kubeconfig'),
     ...endpoints,
+    ...(openwhisk && { wskprops: wskpropsPath(dataDirectory) }),
     apiUrl: api.url,
     metricsUrl: `${metrics.url}/metrics`,
     gateway: settings.ROUTER_GATEWAY_MODE,

@@ -15,6 +15,10 @@ export interface PlatformRecord extends PlatformEndpoints {
   metricsUrl: string;
   /** With its path. Absent if MCP is off. */
   mcpUrl?: string;
+  /** This and the next are absent if OpenWhisk's API is off. */
+  openwhiskUrl?: string;
+  /** The path of a file for `wsk`. */
+  wskprops?: string;
   gateway: boolean;
 }
 

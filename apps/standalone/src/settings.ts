@@ -4,6 +4,7 @@ import { eventTriggerSettings } from '@isomer/event-trigger';
 import { executorSettings } from '@isomer/executor';
 import { mcpSettings } from '@isomer/mcp';
 import { mqTriggerSettings } from '@isomer/mq-trigger';
+import { openwhiskSettings } from '@isomer/openwhisk/settings';
 import { internalAuthSettings } from '@isomer/protocol/internal-auth';
 import { storeSettings } from '@isomer/protocol/state-store';
 import { routerSettings } from '@isomer/router';
@@ -34,6 +35,9 @@ const STANDALONE_DEFAULTS = {
   MCP_HOST: LOOPBACK,
   MCP_PORT: '0',
   MCP_DRAIN_SECONDS: '5',
+  OPENWHISK_HOST: LOOPBACK,
+  OPENWHISK_PORT: '0',
+  OPENWHISK_DRAIN_SECONDS: '5',
   WORKFLOW_HOST: LOOPBACK,
   WORKFLOW_PORT: '0',
   WORKFLOW_DRAIN_SECONDS: '5',
@@ -60,6 +64,7 @@ const ownSettings = z.object({
   METRICS_PORT: setting.port(0),
   BILLING_ENABLED: setting.flag(true),
   MCP_ENABLED: setting.flag(true),
+  OPENWHISK_ENABLED: setting.flag(true),
   WORKFLOW_ENABLED: setting.flag(true),
 });
 const allSettings = ownSettings
@@ -73,6 +78,7 @@ const allSettings = ownSettings
   .and(mqTriggerSettings)
   .and(eventTriggerSettings)
   .and(mcpSettings)
+  .and(openwhiskSettings)
   .and(workflowSettings)
   .and(tenantControllerSettings)
   .and(billingSettings);

@@ -5,6 +5,7 @@ import { type Check, type Finding, runCheck, type Scope } from '../check/finding
 import { leftovers } from '../check/leftovers.ts';
 import { mcp } from '../check/mcp.ts';
 import { namespaceServed, networkPolicy, podPools, processPools, readiness } from '../check/namespace.ts';
+import { openwhisk } from '../check/openwhisk.ts';
 import { rights } from '../check/rights.ts';
 import { runtimeClass } from '../check/runtime-class.ts';
 import { executor, installation, leaders, releaseController, router, storage } from '../check/services.ts';
@@ -16,14 +17,14 @@ import { outputFlag, show } from '../output/formats.ts';
 import { printableLine } from '../output/printable.ts';
 
 /** Each list is a stage. After one with a failure, the later ones would only say the same in other words. */
-const STANDALONE = [[tenantsReady], [router, executor, storage, billing, mcp, processPools, readiness]];
+const STANDALONE = [[tenantsReady], [router, executor, storage, billing, mcp, openwhisk, processPools, readiness]];
 const BEFORE_INSTALLING = [[kubernetesVersion], [leftovers]];
 const INSTALLED = [
   [kubernetesVersion],
   [installation],
   [
     ...[crds, admissionPolicies, writes, leftovers],
-    ...[router, executor, storage, releaseController, leaders, ...stateStoreChecks, billing, mcp],
+    ...[router, executor, storage, releaseController, leaders, ...stateStoreChecks, billing, mcp, openwhisk],
     ...[tenantController, accessRelay, tenantsReady],
     ...[runtimeClass, namespaceServed, networkPolicy, podPools, readiness, rights],
   ],

@@ -113,6 +113,11 @@ export const commands: readonly LazyCommand[] = [
     load: async () => (await import('./apikey.ts')).apikey,
   },
   {
+    name: 'openwhisk',
+    summary: "Manage the credentials of OpenWhisk's clients",
+    load: async () => (await import('./openwhisk.ts')).openwhisk,
+  },
+  {
     name: 'tenant',
     aliases: ['tenants'],
     summary: "Onboard customers' namespaces, limit them, and hand over or erase their data",
@@ -151,6 +156,11 @@ export const commands: readonly LazyCommand[] = [
     name: 'billing',
     summary: "See what billing lacks, and look into the gateway's logs",
     load: async () => (await import('./billing/index.ts')).billing,
+  },
+  {
+    name: 'migrate',
+    summary: 'Bring functions over from OpenWhisk',
+    load: async () => (await import('./migrate/index.ts')).migrate,
   },
   {
     name: 'rotate-keys',

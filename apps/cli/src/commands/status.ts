@@ -4,6 +4,7 @@ import { action } from '../framework/command.ts';
 import { outputFlag, show } from '../output/formats.ts';
 import { describePlatform } from '../output/platform.ts';
 import { formatAge, formatFields } from '../output/table.ts';
+import { openwhiskUrlOf } from '../resources/openwhisk.ts';
 import { mcpUrlOf } from '../resources/tools.ts';
 import type { Session } from '../session.ts';
 import { chooseStandalone, notRunning, requestedKind } from '../target/choose.ts';
@@ -22,7 +23,16 @@ async function clusterStatus(session: Session) {
     const { url: routerUrl } = await publicRouter(target);
     const place = { context: client.contextName, apiUrl: client.server, namespace };
     const mcpUrl = (await mcpUrlOf(target)) ?? undefined;
-    return { target: 'cluster', ...place, routerUrl, ...billingAt((await billing)?.url), mcpUrl, pid: null };
+    const openwhiskUrl = (await openwhiskUrlOf(target)) ?? undefined;
+    return {
+      target: 'cluster',
+      ...place,
+      routerUrl,
+      ...billingAt((await billing)?.url),
+      mcpUrl,
+      openwhiskUrl,
+      pid: null,
+    };
   } catch (error) {
     if (requestedKind(session.globals, session.host.variables)) throw error;
     session.terminal.warn(`Your kubeconfig does not lead to Isomer: ${describeError(error)}`);
@@ -49,6 +59,7 @@ export const status = action({
       Functions,
       Billing: cluster.billingUrl ?? 'none',
       MCP: cluster.mcpUrl,
+      OpenWhisk: cluster.openwhiskUrl,
       API,
       Context,
       Namespace,

@@ -7,9 +7,11 @@ export function describePlatform(record: PlatformRecord): string {
     Gateway: record.gateway ? `${record.routerUrl}/v1/NAME` : undefined,
     Billing: record.billingUrl,
     MCP: record.mcpUrl,
+    OpenWhisk: record.openwhiskUrl,
     Metrics: record.metricsUrl,
     API: record.apiUrl,
     Kubeconfig: record.kubeconfig,
+    Wskprops: record.wskprops,
     Data: record.dataDirectory,
   });
 }

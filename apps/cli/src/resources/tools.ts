@@ -1,7 +1,7 @@
-import { configMaps, type FissionFunction, functions } from '@isomer/api';
-import { ENDPOINTS_CONFIG_MAP } from '@isomer/protocol/discovery';
+import { type FissionFunction, functions } from '@isomer/api';
 import { MCP_URL_KEY, nameOfferedIn, TOOL_CONDITION } from '@isomer/protocol/tools';
 import { PlatformError } from '@isomer/service/errors';
+import { publishedUrl } from '../target/published.ts';
 import type { Target } from '../target/target.ts';
 import { currentCondition } from './commands.ts';
 import { poll } from './poll.ts';
@@ -15,13 +15,7 @@ export const howToEnableMcp = ({ kind }: Target) =>
     ? 'The operator can set mcp.enabled=true in the chart.'
     : 'Restart `isomer up`, without MCP_ENABLED=false.';
 
-/** Null if the platform has no MCP server, and undefined if this user cannot tell. */
-export function mcpUrlOf({ client, platformNamespace: namespace }: Target): Promise<string | null | undefined> {
-  return client.get(configMaps, { namespace, name: ENDPOINTS_CONFIG_MAP }).then(
-    (published) => published?.data?.[MCP_URL_KEY] ?? null,
-    () => undefined,
-  );
-}
+export const mcpUrlOf = (target: Target) => publishedUrl(target, MCP_URL_KEY);
 
 /** Waits briefly until the MCP server has judged the function's tool, if it has one, and reports that. */
 export async function settleTool(

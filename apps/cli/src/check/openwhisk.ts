@@ -1,0 +1,41 @@
+import { functions } from '@isomer/api';
+import { listCredentials } from '@isomer/openwhisk/credentials';
+import { ENTITY_LABELS } from '@isomer/openwhisk/mapping';
+import { describeError } from '@isomer/service/errors';
+import { howToEnableOpenwhisk, NO_OPENWHISK, openwhiskUrlOf } from '../resources/openwhisk.ts';
+import { type Check, failed, ok, unlessForbidden, warning } from './finding.ts';
+import { deploymentState } from './services.ts';
+
+const NAME = 'openwhisk';
+const ANSWER_MS = 5000;
+
+async function silenceAt(url: string) {
+  try {
+    const reply = await fetch(`${url}/api/v1`, { signal: AbortSignal.timeout(ANSWER_MS) });
+    await reply.body?.cancel();
+    if (!reply.ok) throw new Error(`status ${reply.status}`);
+    return undefined;
+  } catch (error) {
+    return failed(`${url} does not answer: ${describeError(error)}.`, 'Restart `isomer up`.');
+  }
+}
+
+export const openwhisk: Check = {
+  name: NAME,
+  async run(scope) {
+    const { client, namespace, platformNamespace, kind } = scope;
+    const [actions, url] = await Promise.all([
+      client.list(functions, { namespace, labelSelector: ENTITY_LABELS.type }),
+      openwhiskUrlOf(scope),
+    ]);
+    if (!url) return url === null && actions.length > 0 ? warning(NO_OPENWHISK, howToEnableOpenwhisk(scope)) : [];
+    const state = await (kind === 'cluster' ? deploymentState(scope, NAME).catch(unlessForbidden) : silenceAt(url));
+    if (state && state.status !== 'ok') return state;
+    const keys = await listCredentials(client, platformNamespace, namespace).catch(unlessForbidden);
+    if (actions.length === 0 || !keys || keys.some(({ blocked }) => !blocked)) {
+      return ok(`At ${url}. Actions of "${namespace}": ${actions.length}.`);
+    }
+    const fix = `Run \`isomer openwhisk key create -n ${namespace}\`, or import one.`;
+    return warning(`"${namespace}" has no credential, so its actions, web actions and feeds do not run.`, fix);
+  },
+};

@@ -1,0 +1,100 @@
+// OpenWhisk's own JavaScript client against the platform.
+import { configMaps } from '@isomer/api';
+import { afterAll, beforeAll, expect } from '@jest/globals';
+import openwhisk from 'openwhisk';
+import { eventually } from '../support/patience.ts';
+import { scenario, useStage } from '../support/stage.ts';
+import { ON_CLUSTER } from '../support/target.ts';
+
+const NAME = 'ada@example.com';
+const keys = [];
+let [undo, apihost, wsk] = [];
+
+async function clientWithNewKey(...flags) {
+  const [api_key] = /[\da-f-]{36}:\w{64}/.exec(await t.cli('openwhisk', 'key', 'create', ...flags));
+  keys.push(api_key);
+  const client = openwhisk({ apihost, api_key });
+  await eventually(() => client.namespaces.list());
+  return client;
+}
+
+// The chart's default is without the service. Hooks that end things run in the order in which they are defined.
+beforeAll(async () => {
+  if (!ON_CLUSTER) return;
+  const { serviceUrl, upgrade } = await import('../cluster/support/index.ts');
+  undo = await upgrade({ openwhisk: { enabled: true, preStopSleep: 0 } });
+  apihost = await serviceUrl('openwhisk');
+}, 300_000);
+afterAll(() => Promise.all(keys.map((key) => t.cli('openwhisk', 'key', 'revoke', key))));
+const t = useStage('openwhisk', { poolsize: 2 });
+afterAll(async () => undo?.(), 300_000);
+
+const call = (name, params) => wsk.actions.invoke({ name, params, blocking: true, result: true });
+const pairs = (object) => Object.entries(object).map(([key, value]) => ({ key, value }));
+
+beforeAll(async () => {
+  apihost ??= (await t.client.get(configMaps, { namespace: 'fission', name: 'isomer-endpoints' })).data.openwhiskUrl;
+  wsk = await clientWithNewKey('--openwhisk-namespace', NAME);
+  await wsk.packages.create({ name: 'My Shop', package: { parameters: pairs({ greeting: 'Hello' }) } });
+  const action = `function main({ greeting, who }) {
+    console.log('greeting', who);
+    return who ? { text: greeting + ', ' + who } : { error: 'Whom?' };
+  }`;
+  await wsk.actions.create({ name: 'My Shop/Greet', action });
+});
+
+scenario("a Node action gets its package's parameters, and leaves activations", async () => {
+  const { activationId, response } = await wsk.actions.invoke({
+    name: 'My Shop/Greet',
+    params: { who: 'Ada' },
+    blocking: true,
+  });
+  expect(response).toMatchObject({ status: 'success', result: { text: 'Hello, Ada' } });
+  await eventually(async () => {
+    expect((await wsk.activations.logs(activationId)).logs).toEqual([expect.stringMatching(/stdout: greeting Ada$/)]);
+    const listed = await wsk.activations.list({ name: 'My Shop/Greet' });
+    expect(listed).toContainEqual(expect.objectContaining({ activationId, namespace: NAME, statusCode: 0 }));
+  });
+  await expect(call('My Shop/Greet', {})).rejects.toMatchObject({
+    statusCode: 502,
+    error: { response: { status: 'application error', result: { error: 'Whom?' } } },
+  });
+});
+
+scenario('a sequence joins Node and Python, and a rule runs it', async () => {
+  const action = 'def main(args):\n    return {"text": args["text"].upper()}\n';
+  await wsk.actions.create({ name: 'shout', kind: 'python:default', action });
+  await wsk.actions.create({ name: 'both', sequence: ['/_/My Shop/Greet', '/_/shout'] });
+  expect(await call('both', { who: 'Bo' })).toEqual({ text: 'HELLO, BO' });
+
+  await wsk.triggers.create({ name: 'arrived' });
+  await wsk.rules.create({ name: 'welcome', trigger: 'arrived', action: 'both' });
+  const firing = await wsk.triggers.invoke({ name: 'arrived', params: { who: 'Cy' } });
+  await eventually(async () => {
+    const [line] = (await wsk.activations.get(firing.activationId)).logs;
+    expect((await wsk.activations.result(JSON.parse(line).activationId)).result).toEqual({ text: 'HELLO, CY' });
+  });
+});
+
+scenario('a web action answers without a credential, at both paths, and calls the API with its own', async () => {
+  const action = `async function main({ who, __ow_path }) {
+    const { text } = await require('openwhisk')().actions.invoke({ name: 'My Shop/Greet', params: { who }, blocking: true, result: true });
+    return { statusCode: 201, headers: { 'x-path': __ow_path }, body: text };
+  }`;
+  await wsk.actions.create({ name: 'page', action, annotations: { 'web-export': true, 'provide-api-key': true } });
+  for (const prefix of ['/api/v1', '/v1']) {
+    const reply = await fetch(`${apihost}${prefix}/web/${NAME}/default/page/more?who=Di`);
+    expect([reply.status, reply.headers.get('x-path'), await reply.text()]).toEqual([201, '/more', 'Hello, Di']);
+  }
+});
+
+scenario("another namespace's key is refused, and a revoked one opens nothing", async () => {
+  const other = await clientWithNewKey('--namespace', 'default');
+  const name = `/${NAME}/My Shop/Greet`;
+  for (const attempt of [() => other.actions.get(name), () => other.actions.invoke(name)]) {
+    await expect(attempt()).rejects.toMatchObject({ statusCode: 403 });
+  }
+  expect(await other.actions.list()).toEqual([]);
+  expect(await t.cli('openwhisk', 'key', 'revoke', keys.at(-1))).toContain('revoked');
+  await eventually(() => expect(other.actions.list()).rejects.toMatchObject({ statusCode: 401 }));
+});
