@@ -27,8 +27,10 @@ export function webSecretOf(entity: Pick<Entity, 'annotations'>): string | undef
 }
 
 /** Actions from before the annotation existed have the key. */
-export const wantsApiKey = (entity: Pick<Entity, 'annotations'>) =>
-  isTruthy(annotationOf(entity, 'provide-api-key') ?? true);
+export function wantsApiKey(entity: Pick<Entity, 'annotations'>): boolean {
+  const value = annotationOf(entity, 'provide-api-key');
+  return value === undefined || isTruthy(value);
+}
 
 /** Undefined unless it is a web action. */
 export function webOptionsOf(action: Pick<Entity, 'annotations'>): ActionDescription['web'] {

@@ -28,7 +28,7 @@ export async function sweep(services: Services, namespace: string): Promise<void
   for (const [first, second] of Map.groupBy(heads, ({ metadata }) => metadata.name).values()) {
     const head = laterHead(first, second);
     const entity = head && fromResources(head);
-    for (const each of [first, second]) if (each) parts.delete(`Secret/${secretNameOf(each)}`);
+    for (const each of head ? [head] : [first, second]) if (each) parts.delete(`Secret/${secretNameOf(each)}`);
     if (!head || !entity) continue;
     const outdated = head === first ? second : first;
     if (outdated && fromResources(outdated) && isOld(head)) await unlessOvertaken(remove(client, outdated));

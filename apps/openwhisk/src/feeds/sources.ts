@@ -4,6 +4,7 @@ import { type Feed, isParameters, type Parameters } from '@isomer/protocol/openw
 import { describeError } from '@isomer/service/errors';
 import { z } from 'zod';
 import { badRequest } from '../http/errors.ts';
+import { translateCron } from '../migrate/cron.ts';
 
 export const FEED_ACTIONS = [
   { pkg: 'alarms', kind: 'alarm', description: 'Fires a trigger on a cron schedule' },
@@ -48,7 +49,9 @@ function dateOf(parameters: Parameters, key: string, after?: number): number | u
 }
 
 function cronOf(parameters: Parameters, now: number): string {
-  const cron = `CRON_TZ=${parameters.timezone || 'UTC'} ${required(parameters, 'cron')}`;
+  const fields = translateCron(String(required(parameters, 'cron')));
+  if (!fields) throw badRequest('cron must have five fields, or six with seconds first. Months count from 0.');
+  const cron = `CRON_TZ=${parameters.timezone || 'UTC'} ${fields}`;
   try {
     parseSchedule(cron, { anchor: now });
     return cron;

@@ -1,0 +1,203 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { configMaps, environments, functions, packages, secrets } from '@isomer/api';
+import { packDirectory } from '@isomer/archive';
+import { writeConditions } from '@isomer/controller';
+import { eventually } from '@isomer/service/testing';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { toResources } from '../src/entities/mapping.ts';
+import { resourceName } from '../src/entities/names.ts';
+import { ORPHAN_AGE_MS, sweep } from '../src/entities/sweeper.ts';
+import { createWorld, pairs, refusal, script, sequence } from './entity-world.ts';
+
+let world;
+beforeAll(async () => {
+  world = await createWorld();
+});
+afterAll(() => world.close());
+
+const revision = (n) => ({ ...script(`// ${n}`), parameters: pairs({ n }) });
+const until = (check) => eventually(() => world.clock.advance(50).then(check));
+
+/** A client whose process dies after so many writes. */
+function dyingAfter(writes) {
+  const state = { isCut: false };
+  const client = new Proxy(world.client, {
+    get:
+      (target, method) =>
+      (...given) => {
+        if (['create', 'replace', 'delete'].includes(method) && writes-- <= 0) state.isCut = true;
+        return state.isCut ? Promise.reject(new Error('cut')) : target[method](...given);
+      },
+  });
+  return { state, replica: world.replica({}, { client }) };
+}
+
+test.each([
+  ['a new action', 'actions/n', undefined, revision(2)],
+  ['an update', 'actions/x', revision(1), revision(2)],
+  ['a change to a sequence', 'actions/x', revision(1), sequence('a')],
+  ['a change from a sequence', 'actions/x', sequence('a'), revision(2)],
+  ['a package', 'packages/x', { parameters: pairs({ n: 1 }) }, { parameters: pairs({ n: 2 }) }],
+  ['a deletion', 'actions/x', revision(1), undefined],
+])('%s, cut at any write, leaves the old or the new, and no orphan after a sweep', async (_, path, before, after) => {
+  async function attempt(writes) {
+    const ann = await world.tenant();
+    await ann.put('actions/a', script());
+    if (before) await ann.put(path, before);
+    const { state, replica } = dyingAfter(writes);
+    await (after ? ann.on(replica).put(`${path}?overwrite=true`, after) : ann.on(replica).delete(path));
+    const read = async () => {
+      const { status, body } = await ann.on(world.replica()).get(path);
+      return JSON.stringify([status, body.version, body.exec, body.parameters]).replaceAll(ann.name, '');
+    };
+    const seen = await read();
+    await world.clock.advance(ORPHAN_AGE_MS + 1000);
+    await sweep(world.services, ann.namespace);
+    expect(await read()).toBe(seen);
+    const values = (await world.client.list(secrets, { namespace: ann.namespace })).map(({ data }) =>
+      atob(data.parameters),
+    );
+    return { isCut: state.isCut, outcome: { seen, kinds: await ann.kinds(), values } };
+  }
+  const ends = [(await attempt(0)).outcome, (await attempt(100)).outcome];
+  expect(ends[0]).not.toEqual(ends[1]);
+  for (let writes = 1, isCut = true; isCut; writes++) {
+    const result = await attempt(writes);
+    expect(ends).toContainEqual(result.outcome);
+    ({ isCut } = result);
+  }
+});
+
+test('of racing writers each wins whole or is told so', async () => {
+  const ann = await world.tenant();
+  const statuses = async (puts) => (await Promise.all(puts)).map(({ status }) => status);
+  await ann.put('actions/x', revision(0));
+  const raced = await statuses(
+    [1, 2, 3, 4].map((n) => ann.on(world.replica()).put('actions/x?overwrite=true', revision(n))),
+  );
+  expect(raced.filter((status) => status !== 409)).toContain(200);
+  const { body } = await ann.on(world.replica()).get('actions/x');
+  expect(body.exec.code).toBe(`// ${body.parameters[0].value}`);
+  expect(body.version).toBe(`0.0.${1 + raced.filter((status) => status === 200).length}`);
+  expect(await ann.kinds()).toEqual(['Function', 'Package', 'Secret']);
+  expect(await statuses([ann.put('actions/y', script()), ann.put('triggers/y', {})])).toContain(409);
+});
+
+test('a write is answered only when no replica can read what was before it', async () => {
+  const ann = await world.tenant();
+  const [writer, reader] = [1, 2].map(() => ann.on(world.replica({}, { isAlone: false })));
+  expect((await reader.get('actions/x')).status).toBe(404);
+  let written;
+  writer.put('actions/x', script()).then((answer) => (written = answer));
+  await eventually(async () => expect(await ann.kinds()).toContain('Function'));
+  expect([(await reader.get('actions/x')).status, written]).toEqual([404, undefined]);
+  await until(() => expect(written.status).toBe(200));
+  expect((await reader.get('actions/x')).status).toBe(200);
+});
+
+test('an update keeps the old parts, and its answer, until the executor has taken it up', async () => {
+  const ann = await world.tenant();
+  const ref = { namespace: ann.namespace, name: resourceName('x') };
+  await ann.put('actions/x', revision(1));
+  let written;
+  ann
+    .on(world.replica({ OPENWHISK_READY_SECONDS: '600' }))
+    .put('actions/x?overwrite=true', revision(2))
+    .then((answer) => (written = answer));
+  await until(async () => expect((await world.client.get(functions, ref)).metadata.generation).toBe(2));
+  expect([await ann.kinds(), written]).toEqual([['Function', 'Package', 'Package', 'Secret', 'Secret'], undefined]);
+  const conditions = ['Ready', 'InputsObserved'].map((type) => ({
+    type,
+    status: 'True',
+    reason: 'Observed',
+    message: '',
+  }));
+  await writeConditions(world.client, functions, await world.client.get(functions, ref), conditions);
+  await until(() => expect(written.status).toBe(200));
+  expect(await ann.kinds()).toEqual(['Function', 'Package', 'Secret']);
+});
+
+test('a zip that lacks its dependencies is built first, and a failed build changes nothing', async () => {
+  const ann = await world.tenant();
+  const { namespace } = ann;
+  const folder = mkdtempSync(join(tmpdir(), 'isomer-openwhisk-test-'));
+  writeFileSync(join(folder, 'package.json'), '{"dependencies": {"left-pad": "1"}}');
+  await packDirectory(folder, {}, `${folder}.zip`);
+  const zip = readFileSync(`${folder}.zip`, 'base64');
+  for (const path of [folder, `${folder}.zip`]) rmSync(path, { recursive: true });
+  await ann.put('actions/x', revision(1));
+  for (const [buildstatus, status, code] of [
+    ['failed', 400, '// 1'],
+    ['succeeded', 200, zip],
+  ]) {
+    let written;
+    ann.put('actions/x?overwrite=true', script(zip)).then((answer) => (written = answer));
+    const source = await eventually(
+      async () => (await world.client.list(packages, { namespace })).find(({ spec }) => spec.source).metadata,
+    );
+    await world.client.patchStatus(packages, source, { status: { buildstatus } });
+    await until(() => expect(written.status).toBe(status));
+    expect([(await ann.get('actions/x')).body.exec.code, await ann.kinds()]).toEqual([
+      code,
+      ['Function', 'Package', 'Secret'],
+    ]);
+  }
+  expect((await world.client.get(environments, { namespace, name: 'node' })).spec.builder.image).toMatch(
+    /node-builder/,
+  );
+});
+
+test('native resources and native settings are left alone', async () => {
+  const { client } = world;
+  const ann = await world.tenant();
+  const { namespace } = ann;
+  const native = await client.create(configMaps, {
+    metadata: { namespace, name: resourceName('t') },
+    data: { a: 'b' },
+  });
+  expect(await ann.put('triggers/t?overwrite=true', {})).toEqual(refusal(409, 'is no OpenWhisk entity'));
+  expect((await ann.delete('triggers/t')).status).toBe(404);
+  expect(await client.get(configMaps, native.metadata)).toEqual(native);
+
+  await ann.put('actions/x', revision(1));
+  const fn = await client.get(functions, { namespace, name: resourceName('x') });
+  await client.create(functions, { metadata: { namespace, name: resourceName('copy') }, spec: fn.spec });
+  expect(await ann.put('actions/copy?overwrite=true', script())).toEqual(refusal(409, 'is no OpenWhisk entity'));
+  await client.patch(functions, fn.metadata, {
+    spec: { retainPods: 2, env: [...fn.spec.env, { name: 'MINE', value: '1' }] },
+  });
+  await ann.put('actions/x?overwrite=true', revision(2));
+  const { spec } = await client.get(functions, fn.metadata);
+  expect([spec.retainPods, spec.env.at(-1).name]).toEqual([2, 'MINE']);
+  await ann.delete('actions/x');
+  expect(await ann.kinds()).toEqual(['ConfigMap', 'Function', 'Package', 'Secret']);
+});
+
+test('an entity from manifests is served, reads only its own Secret, and keeps one that is applied early', async () => {
+  const { client } = world;
+  const ann = await world.tenant();
+  const trigger = {
+    type: 'trigger',
+    name: 't',
+    version: '1.0.0',
+    publish: false,
+    updated: 0,
+    annotations: [],
+    parameters: pairs({ a: 1 }),
+  };
+  const {
+    head,
+    parts: [secret],
+  } = toResources(trigger, ann);
+  await client.create(secrets, secret);
+  await world.clock.advance(2 * ORPHAN_AGE_MS);
+  await sweep(world.services, ann.namespace);
+  await client.create(configMaps, head);
+  expect((await ann.get('triggers/t')).body.parameters).toEqual(trigger.parameters);
+  await client.patch(secrets, secret.metadata, { metadata: { labels: null } });
+  expect((await ann.get('triggers/t')).body.parameters).toEqual([]);
+  await ann.delete('triggers/t');
+  expect(await ann.kinds()).toEqual(['Secret']);
+});
