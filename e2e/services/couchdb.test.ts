@@ -1,7 +1,7 @@
 import { copyFile, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describeError } from '@isomer/service';
+import { describeError, systemClock } from '@isomer/service';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { TIMEOUT_MS } from '../../apps/billing-ingest/src/couchdb/http.ts';
@@ -9,6 +9,7 @@ import { RETRY_MS } from '../../apps/billing-ingest/src/couchdb/retries.ts';
 import { MAX_WAITING, SETTLE_MS } from '../../apps/billing-ingest/src/couchdb/round.ts';
 import { createRetention } from '../../apps/billing-ingest/src/usage/retention.ts';
 import { readUsage } from '../../apps/billing-ingest/src/usage/totals.ts';
+import { Inventory, readCouchdb } from '../../apps/openwhisk/src/migrate/index.ts';
 import { startCouchdb } from './couchdb.ts';
 import { DAY, openRig, startProxy } from './couchdb-rig.ts';
 import { query, startPostgres } from './postgres.ts';
@@ -359,4 +360,37 @@ test('while CouchDB hangs or is down the lag shows, and afterwards the export ca
   expect(await rig.all()).toEqual({ [PAY]: 2, 'invoice:INV-1': undefined });
   expect(await restarted.metrics()).toContain('isomer_billing_couchdb_lag_seconds 0');
   expect(await restarted.part.problems()).toEqual([]);
+});
+
+test("a migration reads every page of OpenWhisk's documents and their attachments, and writes nothing", async () => {
+  const zip = Buffer.from('PK\x03\x04\xff', 'latin1');
+  const action = (name, attachmentName, binary) => ({
+    ...{ _id: `n0/${name}`, entityType: 'action', namespace: 'n0', name },
+    exec: { kind: 'nodejs:20', binary, code: { attachmentName } },
+  });
+  const docs = [
+    ...Array.from({ length: 60 }, (_, n) => ({
+      _id: `s&${n}`,
+      subject: `s&${n}`,
+      namespaces: [{ name: `n${n}`, uuid: 'u', key: `k${n}` }],
+    })),
+    { _id: 'n0/limits', invocationsPerMinute: 7 },
+    { _id: '_design/subjects' },
+    action('small', `mem:${Buffer.from('main').toString('base64url')}`, false),
+    {
+      ...action('a zip', 'couch:1', true),
+      _attachments: { 1: { content_type: 'application/octet-stream', data: zip.toString('base64') } },
+    },
+  ];
+  await couchdb.request('PUT', '/whisks');
+  await couchdb.request('POST', '/whisks/_bulk_docs', { docs });
+  const sequence = async () => JSON.parse(await couchdb.request('GET', '/whisks')).update_seq;
+  const [before, inventory] = [await sequence(), new Inventory()];
+  const read = (login) => readCouchdb(`${couchdb.url}/whisks`, login, { clock: systemClock }, inventory);
+  await expect(read(undefined)).rejects.toMatchObject({ hint: expect.stringContaining('COUCHDB_PASSWORD') });
+  await read(`${couchdb.username}:${couchdb.password}`);
+  const { credentials, limits, action: actions } = inventory.namespace('n0');
+  expect([inventory.namespaces.size, [...credentials], limits]).toEqual([60, ['u:k0'], { invocationsPerMinute: 7 }]);
+  expect(['/n0/small', '/n0/a zip'].map((path) => actions.get(path).code)).toEqual([Buffer.from('main'), zip]);
+  expect([inventory.remarks, await sequence()]).toEqual([[], before]);
 });

@@ -16,6 +16,8 @@ export interface SpecDocument {
   placeOf(path?: Path): Place;
   /** A number or a boolean as it was typed: `1.10`. */
   typedAt(path: Path): string | undefined;
+  /** Whether the value there is written without quotes. */
+  isBareAt(path: Path): boolean;
   /** For changing it in its file: which YAML document it is in, and the way from there to this item of a List. */
   index: number;
   within: Path;
@@ -154,6 +156,10 @@ export function parseDocuments(text: string, file: string, findings: Findings): 
       typedAt(path: Path) {
         const { node } = follow(yaml, [...within, ...path]);
         return isScalar(node) ? node.source : undefined;
+      },
+      isBareAt(path: Path) {
+        const { node } = follow(yaml, [...within, ...path]);
+        return isScalar(node) && node.type === 'PLAIN';
       },
     }));
   });

@@ -33,7 +33,7 @@ const applyFlags = {
   'force-namespace': toggle('put everything in the namespace of -n, whatever the files say', { aliases: ['force'] }),
 };
 
-type ApplyValues = Values<typeof applyFlags>;
+type ApplyValues = Partial<Values<typeof applyFlags>>;
 
 async function findStale({ target, specs }: Run, flags: ApplyValues): Promise<Owned[]> {
   const owned = await findDeletable(target, specs, { everywhere: !flags['force-namespace'] });
@@ -51,7 +51,7 @@ interface Watching {
   signal: AbortSignal;
 }
 
-async function applyOnce(target: Target, flags: ApplyValues, watching?: Watching): Promise<void> {
+export async function applyOnce(target: Target, flags: ApplyValues, watching?: Watching): Promise<void> {
   const { terminal, namespace } = target;
   const findings = new Findings();
   const specs = await readSpecs(flags, { namespace, isForced: flags['force-namespace'] }, findings);
