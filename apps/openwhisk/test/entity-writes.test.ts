@@ -6,7 +6,7 @@ import { packDirectory } from '@isomer/archive';
 import { writeConditions } from '@isomer/controller';
 import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { toResources } from '../src/entities/mapping.ts';
+import { sharedSecretName, toResources } from '../src/entities/mapping.ts';
 import { resourceName } from '../src/entities/names.ts';
 import { ORPHAN_AGE_MS, sweep } from '../src/entities/sweeper.ts';
 import { createWorld, pairs, refusal, script, sequence } from './entity-world.ts';
@@ -200,4 +200,34 @@ test('an entity from manifests is served, reads only its own Secret, and keeps o
   expect((await ann.get('triggers/t')).body.parameters).toEqual([]);
   await ann.delete('triggers/t');
   expect(await ann.kinds()).toEqual(['Secret']);
+});
+
+test.each([[{ n: 2 }], [{}]])("a package's update to %j is answered once its actions have that", async (parameters) => {
+  const { client } = world;
+  const ann = await world.tenant();
+  const shared = { namespace: ann.namespace, name: sharedSecretName('p') };
+  const version = async () => (await client.get(secrets, shared))?.metadata.resourceVersion ?? '0';
+  async function observe() {
+    const message = `Secret/${shared.name}@${await version()}`;
+    const conditions = ['Ready', 'InputsObserved'].map((type) => ({
+      type,
+      status: 'True',
+      reason: 'Observed',
+      message,
+    }));
+    await writeConditions(
+      client,
+      functions,
+      await client.get(functions, { ...shared, name: resourceName('p/x') }),
+      conditions,
+    );
+  }
+  await ann.put('packages/p', { parameters: pairs({ n: 1 }) });
+  await ann.put('actions/p/x', script());
+  await observe();
+  let pauses = 0;
+  const clock = { now: () => world.clock.now(), sleep: () => observe().then(() => pauses++) };
+  const patient = ann.on(world.replica({ OPENWHISK_READY_SECONDS: '600' }, { clock }));
+  expect((await patient.put('packages/p?overwrite=true', { parameters: pairs(parameters) })).status).toBe(200);
+  expect(pauses).toBe(1);
 });

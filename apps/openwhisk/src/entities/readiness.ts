@@ -1,7 +1,9 @@
-import { functions, type KubeObject, packages } from '@isomer/api';
-import { readyFor } from '@isomer/protocol/observed-inputs';
+import { type FissionFunction, functions, type KubeObject, packages, secrets } from '@isomer/api';
+import { readyFor, wasRead } from '@isomer/protocol/observed-inputs';
 import { badRequest, WhiskError } from '../http/errors.ts';
 import type { Services } from '../services.ts';
+import { ENTITY_LABELS, sharedSecretName } from './mapping.ts';
+import { resourceName } from './names.ts';
 
 export const MAX_BUILD_WAIT_MS = 300_000;
 const PAUSE_MS = { first: 10, longest: 500 };
@@ -47,4 +49,20 @@ export async function awaitBuild(services: Services, { metadata }: KubeObject): 
     throw badRequest(
       `The action's dependencies cannot be installed:\n${status.buildlog?.slice(-QUOTED_LOG_CHARACTERS)}`,
     );
+}
+
+/** Until the actions of a package run with what its shared Secret now holds. */
+export async function awaitSharedParameters(services: Services, namespace: string, pkg: string): Promise<void> {
+  const { client, settings } = services;
+  if (settings.OPENWHISK_READY_SECONDS === 0) return;
+  const input = { kind: 'Secret', name: sharedSecretName(pkg) } as const;
+  const version = (await client.get(secrets, { namespace, name: input.name }))?.metadata.resourceVersion;
+  const hasRead = (fn: FissionFunction, least: string) => readyFor(fn, [{ ...input, version: least }]) !== undefined;
+  // A missing Secret has the version 0.
+  const isCurrent = (fn: FissionFunction) =>
+    !wasRead(fn, input) || (version ? hasRead(fn, version) : !hasRead(fn, '1'));
+  const labelSelector = `${ENTITY_LABELS.parent}=${resourceName(pkg)}`;
+  await poll(services, settings.OPENWHISK_READY_SECONDS * 1000, async () =>
+    (await client.list(functions, { namespace, labelSelector })).every(isCurrent) ? true : undefined,
+  );
 }

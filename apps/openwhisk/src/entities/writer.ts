@@ -22,7 +22,7 @@ import {
 import { resourceName } from './names.ts';
 import { nameTaken, remove, resourceOf, unlessOvertaken, written } from './objects.ts';
 import { listParts, partKey, partsUsedBy, removeUnused, shareParameters } from './parts.ts';
-import { awaitBuild, isTakenUp } from './readiness.ts';
+import { awaitBuild, awaitSharedParameters, isTakenUp } from './readiness.ts';
 import { prepareNamespace } from './surroundings.ts';
 
 /** A Secret holds 1 MiB, and a resource's annotations 256 KiB. */
@@ -135,7 +135,10 @@ async function tidyUp(
   head?: KubeObject,
 ): Promise<void> {
   try {
-    if (entity.type === 'package') await shareParameters(services, namespace, entity.name);
+    if (entity.type === 'package') {
+      await shareParameters(services, namespace, entity.name);
+      await awaitSharedParameters(services, namespace, entity.name);
+    }
     // Until then the executor may still need the old parts.
     if (isFunction(head) && !(await isTakenUp(services, head))) return;
     const retired = new Set(partsOf(old)).difference(new Set(partsOf(head)));
