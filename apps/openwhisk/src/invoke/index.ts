@@ -1,0 +1,69 @@
+import type { Parameters } from '@isomer/protocol/openwhisk';
+import { RouterClient } from '@isomer/router-client';
+import { Activations } from '../activations/activations.ts';
+import { History } from '../activations/history.ts';
+import { RecordStore } from '../activations/record-store.ts';
+import { serveActivations } from '../activations/routes.ts';
+import type { Identity } from '../credentials/credential.ts';
+import type { Api } from '../http/request.ts';
+import type { Services } from '../services.ts';
+import { serveWebActions } from '../web/routes.ts';
+import { Admission } from './admission.ts';
+import { Backlog } from './backlog.ts';
+import { Gate } from './gate.ts';
+import { Invoker } from './invoker.ts';
+import { serveInvocations } from './routes.ts';
+import { Runner } from './runner.ts';
+import { fireTrigger } from './triggers.ts';
+
+export interface Invocation {
+  /** For feeds. Resolves, once the firing is durable, to its activation's id, or to undefined if no rule is active. */
+  fire(identity: Identity, trigger: string, payload: Parameters): Promise<string | undefined>;
+  stop(): Promise<void>;
+}
+
+const MIB = 2 ** 20;
+const DAY_MS = 86_400_000;
+
+/** Adds the routes that run actions and show their activations, and starts on the stored invocations. */
+export function startInvocation(api: Api, services: Services): Invocation {
+  const { client, masters, settings, store, tenancy, keyring, catalog, apiHost, clock, log } = services;
+  const { serves } = tenancy;
+  const retention = {
+    keepMs: settings.OPENWHISK_ACTIVATION_DAYS * DAY_MS,
+    maxRecords: settings.OPENWHISK_MAX_ACTIVATIONS,
+    maxBytes: settings.OPENWHISK_MAX_ACTIVATIONS_MIB * MIB,
+  };
+  const records = new RecordStore(store.kv, retention, services);
+  const mostQueued = { messages: settings.OPENWHISK_MAX_QUEUED, bytes: settings.OPENWHISK_MAX_QUEUED_MIB * MIB };
+  const backlog = new Backlog(store.queues, mostQueued, clock);
+  const admission = new Admission(tenancy, clock);
+  const router = new RouterClient({ url: settings.ROUTER_INTERNAL_URL, masters, clock });
+  const onRefusal = admission.hear.bind(admission);
+  const runner = new Runner({ router, catalog, records, serves, apiHost, onRefusal, clock, log });
+  const concurrency = settings.OPENWHISK_CONCURRENCY;
+  const invoker = new Invoker({ store, backlog, runner, serves, concurrency, clock, log });
+  const history = new History({
+    billingUrl: settings.BILLING_URL,
+    executorUrl: settings.EXECUTOR_URL,
+    token: () => client.bearerToken(),
+    clock,
+    log,
+  });
+
+  const inFlight = { perNamespace: settings.OPENWHISK_MAX_IN_FLIGHT, total: concurrency };
+  const triggerDeps = { catalog, admission, backlog, records, clock };
+  serveInvocations(api, { ...triggerDeps, invoker, gate: new Gate(inFlight, 'invocations') });
+  // A gate of their own, so that the public cannot shut the owner out.
+  serveWebActions(api, { keyring, catalog, invoker, clock, gate: new Gate(inFlight, 'web requests') });
+  serveActivations(api, new Activations(records, history, catalog));
+  async function stop(): Promise<void> {
+    await invoker.stop(settings.OPENWHISK_DRAIN_SECONDS * 1000);
+    await Promise.all([records.idle(), router.close()]);
+  }
+  let stopping: Promise<void> | undefined;
+  return {
+    fire: (identity, trigger, payload) => fireTrigger(triggerDeps, identity, trigger, payload),
+    stop: () => (stopping ??= stop()),
+  };
+}
