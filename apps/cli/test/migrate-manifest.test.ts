@@ -110,6 +110,7 @@ test.each([
   ['packages:\n  p:\n    actions:\n      a:\n        function: b.js', /manifest.yaml:5:9: .*b.js does not exist/],
   ['packages:\n  p:\n    actions: [a]', /manifest.yaml:3:5: actions: expected a mapping/],
   ['packages:\n  p: [\n', /manifest.yaml:\d+:\d+: error: This is not valid YAML/],
+  ['packages:\n  p:\n    version:\u00a0a: b', /manifest.yaml:3:5: this line has a no-break space/],
   ['', /has no packages/],
   [MANIFEST, /manifest.yaml:16:13: input "needed" is required/],
 ])('a mistake is reported at its line: %#', async (manifest, message) => {

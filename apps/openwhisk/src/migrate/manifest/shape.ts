@@ -67,6 +67,12 @@ export type ManifestAction = z.output<typeof action>;
 export const invalid = (problems: string[]) =>
   new PlatformError('INVALID_MANIFEST', `${problems.slice(0, MAX_PROBLEMS_SHOWN).join('\n')}\nNothing was written.`);
 
+function describeUnknown(key: string): string {
+  // Such a key has swallowed its value, which may be a secret.
+  if (key.includes('\u00a0')) return 'this line has a no-break space. Replace it with a space.';
+  return `wskdeploy has no key "${key.replace(/:.*/s, '')}" here. Check its spelling and indentation.`;
+}
+
 export function parseManifest({ value, where }: YamlFile): Manifest {
   const parsed = manifest.safeParse(value);
   if (parsed.success) return parsed.data;
@@ -74,9 +80,7 @@ export function parseManifest({ value, where }: YamlFile): Manifest {
     parsed.error.issues.flatMap((issue) => {
       const path = issue.path as Path;
       if (issue.code === 'unrecognized_keys') {
-        return issue.keys.map(
-          (key) => `${where([...path, key])}: wskdeploy has no key "${key}" here. Check its spelling and indentation.`,
-        );
+        return issue.keys.map((key) => `${where([...path, key])}: ${describeUnknown(key)}`);
       }
       const problem = issue.message
         .replace('Invalid input: ', '')
