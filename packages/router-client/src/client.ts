@@ -37,8 +37,6 @@ export interface FunctionCall {
   body: Uint8Array;
   /** How much of a successful reply to keep. */
   keepBytes: number;
-  /** And of any other; default `FAILURE_REPLY_BYTES`. */
-  keepFailureBytes?: number | undefined;
   /** Hears the size of each piece of a successful reply that is kept. Reading pauses until what it returns settles. */
   onKept?: ((bytes: number) => Promise<void> | undefined) | undefined;
   signal: AbortSignal;
@@ -72,7 +70,7 @@ export class RouterClient {
     for (const [name, value] of Object.entries(signature)) headers.push(name, value);
     headers.push(FUNCTION_NAMESPACE_HEADER, namespace, TRIGGER_HEADER, target.trigger);
 
-    const reader = new ReplyReader(call.keepBytes, call.onKept, call.keepFailureBytes);
+    const reader = new ReplyReader(call.keepBytes, call.onKept);
     const abort = () => reader.abort(signal.reason);
     signal.addEventListener('abort', abort);
     let reply: Reply;

@@ -42,7 +42,6 @@ export class ReplyReader implements Dispatcher.DispatchHandler {
   readonly reply = this.#outcome.promise;
   readonly #chunks: Buffer[] = [];
   readonly #onKept: ((bytes: number) => Promise<void> | undefined) | undefined;
-  readonly #failureLimit: number;
   #limit: number;
   #size = 0;
   #status = 0;
@@ -50,12 +49,7 @@ export class ReplyReader implements Dispatcher.DispatchHandler {
   #controller: Dispatcher.DispatchController | undefined;
   #abortion: Error | undefined;
 
-  constructor(
-    keepBytes: number,
-    onKept?: (bytes: number) => Promise<void> | undefined,
-    keepFailureBytes = FAILURE_REPLY_BYTES,
-  ) {
-    this.#failureLimit = keepFailureBytes;
+  constructor(keepBytes: number, onKept?: (bytes: number) => Promise<void> | undefined) {
     this.#onKept = onKept;
     this.#limit = keepBytes;
   }
@@ -76,7 +70,7 @@ export class ReplyReader implements Dispatcher.DispatchHandler {
     if (status < 200) return;
     this.#status = status;
     this.#headers = headers;
-    if (status >= 300) this.#limit = this.#failureLimit;
+    if (status >= 300) this.#limit = FAILURE_REPLY_BYTES;
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {

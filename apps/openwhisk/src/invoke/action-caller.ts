@@ -1,7 +1,6 @@
 /** Calls one action's Function through the router. */
 import {
   APPLICATION_ERROR,
-  argumentsFor,
   DEVELOPER_ERROR,
   ENVELOPE_HEADER,
   type Envelope,
@@ -25,7 +24,8 @@ import { errorFor, patienceFor } from './refusals.ts';
 export interface Callee {
   action: CodeAction;
   functionName: string;
-  parameters: readonly Parameter[];
+  /** The package's and the binding's. The adapter adds the action's own, which are of the same revision as its code. */
+  inherited: Parameter[];
 }
 
 /** The part of a record that running gives. */
@@ -101,8 +101,8 @@ export async function callAction(
   const { namespace, namespaceName, transactionId } = attempt.job;
   const envelope: Envelope = {
     // An array, from the component before, is the whole argument.
-    value: Array.isArray(payload) ? (payload as unknown as Parameters) : argumentsFor(callee.parameters, payload),
-    isMerged: true,
+    value: payload as Parameters,
+    binding: callee.inherited,
     activationId,
     transactionId,
     namespace: namespaceName,
@@ -112,7 +112,6 @@ export async function callAction(
   const call = {
     body: encode(envelope),
     keepBytes: MAX_REPLY_BYTES,
-    keepFailureBytes: MAX_REPLY_BYTES,
     signal: attempt.signal,
   };
   const isFirst = attempt.calls++ === 0;
