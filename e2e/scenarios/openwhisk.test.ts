@@ -29,7 +29,7 @@ afterAll(() => Promise.all(keys.map((key) => t.cli('openwhisk', 'key', 'revoke',
 const t = useStage('openwhisk', { poolsize: 2 });
 afterAll(async () => undo?.(), 300_000);
 
-const call = (name, params) => wsk.actions.invoke({ name, params, blocking: true, result: true });
+const call = (name, params = {}) => wsk.actions.invoke({ name, params, blocking: true, result: true });
 const pairs = (object) => Object.entries(object).map(([key, value]) => ({ key, value }));
 
 beforeAll(async () => {
@@ -86,6 +86,30 @@ scenario('a web action answers without a credential, at both paths, and calls th
     const reply = await fetch(`${apihost}${prefix}/web/${NAME}/default/page/more?who=Di`);
     expect([reply.status, reply.headers.get('x-path'), await reply.text()]).toEqual([201, '/more', 'Hello, Di']);
   }
+});
+
+scenario('an alarm fires its trigger', async () => {
+  const feed = { name: '/whisk.system/alarms/alarm', trigger: 'tick' };
+  await wsk.triggers.create({ name: 'tick' });
+  await wsk.rules.create({ name: 'on-tick', trigger: 'tick', action: 'My Shop/Greet' });
+  await wsk.feeds.create({ ...feed, params: { cron: '* * * * * *', trigger_payload: { who: 'Eve' } } });
+  await eventually(async () => {
+    const records = await wsk.activations.list({ name: 'My Shop/Greet', docs: true });
+    expect(records.map(({ response }) => response.result)).toContainEqual({ text: 'Hello, Eve' });
+  });
+  await wsk.feeds.delete(feed);
+});
+
+scenario("calls during an update never get one revision's code with another's parameters", async () => {
+  const put = (n) =>
+    wsk.actions.update({ name: 'changing', action: `const main = ({ n }) => ({ n, code: ${n} });`, params: { n } });
+  await put(1);
+  const results = [await call('changing')];
+  const updated = put(2);
+  while (results.at(-1).code !== 2 && results.length < 5000) results.push(await call('changing'));
+  await updated;
+  expect(results.filter(({ n, code }) => n !== code)).toEqual([]);
+  expect(await call('changing')).toEqual({ n: 2, code: 2 });
 });
 
 scenario("another namespace's key is refused, and a revoked one opens nothing", async () => {

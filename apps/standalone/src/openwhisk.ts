@@ -17,9 +17,9 @@ async function ownCredential(client: KubeClient, path: string): Promise<string> 
   const keys = await import('@isomer/openwhisk/credentials');
   const { AUTH = '' } = parseEnv((await readIfPresent(path)) ?? '');
   const held = keys.parseAuth(AUTH);
-  const all = await keys.listCredentials(client, PLATFORM_NAMESPACE);
-  if (held && all.some(({ uuid, keySha256 }) => uuid === held.uuid && keySha256 === keys.hashKey(held.key)))
-    return AUTH;
+  const all = await keys.listWithStates(client, PLATFORM_NAMESPACE);
+  const stored = all.find(({ uuid }) => uuid === held?.uuid);
+  if (held && stored?.keySha256 === keys.hashKey(held.key) && stored.state !== 'ended') return AUTH;
   const auth = keys.newAuth();
   await keys.saveCredential(client, { auth, namespace: NAMESPACE, home: PLATFORM_NAMESPACE, subject: SUBJECT });
   for (const { uuid, subject, namespace } of all) {

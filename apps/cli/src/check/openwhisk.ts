@@ -1,5 +1,5 @@
 import { functions } from '@isomer/api';
-import { listCredentials } from '@isomer/openwhisk/credentials';
+import { listWithStates } from '@isomer/openwhisk/credentials';
 import { ENTITY_LABELS } from '@isomer/openwhisk/mapping';
 import { describeError } from '@isomer/service/errors';
 import { howToEnableOpenwhisk, NO_OPENWHISK, openwhiskUrlOf } from '../resources/openwhisk.ts';
@@ -31,8 +31,8 @@ export const openwhisk: Check = {
     if (!url) return url === null && actions.length > 0 ? warning(NO_OPENWHISK, howToEnableOpenwhisk(scope)) : [];
     const state = await (kind === 'cluster' ? deploymentState(scope, NAME).catch(unlessForbidden) : silenceAt(url));
     if (state && state.status !== 'ok') return state;
-    const keys = await listCredentials(client, platformNamespace, namespace).catch(unlessForbidden);
-    if (actions.length === 0 || !keys || keys.some(({ blocked }) => !blocked)) {
+    const keys = await listWithStates(client, platformNamespace, namespace).catch(unlessForbidden);
+    if (actions.length === 0 || !keys || keys.some((key) => key.state === 'active')) {
       return ok(`At ${url}. Actions of "${namespace}": ${actions.length}.`);
     }
     const fix = `Run \`isomer openwhisk key create -n ${namespace}\`, or import one.`;

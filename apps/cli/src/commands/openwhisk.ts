@@ -1,4 +1,11 @@
-import { listCredentials, newAuth, parseAuth, revokeCredential, saveCredential } from '@isomer/openwhisk/credentials';
+import {
+  listCredentials,
+  listWithStates,
+  newAuth,
+  parseAuth,
+  revokeCredential,
+  saveCredential,
+} from '@isomer/openwhisk/credentials';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { command, type Group } from '../framework/command.ts';
 import { text, type Values } from '../framework/flags.ts';
@@ -68,12 +75,12 @@ const importCommand = command({
   },
 });
 
-const viewOf = ({ uuid, name, namespace, subject, blocked }: Awaited<ReturnType<typeof listCredentials>>[number]) => ({
+const viewOf = ({ uuid, name, namespace, subject, state }: Awaited<ReturnType<typeof listWithStates>>[number]) => ({
   uuid,
   namespace,
   openwhiskNamespace: name,
   subject,
-  isBlocked: blocked,
+  state,
 });
 
 const columns: Column<ReturnType<typeof viewOf>>[] = [
@@ -81,7 +88,7 @@ const columns: Column<ReturnType<typeof viewOf>>[] = [
   { title: 'NAMESPACE', value: ({ namespace }) => namespace },
   { title: 'OPENWHISK NAMESPACE', value: ({ openwhiskNamespace }) => openwhiskNamespace },
   { title: 'SUBJECT', value: ({ subject }) => subject },
-  { title: 'BLOCKED', value: ({ isBlocked }) => (isBlocked ? 'yes' : 'no') },
+  { title: 'STATE', value: ({ state }) => state },
 ];
 
 const list = command({
@@ -92,9 +99,7 @@ const list = command({
   flags: listFlags,
   async run(session, { output, 'all-namespaces': isAll }) {
     const { client, platformNamespace, namespace } = await session.target();
-    const stored = await listCredentials(client, platformNamespace, isAll ? undefined : namespace).catch(
-      explainRefusal,
-    );
+    const stored = await listWithStates(client, platformNamespace, isAll ? undefined : namespace).catch(explainRefusal);
     const keys = stored.map(viewOf);
     await show(session.terminal, output, keys, () => tableIn(output, columns, keys));
   },

@@ -81,3 +81,14 @@ export async function blockSubject(
   for (const { uuid } of held) await client.patch(secrets, { namespace: home, name: credentialName(uuid) }, { data });
   return held.length;
 }
+
+/** A credential has `ended` once the tenant that it was made for has been deleted. */
+export async function listWithStates(client: KubeClient, home: string, namespace?: string) {
+  const [all, generationOf] = await Promise.all([listCredentials(client, home, namespace), keyGenerations(client)]);
+  const generations = new Map<string, number>();
+  for (const name of new Set(all.map((one) => one.namespace))) generations.set(name, await generationOf(name));
+  return all.map((one): Credential & { state: 'active' | 'blocked' | 'ended' } => {
+    if (one.keyGeneration !== generations.get(one.namespace)) return { ...one, state: 'ended' };
+    return { ...one, state: one.blocked ? 'blocked' : 'active' };
+  });
+}
