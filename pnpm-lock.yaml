@@ -427,9 +427,6 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
-      '@isomer/retry-transport':
-        specifier: workspace:*
-        version: link:../../packages/retry-transport
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -769,9 +766,6 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
-      '@isomer/retry-transport':
-        specifier: workspace:*
-        version: link:../../packages/retry-transport
       '@isomer/router-client':
         specifier: workspace:*
         version: link:../../packages/router-client
@@ -1135,9 +1129,6 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
-      '@isomer/retry-transport':
-        specifier: workspace:*
-        version: link:../../packages/retry-transport
       '@isomer/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -1449,6 +1440,9 @@ importers:
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../k8s-conditions
+      '@isomer/retry-transport':
+        specifier: workspace:*
+        version: link:../retry-transport
       '@isomer/service':
         specifier: workspace:*
         version: link:../service

@@ -1,10 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { connect } from '@isomer/controller';
-import { createSigningFetch, deriveKey } from '@isomer/hmac-auth';
 import { parsePodPolicy } from '@isomer/pod-spec';
 import { internalAuthSettings, mastersFrom } from '@isomer/protocol/internal-auth';
-import { createStorageClient, STORAGE_RETRIES } from '@isomer/protocol/storage';
-import { createRetryingFetch } from '@isomer/retry-transport';
+import { connectToStorage } from '@isomer/protocol/storage-connection';
 import { parseSettings, runService, setting } from '@isomer/service';
 import { z } from 'zod';
 import { podDriver } from './drivers/pods/pod-driver.ts';
@@ -25,11 +23,7 @@ await runService('builder', process.env, async (context) => {
   const settings = parseSettings(clusterSettings, process.env);
   const masters = mastersFrom(parseSettings(internalAuthSettings, process.env));
   const policy = parsePodPolicy(await readFile(settings.POD_POLICY_PATH, 'utf8'));
-  const signed = masters ? createSigningFetch({ key: deriveKey(masters.current, 'storagesvc') }) : fetch;
-  const storage = createStorageClient({
-    url: settings.STORAGE_URL,
-    fetch: createRetryingFetch({ ...STORAGE_RETRIES, fetch: signed }),
-  });
+  const storage = connectToStorage(settings.STORAGE_URL, masters);
   const deps = { ...context, client: await connect({}), storage };
   const limits = { diskBytes: settings.BUILD_DISK_MIB * 2 ** 20, idleMs: settings.BUILDER_IDLE_SECONDS * 1000 };
   const openDriver = podDriver({ ...deps, ...limits, policy, masters });

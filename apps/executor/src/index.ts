@@ -15,7 +15,6 @@ export { nodeRuntime } from './drivers/process/local-runtimes.ts';
 export { ProcessDriver } from './drivers/process/process-driver.ts';
 export { type ExecutorDeps, start } from './executor.ts';
 export { clusterSettings, type ExecutorSettings, executorSettings } from './settings.ts';
-export { connectToStorage } from './storage-client.ts';
 
 export interface ClusterDeps extends Omit<ExecutorDeps, 'client' | 'driver' | 'namespaces' | 'settings'> {
   /** Each call makes a new client. */

@@ -3,17 +3,10 @@ import { connect } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import { parsePodPolicy } from '@isomer/pod-spec';
 import { internalAuthSettings, mastersFrom } from '@isomer/protocol/internal-auth';
+import { connectToStorage } from '@isomer/protocol/storage-connection';
 import { parseSettings, runService, type ServiceContext } from '@isomer/service';
 import { z } from 'zod';
-import {
-  clusterSettings,
-  connectToStorage,
-  executorSettings,
-  nodeRuntime,
-  ProcessDriver,
-  start,
-  startOnCluster,
-} from './index.ts';
+import { clusterSettings, executorSettings, nodeRuntime, ProcessDriver, start, startOnCluster } from './index.ts';
 
 const driverSettings = z.object({ EXECUTOR_DRIVER: z.enum(['processes', 'pods']).default('processes') });
 const required = z.string({ error: 'the process driver needs this path' });

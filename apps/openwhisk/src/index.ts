@@ -1,8 +1,6 @@
 import { secrets } from '@isomer/api';
 import { Tenancy, WatchCache } from '@isomer/controller';
-import { createSigningFetch, deriveKey } from '@isomer/hmac-auth';
-import { createStorageClient, STORAGE_RETRIES } from '@isomer/protocol/storage';
-import { createRetryingFetch } from '@isomer/retry-transport';
+import { connectToStorage } from '@isomer/protocol/storage-connection';
 import { type RunningService, serve } from '@isomer/service';
 import { CREDENTIAL_LABEL } from './credentials/credential.ts';
 import { Keyring } from './credentials/keyring.ts';
@@ -21,14 +19,6 @@ export interface RunningOpenwhisk extends RunningService {
   url: string;
 }
 
-function connectToStorage({ settings, masters }: OpenwhiskDependencies) {
-  const signed = masters ? createSigningFetch({ key: deriveKey(masters.current, 'storagesvc') }) : fetch;
-  return createStorageClient({
-    url: settings.STORAGE_URL,
-    fetch: createRetryingFetch({ ...STORAGE_RETRIES, fetch: signed }),
-  });
-}
-
 export async function start(deps: OpenwhiskDependencies): Promise<RunningOpenwhisk> {
   const { client, settings, home, log, clock } = deps;
   await using started = new AsyncDisposableStack();
@@ -42,7 +32,8 @@ export async function start(deps: OpenwhiskDependencies): Promise<RunningOpenwhi
   const catalog = new Catalog(client, clock, settings.OPENWHISK_CACHE_MS);
   let url = '';
   const apiHost = () => (settings.OPENWHISK_API_HOST ?? url).replace(/\/+$/, '');
-  const services: Services = { ...deps, tenancy, keyring, catalog, storage: connectToStorage(deps), signal, apiHost };
+  const storage = connectToStorage(settings.STORAGE_URL, deps.masters);
+  const services: Services = { ...deps, tenancy, keyring, catalog, storage, signal, apiHost };
   const api = createEntityApi(services);
   const invocation = startInvocation(api, services);
   started.defer(() => invocation.stop());

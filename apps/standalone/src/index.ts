@@ -5,13 +5,14 @@ import { nodeBuilder, openProcessDriver, pythonBuilder, start as startBuilder } 
 import { createClient, type KubeClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { start as startEventTrigger } from '@isomer/event-trigger';
-import { connectToStorage, LocalPython, nodeRuntime, ProcessDriver, start as startExecutor } from '@isomer/executor';
+import { LocalPython, nodeRuntime, ProcessDriver, start as startExecutor } from '@isomer/executor';
 import { start as startMcp } from '@isomer/mcp';
 import { start as startMqTrigger } from '@isomer/mq-trigger';
 import { ENDPOINTS_CONFIG_MAP, PLATFORM_NAMESPACE, type PlatformEndpoints } from '@isomer/protocol/discovery';
 import { mastersFrom } from '@isomer/protocol/internal-auth';
 import type { FunctionServices } from '@isomer/protocol/runtime';
 import { openNamedStore } from '@isomer/protocol/state-store';
+import { connectToStorage } from '@isomer/protocol/storage-connection';
 import { MCP_URL_KEY } from '@isomer/protocol/tools';
 import { startStandalone as startReleases } from '@isomer/release-controller';
 import { start as startRouter } from '@isomer/router';

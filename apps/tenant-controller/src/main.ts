@@ -1,9 +1,7 @@
 import { connect } from '@isomer/controller';
-import { createSigningFetch, deriveKey } from '@isomer/hmac-auth';
 import { internalAuthSettings, mastersFrom } from '@isomer/protocol/internal-auth';
 import { storeFrom, storeSettings } from '@isomer/protocol/state-store';
-import { createStorageClient } from '@isomer/protocol/storage';
-import { createRetryingFetch } from '@isomer/retry-transport';
+import { connectToStorage } from '@isomer/protocol/storage-connection';
 import { parseSettings, runService } from '@isomer/service';
 import { z } from 'zod';
 import { clusterSettings, start, tenantControllerSettings } from './index.ts';
@@ -19,8 +17,7 @@ const allSettings = z.object({
 await runService('tenant-controller', process.env, async (context) => {
   const settings = parseSettings(allSettings, process.env);
   const masters = mastersFrom(settings);
-  const signed = masters ? createSigningFetch({ key: deriveKey(masters.current, 'storagesvc') }) : fetch;
-  const storage = createStorageClient({ url: settings.STORAGE_URL, fetch: createRetryingFetch({ fetch: signed }) });
+  const storage = connectToStorage(settings.STORAGE_URL, masters);
   const store = storeFrom(settings, context);
   const client = await connect({});
   const service = await start({ ...context, settings, cluster: settings, masters, client, store, storage });

@@ -21,9 +21,6 @@ const namespaceArchives = z.object({
 const purged = z.object({ archives: z.number(), bytes: z.number() });
 const failure = z.object({ code: z.string(), message: z.string(), hint: z.string().optional() });
 
-/** For a service's retrying fetch. A full quota asks for a long pause, and its owner should hear of it at once. */
-export const STORAGE_RETRIES = { maxRetryAfterMs: 1000 };
-
 export const MAX_LOGINS = 8;
 
 /** Without a checksum or digest, the origin is asked once for each value of this. With neither, every time. */
