@@ -1,8 +1,9 @@
 // OpenWhisk's own JavaScript client against the platform.
-import { configMaps } from '@isomer/api';
+import { configMaps, functions } from '@isomer/api';
 import { afterAll, beforeAll, expect } from '@jest/globals';
 import openwhisk from 'openwhisk';
 import { eventually } from '../support/patience.ts';
+import { addRoute } from '../support/resources.ts';
 import { scenario, useStage } from '../support/stage.ts';
 import { ON_CLUSTER } from '../support/target.ts';
 
@@ -85,6 +86,35 @@ scenario('a web action answers without a credential, at both paths, and calls th
   for (const prefix of ['/api/v1', '/v1']) {
     const reply = await fetch(`${apihost}${prefix}/web/${NAME}/default/page/more?who=Di`);
     expect([reply.status, reply.headers.get('x-path'), await reply.text()]).toEqual([201, '/more', 'Hello, Di']);
+  }
+});
+
+scenario('an envelope that comes through a public route is an ordinary request', async () => {
+  const annotations = { 'web-export': true, final: true };
+  await wsk.actions.create({
+    name: 'open',
+    action: 'const main = (body) => ({ body });',
+    params: { role: 'guest' },
+    annotations,
+  });
+  const all = await t.client.list(functions, { namespace: t.namespace });
+  const { metadata } = all.find((fn) => fn.metadata.annotations?.['isomer.dev/openwhisk-name'] === 'open');
+  const prefix = `/${t.namespace}/open`;
+  await addRoute(t.client, 'open', metadata.name, { prefix });
+  const value = { role: 'admin', __ow_user: 'root' };
+  for (const header of ['X-Fission-Openwhisk-Envelope', 'x_fission_openwhisk_envelope']) {
+    const headers = { [header]: '1', 'content-type': 'application/json' };
+    const given = await eventually(async () => {
+      const reply = await fetch(t.target.routers[0] + prefix, {
+        method: 'POST',
+        headers,
+        body: JSON.stringify({ value }),
+      });
+      expect(reply.status).toBe(200);
+      return reply.json();
+    });
+    expect(given).toMatchObject({ role: 'guest', value });
+    expect(given.__ow_user).toBeUndefined();
   }
 });
 

@@ -21,7 +21,7 @@ export const openwhiskSettings = z.object({
   OPENWHISK_CACHE_MS: setting.integer(200, 0, 5000),
   /** How long the write of an action waits for the executor to take it up. */
   OPENWHISK_READY_SECONDS: setting.integer(20, 0, 600),
-  /** Of blocking invocations on one replica: of one namespace, and of all. Web actions count apart. */
+  /** Of requests on one replica: of one namespace, and of all. Invocations, web actions, feeds and the rest count apart. */
   OPENWHISK_MAX_IN_FLIGHT: setting.integer(200, 1),
   OPENWHISK_CONCURRENCY: setting.integer(1000, 1),
   /** A namespace's invocations that have had their 202 and have not ended. */

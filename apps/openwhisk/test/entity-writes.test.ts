@@ -5,7 +5,8 @@ import { configMaps, environments, functions, packages, secrets } from '@isomer/
 import { packDirectory } from '@isomer/archive';
 import { writeConditions } from '@isomer/controller';
 import { eventually } from '@isomer/service/testing';
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
+import { DEFAULT_LIMITS } from '../src/entities/entity.ts';
 import { sharedSecretName, toResources } from '../src/entities/mapping.ts';
 import { resourceName } from '../src/entities/names.ts';
 import { ORPHAN_AGE_MS, sweep } from '../src/entities/sweeper.ts';
@@ -19,6 +20,15 @@ afterAll(() => world.close());
 
 const revision = (n) => ({ ...script(`// ${n}`), parameters: pairs({ n }) });
 const until = (check) => eventually(() => world.clock.advance(50).then(check));
+
+async function zipOf(files) {
+  const folder = mkdtempSync(join(tmpdir(), 'isomer-openwhisk-test-'));
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  await packDirectory(folder, {}, `${folder}.zip`);
+  const zip = readFileSync(`${folder}.zip`, 'base64');
+  for (const path of [folder, `${folder}.zip`]) rmSync(path, { recursive: true });
+  return zip;
+}
 
 /** A client whose process dies after so many writes. */
 function dyingAfter(writes) {
@@ -44,7 +54,7 @@ test.each([
 ])('%s, cut at any write, leaves the old or the new, and no orphan after a sweep', async (_, path, before, after) => {
   async function attempt(writes) {
     const ann = await world.tenant();
-    await ann.put('actions/a', script());
+    if ([before, after].some((body) => body?.exec?.components)) await ann.put('actions/a', script());
     if (before) await ann.put(path, before);
     const { state, replica } = dyingAfter(writes);
     await (after ? ann.on(replica).put(`${path}?overwrite=true`, after) : ann.on(replica).delete(path));
@@ -61,13 +71,12 @@ test.each([
     );
     return { isCut: state.isCut, outcome: { seen, kinds: await ann.kinds(), values } };
   }
-  const ends = [(await attempt(0)).outcome, (await attempt(100)).outcome];
+  const results = [];
+  do results.push(await attempt(results.length));
+  while (results.at(-1).isCut);
+  const ends = [results[0].outcome, results.at(-1).outcome];
   expect(ends[0]).not.toEqual(ends[1]);
-  for (let writes = 1, isCut = true; isCut; writes++) {
-    const result = await attempt(writes);
-    expect(ends).toContainEqual(result.outcome);
-    ({ isCut } = result);
-  }
+  for (const { outcome } of results) expect(ends).toContainEqual(outcome);
 });
 
 test('of racing writers each wins whole or is told so', async () => {
@@ -122,11 +131,7 @@ test('an update keeps the old parts, and its answer, until the executor has take
 test('a zip that lacks its dependencies is built first, and a failed build changes nothing', async () => {
   const ann = await world.tenant();
   const { namespace } = ann;
-  const folder = mkdtempSync(join(tmpdir(), 'isomer-openwhisk-test-'));
-  writeFileSync(join(folder, 'package.json'), '{"dependencies": {"left-pad": "1"}}');
-  await packDirectory(folder, {}, `${folder}.zip`);
-  const zip = readFileSync(`${folder}.zip`, 'base64');
-  for (const path of [folder, `${folder}.zip`]) rmSync(path, { recursive: true });
+  const zip = await zipOf({ 'package.json': '{"dependencies": {"left-pad": "1"}}' });
   await ann.put('actions/x', revision(1));
   for (const [buildstatus, status, code] of [
     ['failed', 400, '// 1'],
@@ -230,4 +235,61 @@ test.each([[{ n: 2 }], [{}]])("a package's update to %j is answered once its act
   const patient = ann.on(world.replica({ OPENWHISK_READY_SECONDS: '600' }, { clock }));
   expect((await patient.put('packages/p?overwrite=true', { parameters: pairs(parameters) })).status).toBe(200);
   expect(pauses).toBe(1);
+});
+
+test('an update that the executor does not take up is saved, and says that it is not in effect', async () => {
+  const ann = await world.tenant();
+  let waited = 0;
+  const clock = { now: () => world.clock.now() + waited, sleep: async () => (waited += 20_000) };
+  const waiting = ann.on(world.replica({ OPENWHISK_READY_SECONDS: '20' }, { clock }));
+  expect((await waiting.put('actions/x', revision(1))).status).toBe(200);
+  expect(await waiting.put('actions/x?overwrite=true', revision(2))).toEqual(refusal(503, 'Version 0.0.2 is saved'));
+  expect((await ann.on(world.replica()).get('actions/x')).body.exec.code).toBe('// 2');
+});
+
+test('a zip whose package.json would fill the memory is refused unread', async () => {
+  const ann = await world.tenant();
+  const zip = await zipOf({ 'package.json': ' '.repeat(2 ** 20 + 1) });
+  expect(await ann.put('actions/x', script(zip))).toEqual(refusal(400, 'package.json'));
+});
+
+test('sequences from manifests cannot make the check of a new one endless', async () => {
+  const ann = await world.tenant();
+  const common = {
+    version: '0.0.1',
+    publish: false,
+    updated: 0,
+    annotations: [],
+    parameters: [],
+    limits: DEFAULT_LIMITS,
+  };
+  for (const level of [0, 1, 2]) {
+    const components = level ? Array(50).fill(`s${level - 1}`) : [];
+    await world.client.create(
+      configMaps,
+      toResources({ ...common, type: 'sequence', name: `s${level}`, components }, ann).head,
+    );
+  }
+  expect(await ann.put('actions/x', sequence('s2'))).toEqual(refusal(400, 'No component'));
+});
+
+test('a web secret that is lost does not turn into "any credential"', async () => {
+  const ann = await world.tenant();
+  const annotations = pairs({ 'require-whisk-auth': 's3' });
+  await ann.put('actions/x', { ...script(), annotations });
+  const [{ metadata }] = await world.client.list(secrets, { namespace: ann.namespace });
+  await world.client.delete(secrets, metadata);
+  expect(await ann.put('actions/x?overwrite=true', { parameters: [] })).toEqual(refusal(409, 'require-whisk-auth'));
+  expect((await ann.put('actions/x?overwrite=true', { parameters: [], annotations })).status).toBe(200);
+});
+
+test("a namespace's requests are bounded, and made-up feeds cost no read each", async () => {
+  const ann = await world.tenant();
+  const replica = world.replica({ OPENWHISK_MAX_IN_FLIGHT: '1' });
+  const replies = await Promise.all([1, 2].map(() => ann.on(replica).get('actions')));
+  expect(replies.map(({ status }) => status).sort()).toEqual([200, 429]);
+  const read = jest.spyOn(world.client, 'get');
+  expect((await replica.send('POST', `/api/v1/feeds/${ann.namespace}/owf-made-up`)).status).toBe(401);
+  expect(read).not.toHaveBeenCalled();
+  read.mockRestore();
 });

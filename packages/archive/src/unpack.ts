@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { type Entry, openPromise, type ZipFile } from 'yauzl';
 import { type Contents, readContents, readEntry, unixMode } from './entries.ts';
-import { corrupt, quote, unsafe } from './errors.ts';
+import { corrupt, quote, tooLarge, unsafe } from './errors.ts';
 import { DEFAULT_LIMITS, LINK_STEPS_PER_ENTRY, type Limits, MAX_PATH_BYTES } from './limits.ts';
 import { checkLinks } from './links.ts';
 
@@ -26,6 +26,26 @@ export async function unpack(zipFile: string, directory: string, limits: Partial
   } catch (error) {
     for (const name of await readdir(directory)) await rm(join(directory, name), { recursive: true, force: true });
     throw explain(error);
+  } finally {
+    zip.close();
+  }
+}
+
+/** Checks the table of contents as `unpack` does, and reads one file, which is empty if it is missing. Writes nothing. */
+export async function peek(
+  zipFile: string,
+  name: string,
+  maxBytes: number,
+): Promise<{ text: string; has(path: string): boolean }> {
+  const zip = await openZip(zipFile);
+  try {
+    const { folders, files, links } = await readContents(zip, DEFAULT_LIMITS);
+    const entry = files.get(name);
+    if (entry && entry.uncompressedSize > maxBytes) throw tooLarge(`${quote(name)} has more than ${maxBytes} bytes`);
+    return {
+      text: entry ? await text(readEntry(zip, name, entry)) : '',
+      has: (path) => folders.has(path) || files.has(path) || links.has(path),
+    };
   } finally {
     zip.close();
   }

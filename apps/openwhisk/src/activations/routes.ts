@@ -1,3 +1,4 @@
+import { addAbortSignal, finished, Readable } from 'node:stream';
 import { isEntityName } from '../entities/names.ts';
 import { badRequest, notFound } from '../http/errors.ts';
 import { type Api, type ApiContext, NAMESPACE_PATH, pageOf, queryFlag } from '../http/request.ts';
@@ -10,6 +11,7 @@ const PATH = `${NAMESPACE_PATH}/activations`;
 /** Says of a list whether the invocation history is in it: `on`, `off` or `unavailable`. */
 const HISTORY_HEADER = 'x-isomer-history';
 const READ_AT_ONCE = 8;
+const MAX_SENDING_MS = 120_000;
 const LISTS = { perNamespace: 8, total: 64 };
 
 function timeIn(c: ApiContext, name: string): number | undefined {
@@ -28,6 +30,13 @@ function filterIn(c: ApiContext): Filter {
   return { path, since: timeIn(c, 'since') ?? 0, upto: timeIn(c, 'upto') ?? END_OF_TIME };
 }
 
+async function* jsonArray(batches: AsyncIterable<unknown[]>): AsyncGenerator<string> {
+  let count = 0;
+  yield '[';
+  for await (const batch of batches) for (const item of batch) yield `${count++ ? ',' : ''}${JSON.stringify(item)}`;
+  yield ']';
+}
+
 export function serveActivations(api: Api, activations: Activations): void {
   const lists = new Gate(LISTS, 'lists of activations');
 
@@ -44,7 +53,7 @@ export function serveActivations(api: Api, activations: Activations): void {
     return summary && listItem(summary);
   }
 
-  async function list(c: ApiContext): Promise<Response> {
+  async function list(c: ApiContext, holdFor: (rest: Promise<unknown>) => void): Promise<Response> {
     const [{ skip, limit }, withDocs, isCount] = [pageOf(c), queryFlag(c, 'docs'), queryFlag(c, 'count')];
     if (isCount && withDocs) throw badRequest("The parameter 'docs' is not permitted with 'count'.");
     const most = isCount ? Number.POSITIVE_INFINITY : skip + limit;
@@ -52,11 +61,24 @@ export function serveActivations(api: Api, activations: Activations): void {
     c.header(HISTORY_HEADER, history);
     const page = found.slice(skip);
     if (isCount) return c.json({ activations: page.length });
-    const items: unknown[] = [];
+    const batches = batchesOf(c, page, withDocs);
+    if (c.req.method === 'HEAD') return c.json([]);
+    if (!withDocs) return c.json((await Array.fromAsync(batches)).flat());
+    // Whole records can add up to all that the namespace keeps, so they go out as they are read.
+    const body = Readable.from(jsonArray(batches), { objectMode: false });
+    // A client that stops reading must not keep its place.
+    addAbortSignal(AbortSignal.timeout(MAX_SENDING_MS), body);
+    holdFor(new Promise((resolve) => finished(body, resolve)));
+    return c.body(Readable.toWeb(body, { strategy: { highWaterMark: 1 } }) as ReadableStream, 200, {
+      'content-type': 'application/json',
+    });
+  }
+
+  async function* batchesOf(c: ApiContext, page: Found[], withDocs: boolean): AsyncGenerator<unknown[]> {
     while (page.length > 0) {
-      items.push(...(await Promise.all(page.splice(0, READ_AT_ONCE).map((one) => itemFor(c, one, withDocs)))));
+      const items = await Promise.all(page.splice(0, READ_AT_ONCE).map((one) => itemFor(c, one, withDocs)));
+      yield items.filter(Boolean);
     }
-    return c.json(items.filter(Boolean));
   }
 
   async function recordIn(c: ApiContext): Promise<ActivationRecord> {
@@ -67,7 +89,7 @@ export function serveActivations(api: Api, activations: Activations): void {
     return record;
   }
 
-  api.on('GET', [PATH, `${PATH}/`], (c) => lists.pass(c.get('identity').namespace, () => list(c)));
+  api.on('GET', [PATH, `${PATH}/`], (c) => lists.pass(c.get('identity').namespace, (holdFor) => list(c, holdFor)));
   api.get(`${PATH}/:id`, async (c) => c.json(await documentFor(c, await recordIn(c))));
   api.get(`${PATH}/:id/result`, async (c) => c.json(responseOf(await recordIn(c))));
   api.get(`${PATH}/:id/logs`, async (c) => {

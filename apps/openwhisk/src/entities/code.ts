@@ -1,10 +1,9 @@
 // An action's code, to and from a Package.
-import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Archive, MAX_LITERAL_BYTES, packages } from '@isomer/api';
-import { isZip, unpack } from '@isomer/archive';
+import { isZip, peek } from '@isomer/archive';
 import { hasPayload } from '@isomer/protocol/builds';
 import { archiveIdOf } from '@isomer/protocol/storage';
 import { describeError, PlatformError } from '@isomer/service/errors';
@@ -14,6 +13,7 @@ import type { Language } from './kinds.ts';
 import { parseJson } from './secret-data.ts';
 
 export const MAX_CODE_BYTES = 48 * 2 ** 20;
+const MAX_MANIFEST_BYTES = 2 ** 20;
 
 async function inScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), 'isomer-openwhisk-'));
@@ -25,27 +25,29 @@ async function inScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
 }
 
 /** OpenWhisk's runtimes install such dependencies as they load. */
-async function lacksDependencies(folder: string, language: Language): Promise<boolean> {
-  const read = (name: string) => readFile(join(folder, name), 'utf8').catch(() => '');
-  if (language === 'python')
-    return !existsSync(join(folder, 'virtualenv')) && /^\s*[^\s#]/m.test(await read('requirements.txt'));
-  const { dependencies } = Object(parseJson((await read('package.json')).trim()));
-  return !existsSync(join(folder, 'node_modules')) && Object.keys({ ...dependencies }).length > 0;
+async function lacksDependencies(zip: string, language: Language): Promise<boolean> {
+  const { text, has } = await peek(
+    zip,
+    language === 'python' ? 'requirements.txt' : 'package.json',
+    MAX_MANIFEST_BYTES,
+  );
+  if (language === 'python') return !has('virtualenv') && text.split('\n').some((line) => /^[^#]/.test(line.trim()));
+  const { dependencies } = Object(parseJson(text.trim()));
+  return !has('node_modules') && Object.keys({ ...dependencies }).length > 0;
 }
 
-/** Whether the code is a zip for the Environment's builder. Refuses a zip that cannot be unpacked. */
+/** Whether the code is a zip for the Environment's builder. Refuses one that is damaged or unsafe, without unpacking it. */
 export async function needsBuild(bytes: Buffer, language: Language): Promise<boolean> {
   if (bytes.toString('latin1', 0, 2) !== 'PK') return false;
   return inScratch(async (folder) => {
-    const [file, unpacked] = [join(folder, 'code'), join(folder, 'unpacked')];
+    const file = join(folder, 'code');
     await writeFile(file, bytes);
     if (!(await isZip(file))) return false;
-    await unpack(file, unpacked).catch((error: unknown) => {
+    return lacksDependencies(file, language).catch((error: unknown) => {
       throw error instanceof PlatformError
         ? badRequest(`The action's zip cannot be used: ${describeError(error)}`)
         : error;
     });
-    return lacksDependencies(unpacked, language);
   });
 }
 

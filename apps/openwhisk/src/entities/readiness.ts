@@ -51,10 +51,10 @@ export async function awaitBuild(services: Services, { metadata }: KubeObject): 
     );
 }
 
-/** Until the actions of a package run with what its shared Secret now holds. */
-export async function awaitSharedParameters(services: Services, namespace: string, pkg: string): Promise<void> {
+/** Whether, in time, the actions of a package run with what its shared Secret now holds. */
+export async function awaitSharedParameters(services: Services, namespace: string, pkg: string): Promise<boolean> {
   const { client, settings } = services;
-  if (settings.OPENWHISK_READY_SECONDS === 0) return;
+  if (settings.OPENWHISK_READY_SECONDS === 0) return true;
   const input = { kind: 'Secret', name: sharedSecretName(pkg) } as const;
   const version = (await client.get(secrets, { namespace, name: input.name }))?.metadata.resourceVersion;
   const hasRead = (fn: FissionFunction, least: string) => readyFor(fn, [{ ...input, version: least }]) !== undefined;
@@ -62,7 +62,8 @@ export async function awaitSharedParameters(services: Services, namespace: strin
   const isCurrent = (fn: FissionFunction) =>
     !wasRead(fn, input) || (version ? hasRead(fn, version) : !hasRead(fn, '1'));
   const labelSelector = `${ENTITY_LABELS.parent}=${resourceName(pkg)}`;
-  await poll(services, settings.OPENWHISK_READY_SECONDS * 1000, async () =>
+  const verdict = await poll(services, settings.OPENWHISK_READY_SECONDS * 1000, async () =>
     (await client.list(functions, { namespace, labelSelector })).every(isCurrent) ? true : undefined,
   );
+  return verdict !== undefined;
 }

@@ -126,23 +126,24 @@ export async function whileCachesExpire(
   await Promise.all([work, isAlone || clock.sleep(settings.OPENWHISK_CACHE_MS)]);
 }
 
-/** The change has been made, so a failure here is not the caller's. */
+/** The change has been made, so a failure here is not the caller's. False if the executor has not taken it up. */
 async function tidyUp(
   services: Services,
   namespace: string,
   entity: Entity,
   old: KubeObject | undefined,
   head?: KubeObject,
-): Promise<void> {
+): Promise<boolean> {
+  let isInEffect = true;
   try {
     if (entity.type === 'package') {
       await shareParameters(services, namespace, entity.name);
-      await awaitSharedParameters(services, namespace, entity.name);
+      isInEffect = await awaitSharedParameters(services, namespace, entity.name);
     }
     // Until then the executor may still need the old parts.
-    if (isFunction(head) && !(await isTakenUp(services, head))) return;
+    if (isFunction(head) && !(await isTakenUp(services, head))) return false;
     const retired = new Set(partsOf(old)).difference(new Set(partsOf(head)));
-    if (retired.size === 0) return;
+    if (retired.size === 0) return isInEffect;
     const parts = await listParts(services, namespace, resourceName(entity.name));
     await removeUnused(
       services,
@@ -152,6 +153,7 @@ async function tidyUp(
   } catch (error) {
     services.log.warn({ namespace, name: entity.name, cause: describeError(error) }, 'left for the next sweep');
   }
+  return isInEffect;
 }
 
 /** Functions and ConfigMaps share the entities' names, but not the API server's check that a name is free. */
@@ -203,7 +205,16 @@ export async function saveEntity(
     if (isRefusal) await Promise.allSettled(made.map((part) => remove(client, part)));
     throw error;
   }
-  await whileCachesExpire(services, namespace, tidyUp(services, namespace, entity, slot.head, head));
+  const tidying = tidyUp(services, namespace, entity, slot.head, head);
+  await whileCachesExpire(services, namespace, tidying);
+  // A new action has nothing older to run in the meantime: its calls wait.
+  if (current && !(await tidying)) {
+    const seconds = services.settings.OPENWHISK_READY_SECONDS;
+    throw new WhiskError(
+      503,
+      `Version ${entity.version} is saved, but the executor has not taken it up within ${seconds} s. Until it does, calls may run what was there before. See \`isomer check\`.`,
+    );
+  }
 }
 
 /** The head stands, and as the later one it wins. */

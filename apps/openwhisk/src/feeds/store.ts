@@ -31,6 +31,11 @@ async function objectsNamed({ client }: Services, namespace: string, name: strin
   return found.filter((object) => object !== undefined);
 }
 
+export async function feedNames({ client }: Services, namespace: string): Promise<Set<string>> {
+  const found = await client.list(secrets, { namespace, labelSelector: FEED_LABEL, metadataOnly: true });
+  return new Set(found.map(({ metadata }) => metadata.name));
+}
+
 /** `name` is that of its resources. */
 export async function readFeed({ client }: Services, namespace: string, name: string) {
   const secret = await client.get(secrets, { namespace, name });

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { describeError, errorCode } from '@isomer/service';
 import { isUnavailable } from '@isomer/statestore';
 import { Hono } from 'hono';
+import { Gate, inFlightLimits } from '../invoke/gate.ts';
 import type { Services } from '../services.ts';
 import { concurrentChange, forbidden, notFound, unauthenticated, WhiskError } from './errors.ts';
 import { type Api, type ApiContext, type ApiEnv, NAMESPACE_PATH } from './request.ts';
@@ -34,14 +35,19 @@ function refusalFor(error: unknown): WhiskError | undefined {
   return status && new WhiskError(status, describeError(error));
 }
 
+/** These have a gate of their own, so that slow actions cannot keep their owner from changing them. */
+const isInvocation = ({ req }: ApiContext) =>
+  req.method === 'POST' && /^\/api\/v1\/namespaces\/(?!whisk\.system\/)[^/]+\/(actions|triggers)\//.test(req.path);
+
 function refuse(c: ApiContext, { status, message }: WhiskError): Response {
   if (status === 401) c.header('www-authenticate', 'Basic realm="OpenWhisk secure realm",charset=UTF-8');
   return c.json({ error: message, code: c.get('transactionId') }, status);
 }
 
 /** Knows the caller, and answers failures as OpenWhisk does. Routes that open `/whisk.system` go in `addSystemRoutes`. */
-export function createApp({ keyring, log }: Services, addSystemRoutes: (api: Api) => void): Api {
+export function createApp({ keyring, log, settings }: Services, addSystemRoutes: (api: Api) => void): Api {
   const api = new Hono<ApiEnv>();
+  const gate = new Gate(inFlightLimits(settings), 'requests');
   api.onError((error, c) => {
     const refusal = refusalFor(error);
     if (!refusal || refusal.status >= 500)
@@ -59,7 +65,7 @@ export function createApp({ keyring, log }: Services, addSystemRoutes: (api: Api
     const identity = keyring.authenticate(c.req.header('authorization'));
     if (!identity) throw unauthenticated();
     c.set('identity', identity);
-    return next();
+    return isInvocation(c) ? next() : gate.pass(identity.namespace, next);
   });
   addSystemRoutes(api);
   api.use(`${NAMESPACE_PATH}/*`, (c, next) => {

@@ -21,8 +21,8 @@ export const otherKind = () => new WhiskError(409, 'Resource by this name exists
 export const concurrentChange = () => new WhiskError(409, 'Concurrent modification to resource detected.');
 export const tooLarge = (what: string, bytes: number, most: number) =>
   new WhiskError(413, `${what} larger than allowed: ${bytes} > ${most} bytes.`);
-export const lostSecret = (name: string, secret: string) =>
+export const lostSecret = (name: string, secret: string, what = 'parameters') =>
   new WhiskError(
     409,
-    `The parameters of '${name}' are in Secret "${secret}", which is missing. Apply it, or update the entity with its parameters.`,
+    `The parameters of '${name}' are in Secret "${secret}", which is missing. Apply it, or update the entity with its ${what}.`,
   );

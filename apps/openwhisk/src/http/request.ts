@@ -2,6 +2,7 @@ import { MAX_PAYLOAD_BYTES } from '@isomer/protocol/openwhisk';
 import type { Context, Hono } from 'hono';
 import type { Identity } from '../credentials/credential.ts';
 import { isEntityName } from '../entities/names.ts';
+import { isTooDeep, MAX_DEPTH } from './depth.ts';
 import { badRequest, malformed, tooLarge, WhiskError } from './errors.ts';
 
 export interface ApiEnv {
@@ -17,7 +18,6 @@ export type ApiContext = Context<ApiEnv>;
 
 /** Whatever is below it has been authenticated, and names the caller's own namespace. */
 export const NAMESPACE_PATH = '/api/v1/namespaces/:namespace';
-export { MAX_PAYLOAD_BYTES };
 
 const PAGE = { usual: 30, most: 200 };
 
@@ -63,6 +63,10 @@ export async function readBody(c: Context, maxBytes = MAX_PAYLOAD_BYTES): Promis
   return Buffer.concat(chunks);
 }
 
+export function checkDepth(value: unknown): void {
+  if (isTooDeep(value)) throw malformed(`It is nested more than ${MAX_DEPTH} levels deep.`);
+}
+
 /** An empty body is an empty object. */
 export async function readObject(c: Context, maxBytes = MAX_PAYLOAD_BYTES): Promise<Record<string, unknown>> {
   const text = new TextDecoder().decode(await readBody(c, maxBytes));
@@ -77,5 +81,6 @@ export async function readObject(c: Context, maxBytes = MAX_PAYLOAD_BYTES): Prom
     throw malformed('It is not valid JSON.');
   }
   if (typeof value !== 'object' || Array.isArray(value)) throw malformed('A JSON object was expected.');
+  checkDepth(value);
   return { ...value };
 }

@@ -18,6 +18,7 @@ import { OWN_TRIGGER } from '../activations/direct-calls.ts';
 import { type ActivationRecord, INTERNAL_ERROR, type Result } from '../activations/record.ts';
 import { encode } from '../activations/record-store.ts';
 import type { CodeAction } from '../entities/entity.ts';
+import { isTooDeep } from '../http/depth.ts';
 import type { Attempt } from './job.ts';
 import { errorFor, patienceFor } from './refusals.ts';
 
@@ -59,7 +60,9 @@ const outcomeSchema = z.object({
 function outcomeIn({ headers, body }: Reply) {
   if (!headers[OUTCOME_HEADER]) return undefined;
   try {
-    return outcomeSchema.parse(JSON.parse(body.toString()));
+    const outcome = outcomeSchema.parse(JSON.parse(body.toString()));
+    // Its record could never be stored, and a stored invocation would run again and again.
+    return isTooDeep(outcome.result) ? undefined : outcome;
   } catch {
     return undefined;
   }

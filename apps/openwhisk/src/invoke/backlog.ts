@@ -26,22 +26,21 @@ export class Backlog {
 
   /** Refuses all of the jobs, or none. They are durable once this resolves. */
   async add(namespace: string, jobs: readonly Job[], delayMs = 0): Promise<void> {
-    const messages = jobs.map((job) => ({
-      queue: QUEUE,
-      namespace,
-      lane: resourceName(job.action),
-      body: encode(job),
-      delayMs,
-    }));
     const usage = await this.#usage(namespace);
-    const bytes = messages.reduce((sum, { body }) => sum + body.length, 0);
-    if (usage.messages + messages.length > this.#most.messages || usage.bytes + bytes > this.#most.bytes) {
-      const allowed = `${this.#most.messages} of ${this.#most.bytes} bytes in all`;
-      throw new WhiskError(
-        429,
-        `Too many invocations are waiting (allowed: ${allowed}). Try again when some have run.`,
-      );
-    }
+    let bytes = 0;
+    // Checked one by one, since a trigger's payload is copied for each of its rules.
+    const messages = jobs.map((job) => {
+      const body = encode(job);
+      bytes += body.length;
+      if (usage.messages + jobs.length > this.#most.messages || usage.bytes + bytes > this.#most.bytes) {
+        const allowed = `${this.#most.messages} of ${this.#most.bytes} bytes in all`;
+        throw new WhiskError(
+          429,
+          `Too many invocations are waiting (allowed: ${allowed}). Try again when some have run.`,
+        );
+      }
+      return { queue: QUEUE, namespace, lane: resourceName(job.action), body, delayMs };
+    });
     usage.messages += messages.length;
     usage.bytes += bytes;
     await Promise.all(messages.map((message) => this.#queues.enqueue(message)));

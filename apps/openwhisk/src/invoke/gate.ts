@@ -1,9 +1,15 @@
 import { WhiskError } from '../http/errors.ts';
+import type { OpenwhiskSettings } from '../settings.ts';
 
 export interface GateLimits {
   perNamespace: number;
   total: number;
 }
+
+export const inFlightLimits = (settings: OpenwhiskSettings): GateLimits => ({
+  perNamespace: settings.OPENWHISK_MAX_IN_FLIGHT,
+  total: settings.OPENWHISK_CONCURRENCY,
+});
 
 /** Bounds what one replica has under way. */
 export class Gate {

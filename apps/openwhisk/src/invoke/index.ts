@@ -10,7 +10,7 @@ import type { Services } from '../services.ts';
 import { serveWebActions } from '../web/routes.ts';
 import { Admission } from './admission.ts';
 import { Backlog } from './backlog.ts';
-import { Gate } from './gate.ts';
+import { Gate, inFlightLimits } from './gate.ts';
 import { Invoker } from './invoker.ts';
 import { serveInvocations } from './routes.ts';
 import { Runner } from './runner.ts';
@@ -51,7 +51,7 @@ export function startInvocation(api: Api, services: Services): Invocation {
     log,
   });
 
-  const inFlight = { perNamespace: settings.OPENWHISK_MAX_IN_FLIGHT, total: concurrency };
+  const inFlight = inFlightLimits(settings);
   const triggerDeps = { catalog, admission, backlog, records, clock };
   serveInvocations(api, { ...triggerDeps, invoker, gate: new Gate(inFlight, 'invocations') });
   // A gate of their own, so that the public cannot shut the owner out.

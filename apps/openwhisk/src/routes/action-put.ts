@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import { WEB_AUTH } from '../entities/action-function.ts';
 import { MAX_CODE_BYTES } from '../entities/code.ts';
-import { type Action, type KeyValue, MAX_SEQUENCE_LENGTH, mergePairs } from '../entities/entity.ts';
+import { type Action, annotationOf, type KeyValue, MAX_SEQUENCE_LENGTH, mergePairs } from '../entities/entity.ts';
 import { decodeCode, resolveKind, unsupportedKind } from '../entities/kinds.ts';
 import { splitName } from '../entities/names.ts';
 import { saveEntity } from '../entities/writer.ts';
-import { badRequest, malformed, notFound, otherKind, tooLarge } from '../http/errors.ts';
+import { badRequest, lostSecret, malformed, notFound, otherKind, tooLarge } from '../http/errors.ts';
 import { type ApiContext, entityName } from '../http/request.ts';
 import type { Services } from '../services.ts';
 import { bodyOf, commonBody, MAX_ENTITY_BYTES, ownName, revised, writable } from './collection.ts';
@@ -40,9 +41,10 @@ async function checkSequence(
   name: string,
   components: readonly string[],
 ): Promise<void> {
-  if (components.length === 0) throw badRequest('No component specified for the sequence.');
   let count = 0;
   async function walk(names: readonly string[], above: readonly string[]): Promise<void> {
+    // Also of a nested one, which a manifest may have written: empty ones would let the walk go on uncounted.
+    if (names.length === 0) throw badRequest('No component specified for the sequence.');
     if (names.length > MAX_SEQUENCE_LENGTH || above.length > MAX_SEQUENCE_LENGTH)
       throw badRequest('Too many actions in the sequence.');
     for (const component of names) {
@@ -79,7 +81,11 @@ export async function putAction(services: Services, c: ApiContext): Promise<Resp
   const body = await bodyOf(c, actionBody, MAX_CODE_BYTES + MAX_ENTITY_BYTES);
   await checkPackage(services, c, true);
   const found = await writable(services, c, 'action', 'sequence');
-  const { old } = found;
+  const { old, slot } = found;
+  // A head has `true` in place of the web secret, and `true` would let every namespace's credential in.
+  const namesAuth = body.delAnnotations?.includes(WEB_AUTH) || body.annotations?.some(({ key }) => key === WEB_AUTH);
+  if (slot.lostSecret && old && annotationOf(old, WEB_AUTH) === true && !namesAuth)
+    throw lostSecret(found.name, slot.lostSecret, `parameters and its ${WEB_AUTH}`);
   const common = {
     ...revised(services, found, body),
     limits: mergeLimits(rangesIn(services, identity.namespace), old?.limits, body.limits),
@@ -103,6 +109,6 @@ export async function putAction(services: Services, c: ApiContext): Promise<Resp
       annotations: annotationsOf(old, body, 'sequence'),
     };
   } else throw badRequest('exec undefined');
-  await saveEntity(services, identity, action, found.slot, code?.bytes);
+  await saveEntity(services, identity, action, slot, code?.bytes);
   return c.json(actionView(identity.name, action, code && (body.exec?.code ?? '')));
 }

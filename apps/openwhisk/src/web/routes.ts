@@ -16,7 +16,7 @@ import { webOptionsOf, webSecretOf } from '../entities/action-function.ts';
 import type { Catalog, ResolvedAction } from '../entities/catalog.ts';
 import { isEntityName } from '../entities/names.ts';
 import { notFound, WhiskError } from '../http/errors.ts';
-import { type Api, type ApiContext, readBody } from '../http/request.ts';
+import { type Api, type ApiContext, checkDepth, readBody } from '../http/request.ts';
 import { finalNamesOf } from '../invoke/final.ts';
 import type { Gate } from '../invoke/gate.ts';
 import { type Invoker, MAX_WAIT_MS, newJob, type Wait } from '../invoke/invoker.ts';
@@ -62,20 +62,30 @@ function toResponse({ status, headers, body }: WebResponse): Response {
   return new Response(isBodiless ? null : new Uint8Array(body), { status, headers: new Headers(headers) });
 }
 
+/** What is wrong with an entity, and that it exists, is for its owner to hear. */
+function hidingWhy(error: unknown): never {
+  throw error instanceof WhiskError ? notFound() : error;
+}
+
 export function serveWebActions(api: Api, { keyring, catalog, invoker, gate, clock }: WebDeps): void {
   async function answer(c: ApiContext, target: Target, holdFor: Wait['holdFor']): Promise<WebResponse> {
     const { owner, action, resolved, web, extension, path } = target;
     const transactionId = c.get('transactionId');
+    const caller = keyring.authenticate(c.req.header('authorization'));
+    const given = c.req.header();
+    // The action learns who called from `__ow_user`. The key would open the caller's namespace to its owner.
+    if (caller && caller.namespace !== owner.namespace) delete given.authorization;
     const request = {
       method: c.req.method,
-      headers: c.req.header(),
+      headers: given,
       path,
       query: new URL(c.req.url).search.slice(1),
       body: await readBody(c),
-      user: keyring.authenticate(c.req.header('authorization'))?.name,
+      user: caller?.name,
     };
     const admission = webRequest(request, web, transactionId);
     if ('response' in admission) return admission.response;
+    checkDepth(admission.value);
     const job = newJob(owner, { action, payload: admission.value, transactionId }, clock.now());
     const record = await invoker.await(job, { ms: MAX_WAIT_MS, resolved, holdFor });
     const response = record
@@ -89,18 +99,22 @@ export function serveWebActions(api: Api, { keyring, catalog, invoker, gate, clo
     const named = parseWebPath(new URL(c.req.url).pathname);
     const owner = named && keyring.ownerOfName(named.namespaceName);
     if (!owner) throw notFound();
-    const resolved = await catalog.resolveAction(owner.namespace, named.action);
-    const options = resolved && webOptionsOf(resolved.action);
-    if (!options) throw notFound();
-    const web = { ...options, secret: webSecretOf(resolved.action), finalNames: finalNamesOf(resolved) };
+    let web: WebAction | undefined;
     try {
-      const target = { ...named, owner, resolved, web };
-      return toResponse(await gate.pass(owner.namespace, (holdFor) => answer(c, target, holdFor)));
+      // The look-up is inside the gate too, since anyone can ask for names that no cache has.
+      const response = await gate.pass(owner.namespace, async (holdFor) => {
+        const resolved = await catalog.resolveAction(owner.namespace, named.action).catch(hidingWhy);
+        const options = resolved && webOptionsOf(resolved.action);
+        if (!options) throw notFound();
+        web = { ...options, secret: webSecretOf(resolved.action), finalNames: finalNamesOf(resolved) };
+        return answer(c, { ...named, owner, resolved, web }, holdFor);
+      });
+      return toResponse(response);
     } catch (error) {
       if (!(error instanceof WhiskError)) throw error;
       // So that a page can read the refusal.
       const refusal = errorResponse(error.status, error.message, c.get('transactionId'));
-      return toResponse(withCors(refusal, { headers: c.req.header() }, web));
+      return toResponse(withCors(refusal, { headers: c.req.header() }, web ?? {}));
     }
   });
 }

@@ -60,6 +60,9 @@ test('a list merges our records with direct calls, and takes every parameter', a
   const [item] = (await space.get('activations?skip=1')).body;
   expect([item.statusCode, item.response, item.logs]).toEqual([0, undefined, undefined]);
   expect((await space.get('activations?skip=1&docs=true')).body[0]).toEqual(await space.record(third));
+  // More than may be under way at once, so each must give its place back.
+  for (let n = 0; n < 10; n++) expect(await ids(space, 'docs=true')).toEqual(cases['']);
+  expect(await ids(space, 'docs=true&name=none')).toEqual([]);
   expect((await space.get(`activations/${third}/result`)).body).toMatchObject({ status: 'success', result: {} });
   for (const bad of ['?limit=201', '?skip=-1', '?since=x', '?name=a/b/c', '?count=true&docs=true', '/nope']) {
     expect([bad, (await space.get(`activations${bad}`)).status]).toEqual([bad, 400]);

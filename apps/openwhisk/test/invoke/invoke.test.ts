@@ -177,6 +177,17 @@ describe('what has had a 202', () => {
     expect(record.response.status).toBe('whisk internal error');
   });
 
+  test('whose payload or result is too deep to store is refused, or fails once', async () => {
+    const space = await world.space();
+    const deep = `{"a":${'['.repeat(100_000)}${']'.repeat(100_000)}}`;
+    const outcome = `{"statusCode":0,"start":0,"end":0,"logs":[],"result":${deep}}`;
+    await space.action('deep', () => new RawReply(200, outcome, { 'x-openwhisk-outcome': '0' }));
+    expect((await space.post('actions/deep', deep)).status).toBe(400);
+    const { body } = await space.post('actions/deep');
+    const { response } = await world.until(() => space.record(body.activationId));
+    expect([response.status, space.calls.length]).toEqual(['action developer error', 1]);
+  });
+
   test('is bounded, and is not taken from a suspended tenant', async () => {
     const space = await world.space({ OPENWHISK_MAX_QUEUED: '2' });
     const suspended = await world.space({}, { suspended: true });
@@ -288,6 +299,15 @@ describe('a web action', () => {
     expect((await web(space, 'default/secret.json', { headers: { 'x-require-whisk-auth': 's3' } })).status).toBe(200);
     const known = await web(space, 'default/user.json', { headers: { authorization: space.authorization } });
     expect((await known.json()).__ow_user).toBe(space.name);
+    const other = await world.space();
+    const visitor = await eventually(async () => {
+      const given = await (
+        await web(space, 'default/user.json', { headers: { authorization: other.authorization } })
+      ).json();
+      expect(given.__ow_user).toBe(other.name);
+      return given;
+    });
+    expect(visitor.__ow_headers.authorization).toBeUndefined();
   });
 
   test('answers 202 after a minute, and its callers do not shut the owner out', async () => {
