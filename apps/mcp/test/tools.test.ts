@@ -1,5 +1,6 @@
 import { functionAliases, functions, functionVersions } from '@isomer/api';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
+import { Catalog } from '../src/tools/catalog.ts';
 import { createWorld, REVISIONS, send } from './support.ts';
 
 let world;
@@ -97,6 +98,23 @@ test('the condition says why a tool is not offered, and the others are', async (
   await world.client.delete(functions, { namespace: shop.namespace, name: 'a' });
   for (const name of ['b', 'fifth']) await shop.shows(name, { status: 'True' });
   expect(world.router.calls).toEqual([]);
+});
+
+test('a tool without a description, or whose arguments are no object, is stored but not offered', async () => {
+  const shop = await world.tenant({ blank: { description: ' ' }, text: { inputSchema: { type: 'string' } } });
+  const agent = await world.connect(await world.replica(), shop.key);
+  await shop.shows('blank', { status: 'False', message: expect.stringContaining('description is blank') });
+  await shop.shows('text', { status: 'False', message: expect.stringContaining('"type": "object"') });
+  expect(await agent.names()).toEqual([]);
+});
+
+test('a function that was made anew while the watch was down has its own tool', () => {
+  const catalog = new Catalog({ aliases: new Map(), versions: new Map() }, 1);
+  for (const uid of ['old', 'new']) {
+    const metadata = { namespace: 'shop', name: 'f', uid, generation: 1 };
+    catalog.set('shop/f', { metadata, spec: { tool: { description: uid } } });
+  }
+  expect(catalog.list('*')).toMatchObject([{ description: 'new' }]);
 });
 
 test('a long list comes in pages', async () => {

@@ -115,10 +115,9 @@ export const cases = {
     [{ 'spec.invocation.onFailure': {} }, 'spec.invocation.onFailure'],
     [{ 'spec.invocation.onFailure.function': toWorkflow }, 'spec.invocation.onFailure.function.type'],
     [{ 'spec.tool': { description: 'Greets.' } }],
-    ...[{}, { description: ' \n' }].map((tool) => [{ 'spec.tool': tool }, 'spec.tool.description']),
-    ...[{}, [], 'object', false, { type: 'string' }, { type: ['object'] }].map((inputSchema) => [
-      { 'spec.tool': { inputSchema, description: 'Greets.' } },
-      'spec.tool.inputSchema',
+    // Such functions are stored already. The condition ToolExposed says what is wrong with their tools.
+    ...[{}, { description: ' \n' }, { inputSchema: {} }, { inputSchema: { type: 'string' } }].map((tool) => [
+      { 'spec.tool': tool },
     ]),
     [{ 'spec.invocation.onSuccess.topic': { messageQueueType: 'statestore', topic: '_done' } }],
   ],

@@ -56,8 +56,10 @@ export class Catalog {
     const [namespace = ''] = key.split('/');
     if (before && 'tool' in before.offer) this.#keysByName.delete(before.offer.tool.name, key);
     if (fn && spec) {
-      const isSame = !isRelease && before?.fn.metadata.generation === fn.metadata.generation;
-      const offer = before && isSame ? before.offer : offerOf(fn, spec, this.#releases, before?.offer);
+      // After a gap in the watch, a function that was made anew comes as a change, maybe of the same generation.
+      const last = before?.fn.metadata.uid === fn.metadata.uid ? before : undefined;
+      const isSame = !isRelease && last?.fn.metadata.generation === fn.metadata.generation;
+      const offer = last && isSame ? last.offer : offerOf(fn, spec, this.#releases, last?.offer);
       this.#entries.set(key, { fn, offer });
       this.#keysByNamespace.add(namespace, key);
       if ('tool' in offer) this.#keysByName.add(offer.tool.name, key);

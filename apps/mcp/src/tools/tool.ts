@@ -43,6 +43,7 @@ function read(fn: Stored<FissionFunction>, spec: ToolSpec, alias: string | undef
   if (name.length > MAX_NAME_CHARACTERS) {
     return invalid(`The name "${name}" has more than ${MAX_NAME_CHARACTERS} characters. Set spec.tool.toolName.`);
   }
+  if (!description.trim()) return invalid('spec.tool.description is blank. Tell a model what the tool does.');
   if (Buffer.byteLength(description) > MAX_DESCRIPTION_BYTES) {
     return invalid(`spec.tool.description has more than ${MAX_DESCRIPTION_BYTES} bytes. Shorten it.`);
   }

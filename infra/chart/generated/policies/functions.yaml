@@ -150,10 +150,6 @@ spec:
       message: 'spec.state.defaultTTL: must be a duration such as "90s" or "1h30m", not negative; the largest unit is "h"'
     - expression: variables.functionSpec.?state.?sticky.?name.orValue(null) != ""
       message: "spec.state.sticky.name: must name a header or query parameter"
-    - expression: variables.functionSpec.?tool.orValue(null) == null || variables.functionSpec.?tool.?description.orValue("").matches("[^ \\t\\r\\n]")
-      message: "spec.tool.description: must tell a model what the tool does"
-    - expression: variables.functionSpec.?tool.?inputSchema.orValue(null) == null || (type(variables.functionSpec.?tool.?inputSchema.orValue(null)) == map && variables.functionSpec.?tool.?inputSchema.?type.orValue("") == "object")
-      message: "spec.tool.inputSchema: must be a JSON Schema with \"type: object\", because a tool's arguments are named"
     - expression: (variables.functionSpec.?tool.?alias.orValue(null) in variables.unset) || (size(variables.functionSpec.?tool.?alias.orValue("")) <= 63 && variables.functionSpec.?tool.?alias.orValue("").matches("^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"))
       message: 'spec.tool.alias: must be at most 63 lower-case letters, digits and "-", with a letter or digit at each end, such as "my-name"'
     - expression: variables.functionSpec.?provisionedConcurrency.?windows.orValue(null) == null || variables.functionSpec.?provisionedConcurrency.?windows.orValue(null).all(x0, (x0.?duration.orValue(null) in variables.unset) || (x0.?duration.orValue("").matches("^[+-]?(0|((\\d+(\\.\\d*)?|\\.\\d+)(ns|us|µs|μs|ms|s|m|h))+)$") && duration(string(x0.?duration.orValue(""))) > duration("0")))

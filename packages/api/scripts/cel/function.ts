@@ -1,5 +1,4 @@
 import { RESERVED_PREFIXES, RESERVED_VARIABLES } from '../../src/names.ts';
-import { NOT_BLANK, TOOL_ADVICE } from '../../src/rules/function.ts';
 import { BAD_MOUNT_PATH, MOUNT_PATH_ADVICE, VARIABLE_ADVICE, VARIABLE_NAME } from '../../src/rules/function-inputs.ts';
 import { INPUTS } from '../../src/rules/pod-safety.ts';
 import {
@@ -125,18 +124,8 @@ function invocationRules(invocation: Field): Rule[] {
   ].flat();
 }
 
-function toolRules(tool: Field): Rule[] {
-  const [description, schema, alias] = [tool.at('description'), tool.at('inputSchema'), tool.at('alias')];
-  const isOfObjects = `(type(${schema.value}) == map && ${schema.at('type').text} == "object")`;
-  return [
-    ifPresent(tool, description.must(matches(description.text, NOT_BLANK), TOOL_ADVICE.description)),
-    ifPresent(schema, schema.must(isOfObjects, TOOL_ADVICE.inputSchema)),
-    ifSet(alias, label(alias)),
-  ].flat();
-}
-
 export function functionSpecRules(spec: Field): Rule[] {
-  const sticky = spec.at('state.sticky.name');
+  const [sticky, alias] = [spec.at('state.sticky.name'), spec.at('tool.alias')];
   return [
     sameNamespace(spec.at('environment.namespace')),
     sameNamespace(spec.at('package.packageref.namespace')),
@@ -150,7 +139,7 @@ export function functionSpecRules(spec: Field): Rule[] {
     invocationRules(spec.at('invocation')),
     duration(spec.at('state.defaultTTL'), 'zero'),
     sticky.must(`${sticky.value} != ""`, 'must name a header or query parameter'),
-    toolRules(spec.at('tool')),
+    ifSet(alias, label(alias)),
     spec.at('provisionedConcurrency.windows').each((window) => duration(window.at('duration'), 'positive')),
   ].flat();
 }

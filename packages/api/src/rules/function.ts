@@ -61,22 +61,6 @@ function* invocationRules(field: string, invocation: FunctionSpec['invocation'] 
   yield* destinationRules(`${field}.onFailure`, invocation.onFailure);
 }
 
-export const NOT_BLANK = /[^ \t\r\n]/;
-export const TOOL_ADVICE = {
-  description: 'must tell a model what the tool does',
-  inputSchema: 'must be a JSON Schema with "type: object", because a tool\'s arguments are named',
-};
-
-function* toolRules(
-  field: string,
-  { description = '', inputSchema, alias }: NonNullable<FunctionSpec['tool']>,
-): Problems {
-  if (!NOT_BLANK.test(description)) yield problem(`${field}.description`, TOOL_ADVICE.description);
-  const schema = (inputSchema ?? { type: 'object' }) as { type?: unknown };
-  if (schema.type !== 'object') yield problem(`${field}.inputSchema`, TOOL_ADVICE.inputSchema);
-  if (alias) yield* label(`${field}.alias`, alias);
-}
-
 /** Also holds for the snapshot in a FunctionVersion. */
 export function* functionSpecRules(field: string, spec: FunctionSpec, owner: ObjectMeta): Problems {
   yield* sameNamespace(`${field}.environment.namespace`, spec.environment.namespace, owner);
@@ -93,7 +77,7 @@ export function* functionSpecRules(field: string, spec: FunctionSpec, owner: Obj
   yield* duration(`${field}.state.defaultTTL`, spec.state?.defaultTTL, 'zero');
   if (spec.state?.sticky?.name === '')
     yield problem(`${field}.state.sticky.name`, 'must name a header or query parameter');
-  if (spec.tool) yield* toolRules(`${field}.tool`, spec.tool);
+  if (spec.tool?.alias) yield* label(`${field}.tool.alias`, spec.tool.alias);
   for (const [index, window] of (spec.provisionedConcurrency?.windows ?? []).entries()) {
     yield* duration(`${field}.provisionedConcurrency.windows[${index}].duration`, window.duration, 'positive');
   }
