@@ -20,7 +20,7 @@ longTest(
         expect(outcome).toMatchObject({ code: 0 });
         return outcome.stdout.trim();
       };
-      const key = await ok('apikey create agent');
+      const key = await ok('apikey create agent --mcp');
       await ok('fn update --name waiter --expose-as-mcp --tool-name wait --tool-description Waits');
       expect(await ok('fn tools')).toMatch(/^wait +waiter .* True/m);
 

@@ -17,9 +17,9 @@ test('a deployed tool is called with an API key, is metered, and its session out
   const tool = '--expose-as-mcp --tool-description Greets --tool-input-schema schema.json';
   const [deployed, key] = await Promise.all([
     user.run(`deploy greet.js --private ${tool}`),
-    user.ok('apikey create agent'),
+    user.ok('apikey create agent --mcp'),
   ]);
-  expect(deployed).toMatchObject({ code: 0, stderr: expect.stringContaining(`"default-greet" at ${url}`) });
+  expect(deployed).toMatchObject({ code: 0, stderr: expect.stringContaining(`the URL ${url} and the header`) });
   const agent = await connectAgent(url, key);
   const greet = (args) => agent.callTool({ name: 'default-greet', arguments: args });
   expect(await greet({})).toMatchObject({ isError: true, content: [{ text: expect.stringContaining('"name"') }] });
@@ -33,6 +33,10 @@ test('a deployed tool is called with an API key, is metered, and its session out
   expect(await user.run('fn update --name greet --tool-input-schema bad.json')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('#/required: expected array'),
+  });
+  expect(await user.run('fn update --name greet --fntimeout 9')).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('warning: Function "greet" is saved, but its tool is not offered'),
   });
   expect(await user.ok('fn tools')).toMatch(/^default-greet +greet +default +Greets +False/m);
   await agent.close();

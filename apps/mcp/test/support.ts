@@ -80,8 +80,8 @@ export async function createWorld() {
       await client.create(namespaces, { metadata: { name: namespace } });
       const tenant = {
         namespace,
-        async newKey(name, expiresAt?) {
-          const { key, configMap } = createApiKey({ namespace, name, expiresAt });
+        async newKey(name, expiresAt?, use = 'mcp') {
+          const { key, configMap } = createApiKey({ namespace, name, expiresAt, use });
           await client.create(configMaps, configMap);
           return key;
         },

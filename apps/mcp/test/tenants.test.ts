@@ -36,10 +36,12 @@ test("a key or a JWT shows its namespaces' tools, and a hidden tool looks like a
 test('a request without a good credential, or from a page that is not allowed, is refused', async () => {
   const shop = await world.tenant();
   const expired = await shop.newKey('old', new Date(world.clock.now()));
+  const forRoutes = await shop.newKey('partner', undefined, 'http');
   const replica = await world.replica({ MCP_ALLOWED_ORIGINS: 'https://app.test', MCP_ALLOW_INSECURE: 'true' });
   for (const [token, why] of [
     [undefined, 'isomer apikey create'],
     [shop.key.slice(0, -1), 'unknown'],
+    [forRoutes, 'opens no tools'],
     [expired, 'has expired'],
     [await world.jwt({ sub: undefined }), 'needs "sub"'],
     [await world.jwt({ exp: undefined }), 'needs "sub" and "exp"'],

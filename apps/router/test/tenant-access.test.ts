@@ -130,6 +130,15 @@ describe('API keys', () => {
     expect(seen.at(-1)).not.toHaveProperty('x-api-key');
   });
 
+  test('a key for MCP tools opens no route', async () => {
+    const made = createApiKey({ namespace: 'safe', name: 'agent', use: 'mcp' });
+    await h.client.create(configMaps, made.configMap);
+    await eventually(async () => {
+      const refused = await h.call('/safe', { headers: { 'x-api-key': made.key } });
+      expect(refused).toMatchObject({ status: 401, text: expect.stringContaining('only MCP tools') });
+    });
+  });
+
   test('an asynchronous call is stored without its key', async () => {
     expect(await answer('/safe', { ...key, 'x-fission-invoke-mode': 'async', 'x-mark': 'later' })).toBe(202);
     const delivered = await eventually(() => {
@@ -218,10 +227,10 @@ describe('API keys', () => {
       keys.set(`a/k${n}`, configMap);
       return { key, configMap };
     });
-    expect(keys.check('a', made.at(-1).key)).toBe('over_limit');
+    expect(keys.check('a', made.at(-1).key, 'http')).toBe('over_limit');
     keys.set('a/k0', undefined);
-    expect(keys.check('a', made.at(-1).key)).toMatchObject({ name: `k${MAX_API_KEYS}` });
+    expect(keys.check('a', made.at(-1).key, 'http')).toMatchObject({ name: `k${MAX_API_KEYS}` });
     keys.set('a/k1', { ...made[1].configMap, data: { ...made[1].configMap.data, expiresAt: '9999' } });
-    expect(keys.check('a', made[1].key)).toBe('expired');
+    expect(keys.check('a', made[1].key, 'http')).toBe('expired');
   });
 });

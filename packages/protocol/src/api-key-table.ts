@@ -1,6 +1,6 @@
 import { type ConfigMap, objectKey, type Stored } from '@isomer/api';
 import { type Clock, OrderedGroups } from '@isomer/service';
-import { type ApiKeyRecord, hashApiKey, isApiKey, MAX_API_KEYS, readApiKey } from './api-keys.ts';
+import { type ApiKeyRecord, hashApiKey, isApiKey, type KeyUse, MAX_API_KEYS, readApiKey } from './api-keys.ts';
 import { ageOf } from './host-rules.ts';
 
 interface Entry extends ApiKeyRecord {
@@ -8,7 +8,7 @@ interface Entry extends ApiKeyRecord {
   order: string;
 }
 
-export type KeyProblem = 'unknown' | 'expired' | 'over_limit';
+export type KeyProblem = 'unknown' | 'expired' | 'over_limit' | 'other_use';
 
 /** The API keys of all namespaces. Checking one takes one hash and two look-ups. */
 export class ApiKeys {
@@ -50,9 +50,10 @@ export class ApiKeys {
   }
 
   /** Only hashes are compared, so the time that this takes says nothing of a key. */
-  check(namespace: string, key: string): ApiKeyRecord | KeyProblem {
+  check(namespace: string, key: string, use: KeyUse): ApiKeyRecord | KeyProblem {
     const entry = isApiKey(key) ? this.#byHash.get(`${namespace} ${hashApiKey(key)}`)[0] : undefined;
     if (!entry) return 'unknown';
+    if (entry.use !== use) return 'other_use';
     if (entry.expiresAt !== undefined && entry.expiresAt <= this.#clock.now()) return 'expired';
     const firstTooMany = this.#byNamespace.get(namespace)[MAX_API_KEYS];
     return firstTooMany && firstTooMany.order <= entry.order ? 'over_limit' : entry;

@@ -8,6 +8,7 @@ import {
 } from '@isomer/protocol/api-keys';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { command, type Group } from '../framework/command.ts';
+import { toggle } from '../framework/flags.ts';
 import { outputFlag, show, tableIn } from '../output/formats.ts';
 import { type Column, formatAge } from '../output/table.ts';
 import { inNamespace } from '../output/wording.ts';
@@ -22,10 +23,11 @@ async function keysOf({ client, namespace }: Target) {
   return stored.flatMap((configMap) => {
     const record = readApiKey(configMap);
     if (!record) return [];
-    const { name, id, expiresAt } = record;
+    const { name, id, use, expiresAt } = record;
     return {
       name,
       id,
+      use,
       createdAt: configMap.metadata.creationTimestamp,
       expiresAt: expiresAt === undefined ? null : new Date(expiresAt).toISOString(),
       isExpired: expiresAt !== undefined && expiresAt <= Date.now(),
@@ -38,19 +40,26 @@ const columns: Column<Awaited<ReturnType<typeof keysOf>>[number]>[] = [
   { title: 'ID', value: ({ id }) => id },
   { title: 'EXPIRES', value: ({ expiresAt, isExpired }) => (isExpired ? 'expired' : (expiresAt ?? 'never')) },
   { title: 'AGE', value: ({ createdAt }) => formatAge(createdAt) },
+  { title: 'USE', value: ({ use }) => use },
 ];
 
 const createCommand = command({
   name: 'create',
   summary: 'Create an API key, and print it once',
-  details: 'It opens every function and route of the namespace that requires a key. Only its hash is stored.',
+  details:
+    'It opens every function and route of the namespace that requires a key or, with --mcp, every MCP tool. Only its hash is stored.',
   examples: [
     'apikey create mobile-app',
     'apikey create trial --expires 720h -n acme',
+    'apikey create agent --mcp',
     'deploy api.js --require-api-key',
   ],
-  flags: { ...nameFlag('key'), expires: duration('how long it works (default: until it is revoked)') },
-  async run(session, { name, expires }) {
+  flags: {
+    ...nameFlag('key'),
+    expires: duration('how long it works (default: until it is revoked)'),
+    mcp: toggle("make it open the namespace's MCP tools, and no routes"),
+  },
+  async run(session, { name, expires, mcp }) {
     checkName(name);
     if (expires === 0)
       throw usageError('--expires 0 would make a key that never works.', 'Leave it out for no expiry.');
@@ -62,14 +71,15 @@ const createCommand = command({
       });
     }
     const expiresAt = expires === undefined ? undefined : new Date(Date.now() + expires);
-    const { key, configMap } = createApiKey({ namespace, name, expiresAt });
+    const { key, configMap } = createApiKey({ namespace, name, expiresAt, use: mcp ? 'mcp' : 'http' });
     await create(target, configMaps, configMap).catch((cause: unknown) => {
       if (errorCode(cause) !== 'ALREADY_EXISTS') throw cause;
       const hint = `Choose another name, or first run \`isomer apikey revoke ${name}${inNamespace(target)}\`.`;
       throw new PlatformError('ALREADY_EXISTS', `Namespace "${namespace}" already has an API key "${name}".`, { hint });
     });
     terminal.result(key);
-    terminal.progress('Keep it now: it cannot be shown again. Callers send it in the header X-Api-Key.');
+    const how = mcp ? 'MCP clients send it as "Authorization: Bearer KEY"' : 'Callers send it in the header X-Api-Key';
+    terminal.progress(`Keep it now: it cannot be shown again. ${how}.`);
   },
 });
 

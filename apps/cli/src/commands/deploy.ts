@@ -44,7 +44,7 @@ async function deployOnce(target: Target, { path, name, flags }: Request, signal
   await mentionPinnedRoutes(target, name);
   if (url) terminal.result(url);
   else terminal.progress(`It is private. Call it with \`isomer fn test --name ${name}${inNamespace(target)}\`.`);
-  await settleTool(target, fn, signal);
+  await settleTool(target, fn, flags, signal);
 }
 
 async function deployOnEverySave(session: Session, first: Target, request: Request): Promise<void> {

@@ -2,11 +2,14 @@ import { configMaps, type FissionFunction, functions } from '@isomer/api';
 import { ENDPOINTS_CONFIG_MAP } from '@isomer/protocol/discovery';
 import { MCP_URL_KEY, nameOfferedIn, TOOL_CONDITION } from '@isomer/protocol/tools';
 import { PlatformError } from '@isomer/service/errors';
+import { anyGiven, type Values } from '../framework/flags.ts';
+import { inNamespace } from '../output/wording.ts';
 import type { Target } from '../target/target.ts';
 import { currentCondition } from './commands.ts';
 import { poll } from './poll.ts';
 import { BRIEF_WAIT_MS } from './settle.ts';
 import { mustFind } from './store.ts';
+import { toolFlags } from './tool-flags.ts';
 
 export const NO_MCP = 'The platform runs no MCP server, so no tool is offered.';
 
@@ -14,6 +17,11 @@ export const howToEnableMcp = ({ kind }: Target) =>
   kind === 'cluster'
     ? 'The operator can set mcp.enabled=true in the chart.'
     : 'Restart `isomer up`, without MCP_ENABLED=false.';
+
+export function howToConnect(target: Target, url: string): string {
+  const command = `isomer apikey create agent --mcp${inNamespace(target)}`;
+  return `Give an MCP client the URL ${url} and the header "Authorization: Bearer KEY", with a key from \`${command}\`.`;
+}
 
 /** Null if the platform has no MCP server, and undefined if this user cannot tell. */
 export function mcpUrlOf({ client, platformNamespace: namespace }: Target): Promise<string | null | undefined> {
@@ -23,10 +31,14 @@ export function mcpUrlOf({ client, platformNamespace: namespace }: Target): Prom
   );
 }
 
-/** Waits briefly until the MCP server has judged the function's tool, if it has one, and reports that. */
+/**
+ * Waits briefly until the MCP server has judged the function's tool, if it has one, and reports that. A tool that is
+ * not offered fails only a command whose `flags` describe it: the function itself works.
+ */
 export async function settleTool(
   target: Target,
   { metadata: { name }, spec }: FissionFunction,
+  flags: Values<typeof toolFlags>,
   signal?: AbortSignal,
 ): Promise<void> {
   if (!spec.tool) return;
@@ -42,11 +54,11 @@ export async function settleTool(
   if (!verdict) return terminal.warn('The MCP server has not acted on the tool yet. Check `isomer check`.');
   const { status, reason, message } = verdict;
   if (status !== 'True') {
-    throw new PlatformError(
-      'NOT_READY',
-      `Function "${name}" is saved, but its tool is not offered (${reason}): ${message}`,
-    );
+    const trouble = `Function "${name}" is saved, but its tool is not offered (${reason}): ${message}`;
+    if (anyGiven(toolFlags, flags)) throw new PlatformError('NOT_READY', trouble);
+    return terminal.warn(trouble);
   }
-  if (reason === TOOL_CONDITION) terminal.progress(`It is the tool "${nameOfferedIn(message)}" at ${url}.`);
+  if (reason === TOOL_CONDITION) terminal.progress(`It is the tool "${nameOfferedIn(message)}".`);
   else terminal.warn(message);
+  if (flags['expose-as-mcp']) terminal.progress(howToConnect(target, url));
 }

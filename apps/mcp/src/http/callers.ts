@@ -19,10 +19,11 @@ export interface Caller {
   isValid(): boolean;
 }
 
-const ADVICE = 'send "Authorization: Bearer KEY", with a key from `isomer apikey create`';
+const ADVICE = 'send "Authorization: Bearer KEY", with a key from `isomer apikey create NAME --mcp`';
 const KEY_PROBLEMS: Record<KeyProblem, string> = {
   unknown: "this API key is unknown, or has been revoked: ask the tools' owner for one",
   expired: "this API key has expired: ask the tools' owner for a new one",
+  other_use: "this API key opens no tools: ask the tools' owner for one from `isomer apikey create NAME --mcp`",
   over_limit: `only a namespace's oldest ${MAX_API_KEYS} API keys work: ask the tools' owner to revoke some`,
 };
 const ANYONE: Caller = { identity: 'anyone', scope: '*', expiresAt: undefined, isValid: () => true };
@@ -43,9 +44,9 @@ export interface CallerOptions {
 
 function holderOfKey(keys: ApiKeys, key: string, named: string | null): Caller {
   const namespace = named ?? keys.namespaceOf(key) ?? '';
-  const record = keys.check(namespace, key);
+  const current = () => keys.check(namespace, key, 'mcp');
+  const record = current();
   if (typeof record === 'string') throw unauthorized(KEY_PROBLEMS[record]);
-  const current = () => keys.check(namespace, key);
   return {
     identity: `key ${namespace} ${record.hash}`,
     scope: [namespace],

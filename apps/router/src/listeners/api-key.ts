@@ -18,6 +18,10 @@ const REFUSALS: Record<KeyProblem, Refusal> = {
     "X-Api-Key is not a key of this function's namespace, or has been revoked: ask the function's owner for one",
   ),
   expired: unauthorized('api_key_expired', "this API key has expired: ask the function's owner for a new one"),
+  other_use: unauthorized(
+    'api_key_invalid',
+    "this API key opens only MCP tools: ask the function's owner for one that is made without --mcp",
+  ),
   over_limit: unauthorized(
     'api_key_over_limit',
     `only a namespace's oldest ${MAX_API_KEYS} API keys work: ask the function's owner to revoke some`,
@@ -50,7 +54,7 @@ export function takeApiKey(
   if (!given) return isRequired ? NO_KEY : undefined;
   if (!isRequired && !mentionsApiKey(given)) return undefined;
   removeKey(request);
-  const found = keys.check(namespace, given);
+  const found = keys.check(namespace, given, 'http');
   if (typeof found !== 'string') return found.name;
   if (!isRequired) return undefined;
   return keys.isLoaded ? REFUSALS[found] : NOT_LOADED;

@@ -4,7 +4,7 @@ import { command } from '../../framework/command.ts';
 import { outputFlag, show, tableIn } from '../../output/formats.ts';
 import { type Column, formatAge } from '../../output/table.ts';
 import { currentCondition } from '../../resources/commands.ts';
-import { howToEnableMcp, mcpUrlOf, NO_MCP } from '../../resources/tools.ts';
+import { howToConnect, howToEnableMcp, mcpUrlOf, NO_MCP } from '../../resources/tools.ts';
 
 const MAX_DESCRIPTION_SHOWN = 60;
 
@@ -41,5 +41,6 @@ export const toolsCommand = command({
       const verdict = verdictOn(fn);
       if (verdict && verdict.reason !== TOOL_CONDITION) terminal.warn(`${fn.metadata.name}: ${verdict.message}`);
     }
+    if (url && tools.length > 0) terminal.progress(howToConnect(target, url));
   },
 });

@@ -102,7 +102,7 @@ export const createCommand = command({
     await settleFunctions(target, [created]);
     await publishIfAutomatic(target, flags.name);
     await settleRoutesTo(target, flags.name);
-    await settleTool(target, created);
+    await settleTool(target, created, flags);
   },
 });
 
@@ -149,6 +149,6 @@ export const updateCommand = command({
     await settleFunctions(target, [saved.object, ...others]);
     await publishIfAutomatic(target, flags.name);
     if (changesCode) await mentionPinnedRoutes(target, flags.name);
-    await settleTool(target, saved.object);
+    await settleTool(target, saved.object, flags);
   },
 });
