@@ -39,7 +39,7 @@ function resourcesOf({ client, store, settings, log, clock, registry }: Workflow
   const hasTenants = (settings.FISSION_TENANCY_MODE ?? 'static') !== 'static';
   const servesNamespace = (namespace: string) => hasTenants || tenancy.serves(namespace);
   const cache = new RunCache(client, { log, clock, servesNamespace }, settings.WORKFLOW_MAX_UNFINISHED_RUNS);
-  const definitions = new Definitions(client, tenancy, { log, clock, registry });
+  const definitions = new Definitions(client, tenancy, { log, clock, registry }, settings.WORKFLOW_MAX_FINISHED_RUNS);
   const room = new Room(settings, tenancy);
   return { client, events: store.log, settings, log, clock, registry, tenancy, cache, definitions, room };
 }

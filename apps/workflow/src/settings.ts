@@ -21,7 +21,8 @@ export const workflowSettings = z.object({
   WORKFLOW_MAX_RUN_BYTES: setting.integer(64 * MIB, 1024),
   WORKFLOW_MAX_NAMESPACE_BYTES: setting.integer(1024 * MIB, 1024),
   WORKFLOW_MAX_UNFINISHED_RUNS: setting.integer(20_000, 1),
-  WORKFLOW_MAX_FINISHED_RUNS: setting.integer(5000, 1),
+  WORKFLOW_DEFAULT_KEPT_RUNS: setting.integer(5000, 0),
+  WORKFLOW_MAX_FINISHED_RUNS: setting.integer(50_000, 1),
 });
 
 export type WorkflowSettings = z.output<typeof workflowSettings>;

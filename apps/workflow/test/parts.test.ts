@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { enter } from '../src/core/enter.ts';
-import { Slots } from '../src/engine/slots.ts';
+import { SLOT_BYTES, Slots } from '../src/engine/slots.ts';
 import { expiredAmong } from '../src/resources/retention.ts';
 
 test('one namespace cannot take every slot, and waiting ones take turns', async () => {
@@ -8,7 +8,7 @@ test('one namespace cannot take every slot, and waiting ones take turns', async 
   const [granted, releases] = [[], []];
   const leaving = new AbortController();
   const take = (namespace, signal = new AbortController().signal) =>
-    slots.take(namespace, signal).then((release) => granted.push(namespace) && releases.push(release));
+    slots.take(namespace, 0, signal).then((release) => granted.push(namespace) && releases.push(release));
   for (const namespace of 'aaaaabbc') void take(namespace);
   const left = take('d', leaving.signal);
   leaving.abort(new Error('gone'));
@@ -22,7 +22,18 @@ test('one namespace cannot take every slot, and waiting ones take turns', async 
   expect(granted.lastIndexOf('b')).toBeLessThan(granted.lastIndexOf('a'));
 });
 
+test('large documents take more slots, and leave some to others', async () => {
+  const slots = new Slots(16);
+  const granted = [];
+  for (const namespace of 'aaaab') void slots.take(namespace, 99 * SLOT_BYTES).then(() => granted.push(namespace));
+  await nextTurn();
+  expect(granted.join('')).toBe('aab');
+});
+
 test.each([
+  [{ defaultCount: 0 }, ['r2', 'r3', 'r4']],
+  [{ defaultCount: 0, of: () => ({ maxCount: 3 }) }, ['r4']],
+  [{ defaultCount: 0, of: () => ({ maxAge: '1h' }) }, []],
   [{ maxRuns: 2 }, ['r3', 'r4']],
   [{ maxRuns: 0 }, ['r2', 'r3', 'r4']],
   [{ maxBytes: 50, unfinishedBytes: 10 }, ['r4']],
@@ -30,8 +41,16 @@ test.each([
   [{ of: () => ({ maxAge: '100s' }) }, ['r3', 'r4']],
 ])('retention of %j deletes %j', (given, expected) => {
   const runs = [4, 1, 3, 2].map((age) => ({ name: `r${age}`, workflow: 'w', finishedAt: -age * 40_000, bytes: 10 }));
-  const retention = { of: () => undefined, maxRuns: 9, maxBytes: 999, unfinishedBytes: 0, ...given };
+  const retention = { of: () => undefined, defaultCount: 9, maxRuns: 9, maxBytes: 999, unfinishedBytes: 0, ...given };
   expect(expiredAmong(runs, 0, retention).map(({ name }) => name)).toEqual(expected);
+});
+
+test.each([{ maxRuns: 3 }, { maxBytes: 40 }])("at %j, a busy workflow does not push out another's runs", (given) => {
+  const runs = ['busy', 'busy', 'busy', 'rare'].map((workflow, index) => {
+    return { name: `r${index}`, workflow, finishedAt: -(index + 1) * 100_000, bytes: 10 };
+  });
+  const retention = { of: () => undefined, defaultCount: 9, maxRuns: 9, maxBytes: 999, unfinishedBytes: 0, ...given };
+  expect(expiredAmong(runs, 0, retention).map(({ name }) => name)).toEqual(['r2']);
 });
 
 test.each([

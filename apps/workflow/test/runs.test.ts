@@ -1,4 +1,4 @@
-import { workflowRuns, workflows } from '@isomer/api';
+import { namespaces, workflowRuns, workflows } from '@isomer/api';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { historyPath, RUN_ANNOTATIONS, startRunPath } from '@isomer/protocol/workflow-api';
 import { jest } from '@jest/globals';
@@ -122,6 +122,69 @@ test('refuses new runs in a namespace with too much history, until old ones are 
   const post = async () => (await world.send('POST', startRunPath('shop', 'echo'))).status;
   expect(await post()).toBe(429);
   await world.until(async () => expect(await post()).toBe(202), 5000);
+});
+
+test("a log that has lost its run counts against the namespace, and goes once it is in others' way", async () => {
+  await world.replica({ WORKFLOW_MAX_NAMESPACE_BYTES: '10000' });
+  await world.define('nap', waiting);
+  const run = await world.start('nap', 'x'.repeat(10_000));
+  await world.shows(run, { phase: 'Running' });
+  const [log] = await streams();
+  await world.client.patch(workflowRuns, run, { metadata: { annotations: { [RUN_ANNOTATIONS.firstUid]: 'a1' } } });
+  await world.client.delete(workflowRuns, run);
+  await world.until(async () => expect(await names()).toEqual([]));
+  const sweeps = jest.spyOn(world.store.log, 'streams');
+  await world.until(() => expect(sweeps.mock.calls.length).toBeGreaterThan(2), 30_000);
+  const post = async () => (await world.send('POST', startRunPath('shop', 'nap'))).status;
+  expect(await post()).toBe(429);
+  await world.until(async () => expect(await post()).toBe(202), 600_000);
+  expect(await streams()).not.toContain(log);
+});
+
+test('warns of a retention that the namespace has no room for', async () => {
+  await world.replica({ WORKFLOW_MAX_FINISHED_RUNS: '5' });
+  const { metadata } = await world.define('kept', { ...echo, historyRetention: { maxCount: 6 } });
+  await world.until(async () =>
+    expect((await world.client.get(workflows, metadata)).status.conditions).toMatchObject([
+      { status: 'True', message: expect.stringContaining('is over the 5 finished runs') },
+    ]),
+  );
+});
+
+test("one namespace's backlog does not hold up another's run", async () => {
+  await world.define('echo', echo);
+  await Promise.all(Array.from({ length: 70 }, () => world.start('echo')));
+  const [gate, read] = [Promise.withResolvers(), world.store.log.read.bind(world.store.log)];
+  jest.spyOn(world.store.log, 'read').mockImplementation(async (stream, options) => {
+    if (stream.startsWith('workflow/shop/')) await gate.promise;
+    return read(stream, options);
+  });
+  await world.client.create(namespaces, { metadata: { name: 'quiet' } });
+  await world.client.create(workflows, { metadata: { name: 'echo', namespace: 'quiet' }, spec: echo });
+  await world.replica();
+  await world.shows(await world.start('echo', 1, { namespace: 'quiet' }), { phase: 'Succeeded' }).finally(gate.resolve);
+});
+
+test('runs with large documents make fewer calls at once, also when they are taken over', async () => {
+  const limits = { WORKFLOW_MAX_CALLS: '8' };
+  const first = await world.replica(limits);
+  world.router.functions.grow = () => [200, 'x'.repeat(300_000)];
+  await world.define(
+    'big',
+    machine({ grow: task('grow', { next: 'hold' }), hold: { ...waiting.states.nap }, after: task('hang') }),
+  );
+  const runs = await Promise.all([1, 2, 3].map(() => world.start('big')));
+  for (const run of runs) await world.shows(run, { activeStates: ['hold'] });
+  await first.stop();
+  world.router.calls.splice(0);
+  await world.clock.advance(3_600_000);
+  await world.replica(limits);
+  for (const run of runs) await world.shows(run, { activeStates: ['after'] });
+  await world.called(2);
+  await world.shows(await world.run(machine({ nap: { type: 'Wait', duration: '5s', end: true } })), {
+    phase: 'Succeeded',
+  });
+  expect(world.router.calls).toHaveLength(2);
 });
 
 describe('after a restore', () => {

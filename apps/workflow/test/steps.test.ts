@@ -155,6 +155,16 @@ test.each([
   await allAborted();
 });
 
+test('a failed run with a late request to cancel it is not resumed into that', async () => {
+  world.router.functions.refuse = () => [400, ''];
+  const run = await world.run(machine({ only: task('refuse') }));
+  await world.shows(run, { phase: 'Failed' });
+  await cancel(run);
+  // The watch keeps its order, so the engine has heard of the cancellation by the end of a later run.
+  await world.shows(await world.run(machine({ only: task('echo') })), { phase: 'Succeeded' });
+  expect((await world.send('POST', runActionPath(run, 'resume'))).body.hint).toContain(RUN_ANNOTATIONS.cancel);
+});
+
 test('a failed branch aborts its siblings', async () => {
   world.router.functions.bad = () => world.called(2, 0).then(() => [400, { errorType: 'Declined' }]);
   const branches = [machine({ slow: task('hang') }), machine({ quick: task('bad') })];
@@ -191,7 +201,9 @@ describe('a callback', () => {
     ])
       expect(await post(wrong, 1)).toMatchObject({ status: 404, body: { code: 'UNKNOWN_CALLBACK' } });
     expect((await post(path, 'x'.repeat(1024 * 1024 + 1))).status).toBe(413);
-    expect([(await post(path, { ok: true })).status, (await post(path, { ok: false })).status]).toEqual([204, 204]);
+    expect([(await post(path, { ok: true })).status, (await post(path, { ok: true })).status]).toEqual([204, 204]);
+    const refused = { status: 410, body: { message: expect.stringContaining('another answer') } };
+    expect([await post(path, { ok: false }), await post(`${path}/fail`)]).toMatchObject([refused, refused]);
     await world.shows(run, { phase: 'Succeeded', output: { ok: true } });
     expect(JSON.stringify(await world.history(run))).not.toMatch(/secret|[\da-f]{40}/);
   });
@@ -204,6 +216,31 @@ describe('a callback', () => {
     await world.shows(run, { phase: 'Failed', errorType: 'Rejected' });
     expect(world.router.calls[0].isAborted).toBe(false);
     reply.resolve([200, '']);
+  });
+
+  test.each([
+    ['', null],
+    [{ errorType: '' }, null],
+    [{ reason: 'no' }, { reason: 'no' }],
+    ['no', 'no'],
+  ])('fails at /fail with the body %j', async (body, cause) => {
+    const run = await world.run(approval());
+    const path = (await world.called(1))[0].headers['x-isomer-callback-path'];
+    expect((await post(`${path}/fail`, body)).status).toBe(204);
+    await world.shows(run, { phase: 'Failed', errorType: 'Fission.Failed' });
+    expect((await world.history(run)).at(-1).cause).toEqual(cause);
+  });
+
+  test('does not count an answer that a resume took back', async () => {
+    const run = await world.run(approval());
+    const path = `${(await world.called(1))[0].headers['x-isomer-callback-path']}/fail`;
+    await post(path, { errorType: 'Rejected' });
+    await world.shows(run, { phase: 'Failed' });
+    await world.send('POST', runActionPath(run, 'resume'));
+    await world.until(async () => expect((await world.history(run)).at(-1).type).toBe('CallbackAwaited'));
+    await world.clock.advance(3_600_000);
+    await world.shows(run, { phase: 'Failed', errorType: 'Fission.Timeout' });
+    expect((await post(path, { errorType: 'Rejected' })).status).toBe(410);
   });
 
   test('times out without a retry', async () => {
@@ -225,7 +262,8 @@ describe('a callback', () => {
       hint: expect.stringContaining('ask in branch 1'),
     });
     expect((await answer({ state: 'other' })).body.code).toBe('NOT_WAITING');
-    expect((await answer('nonsense')).status).toBe(400);
+    for (const unclear of ['nonsense', { branch: '1', errorType: '' }, { branch: '1', cause: 'no' }])
+      expect((await answer(unclear)).status).toBe(400);
     await answer({ branch: '1', output: '' });
     await answer({ output: 'yes' });
     await world.shows(run, { phase: 'Succeeded', output: ['yes', ''] });

@@ -118,7 +118,8 @@ export interface Answer {
 /**
  * `POST <prefix><token>` has the step's result as its JSON body, and `POST <prefix><token>/fail` has
  * `{ errorType?, cause? }`. The token is all the proof needed, so routers pass these paths on from their public listener.
- * 204 once it is recorded, and for a repeat; 404 `UNKNOWN_CALLBACK`; 410 `NOT_WAITING` if the step ended otherwise.
+ * 204 once it is recorded, and for the same answer again; 404 `UNKNOWN_CALLBACK`; 410 `NOT_WAITING` if the step
+ * ended otherwise, also by another answer.
  */
 export const CALLBACK_PREFIX = '/isomer-callback/';
 

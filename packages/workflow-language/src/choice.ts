@@ -24,13 +24,11 @@ function matches(choice: WorkflowChoice, reader: Reader): boolean {
 
 type ChoiceState = Pick<WorkflowState, 'choices' | 'default'>;
 
-/** `chooseNext` for a chain of Choices over one document, which share one budget of steps. */
+/**
+ * Where each of a chain of Choices leads: by its first rule that matches, else by its default. They share one budget of
+ * steps, and throw as `readPath` does.
+ */
 export function chooserFor(document: unknown): (state: ChoiceState) => string | undefined {
   const reader = new Reader(document);
   return (state) => state.choices?.find((choice) => matches(choice, reader))?.next ?? (state.default || undefined);
-}
-
-/** Where a Choice leads: by its first rule that matches, else by its default. Throws as `readPath` does. */
-export function chooseNext(state: ChoiceState, document: unknown): string | undefined {
-  return chooserFor(document)(state);
 }

@@ -1,6 +1,13 @@
-export { chooseNext, chooserFor } from './choice.ts';
+export { chooserFor } from './choice.ts';
 export { type Diagram, diagramOf, STATUS_COLOURS } from './diagram.ts';
-export { type Machine, type PlacedState, statesOf, type WorkflowSpec } from './machine.ts';
+export {
+  branchOf,
+  DEFAULT_RUN_TIMEOUT,
+  type Machine,
+  type PlacedState,
+  statesOf,
+  type WorkflowSpec,
+} from './machine.ts';
 export { toMermaid } from './mermaid.ts';
 export { INVALID_PATH } from './paths/error.ts';
 export { checkPath } from './paths/parse.ts';

@@ -3,6 +3,8 @@ import type { Workflow, WorkflowState } from '@isomer/api';
 export type WorkflowSpec = Workflow['spec'];
 export type FieldPath = (string | number)[];
 
+export const DEFAULT_RUN_TIMEOUT = '24h';
+
 /** A workflow, or one of its branches. */
 export interface Machine {
   startAt: string;
@@ -15,6 +17,10 @@ export interface PlacedState {
   /** From the spec: `['states', 'pack', 'branches', 0, 'states', 'label']`. */
   path: FieldPath;
 }
+
+/** What a Parallel runs as its branch, or a Map for its item, of that index. */
+export const branchOf = ({ type, branches }: WorkflowState, index: number): Machine | undefined =>
+  branches?.[type === 'Map' ? 0 : index];
 
 /** The workflow itself, then its branches. */
 export function machinesOf(spec: Machine): { machine: Machine; path: FieldPath }[] {

@@ -1,5 +1,5 @@
 import type { HistoryEvent } from '@isomer/protocol/workflow-api';
-import type { WorkflowSpec } from './machine.ts';
+import { branchOf, type WorkflowSpec } from './machine.ts';
 
 /** `stopped`: the run, or the state's Parallel or Map, ended first. */
 export type StateStatus = 'done' | 'active' | 'waiting' | 'failed' | 'stopped';
@@ -27,8 +27,8 @@ function placeOf({ state, region, branch }: HistoryEvent): Place | undefined {
 }
 
 function isWait(spec: WorkflowSpec | undefined, { state, parent, branch }: Place): boolean {
-  const { type, branches } = spec?.states[parent ?? ''] ?? {};
-  const machine = parent ? branches?.[type === 'Map' ? 0 : Number(branch)] : spec;
+  const fork = parent ? spec?.states[parent] : undefined;
+  const machine = fork ? branchOf(fork, Number(branch)) : spec;
   return machine?.states[state]?.type === 'Wait';
 }
 

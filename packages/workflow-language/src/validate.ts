@@ -2,6 +2,7 @@
 import { parseDuration, quote, type WorkflowState } from '@isomer/api';
 import { ERRORS } from '@isomer/protocol/workflow-api';
 import {
+  DEFAULT_RUN_TIMEOUT,
   type FieldPath,
   isEnding,
   type Machine,
@@ -12,7 +13,6 @@ import {
 } from './machine.ts';
 import { checkPath } from './paths/parse.ts';
 
-const DEFAULT_RUN_TIMEOUT = '24h';
 const KNOWN_ERRORS: readonly string[] = Object.values(ERRORS);
 
 export interface Finding {

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { chooseNext, progressOf, toMermaid, validateWorkflow } from '../src/index.ts';
+import { chooserFor, progressOf, toMermaid, validateWorkflow } from '../src/index.ts';
 
 const task = (more) => ({ type: 'Task', function: { name: 'f' }, ...more });
 const choice = (next, otherwise, rule = { variable: '$.a', isNull: true }) => ({
@@ -9,6 +9,7 @@ const choice = (next, otherwise, rule = { variable: '$.a', isNull: true }) => ({
 });
 const machine = (states) => ({ startAt: 'a', states });
 const end = { type: 'Succeed' };
+const chooseNext = (state, document) => chooserFor(document)(state);
 const matching = (rule, document) => chooseNext(choice('yes', undefined, rule), document) === 'yes';
 
 const VALUES = [undefined, null, 0, 0.5, 1, '', '1', false, [1]];

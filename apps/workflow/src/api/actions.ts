@@ -1,14 +1,23 @@
-import type { Answer } from '@isomer/protocol/workflow-api';
+import { type Answer, RUN_ANNOTATIONS } from '@isomer/protocol/workflow-api';
 import { errorCode, PlatformError } from '@isomer/service';
-import { answered, resumed } from '../core/requests.ts';
+import type { RunEvent } from '../core/events.ts';
+import { answered, digestOf, resumed } from '../core/requests.ts';
 import { amend } from '../engine/amend.ts';
 import { limitsOf } from '../engine/context.ts';
 import { eventsOf, firstEventOf } from '../engine/journal.ts';
 import { type RunId, readToken, streamOf } from '../identity.ts';
+import { isCancelled } from '../resources/run-cache.ts';
 import type { ApiContext } from './context.ts';
+import { CallbackRefused } from './failures.ts';
 
 export async function resume(context: ApiContext, run: RunId): Promise<void> {
-  const { clock, settings, statuses, engine } = context;
+  const { clock, settings, statuses, engine, cache } = context;
+  // It would end as Cancelled at once, and could then never be resumed.
+  if (isCancelled(cache.find(run))) {
+    throw new PlatformError('NOT_RESUMABLE', 'Someone has asked to cancel the run.', {
+      hint: `If it failed before that, remove its annotation ${RUN_ANNOTATIONS.cancel} first. Otherwise start a new run.`,
+    });
+  }
   const status = await amend(context, run, (state) => resumed(state, clock.now(), limitsOf(settings)));
   // So that whoever follows the run next does not find it still failed.
   statuses.report(run, { status });
@@ -21,8 +30,8 @@ export async function answer(context: ApiContext, run: RunId, given: Answer & { 
   context.engine.wake(run, { evenAway: true });
 }
 
-/** Resolves to whether the step has an answer, which may be an earlier one. */
-export async function callBack(context: ApiContext, token: string, given: Answer): Promise<boolean> {
+/** Resolves once the step has this answer, which it may have had before. */
+export async function callBack(context: ApiContext, token: string, given: Answer): Promise<void> {
   const claimed = readToken(token);
   const first = claimed && (await firstEventOf(context.events, streamOf(claimed.run)));
   if (first?.type !== 'RunStarted' || !claimed?.isKeyedBy(first.secret)) {
@@ -32,13 +41,19 @@ export async function callBack(context: ApiContext, token: string, given: Answer
   }
   const { run, step } = claimed;
   try {
-    await answer(context, run, { ...given, step });
-    return true;
+    return await answer(context, run, { ...given, step });
   } catch (error) {
     if (errorCode(error) !== 'NOT_WAITING') throw error;
   }
+  // Only the last counts: a resume takes back the answer that failed the step.
+  let last: RunEvent | undefined;
   for await (const event of eventsOf(context.events, streamOf(run))) {
-    if ('isAnswer' in event && event.step === step) return true;
+    if ('step' in event && event.step === step) last = event;
   }
-  return false;
+  const digest = last && 'digest' in last ? last.digest : undefined;
+  if (digest === digestOf(given)) return;
+  const message = digest
+    ? 'The step already has another answer, which stands.'
+    : 'The step does not wait for an answer: it has timed out or failed, or its run has ended.';
+  throw new CallbackRefused('NOT_WAITING', message);
 }

@@ -2,6 +2,9 @@ import { describeError, errorCode, type Logger, PlatformError } from '@isomer/se
 import { isUnavailable } from '@isomer/statestore';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 
+/** The token is right, and its step is over. */
+export class CallbackRefused extends PlatformError {}
+
 const STATUSES = new Map<string, ContentfulStatusCode>([
   ['BAD_REQUEST', 400],
   ['UNAUTHENTICATED', 401],
@@ -21,7 +24,7 @@ const STATUSES = new Map<string, ContentfulStatusCode>([
 
 /** What the caller is told. The words of the store and of the API server name the operator's hosts, so they are logged. */
 export function failureOf(error: unknown, log: Logger) {
-  const status = STATUSES.get(errorCode(error) ?? '');
+  const status = error instanceof CallbackRefused ? 410 : STATUSES.get(errorCode(error) ?? '');
   if (status && error instanceof PlatformError) {
     return { status, body: { code: error.code, message: error.message, hint: error.hint } };
   }

@@ -3,16 +3,14 @@ import { keysFromMasters } from '@isomer/hmac-auth';
 import { hmacAuth } from '@isomer/hmac-auth/hono';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { TRIGGER_HEADER } from '@isomer/protocol/usage';
-import { CALLBACK_PREFIX, ERRORS, STEP_HEADERS } from '@isomer/protocol/workflow-api';
+import { type Answer, CALLBACK_PREFIX, STEP_HEADERS } from '@isomer/protocol/workflow-api';
 import { HttpMetrics, PlatformError } from '@isomer/service';
-import { inputParser } from '@isomer/service/input';
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
-import { isTooDeep, MAX_DOCUMENT_DEPTH, parseDocument } from '../core/documents.ts';
-import { MAX_ERROR_NAME } from '../engine/exchange.ts';
 import { idOf, type RunId } from '../identity.ts';
 import { answer, callBack, resume } from './actions.ts';
+import { answerIn, documentIn, failureIn, parse, resultIn } from './bodies.ts';
 import type { ApiContext } from './context.ts';
 import { failureOf } from './failures.ts';
 import { historyOf } from './history.ts';
@@ -20,24 +18,11 @@ import { startRun } from './start-run.ts';
 
 const MAX_BODY_BYTES = 1024 * 1024;
 
-const badRequest = (message: string) => new PlatformError('BAD_REQUEST', message);
-const parse = inputParser(badRequest);
-
 const runQuery = z.object({
   uid: z.string("is required: give the run's metadata.uid"),
   io: z.stringbool().default(false),
   after: z.coerce.number().int().min(0).default(0),
 });
-const failureBody = z.object({ errorType: z.string().max(MAX_ERROR_NAME).optional(), cause: z.unknown().optional() });
-const answerBody = failureBody.extend({ state: z.string().optional(), branch: z.coerce.string().optional() });
-
-const documentIn = async (c: Context) => parseDocument(await c.req.bytes());
-
-async function answerIn(c: Context): Promise<unknown> {
-  const body = await documentIn(c);
-  if (!isTooDeep(body)) return body;
-  throw badRequest(`The body is nested more than ${MAX_DOCUMENT_DEPTH} deep.`);
-}
 
 export function createApi(context: ApiContext): Hono {
   const { masters, clock, log, registry, cache, client, tenancy, authorize, events } = context;
@@ -81,11 +66,10 @@ export function createApi(context: ApiContext): Hono {
     throw new PlatformError('RUN_NOT_FOUND', `Namespace "${namespace}" has no run "${name}" with that uid.`);
   }
 
-  async function calledBack(c: Context, given: Parameters<typeof callBack>[2]): Promise<Response> {
-    if (await callBack(context, c.req.param('token') ?? '', given)) return c.body(null, 204);
-    const message = 'The step no longer waits for an answer: it has timed out or failed, or its run has ended.';
-    return c.json({ code: 'NOT_WAITING', message }, 410);
-  }
+  const calledBack = (read: (c: Context) => Promise<Answer>) => async (c: Context) => {
+    await callBack(context, c.req.param('token') ?? '', await read(c));
+    return c.body(null, 204);
+  };
 
   return new Hono()
     .use(new HttpMetrics(registry, 'workflow').middleware(), limited)
@@ -100,9 +84,8 @@ export function createApi(context: ApiContext): Hono {
       return c.body(null, 204);
     })
     .post('/v1/runs/:namespace/:name/answer', signedOrMay('update'), async (c) => {
-      const body = (await answerIn(c)) ?? {};
-      if (typeof body !== 'object' || Array.isArray(body)) throw badRequest('The body must be a JSON object.');
-      await answer(context, await runIn(c), { ...parse(answerBody, body), output: Reflect.get(body, 'output') });
+      const given = await answerIn(c);
+      await answer(context, await runIn(c), given);
       return c.body(null, 204);
     })
     .post('/v1/workflows/:namespace/:workflow/runs', signed, async (c) => {
@@ -110,15 +93,11 @@ export function createApi(context: ApiContext): Hono {
       const request = { ...c.req.param(), input: await documentIn(c), trigger, idempotencyKey };
       return c.json(await startRun(context, request), 202);
     })
-    .post(`${CALLBACK_PREFIX}:token`, async (c) => calledBack(c, { output: await answerIn(c) }))
-    .post(`${CALLBACK_PREFIX}:token/fail`, async (c) => {
-      const body = await answerIn(c);
-      const { errorType = ERRORS.failed, cause } = parse(
-        failureBody,
-        typeof body === 'object' ? body : { cause: body },
-      );
-      return calledBack(c, { errorType, cause });
-    })
+    .post(
+      `${CALLBACK_PREFIX}:token`,
+      calledBack(async (c) => ({ output: await resultIn(c) })),
+    )
+    .post(`${CALLBACK_PREFIX}:token/fail`, calledBack(failureIn))
     .notFound((c) => c.json({ code: 'NO_SUCH_PATH', message: 'The workflow service has no such path.' }, 404))
     .onError((error, c) => {
       const { status, body } = failureOf(error, log);

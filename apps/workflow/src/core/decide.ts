@@ -1,4 +1,5 @@
 import { ERRORS } from '@isomer/protocol/workflow-api';
+import { DEFAULT_RUN_TIMEOUT } from '@isomer/workflow-language';
 import { documentAfter } from './documents.ts';
 import { enter } from './enter.ts';
 import type { Change, Ending, Spec, StepChange } from './events.ts';
@@ -112,7 +113,7 @@ export function decide(state: RunState, now: number, given: Circumstances): Chan
     if (outcome) return settle(spec, position, outcome, now, given.random);
   }
   if (now >= deadline) {
-    const cause = `The run did not end within ${spec.timeout || '24h'}. Raise the Workflow's spec.timeout if it needs longer.`;
+    const cause = `The run did not end within ${spec.timeout || DEFAULT_RUN_TIMEOUT}. Raise the Workflow's spec.timeout if it needs longer.`;
     return { type: 'RunTimedOut', state: root.state, errorType: ERRORS.timeout, cause };
   }
   if (root.is === 'forked') return decideFork(spec, root, now, given);

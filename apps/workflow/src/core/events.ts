@@ -22,6 +22,8 @@ export interface Source {
   callId?: string | undefined;
   /** It came by a callback. */
   isAnswer?: boolean | undefined;
+  /** Of an answer, to tell its repeat from another. */
+  digest?: string | undefined;
 }
 
 /** Who calls a Task's function, when a Wait ends, or what the branches of a Map or a Parallel are given. */

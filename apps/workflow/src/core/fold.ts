@@ -1,5 +1,6 @@
+import type { Machine } from '@isomer/workflow-language';
 import type { RunEvent, StepChange } from './events.ts';
-import { branchMachine, definitionOf, type Execution, type Lane, type Machine, type RunState } from './state.ts';
+import { branchMachine, definitionOf, type Execution, type Lane, type RunState } from './state.ts';
 
 type StepEvent = RunEvent & StepChange;
 

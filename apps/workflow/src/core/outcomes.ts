@@ -31,7 +31,7 @@ export function catchable(position: Position, { errorType, cause = null }: Failu
 /** Ends a Task for good, with a reply or an answer. */
 export function conclude(position: Position, outcome: Outcome): StepChange {
   const { machine, lane } = position;
-  const source = { callId: outcome.callId, isAnswer: outcome.isAnswer };
+  const source = { callId: outcome.callId, isAnswer: outcome.isAnswer, digest: outcome.digest };
   const after =
     'value' in outcome ? documentAfter(definitionOf(machine, lane.state), lane.document, outcome.value) : outcome;
   if (!('value' in after)) return catchable(position, after, source);

@@ -1,13 +1,15 @@
 // What someone outside can ask of a run, as the event that grants it. A refusal is thrown.
+import { hash } from 'node:crypto';
 import type { Workflow } from '@isomer/api';
 import type { Answer } from '@isomer/protocol/workflow-api';
 import { PlatformError } from '@isomer/service';
+import { DEFAULT_RUN_TIMEOUT } from '@isomer/workflow-language';
 import { excessOf, type Limits } from './decide.ts';
 import type { Change, Spec } from './events.ts';
 import { conclude, durationOr } from './outcomes.ts';
 import { branchesOf, definitionOf, type Execution, type Position, positionsOf, type RunState } from './state.ts';
 
-const deadlineOf = (spec: Spec, now: number) => now + durationOr(spec.timeout, 24 * 3_600_000);
+const deadlineOf = (spec: Spec, now: number) => now + durationOr(spec.timeout || DEFAULT_RUN_TIMEOUT, 0);
 
 export function started({ metadata, spec }: Workflow, input: unknown, secret: string, now: number): Change {
   return { type: 'RunStarted', workflow: metadata.name ?? '', spec, input, secret, deadline: deadlineOf(spec, now) };
@@ -44,6 +46,11 @@ function takesAnswer({ lane, machine }: Position, now: number): boolean {
 const describe = ({ lane, branch }: Position) =>
   branch === undefined ? lane.state : `${lane.state} in branch ${branch}`;
 
+const resultOf = ({ errorType, cause = null, output = null }: Answer) =>
+  errorType === undefined ? { value: output } : { errorType, cause };
+
+export const digestOf = (answer: Answer) => hash('sha256', JSON.stringify(resultOf(answer))).slice(0, 32);
+
 export function answered(state: RunState, now: number, answer: Answer & { step?: string }): Change {
   const isInTime = now < (state.execution?.deadline ?? 0);
   const waiting = positionsOf(state).filter((position) => isInTime && takesAnswer(position, now));
@@ -56,6 +63,5 @@ export function answered(state: RunState, now: number, answer: Answer & { step?:
   const hint = waiting.length > 0 ? `These wait: ${waiting.map(describe).join(', ')}.` : undefined;
   if (!position) throw new PlatformError('NOT_WAITING', 'No such step of the run waits for an answer.', { hint });
   if (rival) throw new PlatformError('AMBIGUOUS_STEP', 'Several steps wait: name a state or a branch.', { hint });
-  const { errorType, cause, output = null } = answer;
-  return conclude(position, { ...(errorType ? { errorType, cause } : { value: output }), isAnswer: true });
+  return conclude(position, { ...resultOf(answer), isAnswer: true, digest: digestOf(answer) });
 }

@@ -1,4 +1,5 @@
 import type { WorkflowState } from '@isomer/api';
+import { branchOf, type Machine } from '@isomer/workflow-language';
 import type { Failure, Place, Spec } from './events.ts';
 
 export type Phase = 'Pending' | 'Running' | 'Succeeded' | 'Failed' | 'Cancelled' | 'TimedOut';
@@ -47,11 +48,6 @@ export const UNSTARTED: RunState = { seq: 0, bytes: 0, phase: 'Pending' };
 
 export const hasEnded = (phase: Phase = 'Pending') => phase !== 'Pending' && phase !== 'Running';
 
-export interface Machine {
-  startAt: string;
-  states: Record<string, WorkflowState>;
-}
-
 /** A lane, with where it is. */
 export interface Position {
   lane: Lane;
@@ -66,8 +62,8 @@ export function definitionOf({ states }: Machine, name: string): WorkflowState {
   return definition;
 }
 
-export function branchMachine({ type, branches }: WorkflowState, branch: number): Machine {
-  const machine = branches?.[type === 'Map' ? 0 : branch];
+export function branchMachine(state: WorkflowState, branch: number): Machine {
+  const machine = branchOf(state, branch);
   if (!machine) throw new Error(`The run's definition has no branch ${branch}.`);
   return machine;
 }

@@ -13,6 +13,8 @@ const REFUSAL_BACKOFF = { baseMs: 100, capMs: 15_000 };
 
 export interface CallOwner {
   namespace: string;
+  /** About how much of the run is in memory for the sake of each of its calls. */
+  bytesPerCall: number;
   /** Resolves once the log has lately shown that the claim still holds. Rejects if `signal` aborts. */
   requestFor(ticket: number, signal: AbortSignal): Promise<StepRequest | Failure>;
   /** The call has an outcome, or has to wait. */
@@ -25,6 +27,7 @@ export class Call {
   outcome: Outcome | undefined;
   /** By `performance.now()`. */
   endedAt = 0;
+  replyBytes = 0;
   trouble: Trouble | undefined;
   isInFlight = false;
   /** Its step has had a callback's answer, so the function may finish though nothing needs its reply. */
@@ -81,7 +84,7 @@ export class Call {
 
   async #try(): Promise<Outcome | Refusal> {
     const { signal } = this.#aborting;
-    const release = await this.#context.slots.take(this.#owner.namespace, signal);
+    const release = await this.#context.slots.take(this.#owner.namespace, this.#owner.bytesPerCall, signal);
     try {
       const request = await this.#owner.requestFor(this.#ticket, signal);
       if ('errorType' in request) return request;
@@ -103,6 +106,7 @@ export class Call {
       const signal = AbortSignal.any([this.#aborting.signal, timeUp.signal]);
       const reply = await router.call(target, { headers, body, keepBytes: MAX_DOCUMENT_BYTES, signal });
       if ('reason' in reply) return reply;
+      this.replyBytes = reply.body.length;
       outcome = outcomeOf(reply);
     } catch (error) {
       if (!timeUp.signal.aborted || this.#aborting.signal.aborted) throw error;

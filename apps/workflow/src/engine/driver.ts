@@ -16,6 +16,7 @@ import { Call, type CallOwner } from './call.ts';
 import { type EngineContext, limitsOf, type Standing, type Trouble } from './context.ts';
 import { requestFor } from './exchange.ts';
 import { Journal } from './journal.ts';
+import { SLOT_BYTES } from './slots.ts';
 
 /** A call is not made on older knowledge of the log: the process may have been paused, and the step recorded since. */
 const FRESH_MS = 1000;
@@ -28,12 +29,15 @@ export class Driver implements CallOwner {
   readonly run: RunId;
   /** Of other replicas, as last read. */
   foreignClaims: Claim[] = [];
+  bytesPerCall = 0;
   readonly #context: EngineContext;
   readonly #stream: string;
   readonly #journal: Journal;
   readonly #schedule: () => void;
   readonly #calls = new Map<number, Call>();
   #isStale = true;
+  /** Of the state when it was last in memory. */
+  #stateBytes: number | undefined;
   /** Heard during an append, which itself causes one. */
   #hints = 0;
   #writtenHead: number | undefined;
@@ -55,6 +59,11 @@ export class Driver implements CallOwner {
 
   get head(): number {
     return this.#journal.head;
+  }
+
+  /** About how much the next pass will hold. */
+  get bytes(): number {
+    return this.#calls.values().reduce((sum, call) => sum + call.replyBytes, this.#stateBytes ?? 0);
   }
 
   get hasCalls(): boolean {
@@ -130,7 +139,15 @@ export class Driver implements CallOwner {
   }
 
   async #pass(): Promise<boolean> {
-    const { runs, metrics } = this.#context;
+    const { runs, metrics, events } = this.#context;
+    // A run that this replica has not seen may be too large for the one slot that this pass has.
+    if (this.#stateBytes === undefined && runs.standingOf(this.run)?.seq) {
+      this.#stateBytes = (await events.info(this.#stream)).bytes;
+      if (this.#stateBytes >= SLOT_BYTES) {
+        this.refresh();
+        return true;
+      }
+    }
     let state = this.#journal.state;
     if (!state || this.#isStale) {
       this.#isStale = false;
@@ -219,7 +236,10 @@ export class Driver implements CallOwner {
   /** Makes the calls, the timer and the status agree with the log. */
   #follow(state: RunState, hasAppended: boolean): void {
     const { replicas, clock, runs } = this.#context;
-    this.foreignClaims = claimsOf(state).filter(({ by }) => by !== replicas.self);
+    const claims = claimsOf(state);
+    this.foreignClaims = claims.filter(({ by }) => by !== replicas.self);
+    this.#stateBytes = this.#journal.heldBytes;
+    this.bytesPerCall = this.#stateBytes / Math.max(claims.length, 1);
     this.#matchCalls(state);
     const wakeAt = wakeAtOf(state);
     // What is due and was not decided needs a claim, and the heartbeat that allows one brings a pass.

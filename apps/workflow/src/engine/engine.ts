@@ -8,7 +8,7 @@ import { Replicas } from './replicas.ts';
 import { Slots } from './slots.ts';
 
 /** A pass only waits for the store or the API server. Those that append together share a commit. */
-const PASSES_AT_ONCE = 64;
+const PASS_SLOTS = 128;
 const OUTAGE_RETRY_MS = 1000;
 const DRAIN_POLL_MS = 50;
 
@@ -28,6 +28,7 @@ export class Engine {
   /** The drivers whose runs have calls at other replicas. */
   readonly #watchful = new Set<Driver>();
   readonly #passes: WorkQueue;
+  readonly #turns = new Slots(PASS_SLOTS);
   readonly #warnings = new Ration({ burst: 1, perSecond: 1 / 30 });
   #unwatch: (() => void) | undefined;
 
@@ -50,8 +51,9 @@ export class Engine {
     });
     const slots = new Slots(settings.WORKFLOW_MAX_CALLS);
     this.#context = { ...options, events: store.log, replicas: this.replicas, slots };
-    const queueOptions = { name: 'workflow-runs', workers: PASSES_AT_ONCE, log, clock, registry };
-    this.#passes = new WorkQueue((stream) => this.#pass(stream), queueOptions);
+    // The queue's one line would put every namespace behind the busiest, so the order is left to the turns.
+    const queueOptions = { name: 'workflow-runs', workers: Number.POSITIVE_INFINITY, log, clock, registry };
+    this.#passes = new WorkQueue((stream, signal) => this.#passInTurn(stream, signal), queueOptions);
   }
 
   start(): void {
@@ -97,10 +99,20 @@ export class Engine {
     await this.replicas.stop();
   }
 
-  async #pass(stream: string): Promise<{ againInMs: number } | undefined> {
-    const { log, clock, random } = this.#context;
+  async #passInTurn(stream: string, stopping: AbortSignal): Promise<{ againInMs: number } | undefined> {
     const driver = this.#drivers.get(stream);
     if (!driver) return undefined;
+    const release = await this.#turns.take(driver.namespace, driver.bytes);
+    try {
+      return stopping.aborted || this.#drivers.get(stream) !== driver ? undefined : await this.#pass(stream, driver);
+    } finally {
+      // Not at once, or on a store that answers without I/O a long line would keep all requests waiting.
+      setImmediate(release);
+    }
+  }
+
+  async #pass(stream: string, driver: Driver): Promise<{ againInMs: number } | undefined> {
+    const { log, clock, random } = this.#context;
     try {
       const isNeeded =
         (await driver.pass()) && (driver.hasCalls || driver.isLastWriter || this.replicas.isHomeOf(stream));

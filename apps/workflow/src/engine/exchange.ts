@@ -56,8 +56,17 @@ export function outcomeOf(reply: Reply): Outcome {
   const broken = (cause: string) => ({ errorType: ERRORS.function, cause, callId });
   if (isSuccess(reply)) {
     if (reply.isBroken) return broken("The function's reply broke off.");
-    if (!reply.isTruncated) return { value: parseDocument(body), callId };
-    return broken(`The function's reply is over ${MAX_DOCUMENT_BYTES} bytes. Return a reference to the data instead.`);
+    if (reply.isTruncated)
+      return broken(
+        `The function's reply is over ${MAX_DOCUMENT_BYTES} bytes. Return a reference to the data instead.`,
+      );
+    return {
+      callId,
+      // Parsed, it can take twenty times the room, so that waits for the run's turn.
+      get value() {
+        return parseDocument(body);
+      },
+    };
   }
   const errorType = status >= 400 && status < 500 ? ERRORS.permanent : ERRORS.function;
   const cause = `The function answered ${status}${body.length > 0 ? `: ${body.toString().trim()}` : '.'}`;

@@ -1,35 +1,48 @@
 export type Release = () => void;
 
+/** Work takes a further slot for each time that it holds this much JSON. */
+export const SLOT_BYTES = 256 * 1024;
+
+interface Waiter {
+  weight: number;
+  grant(release: Release): void;
+}
+
 /**
- * Bounds the calls in flight. Namespaces take turns, and none may hold more slots than are still free, so that a
- * newcomer finds one even while another's calls are all long.
+ * Bounds the work in progress, and the documents that it holds. Namespaces take turns, and none gets more once it holds
+ * as many slots as are still free, so that a newcomer finds one even while another's work is all long.
  */
 export class Slots {
   readonly #held = new Map<string, number>();
   /** In the order of their turns. */
-  readonly #waiting = new Map<string, Set<(release: Release) => void>>();
+  readonly #waiting = new Map<string, Set<Waiter>>();
+  readonly #maxWeight: number;
   #free: number;
 
   constructor(slots: number) {
     this.#free = slots;
+    this.#maxWeight = Math.ceil(slots / 4);
   }
 
   /** Rejects if `signal` aborts first. */
-  take(namespace: string, signal: AbortSignal): Promise<Release> {
+  take(namespace: string, bytes: number, signal?: AbortSignal): Promise<Release> {
     return new Promise((resolve, reject) => {
-      signal.throwIfAborted();
+      signal?.throwIfAborted();
       const line = this.#waiting.get(namespace) ?? new Set();
-      const grant = (release: Release) => {
-        signal.removeEventListener('abort', leave);
-        resolve(release);
+      const waiter: Waiter = {
+        weight: Math.min(1 + Math.floor(bytes / SLOT_BYTES), this.#maxWeight),
+        grant(release) {
+          signal?.removeEventListener('abort', leave);
+          resolve(release);
+        },
       };
       const leave = () => {
-        line.delete(grant);
+        line.delete(waiter);
         if (line.size === 0) this.#waiting.delete(namespace);
-        reject(signal.reason);
+        reject(signal?.reason);
       };
-      signal.addEventListener('abort', leave, { once: true });
-      this.#waiting.set(namespace, line.add(grant));
+      signal?.addEventListener('abort', leave, { once: true });
+      this.#waiting.set(namespace, line.add(waiter));
       this.#grant();
     });
   }
@@ -37,15 +50,15 @@ export class Slots {
   #grant(): void {
     // A namespace that is served moves to the end, where this loop meets it again.
     for (const [namespace, line] of this.#waiting) {
-      if (this.#free === 0) return;
+      if (this.#free <= 0) return;
       const [first] = line;
       if (!first || (this.#held.get(namespace) ?? 0) >= this.#free) continue;
       line.delete(first);
       this.#waiting.delete(namespace);
       if (line.size > 0) this.#waiting.set(namespace, line);
-      this.#count(namespace, 1);
-      first(() => {
-        this.#count(namespace, -1);
+      this.#count(namespace, first.weight);
+      first.grant(() => {
+        this.#count(namespace, -first.weight);
         this.#grant();
       });
     }

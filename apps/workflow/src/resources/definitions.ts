@@ -1,12 +1,18 @@
 import { fieldName, objectKey, type Stored, type Workflow, workflows } from '@isomer/api';
 import { type KubeClient, type Tenancy, WatchCache, WorkQueue, writeConditions } from '@isomer/controller';
 import type { ServiceContext } from '@isomer/service';
-import { validateWorkflow } from '@isomer/workflow-language';
+import { type Finding, validateWorkflow } from '@isomer/workflow-language';
 
 const MAX_FINDINGS_SHOWN = 10;
 
-function describeFindings({ spec }: Workflow): { errors: string; warnings: string } {
-  const findings = validateWorkflow(spec);
+function retentionFindings({ spec }: Workflow, maxRuns: number): Finding[] {
+  if ((spec.historyRetention?.maxCount ?? 0) <= maxRuns) return [];
+  const message = `is over the ${maxRuns} finished runs that a namespace keeps; have WORKFLOW_MAX_FINISHED_RUNS raised`;
+  return [{ severity: 'warning', path: ['historyRetention', 'maxCount'], message }];
+}
+
+function describeFindings(workflow: Workflow, maxRuns: number): { errors: string; warnings: string } {
+  const findings = [...retentionFindings(workflow, maxRuns), ...validateWorkflow(workflow.spec)];
   const [errors = '', warnings = ''] = ['error', 'warning'].map((wanted) =>
     findings
       .filter(({ severity }) => severity === wanted)
@@ -20,13 +26,15 @@ function describeFindings({ spec }: Workflow): { errors: string; warnings: strin
 /** The Workflows, and the condition that says whether each can run. */
 export class Definitions {
   readonly #client: KubeClient;
+  readonly #maxRuns: number;
   readonly #cache: WatchCache<Workflow>;
   readonly #statuses: WorkQueue;
   readonly #findings = new WeakMap<Workflow, ReturnType<typeof describeFindings>>();
 
-  constructor(client: KubeClient, tenancy: Tenancy, context: ServiceContext) {
+  constructor(client: KubeClient, tenancy: Tenancy, context: ServiceContext, maxFinishedRuns: number) {
     const { log, clock } = context;
     this.#client = client;
+    this.#maxRuns = maxFinishedRuns;
     this.#cache = new WatchCache(client, workflows, { log, clock, tenancy });
     this.#statuses = new WorkQueue((key) => this.#writeStatus(key), { ...context, name: 'workflow-statuses' });
     this.#cache.onChange((key) => this.#statuses.add(key));
@@ -62,7 +70,7 @@ export class Definitions {
   }
 
   #findingsOf(workflow: Workflow) {
-    const findings = this.#findings.get(workflow) ?? describeFindings(workflow);
+    const findings = this.#findings.get(workflow) ?? describeFindings(workflow, this.#maxRuns);
     this.#findings.set(workflow, findings);
     return findings;
   }

@@ -9,6 +9,10 @@ export type Run = Stored<WorkflowRun>;
 
 export const isCancelled = (run: Run | undefined) => Boolean(run?.metadata.annotations?.[RUN_ANNOTATIONS.cancel]);
 
+/** Not if it is being deleted, or is a later run of that name. */
+export const ifStill = (run: RunId, found: Run | undefined) =>
+  found && !found.metadata.deletionTimestamp && idOf(found).id === run.id ? found : undefined;
+
 /** Leaves out the documents, and all else that a run's author can make large. */
 function trim({ metadata, spec, status }: Run): Run {
   const { name, namespace, uid, resourceVersion, generation, creationTimestamp, deletionTimestamp } = metadata;
@@ -53,10 +57,8 @@ export class RunCache {
     return this.#cache.get(key);
   }
 
-  /** Not one that is being deleted, nor a later one of that name. */
   find(run: RunId): Run | undefined {
-    const found = this.#cache.get(objectKey(run));
-    return found && !found.metadata.deletionTimestamp && idOf(found).id === run.id ? found : undefined;
+    return ifStill(run, this.#cache.get(objectKey(run)));
   }
 
   namespaces(): Iterable<string> {

@@ -8,10 +8,10 @@ import { lastSeqOf } from '../core/projection.ts';
 import { started } from '../core/requests.ts';
 import { hasEnded } from '../core/state.ts';
 import type { Runs } from '../engine/context.ts';
-import { idOf, type RunId } from '../identity.ts';
+import type { RunId } from '../identity.ts';
 import type { ResourceContext } from './context.ts';
 import { hold } from './finalizer.ts';
-import { isCancelled, type Run } from './run-cache.ts';
+import { ifStill, isCancelled, type Run } from './run-cache.ts';
 import type { RunStatuses } from './statuses.ts';
 
 /** A run may be applied before its Workflow. */
@@ -27,10 +27,7 @@ const failed = (cause: string, errorType: string = ERRORS.permanent): Change => 
 export function runsFor(context: ResourceContext, statuses: RunStatuses): Runs {
   const { client, cache, tenancy, definitions, room, clock } = context;
 
-  async function fetch(run: RunId): Promise<Run | undefined> {
-    const found = await client.get(workflowRuns, run);
-    return found && !found.metadata.deletionTimestamp && idOf(found).id === run.id ? found : undefined;
-  }
+  const fetch = async (run: RunId) => ifStill(run, await client.get(workflowRuns, run));
 
   function pauseOf(namespace: string) {
     if (!tenancy.serves(namespace)) {

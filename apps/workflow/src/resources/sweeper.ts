@@ -9,7 +9,8 @@ import { idOf, streamOf } from '../identity.ts';
 import type { ResourceContext } from './context.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { hold } from './finalizer.ts';
-import { expiredAmong, type FinishedRun } from './retention.ts';
+import { Orphans } from './orphans.ts';
+import { expiredAmong, type FinishedRun, KEPT_SHARE } from './retention.ts';
 import type { Run } from './run-cache.ts';
 
 const DELETIONS_AT_ONCE = 8;
@@ -37,7 +38,8 @@ export class Sweeper {
   readonly #context: ResourceContext;
   readonly #dispatcher: Dispatcher;
   readonly #queue: WorkQueue;
-  readonly #known = new Set<string>();
+  /** The namespaces that have runs or logs. */
+  readonly #known = new Map<string, Orphans>();
 
   constructor(context: ResourceContext, dispatcher: Dispatcher) {
     const { log, clock, registry, cache } = context;
@@ -48,13 +50,13 @@ export class Sweeper {
     cache.onChange((_key, run) => {
       const namespace = run?.metadata.namespace;
       if (namespace === undefined || this.#known.has(namespace)) return;
-      this.#known.add(namespace);
+      this.#known.set(namespace, new Orphans());
       this.#queue.add(namespace);
     });
   }
 
   sweepAll(): void {
-    for (const namespace of this.#known) this.#queue.add(namespace);
+    for (const namespace of this.#known.keys()) this.#queue.add(namespace);
   }
 
   stop(): Promise<void> {
@@ -62,14 +64,21 @@ export class Sweeper {
   }
 
   async #sweep(namespace: string, signal: AbortSignal): Promise<{ againInMs: number } | undefined> {
-    const { client, cache, events, room, tenancy, settings } = this.#context;
+    const { client, cache, events, room, tenancy, settings, clock } = this.#context;
+    // From before the logs are measured, so that no status is newer than its log's head.
     const runs = cache.in(namespace).filter(({ metadata }) => !metadata.deletionTimestamp);
-    if (runs.length === 0 && cache.in(namespace).length === 0) {
+    const streams = await streamsOf(events, namespace);
+    const owned = new Set(cache.in(namespace).map((run) => streamOf(idOf(run))));
+    const orphans = this.#known.get(namespace);
+    if (!orphans || (owned.size === 0 && (streams.size === 0 || !tenancy.serves(namespace)))) {
       this.#known.delete(namespace);
       room.set(namespace, 0);
       return undefined;
     }
-    const streams = await streamsOf(events, namespace);
+    orphans.set(
+      streams.values().filter(({ stream }) => !owned.has(stream)),
+      clock.now(),
+    );
     const finished: (FinishedRun & { run: Run })[] = [];
     const logged: Run[] = [];
     let unfinishedBytes = 0;
@@ -83,11 +92,10 @@ export class Sweeper {
         finished.push({ run, name: metadata.name, workflow: spec.workflowRef, finishedAt, bytes });
       } else unfinishedBytes += bytes;
     }
-    room.set(
-      namespace,
-      finished.reduce((sum, { bytes }) => sum + bytes, unfinishedBytes),
-    );
+    const total = finished.reduce((sum, { bytes }) => sum + bytes, unfinishedBytes + orphans.bytes);
+    room.set(namespace, total);
     if (tenancy.serves(namespace)) {
+      if (total > settings.WORKFLOW_MAX_NAMESPACE_BYTES * KEPT_SHARE) await orphans.remove(events, clock.now());
       // A restore or a `kubectl replace` drops the finalizer.
       for (const run of logged) await hold(client, run).catch(unlessChanged);
       await this.#prune(namespace, finished, unfinishedBytes, signal);
@@ -104,6 +112,7 @@ export class Sweeper {
     const { client, definitions, settings, clock } = this.#context;
     const expired = expiredAmong(finished, clock.now(), {
       of: (workflow) => definitions.cached(namespace, workflow)?.spec.historyRetention,
+      defaultCount: settings.WORKFLOW_DEFAULT_KEPT_RUNS,
       maxRuns: settings.WORKFLOW_MAX_FINISHED_RUNS,
       maxBytes: settings.WORKFLOW_MAX_NAMESPACE_BYTES,
       unfinishedBytes,
