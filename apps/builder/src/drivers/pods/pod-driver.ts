@@ -18,8 +18,8 @@ export interface PodDriverOptions extends Omit<SparesOptions, 'tenancy'> {
 
 const WORKLOAD_KINDS: Resource<KubeObject>[] = [deployments, services];
 const PORTS = { builder: BUILD_PORT, fetcher: FETCHER_PORT };
-/** A connection breaks before the pod's status says why. */
-const VERDICT_MS = 5000;
+/** A connection breaks before the pod's status says why, which a busy kubelet writes once every container has ended. */
+const VERDICT_MS = 30_000;
 
 /** Fission's builders would run for ever, and answer to the same labels as ours. */
 async function clearFissionBuilders({ client, log }: PodDriverOptions, tenancy: Tenancy): Promise<void> {
