@@ -1,5 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { ManualClock } from '@isomer/service/testing';
 import { enter } from '../src/core/enter.ts';
+import { Pacer } from '../src/engine/pacer.ts';
 import { SLOT_BYTES, Slots } from '../src/engine/slots.ts';
 import { expiredAmong } from '../src/resources/retention.ts';
 
@@ -20,6 +22,23 @@ test('one namespace cannot take every slot, and waiting ones take turns', async 
   }
   expect(granted.toSorted().join('')).toBe('aaaaabbc');
   expect(granted.lastIndexOf('b')).toBeLessThan(granted.lastIndexOf('a'));
+});
+
+test('a namespace rests after slow work, while others go on', async () => {
+  const clock = new ManualClock();
+  let spentMs = 0;
+  const pacer = new Pacer({ now: () => clock.now() + spentMs, sleep: (ms) => clock.sleep(ms) });
+  const done = [];
+  const work = (namespace, ms) =>
+    pacer.run(namespace, () => {
+      done.push(namespace);
+      spentMs += ms;
+    });
+  void [work('a', 100), work('a', 100), work('a', 100), work('b', 1), work('b', 1)];
+  await clock.advance(99);
+  expect(done.join('')).toBe('abb');
+  await clock.advance(1);
+  expect(done.join('')).toBe('abba');
 });
 
 test('large documents take more slots, and leave some to others', async () => {

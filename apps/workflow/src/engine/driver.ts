@@ -116,6 +116,11 @@ export class Driver implements CallOwner {
     }
   }
 
+  /** For the wait between two passes. */
+  unloadIfLarge(): void {
+    if (this.#journal.heldBytes > KEPT.bytes) this.#journal.unload();
+  }
+
   close(): void {
     this.#isClosed = true;
     this.#cancelTimer?.();
@@ -139,7 +144,7 @@ export class Driver implements CallOwner {
   }
 
   async #pass(): Promise<boolean> {
-    const { runs, metrics, events } = this.#context;
+    const { runs, metrics, events, pacer } = this.#context;
     // A run that this replica has not seen may be too large for the one slot that this pass has.
     if (this.#stateBytes === undefined && runs.standingOf(this.run)?.seq) {
       this.#stateBytes = (await events.info(this.#stream)).bytes;
@@ -163,7 +168,7 @@ export class Driver implements CallOwner {
     if (opening && 'reason' in opening) return this.#holdUp(opening);
     if (this.#isClosed || (state.seq === 0 && !opening)) return false;
 
-    const appended = await this.#append(standing, opening);
+    const appended = await pacer.run(this.namespace, () => (this.#isClosed ? [] : this.#append(standing, opening)));
     const after = this.#journal.state;
     if (appended === 'conflict' || !after) {
       metrics.conflicts.inc();
@@ -179,9 +184,7 @@ export class Driver implements CallOwner {
     if (appended.length > 0) this.#writtenHead = after.seq;
     this.#count(state, appended, after);
     this.#follow(after, appended.length > 0);
-    // A batch is bounded, and one that was cut short leaves more to decide.
-    if (appended.length > 0 && decide(after, this.#context.clock.now(), this.#circumstances(standing)))
-      this.#schedule();
+    if (this.#journal.wasCutShort) this.#schedule();
     return after.phase === 'Running' || this.hasCalls;
   }
 

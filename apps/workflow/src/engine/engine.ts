@@ -4,6 +4,7 @@ import { isUnavailable, type Store } from '@isomer/statestore';
 import { type RunId, streamOf } from '../identity.ts';
 import type { EngineContext } from './context.ts';
 import { Driver } from './driver.ts';
+import { Pacer } from './pacer.ts';
 import { Replicas } from './replicas.ts';
 import { Slots } from './slots.ts';
 
@@ -50,7 +51,7 @@ export class Engine {
       onBeat,
     });
     const slots = new Slots(settings.WORKFLOW_MAX_CALLS);
-    this.#context = { ...options, events: store.log, replicas: this.replicas, slots };
+    this.#context = { ...options, events: store.log, replicas: this.replicas, slots, pacer: new Pacer(clock) };
     // The queue's one line would put every namespace behind the busiest, so the order is left to the turns.
     const queueOptions = { name: 'workflow-runs', workers: Number.POSITIVE_INFINITY, log, clock, registry };
     this.#passes = new WorkQueue((stream, signal) => this.#passInTurn(stream, signal), queueOptions);
@@ -102,7 +103,10 @@ export class Engine {
   async #passInTurn(stream: string, stopping: AbortSignal): Promise<{ againInMs: number } | undefined> {
     const driver = this.#drivers.get(stream);
     if (!driver) return undefined;
+    // No slot counts the documents of a run that stands in line.
+    const unloading = setImmediate(() => driver.unloadIfLarge());
     const release = await this.#turns.take(driver.namespace, driver.bytes);
+    clearImmediate(unloading);
     try {
       return stopping.aborted || this.#drivers.get(stream) !== driver ? undefined : await this.#pass(stream, driver);
     } finally {

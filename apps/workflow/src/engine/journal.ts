@@ -43,6 +43,8 @@ export class Journal {
   recent: RecentEvent[] = [];
   /** The log was as `state` shows it at some moment after this one. */
   confirmedAt = Number.NEGATIVE_INFINITY;
+  /** Whether the last append stopped at the bound of a batch, so that there may be more to add. */
+  wasCutShort = false;
   readonly #log: EventLog;
   readonly #stream: string;
   readonly #clock: Clock;
@@ -96,9 +98,13 @@ export class Journal {
     const now = this.#clock.now();
     const events: RunEvent[] = [];
     const batch: NewEvent[] = [];
+    this.wasCutShort = true;
     for (let state = before; events.length < BATCH.events && state.bytes - before.bytes < BATCH.bytes; ) {
       const change = next(state);
-      if (!change) break;
+      if (!change) {
+        this.wasCutShort = false;
+        break;
+      }
       const { event, stored } = encode(change, state.seq + 1, now);
       state = apply(state, event);
       events.push(event);
