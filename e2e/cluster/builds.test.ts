@@ -46,12 +46,12 @@ async function submit(name, script, environment = 'scripts') {
   await namespace.apply({ apiVersion: 'fission.io/v1', kind: 'Package', metadata: { name }, spec });
 }
 
-const logOnceIt = (buildstatus, name) =>
+const logOnceIt = (buildstatus, name, limitMs?) =>
   eventually(async () => {
     const { status } = await namespace.get('package', name);
     expect(status).toMatchObject({ buildstatus });
     return status.buildlog;
-  });
+  }, limitMs);
 
 /** Resolves to the pod, once its command has printed `text`. */
 const podThatSays = (text) =>
@@ -163,20 +163,27 @@ longTest.each([
   await namespace.kubectl('delete', 'environment', name);
 });
 
-longTest('a build that hangs or fills its disk ends, and its pod with it', async () => {
-  await addEnvironment('scripts');
-  const undo = await upgrade({ buildermgr: { timeoutSeconds: 60, maxDiskMib: 64 } });
-  try {
-    await eventually(async () => expect(await readyPods('svc=buildermgr')).toHaveLength(1));
-    await submit('hung', 'echo thinking; sleep 9999');
-    await submit('large', 'head -c 100000000 /dev/zero >large; sleep 9999');
-    expect(await logOnceIt('failed', 'large')).toContain('wrote more than it may');
-    expect(await logOnceIt('failed', 'hung')).toMatch(/thinking\n.*60 s/s);
-    await eventually(async () => expect(await podNames(RUNNING)).toEqual([]));
-  } finally {
-    await undo();
-  }
-});
+longTest.each([
+  ['hangs', { timeoutSeconds: 30 }, 'echo thinking', /thinking\n.*30 s/s],
+  ['fills its disk', { maxDiskMib: 64 }, 'head -c 100000000 /dev/zero >large', /wrote more than it may/],
+])(
+  'a build that %s ends, and its pod with it',
+  async (_what, buildermgr, command, expected) => {
+    await addEnvironment('scripts');
+    const undo = await upgrade({ buildermgr });
+    try {
+      await eventually(async () => expect(await readyPods('svc=buildermgr')).toHaveLength(1));
+      const name = Object.keys(buildermgr)[0].toLowerCase();
+      await submit(name, `${command}; sleep 9999`);
+      // The kubelet may take two minutes to measure a volume.
+      expect(await logOnceIt('failed', name, 200_000)).toMatch(expected);
+      await eventually(async () => expect(await podNames(RUNNING)).toEqual([]));
+    } finally {
+      await undo();
+    }
+  },
+  400_000,
+);
 
 longTest('a tenant keeps two spares however many builders it has, and none while it is suspended', async () => {
   for (const name of ['one', 'two', 'three']) await addEnvironment(name);
