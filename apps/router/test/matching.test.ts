@@ -41,6 +41,12 @@ test('an annotation puts a path before the whole of the one that was asked for',
     h.client.patch(httpTriggers, trigger.metadata, { metadata: { annotations: { 'isomer.dev/prepend-path': path } } });
   await prepend('/.json');
   await eventually(async () => expect(await urlSeen('/before/7?q')).toBe('/.json/before/7?q'));
+  const { trigger: other } = await h.serve({ prefix: '/outer', methods: ['GET', 'POST'] });
+  await h.client.patch(httpTriggers, other.metadata, {
+    metadata: { annotations: { 'isomer.dev/prepend-path': '/v2' } },
+  });
+  await eventually(async () => expect(await urlSeen('/outer/specialize')).toBe('/v2/outer/specialize'));
+  expect((await h.call('/outer/..%2Fspecialize', { method: 'POST' })).status).toBe(403);
   await prepend('/a b');
   await h.verdictOn(trigger, 'InvalidRouteTemplate');
 });

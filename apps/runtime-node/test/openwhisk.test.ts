@@ -34,9 +34,9 @@ async function serveAction(path, description = {}, variables = {}) {
   const env = Object.fromEntries(Object.entries(all).map(([name, value]) => [name, asText(value)]));
   const runtime = await startRuntime({ variables: { TMPDIR: folderWith() } });
   expect((await runtime.specialize(path, { isomer: { env } })).text).toBe('');
-  const invoke = async (value = {}, id = 1) => {
+  const invoke = async (value = {}, id = 1, envelope = {}) => {
     const options = withId(id, { 'x-fission-openwhisk-envelope': '1' });
-    return (await runtime.call('/', { body: JSON.stringify({ value }), ...options })).json;
+    return (await runtime.call('/', { body: JSON.stringify({ value, ...envelope }), ...options })).json;
   };
   return { ...runtime, invoke };
 }
@@ -104,6 +104,15 @@ describe('outcomes', () => {
     const seen = ({ result, logs }) => [result, logs.map((line) => line.slice(31))];
     expect(seen(await first)).toEqual([[a], ['stderr: waiting', `stdout: é ${a}`]]);
     expect(seen(second)).toEqual([[b], [`stdout: é ${b}`]]);
+  });
+
+  test("a binding's init variable reaches no call that was already running", async () => {
+    const waits = 'console.error("waits"); new Promise((go) => { release = go; }).then(() => [process.env.BOUND])';
+    const first = shared.invoke({ code: waits }, 4);
+    await shared.printed(tagged(4, 'waits'));
+    const binding = [{ key: 'BOUND', value: 'secret', init: true }];
+    const second = await shared.invoke({ code: 'release(); [process.env.BOUND]' }, 5, { binding });
+    expect([(await first).result, second.result]).toEqual([[null], ['secret']]);
   });
 
   test('a long log is cut', async () => {

@@ -49,9 +49,9 @@ def serve(runtime: Runtime, path: Path, variables: Any = None, **description: ob
     assert runtime.specialize(path, env=env).status == 200
 
 
-def invoke(runtime: Runtime, call_id: str = CALL_ID, **value: object) -> Any:
+def invoke(runtime: Runtime, call_id: str = CALL_ID, binding: Any = (), **value: object) -> Any:
     headers = {protocol.ENVELOPE_HEADER: "1", "x-isomer-call-id": call_id}
-    return runtime.call("/", "POST", json.dumps({"value": value}), headers).json()
+    return runtime.call("/", "POST", json.dumps({"value": value, "binding": binding}), headers).json()
 
 
 def test_the_names_are_those_of_the_platform() -> None:
@@ -126,6 +126,17 @@ def test_calls_that_overlap_keep_their_own_variables_and_logs(evaluator: Runtime
         ([b], [f"stdout: é {b}"]),
         ([a], ["stderr: waiting", f"stdout: é {a}"]),
     ]
+
+
+def test_an_init_variable_of_a_binding_reaches_no_call_that_was_running(runtime: Runtime) -> None:
+    serve(runtime, script(runtime.folder, EVALUATES))
+    binding = [{"key": "BOUND", "value": "secret", "init": True}]
+    with ThreadPoolExecutor() as pool:
+        waits = "print('waiting', file=sys.stderr) or gate.wait() and [os.getenv('BOUND')]"
+        first = pool.submit(invoke, runtime, code=waits)
+        runtime.logged(f"[call {CALL_ID}] waiting")
+        second = invoke(runtime, CALL_ID[:-1] + "2", binding, code="gate.set() or [os.getenv('BOUND')]")
+        assert [first.result()["result"], second["result"]] == [[None], ["secret"]]
 
 
 def test_a_long_log_is_cut(evaluator: Runtime) -> None:

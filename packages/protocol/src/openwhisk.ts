@@ -81,18 +81,21 @@ export interface Envelope {
   value: Parameters | unknown[];
   /** A binding's parameters, which come between the package's and the action's. */
   binding?: Parameter[] | undefined;
-  /** `value` is the whole argument, so the adapter adds no defaults. */
-  isMerged?: boolean | undefined;
   /** Default: the call's id without dashes. */
   activationId?: string | undefined;
   /** Default: the activation's id. */
   transactionId?: string | undefined;
   /** Of the invoking identity. Default: the action's. */
   namespace?: string | undefined;
-  /** In place of the Function's variables. */
+  /** In place of the Function's variable. */
   apiHost?: string | undefined;
-  apiKey?: string | undefined;
 }
+
+/**
+ * What a route at `/NAMESPACE/PACKAGE/ACTION` puts before its path. It says, as an extension does, that the route is
+ * for a web action, so that a route which outlives `web-export` does not open the action to everyone.
+ */
+export const WEB_ROUTE_MARK = '/.web';
 
 export const SUCCESS = 0;
 export const APPLICATION_ERROR = 1;

@@ -1,7 +1,8 @@
 // Routes that lead straight to web actions. Each starts with the namespace, the one segment that a tenant is sure of.
 import { ANNOTATIONS, type HttpMethod, type HttpTrigger } from '@isomer/api';
+import { WEB_ROUTE_MARK } from '@isomer/protocol/openwhisk';
 import { WEB_EXTENSIONS } from '@isomer/protocol/openwhisk-web';
-import { WEB_AUTH } from '../entities/action-function.ts';
+import { webOptionsOf } from '../entities/action-function.ts';
 import { type Action, annotationOf, type Entity } from '../entities/entity.ts';
 import { resourceName, shortHash, splitName } from '../entities/names.ts';
 import type { FoundApi, Inventory } from './inventory.ts';
@@ -18,13 +19,14 @@ function route(
   { namespace }: Place,
   action: Action,
   suffix: string,
+  prepended: string,
   spec: Omit<HttpTrigger['spec'], 'functionref'>,
 ): HttpTrigger {
   const name = resourceName(action.name);
   return {
     apiVersion: 'fission.io/v1',
     kind: 'HTTPTrigger',
-    metadata: { name: name + suffix, namespace },
+    metadata: { name: name + suffix, namespace, annotations: { [ANNOTATIONS.prependPath]: prepended } },
     spec: { ...spec, functionref: { type: 'name', name } },
   };
 }
@@ -32,14 +34,15 @@ function route(
 /** Why only the OpenWhisk API can serve it. */
 function obstacleTo(action: Action): string | undefined {
   if (action.type === 'sequence') return 'is a sequence';
-  return annotationOf(action, WEB_AUTH) === true ? 'asks for a Basic credential' : undefined;
+  return webOptionsOf(action)?.auth === 'user' ? 'asks for a Basic credential' : undefined;
 }
 
 const webPathOf = ({ name }: Action) => (splitName(name).pkg ? name : `default/${name}`);
 
 export function webRoutes(place: Place, action: Action): HttpTrigger[] {
-  if (!annotationOf(action, 'web-export') || obstacleTo(action)) return [];
-  return [route(place, action, '', { prefix: `/${place.namespace}/${webPathOf(action)}`, methods: WEB_METHODS })];
+  if (!webOptionsOf(action) || obstacleTo(action)) return [];
+  const prefix = `/${place.namespace}/${webPathOf(action)}`;
+  return [route(place, action, '', WEB_ROUTE_MARK, { prefix, methods: WEB_METHODS })];
 }
 
 function problemOf({ path, response }: FoundApi): string | undefined {
@@ -80,8 +83,10 @@ export function apiRoutes(
       const asks = !apis.some(({ path, method }) => path === api.path && method === 'OPTIONS') && !taken.has(api.path);
       const answers = asks && !annotationOf(action, 'web-custom-options');
       const methods = [api.method as HttpMethod, ...(answers ? (['OPTIONS'] as const) : [])];
-      const made = route(place, action, `-${shortHash(operation, 10)}`, { relativeurl, methods });
-      made.metadata.annotations = { [ANNOTATIONS.prependPath]: `/.${api.response}` };
+      const made = route(place, action, `-${shortHash(operation, 10)}`, `/.${api.response}`, { relativeurl, methods });
+      if (webOptionsOf(action)?.auth) {
+        inventory.note(`API ${operation}`, 'Its callers have to send X-Require-Whisk-Auth: no gateway adds it here.');
+      }
       routes.push({ action: action.name, route: made });
       taken.add(operation).add(api.path);
     }

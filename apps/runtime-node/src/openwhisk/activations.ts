@@ -16,6 +16,8 @@ const logLine = (stream: string, text: string) => `${new Date().toISOString().pa
 export class Activations {
   readonly #running = new Map<Scope | undefined, Running>();
   readonly #environment: NodeJS.ProcessEnv;
+  /** Of any call so far, so that one binding's `init` variables reach no other caller. */
+  readonly #names = new Set<string>();
 
   constructor(environment: NodeJS.ProcessEnv, mayOverlap: boolean) {
     this.#environment = environment;
@@ -24,7 +26,7 @@ export class Activations {
     process.env = new Proxy(environment, {
       get: (target, name) => {
         const own = this.#of(scopes.getStore())?.variables;
-        return own && typeof name === 'string' && Object.hasOwn(own, name) ? own[name] : Reflect.get(target, name);
+        return own && typeof name === 'string' && this.#names.has(name) ? own[name] : Reflect.get(target, name);
       },
       set: (target, name, value) => Reflect.set(target, name, value),
     });
@@ -33,7 +35,9 @@ export class Activations {
   async run<T>(variables: Variables, work: () => Promise<T>): Promise<T & { logs: string[] }> {
     const scope = scopes.getStore();
     const running: Running = { variables, logs: [], logBytes: 0 };
-    for (const [name, value] of Object.entries(variables)) {
+    for (const name of Object.keys(variables)) this.#names.add(name);
+    for (const name of this.#names) {
+      const value = variables[name];
       if (value === undefined) delete this.#environment[name];
       else this.#environment[name] = value;
     }

@@ -34,17 +34,13 @@ class Runner {
   readonly #code: ActionCode;
   readonly #activations: Activations;
   readonly #apiHost: string | undefined;
-  readonly #apiKey: string | undefined;
   #main: Promise<Main> | undefined;
-  /** The `init` variables of any call so far, so that one binding's are not left for the next caller. */
-  readonly #unset: Record<string, undefined> = {};
 
   constructor(action: Action, code: ActionCode, environment: NodeJS.ProcessEnv, mayOverlap: boolean) {
     this.#action = action;
     this.#code = code;
     this.#activations = new Activations(environment, mayOverlap);
     this.#apiHost = environment[ACTION_VARIABLES.apiHost];
-    this.#apiKey = environment[ACTION_VARIABLES.apiKey];
   }
 
   run(envelope: Envelope, callId: string): Promise<Outcome> {
@@ -52,13 +48,9 @@ class Runner {
     const { value, activationId = callId } = envelope;
     const start = Date.now();
     const defaults = defaultsOf(this.#action, envelope.binding);
-    const init = initVariables(defaults);
-    for (const key of Object.keys(init)) this.#unset[key] = undefined;
     const variables = {
-      ...this.#unset,
-      ...init,
+      ...initVariables(defaults),
       __OW_API_HOST: envelope.apiHost ?? this.#apiHost,
-      __OW_API_KEY: envelope.apiKey ?? this.#apiKey,
       __OW_NAMESPACE: envelope.namespace ?? name.split('/')[1],
       __OW_ACTION_NAME: name,
       __OW_ACTION_VERSION: version,
@@ -67,7 +59,7 @@ class Runner {
       __OW_DEADLINE: `${start + timeoutMs}`,
     };
     // A copy, since an action may change its argument.
-    const argument = envelope.isMerged || Array.isArray(value) ? value : structuredClone(argumentsFor(defaults, value));
+    const argument = Array.isArray(value) ? value : structuredClone(argumentsFor(defaults, value));
     return this.#activations.run(variables, async () => {
       const { initTime, ...verdict } = await this.#call(argument);
       const end = Date.now();

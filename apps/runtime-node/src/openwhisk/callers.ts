@@ -9,6 +9,7 @@ import {
   OUTCOME_HEADER,
   OUTCOME_STATUSES,
   type Outcome,
+  WEB_ROUTE_MARK,
 } from '@isomer/protocol/openwhisk';
 import {
   errorResponse,
@@ -28,6 +29,7 @@ import { type Action, defaultsOf } from './action.ts';
 export type Run = (envelope: Envelope) => Promise<Outcome>;
 
 const PLATFORM_HEADER = /^x-(?:fission|isomer)-/;
+const WEB_ROUTE = new RegExp(`^${WEB_ROUTE_MARK.replace('.', '\\.')}(?:/[^/]*){1,3}`);
 
 /** Answers in the form that this kind of caller expects. Only a signed caller can send the headers that tell which. */
 export async function answer(request: FunctionRequest, action: Action, id: string, run: Run): Promise<WebResponse> {
@@ -46,7 +48,8 @@ export async function answer(request: FunctionRequest, action: Action, id: strin
   if (timer) return runPlainly(action.feeds[`timer:${timer}`]?.parameters ?? {});
 
   const taken = action.final ? finalNames(defaultsOf(action)) : [];
-  const { web, extension } = webRequestOf(request);
+  const { web, extension, isForWeb } = webRequestOf(request);
+  if (isForWeb && !action.web) return errorResponse(404, 'There is no web action at this address.', id);
   if (!action.web || headers[STEP_HEADERS.run] || headers['x-fission-event-id']) {
     const admission = plainRequest(web, taken, id);
     if ('response' in admission) return admission.response;
@@ -87,11 +90,12 @@ function webRequestOf({ method = 'GET', url = '/', rawHeaders, rawBody }: Functi
     const name = `${rawHeaders[index]}`.toLowerCase();
     if (!PLATFORM_HEADER.test(name)) headers.set(name, `${rawHeaders[index + 1]}`);
   }
-  const [, whole = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
+  const [, sent = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
+  const whole = sent.replace(WEB_ROUTE, '');
   const named = WEB_EXTENSIONS.find((extension) => `${whole}/`.startsWith(`/.${extension}/`));
   const path = named ? whole.slice(named.length + 2) : whole === '/' ? '' : whole;
   const web: WebRequest = { method, headers: Object.fromEntries(headers), path, query, body: rawBody };
-  return { web, extension: named ?? 'http' };
+  return { web, extension: named ?? 'http', isForWeb: whole !== sent || named !== undefined };
 }
 
 /** One item of the Kafka feed's `messages`. */

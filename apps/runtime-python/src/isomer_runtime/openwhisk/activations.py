@@ -28,6 +28,8 @@ def _log_line(stream: str, text: str) -> str:
 class Activations:
     def __init__(self, *, may_overlap: bool) -> None:
         self._running: dict[Scope | None, _Running] = {}
+        self._names: set[str] = set()
+        """Of any call so far, so that one binding's `init` variables reach no other caller."""
         watch_output(self._log)
         if may_overlap:
             self._keep_variables_apart()
@@ -36,7 +38,9 @@ class Activations:
     def running(self, variables: Variables) -> Iterator[list[str]]:
         """Yields the log, which is whole once the block has ended."""
         scope, running = current_scope(), _Running(variables)
-        for name, value in variables.items():
+        self._names.update(variables)
+        for name in self._names.copy():
+            value = variables.get(name)
             # A name with `=`, or a NUL, which no environment can hold; or nothing to remove.
             with contextlib.suppress(ValueError, OSError, KeyError):
                 if value is None:
@@ -57,14 +61,14 @@ class Activations:
         return running.get(scope) or (running.popitem()[1] if len(running) == 1 else None)
 
     def _keep_variables_apart(self) -> None:
-        find = self._of
+        find, known = self._of, self._names
 
         class Environment(type(os.environ)):  # type: ignore[misc]
             def __getitem__(self, name: str) -> object:
                 running = find(current_scope())
-                if not running or name not in running.variables:
+                if not running or name not in known:
                     return super().__getitem__(name)
-                if running.variables[name] is None:
+                if running.variables.get(name) is None:
                     raise KeyError(name)
                 return running.variables[name]
 

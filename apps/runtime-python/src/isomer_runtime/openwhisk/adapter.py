@@ -37,11 +37,8 @@ class Adapter:
         self._code = ActionCode(specialization.filepath, self._action.main)
         self._activations = Activations(may_overlap=specialization.slots != 1)
         self._api_host = os.environ.get("__OW_API_HOST")
-        self._api_key = os.environ.get("__OW_API_KEY")
         self._main: Handler | None = None
         self._loading = threading.Lock()
-        self._unset: dict[str, str | None] = {}
-        """The `init` variables of any call so far, so that one binding's are not left for the next caller."""
 
     def __call__(self) -> Response:
         scope = current_scope()
@@ -58,13 +55,9 @@ class Adapter:
         action, value, start = self._action, envelope["value"], _now()
         activation_id = envelope.get("activationId", call_id)
         defaults = action.defaults(envelope.get("binding", []))
-        init = init_variables(defaults)
-        self._unset = self._unset | dict.fromkeys(init)
         variables = {
-            **self._unset,
-            **init,
+            **init_variables(defaults),
             "__OW_API_HOST": envelope.get("apiHost", self._api_host),
-            "__OW_API_KEY": envelope.get("apiKey", self._api_key),
             "__OW_NAMESPACE": envelope.get("namespace", action.name.removeprefix("/").partition("/")[0]),
             "__OW_ACTION_NAME": action.name,
             "__OW_ACTION_VERSION": action.version,
@@ -72,7 +65,7 @@ class Adapter:
             "__OW_TRANSACTION_ID": envelope.get("transactionId", activation_id),
             "__OW_DEADLINE": str(start + action.timeout_ms),
         }
-        is_whole = envelope.get("isMerged") or isinstance(value, list)
+        is_whole = isinstance(value, list)
         with self._activations.running(variables) as logs:
             # A copy, since an action may change its argument.
             verdict = self._call(value if is_whole else copy.deepcopy(arguments_for(defaults, value)))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from urllib.parse import unquote_to_bytes
 
 from .action import Action
-from .protocol import ACTIVATION_ID_HEADER, ENVELOPE_HEADER, OUTCOME_HEADER, OUTCOME_STATUSES
+from .protocol import ACTIVATION_ID_HEADER, ENVELOPE_HEADER, OUTCOME_HEADER, OUTCOME_STATUSES, WEB_ROUTE_MARK
 from .values import Object, parse_or
 from .web import (
     EXTENSIONS,
@@ -24,6 +24,8 @@ from .web import (
 Run = Callable[[Object], Object]
 """From an envelope to an outcome."""
 
+_WEB_ROUTE = re.compile(rf"^{re.escape(WEB_ROUTE_MARK)}(/[^/]*){{1,3}}")
+
 
 def answer(request: WebRequest, action: Action, call_id: str, run: Run) -> WebResponse:
     headers = request.headers
@@ -34,6 +36,8 @@ def answer(request: WebRequest, action: Action, call_id: str, run: Run) -> WebRe
         if value is None:
             if action.web is not None and not headers.keys() & {"x-fission-workflow-run", "x-fission-event-id"}:
                 return with_cors(_answer_web(request, action, action.web, call_id, run), request, action.web)
+            if action.web is None and (_WEB_ROUTE.match(request.path) or _extension_of(request.path)):
+                raise RefusalError(404, "There is no web action at this address.")
             value = plain_parameters(request, action.final_names)
     except RefusalError as refusal:
         return refusal.response(call_id)
@@ -55,11 +59,16 @@ def _answer_envelope(body: bytes, run: Run) -> WebResponse:
     return _with_header(response, ACTIVATION_ID_HEADER, outcome["activationId"])
 
 
+def _extension_of(path: str) -> str | None:
+    return next((name for name in EXTENSIONS if f"{path}/".startswith(f"/.{name}/")), None)
+
+
 def _answer_web(request: WebRequest, action: Action, options: Object, call_id: str, run: Run) -> WebResponse:
     if request.method == "OPTIONS" and not options.get("customOptions"):
         return WebResponse(200, [])
-    named = next((name for name in EXTENSIONS if f"{request.path}/".startswith(f"/.{name}/")), None)
-    path = request.path[len(named) + 2 :] if named else "" if request.path == "/" else request.path
+    whole = _WEB_ROUTE.sub("", request.path)
+    named = _extension_of(whole)
+    path = whole[len(named) + 2 :] if named else "" if whole == "/" else whole
     headers = {name: value for name, value in request.headers.items() if not re.match("x-(fission|isomer)-", name)}
     try:
         value = web_parameters(

@@ -3,6 +3,7 @@
 ENVELOPE_HEADER = "x-fission-openwhisk-envelope"
 OUTCOME_HEADER = "x-openwhisk-outcome"
 ACTIVATION_ID_HEADER = "x-openwhisk-activation-id"
+WEB_ROUTE_MARK = "/.web"
 
 SUCCESS = 0
 APPLICATION_ERROR = 1
