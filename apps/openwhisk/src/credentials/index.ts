@@ -32,36 +32,54 @@ async function keyGenerations(client: KubeClient): Promise<(namespace: string) =
   };
 }
 
-/** Can be repeated. Without `name`, the OpenWhisk namespace is the one that `namespace` has, or else has its name. */
-export async function saveCredential(
-  client: KubeClient,
-  request: Omit<CredentialRequest, 'name' | 'keyGeneration'> & { name?: string | undefined },
-): Promise<Credential> {
-  const { home, namespace } = request;
+type SaveRequest = Omit<CredentialRequest, 'name' | 'keyGeneration' | 'home'> & { name?: string | undefined };
+
+/** Lists the credentials once, for any number of saves. */
+export async function credentialWriter(client: KubeClient, home: string) {
   const [all, generationOf] = await Promise.all([listCredentials(client, home), keyGenerations(client)]);
-  const keyGeneration = await generationOf(namespace);
-  const sibling = all.find((one) => one.namespace === namespace && one.keyGeneration === keyGeneration);
-  const name = request.name ?? sibling?.name ?? namespace;
-  if (sibling && sibling.name !== name)
-    throw clash(
-      `Namespace "${namespace}" is already OpenWhisk's "${sibling.name}".`,
-      'Use that name, or another namespace.',
-    );
-  for (const other of all.filter((one) => one.name === name && one.namespace !== namespace)) {
-    if (other.keyGeneration !== (await generationOf(other.namespace))) continue;
-    throw clash(
-      `OpenWhisk's "${name}" is already namespace "${other.namespace}".`,
-      'Use that namespace, or revoke its credentials.',
-    );
+  async function write(request: SaveRequest): Promise<Credential> {
+    const { namespace } = request;
+    const keyGeneration = await generationOf(namespace);
+    const sibling = all.find((one) => one.namespace === namespace && one.keyGeneration === keyGeneration);
+    const name = request.name ?? sibling?.name ?? namespace;
+    if (sibling && sibling.name !== name)
+      throw clash(
+        `Namespace "${namespace}" is already OpenWhisk's "${sibling.name}".`,
+        'Use that name, or another namespace.',
+      );
+    for (const other of all.filter((one) => one.name === name && one.namespace !== namespace)) {
+      if (other.keyGeneration !== (await generationOf(other.namespace))) continue;
+      throw clash(
+        `OpenWhisk's "${name}" is already namespace "${other.namespace}".`,
+        'Use that namespace, or revoke its credentials.',
+      );
+    }
+    const subject = request.subject ?? name;
+    const blocked = request.blocked ?? all.some((one) => one.subject === subject && one.blocked);
+    const object = credentialObject({ ...request, home, name, blocked, keyGeneration });
+    const current = await client.get(secrets, object.metadata);
+    if (!current) return readCredential(await client.create(secrets, object)) as Credential;
+    if (readCredential(current)?.namespace !== namespace)
+      throw clash('That uuid already belongs to another namespace.', 'Revoke it there first.');
+    return readCredential(await client.replace(secrets, { ...current, data: object.data })) as Credential;
   }
-  const subject = request.subject ?? name;
-  const blocked = request.blocked ?? all.some((one) => one.subject === subject && one.blocked);
-  const object = credentialObject({ ...request, name, blocked, keyGeneration });
-  const current = await client.get(secrets, object.metadata);
-  if (!current) return readCredential(await client.create(secrets, object)) as Credential;
-  if (readCredential(current)?.namespace !== namespace)
-    throw clash('That uuid already belongs to another namespace.', 'Revoke it there first.');
-  return readCredential(await client.replace(secrets, { ...current, data: object.data })) as Credential;
+  return {
+    /** Can be repeated. Without `name`, the OpenWhisk namespace is the one that `namespace` has, or else has its name. */
+    async save(request: SaveRequest): Promise<Credential> {
+      const saved = await write(request);
+      all.push(saved);
+      return saved;
+    },
+    /** One that was made for an earlier tenant of that name does not. */
+    async opens(namespace: string): Promise<boolean> {
+      const keyGeneration = await generationOf(namespace);
+      return all.some((one) => one.namespace === namespace && one.keyGeneration === keyGeneration);
+    },
+  };
+}
+
+export async function saveCredential(client: KubeClient, request: SaveRequest & { home: string }): Promise<Credential> {
+  return (await credentialWriter(client, request.home)).save(request);
 }
 
 /** Whether there was one. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { environments, namespaces, type Tenant } from '@isomer/api';
-import { listCredentials, newAuth, saveCredential } from '@isomer/openwhisk/credentials';
+import { credentialWriter, newAuth } from '@isomer/openwhisk/credentials';
 import { ENTITY_ANNOTATIONS, environmentFor } from '@isomer/openwhisk/migrate';
 import { hasBuilder } from '@isomer/protocol/builds';
 import { errorCode, PlatformError } from '@isomer/service/errors';
@@ -60,19 +60,18 @@ async function prepareEnvironments(target: Target, prepared: Prepared): Promise<
   }
 }
 
-async function prepareKeys(
-  { client, platformNamespace: home, terminal }: Target,
-  { name, namespace, keys, tenant }: Prepared,
-) {
-  // Only a key ties the two names together, and web actions and feeds need the tie.
-  const isTied =
-    keys.length > 0 || tenant?.spec.suspended || (await listCredentials(client, home, namespace)).length > 0;
-  for (const auth of isTied ? keys : [newAuth()]) await saveCredential(client, { auth, name, namespace, home });
-  if (keys.length > 0) terminal.result(`${counted(keys.length, 'key')} of ${name} imported`);
-  if (!isTied)
-    terminal.note(
-      `The source has no key for ${name}. Make one for wsk with \`isomer openwhisk key create -n ${namespace}\`.`,
-    );
+async function prepareKeys({ client, platformNamespace: home, terminal }: Target, all: Prepared[]): Promise<void> {
+  const credentials = await credentialWriter(client, home);
+  for (const { name, namespace, keys, tenant } of all) {
+    // Only a key ties the two names together, and web actions and feeds need the tie.
+    const isTied = keys.length > 0 || tenant?.spec.suspended || (await credentials.opens(namespace));
+    for (const auth of isTied ? keys : [newAuth()]) await credentials.save({ auth, name, namespace });
+    if (keys.length > 0) terminal.result(`${counted(keys.length, 'key')} of ${name} imported`);
+    if (!isTied)
+      terminal.note(
+        `The source has no key for ${name}. Make one for wsk with \`isomer openwhisk key create -n ${namespace}\`.`,
+      );
+  }
 }
 
 export const prepare = command({
@@ -91,11 +90,11 @@ export const prepare = command({
     for (const one of all) {
       if (one.tenant) await prepareTenant(targetOf(one), one.name, one.tenant);
       await prepareEnvironments(targetOf(one), one);
-      await prepareKeys(targetOf(one), one).catch((error: unknown) => {
-        if (errorCode(error) !== 'FORBIDDEN') throw error;
-        session.terminal.warn(`You may not import keys, so wsk cannot reach ${one.name} until an administrator does.`);
-      });
     }
+    await prepareKeys(platform, all).catch((error: unknown) => {
+      if (errorCode(error) !== 'FORBIDDEN') throw error;
+      session.terminal.warn('You may not import keys, so wsk reaches nothing until an administrator runs this.');
+    });
     await applyOnce(platform, { specdir: join(folder, SECRET_SPECS), allowconflicts });
   },
 });
