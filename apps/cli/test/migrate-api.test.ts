@@ -49,7 +49,7 @@ const shop = () => ({
   rules: [rule('r', 'yearly', 'both', 'inactive'), rule('lost', 'yearly', 'java')],
   feeds: {
     yearly: { config: { cron: '0 9 1 0 *', timezone: 'Europe/Paris', payload: { a: 'S3CRET-payload' } } },
-    orders: { config: { topic: 'orders', brokers: ['k.example:9093'], username: 'me', isJSONData: true } },
+    orders: { config: { topic: 'orders', kafka_brokers_sasl: ['k.example:9093'], user: 'me', isJSONData: true } },
   },
 });
 
@@ -76,6 +76,7 @@ test('a namespace is read with GET alone, and all that is left out is reported',
   expect(tenant.spec.quotas).toEqual({ callsPerMinute: 600, concurrentCalls: 20, memoryPerFunction: '512Mi' });
   expect(keys).toEqual([{ name: 'Acme Co', keys: [AUTH] }]);
   expect(specs('HTTPTrigger').map(({ spec }) => spec.prefix)).toEqual([`/${namespace}/shop/Pay Now`]);
+  expect(specs('HTTPTrigger')[0].metadata.annotations).toMatchObject({ 'isomer.dev/prepend-path': '/.web' });
   for (const said of [
     /java: Only Node.js and Python/,
     /broken: It needs java/,
@@ -102,6 +103,7 @@ test('feeds become triggers, and every secret is in a private file that Git igno
   const [{ spec }] = specs('MessageQueueTrigger');
   expect(spec).toMatchObject({ topic: 'orders', metadata: { bootstrapServers: 'k.example:9093' } });
   expect(atob(specs('Secret').find(({ metadata }) => metadata.name === spec.secret).data.password)).toBe('S3CRET-hub');
+  expect(stderr).toContain('READ does not show maxTriggers');
   expect(files['secrets/.gitignore']).toMatch(/^\*$/m);
   expect(stdout + stderr).not.toContain('S3CRET');
   for (const [path, content] of Object.entries(files)) {
@@ -213,6 +215,7 @@ test('exported subjects give tenants, and the keys with which the API is read', 
   ]);
   expect(keys.map((one) => one.keys)).toEqual([[AUTH], []]);
   expect(entities).toHaveProperty('a0');
+  expect((await migrated(['--couchdb', file, '--only', 'bob', '-n', 'mine'])).report).toContain('block of bob');
   writeFileSync(file, readFileSync(file).subarray(0, -5));
   expect((await attempt(['--couchdb', file])).stderr).toContain('subjects.json:3: this is not JSON');
 });

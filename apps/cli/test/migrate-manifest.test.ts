@@ -1,10 +1,12 @@
 import { join } from 'node:path';
-import { unpack } from '@isomer/archive';
+import { packDirectory, unpack } from '@isomer/archive';
 import { parseSchedule } from '@isomer/cron';
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { translateCron } from '../../openwhisk/src/migrate/cron.ts';
+import { outsideReferences } from '../src/specs/check.ts';
 import { attempt, migrated } from './migrate-support.ts';
+import { read } from './spec-support.ts';
 import { filesIn, folderWith } from './support.ts';
 
 const valuesOf = ({ parameters }) => Object.fromEntries(parameters.map(({ key, value }) => [key, value]));
@@ -66,6 +68,7 @@ test.each([
   });
   expect(valuesOf(entities.shop)).toEqual({ REGION: 'eu' });
   expect(entities).toMatchObject({
+    shop: { version: '1.0.0' },
     'shop/pay': {
       limits: { timeout: 2000, memory: 128 },
       annotations: expect.arrayContaining([{ key: 'raw-http', value: true }]),
@@ -81,6 +84,7 @@ test.each([
   });
   for (const said of [
     /remote: .*URL/,
+    /list: An API names it, so it becomes a web action/,
     /pya: Only the deployment/,
     /image: .*Docker/,
     /library: .*repository/,
@@ -103,6 +107,44 @@ test('a folder is zipped with its include and exclude, and stays out of Git if i
 });
 
 test.each([
+  ['config/.env', /^secrets\/code\//],
+  ['node_modules/a/.npmrc', /^code\//],
+])('a ready zip with %s goes to %s', async (name, place) => {
+  const args = project('packages: { p: { actions: { a: { function: a.zip, runtime: nodejs } } } }');
+  await packDirectory(folderWith({ 'index.js': '', [name]: '' }), {}, join(args[1], 'a.zip'));
+  expect(Object.keys((await migrated(args)).files).find((path) => path.endsWith('.zip'))).toMatch(place);
+});
+
+test("an earlier run's output, with its secrets, is no part of the folder that it lies in", async () => {
+  const args = project('packages: { p: { actions: { a: { function: ., runtime: nodejs } } } }');
+  const { output, files } = await migrated(args, join(args[1], 'out'));
+  expect((await migrated(args, output)).files).toEqual(files);
+});
+
+const guardedBy = (secret) =>
+  `packages:\n  p:\n    actions:\n      a: { function: a.js, web: true, annotations: { require-whisk-auth: ${secret} } }`;
+
+test('an action that is to have a key is noted if the source has none', async () => {
+  const manifest = 'packages: { p: { actions: { a: { function: a.js, annotations: { provide-api-key: true } } } } }';
+  expect((await migrated(project(manifest))).report).toContain('p/a: It gets no __OW_API_KEY');
+});
+
+test('an apply does not look for what an action can do without', async () => {
+  const { output } = await migrated(project('packages: { p: { actions: { a: { function: a.js } } } }'));
+  const wanted = outsideReferences(await read(join(output, 'specs')));
+  expect(wanted.map(({ resource }) => resource.kind)).toEqual(['Environment', 'Environment']);
+});
+
+test('an API whose action has a secret is noted, since no gateway adds that', async () => {
+  const { report } = await migrated(
+    project(`${guardedBy('x')}\n    apis: { v: { b: { c: { a: { method: get } } } } }`),
+  );
+  expect(report).toContain('API GET /b/c: Its callers have to send X-Require-Whisk-Auth');
+});
+
+test.each([
+  [guardedBy('$UNSET'), /manifest.yaml:4:7: require-whisk-auth of "a" is empty/],
+  [guardedBy(''), /manifest.yaml:4:7: require-whisk-auth of "a" is empty/],
   [
     'packages:\n  p:\n    actions:\n      a:\n        funtion: a.js',
     /manifest.yaml:5:9: wskdeploy has no key "funtion"/,

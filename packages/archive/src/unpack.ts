@@ -36,7 +36,7 @@ export async function peek(
   zipFile: string,
   name: string,
   maxBytes: number,
-): Promise<{ text: string; has(path: string): boolean }> {
+): Promise<{ text: string; names: string[]; has(path: string): boolean }> {
   const zip = await openZip(zipFile);
   try {
     const { folders, files, links } = await readContents(zip, DEFAULT_LIMITS);
@@ -44,6 +44,7 @@ export async function peek(
     if (entry && entry.uncompressedSize > maxBytes) throw tooLarge(`${quote(name)} has more than ${maxBytes} bytes`);
     return {
       text: entry ? await text(readEntry(zip, name, entry)) : '',
+      names: [...files.keys()],
       has: (path) => folders.has(path) || files.has(path) || links.has(path),
     };
   } finally {

@@ -1,6 +1,6 @@
 // Writes a folder that is written again and again, and that its user edits too. A ledger tells our files from theirs.
 import { createHash } from 'node:crypto';
-import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { z } from 'zod';
@@ -16,6 +16,8 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const isInside = (path: string) =>
   path.split('/').every((step) => /^[\w.-]+$/.test(step) && !/^\.(\.?|git)$/i.test(step));
 const isPrivate = (path: string) => path.startsWith(`${PRIVATE}/`);
+
+export const isOutput = (folder: string) => existsSync(join(folder, LEDGER));
 
 const ledger = z.object({
   sources: z.array(z.string()),

@@ -13,6 +13,7 @@ import type { Session } from '../session.ts';
 import { parseDocuments } from '../specs/documents.ts';
 import { readSpecFile } from '../specs/files.ts';
 import { describePlace, Findings } from '../specs/findings.ts';
+import { isOutput } from './output.ts';
 
 /** A longer text does not fit in a string. */
 const MAX_EXPORT_BYTES = 500 * 2 ** 20;
@@ -62,7 +63,7 @@ async function readManifest(session: Session, given: string, flags: SourceValues
     deployment: deployment ? await readYaml(session, deployment) : undefined,
   };
   const names = { namespace: flags['whisk-namespace'], usualNamespace: session.globals.namespace ?? 'guest' };
-  await openwhisk.readManifest({ ...files, ...names, variables: session.host.variables }, inventory);
+  await openwhisk.readManifest({ ...files, ...names, isOutput, variables: session.host.variables }, inventory);
 }
 
 /** The keys of a .wskprops go only to its own host, unless the file is named. */

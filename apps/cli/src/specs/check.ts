@@ -3,7 +3,7 @@ import { configMaps, httpTriggers, objectKey, packages, quote, type Resource, se
 import { overlap, pathOf } from '../resources/routes.ts';
 import { describePlace, type Findings, type Place, suggestion } from './findings.ts';
 import { archiveNameIn, identify, identityOf, type Spec, type Specs, specsOf } from './model.ts';
-import { valuesAt } from './paths.ts';
+import { type Path, valuesAt } from './paths.ts';
 
 export interface Reference {
   from: Spec;
@@ -17,11 +17,12 @@ export interface Reference {
 function referencesIn(from: Spec): Reference[] {
   const { kind, object, document } = from;
   const { namespace } = object.metadata;
+  const isOptional = (path: Path) => path.slice(0, -1).reduce((at, step) => at[step], Object(object)).optional === true;
   const follow = (patterns: Spec['kind']['needs'], isNeeded: boolean) =>
     Object.entries(patterns ?? {}).flatMap(([pattern, named]) => {
       const resource = typeof named === 'function' ? named(object) : named;
       return valuesAt(object, pattern).flatMap(({ path, value: name }) =>
-        typeof name === 'string' && name
+        typeof name === 'string' && name && !isOptional(path)
           ? [{ from, resource, namespace, name, place: document.placeOf(path), isNeeded }]
           : [],
       );

@@ -25,30 +25,32 @@ async function inScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
 }
 
 /** OpenWhisk's runtimes install such dependencies as they load. */
-async function lacksDependencies(zip: string, language: Language): Promise<boolean> {
-  const { text, has } = await peek(
-    zip,
-    language === 'python' ? 'requirements.txt' : 'package.json',
-    MAX_MANIFEST_BYTES,
-  );
+function lacksDependencies({ text, has }: Awaited<ReturnType<typeof peek>>, language: Language): boolean {
   if (language === 'python') return !has('virtualenv') && text.split('\n').some((line) => /^[^#]/.test(line.trim()));
   const { dependencies } = Object(parseJson(text.trim()));
   return !has('node_modules') && Object.keys({ ...dependencies }).length > 0;
 }
 
-/** Whether the code is a zip for the Environment's builder. Refuses one that is damaged or unsafe, without unpacking it. */
-export async function needsBuild(bytes: Buffer, language: Language): Promise<boolean> {
-  if (bytes.toString('latin1', 0, 2) !== 'PK') return false;
+/** Undefined for code that is no zip. Refuses one that is damaged or unsafe, without unpacking it. */
+export async function inspectZip(bytes: Buffer, language: Language) {
+  if (bytes.toString('latin1', 0, 2) !== 'PK') return undefined;
   return inScratch(async (folder) => {
     const file = join(folder, 'code');
     await writeFile(file, bytes);
-    if (!(await isZip(file))) return false;
-    return lacksDependencies(file, language).catch((error: unknown) => {
+    if (!(await isZip(file))) return undefined;
+    const manifest = language === 'python' ? 'requirements.txt' : 'package.json';
+    const seen = await peek(file, manifest, MAX_MANIFEST_BYTES).catch((error: unknown) => {
       throw error instanceof PlatformError
         ? badRequest(`The action's zip cannot be used: ${describeError(error)}`)
         : error;
     });
+    return { names: seen.names, needsBuild: lacksDependencies(seen, language) };
   });
+}
+
+/** Whether the code is a zip for the Environment's builder. */
+export async function needsBuild(bytes: Buffer, language: Language): Promise<boolean> {
+  return (await inspectZip(bytes, language))?.needsBuild ?? false;
 }
 
 /** Storage prunes an archive that no Package comes to name. */

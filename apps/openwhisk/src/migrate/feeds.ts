@@ -20,11 +20,11 @@ export function feedOf(trigger: FoundTrigger, inventory: Inventory) {
   return { action, kind: feedKindOf(`${origin}/${name}`), bound: objectOf(holder?.parameters ?? []) };
 }
 
-/** READ answers with other names than CREATE takes. */
+/** An alarm's READ calls `trigger_payload` just `payload`. */
 function settingsOf({ feedSettings, parameters }: FoundTrigger): Record<string, unknown> {
   if (!feedSettings) return objectOf(parameters);
-  const { payload, username, name: _name, namespace: _namespace, triggerName: _triggerName, ...rest } = feedSettings;
-  const renamed = { trigger_payload: payload, user: username, kafka_brokers_sasl: username && rest.brokers, ...rest };
+  const { payload, name: _name, namespace: _namespace, triggerName: _triggerName, ...rest } = feedSettings;
+  const renamed = { trigger_payload: payload, ...rest };
   return Object.fromEntries(Object.entries(renamed).filter(([, value]) => value !== undefined && value !== null));
 }
 

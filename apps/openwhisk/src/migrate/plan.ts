@@ -3,7 +3,8 @@ import { createHmac } from 'node:crypto';
 import type { KubeObject, Tenant } from '@isomer/api';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
 import { parseAuth } from '../credentials/credential.ts';
-import { needsBuild as lacksDependencies } from '../entities/code.ts';
+import { wantsApiKey } from '../entities/action-function.ts';
+import { inspectZip } from '../entities/code.ts';
 import { type CodeAction, type Entity, isAction, objectOf } from '../entities/entity.ts';
 import { type Language, resolveKind } from '../entities/kinds.ts';
 import { toResources } from '../entities/mapping.ts';
@@ -58,12 +59,17 @@ function extensionOf({ exec }: CodeAction, bytes: Buffer): string {
   return exec.kind.startsWith('python') ? 'py' : 'js';
 }
 
+const CREDENTIAL_FILE = /(^|\/)(\.env[^/]*|\.wskprops|\.npmrc|deployment\.ya?ml)$/i;
+const OF_A_LIBRARY = /(^|\/)(node_modules|site-packages)\//;
+
 /** A zip that cannot be unpacked is left out before anything can refer to it. */
 async function inspectArchives({ action: actions }: FoundNamespace, inventory: Inventory): Promise<void> {
   for (const [path, action] of actions) {
     const language = resolveKind(action.exec.kind)?.language;
     try {
-      if (language && action.code) action.needsBuild = await lacksDependencies(action.code, language);
+      const zip = language && action.code && (await inspectZip(action.code, language));
+      action.needsBuild = zip?.needsBuild;
+      action.hasSecretCode = zip?.names.some((name) => CREDENTIAL_FILE.test(name) && !OF_A_LIBRARY.test(name));
     } catch (error) {
       if (errorCode(error) !== 'WHISK_REFUSAL') throw error;
       inventory.leaveOut(`action ${path}`, describeError(error));
@@ -113,6 +119,8 @@ async function planNamespace(
   const tenant = options.into ? undefined : tenantFor(found, namespace, inventory);
   if (!tenant && Object.keys(found.limits).length > 0)
     inventory.leaveOut(`limits of ${name}`, 'With -n, no tenant is made.');
+  if (!tenant && found.isBlocked)
+    inventory.leaveOut(`block of ${name}`, 'With -n, no tenant is suspended, so its actions and feeds run.');
   const plan: NamespacePlan = {
     name,
     namespace,
@@ -139,9 +147,13 @@ async function planNamespace(
         `Annotations that may be secret are set aside: ${keys}. --keep-annotation carries one over.`,
       );
     }
+    if (entity.type === 'action' && wantsApiKey(entity) && plan.keys.length === 0) {
+      const remedy = "Give the manifest's deployment file a `credential`, or add the subjects database.";
+      inventory.note(subject, `It gets no __OW_API_KEY, since the source has no key. ${remedy}`);
+    }
     if (entity.publish) inventory.note(subject, 'It is shared, but other namespaces cannot use it here.');
     if (unit.code?.isSecret)
-      inventory.note(subject, 'Its folder has a file such as .env, so its code is kept with the secrets.');
+      inventory.note(subject, 'Its zip has a file such as .env, so its code is kept with the secrets.');
     const trigger = entity.type === 'trigger' && found.trigger.get(unit.title);
     const token = createHmac('sha256', options.seed).update(unit.title).digest('hex');
     const objects = trigger ? feedObjects(trigger, inventory, { namespace, token, now: options.now }) : [];

@@ -131,6 +131,9 @@ async function readFeed(api: Api, inventory: Inventory, trigger: FoundTrigger): 
   if (status !== 200 || !data) {
     return inventory.note(`trigger ${triggerName}`, `Its feed answered READ with status ${status} and no settings.`);
   }
+  if (feed.kind === 'alarm') {
+    inventory.note('alarms', 'READ does not show maxTriggers, so an alarm that had it goes on without end.');
+  }
   trigger.feedSettings = data.config;
   trigger.isFeedStopped = data.status?.active === false;
 }

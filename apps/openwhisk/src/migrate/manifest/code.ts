@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os';
 import { basename, extname, join, posix, relative, resolve } from 'node:path';
 import { packFiles } from '@isomer/archive';
 import { PlatformError } from '@isomer/service/errors';
+import type { ManifestSource } from './files.ts';
 import type { ManifestAction } from './shape.ts';
 
 /** OpenWhisk takes 48 MB unless its operator allows more. */
 const MAX_CODE_BYTES = 256 * 2 ** 20;
-const CREDENTIAL_FILE = /(^|\/)(\.env[^/]*|\.wskprops|\.npmrc|deployment\.ya?ml)$/i;
 const FAMILIES: Record<string, string> = {
   '.js': 'nodejs',
   '.py': 'python',
@@ -20,9 +20,13 @@ const FAMILIES: Record<string, string> = {
 export interface Code {
   code: Buffer;
   binary: boolean;
-  hasSecretCode: boolean;
   /** The kind that its extension stands for. */
   kind: string | undefined;
+}
+
+export interface Project extends Pick<ManifestSource, 'isOutput'> {
+  /** The manifest's folder. */
+  root: string;
 }
 
 async function readCode(path: string): Promise<Buffer> {
@@ -50,37 +54,31 @@ async function included(root: string, from: string, to: string) {
   return (await Promise.all(matches.map((match) => filesAt(resolve(root, match), below(match))))).flat();
 }
 
-async function zipFolder(root: string, folder: string, { include, exclude }: ManifestAction) {
+async function zipFolder({ root, isOutput }: Project, folder: string, { include, exclude }: ManifestAction) {
   const excluded = (await Promise.all((exclude ?? []).map((pattern) => matchesOf(root, pattern)))).flat();
-  const isExcluded = (path: string) => excluded.some((match) => `${path}/`.startsWith(`${resolve(root, match)}/`));
+  const isExcluded = (path: string) =>
+    isOutput(path) || excluded.some((match) => `${path}/`.startsWith(`${resolve(root, match)}/`));
   const extra = new Map<string, string>();
   for (const [from, to = from] of (include ?? []).map((entry) => entry ?? [])) {
     if (from && to) for (const [name, path] of await included(root, from, to)) extra.set(name, path);
   }
-  let hasSecretCode = false;
-  const isWanted = (name: string) => {
-    const wanted = !/(^|\/)\.git$/.test(name) && !extra.has(name) && !isExcluded(join(folder, name));
-    hasSecretCode ||= wanted && CREDENTIAL_FILE.test(name);
-    return wanted;
-  };
+  const isWanted = (name: string) => !/(^|\/)\.git$/.test(name) && !extra.has(name) && !isExcluded(join(folder, name));
   const sources = [{ path: folder, name: '' }, ...[...extra].map(([name, path]) => ({ path, name }))];
   const scratch = await mkdtemp(join(tmpdir(), 'isomer-migrate-'));
   try {
     await packFiles(sources, join(scratch, 'code.zip'), { include: isWanted });
-    hasSecretCode ||= extra.keys().some((name) => CREDENTIAL_FILE.test(name));
-    return { code: await readCode(join(scratch, 'code.zip')), hasSecretCode };
+    return await readCode(join(scratch, 'code.zip'));
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
 }
 
-/** `root` is the manifest's folder. */
-export async function loadCode(root: string, location: string, action: ManifestAction): Promise<Code> {
-  const path = resolve(root, location.replaceAll('\\', '/'));
+export async function loadCode(project: Project, location: string, action: ManifestAction): Promise<Code> {
+  const path = resolve(project.root, location.replaceAll('\\', '/'));
   if ((await stat(path)).isDirectory())
-    return { ...(await zipFolder(root, path, action)), binary: true, kind: undefined };
+    return { code: await zipFolder(project, path, action), binary: true, kind: undefined };
   const extension = extname(path).toLowerCase();
   const binary = ['.zip', '.jar', '.gz', '.tgz'].includes(extension);
   const family = FAMILIES[extension] ?? (binary ? '' : extension.slice(1));
-  return { code: await readCode(path), binary, hasSecretCode: false, kind: family ? `${family}:default` : undefined };
+  return { code: await readCode(path), binary, kind: family ? `${family}:default` : undefined };
 }

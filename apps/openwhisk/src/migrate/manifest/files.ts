@@ -12,6 +12,8 @@ export interface ManifestSource {
   namespace?: string | undefined;
   /** For packages that name none. */
   usualNamespace: string;
+  /** Whether a migration wrote this folder, which has secrets and is no part of any action. */
+  isOutput: (path: string) => boolean;
 }
 
 const childAt = (root: unknown, path: Path) => path.reduce((at, step) => (isMapping(at) ? at[step] : undefined), root);

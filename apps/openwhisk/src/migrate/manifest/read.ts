@@ -1,14 +1,18 @@
 // Turns a manifest into the entities that wskdeploy would have created.
 import { dirname } from 'node:path';
 import { describeError, errorCode } from '@isomer/service/errors';
+import { WEB_AUTH } from '../../entities/action-function.ts';
 import { annotationOf, objectOf } from '../../entities/entity.ts';
 import { type Inventory, type Pairs, pathOf } from '../inventory.ts';
-import { type Code, loadCode } from './code.ts';
+import { type Code, loadCode, type Project } from './code.ts';
 import { Files, type ManifestSource } from './files.ts';
 import { interpolate, type Values } from './inputs.ts';
 import { invalid, type Manifest, type ManifestAction, type ManifestPackage, parseManifest } from './shape.ts';
 
 const pairsOf = (values: Values): Pairs => Object.entries(values).map(([key, value]) => ({ key, value }));
+
+/** OpenWhisk takes `1.2` for `1.2.0`. */
+const versionOf = (written: string) => /^\d+\.\d+\.\d+/.exec(`${written}.0.0`)?.[0];
 
 function webAnnotations(web: string | null | undefined): Values {
   if (!web) return {};
@@ -19,7 +23,7 @@ function webAnnotations(web: string | null | undefined): Values {
 interface Context {
   files: Files;
   inventory: Inventory;
-  root: string;
+  project: Project;
   /** The package's key in the files. */
   key: string;
   namespace: string;
@@ -30,11 +34,16 @@ interface Context {
 }
 
 function entityAt({ files, key, outer, fill }: Context, namespace: string, path: [string, string], more: Values = {}) {
+  const annotations = { ...files.annotations([key, ...path], outer), ...more };
+  // As from a variable that is not set. It would guard nothing.
+  if (annotations[WEB_AUTH] === '' || annotations[WEB_AUTH] === null) {
+    files.complain([key, ...path], `${WEB_AUTH} of "${path[1]}" is empty. Give it a secret, or set its variable.`);
+  }
   return {
     namespace,
     name: fill(path[1]),
     parameters: pairsOf(files.inputs([key, ...path], outer)),
-    annotations: pairsOf({ ...files.annotations([key, ...path], outer), ...more }),
+    annotations: pairsOf(annotations),
   };
 }
 
@@ -44,7 +53,7 @@ function qualify({ namespace, home, fill }: Context, written: string): string {
 }
 
 async function codeOf(context: Context, name: string, action: ManifestAction): Promise<Partial<Code> | undefined> {
-  const { files, key, fill, root } = context;
+  const { files, key, fill, project } = context;
   const location = fill(action.function ?? action.location);
   if (action.docker || action.native) return { kind: 'blackbox' };
   if (action.code) return { code: Buffer.from(action.code) };
@@ -54,7 +63,7 @@ async function codeOf(context: Context, name: string, action: ManifestAction): P
     const text = 'Its code is at a URL, which is not fetched. Download it, and name the file in the manifest.';
     return void context.inventory.leaveOut(`action /${context.home}/${fill(name)}`, text);
   }
-  return loadCode(root, location, action).catch((error: unknown) => {
+  return loadCode(project, location, action).catch((error: unknown) => {
     const isMissing = errorCode(error) === 'ENOENT';
     const cause = isMissing ? `${(error as NodeJS.ErrnoException).path} does not exist` : describeError(error);
     return complain(`the code of action "${name}" cannot be read: ${cause}. Paths start at the manifest's folder.`);
@@ -78,10 +87,11 @@ async function addAction(context: Context, name: string, action: ManifestAction)
   const { timeout, memorySize, logSize } = action.limits;
   const added = inventory.add('action', pathOf(entity), {
     ...entity,
+    version: versionOf(fill(action.version)),
     exec: { kind, binary: found.binary, main: action.main || undefined },
     limits: { timeout: timeout ?? undefined, memory: memorySize ?? undefined, logs: logSize ?? undefined },
   });
-  if (added) Object.assign(added, { code: found.code, hasSecretCode: found.hasSecretCode });
+  if (added) added.code = found.code;
 }
 
 function addDependencies(context: Context, { dependencies }: ManifestPackage): void {
@@ -104,6 +114,9 @@ function addEvents(context: Context, { triggers, rules, feeds }: ManifestPackage
   for (const [name, trigger] of Object.entries(triggers)) {
     const feed = fill(trigger.feed ?? trigger.source);
     const entity = entityAt(context, namespace, ['triggers', name], feed ? { feed } : {});
+    if (!['', '_', namespace].includes(fill(trigger.namespace))) {
+      inventory.note(`trigger ${pathOf(entity)}`, "It names another namespace, and is in its package's here.");
+    }
     // A feed's inputs go to the feed, and not to the actions.
     const added = inventory.add('trigger', pathOf(entity), feed ? { ...entity, parameters: [] } : entity);
     if (added && feed) added.feedSettings = objectOf(entity.parameters);
@@ -131,6 +144,7 @@ function addApis(context: Context, { apis }: ManifestPackage): void {
         const target = found.action.get(action);
         if (!target || annotationOf(target, 'web-export')) continue;
         target.annotations = pairsOf({ ...objectOf(target.annotations), ...webAnnotations('true') });
+        context.inventory.note(`action ${action}`, 'An API names it, so it becomes a web action, as with wskdeploy.');
       }
     }
   }
@@ -156,7 +170,7 @@ function reportStrays(packages: Manifest['packages'], deployed: Manifest['packag
   for (const [key, given] of Object.entries(deployed)) {
     const written = packages[key];
     if (!written) report(`package ${key}`);
-    for (const kind of ['action', 'trigger'] as const) {
+    for (const kind of ['action', 'sequence', 'trigger', 'rule'] as const) {
       const names = Object.keys(given[`${kind}s`]);
       for (const name of names) if (written && !written[`${kind}s`][name]) report(`${kind} ${key}/${name}`);
     }
@@ -176,6 +190,7 @@ export async function readManifest(source: ManifestSource, inventory: Inventory)
   reportStrays(packages, deployed, inventory);
   if (manifest.project.config)
     inventory.leaveOut('project.config', 'An OpenAPI file is not read. List its paths in `apis`.');
+  const project = { root: dirname(source.manifest.path), isOutput: source.isOutput };
   const projectInputs = files.inputs(null, {});
   for (const [key, written] of Object.entries(packages)) {
     const inputs = files.inputs([key], projectInputs);
@@ -193,11 +208,15 @@ export async function readManifest(source: ManifestSource, inventory: Inventory)
     const annotations = pairsOf(files.annotations([key], outer));
     const parameters = pairsOf({ ...projectInputs, ...inputs });
     if (!isDefault)
-      inventory.add('package', `/${home}`, { namespace, name, publish: written.public, annotations, parameters });
-    await addPackage(
-      { files, inventory, root: dirname(source.manifest.path), key, namespace, home, outer, fill },
-      written,
-    );
+      inventory.add('package', `/${home}`, {
+        namespace,
+        name,
+        version: versionOf(fill(written.version)),
+        publish: written.public,
+        annotations,
+        parameters,
+      });
+    await addPackage({ files, inventory, project, key, namespace, home, outer, fill }, written);
   }
   if (files.problems.length > 0) throw invalid(files.problems);
 }
