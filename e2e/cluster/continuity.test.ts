@@ -177,6 +177,9 @@ longTest("nor does a helm upgrade that changes every service and the functions' 
     'tenantController',
     'billing',
     'access',
+    'timer',
+    'workflows',
+    'buildermgr',
   ];
   const values = Object.fromEntries(services.map((service) => [service, changed]));
   const spareRequests = async () => {
