@@ -4,13 +4,12 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { setTimeout as delay } from 'node:timers/promises';
 import { configMaps, functions, namespaces, tenants } from '@isomer/api';
 import { createClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { findCondition } from '@isomer/k8s-conditions';
 import { parseSettings, Registry, silentLogger } from '@isomer/service';
-import { ManualClock } from '@isomer/service/testing';
+import { finishing, ManualClock } from '@isomer/service/testing';
 import { openStore, StoreError } from '@isomer/statestore';
 import { eventTriggerSettings, start } from '../src/index.ts';
 
@@ -73,17 +72,7 @@ export async function createWorld(limits = {}) {
   const replicas = new Set();
   const cluster = { home: 'default', openClient: async () => newClient(), kinds: new Map([['pod', configMaps]]) };
 
-  /** Lets time pass in steps until `check` holds. Requests take real time, so each step gives them a moment. */
-  async function until(check, stepMs = 250) {
-    for (const deadline = Date.now() + 20_000; ; await delay(1)) {
-      try {
-        return await check();
-      } catch (error) {
-        if (Date.now() > deadline) throw error;
-        await clock.advance(stepMs);
-      }
-    }
-  }
+  const until = (check, stepMs = 250) => clock.advanceUntil(check, stepMs);
 
   const world = {
     ...{ clock, client, store, router, until, cluster },
@@ -100,13 +89,7 @@ export async function createWorld(limits = {}) {
         link,
         metrics: () => registry.metrics(),
         async stop() {
-          if (!replicas.delete(replica)) return;
-          let isStopped = false;
-          const stopping = service.stop().finally(() => {
-            isStopped = true;
-          });
-          await until(() => expect(isStopped).toBe(true));
-          await stopping;
+          if (replicas.delete(replica)) await finishing(service.stop(), until);
         },
       };
       replicas.add(replica);

@@ -11,7 +11,7 @@ import { createNodeVerifier, keysFromMasters } from '@isomer/hmac-auth';
 import { findCondition } from '@isomer/k8s-conditions';
 import { egressQueue } from '@isomer/protocol/async-calls';
 import { parseSettings, Registry, silentLogger } from '@isomer/service';
-import { eventually, ManualClock } from '@isomer/service/testing';
+import { eventually, finishing, ManualClock } from '@isomer/service/testing';
 import { openStore, StoreError } from '@isomer/statestore';
 import { Cursors, Topics } from '@isomer/topics';
 import { mqTriggerSettings, start } from '../src/index.ts';
@@ -102,13 +102,7 @@ export async function createWorld() {
         link,
         metrics: () => registry.metrics(),
         async stop() {
-          if (!replicas.delete(replica)) return;
-          let isStopped = false;
-          const stopping = service.stop().finally(() => {
-            isStopped = true;
-          });
-          await until(() => expect(isStopped).toBe(true));
-          await stopping;
+          if (replicas.delete(replica)) await finishing(service.stop(), until);
         },
       };
       replicas.add(replica);

@@ -4,14 +4,13 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { setTimeout as delay } from 'node:timers/promises';
 import { namespaces, workflowRuns, workflows } from '@isomer/api';
 import { createClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { deriveKey, signRequest } from '@isomer/hmac-auth';
 import { historyPath } from '@isomer/protocol/workflow-api';
 import { parseSettings, Registry, silentLogger } from '@isomer/service';
-import { ManualClock } from '@isomer/service/testing';
+import { finishing, ManualClock } from '@isomer/service/testing';
 import { openStore } from '@isomer/statestore';
 import { start, workflowSettings } from '../src/index.ts';
 
@@ -52,17 +51,7 @@ export async function createWorld() {
   const replicas = new Set();
   let runs = 0;
 
-  /** Lets time pass in steps until `check` holds. Requests take real time, so each step gives them a moment. */
-  async function until(check, stepMs = 50) {
-    for (const deadline = Date.now() + 15_000; ; await delay(1)) {
-      try {
-        return await check();
-      } catch (error) {
-        if (Date.now() > deadline) throw error;
-        await clock.advance(stepMs);
-      }
-    }
-  }
+  const until = (check, stepMs = 50) => clock.advanceUntil(check, stepMs);
 
   const world = {
     ...{ clock, client, store, router, until, token: api.token },
@@ -80,9 +69,8 @@ export async function createWorld() {
         url: service.url,
         metrics: () => registry.metrics(),
         async stop() {
-          let isStopped = false;
-          void service.stop().then(() => (isStopped = replicas.delete(replica)));
-          await until(() => expect(isStopped).toBe(true));
+          await finishing(service.stop(), until);
+          replicas.delete(replica);
         },
       };
       replicas.add(replica);
