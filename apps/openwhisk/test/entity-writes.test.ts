@@ -293,3 +293,10 @@ test("a namespace's requests are bounded, and made-up feeds cost no read each", 
   expect(read).not.toHaveBeenCalled();
   read.mockRestore();
 });
+
+test('large uploads are bounded, and one namespace cannot take every place', async () => {
+  const [ann, bob] = [await world.tenant(), await world.tenant()];
+  const large = script(`//${' '.repeat(2 * 2 ** 20)}`);
+  const replies = await Promise.all([ann, ann, ann, bob, bob].map((one, n) => one.put(`actions/x${n}`, large)));
+  expect(replies.map(({ status }) => status)).toEqual([200, 200, 429, 200, 429]);
+});

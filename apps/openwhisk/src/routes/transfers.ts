@@ -1,6 +1,7 @@
 import { WhiskError } from '../http/errors.ts';
 
-const MAX_TRANSFERS = { ofAll: 4, ofNamespace: 3 };
+/** The largest takes about 200 MB, and the chart gives a replica 1 GiB. */
+const MAX_TRANSFERS = { ofAll: 3, ofNamespace: 2 };
 
 /** Bounds how much large code, which travels inside JSON, is in memory at once. */
 export class Transfers {
