@@ -19,6 +19,10 @@ export interface ListOptions extends CallOptions {
   metadataOnly?: boolean | undefined;
 }
 
+interface PagedOptions extends ListOptions {
+  pageSize?: number | undefined;
+}
+
 export interface WatchOptions extends ListOptions {
   /** Without it, the watch starts with an ADDED event for each existing object. */
   resourceVersion?: string | undefined;
@@ -115,11 +119,21 @@ export class KubeClient {
   async snapshot<T extends KubeObject>(resource: Resource<T>, options: ListOptions = {}): Promise<Snapshot<T>> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.#readPages(resource, options);
+        const items: Stored<T>[] = [];
+        return { items, resourceVersion: await this.#readPages(resource, options, (item) => items.push(item)) };
       } catch (error) {
         if (errorCode(error) !== 'EXPIRED' || attempt === LIST_ATTEMPTS) throw error;
       }
     }
+  }
+
+  /** Holds one page at a time. Unlike `list` it cannot start again, so it may fail with EXPIRED. */
+  async forEach<T extends KubeObject>(
+    resource: Resource<T>,
+    options: PagedOptions,
+    visit: (object: Stored<T>) => void,
+  ): Promise<void> {
+    await this.#readPages(resource, options, visit);
   }
 
   async create<T extends KubeObject>(
@@ -218,18 +232,22 @@ export class KubeClient {
     return this.#transport.json({ method, kind: resource, path, body, ...options });
   }
 
-  async #readPages<T extends KubeObject>(resource: Resource<T>, options: ListOptions): Promise<Snapshot<T>> {
-    const { namespace, labelSelector, fieldSelector, metadataOnly, signal } = options;
+  /** Resolves to the list's resource version. */
+  async #readPages<T extends KubeObject>(
+    resource: Resource<T>,
+    options: PagedOptions,
+    visit: (object: Stored<T>) => void,
+  ): Promise<string> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly, signal, pageSize = PAGE_SIZE } = options;
     const accept = metadataOnly ? acceptPartial('PartialObjectMetadataList') : undefined;
-    const items: Stored<T>[] = [];
     for (let next: string | undefined; ; ) {
-      const query = { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: next };
+      const query = { labelSelector, fieldSelector, limit: pageSize, continue: next };
       const path = withQuery(collectionPath(resource, namespace), query);
       const page = await this.#transport.json<Page<T> | null>({ method: 'GET', kind: resource, path, accept, signal });
       if (!page?.metadata?.resourceVersion) throw badResponse(this.server, 'something that is not a list');
-      for (const item of page.items ?? []) items.push(normalize(resource, item, metadataOnly));
+      for (const item of page.items ?? []) visit(normalize(resource, item, metadataOnly));
       next = page.metadata.continue;
-      if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
+      if (!next) return page.metadata.resourceVersion;
     }
   }
 }

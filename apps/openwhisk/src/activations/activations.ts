@@ -88,7 +88,7 @@ export class Activations {
   }
 
   async #actionsByFunction(namespace: string): Promise<Map<string, CodeAction>> {
-    const entities = await this.#catalog.list(namespace, ['action']);
+    const entities = await this.#catalog.lists.brief({ namespace, types: ['action'] });
     return new Map(entities.map((action) => [resourceName(action.name), action]));
   }
 }

@@ -12,11 +12,15 @@ import type { Clock } from '@isomer/service';
 import { LRUCache } from 'lru-cache';
 import { lostSecret } from '../http/errors.ts';
 import { type Action, type Entity, type EntityOf, isAction, mergePairs, type Parameter, type Rule } from './entity.ts';
-import { ENTITY_LABELS, fromResources, secretNameOf } from './mapping.ts';
+import { Lists } from './lists.ts';
+import { fromResources, secretNameOf } from './mapping.ts';
 import { resourceName, splitName } from './names.ts';
+import { jsonBytes, Scanner } from './scanner.ts';
 
-const MAX_CACHED_READS = 2000;
+const MAX_CACHED = { max: 2000, maxSize: 32 * 2 ** 20 };
 const READ_ATTEMPTS = 3;
+
+type Reads = LRUCache<string, { value: Promise<unknown>; until: number }>;
 
 /** What holds an entity's resource name. */
 export interface Slot {
@@ -41,19 +45,21 @@ export interface ResolvedAction {
   functionName: string;
 }
 
-const newestFirst = (a: Entity, b: Entity) => b.updated - a.updated || (a.name < b.name ? -1 : 1);
-
 /**
  * Reads entities from the API server. A watch could lag behind a write that another replica has answered, so a read is
  * instead reused for a fixed, short time, which writers wait out. `namespace` is always the Kubernetes one.
  */
 export class Catalog {
+  readonly scanner: Scanner;
+  readonly lists: Lists;
   readonly #client: KubeClient;
   readonly #clock: Clock;
   readonly #cacheMs: number;
-  readonly #reads = new LRUCache<string, { value: Promise<unknown>; until: number }>({ max: MAX_CACHED_READS });
+  readonly #reads: Reads = new LRUCache(MAX_CACHED);
 
   constructor(client: KubeClient, clock: Clock, cacheMs: number) {
+    this.scanner = new Scanner(client);
+    this.lists = new Lists(this.scanner);
     this.#client = client;
     this.#clock = clock;
     this.#cacheMs = cacheMs;
@@ -95,31 +101,11 @@ export class Catalog {
     };
   }
 
-  /** Active or not. */
+  /** Active or not, and without annotations. */
   rulesOf(namespace: string, trigger: string): Promise<Rule[]> {
-    return this.reused(`${namespace}/rules/${trigger}`, () => this.list(namespace, ['rule'], trigger));
-  }
-
-  /** Newest first, and without parameters. `parent` is the package of actions, or the trigger of rules. */
-  async list<Type extends Entity['type']>(
-    namespace: string,
-    types: readonly Type[],
-    parent?: string,
-  ): Promise<EntityOf<Type>[]> {
-    const wanted: readonly string[] = types;
-    const labelSelector = [`${ENTITY_LABELS.type} in (${types.join(',')})`]
-      .concat(parent === undefined ? [] : `${ENTITY_LABELS.parent}=${resourceName(parent)}`)
-      .join(',');
-    const options = { namespace, labelSelector, metadataOnly: true };
-    const heads = await Promise.all([
-      wanted.includes('action') ? this.#client.list(functions, options) : [],
-      wanted.some((type) => type !== 'action') ? this.#client.list(configMaps, options) : [],
-    ]);
-    const found = heads
-      .flat()
-      .flatMap((head) => fromResources(head) ?? [])
-      .sort(newestFirst);
-    return [...Map.groupBy(found, ({ name }) => name).values()].map(([newest]) => newest as EntityOf<Type>);
+    return this.reused(`${namespace}/rules/${trigger}`, () =>
+      this.lists.brief({ namespace, types: ['rule'], parent: trigger, isUrgent: true }),
+    );
   }
 
   /** Never from the cache. */
@@ -149,13 +135,18 @@ export class Catalog {
     if (known && now < known.until) return known.value as Promise<T>;
     const entry = { value: read(), until: now + this.#cacheMs };
     const drop = () => this.#reads.peek(key) === entry && this.#reads.delete(key);
-    this.#reads.set(key, entry);
+    this.#reads.set(key, entry, { size: 1 });
     // Parameters can be large, so nothing stays beyond its use.
-    this.#clock.after(this.#cacheMs, drop);
-    entry.value.catch(drop);
+    this.#clock.after(this.#cacheMs, expire(this.#reads, key, entry.until));
+    // The cache takes a size only with a new entry.
+    entry.value.then((value) => drop() && this.#reads.set(key, entry, { size: jsonBytes(value) + 1 })).catch(drop);
     return entry.value;
   }
 }
+
+/** Made out here, so that the timer does not hold a value that the cache has let go. */
+const expire = (reads: Reads, key: string, until: number) => () =>
+  reads.peek(key)?.until === until && reads.delete(key);
 
 export function laterHead<A extends KubeObject, B extends KubeObject>(
   a: A | undefined,

@@ -12,6 +12,7 @@ import type { Services } from '../services.ts';
 import { ENTITY_ANNOTATIONS, ENTITY_LABELS, isPartOf, sharedSecretName, sharedSecretOf } from './mapping.ts';
 import { resourceName } from './names.ts';
 import { remove, unlessOvertaken, written } from './objects.ts';
+import { outline } from './scanner.ts';
 
 export const partKey = ({ kind, metadata }: KubeObject) => `${kind}/${metadata.name}`;
 export const madeFor = ({ metadata }: KubeObject) => Number(metadata.annotations?.[ENTITY_ANNOTATIONS.updated]);
@@ -25,33 +26,32 @@ export function partsUsedBy(spec: FunctionSpec): string[] {
   return [`Package/${spec.package.packageref?.name}`, ...secretNames];
 }
 
-/** Of one head, or of all. Metadata only. */
+/** Of one head, or of all. Outlines only. */
 export async function listParts(
-  { client }: Services,
+  { catalog }: Services,
   namespace: string,
   headName?: string,
 ): Promise<Stored<KubeObject>[]> {
   const labelSelector = headName ? `${ENTITY_LABELS.partOf}=${headName}` : ENTITY_LABELS.partOf;
-  const options = { namespace, labelSelector, metadataOnly: true };
-  return (await Promise.all([client.list(packages, options), client.list(secrets, options)])).flat();
+  return catalog.scanner.metadata([packages, secrets], { namespace, labelSelector }, outline);
 }
 
 /** A native function or a published version may have come to use one of them. */
 export async function removeUnused(
-  { client }: Services,
+  { client, catalog }: Services,
   namespace: string,
   parts: readonly KubeObject[],
 ): Promise<void> {
   if (parts.length === 0) return;
-  const [live, versions] = await Promise.all([
-    client.list(functions, { namespace }),
-    client.list(functionVersions, { namespace }),
-  ]);
-  const specs = [
-    ...live.filter(({ metadata }) => !metadata.deletionTimestamp).map(({ spec }) => spec),
-    ...versions.map(({ spec }) => spec.snapshot),
-  ];
-  const used = new Set(specs.flatMap(partsUsedBy));
+  const keys = new Set(parts.map(partKey));
+  const usedBy = (spec: FunctionSpec) => partsUsedBy(spec).filter((key) => keys.has(key));
+  const live = await catalog.scanner.collect([functions], { namespace }, ({ metadata, spec }) =>
+    metadata.deletionTimestamp ? undefined : usedBy(spec),
+  );
+  const versions = await catalog.scanner.collect([functionVersions], { namespace }, ({ spec }) =>
+    usedBy(spec.snapshot),
+  );
+  const used = new Set([...live, ...versions].flat());
   for (const part of parts) if (!used.has(partKey(part))) await unlessOvertaken(remove(client, part));
 }
 

@@ -53,7 +53,7 @@ export async function awaitBuild(services: Services, { metadata }: KubeObject): 
 
 /** Whether, in time, the actions of a package run with what its shared Secret now holds. */
 export async function awaitSharedParameters(services: Services, namespace: string, pkg: string): Promise<boolean> {
-  const { client, settings } = services;
+  const { client, catalog, settings } = services;
   if (settings.OPENWHISK_READY_SECONDS === 0) return true;
   const input = { kind: 'Secret', name: sharedSecretName(pkg) } as const;
   const version = (await client.get(secrets, { namespace, name: input.name }))?.metadata.resourceVersion;
@@ -63,7 +63,9 @@ export async function awaitSharedParameters(services: Services, namespace: strin
     !wasRead(fn, input) || (version ? hasRead(fn, version) : !hasRead(fn, '1'));
   const labelSelector = `${ENTITY_LABELS.parent}=${resourceName(pkg)}`;
   const verdict = await poll(services, settings.OPENWHISK_READY_SECONDS * 1000, async () =>
-    (await client.list(functions, { namespace, labelSelector })).every(isCurrent) ? true : undefined,
+    (await catalog.scanner.collect([functions], { namespace, labelSelector }, isCurrent)).every(Boolean)
+      ? true
+      : undefined,
   );
   return verdict !== undefined;
 }

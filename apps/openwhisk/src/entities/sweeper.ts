@@ -8,6 +8,7 @@ import { ENTITY_LABELS, fromResources, secretNameOf, sharedSecretName } from './
 import { isWritten, remove, unlessOvertaken } from './objects.ts';
 import { listParts, madeFor, partKey, removeUnused, shareParameters } from './parts.ts';
 import { MAX_BUILD_WAIT_MS } from './readiness.ts';
+import { outline } from './scanner.ts';
 import { publishApiHost } from './surroundings.ts';
 
 export const SWEEP_EVERY_MS = 15 * 60_000;
@@ -16,14 +17,17 @@ export const ORPHAN_AGE_MS = 3 * MAX_BUILD_WAIT_MS;
 const RETRY_MS = 10_000;
 
 export async function sweep(services: Services, namespace: string): Promise<void> {
-  const { client, clock } = services;
+  const { client, catalog, clock } = services;
   const isOld = ({ metadata }: Stored<KubeObject>) =>
     Date.parse(metadata.creationTimestamp) < clock.now() - ORPHAN_AGE_MS;
   await publishApiHost(services, namespace);
   // Before the heads, so that no part is judged by an older state of its head.
   const parts = new Map((await listParts(services, namespace)).map((part) => [partKey(part), part]));
-  const options = { namespace, labelSelector: ENTITY_LABELS.type, metadataOnly: true };
-  const heads = (await Promise.all([client.list(functions, options), client.list(configMaps, options)])).flat();
+  const heads = await catalog.scanner.metadata(
+    [functions, configMaps],
+    { namespace, labelSelector: ENTITY_LABELS.type },
+    outline,
+  );
   const triggers = new Set<string>();
   for (const [first, second] of Map.groupBy(heads, ({ metadata }) => metadata.name).values()) {
     const head = laterHead(first, second);

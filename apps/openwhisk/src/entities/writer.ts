@@ -44,21 +44,24 @@ function checkSize(entity: Entity): void {
 }
 
 async function checkRoom(
-  { client, settings, tenancy }: Services,
+  { catalog, settings, tenancy }: Services,
   namespace: string,
   entity: Entity,
   slot: Slot,
 ): Promise<void> {
   const quota = entity.type === 'action' && !slot.fn ? tenancy.tenantOf(namespace)?.quotas.functions : undefined;
   if (slot.entity && quota === undefined) return;
-  const [fns, others] = await Promise.all([
-    client.list(functions, { namespace, metadataOnly: true }),
-    client.list(configMaps, { namespace, metadataOnly: true, labelSelector: ENTITY_LABELS.type }),
-  ]);
+  const isEntity = ({ metadata }: KubeObject) => metadata.labels?.[ENTITY_LABELS.type] !== undefined;
+  const fns = await catalog.scanner.metadata([functions], { namespace }, isEntity);
+  const others = await catalog.scanner.metadata(
+    [configMaps],
+    { namespace, labelSelector: ENTITY_LABELS.type },
+    isEntity,
+  );
   const full = (most: number, what: string) =>
     new WhiskError(403, `The namespace may have ${most} ${what}. Delete some, or ask the operator for more.`);
   if (quota !== undefined && fns.length >= quota) throw full(quota, 'functions');
-  const count = others.length + fns.filter(({ metadata }) => metadata.labels?.[ENTITY_LABELS.type]).length;
+  const count = others.length + fns.filter(Boolean).length;
   if (!slot.entity && count >= settings.OPENWHISK_MAX_ENTITIES) throw full(settings.OPENWHISK_MAX_ENTITIES, 'entities');
 }
 

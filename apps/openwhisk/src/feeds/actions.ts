@@ -6,6 +6,7 @@ import { type CodeAction, DEFAULT_LIMITS, objectOf, type WhiskPackage } from '..
 import { parseQualified, SYSTEM_NAMESPACE } from '../entities/names.ts';
 import { badRequest, forbidden, notFound, WhiskError } from '../http/errors.ts';
 import { type Api, type ApiContext, NAMESPACE_PATH, queryFlag, readObject } from '../http/request.ts';
+import type { Gate } from '../invoke/gate.ts';
 import { actionView, contentsView, packageSummary, packageView } from '../routes/views.ts';
 import type { Services } from '../services.ts';
 import { feedName } from './mapping.ts';
@@ -116,13 +117,17 @@ export function addSystemRoutes(api: Api, services: Services): void {
   });
 }
 
-/** Before the routes of ordinary actions. */
-export function addBoundFeedRoute(api: Api, services: Services): void {
+/** Before the routes of ordinary actions. By its path such a call is an invocation, so it has not passed `gate` yet. */
+export function addBoundFeedRoute(api: Api, services: Services, gate: Gate): void {
   api.post(`${NAMESPACE_PATH}/actions/:pkg/:name`, async (c, next) => {
     const { pkg, name } = c.req.param();
     if (!FEED_ACTIONS.some(({ kind }) => kind === name)) return next();
-    const binding = await services.catalog.getOf('package', c.get('identity').namespace, pkg);
-    const kind = kindIn(binding?.binding, name);
-    return binding && kind ? call(services, c, kind, objectOf(binding.parameters)) : next();
+    const { namespace } = c.get('identity');
+    const response = await gate.pass(namespace, async () => {
+      const binding = await services.catalog.getOf('package', namespace, pkg);
+      const kind = kindIn(binding?.binding, name);
+      return binding && kind && call(services, c, kind, objectOf(binding.parameters));
+    });
+    return response ?? next();
   });
 }

@@ -12,6 +12,7 @@ import {
 import type { Parameters } from '@isomer/protocol/openwhisk';
 import { ENTITY_ANNOTATIONS } from '../entities/mapping.ts';
 import { nameTaken, remove, resourceOf, unlessOvertaken, written } from '../entities/objects.ts';
+import { outline } from '../entities/scanner.ts';
 import { decodeData, parseJson } from '../entities/secret-data.ts';
 import { prepareNamespace } from '../entities/surroundings.ts';
 import { whileCachesExpire } from '../entities/writer.ts';
@@ -31,9 +32,9 @@ async function objectsNamed({ client }: Services, namespace: string, name: strin
   return found.filter((object) => object !== undefined);
 }
 
-export async function feedNames({ client }: Services, namespace: string): Promise<Set<string>> {
-  const found = await client.list(secrets, { namespace, labelSelector: FEED_LABEL, metadataOnly: true });
-  return new Set(found.map(({ metadata }) => metadata.name));
+export async function feedNames({ catalog }: Services, namespace: string): Promise<Set<string>> {
+  const scan = { namespace, labelSelector: FEED_LABEL, isUrgent: true };
+  return new Set(await catalog.scanner.metadata([secrets], scan, ({ metadata }) => metadata.name));
 }
 
 /** `name` is that of its resources. */
@@ -85,13 +86,12 @@ export async function removeFeed(services: Services, namespace: string, trigger:
 
 /** Removes feeds that have no source, or whose trigger is not among `triggers`. */
 export async function sweepFeeds(
-  { client }: Services,
+  { client, catalog }: Services,
   namespace: string,
   triggers: ReadonlySet<string>,
   mayGo: (object: Stored<KubeObject>) => boolean,
 ): Promise<void> {
-  const options = { namespace, labelSelector: FEED_LABEL, metadataOnly: true };
-  const all = (await Promise.all(RESOURCES.map((resource) => client.list(resource, options)))).flat();
+  const all = await catalog.scanner.metadata(RESOURCES, { namespace, labelSelector: FEED_LABEL }, outline);
   for (const [trigger, objects] of Map.groupBy(all, triggerOf)) {
     if ((triggers.has(trigger) && objects.some(isSource)) || !objects.every(mayGo)) continue;
     for (const object of objects) await unlessOvertaken(remove(client, object));

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { describeError, errorCode } from '@isomer/service';
 import { isUnavailable } from '@isomer/statestore';
 import { Hono } from 'hono';
-import { Gate, inFlightLimits } from '../invoke/gate.ts';
+import type { Gate } from '../invoke/gate.ts';
 import type { Services } from '../services.ts';
 import { concurrentChange, forbidden, notFound, unauthenticated, WhiskError } from './errors.ts';
 import { type Api, type ApiContext, type ApiEnv, NAMESPACE_PATH } from './request.ts';
@@ -23,7 +23,7 @@ const STATUSES: Record<string, WhiskError['status']> = {
   ARCHIVE_TOO_LARGE: 413,
   THROTTLED: 429,
 };
-const OUTAGES = ['UNREACHABLE', 'STORAGE_UNREACHABLE', 'STORAGE_BUSY', 'STORAGE_FULL'];
+const OUTAGES = ['UNREACHABLE', 'EXPIRED', 'STORAGE_UNREACHABLE', 'STORAGE_BUSY', 'STORAGE_FULL'];
 
 function refusalFor(error: unknown): WhiskError | undefined {
   if (error instanceof WhiskError) return error;
@@ -45,9 +45,8 @@ function refuse(c: ApiContext, { status, message }: WhiskError): Response {
 }
 
 /** Knows the caller, and answers failures as OpenWhisk does. Routes that open `/whisk.system` go in `addSystemRoutes`. */
-export function createApp({ keyring, log, settings }: Services, addSystemRoutes: (api: Api) => void): Api {
+export function createApp({ keyring, log }: Services, gate: Gate, addSystemRoutes: (api: Api) => void): Api {
   const api = new Hono<ApiEnv>();
-  const gate = new Gate(inFlightLimits(settings), 'requests');
   api.onError((error, c) => {
     const refusal = refusalFor(error);
     if (!refusal || refusal.status >= 500)

@@ -41,13 +41,10 @@ export function addActionRoutes(api: Api, services: Services): void {
     return c.json(actionView(own, { ...action, parameters: mergePairs(resolved.inherited, action.parameters) }, code));
   }
 
-  api.get(`${NAMESPACE_PATH}/actions`, async (c) =>
-    listReply(c, 'actions', await catalog.list(c.get('identity').namespace, TYPES), actionSummary),
-  );
+  api.get(`${NAMESPACE_PATH}/actions`, async (c) => listReply(services, c, 'actions', { types: TYPES }, actionSummary));
   api.get(`${NAMESPACE_PATH}/actions/:name/`, async (c) => {
-    const { namespace } = c.get('identity');
     const { entity } = await existing(services, c, 'package');
-    return listReply(c, 'actions', await catalog.list(namespace, TYPES, entity.binding ?? entity.name), actionSummary);
+    return listReply(services, c, 'actions', { types: TYPES, parent: entity.binding ?? entity.name }, actionSummary);
   });
   api.on('GET', PATHS, getAction);
   api.on('PUT', PATHS, (c) => {

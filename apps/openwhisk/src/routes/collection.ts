@@ -35,15 +35,18 @@ export async function bodyOf<Schema extends z.ZodType>(
   );
 }
 
-export function listReply<Item>(
+export async function listReply<Type extends Entity['type']>(
+  { catalog }: Services,
   c: ApiContext,
   collection: string,
-  items: readonly Item[],
-  view: (namespace: string, item: Item) => unknown,
-): Response {
-  const { skip, limit } = pageOf(c);
-  if (queryFlag(c, 'count')) return c.json({ [collection]: Math.max(0, items.length - skip) });
-  return c.json(items.slice(skip, skip + limit).map((item) => view(c.get('identity').name, item)));
+  which: { types: readonly Type[]; parent?: string },
+  view: (namespace: string, item: EntityOf<Type>) => unknown,
+): Promise<Response> {
+  const { namespace, name } = c.get('identity');
+  const [selection, page] = [{ ...which, namespace }, pageOf(c)];
+  if (queryFlag(c, 'count'))
+    return c.json({ [collection]: Math.max(0, (await catalog.lists.count(selection)) - page.skip) });
+  return c.json((await catalog.lists.page(selection, page)).map((item) => view(name, item)));
 }
 
 type Found<Type extends Entity['type']> = { name: string; slot: Slot; old: EntityOf<Type> | undefined };

@@ -1,6 +1,7 @@
 import { addBoundFeedRoute, addSystemRoutes } from '../feeds/actions.ts';
 import { createApp } from '../http/app.ts';
 import type { Api } from '../http/request.ts';
+import { Gate, inFlightLimits } from '../invoke/gate.ts';
 import type { Services } from '../services.ts';
 import { addActionRoutes } from './actions.ts';
 import { addInfoRoutes } from './info.ts';
@@ -10,15 +11,10 @@ import { addTriggerRoutes } from './triggers.ts';
 
 /** Every route but those that invoke. */
 export function createEntityApi(services: Services): Api {
-  const api = createApp(services, (open) => addSystemRoutes(open, services));
-  for (const add of [
-    addInfoRoutes,
-    addBoundFeedRoute,
-    addActionRoutes,
-    addPackageRoutes,
-    addTriggerRoutes,
-    addRuleRoutes,
-  ])
+  const gate = new Gate(inFlightLimits(services.settings), 'requests');
+  const api = createApp(services, gate, (open) => addSystemRoutes(open, services));
+  addBoundFeedRoute(api, services, gate);
+  for (const add of [addInfoRoutes, addActionRoutes, addPackageRoutes, addTriggerRoutes, addRuleRoutes])
     add(api, services);
   return api;
 }

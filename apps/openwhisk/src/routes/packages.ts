@@ -20,7 +20,11 @@ const packageBody = commonBody.extend({
 
 export function addPackageRoutes(api: Api, services: Services): void {
   const { catalog } = services;
-  const actionsIn = (namespace: string, pkg: string) => catalog.list(namespace, ['action', 'sequence'], pkg);
+  const actionsIn = (namespace: string, parent: string) => ({
+    namespace,
+    types: ['action', 'sequence'] as const,
+    parent,
+  });
 
   async function checkedBinding(
     c: ApiContext,
@@ -38,9 +42,7 @@ export function addPackageRoutes(api: Api, services: Services): void {
     return target.name;
   }
 
-  api.get(PATH, async (c) =>
-    listReply(c, 'packages', await catalog.list(c.get('identity').namespace, ['package']), packageSummary),
-  );
+  api.get(PATH, async (c) => listReply(services, c, 'packages', { types: ['package'] }, packageSummary));
 
   api.get(`${PATH}/:name`, async (c) => {
     const { namespace, name: own } = c.get('identity');
@@ -52,7 +54,7 @@ export function addPackageRoutes(api: Api, services: Services): void {
     const parameters = mergePairs(bound.parameters, entity.parameters);
     return c.json({
       ...packageView(own, { ...entity, parameters }),
-      ...contentsView(await actionsIn(namespace, bound.name)),
+      ...contentsView(await catalog.lists.page(actionsIn(namespace, bound.name))),
     });
   });
 
@@ -75,7 +77,7 @@ export function addPackageRoutes(api: Api, services: Services): void {
   api.delete(`${PATH}/:name`, async (c) => {
     const { namespace, name: own } = c.get('identity');
     const { entity, slot } = await existing(services, c, 'package');
-    const contents = await actionsIn(namespace, entity.name);
+    const contents = await catalog.lists.brief(actionsIn(namespace, entity.name));
     if (contents.length > 0 && !queryFlag(c, 'force')) {
       const count = `${contents.length} ${contents.length === 1 ? 'entity' : 'entities'}`;
       throw new WhiskError(409, `Package not empty (contains ${count}). Set force param or delete package contents.`);

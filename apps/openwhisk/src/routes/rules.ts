@@ -27,9 +27,7 @@ const statusBody = z.object({
 export function addRuleRoutes(api: Api, services: Services): void {
   const { catalog, clock } = services;
 
-  api.get(PATH, async (c) =>
-    listReply(c, 'rules', await catalog.list(c.get('identity').namespace, ['rule']), ruleSummary),
-  );
+  api.get(PATH, async (c) => listReply(services, c, 'rules', { types: ['rule'] }, ruleSummary));
 
   api.get(`${PATH}/:name`, async (c) =>
     c.json(ruleView(c.get('identity').name, (await existing(services, c, 'rule')).entity)),

@@ -16,9 +16,7 @@ const isFeedName = (feed: unknown) =>
 export function addTriggerRoutes(api: Api, services: Services): void {
   const { catalog } = services;
 
-  api.get(PATH, async (c) =>
-    listReply(c, 'triggers', await catalog.list(c.get('identity').namespace, ['trigger']), summary),
-  );
+  api.get(PATH, async (c) => listReply(services, c, 'triggers', { types: ['trigger'] }, summary));
 
   api.get(`${PATH}/:name`, async (c) => {
     const { namespace, name } = c.get('identity');

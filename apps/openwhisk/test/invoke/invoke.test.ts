@@ -1,5 +1,5 @@
 import { eventually } from '@isomer/service/testing';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { annotationsOf, createWorld, overQuota, RawReply, routerFailure } from './support.ts';
 
 let world;
@@ -321,4 +321,44 @@ describe('a web action', () => {
     await world.clock.advance(60_000);
     expect((await reply).status).toBe(202);
   });
+});
+
+test.each([
+  ['number', { OPENWHISK_MAX_QUEUED: '2' }, {}],
+  ['bytes', { OPENWHISK_MAX_QUEUED_MIB: '2' }, { text: 'x'.repeat(800_000) }],
+])("a firing is refused whole if its rules' invocations pass the bound on their %s", async (_, variables, payload) => {
+  const space = await world.space(variables);
+  await space.action('echo', echo);
+  for (const [trigger, rules] of Object.entries({ wide: 'abc', narrow: 'de' })) {
+    await space.add('trigger', trigger);
+    for (const rule of rules) await space.add('rule', rule, { trigger, action: 'echo', status: 'active' });
+  }
+  const { status, body } = await space.post('triggers/wide', payload);
+  expect([status, body.error]).toEqual([429, expect.stringContaining('Too many invocations are waiting')]);
+  expect((await world.store.queues.stats({ queue: 'openwhisk', namespace: space.namespace })).live.messages).toBe(0);
+  expect((await space.post('triggers/narrow', payload)).status).toBe(202);
+  await space.called(2);
+});
+
+test('anonymous look-ups of web actions that do not exist count as in flight', async () => {
+  const space = await world.space({ OPENWHISK_MAX_IN_FLIGHT: '1' });
+  const ask = async (name) => (await fetch(`${space.replica.url}/api/v1/web/${space.name}/default/${name}`)).status;
+  const [held, asked, get] = [Promise.withResolvers(), new Set(), world.client.get.bind(world.client)];
+  const spy = jest.spyOn(world.client, 'get').mockImplementation(async (resource, ref) => {
+    if (ref.name.startsWith('ow-absent')) {
+      asked.add(ref.name);
+      await held.promise;
+    }
+    return get(resource, ref);
+  });
+  try {
+    const first = ask('absent1');
+    await eventually(() => expect(asked.size).toBe(1));
+    expect([await ask('absent2'), asked.size]).toEqual([429, 1]);
+    held.resolve();
+    expect([await first, await ask('absent2')]).toEqual([404, 404]);
+  } finally {
+    held.resolve();
+    spy.mockRestore();
+  }
 });
