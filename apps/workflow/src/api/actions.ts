@@ -1,7 +1,9 @@
 import { type Answer, RUN_ANNOTATIONS } from '@isomer/protocol/workflow-api';
 import { errorCode, PlatformError } from '@isomer/service';
-import type { RunEvent } from '../core/events.ts';
+import type { Change, RunEvent } from '../core/events.ts';
 import { answered, digestOf, resumed } from '../core/requests.ts';
+import type { RunState } from '../core/state.ts';
+import { worstWeightOf } from '../core/values.ts';
 import { amend } from '../engine/amend.ts';
 import { limitsOf } from '../engine/context.ts';
 import { eventsOf, firstEventOf } from '../engine/journal.ts';
@@ -9,6 +11,13 @@ import { type RunId, readToken, streamOf } from '../identity.ts';
 import { isCancelled } from '../resources/run-cache.ts';
 import type { ApiContext } from './context.ts';
 import { CallbackRefused } from './failures.ts';
+
+/** A request reads the run's documents anew, so it waits for room as a pass does. */
+async function amendInTurn(context: ApiContext, run: RunId, change: (state: RunState) => Change) {
+  const { bytes } = await context.events.info(streamOf(run));
+  const leave = await context.engine.memory.admit(run.namespace, worstWeightOf(bytes));
+  return amend(context, run, change).finally(leave);
+}
 
 export async function resume(context: ApiContext, run: RunId): Promise<void> {
   const { clock, settings, statuses, engine, cache } = context;
@@ -18,7 +27,7 @@ export async function resume(context: ApiContext, run: RunId): Promise<void> {
       hint: `If it failed before that, remove its annotation ${RUN_ANNOTATIONS.cancel} first. Otherwise start a new run.`,
     });
   }
-  const status = await amend(context, run, (state) => resumed(state, clock.now(), limitsOf(settings)));
+  const status = await amendInTurn(context, run, (state) => resumed(state, clock.now(), limitsOf(settings)));
   // So that whoever follows the run next does not find it still failed.
   statuses.report(run, { status });
   await statuses.flush(run);
@@ -26,7 +35,7 @@ export async function resume(context: ApiContext, run: RunId): Promise<void> {
 }
 
 export async function answer(context: ApiContext, run: RunId, given: Answer & { step?: string }): Promise<void> {
-  await amend(context, run, (state) => answered(state, context.clock.now(), given));
+  await amendInTurn(context, run, (state) => answered(state, context.clock.now(), given));
   context.engine.wake(run, { evenAway: true });
 }
 

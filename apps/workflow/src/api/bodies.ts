@@ -5,6 +5,7 @@ import { inputParser } from '@isomer/service/input';
 import type { Context } from 'hono';
 import { z } from 'zod';
 import { isTooDeep, MAX_DOCUMENT_DEPTH, parseDocument } from '../core/documents.ts';
+import { estimateValues, MAX_DOCUMENT_VALUES } from '../core/values.ts';
 import { MAX_ERROR_NAME } from '../engine/exchange.ts';
 
 const badRequest = (message: string) => new PlatformError('BAD_REQUEST', message);
@@ -18,7 +19,11 @@ const answerNames = z.object({ errorType, state: z.string().optional(), branch: 
 const isObject = (body: unknown): body is Record<string, unknown> =>
   typeof body === 'object' && body !== null && !Array.isArray(body);
 
-export const documentIn = async (c: Context) => parseDocument(await c.req.bytes());
+export async function documentIn(c: Context): Promise<unknown> {
+  const bytes = await c.req.bytes();
+  if (estimateValues(bytes) <= MAX_DOCUMENT_VALUES) return parseDocument(bytes);
+  throw badRequest(`The body has over ${MAX_DOCUMENT_VALUES} values. Pass a reference to the data instead.`);
+}
 
 export async function resultIn(c: Context): Promise<unknown> {
   const body = await documentIn(c);

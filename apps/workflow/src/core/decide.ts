@@ -15,6 +15,7 @@ import {
   positionsOf,
   type RunState,
 } from './state.ts';
+import { MAX_BRANCH_VALUES } from './values.ts';
 
 const DEFAULT_CONCURRENCY = 10;
 
@@ -81,7 +82,7 @@ function decideFork(spec: Spec, root: Lane & { fork: Fork }, now: number, given:
   if (branches.every((lane) => lane.is === 'done')) {
     const results = branches.map((lane) => lane.document);
     const joined = documentAfter(definition, root.document, results);
-    if (!('value' in joined)) return fatal(parent, joined);
+    if (!('value' in joined)) return (joined.errorType === ERRORS.permanent ? catchable : fatal)(parent, joined);
     return { type: 'BranchesJoined', ...placeOf(parent), output: joined.value } satisfies StepChange;
   }
   const open = branches.filter((lane) => lane.is !== 'done' && !isUnstarted(lane)).length;
@@ -107,6 +108,10 @@ export function decide(state: RunState, now: number, given: Circumstances): Chan
   if (ending) return ending;
   const excess = excessOf(state, given) ?? given.shortage;
   if (excess) return { type: 'RunFailed', state: root.state, errorType: ERRORS.limitExceeded, cause: excess };
+  if (root.is === 'forked' && root.fork.values.reduce((sum, values) => sum + values, 0) > MAX_BRANCH_VALUES) {
+    const cause = `The branches' documents have over ${MAX_BRANCH_VALUES} values together. Pass references to the data, or select less with outputPath.`;
+    return catchable({ lane: root, machine: spec }, { errorType: ERRORS.permanent, cause });
+  }
   // Replies come before anything that could close their lanes, so that a resumed run need not ask for them again.
   for (const position of positionsOf(state)) {
     const outcome = position.lane.is === 'calling' && given.outcomeOf(position.lane.claim.ticket);

@@ -3,6 +3,7 @@ import { ERRORS } from '@isomer/protocol/workflow-api';
 import { describeError } from '@isomer/service';
 import { readPath, writePath } from '@isomer/workflow-language';
 import type { Failure } from './events.ts';
+import { estimateValues, MAX_DOCUMENT_VALUES } from './values.ts';
 
 export const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
 export const MAX_DOCUMENT_DEPTH = 100;
@@ -38,6 +39,8 @@ function bounded(value: unknown): Computed {
   if (isTooDeep(value)) return refusal(`be nested more than ${MAX_DOCUMENT_DEPTH} deep`);
   const text = JSON.stringify(value ?? null);
   if (Buffer.byteLength(text) > MAX_DOCUMENT_BYTES) return refusal(`be over ${MAX_DOCUMENT_BYTES} bytes`);
+  if (text.length > MAX_DOCUMENT_VALUES && estimateValues(Buffer.from(text)) > MAX_DOCUMENT_VALUES)
+    return refusal(`have over ${MAX_DOCUMENT_VALUES} values`);
   return { value: JSON.parse(text) };
 }
 

@@ -1,6 +1,7 @@
 // A stored format: it may only grow. Events hold what was decided, so the fold evaluates no path, rule or policy.
 import type { Workflow } from '@isomer/api';
 import type { LoggedEvent, NewEvent } from '@isomer/statestore';
+import { estimateValues } from './values.ts';
 
 export type Spec = Workflow['spec'];
 
@@ -52,16 +53,19 @@ export type Change =
   | StepChange
   | Ending;
 
-export type RunEvent = Change & { seq: number; at: number; size: number };
+export type RunEvent = Change & { seq: number; at: number; size: number; values: number };
 
 export function encode(change: Change, seq: number, at: number): { event: RunEvent; stored: NewEvent } {
   const { type, ...fields } = change;
   const payload = Buffer.from(JSON.stringify({ ...fields, at }));
-  return { event: { ...change, seq, at, size: payload.length }, stored: { type, payload } };
+  return {
+    event: { ...change, seq, at, size: payload.length, values: estimateValues(payload) },
+    stored: { type, payload },
+  };
 }
 
 const decoder = new TextDecoder();
 
 export function decode({ type, seq, payload }: LoggedEvent): RunEvent {
-  return { ...JSON.parse(decoder.decode(payload)), type, seq, size: payload.length };
+  return { ...JSON.parse(decoder.decode(payload)), type, seq, size: payload.length, values: estimateValues(payload) };
 }

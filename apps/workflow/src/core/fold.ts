@@ -29,7 +29,7 @@ function applyToLane(lane: Lane, machine: Machine, event: StepEvent): Lane {
       const branches = inputs.map((document, branch): Lane => {
         return { is: 'ready', state: branchMachine(definition, branch).startAt, step: `${step}.${branch}.1`, document };
       });
-      return { ...here, is: 'forked', fork: { region: `${state}@${seq}`, branches } };
+      return { ...here, is: 'forked', fork: { region: `${state}@${seq}`, branches, values: branches.map(() => 0) } };
     }
     case 'CallbackAwaited':
       return { ...here, is: 'awaiting', attempt, until: event.until };
@@ -52,7 +52,10 @@ function applyToRoot({ root, spec }: Execution, event: StepEvent): Lane {
   const lane = root.is === 'forked' && root.fork.region === event.region && root.fork.branches[event.branch];
   if (!lane) throw new Error(`Event ${event.seq} belongs to no open branch.`);
   const changed = applyToLane(lane, branchMachine(definitionOf(spec, root.state), event.branch), event);
-  return { ...root, fork: { ...root.fork, branches: root.fork.branches.with(event.branch, changed) } };
+  const { fork } = root;
+  const hasResult = 'output' in event && event.output !== undefined;
+  const values = hasResult ? fork.values.with(event.branch, event.values) : fork.values;
+  return { ...root, fork: { ...fork, branches: fork.branches.with(event.branch, changed), values } };
 }
 
 /** What has no recorded result is entered again, as the same step. A callback gets back the time that the run lay still. */

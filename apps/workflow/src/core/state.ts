@@ -7,6 +7,8 @@ export type Phase = 'Pending' | 'Running' | 'Succeeded' | 'Failed' | 'Cancelled'
 export interface Fork {
   region: string;
   branches: readonly Lane[];
+  /** About how many each branch's latest result has. */
+  values: readonly number[];
 }
 
 export interface Claim {

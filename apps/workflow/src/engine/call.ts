@@ -6,6 +6,7 @@ import { describeError } from '@isomer/service';
 import { MAX_DOCUMENT_BYTES } from '../core/documents.ts';
 import type { Failure } from '../core/events.ts';
 import type { Outcome } from '../core/outcomes.ts';
+import { estimateValues, weightOf } from '../core/values.ts';
 import type { EngineContext, Trouble } from './context.ts';
 import { outcomeOf, type StepRequest } from './exchange.ts';
 
@@ -27,7 +28,7 @@ export class Call {
   outcome: Outcome | undefined;
   /** By `performance.now()`. */
   endedAt = 0;
-  replyBytes = 0;
+  replyWeight = 0;
   trouble: Trouble | undefined;
   isInFlight = false;
   /** Its step has had a callback's answer, so the function may finish though nothing needs its reply. */
@@ -106,8 +107,9 @@ export class Call {
       const signal = AbortSignal.any([this.#aborting.signal, timeUp.signal]);
       const reply = await router.call(target, { headers, body, keepBytes: MAX_DOCUMENT_BYTES, signal });
       if ('reason' in reply) return reply;
-      this.replyBytes = reply.body.length;
-      outcome = outcomeOf(reply);
+      const values = estimateValues(reply.body);
+      outcome = outcomeOf(reply, values);
+      if ('value' in outcome) this.replyWeight = weightOf(reply.body.length, values);
     } catch (error) {
       if (!timeUp.signal.aborted || this.#aborting.signal.aborted) throw error;
       const cause = `Function "${target.functionName}" did not answer within the Task's timeout of ${timeoutMs} ms.`;

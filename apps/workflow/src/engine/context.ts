@@ -7,6 +7,7 @@ import type { Phase } from '../core/state.ts';
 import type { RunId } from '../identity.ts';
 import type { Metrics } from '../metrics.ts';
 import type { WorkflowSettings } from '../settings.ts';
+import type { Memory } from './memory.ts';
 import type { Pacer } from './pacer.ts';
 import type { Replicas } from './replicas.ts';
 import type { Slots } from './slots.ts';
@@ -49,6 +50,7 @@ export interface EngineContext extends Pick<ServiceContext, 'log' | 'clock'> {
   replicas: Replicas;
   slots: Slots;
   pacer: Pacer;
+  memory: Memory;
   metrics: Metrics;
   settings: WorkflowSettings;
   random(): number;

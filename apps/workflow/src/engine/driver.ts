@@ -11,6 +11,7 @@ import {
   type RunState,
   wakeAtOf,
 } from '../core/state.ts';
+import { worstWeightOf } from '../core/values.ts';
 import { type RunId, streamOf } from '../identity.ts';
 import { Call, type CallOwner } from './call.ts';
 import { type EngineContext, limitsOf, type Standing, type Trouble } from './context.ts';
@@ -37,7 +38,7 @@ export class Driver implements CallOwner {
   readonly #calls = new Map<number, Call>();
   #isStale = true;
   /** Of the state when it was last in memory. */
-  #stateBytes: number | undefined;
+  #stateWeight: number | undefined;
   /** Heard during an append, which itself causes one. */
   #hints = 0;
   #writtenHead: number | undefined;
@@ -62,8 +63,8 @@ export class Driver implements CallOwner {
   }
 
   /** About how much the next pass will hold. */
-  get bytes(): number {
-    return this.#calls.values().reduce((sum, call) => sum + call.replyBytes, this.#stateBytes ?? 0);
+  get weight(): number {
+    return this.#calls.values().reduce((sum, call) => sum + call.replyWeight, this.#stateWeight ?? 0);
   }
 
   get hasCalls(): boolean {
@@ -118,11 +119,17 @@ export class Driver implements CallOwner {
 
   /** For the wait between two passes. */
   unloadIfLarge(): void {
-    if (this.#journal.heldBytes > KEPT.bytes) this.#journal.unload();
+    if (this.#journal.heldBytes > KEPT.bytes) this.#unload();
+  }
+
+  #unload(): void {
+    this.#journal.unload();
+    this.#context.memory.drop(this);
   }
 
   close(): void {
     this.#isClosed = true;
+    this.#context.memory.drop(this);
     this.#cancelTimer?.();
     for (const call of this.#calls.values()) call.abort();
     this.#calls.clear();
@@ -144,11 +151,12 @@ export class Driver implements CallOwner {
   }
 
   async #pass(): Promise<boolean> {
-    const { runs, metrics, events, pacer } = this.#context;
+    const { runs, metrics, events, pacer, memory } = this.#context;
+    memory.drop(this);
     // A run that this replica has not seen may be too large for the one slot that this pass has.
-    if (this.#stateBytes === undefined && runs.standingOf(this.run)?.seq) {
-      this.#stateBytes = (await events.info(this.#stream)).bytes;
-      if (this.#stateBytes >= SLOT_BYTES) {
+    if (this.#stateWeight === undefined && runs.standingOf(this.run)?.seq) {
+      this.#stateWeight = worstWeightOf((await events.info(this.#stream)).bytes);
+      if (this.#stateWeight >= SLOT_BYTES) {
         this.refresh();
         return true;
       }
@@ -241,8 +249,8 @@ export class Driver implements CallOwner {
     const { replicas, clock, runs } = this.#context;
     const claims = claimsOf(state);
     this.foreignClaims = claims.filter(({ by }) => by !== replicas.self);
-    this.#stateBytes = this.#journal.heldBytes;
-    this.bytesPerCall = this.#stateBytes / Math.max(claims.length, 1);
+    this.#stateWeight = this.#journal.weight;
+    this.bytesPerCall = this.#journal.heldBytes / Math.max(claims.length, 1);
     this.#matchCalls(state);
     const wakeAt = wakeAtOf(state);
     // What is due and was not decided needs a claim, and the heartbeat that allows one brings a pass.
@@ -267,8 +275,9 @@ export class Driver implements CallOwner {
 
   #unloadSoon(state: RunState): void {
     setImmediate(() => {
-      const isInUse = this.#isAppending || this.#isStale || this.isBusy;
-      if (this.#journal.state === state && !isInUse) this.#journal.unload();
+      if (this.#journal.state !== state || this.#isAppending || this.#isStale || this.#isClosed) return;
+      const isKept = this.isBusy && this.#context.memory.keep(this, this.#journal.weight);
+      if (!isKept) this.#unload();
     });
   }
 

@@ -4,6 +4,7 @@ import { isUnavailable, type Store } from '@isomer/statestore';
 import { type RunId, streamOf } from '../identity.ts';
 import type { EngineContext } from './context.ts';
 import { Driver } from './driver.ts';
+import { Memory } from './memory.ts';
 import { Pacer } from './pacer.ts';
 import { Replicas } from './replicas.ts';
 import { Slots } from './slots.ts';
@@ -24,6 +25,7 @@ export interface EngineOptions
 /** The runs that this replica attends to: those whose home it is, and those for which it has calls. */
 export class Engine {
   readonly replicas: Replicas;
+  readonly memory = new Memory();
   readonly #context: EngineContext;
   readonly #drivers = new Map<string, Driver>();
   /** The drivers whose runs have calls at other replicas. */
@@ -51,7 +53,14 @@ export class Engine {
       onBeat,
     });
     const slots = new Slots(settings.WORKFLOW_MAX_CALLS);
-    this.#context = { ...options, events: store.log, replicas: this.replicas, slots, pacer: new Pacer(clock) };
+    this.#context = {
+      ...options,
+      events: store.log,
+      replicas: this.replicas,
+      slots,
+      pacer: new Pacer(clock),
+      memory: this.memory,
+    };
     // The queue's one line would put every namespace behind the busiest, so the order is left to the turns.
     const queueOptions = { name: 'workflow-runs', workers: Number.POSITIVE_INFINITY, log, clock, registry };
     this.#passes = new WorkQueue((stream, signal) => this.#passInTurn(stream, signal), queueOptions);
@@ -105,13 +114,16 @@ export class Engine {
     if (!driver) return undefined;
     // No slot counts the documents of a run that stands in line.
     const unloading = setImmediate(() => driver.unloadIfLarge());
-    const release = await this.#turns.take(driver.namespace, driver.bytes);
+    const admission = this.memory.admit(driver.namespace, driver.weight);
+    const leave = admission && (await admission);
+    const release = await this.#turns.take(driver.namespace, driver.weight);
     clearImmediate(unloading);
     try {
       return stopping.aborted || this.#drivers.get(stream) !== driver ? undefined : await this.#pass(stream, driver);
     } finally {
       // Not at once, or on a store that answers without I/O a long line would keep all requests waiting.
       setImmediate(release);
+      if (leave) setImmediate(leave);
     }
   }
 

@@ -6,6 +6,7 @@ import { evaluate, MAX_DOCUMENT_BYTES, parseDocument, select } from '../core/doc
 import type { Failure } from '../core/events.ts';
 import { durationOr, type Outcome } from '../core/outcomes.ts';
 import { definitionOf, type Execution, type Position, placeOf } from '../core/state.ts';
+import { MAX_DOCUMENT_VALUES } from '../core/values.ts';
 import { callbackToken, idempotencyKeyOf, type RunId } from '../identity.ts';
 
 export const MAX_ERROR_NAME = 256;
@@ -51,7 +52,8 @@ function namedFailure({ body, isTruncated }: Reply): Failure | undefined {
   return isNamed ? { errorType, cause } : undefined;
 }
 
-export function outcomeOf(reply: Reply): Outcome {
+/** `values` is how many the reply's body has. */
+export function outcomeOf(reply: Reply, values: number): Outcome {
   const { status, body, callId } = reply;
   const broken = (cause: string) => ({ errorType: ERRORS.function, cause, callId });
   if (isSuccess(reply)) {
@@ -59,6 +61,10 @@ export function outcomeOf(reply: Reply): Outcome {
     if (reply.isTruncated)
       return broken(
         `The function's reply is over ${MAX_DOCUMENT_BYTES} bytes. Return a reference to the data instead.`,
+      );
+    if (values > MAX_DOCUMENT_VALUES)
+      return broken(
+        `The function's reply has over ${MAX_DOCUMENT_VALUES} values. Return a reference to the data instead.`,
       );
     return {
       callId,

@@ -5,6 +5,7 @@ import { type Change, decode, encode, type RunEvent } from '../core/events.ts';
 import { apply, type Bookmark, bookmarkBefore, skipTo } from '../core/fold.ts';
 import { RECENT_EVENTS, type RecentEvent, recentEventOf } from '../core/projection.ts';
 import { type RunState, UNSTARTED } from '../core/state.ts';
+import { weightOf } from '../core/values.ts';
 
 /** A batch ends with the event that reaches any of these. It then fits into an append, and other runs get their turn. */
 const BATCH = { events: 256, bytes: 4 * 1024 * 1024, ms: 20 };
@@ -52,6 +53,9 @@ export class Journal {
   #state: RunState | undefined;
   #bookmark: Bookmark | undefined;
   #startBytes = 0;
+  #startValues = 0;
+  /** Of the events that `heldBytes` counts. */
+  #values = 0;
 
   constructor(log: EventLog, stream: string, clock: Clock, onEvent?: (event: RunEvent) => void) {
     this.#log = log;
@@ -64,9 +68,14 @@ export class Journal {
     return this.#state;
   }
 
-  /** About how much memory the state takes. */
+  /** About how much JSON the state holds. */
   get heldBytes(): number {
     return (this.#state?.bytes ?? 0) - (this.#bookmark ? this.#bookmark.bytes - this.#startBytes : 0);
+  }
+
+  /** About how much memory the state takes. */
+  get weight(): number {
+    return weightOf(this.heldBytes, this.#values);
   }
 
   unload(): void {
@@ -130,8 +139,10 @@ export class Journal {
     const state = intact(() => apply(before, event));
     if (event.seq <= this.head) return state;
     this.head = event.seq;
-    if (event.seq === 1) this.#startBytes = event.size;
-    this.#bookmark = bookmarkBefore(event, before) ?? this.#bookmark;
+    if (event.seq === 1) [this.#startBytes, this.#startValues] = [event.size, event.values];
+    const bookmark = bookmarkBefore(event, before);
+    this.#bookmark = bookmark ?? this.#bookmark;
+    this.#values = (bookmark ? this.#startValues : this.#values) + event.values;
     this.recent = [...this.recent.slice(1 - RECENT_EVENTS), recentEventOf(event)];
     this.#onEvent?.(event);
     return state;
@@ -140,6 +151,7 @@ export class Journal {
   /** The log has become shorter: it was removed, or the database was restored. */
   #forget(): void {
     this.head = 0;
+    this.#values = 0;
     this.recent = [];
     this.#state = undefined;
     this.#bookmark = undefined;

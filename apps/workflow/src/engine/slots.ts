@@ -19,9 +19,9 @@ export class Slots {
   readonly #maxWeight: number;
   #free: number;
 
-  constructor(slots: number) {
+  constructor(slots: number, maxWeight = Math.ceil(slots / 4)) {
     this.#free = slots;
-    this.#maxWeight = Math.ceil(slots / 4);
+    this.#maxWeight = maxWeight;
   }
 
   /** Rejects if `signal` aborts first. */
