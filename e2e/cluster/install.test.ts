@@ -173,10 +173,12 @@ describe("over Fission's CRDs and objects", () => {
   test(
     "Fission's finalizers are released, also from an object that our policies would refuse, and its pool goes",
     async () => {
+      // A run keeps its finalizer, which the workflow service now honours.
+      await namespace.kubectl('delete', 'workflowrun', 'old-run', '--timeout=45s');
       await eventually(async () => {
-        const { items } = await namespace.get('functions,workflowruns,deployments');
+        const { items } = await namespace.get('functions,deployments');
         const finalizers = Object.fromEntries(items.map(({ metadata }) => [metadata.name, metadata.finalizers ?? []]));
-        expect(finalizers).toMatchObject({ 'hello-manifest': [], 'old-run': [] });
+        expect(finalizers).toMatchObject({ 'hello-manifest': [] });
         expect(finalizers).not.toHaveProperty('half-deleted');
         expect(finalizers).not.toHaveProperty('old-pool');
       }, MINUTES);

@@ -373,7 +373,8 @@ workflows:
   podDisruptionBudget: { enabled: true }
   resources:
     requests: { cpu: 10m, memory: 128Mi }
-    limits: { memory: 1Gi }
+    # The replies to 256 calls can take 1 GiB of it.
+    limits: { memory: 2Gi }
   securityContext: *nonRoot
   priorityClassName: ""
   extraCoreComponentPodConfig: {}

@@ -169,11 +169,11 @@ test.each([
   ['@daily', undefined],
 ])('the alarm %s is %s', (given, translated) => expect(translateCron(given)).toBe(translated));
 
-test('an alarm fires in the month that OpenWhisk means, however often it is translated', () => {
+test('an alarm fires in the month that OpenWhisk means, however often it is translated', async () => {
   const property = fc.property(fc.nat(11), fc.nat(23), (month, hour) => {
     const cron = translateCron(`0 ${hour} 2 ${month} *`);
     expect(translateCron(cron)).toBe(cron);
     expect(parseSchedule(cron, { anchor: 0 }).next(0)).toBe(Date.UTC(1970, month, 2, hour));
   });
-  fc.assert(property, { numRuns: 30 });
+  await fc.assert(property, { numRuns: 30 });
 });

@@ -168,13 +168,13 @@ test('a result after the deadline is a timeout', async () => {
   expect(await invoke()).toMatchObject({ statusCode: 2, timedOut: true });
 });
 
-test('any request and any result make parameters or a response that HTTP can carry', () => {
+test('any request and any result make parameters or a response that HTTP can carry', async () => {
   const type = fc.constantFrom('', 'application/json', 'text/plain', 'image/png', 'application/x-www-form-urlencoded');
   const value = fc.jsonValue({ maxDepth: 2 });
   const headers = fc.oneof(value, fc.record({ 'content-type': type, a: value }));
   const result = fc.oneof(value, fc.record({ statusCode: value, headers, body: value }, { requiredKeys: [] }));
   const extension = fc.constantFrom(...WEB_EXTENSIONS);
-  fc.assert(
+  await fc.assert(
     fc.property(type, fc.oneof(fc.string(), fc.json()), result, extension, (type, text, result, extension) => {
       const request = {
         method: 'POST',

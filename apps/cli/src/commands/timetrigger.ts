@@ -151,11 +151,11 @@ const runCommand = command({
     const { type, name: fn } = latest.spec.functionref;
     if (type === 'workflow') {
       if (run.result === 'Succeeded') return target.terminal.result(`trigger '${name}' ran: workflow '${fn}' started`);
-      throw new PlatformError('RUN_FAILED', `Workflow '${fn}' did not start.`, { hint: delivered?.message });
+      throw new PlatformError('TICK_FAILED', `Workflow '${fn}' did not start.`, { hint: delivered?.message });
     }
     const outcome = `function '${fn}' answered ${run.statusCode}`;
     if (run.result === 'Succeeded') return target.terminal.result(`trigger '${name}' ran: ${outcome}`);
-    throw new PlatformError('RUN_FAILED', `The run of trigger '${name}' failed: ${outcome}.`, {
+    throw new PlatformError('TICK_FAILED', `The run of trigger '${name}' failed: ${outcome}.`, {
       hint: `See \`isomer fn logs ${fn}${run.callId && ` --request-id ${run.callId}`}\`.`,
     });
   },
