@@ -116,13 +116,14 @@ describe('onboarding', () => {
     await eventually(async () => expect(await h.keysOf('acme')).toEqual(before));
   });
 
-  test('a tenant is not Ready while Kubernetes would refuse its objects for an uncounted quota', async () => {
+  test('a tenant is not Ready while Kubernetes would refuse its objects for an uncounted quota, which is asked about again', async () => {
     h.faults.uncounted = 'early';
     await h.add('early');
     await h.reaches('early', 'Ready', 'False', 'QuotaPending');
     h.faults.uncounted = '';
-    h.countQuotas();
     await h.reaches('early', 'Ready', 'True');
+    const [quota] = await h.admin.list(resourceQuotas, { namespace: 'early' });
+    expect(Object.keys(quota.spec.hard)).not.toContain('count/recounts.isomer.dev');
   });
 
   test('what is edited, unlabelled, frozen or deleted is put right, and what the spec drops goes', async () => {

@@ -77,6 +77,7 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
     maxInlineBytes: settings.TENANT_MAX_INLINE_BYTES,
     leaveMs: settings.TENANT_LEAVE_SECONDS * 1000,
     leavingSince: new Map(),
+    uncountedSince: new Map(),
   };
 
   tenantCache.onChange((_name, current, previous) => {

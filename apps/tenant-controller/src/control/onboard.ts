@@ -18,7 +18,7 @@ import { holds, isAdmitted, lacks, PROVISIONING_FAILED, READY, refused, report, 
 import type { World } from './world.ts';
 
 const QUOTA_PENDING =
-  'Kubernetes has yet to count the ResourceQuota, and refuses new objects until then. It can take 30 s after an install.';
+  'Kubernetes has yet to count the ResourceQuota, and refuses new objects until then. It can take 40 s after an install.';
 
 /** Once admitted, a tenant stays so: a fault here must not stop functions that run. */
 const notReady = (tenant: Tenant, reason: string, message: string): ConditionUpdate[] =>
@@ -68,7 +68,7 @@ export async function onboard(
   claimant: Stored<Tenant>,
   record: NameRecord | undefined,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<'uncounted' | undefined> {
   const { client } = world;
   const name = claimant.spec.namespace;
   const namespace = await readNamespace(world, claimant, signal);
@@ -78,11 +78,13 @@ export async function onboard(
   }
   if (record?.state === 'purging') {
     const message = `The last tenant's data is still being erased. Run "isomer tenant purge" for "${name}" to its end.`;
-    return report(world, claimant, refused('PurgeInProgress', message));
+    await report(world, claimant, refused('PurgeInProgress', message));
+    return;
   }
   if (namespace?.metadata.deletionTimestamp) {
     const message = `Namespace "${name}" is being deleted. If that does not end, see what its status says remains.`;
-    return report(world, claimant, notReady(claimant, 'NamespaceTerminating', message));
+    await report(world, claimant, notReady(claimant, 'NamespaceTerminating', message));
+    return;
   }
 
   const tenant = await addFinalizer(client, claimant);
@@ -97,7 +99,8 @@ export async function onboard(
     const ready = isQuotaCounted ? holds(READY, 'Onboarded') : lacks(READY, 'QuotaPending', QUOTA_PENDING);
     const admitted = holds(TENANT_CONDITIONS.admitted, 'NamespaceGranted');
     // In the same write, since a service may hear of the admission before the Namespace's annotation.
-    return reportInFull(world, tenant, [ready, admitted, ...conditions], keyGeneration);
+    await reportInFull(world, tenant, [ready, admitted, ...conditions], keyGeneration);
+    return isQuotaCounted ? undefined : 'uncounted';
   }
   const fault = errors.find((error) => !isRace(error));
   if (!fault) throw errors[0];

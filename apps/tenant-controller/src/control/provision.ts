@@ -4,6 +4,7 @@ import { type ResourceQuota, resourceQuotas } from '@isomer/controller/cluster-k
 import { describeError, errorCode } from '@isomer/service';
 import { desiredState, type Wanted } from '../desired/desired-state.ts';
 import type { KeptObjects } from './objects.ts';
+import { storedQuota } from './recount.ts';
 import { holds, lacks, PROVISIONING_FAILED } from './status.ts';
 import type { World } from './world.ts';
 
@@ -36,10 +37,9 @@ function converge(kept: KeptObjects, namespace: string, all: Wanted[], signal: A
   return [...wanted.map((one) => kept.ensure(one, signal)), ...surplus.map((object) => kept.remove(object, signal))];
 }
 
-function isQuotaCounted({ kept }: World, namespace: string, wanted: Wanted[]): boolean {
-  const isQuota = ({ kind }: KeptObjects | Wanted) => kind.kind === resourceQuotas.kind;
-  const [stored] = (kept.find(isQuota)?.of(namespace) ?? []) as ResourceQuota[];
-  const quota = wanted.find(isQuota)?.object as ResourceQuota | undefined;
+function isQuotaCounted(world: World, namespace: string, wanted: Wanted[]): boolean {
+  const stored = storedQuota(world, namespace);
+  const quota = wanted.find(({ kind }) => kind.kind === resourceQuotas.kind)?.object as ResourceQuota | undefined;
   return Object.keys(quota?.spec?.hard ?? {}).every((resource) => stored?.status?.used?.[resource] !== undefined);
 }
 

@@ -6,6 +6,7 @@ import { dropFinalizer } from './finalizer.ts';
 import { makeAutomaticTenant, markNamespace } from './namespace.ts';
 import { offboard } from './offboard.ts';
 import { onboard } from './onboard.ts';
+import { askForRecount } from './recount.ts';
 import { isAdmitted, refused, report } from './status.ts';
 import type { Again, World } from './world.ts';
 
@@ -35,6 +36,7 @@ async function turnAway(world: World, claimants: Claimants, reason: string, mess
 }
 
 async function withoutTenant(world: World, name: string, record: NameRecord | undefined, signal: AbortSignal) {
+  world.uncountedSince.delete(name);
   const hasLeftovers = record?.state === 'taken' || world.kept.some((kept) => kept.of(name).length > 0);
   const again = hasLeftovers ? await offboard(world, name, undefined, signal) : undefined;
   // A name that comes back may be served without a tenant, and must not get the keys that it had.
@@ -64,6 +66,7 @@ export async function reconcile(world: World, name: string, signal: AbortSignal)
   if (!owner) return withoutTenant(world, name, record, signal);
   if (owner.metadata.deletionTimestamp) return offboard(world, name, owner, signal);
   world.leavingSince.delete(name);
-  await onboard(world, owner, record, signal);
+  if ((await onboard(world, owner, record, signal)) === 'uncounted') return askForRecount(world, name, signal);
+  world.uncountedSince.delete(name);
   return undefined;
 }

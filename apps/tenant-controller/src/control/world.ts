@@ -26,6 +26,8 @@ export interface World {
   leaveMs: number;
   /** By namespace: since when its instances have been waited for. */
   leavingSince: Map<string, number>;
+  /** By namespace: since when Kubernetes has been waited for to count its quota. */
+  uncountedSince: Map<string, number>;
 }
 
 export type Again = { againInMs: number } | undefined;

@@ -92,7 +92,6 @@ export async function startHarness(variables: Record<string, string>) {
   const gone = (kind, ref) => eventually(async () => expect(await admin.get(kind, ref)).toBeUndefined());
 
   return {
-    countQuotas: () => quotas.values().forEach(count),
     ...{ admin, client, store, archives, faults, reaches, add, gone },
     onboard: (name: string, spec = {}) => add(name, spec).then(() => reaches(name, 'Ready', 'True')),
     offboard: (name: string) => admin.delete(tenants, { name }).then(() => gone(tenants, { name })),
