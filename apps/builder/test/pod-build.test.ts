@@ -172,6 +172,8 @@ test.each([
   [{ reason: 'Evicted', message: 'Container builder exceeded its local ephemeral storage limit' }, 'BUILD_TOO_LARGE'],
   [{ reason: 'Evicted', phase: 'Failed', message: 'The node was low on resource: memory.' }, 'BUILDER_UNAVAILABLE'],
   [{ containerStatuses: [{ lastState: { terminated: { reason: 'OOMKilled' } } }] }, 'BUILD_FAILED'],
+  [{ phase: 'Succeeded' }, 'BUILD_TOO_LARGE'],
+  [{ phase: 'Succeeded', conditions: [{ type: 'DisruptionTarget', status: 'True' }] }, 'BUILDER_UNAVAILABLE'],
   [{ phase: 'Running' }, undefined],
 ])('a pod with the status %j means %s', (status, code) => {
   expect(endOf({ metadata: {}, status })?.code).toBe(code);

@@ -6,7 +6,7 @@ import { schedulingObstacle, startObstacle } from '@isomer/pod-spec';
 import { BUILDER_LABEL } from '@isomer/protocol/builder-pod';
 import { type Clock, describeError, errorCode, type Logger, MultiMap, PlatformError } from '@isomer/service';
 import { keyFor, keyOf, ownedBy, SPARE_LABEL, TEMPLATE_LABEL } from './objects.ts';
-import { endOf, isReady, readsSecrets, unavailable } from './pod-state.ts';
+import { endOf, hasEnded, isReady, readsSecrets, unavailable } from './pod-state.ts';
 import type { Spares } from './spares.ts';
 
 /** A pod that one build has to itself. */
@@ -50,7 +50,7 @@ export class Claims {
       if (end) this.#taken.get(key)?.abort(end);
       if (!current) this.#taken.delete(key);
       // An earlier leader's, or an evicted spare, which its Deployment replaces but leaves.
-      else if ((!isSpare(current) || current.status?.phase === 'Failed') && !this.#taken.has(key)) this.#discard(key);
+      else if ((!isSpare(current) || hasEnded(current)) && !this.#taken.has(key)) this.#discard(key);
       if (current) this.#changes.emit(keyOf(current));
     });
   }

@@ -25,11 +25,21 @@ export function readsSecrets({ spec }: Pod): boolean {
   );
 }
 
+export const hasEnded = ({ status }: Pod) => status?.phase === 'Failed' || status?.phase === 'Succeeded';
+
+/** An evicted pod whose containers exit with 0 loses its reason. Every other eviction leaves a condition. */
+function isOverDiskLimit({ metadata, status }: Pod): boolean {
+  if (status?.reason === 'Evicted') return OVER_DISK_LIMIT.test(status.message ?? '');
+  const isDisrupted = status?.conditions?.some(({ type }) => type === 'DisruptionTarget');
+  return status?.phase === 'Succeeded' && !isDisrupted && !metadata.deletionTimestamp;
+}
+
 /** Why the pod can no longer finish a build, if it cannot. A container that has started again may be ready again. */
 export function endOf(pod: Pod | undefined): PlatformError | undefined {
   const { reason, message = '', phase, containerStatuses = [] } = pod?.status ?? {};
-  if (reason === 'Evicted' && OVER_DISK_LIMIT.test(message)) {
-    return new PlatformError('BUILD_TOO_LARGE', `The build wrote more than it may: ${message.trim()}`, {
+  if (pod && isOverDiskLimit(pod)) {
+    const detail = message.trim() || 'Kubernetes evicted its pod.';
+    return new PlatformError('BUILD_TOO_LARGE', `The build wrote more than it may: ${detail}`, {
       hint: 'Leave out what the function does not need, or ask the operator to raise BUILD_DISK_MIB.',
     });
   }
@@ -42,5 +52,5 @@ export function endOf(pod: Pod | undefined): PlatformError | undefined {
     });
   }
   if (!pod || pod.metadata.deletionTimestamp) return unavailable("The builder's pod was removed.");
-  return phase === 'Failed' ? unavailable(`The builder's pod ended (${reason}): ${message}`) : undefined;
+  return hasEnded(pod) ? unavailable(`The builder's pod ended (${reason ?? phase}): ${message}`) : undefined;
 }
