@@ -133,11 +133,11 @@ test('a version has objects of its own while an alias holds it, through a restar
   executor = await startExecutor();
   await becomes(() => executor.serving(old).length, 1);
 
-  // Past its idletimeout, and a tick later.
-  jump(WARM_MS / 2);
+  // Past its idletimeout, and a tick later. Over half is left, so that a wait which is set anew is still a long one.
+  jump(WARM_MS / 4);
   await clock.sleep(700);
   expect([replicasOf(old), executor.serving(old).length]).toEqual([[1], 1]);
-  jump(WARM_MS / 2);
+  jump((3 * WARM_MS) / 4);
   await becomes(() => replicasOf(old), [0]);
   cluster.put('pods', pod, 'DELETED');
   await eventually(() => {
