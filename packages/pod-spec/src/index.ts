@@ -6,5 +6,6 @@ export { isOwnRuntime } from './images.ts';
 export { describeExit, schedulingObstacle, startObstacle } from './obstacles.ts';
 export { type OperatorPodSpec, type PodPolicy, parsePodPolicy } from './policy.ts';
 export { type RuntimePodOptions, runtimePod } from './runtime-pod.ts';
+export { conditionOf, hasEnded, isReady } from './status.ts';
 export { UnsafePod } from './unsafe-pod.ts';
 export { type DataKind, type ReadData, resolveVariables, type VariableSources } from './variables.ts';

@@ -2,11 +2,11 @@ import { EventEmitter } from 'node:events';
 import { type Environment, objectKey, type Stored } from '@isomer/api';
 import { type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
 import { type Pod, pods } from '@isomer/controller/cluster-kinds';
-import { schedulingObstacle, startObstacle } from '@isomer/pod-spec';
+import { hasEnded, isReady, schedulingObstacle, startObstacle } from '@isomer/pod-spec';
 import { BUILDER_LABEL } from '@isomer/protocol/builder-pod';
 import { type Clock, describeError, errorCode, type Logger, MultiMap, PlatformError } from '@isomer/service';
 import { keyFor, keyOf, ownedBy, SPARE_LABEL, TEMPLATE_LABEL } from './objects.ts';
-import { endOf, hasEnded, isReady, readsSecrets, unavailable } from './pod-state.ts';
+import { endOf, readsSecrets, unavailable } from './pod-state.ts';
 import type { Spares } from './spares.ts';
 
 /** A pod that one build has to itself. */

@@ -1,5 +1,6 @@
 // What a builder pod's spec and status mean for a build.
 import type { Pod } from '@isomer/controller/cluster-kinds';
+import { hasEnded } from '@isomer/pod-spec';
 import { BUILDER_KEYS_SECRET } from '@isomer/protocol/builder-pod';
 import { PlatformError } from '@isomer/service';
 
@@ -8,10 +9,6 @@ export const unavailable = (message: string) => new PlatformError('BUILDER_UNAVA
 
 /** How the kubelet says that a pod has gone over its own limit, as against its node running short. */
 const OVER_DISK_LIMIT = /exceed(s|ed) (the|its) .*limit/;
-
-export function isReady({ status }: Pod): boolean {
-  return status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
-}
 
 /** Whether it has copied variables from a Secret or ConfigMap of the user's, which it does only as it starts. */
 export function readsSecrets({ spec }: Pod): boolean {
@@ -24,8 +21,6 @@ export function readsSecrets({ spec }: Pod): boolean {
       }),
   );
 }
-
-export const hasEnded = ({ status }: Pod) => status?.phase === 'Failed' || status?.phase === 'Succeeded';
 
 /** An evicted pod whose containers exit with 0 loses its reason. Every other eviction leaves a condition. */
 function isOverDiskLimit({ metadata, status }: Pod): boolean {

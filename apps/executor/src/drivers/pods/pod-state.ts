@@ -1,6 +1,6 @@
 // What a pod's status says, in the executor's terms. The container that runs the function is always the first.
 import type { Deployment, Pod } from '@isomer/controller/cluster-kinds';
-import { describeExit, schedulingObstacle, startObstacle } from '@isomer/pod-spec';
+import { conditionOf, describeExit, hasEnded, schedulingObstacle, startObstacle } from '@isomer/pod-spec';
 import { FETCHER_CONTAINER } from '@isomer/protocol/fetcher';
 import { Problem } from '../../problem.ts';
 
@@ -10,13 +10,9 @@ function mainStatus({ spec, status }: Pod): ContainerStatus | undefined {
   return status?.containerStatuses?.find(({ name }) => name === spec?.containers[0]?.name);
 }
 
-function conditionOf({ status }: Pod, type: string) {
-  return status?.conditions?.find((condition) => condition.type === type);
-}
+export { hasEnded, isReady } from '@isomer/pod-spec';
 
-export const isReady = (pod: Pod) => conditionOf(pod, 'Ready')?.status === 'True';
 export const isLeaving = (pod: Pod) => pod.metadata.deletionTimestamp !== undefined;
-export const hasEnded = ({ status }: Pod) => status?.phase === 'Failed' || status?.phase === 'Succeeded';
 /** Made for one start, beside its pool's Deployment. */
 export const isExtra = (pod: Pod) => pod.metadata.labels?.['pod-template-hash'] === undefined;
 export const restartsOf = (pod: Pod) => mainStatus(pod)?.restartCount ?? 0;
