@@ -148,9 +148,11 @@ async function startServices(
   stopLater(await startEventTrigger({ ...contextOf('event-trigger'), ...shared, settings: triggerSettings }));
   stopLater(startReleases({ ...contextOf('release-controller'), ...shared, routerInternalUrl: router.internalUrl }));
   // An agent is told the address once, so it outlasts a restart.
-  const MCP_PORT = settings.MCP_PORT || (await publishedPort(client, MCP_URL_KEY, settings.MCP_HOST));
+  const mcpPort = async () => settings.MCP_PORT || publishedPort(client, MCP_URL_KEY, settings.MCP_HOST);
   const mcp = settings.MCP_ENABLED
-    ? stopLater(await startMcp({ ...contextOf('mcp'), ...shared, settings: { ...triggerSettings, MCP_PORT } }))
+    ? stopLater(
+        await startMcp({ ...contextOf('mcp'), ...shared, settings: { ...triggerSettings, MCP_PORT: await mcpPort() } }),
+      )
     : undefined;
   const whiskSettings = { ...triggerSettings, EXECUTOR_URL: executor.url, STORAGE_URL: storageService.url };
   const openwhisk = settings.OPENWHISK_ENABLED
