@@ -33,6 +33,11 @@ const DELIBERATE: { reason: string; covers(difference: Difference): boolean }[] 
       aspect === 'field' && theirs === undefined && path === 'CanaryConfig.status.progress',
   },
   {
+    reason: "A run's status also lists the function versions that it names, so that none is pruned under it.",
+    covers: ({ path, aspect, theirs }) =>
+      aspect === 'field' && theirs === undefined && path === 'WorkflowRun.status.versions',
+  },
+  {
     reason: 'A trigger can start a Workflow.',
     covers: ({ path, aspect, ours, theirs }) =>
       aspect === 'enum' && path.endsWith('Trigger.spec.functionref.type') && String(ours) === `${theirs},workflow`,
