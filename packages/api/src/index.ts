@@ -23,4 +23,5 @@ export type { Tenant } from './shapes/tenant.ts';
 export type { Workflow, WorkflowChoice, WorkflowComparison, WorkflowRun, WorkflowState } from './shapes/workflow.ts';
 export * from './tenant-labels.ts';
 export * from './tenant-settings.ts';
+export * from './tenant-standing.ts';
 export { parseDuration, parseQuantity } from './units.ts';

@@ -1,7 +1,7 @@
 // A workflow as boxes and arrows, for whatever draws them.
 import type { WorkflowChoice, WorkflowComparison, WorkflowState } from '@isomer/api';
 import { isEnding, type Machine } from './machine.ts';
-import type { StateProgress, StateStatus } from './progress.ts';
+import type { Place, StateProgress, StateStatus } from './progress.ts';
 
 const MAX_LABEL_LENGTH = 60;
 
@@ -15,8 +15,15 @@ export const STATUS_COLOURS: Record<StateStatus, string> = {
 };
 
 export interface Diagram {
-  /** An `id` holds nothing of the user's. */
-  nodes: { id: string; lines: string[]; shape: 'box' | 'decision' | 'round'; status?: StateStatus | undefined }[];
+  nodes: {
+    /** It holds nothing of the user's. */
+    id: string;
+    lines: string[];
+    shape: 'box' | 'decision' | 'round';
+    status?: StateStatus | undefined;
+    /** Absent for start, end and join. A Map's box is for all its items, and has no `branch`. */
+    place?: Place;
+  }[];
   edges: { from: string; to: string; label?: string | undefined; isCatch?: boolean }[];
 }
 
@@ -51,19 +58,25 @@ function shortened(text: string): string {
   return text.length > MAX_LABEL_LENGTH ? `${text.slice(0, MAX_LABEL_LENGTH - 1).toWellFormed()}…` : text;
 }
 
+/** Whether a node's place covers a visit. */
+export function isAt({ state, parent, branch }: Place, visit: Place): boolean {
+  return visit.state === state && visit.parent === parent && (branch === undefined || visit.branch === branch);
+}
+
 export function diagramOf(spec: Machine, marks: readonly StateProgress[] = []): Diagram {
   const { nodes, edges }: Diagram = { nodes: [], edges: [] };
   const addNode = (node: Omit<Diagram['nodes'][number], 'id'>) =>
     `s${nodes.push({ id: `s${nodes.length + 1}`, ...node })}`;
 
-  /** Gives the nodes at which the machine ends well. `ownMarks` are those of its states. */
-  function addMachine({ startAt, states }: Machine, entry: string, ownMarks: readonly StateProgress[]): string[] {
+  /** Gives the nodes at which the machine ends well. */
+  function addMachine({ startAt, states }: Machine, entry: string, within: Omit<Place, 'state'> = {}): string[] {
     const added = Object.entries(states).map(([name, state]) => {
+      const place = { state: name, ...within };
       const status = (Object.keys(STATUS_COLOURS) as StateStatus[]).find((candidate) =>
-        ownMarks.some((mark) => mark.state === name && mark.status === candidate),
+        marks.some((mark) => mark.status === candidate && isAt(place, mark)),
       );
       const shape = state.type === 'Choice' ? 'decision' : isEnding({ type: state.type }) ? 'round' : 'box';
-      return { name, state, id: addNode({ lines: [name, shortened(describeState(state))], shape, status }) };
+      return { name, state, id: addNode({ lines: [name, shortened(describeState(state))], shape, status, place }) };
     });
     const link = (from: string, name: string | undefined, label?: string, isCatch = false) => {
       const to = added.find((other) => other.name === name)?.id;
@@ -81,10 +94,9 @@ export function diagramOf(spec: Machine, marks: readonly StateProgress[] = []): 
   }
 
   function addBranches(name: string, { type, branches = [] }: WorkflowState, fork: string): string {
-    const exits = branches.flatMap((machine, index) => {
-      const inside = marks.filter(({ parent, branch }) => parent === name && (type === 'Map' || branch === `${index}`));
-      return addMachine(machine, fork, inside);
-    });
+    const exits = branches.flatMap((machine, index) =>
+      addMachine(machine, fork, { parent: name, ...(type !== 'Map' && { branch: `${index}` }) }),
+    );
     return addMeeting('join', exits);
   }
 
@@ -94,8 +106,7 @@ export function diagramOf(spec: Machine, marks: readonly StateProgress[] = []): 
     return to;
   }
 
-  const topMarks = marks.filter(({ parent }) => !parent);
-  const exits = addMachine(spec, addMeeting('start', []), topMarks);
+  const exits = addMachine(spec, addMeeting('start', []));
   if (exits.length > 0) addMeeting('end', exits);
   return { nodes, edges };
 }

@@ -1,5 +1,6 @@
 export { chooserFor } from './choice.ts';
-export { type Diagram, diagramOf, STATUS_COLOURS } from './diagram.ts';
+export { type Diagram, diagramOf, isAt, STATUS_COLOURS } from './diagram.ts';
+export { briefly, describeEvent, ENDINGS, errorOf, stateName, stateOf, wordsFor } from './events.ts';
 export {
   branchOf,
   DEFAULT_RUN_TIMEOUT,
@@ -13,5 +14,7 @@ export { INVALID_PATH } from './paths/error.ts';
 export { checkPath } from './paths/parse.ts';
 export { readPath } from './paths/read.ts';
 export { writePath } from './paths/write.ts';
-export { progressOf, type StateProgress, type StateStatus } from './progress.ts';
+export { type Place, placeOf, progressOf, type StateProgress, type StateStatus } from './progress.ts';
+export { hasFinished, holdUpOf, phaseOf, starterOf } from './runs.ts';
+export { faultOf, newRunOf, parseDocument } from './starting.ts';
 export { type Finding, validateWorkflow } from './validate.ts';

@@ -15,11 +15,11 @@ export interface StateProgress {
   errorType?: string | undefined;
 }
 
-type Place = Pick<StateProgress, 'state' | 'parent' | 'branch'>;
+export type Place = Pick<StateProgress, 'state' | 'parent' | 'branch'>;
 
 const isOpen = ({ status }: StateProgress) => status === 'active' || status === 'waiting';
 
-function placeOf({ state, region, branch }: HistoryEvent): Place | undefined {
+export function placeOf({ state, region, branch }: HistoryEvent): Place | undefined {
   const [parent] = region?.split('@') ?? [];
   if (state && parent && branch) return { state, parent, branch };
   const name = state || parent;

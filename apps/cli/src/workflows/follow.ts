@@ -2,7 +2,17 @@ import { workflowRuns } from '@isomer/api';
 import type { HistoryEvent } from '@isomer/protocol/workflow-api';
 import { systemClock as clock } from '@isomer/service/clock';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
-import { progressOf, type StateProgress } from '@isomer/workflow-language';
+import {
+  describeEvent,
+  ENDINGS,
+  errorOf,
+  hasFinished,
+  holdUpOf,
+  progressOf,
+  type StateProgress,
+  stateName,
+  stateOf,
+} from '@isomer/workflow-language';
 import { serialize } from '../output/formats.ts';
 import { printableLine } from '../output/printable.ts';
 import { inNamespace } from '../output/wording.ts';
@@ -10,8 +20,6 @@ import { poll } from '../resources/poll.ts';
 import { duration } from '../resources/shared-flags.ts';
 import { find } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
-import { describeEvent, ENDINGS, errorOf, stateName, stateOf } from './events.ts';
-import { hasFinished, holdUpOf } from './kinds.ts';
 import { historyOf, type Run } from './service.ts';
 
 /** Long enough for a replica's restart. */

@@ -1,4 +1,5 @@
 import { describeError } from '@isomer/service/errors';
+import { parseDocument } from '@isomer/workflow-language';
 import { text } from '../framework/flags.ts';
 import { readTextInput } from '../input/text.ts';
 import { usageError } from '../resources/shared-flags.ts';
@@ -6,20 +7,12 @@ import type { Session } from '../session.ts';
 
 export const jsonFlag = (help: string) => text('json', `${help}: JSON, @FILE, or @- for standard input`);
 
-/** A long id that is read as a number comes out as another id. */
-function refuseRounding(_: string, value: unknown, { source = '' }: { source?: string } = {}): unknown {
-  if (typeof value !== 'number') return value;
-  const isRounded = !Number.isFinite(value) || (/^-?\d+$/.test(source) && BigInt(source) !== BigInt(value));
-  if (isRounded) throw new RangeError(`the number ${source} is too large to keep exactly`);
-  return value;
-}
-
 export async function readJsonFlag({ host }: Session, flag: string, given: string | undefined): Promise<unknown> {
   if (given === undefined) return undefined;
   const file = given.startsWith('@') ? given.slice(1) : undefined;
   const source = file ? await readTextInput(host.streams.stdin, file) : given;
   try {
-    return JSON.parse(source, refuseRounding);
+    return parseDocument(source);
   } catch (error) {
     const advice = file
       ? 'Text needs double quotes.'

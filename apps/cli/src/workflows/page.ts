@@ -1,6 +1,6 @@
 // A diagram as a page that has no script and loads nothing.
-import { graphlib, layout } from '@dagrejs/dagre';
 import { type Diagram, STATUS_COLOURS } from '@isomer/workflow-language';
+import { layOut } from '@isomer/workflow-language/layout';
 
 const [CHARACTER_WIDTH, LINE_HEIGHT, PADDING] = [8, 17, 10];
 const CORNERS = { box: 4, decision: 0, round: 18 };
@@ -22,24 +22,21 @@ function textAt({ x = 0, y = 0 }, lines: string[]): string {
   return lines.map((line, index) => `<text x="${x}" y="${top + index * LINE_HEIGHT}">${asText(line)}</text>`).join('');
 }
 
-function toSvg({ nodes, edges }: Diagram): string {
-  const graph = new graphlib.Graph({ multigraph: true }).setGraph({ marginx: PADDING, marginy: PADDING, ranksep: 36 });
-  for (const { id, lines } of nodes) graph.setNode(id, sizeOf(lines, PADDING));
-  for (const [index, { from, to, label }] of edges.entries()) {
-    graph.setEdge(from, to, label ? sizeOf([label], 0) : {}, `${index}`);
-  }
-  layout(graph);
-  const arrows = edges.map(({ from, to, label, isCatch }, index) => {
-    const placed = graph.edge(from, to, `${index}`);
-    const points = placed.points.map(({ x, y }: { x: number; y: number }) => `${x},${y}`).join(' ');
-    return `<polyline points="${points}"${isCatch ? ' stroke-dasharray="5"' : ''}/>${label ? textAt(placed, [label]) : ''}`;
+function toSvg(diagram: Diagram): string {
+  const { nodes, edges, width, height } = layOut(diagram, {
+    node: ({ lines }) => sizeOf(lines, PADDING),
+    label: (text) => sizeOf([text], 0),
+    margin: PADDING,
+    rowGap: 36,
   });
-  const boxes = nodes.map(({ id, lines, shape, status }) => {
-    const { x, y, width, height } = graph.node(id);
+  const arrows = edges.map(({ points, label, labelAt, isCatch }) => {
+    const line = points.map(({ x, y }) => `${x},${y}`).join(' ');
+    return `<polyline points="${line}"${isCatch ? ' stroke-dasharray="5"' : ''}/>${label && labelAt ? textAt(labelAt, [label]) : ''}`;
+  });
+  const boxes = nodes.map(({ x, y, width, height, lines, shape, status }) => {
     const place = `x="${x - width / 2}" y="${y - height / 2}" width="${width}" height="${height}" rx="${CORNERS[shape]}"`;
     return `<rect ${place} fill="${status ? STATUS_COLOURS[status] : '#fff'}"/>${textAt({ x, y }, lines)}`;
   });
-  const { width, height } = graph.graph();
   return `<svg width="${width}" height="${height}">${[ARROW, ...arrows, ...boxes].join('\n')}</svg>`;
 }
 

@@ -1,4 +1,5 @@
 import { USAGE_PATH, type UsageReport, type UsageRow } from '@isomer/protocol/billing-api';
+import { totalsOf } from '@isomer/protocol/money';
 import { checkOrder, day, functionFilter, period } from '../../billing/flags.ts';
 import { everywhereFlag, listReader, noteNone } from '../../billing/scope.ts';
 import { action } from '../../framework/command.ts';
@@ -36,20 +37,8 @@ function columnsFor(rows: readonly UsageRow[], isEverywhere: boolean): Column<Us
   ];
 }
 
-/** Exact, as all amounts of a currency have the same number of digits. */
-function sumOf(amounts: readonly string[]): string {
-  const digits = amounts[0]?.split('.')[1]?.length ?? 0;
-  const sum = amounts.reduce((total, amount) => total + BigInt(amount.replace('.', '')), 0n);
-  const figures = String(sum < 0n ? -sum : sum).padStart(digits + 1, '0');
-  return (sum < 0n ? '-' : '') + (digits > 0 ? `${figures.slice(0, -digits)}.${figures.slice(-digits)}` : figures);
-}
-
 function totalOf(rows: readonly UsageRow[]): string {
-  const priced = Map.groupBy(
-    rows.filter(({ currency }) => currency),
-    ({ currency }) => currency,
-  );
-  const sums = [...priced].map(([currency, some]) => `${sumOf(some.map(({ amount }) => amount))} ${currency}`);
+  const sums = totalsOf(rows).map(({ amount, currency }) => `${amount} ${currency}`);
   return sums.length > 0 ? `${sums.join(' and ')}, without tax` : 'no plan puts a price on it';
 }
 

@@ -1,4 +1,4 @@
-import { functions, parseQuantity, type Stored, type Tenant, tenantSettings } from '@isomer/api';
+import { functions, type QuotaUse, quotaUse, type Stored, type Tenant, tenantSettings, tenantState } from '@isomer/api';
 import type { Condition } from '@isomer/k8s-conditions';
 import { describeError } from '@isomer/service/errors';
 import { command } from '../../framework/command.ts';
@@ -19,18 +19,11 @@ function formatSize(bytes: number): string {
   return at < 0 ? String(bytes) : `${Number((bytes / 1024 ** (at + 1)).toFixed(1))}${UNITS[at]}`;
 }
 
-function stateOf(tenant: Tenant): string {
-  const { isSuspended, isStorageFull } = tenantSettings(tenant);
-  if (tenant.metadata.deletionTimestamp) return 'leaving';
-  if (isSuspended && !tenant.spec.suspended) return 'suspended (budget)';
-  return isSuspended ? 'suspended' : isStorageFull ? 'storage full' : 'enabled';
-}
-
 const columns: Column<Stored<Tenant>>[] = [
   { title: 'NAME', value: ({ metadata }) => metadata.name },
   { title: 'NAMESPACE', value: ({ spec }) => spec.namespace },
   readyColumn,
-  { title: 'STATE', value: stateOf },
+  { title: 'STATE', value: tenantState },
   { title: 'TRUSTED', value: (tenant) => tenantSettings(tenant).isTrusted },
   { title: 'PLAN', value: ({ spec }) => spec.billing?.plan, wide: true },
   { title: 'BUDGET', value: ({ spec }) => spec.billing?.budget?.amount, wide: true },
@@ -58,14 +51,7 @@ export const list = command({
   },
 });
 
-/** `null` is no limit, or a use that is not known. */
-interface Quota {
-  name: string;
-  limit: number | null;
-  used: number | null;
-}
-
-async function quotasOf(target: Target, tenant: Tenant): Promise<Quota[]> {
+async function quotasOf(target: Target, tenant: Tenant): Promise<QuotaUse[]> {
   const unknown = (what: string) => (error: unknown) => {
     target.terminal.warn(`Its ${what} are not known. ${describeError(error)}`);
     return undefined;
@@ -74,28 +60,14 @@ async function quotasOf(target: Target, tenant: Tenant): Promise<Quota[]> {
     listAll(target, functions).catch(unknown('functions')),
     listInstances(target, AbortSignal.timeout(USAGE_WAIT_MS)).catch(unknown('instances')),
   ]);
-  const { quotas, defaultMemoryBytes = 0 } = tenantSettings(tenant);
-  const memory = [
-    ...(fns ?? []).map(({ spec }) => parseQuantity(spec.resources?.limits?.memory ?? 0) || defaultMemoryBytes),
-    ...(instances ?? []).map(({ memoryLimitBytes = 0 }) => memoryLimitBytes),
-  ];
-  const use: Record<keyof typeof quotas, number | undefined> = {
-    callsPerMinute: undefined,
-    concurrentCalls: instances?.reduce((sum, { runningCalls }) => sum + runningCalls, 0),
-    instances: instances?.length,
-    functions: fns?.length,
-    memoryPerFunction: memory.reduce((most, bytes) => Math.max(most, bytes), 0) || undefined,
-    storedBytes: tenant.status?.usage?.storedBytes,
-  };
-  const names = Object.keys(use) as (keyof typeof use)[];
-  return names.map((name) => ({ name, limit: quotas[name] ?? null, used: use[name] ?? null }));
+  return quotaUse(tenant, fns, instances);
 }
 
-function amount({ name }: Quota, value: number | null) {
+function amount({ name }: QuotaUse, value: number | null) {
   return value !== null && (name === 'storedBytes' || name === 'memoryPerFunction') ? formatSize(value) : value;
 }
 
-const quotaColumns: Column<Quota>[] = [
+const quotaColumns: Column<QuotaUse>[] = [
   { title: 'QUOTA', value: ({ name }) => name },
   { title: 'USED', value: (quota) => amount(quota, quota.used) },
   { title: 'LIMIT', value: (quota) => amount(quota, quota.limit) ?? 'none' },
@@ -108,13 +80,13 @@ const conditionColumns: Column<Condition>[] = [
   { title: 'MESSAGE', value: ({ message }) => message },
 ];
 
-function describe(tenant: Stored<Tenant>, quotas: Quota[]): string {
+function describe(tenant: Stored<Tenant>, quotas: QuotaUse[]): string {
   const { name, namespace, isTrusted, requiresApiKey, hosts } = tenantSettings(tenant);
   const { conditions, usage, observedGeneration } = tenant.status ?? {};
   const fields = formatFields({
     Name: name,
     Namespace: namespace,
-    State: stateOf(tenant),
+    State: tenantState(tenant),
     'Suspended because': budgetSuspension(tenant),
     Plan: tenant.spec.billing?.plan,
     Customer: tenant.spec.billing?.customerReference,

@@ -1,7 +1,19 @@
 import { workflowRuns, workflows } from '@isomer/api';
 import type { HistoryEvent } from '@isomer/protocol/workflow-api';
 import { describeError } from '@isomer/service/errors';
-import { progressOf, type StateProgress, type WorkflowSpec } from '@isomer/workflow-language';
+import {
+  briefly,
+  ENDINGS,
+  errorOf,
+  holdUpOf,
+  phaseOf,
+  progressOf,
+  type StateProgress,
+  starterOf,
+  stateName,
+  stateOf,
+  type WorkflowSpec,
+} from '@isomer/workflow-language';
 import { command } from '../../framework/command.ts';
 import { text, toggle } from '../../framework/flags.ts';
 import { outputFlag, show, tableIn } from '../../output/formats.ts';
@@ -9,10 +21,9 @@ import { type Column, formatFields, formatTable } from '../../output/table.ts';
 import { listFlags, printList } from '../../resources/commands.ts';
 import { nameFlag } from '../../resources/shared-flags.ts';
 import { mustFind } from '../../resources/store.ts';
-import { briefly, ENDINGS, errorOf, stateName, stateOf } from '../../workflows/events.ts';
 import { FOLLOWING, follow, followTimeoutFlag } from '../../workflows/follow.ts';
 import { openFlag, showGraph } from '../../workflows/graph.ts';
-import { holdUpOf, runKind, starterOf } from '../../workflows/kinds.ts';
+import { runKind } from '../../workflows/kinds.ts';
 import { historyOf, type Run } from '../../workflows/service.ts';
 
 const createdAt = ({ metadata }: Run) => metadata.creationTimestamp ?? '';
@@ -30,13 +41,6 @@ export const listRuns = command({
         .sort((a, b) => createdAt(a).localeCompare(createdAt(b))),
     ),
 });
-
-/** The status follows the history by a moment. */
-function phaseOf({ status }: Run, events: readonly HistoryEvent[]): string {
-  const last = events.at(-1);
-  const isNewer = last && last.seq >= (status?.recentEvents?.at(-1)?.seq ?? 0);
-  return isNewer ? (ENDINGS[last.type] ?? 'Running') : (status?.phase ?? 'Pending');
-}
 
 function summaryOf(run: Run, events: readonly HistoryEvent[]): string {
   const { metadata, spec, status } = run;

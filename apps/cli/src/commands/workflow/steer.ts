@@ -1,19 +1,17 @@
-import { randomBytes } from 'node:crypto';
-import { fieldName, workflowRuns, workflows } from '@isomer/api';
+import { workflowRuns, workflows } from '@isomer/api';
 import { RUN_ANNOTATIONS } from '@isomer/protocol/workflow-api';
 import { errorCode, PlatformError } from '@isomer/service/errors';
-import { validateWorkflow } from '@isomer/workflow-language';
+import { faultOf, hasFinished, newRunOf } from '@isomer/workflow-language';
 import { command } from '../../framework/command.ts';
 import { integer, text, toggle } from '../../framework/flags.ts';
 import { outputFlag } from '../../output/formats.ts';
 import { printObject } from '../../resources/commands.ts';
-import { toLabel, withSuffix } from '../../resources/names.ts';
 import { atMostOneOf, nameFlag, usageError } from '../../resources/shared-flags.ts';
 import { create, mustFind, validated } from '../../resources/store.ts';
 import type { Target } from '../../target/target.ts';
 import { FOLLOWING, follow, followTimeoutFlag } from '../../workflows/follow.ts';
 import { jsonFlag, readJsonFlag } from '../../workflows/json-flag.ts';
-import { hasFinished, runKind } from '../../workflows/kinds.ts';
+import { runKind } from '../../workflows/kinds.ts';
 import { actOn } from '../../workflows/service.ts';
 
 const followFlags = { follow: toggle('show its progress until it ends', { short: 'f' }), ...followTimeoutFlag };
@@ -26,9 +24,9 @@ function checkFollowFlags(flags: { follow: boolean | undefined; timeout: number 
 /** A run would otherwise be stored, and fail or stay Pending after this command has ended. */
 async function findRunnable(target: Target, name: string) {
   const workflow = await mustFind(target, workflows, name);
-  const fault = validateWorkflow(workflow.spec).find(({ severity }) => severity === 'error');
+  const fault = faultOf(workflow.spec);
   if (fault) {
-    const message = `Workflow "${name}" is not valid: ${fieldName(['spec', ...fault.path])} ${fault.message}.`;
+    const message = `Workflow "${name}" is not valid: ${fault}.`;
     throw new PlatformError('INVALID', message, { hint: 'Correct it with `isomer wf update`.' });
   }
   await target.addressOf('workflowUrl').catch((error: unknown) => {
@@ -48,14 +46,9 @@ export const run = command({
     atMostOneOf(flags, 'follow', 'output');
     const input = await readJsonFlag(session, 'input', flags.input || undefined);
     const target = await session.targetToChange();
-    const workflowGeneration = (await findRunnable(target, flags.name)).metadata.generation;
-    const name = withSuffix(toLabel(flags.name), randomBytes(4).toString('hex'));
-    const draft = {
-      metadata: { name, namespace: target.namespace },
-      spec: { workflowRef: flags.name, workflowGeneration, input },
-    };
+    const draft = newRunOf(await findRunnable(target, flags.name), input);
     const started = await create(target, workflowRuns, validated(workflowRuns, draft));
-    const news = `workflow run '${name}' started`;
+    const news = `workflow run '${started.metadata.name}' started`;
     if (!flags.follow) return printObject(session, runKind, started, flags.output, () => news);
     session.terminal.note(news);
     await follow(target, started, flags.timeout);

@@ -1,6 +1,6 @@
 // A run's history in words.
 import type { HistoryEvent, HistoryEventType } from '@isomer/protocol/workflow-api';
-import type { StateProgress } from '@isomer/workflow-language';
+import type { StateProgress } from './progress.ts';
 
 const MAX_SHOWN_LENGTH = 300;
 
@@ -45,10 +45,12 @@ export function errorOf({ errorType, cause }: Pick<HistoryEvent, 'errorType' | '
   return errorType && [errorType, briefly(cause ?? undefined)].filter(Boolean).join(' ');
 }
 
+export const wordsFor = (type: HistoryEventType): string => WORDS[type] ?? type;
+
 export function describeEvent(event: HistoryEvent): string {
   const { at, type, attempt = 0 } = event;
   const subject = type.startsWith('Run') ? undefined : stateOf(event);
-  const words = [subject && `${subject}:`, WORDS[type] ?? type, attempt > 1 && `(attempt ${attempt})`];
+  const words = [subject && `${subject}:`, wordsFor(type), attempt > 1 && `(attempt ${attempt})`];
   const error = type === 'StepFailed' && errorOf(event);
   return `${at.slice(11, 19)}  ${[...words, error && `with ${error}`].filter(Boolean).join(' ')}`;
 }
