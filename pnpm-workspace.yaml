@@ -43,6 +43,7 @@ allowBuilds:
   "@parcel/watcher": false
   "@swc/core": false
   esbuild: false
+  protobufjs: false
   unrs-resolver: false
 
 patchedDependencies:

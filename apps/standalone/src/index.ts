@@ -25,6 +25,7 @@ import {
   PlatformError,
   type RunningService,
   serve,
+  startTelemetry,
   systemClock,
   type Variables,
 } from '@isomer/service';
@@ -79,7 +80,15 @@ async function startServices(
 ): Promise<PlatformRecord> {
   const { dataDirectory } = options;
   const registry = createProcessRegistry();
-  const contextOf = (service: string) => ({ log: options.log.child({ service }), registry, clock: systemClock });
+  const clock = systemClock;
+  const telemetry = await startTelemetry({ variables: options.variables, log: options.log, registry, clock });
+  started.defer(() => telemetry?.stop());
+  const contextOf = (service: string) => ({
+    log: options.log.child({ service }),
+    registry,
+    clock,
+    tracer: telemetry?.tracerFor(service),
+  });
   const stopLater = <Service extends RunningService>(service: Service) => started.adopt(service, () => service.stop());
   const master = given.FISSION_INTERNAL_AUTH_SECRET ?? (await loadSecret(join(dataDirectory, 'master-key')));
   const masters = mastersFrom({ ...given, FISSION_INTERNAL_AUTH_SECRET: master });

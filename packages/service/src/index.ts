@@ -1,12 +1,24 @@
+export { BoundedCounter, BoundedHistogram, OTHER } from './bounded-series.ts';
 export { type Clock, MAX_TIMER_MS, systemClock } from './clock.ts';
 export { describeError, errorCode, PlatformError } from './errors.ts';
 export { createHealthApi } from './health.ts';
-export { HttpMetrics, type RequestSeries } from './http-metrics.ts';
+export { HttpMetrics, methodLabel, type RequestSeries, statusClass } from './http-metrics.ts';
 export { type Address, type Listener, listen, requestListenerFor, serve } from './listen.ts';
-export { createLogger, type Logger, logSettings, silentLogger } from './logger.ts';
+export {
+  createLogger,
+  keepSecret,
+  type Logger,
+  logFatal,
+  logProcessTrouble,
+  logSettings,
+  silentLogger,
+  tapLog,
+} from './logs/logger.ts';
+export type { LogRecord } from './logs/record.ts';
 export {
   Counter,
   collect,
+  countApiRequest,
   createProcessRegistry,
   Distribution,
   Gauge,
@@ -14,6 +26,7 @@ export {
   type Labels,
   Registry,
   type Sample,
+  single,
 } from './metrics.ts';
 export { MultiMap } from './multi-map.ts';
 export { OrderedGroups } from './ordered-groups.ts';
@@ -21,3 +34,4 @@ export { type Rate, Ration } from './ration.ts';
 export { type RunningService, runService, type ServiceContext } from './run.ts';
 export { parseSettings, setting, type Variables } from './settings.ts';
 export { aborted, abortOn } from './shutdown.ts';
+export { startTelemetry, type Telemetry } from './telemetry/index.ts';

@@ -1,18 +1,21 @@
 import { z } from 'zod';
 import { type Clock, systemClock } from './clock.ts';
-import { describeError } from './errors.ts';
 import { createHealthApi } from './health.ts';
 import { dismissAllClients, serve } from './listen.ts';
-import { createLogger, type Logger, logSettings } from './logger.ts';
+import { createLogger, type Logger, logFatal, logProcessTrouble, logSettings } from './logs/logger.ts';
 import { createProcessRegistry, type Registry } from './metrics.ts';
 import { parseSettings, setting, type Variables } from './settings.ts';
 import { aborted, abortOn } from './shutdown.ts';
+import { startTelemetry } from './telemetry/index.ts';
+import type { Tracer } from './telemetry/tracing.ts';
 
 /** What every service's `start` is handed. */
 export interface ServiceContext {
   log: Logger;
   registry: Registry;
   clock: Clock;
+  /** Undefined if traces are off. */
+  tracer?: Tracer | undefined;
 }
 
 /** What every service's `start` returns. `start` resolves once the service is ready. */
@@ -33,16 +36,19 @@ export async function runService(
   variables: Variables,
   start: (context: ServiceContext) => Promise<RunningService>,
 ): Promise<never> {
+  let log: Logger = createLogger({ variables }).child({ service: name });
   try {
     const settings = parseSettings(processSettings, variables);
-    const log = createLogger({ level: settings.LOG_LEVEL, format: settings.LOG_FORMAT }).child({ service: name });
+    log = createLogger({ level: settings.LOG_LEVEL, format: settings.LOG_FORMAT, variables }).child({ service: name });
+    logProcessTrouble(log);
     const registry = createProcessRegistry();
+    const telemetry = await startTelemetry({ variables, service: name, log, registry, clock: systemClock });
     let ready = false;
     await serve(createHealthApi({ registry, ready: () => ready }), {
       host: settings.METRICS_HOST,
       port: settings.METRICS_PORT,
     });
-    const service = await start({ log, registry, clock: systemClock });
+    const service = await start({ log, registry, clock: systemClock, tracer: telemetry?.tracerFor(name) });
     const stop = abortOn('SIGTERM', 'SIGINT');
     ready = true;
     log.info('ready');
@@ -52,10 +58,10 @@ export async function runService(
     // Closing a kept connection races with its next request, so busy clients move to another replica first.
     dismissAllClients();
     await systemClock.sleep(settings.SHUTDOWN_DELAY_SECONDS * 1000);
-    await service.stop();
+    await service.stop().finally(() => telemetry?.stop());
     process.exit(0);
   } catch (error) {
-    process.stderr.write(`${name}: ${describeError(error)}\n`);
+    logFatal(log, error);
     process.exit(1);
   }
 }

@@ -1,0 +1,71 @@
+/** What services see of tracing. Nothing here loads OpenTelemetry: when tracing is off, there is no `Tracer`. */
+import { z } from 'zod';
+
+const TRACEPARENT = /^(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}(?:$|(?<!^00.{53})-)/;
+const TRACEPARENT_LENGTH = 55;
+/** W3C asks that this much be passed on. */
+const TRACESTATE = /^[ -~]{1,512}$/;
+
+/** A place in a trace, as W3C's headers have it. It is also what is stored with work that is done later. */
+export interface TraceContext {
+  traceparent: string;
+  tracestate?: string;
+}
+
+/** Undefined unless `traceparent` is valid. The result is safe to write into headers. */
+export function traceContextOf(traceparent: unknown, tracestate?: unknown): TraceContext | undefined {
+  if (typeof traceparent !== 'string' || !TRACEPARENT.test(traceparent)) return undefined;
+  // A later version may add fields, but begins as this one does.
+  const context = { traceparent: `00${traceparent.slice(2, TRACEPARENT_LENGTH)}` };
+  return typeof tracestate === 'string' && TRACESTATE.test(tracestate) ? { ...context, tracestate } : context;
+}
+
+/** An optional field of a message. One that cannot be read is left out, so that it never costs the message. */
+export const traceField = z
+  .object({ traceparent: z.string(), tracestate: z.string().optional() })
+  .transform(({ traceparent, tracestate }) => traceContextOf(traceparent, tracestate))
+  .optional()
+  .catch(undefined);
+
+export const traceIdOf = ({ traceparent }: TraceContext): string => traceparent.slice(3, 35);
+export const spanIdOf = ({ traceparent }: TraceContext): string => traceparent.slice(36, 52);
+export const isSampled = ({ traceparent }: TraceContext): boolean =>
+  Number.parseInt(traceparent.slice(53), 16) % 2 === 1;
+
+/** Names and numbers that the platform chose or checked. Never a path, query, header, body or error's text. */
+export type SpanAttributes = Record<string, string | number | boolean | undefined>;
+
+export interface SpanOptions {
+  /** A span without one begins a trace. */
+  parent?: TraceContext | undefined;
+  /** `internal` unless given. */
+  kind?: 'server' | 'client' | 'producer' | 'consumer';
+  attributes?: SpanAttributes | undefined;
+  /** Work that this span serves, besides its parent. */
+  links?: readonly TraceContext[] | undefined;
+  /** For a span that is made after the fact: how long ago it began. */
+  agoMs?: number | undefined;
+}
+
+export interface Span {
+  /** The parent of whatever this span causes. */
+  readonly context: TraceContext;
+  set(attributes: SpanAttributes): void;
+  /** `type` is a reason for programs, such as `function_timeout` or `503`. */
+  fail(type: string): void;
+  /** Only the first call counts. */
+  end(agoMs?: number): void;
+}
+
+/** Takes a header's name in lower case. */
+export type HeaderReader = (name: string) => string | undefined;
+
+export interface Tracer {
+  start(name: string, options?: SpanOptions): Span;
+  /** The platform's own hops always speak W3C. An outsider is heard only in the formats of OTEL_PROPAGATORS. */
+  extract(header: HeaderReader, sender: 'outsider' | 'platform'): TraceContext | undefined;
+  /** What tells a function of `context`: W3C's headers, and those of OTEL_PROPAGATORS. */
+  headersFor(context: TraceContext): Record<string, string>;
+  /** Every name that `headersFor` may use. */
+  readonly headerNames: readonly string[];
+}
