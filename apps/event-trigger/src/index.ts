@@ -53,7 +53,7 @@ export async function start(deps: EventTriggerDependencies): Promise<RunningServ
   await Promise.all([targets, timers, watches].map((cache) => cache.start(watching.signal)));
 
   const router = new RouterClient({ url: settings.ROUTER_INTERNAL_URL, masters, functions: targets, clock });
-  const metrics = createMetrics(registry);
+  const metrics = createMetrics(registry, (namespace) => tenancy.serves(namespace));
   const isStorageFull = (namespace: string) => tenancy.tenantOf(namespace)?.isStorageFull === true;
   const { queues } = store;
   const context: Context = { client, queues, router, metrics, settings, log, clock, registry, isStorageFull };

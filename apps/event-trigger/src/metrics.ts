@@ -1,14 +1,20 @@
-import { Counter, Histogram, type Registry } from '@isomer/service';
+import { BoundedCounter, Counter, Histogram, type Registry } from '@isomer/service';
 
 const LATENESS_SECONDS = [0.01, 0.05, 0.25, 1, 5, 15, 60, 300, 3600];
 
 /** `kind` is `timer` or `watch`. No label names a trigger, since tenants choose how many there are. */
-export function createMetrics(registry: Registry) {
+export function createMetrics(registry: Registry, serves = (_namespace: string) => true) {
   const counter = (name: string, help: string, ...labelNames: string[]) =>
     new Counter({ name: `isomer_event_${name}_total`, help, labelNames, registers: [registry] });
   return {
     enqueued: counter('enqueued', 'Ticks and changes that were stored for delivery.', 'kind'),
-    deliveries: counter('deliveries', 'Ticks and changes whose tries have ended.', 'kind', 'namespace', 'outcome'),
+    deliveries: new BoundedCounter<'kind' | 'namespace' | 'function_namespace' | 'outcome'>({
+      name: 'isomer_event_deliveries_total',
+      help: 'Ticks and changes whose tries have ended.',
+      registry,
+      chosen: ['namespace', 'function_namespace'],
+      exists: ({ namespace }) => serves(namespace),
+    }),
     retries: counter('retries', 'Attempts that failed and are to be repeated.', 'kind'),
     waits: counter('waits', 'Calls that the platform could not make.', 'kind', 'reason'),
     missed: counter('missed_ticks', 'Ticks that the policy for missed ones left out.'),

@@ -10,6 +10,7 @@ import {
   type Listener,
   listen,
   type RunningService,
+  reportQuotas,
   requestListenerFor,
   type ServiceContext,
 } from '@isomer/service';
@@ -29,6 +30,7 @@ import type { ExecutorSettings } from './settings.ts';
 import { SlicePublisher } from './slice-publisher.ts';
 import { TenantLimits } from './tenants/limits.ts';
 import { Namespaces } from './tenants/namespaces.ts';
+import { readQuotas } from './tenants/quota-readings.ts';
 import { FailedCalls } from './usage/failed-calls.ts';
 import { keptWarm, WarmMeter } from './usage/warm-meter.ts';
 import { fleetKeyOf } from './versions/fleet-key.ts';
@@ -82,7 +84,21 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     driver.outlivesExecutor ? CLUSTER_STATUS_DELAY_MS : undefined,
     namespaces,
   );
-  const metrics = new ExecutorMetrics(registry, () => fleets.values());
+  const metrics = new ExecutorMetrics(deps, {
+    driver,
+    fleets: () => fleets.values(),
+    pools: () => planner.pools(),
+    hasEnvironment: (namespace, name) => reconciler.environmentsIn(namespace).some((one) => one.metadata.name === name),
+    maxInstances: settings.EXECUTOR_MAX_INSTANCES,
+  });
+  reportQuotas(registry, () =>
+    readQuotas({
+      tenants: namespaces.tenants(),
+      limits,
+      instancesIn: (namespace) => capacity.usageOf(namespace),
+      fleetsIn: (namespace) => reconciler.fleetsIn(namespace),
+    }),
+  );
   const observer: FleetObserver = {
     onServing(fn, members) {
       slices.publish(fn, members);
@@ -103,7 +119,8 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
       if (fn.version) versions.noteUse(fn.metadata.uid);
     },
     onStrayCalls: (uid) => versions.noteUse(uid),
-    onColdStart: (fn, succeeded) => metrics.coldStart(fn, succeeded),
+    onColdStart: (fn, times) => metrics.coldStart(fn, times),
+    onStartRejected: (fn) => metrics.startRejected(fn),
     onProvisionedStart: (fn, succeeded) => metrics.provisionedStart(fn, succeeded),
     onInstanceEnded(fn, usedSeconds, instance) {
       metrics.instanceEnded(fn, usedSeconds);

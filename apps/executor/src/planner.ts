@@ -61,6 +61,10 @@ export class Planner {
     if (this.#phase === 'running') this.#schedule(withinMs);
   }
 
+  pools(): Pool[] {
+    return [...this.#pools.values()].flat();
+  }
+
   /** A router has told of calls in the namespace. */
   noteCall(namespace: string): void {
     if (!this.#mayIdle(namespace)) return;
@@ -93,7 +97,7 @@ export class Planner {
         this.#deps.log.error({ err, namespace }, 'cannot plan the pools of a namespace');
       }
     }
-    if (hasChanged) this.#deps.driver.setPools([...this.#pools.values()].flat());
+    if (hasChanged) this.#deps.driver.setPools(this.pools());
   }
 
   #planOne(namespace: string): Pool[] {

@@ -79,7 +79,7 @@ export async function start(deps: McpDependencies): Promise<RunningMcp> {
     requests: new Shares(REQUESTS_PER_CALL * settings.MCP_MAX_CALLS),
     streams: new Shares(settings.MCP_MAX_STREAMS),
   };
-  const metrics = createMetrics(registry, shares);
+  const metrics = createMetrics(registry, shares, (namespace) => tenancy.serves(namespace));
   const limitMs = settings.MCP_CALL_SECONDS * 1000;
   const exchanges = new Exchanges({ ...shares, catalog, limitMs: limitMs + TRANSFER_MS, clock });
   storedKeys.onChange((key) => exchanges.reviewCredentials(key.split('/')[0] ?? ''));

@@ -1,15 +1,25 @@
-import { Counter, collect, type Registry } from '@isomer/service';
+import { BoundedCounter, Counter, collect, type Registry } from '@isomer/service';
 import type { Shares } from './shares.ts';
 
 /** No label names a tool, since tenants choose how many there are. */
-export function createMetrics(registry: Registry, shares: Record<string, Shares>) {
+export function createMetrics(
+  registry: Registry,
+  shares: Record<string, Shares>,
+  serves: (namespace: string) => boolean,
+) {
   const counter = (name: string, help: string, ...labelNames: string[]) =>
     new Counter({ name: `isomer_mcp_${name}_total`, help, labelNames, registers: [registry] });
   collect(registry, { name: 'isomer_mcp_open', help: 'Calls, requests and streams under way.', type: 'gauge' }, () =>
     Object.entries(shares).map(([kind, { inUse }]) => ({ labels: { kind }, value: inUse })),
   );
   return {
-    calls: counter('calls', 'Calls of tools that have ended.', 'namespace', 'outcome'),
+    calls: new BoundedCounter<'namespace' | 'function_namespace' | 'outcome'>({
+      name: 'isomer_mcp_calls_total',
+      help: 'Calls of tools that have ended.',
+      registry,
+      chosen: ['namespace', 'function_namespace'],
+      exists: ({ namespace }) => serves(namespace),
+    }),
     refusals: counter('refusals', 'Requests refused before they reached the protocol.', 'status'),
   };
 }

@@ -3,6 +3,7 @@ import type { Clock, Logger } from '@isomer/service';
 import type { Catalog } from './catalog.ts';
 import type { ReadCounts } from './routers.ts';
 import type { Drains } from './versions/drains.ts';
+import type { VersionCounts } from './versions/metrics.ts';
 
 /** What each reconciler of releases works with. */
 export interface Context {
@@ -10,6 +11,7 @@ export interface Context {
   catalog: Catalog;
   readCounts: ReadCounts;
   drains: Drains;
+  counts: VersionCounts;
   log: Logger;
   clock: Clock;
 }

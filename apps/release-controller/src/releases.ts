@@ -8,6 +8,7 @@ import type { HasPendingCalls, ReadCounts } from './routers.ts';
 import { reconcileAlias } from './versions/aliases.ts';
 import { AutoPublisher } from './versions/auto-publish.ts';
 import { Drains } from './versions/drains.ts';
+import { countVersions } from './versions/metrics.ts';
 import { sweepNamespace } from './versions/sweep.ts';
 
 export interface ReleasesDependencies extends ServiceContext {
@@ -34,7 +35,15 @@ export async function runReleases(deps: ReleasesDependencies, term: AbortSignal)
   await tenancy.start(term);
   await catalog.start(term);
 
-  const context = { client, catalog, readCounts, drains: new Drains(deps), log, clock };
+  const context = {
+    client,
+    catalog,
+    readCounts,
+    drains: new Drains(deps),
+    counts: countVersions(registry, term),
+    log,
+    clock,
+  };
   const queueOf = (name: string, reconcile: Reconcile, workers?: number) =>
     new WorkQueue(reconcile, { name, log, clock, registry, workers });
   const publisher = new AutoPublisher(context);

@@ -52,10 +52,11 @@ export class Routing {
     const { client, link, settings, registry, clock, log } = deps;
     this.#deps = deps;
     this.tenancy = new Tenancy({ client, settings, log, clock });
+    const totals = { hits: 0, misses: 0, quarantines: 0 };
+    const queues = { executor: link, room: { free: settings.ROUTER_MAX_WAITING }, totals };
     this.functions = new FunctionTable({
+      ...queues,
       clock,
-      executor: link,
-      room: { free: settings.ROUTER_MAX_WAITING },
       maxWaitingPerFunction: settings.ROUTER_MAX_WAITING_PER_FUNCTION,
       executorPatienceMs: settings.ROUTER_EXECUTOR_PATIENCE_SECONDS * 1000,
     });
@@ -83,7 +84,11 @@ export class Routing {
     this.tenancy.onChange((namespace) => this.routes.setTenant(namespace, this.tenancy.tenantOf(namespace)));
     this.apiKeys = new ApiKeys(clock);
     this.connectors = new ConnectorTable(deps.masters, this.tenancy);
-    this.metrics = new RouterMetrics(registry, this.functions, () => this.routes.size);
+    this.metrics = new RouterMetrics(registry, {
+      functions: this.functions,
+      queues,
+      publicRoutes: () => this.routes.size,
+    });
     this.#statusQueue = new WorkQueue((key) => writeRouteStatus(client, this.routes, key, clock), {
       name: 'routes',
       log,

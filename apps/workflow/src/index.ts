@@ -56,7 +56,11 @@ export async function start(deps: WorkflowDependencies): Promise<WorkflowService
     ...{ store, settings, log, clock, registry, random: Math.random },
     router: { call: async (target, call) => (router ?? (await connected)).call(target, call) },
     runs: runsFor(resources, statuses),
-    metrics: createMetrics(registry, () => dispatcher.countRunning()),
+    metrics: createMetrics(
+      registry,
+      () => dispatcher.countRunning(),
+      (namespace, name) => definitions.cached(namespace, name) !== undefined,
+    ),
     onHomesChanged() {
       dispatcher.wakeUnfinished();
       sweeper.sweepAll();

@@ -1,27 +1,34 @@
-import { Counter, Gauge, Histogram, type Registry } from '@isomer/service';
+import { BoundedCounter, BoundedHistogram, Counter, Gauge, Histogram, type Registry } from '@isomer/service';
 
 const STEP_SECONDS = [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 const TRANSITION_SECONDS = [0.0005, 0.001, 0.002, 0.003, 0.004, 0.005, 0.0075, 0.01, 0.025, 0.1, 1];
-const MAX_NAMES = 500;
 
-/** Tenants choose the names, so those past a bound share one series. */
-function boundedLabel(): (name: string) => string {
-  const known = new Set<string>();
-  return (name) => (known.has(name) || (known.size < MAX_NAMES && known.add(name)) ? name : '(other)');
-}
+type Owner = 'workflow' | 'function_namespace';
 
-export function createMetrics(registry: Registry, countActive: () => number) {
+export function createMetrics(
+  registry: Registry,
+  countActive: () => number,
+  exists = (_namespace: string, _workflow: string) => true,
+) {
   const registers = [registry];
   const counter = (name: string, help: string, ...labelNames: string[]) =>
     new Counter({ name: `${name}_total`, help, labelNames, registers });
-  const [workflowLabel, stateLabel] = [boundedLabel(), boundedLabel()];
-  const runs = counter('fission_workflow_runs', 'Runs that this replica ended.', 'workflow', 'phase');
-  const steps = new Histogram({
+  const owned = {
+    registry,
+    exists: (labels: Record<Owner, string>) => exists(labels.function_namespace, labels.workflow),
+  };
+  const runs = new BoundedCounter<Owner | 'phase'>({
+    ...owned,
+    name: 'fission_workflow_runs_total',
+    help: 'Runs that this replica ended.',
+    chosen: ['workflow', 'function_namespace'],
+  });
+  const steps = new BoundedHistogram<Owner | 'state' | 'outcome'>({
+    ...owned,
     name: 'fission_workflow_step_duration_seconds',
     help: "How long the calls of Tasks' functions took.",
-    labelNames: ['state', 'outcome'],
+    chosen: ['workflow', 'function_namespace', 'state'],
     buckets: STEP_SECONDS,
-    registers,
   });
   new Gauge({
     name: 'fission_workflow_active_runs',
@@ -32,9 +39,17 @@ export function createMetrics(registry: Registry, countActive: () => number) {
     },
   });
   return {
-    runEnded: (workflow: string, phase: string) => runs.inc({ workflow: workflowLabel(workflow), phase }),
-    stepEnded: (state: string, outcome: 'success' | 'failure', seconds: number) =>
-      steps.observe({ state: stateLabel(state), outcome }, seconds),
+    runEnded: (namespace: string, workflow: string, phase: string) =>
+      runs.inc({ workflow, phase, function_namespace: namespace }),
+    stepEnded: (
+      step: { namespace: string; workflow: string; state: string },
+      outcome: 'success' | 'failure',
+      seconds: number,
+    ) =>
+      steps.observe(
+        { state: step.state, outcome, workflow: step.workflow, function_namespace: step.namespace },
+        seconds,
+      ),
     transitions: new Histogram({
       name: 'isomer_workflow_transition_seconds',
       help: "From a function's reply until it and the next step are in the log.",

@@ -52,7 +52,9 @@ test('passes documents through paths, a Map and a Choice, and shows the result',
   });
   expect(history[4]).toMatchObject({ type: 'StepScheduled', state: 'double', branch: '0', region: 'each@4' });
   expect(await world.history(run, { after: history.length })).toEqual([]);
-  expect(await replica.metrics()).toMatch(/fission_workflow_runs_total\{workflow="flow-\d+",phase="Succeeded"\} 1/);
+  expect(await replica.metrics()).toMatch(
+    /fission_workflow_runs_total\{workflow="flow-\d+",phase="Succeeded",function_namespace="[^"]+"\} 1/,
+  );
 });
 
 test('gives each visit to a state all of its attempts, under one key', async () => {

@@ -1,4 +1,6 @@
 import { createRetryingFetch } from '@isomer/retry-transport';
+import { unlessAborted } from '@isomer/service/abort';
+import { countApiRequest } from '@isomer/service/api-requests';
 import { systemClock } from '@isomer/service/clock';
 import { PlatformError } from '@isomer/service/errors';
 import { fetch as undiciFetch } from 'undici';
@@ -31,15 +33,6 @@ const retryingFetch = createRetryingFetch({
   maxRetryAfterMs: 5000,
   nonIdempotent: 'when-refused',
 });
-
-/** A credential plugin heeds no signal. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    signal.addEventListener('abort', abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
-}
 
 /** Sends requests to one API server, each within a deadline that covers its retries. */
 export class Transport {
@@ -139,7 +132,12 @@ export class Transport {
       redirect: 'manual',
       dispatcher: this.#connections.presenting(credentials.certificate) as unknown as RequestInit['dispatcher'],
       signal,
+    }).catch((error: unknown) => {
+      // A watch that we ended ourselves is no fault of the server's.
+      if (!request.signal?.aborted) countApiRequest(method, undefined);
+      throw error;
     });
+    countApiRequest(method, response.status);
     if (!response.ok) throw refusal(this.server, kind, response.status, parseStatus(await response.text()));
     return response;
   }

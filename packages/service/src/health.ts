@@ -1,4 +1,5 @@
 import { Hono } from 'hono';
+import { expose } from './exposition.ts';
 import type { Registry } from './metrics.ts';
 
 export interface HealthOptions {
@@ -12,5 +13,7 @@ export function createHealthApi({ registry, ready }: HealthOptions): Hono {
   return new Hono()
     .get('/healthz', (c) => c.body(null, 200))
     .get('/readyz', (c) => c.body(null, ready() ? 200 : 503))
-    .get('/metrics', async (c) => c.body(await registry.metrics(), 200, { 'Content-Type': registry.contentType }));
+    .get('/metrics', (c) =>
+      c.body(ReadableStream.from(expose(registry)), 200, { 'Content-Type': registry.contentType }),
+    );
 }

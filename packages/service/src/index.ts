@@ -18,7 +18,6 @@ export type { LogRecord } from './logs/record.ts';
 export {
   Counter,
   collect,
-  countApiRequest,
   createProcessRegistry,
   Distribution,
   Gauge,
@@ -30,6 +29,7 @@ export {
 } from './metrics.ts';
 export { MultiMap } from './multi-map.ts';
 export { OrderedGroups } from './ordered-groups.ts';
+export { type QuotaReading, reportQuotas } from './quota-metrics.ts';
 export { type Rate, Ration } from './ration.ts';
 export { type RunningService, runService, type ServiceContext } from './run.ts';
 export { parseSettings, setting, type Variables } from './settings.ts';

@@ -1,12 +1,16 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { collectDefaultMetrics, type Metric, Registry } from 'prom-client';
+import { apiRequests } from './api-requests.ts';
 
 export { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
-/** A registry that also reports the process's CPU, memory and event loop. One per process. */
+/** A registry that also reports the process's CPU, memory, event loop and requests to Kubernetes. One per process. */
 export function createProcessRegistry(): Registry {
   const registry = new Registry();
   // The default samples the event loop every 10 ms, which keeps an idle service awake.
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 200 });
+  const requests = { name: 'rest_client_requests_total', help: 'Requests to the API server', type: 'counter' } as const;
+  collect(registry, requests, apiRequests);
   return registry;
 }
 
@@ -17,6 +21,8 @@ export interface Sample {
   value: number;
   /** Appended to the family's name: `_bucket`, `_sum` or `_count`. */
   suffix?: string;
+  /** A bucket's bound. It is apart, so that all the samples of one histogram can share their `labels`. */
+  le?: string;
 }
 
 export interface Family {
@@ -25,27 +31,52 @@ export interface Family {
   type: 'counter' | 'gauge' | 'histogram';
 }
 
-const sources = new WeakMap<object, (() => Iterable<Sample>)[]>();
+type Reader = () => Iterable<Sample>;
+
+const sources = new WeakMap<object, Set<Reader>>();
+
+/** A scrape lets the event loop turn after this many samples, which is about a millisecond of work. */
+export const SAMPLES_PER_TURN = 1000;
+
+/** Undefined for a metric that `collect` did not make. */
+export function samplesOf(metric: object): Iterable<Sample> | undefined {
+  const readers = sources.get(metric);
+  return readers && [...readers].values().flatMap((read) => read());
+}
 
 /**
- * Adds samples that are read at scrape time. prom-client builds a key on every labelled call, so a hot path counts in
- * plain numbers instead. Services that share a registry may each add samples to one family.
+ * Adds samples that are read at scrape time, until `signal` aborts. prom-client builds a key on every labelled call, so
+ * a hot path counts in plain numbers instead. Services that share a registry may each add samples to one family.
+ *
+ * Other work goes on between samples. So a large family is a generator, which walks a copy of its list of owners.
  */
-export function collect(registry: Registry, family: Family, read: () => Iterable<Sample>): void {
+export function collect(registry: Registry, family: Family, read: Reader, signal?: AbortSignal): void {
+  if (signal?.aborted) return;
   const existing = registry.getSingleMetric(family.name);
-  const known = existing && sources.get(existing);
-  if (known) return void known.push(read);
+  const readers = (existing && sources.get(existing)) ?? register(registry, family);
+  readers.add(read);
+  signal?.addEventListener('abort', () => readers.delete(read), { once: true });
+}
 
-  const readers = [read];
-  const values = () =>
-    readers.flatMap((reader) =>
-      Array.from(reader(), ({ labels, value, suffix = '' }) => ({ metricName: family.name + suffix, labels, value })),
-    );
-  const metric = { ...family, get: async () => ({ ...family, aggregator: 'sum', values: values() }), reset() {} };
+function register(registry: Registry, family: Family): Set<Reader> {
+  async function get() {
+    const values: { metricName: string; labels: Labels; value: number }[] = [];
+    for (const { labels, le, value, suffix = '' } of samplesOf(metric) ?? []) {
+      values.push({ metricName: family.name + suffix, labels: le ? { ...labels, le } : labels, value });
+      if (values.length % SAMPLES_PER_TURN === 0) await nextTurn();
+    }
+    return { ...family, aggregator: 'sum', values };
+  }
+  const metric = { ...family, get, reset() {} };
+  const readers = new Set<Reader>();
   sources.set(metric, readers);
   // A registry needs only a name and `get`, but its type admits prom-client's own classes alone.
   registry.registerMetric(metric as unknown as Metric);
+  return readers;
 }
+
+/** One sample with no labels. */
+export const single = (value: number): Sample[] => [{ labels: {}, value }];
 
 /** Prometheus's default buckets. */
 const DEFAULT_BOUNDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
@@ -69,14 +100,18 @@ export class Distribution {
     if (index >= 0) this.#buckets[index] = (this.#buckets[index] ?? 0) + 1;
   }
 
-  *samples(labels: Labels): Iterable<Sample> {
+  /** All of one moment, so that the buckets agree however slowly they are read. */
+  samples(labels: Labels): Sample[] {
     let total = 0;
-    for (const [index, bound] of this.#bounds.entries()) {
+    const buckets = this.#bounds.map((bound, index) => {
       total += this.#buckets[index] ?? 0;
-      yield { suffix: '_bucket', labels: { ...labels, le: String(bound) }, value: total };
-    }
-    yield { suffix: '_bucket', labels: { ...labels, le: '+Inf' }, value: this.count };
-    yield { suffix: '_sum', labels, value: this.#sum };
-    yield { suffix: '_count', labels, value: this.count };
+      return { suffix: '_bucket', labels, le: String(bound), value: total };
+    });
+    return [
+      ...buckets,
+      { suffix: '_bucket', labels, le: '+Inf', value: this.count },
+      { suffix: '_sum', labels, value: this.#sum },
+      { suffix: '_count', labels, value: this.count },
+    ];
   }
 }

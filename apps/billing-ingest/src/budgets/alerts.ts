@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { BudgetAlert } from '@isomer/protocol/billing-api';
-import { Counter, describeError } from '@isomer/service';
+import { BoundedCounter, describeError } from '@isomer/service';
 import Big from 'big.js';
 import { shiftPeriod } from '../calendar.ts';
 import type { PartContext } from '../parts.ts';
@@ -19,16 +19,17 @@ const DELIVERIES_AT_ONCE = 16;
 export class Alerts {
   readonly #context: PartContext;
   readonly #channels: Readonly<Record<string, Channel>>;
-  readonly #raised: Counter<'namespace' | 'percent'>;
+  readonly #raised: BoundedCounter<'namespace' | 'function_namespace' | 'percent'>;
 
   constructor(context: PartContext, channels: Readonly<Record<string, Channel>>) {
     this.#context = context;
     this.#channels = channels;
-    this.#raised = new Counter({
+    this.#raised = new BoundedCounter({
       name: 'isomer_billing_budget_alerts_total',
       help: 'Thresholds of budgets that were reached',
-      labelNames: ['namespace', 'percent'],
-      registers: [context.registry],
+      registry: context.registry,
+      clock: context.clock,
+      chosen: ['namespace', 'function_namespace', 'percent'],
     });
   }
 
@@ -58,7 +59,7 @@ export class Alerts {
       return true;
     });
     if (!isNew) return;
-    this.#raised.inc({ namespace, percent });
+    this.#raised.inc({ namespace, function_namespace: namespace, percent: String(percent) });
     log.warn({ alert }, 'a tenant has reached a threshold of its budget');
   }
 

@@ -1,12 +1,13 @@
 import type { Masters } from '@isomer/hmac-auth';
 import { BATCHES_PATH } from '@isomer/protocol/usage';
 import { decodeBatch, type UsageBatch } from '@isomer/protocol/usage-batch';
-import { Counter, describeError, errorCode } from '@isomer/service';
+import { describeError, errorCode } from '@isomer/service';
 import { Hono } from 'hono';
 import { Refusal } from '../api/http.ts';
 import { signedByService } from '../api/signed.ts';
 import type { Part, PartContext } from '../parts.ts';
 import { claimBatch } from './batches.ts';
+import { IntakeMetrics } from './metrics.ts';
 import type { UsageWriter } from './usage-writer.ts';
 
 export interface IntakeOptions extends PartContext {
@@ -29,17 +30,7 @@ function decode(bytes: Buffer): UsageBatch {
 
 /** Takes the batches of routers and the executor. */
 export function createIntake({ database, writer, masters, areCallsBilled, clock, registry }: IntakeOptions): Part {
-  const batches = new Counter({
-    name: 'isomer_billing_batches_total',
-    help: 'Batches of usage taken, by whether they were new',
-    labelNames: ['result'],
-    registers: [registry],
-  });
-  const records = new Counter({
-    name: 'isomer_billing_records_total',
-    help: 'Call records stored from batches',
-    registers: [registry],
-  });
+  const metrics = new IntakeMetrics({ registry, clock });
   let waitingBytes = 0;
 
   async function store(batch: UsageBatch): Promise<void> {
@@ -48,8 +39,8 @@ export function createIntake({ database, writer, masters, areCallsBilled, clock,
       await writer.write(transaction, { ...batch, areCallsBilled });
       return true;
     });
-    batches.inc({ result: isNew ? 'stored' : 'repeated' });
-    if (isNew) records.inc(batch.calls.reduce((sum, { block }) => sum + block.length, 0));
+    if (isNew) metrics.stored(batch, areCallsBilled);
+    else metrics.repeated();
   }
 
   const routes = new Hono().post(BATCHES_PATH, signedByService(masters), async (c) => {

@@ -112,7 +112,7 @@ export class Courier<T extends Trigger, B extends Binding> {
     const end = (result: string, outcome: string, text: string) => {
       const times = { scheduledTime: event.time, finishedTime: new Date(clock.now()).toISOString() };
       const run = { id: event.id, ...times, result, statusCode: reply.status, attempts, callId: reply.callId ?? '' };
-      metrics.deliveries.inc({ kind, namespace: binding.namespace, outcome });
+      metrics.deliveries.inc({ kind, namespace: binding.namespace, function_namespace: binding.namespace, outcome });
       statuses.tell(binding, { reason: result, message: text, run, isManual: event.isManual });
     };
 

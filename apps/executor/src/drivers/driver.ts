@@ -53,6 +53,11 @@ export interface ReadyPool {
 /** Hears each line that an instance prints, from the moment that it is given a function. */
 export type Output = (instanceId: string, stream: LogEntry['stream'], line: string, printedAt?: number) => void;
 
+/** A start waits for a running instance, gets the code, and has the instance load it. A pod's `load` includes `fetch`. */
+export type StartPhase = 'instance' | 'fetch' | 'load';
+/** Hears when a start goes on to another phase. It begins in `instance`. */
+export type EnterPhase = (phase: StartPhase) => void;
+
 export interface TemplateUse {
   fn: Runnable;
   variables: Record<string, string>;
@@ -110,7 +115,7 @@ export interface InstanceDriver {
    * Specializes a spare, or a new instance if there is none. On a failure or an abort it leaves nothing running but a
    * Deployment's pod. Resolves to nothing if that Deployment took the pod away meanwhile.
    */
-  start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance | undefined>;
+  start(revision: Revision, output: Output, signal: AbortSignal, enter?: EnterPhase): Promise<Instance | undefined>;
   /** Takes charge of the function's working instances that `start` did not return: an earlier executor's, say. */
   adopt(fn: { namespace: string; uid: string }, output: Output): Adopted[];
   /** Where instances outlive the executor: whether the function has some, or a Deployment. */

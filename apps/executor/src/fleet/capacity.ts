@@ -76,12 +76,12 @@ export class Capacity {
 
   /** Some of its instances are then on their way out. */
   isOverfull(namespace: string): boolean {
-    return this.#usageOf(namespace) > this.#mostFor(namespace);
+    return this.usageOf(namespace) > this.#mostFor(namespace);
   }
 
   /** Infinite for a namespace without a limit. */
   freeIn(namespace: string): number {
-    return Math.max(0, this.#mostFor(namespace) - this.#usageOf(namespace));
+    return Math.max(0, this.#mostFor(namespace) - this.usageOf(namespace));
   }
 
   /** At a bound, the instance that has been idle longest makes way. It may overlap with its successor. */
@@ -98,7 +98,7 @@ export class Capacity {
 
   /** Whether an instance may start before the one that it replaces has gone. A run of updates must not pile them up. */
   mayOverlap({ namespace }: Occupant): boolean {
-    return this.#usageOf(namespace) < this.#mostFor(namespace) * OVERLAP_FACTOR;
+    return this.usageOf(namespace) < this.#mostFor(namespace) * OVERLAP_FACTOR;
   }
 
   take(occupant: Occupant): void {
@@ -114,7 +114,7 @@ export class Capacity {
       this.#change(occupant, (holding) => Object.assign(holding, { replicas }));
   }
 
-  #usageOf(namespace: string): number {
+  usageOf(namespace: string): number {
     return this.#usedBy.get(namespace) ?? 0;
   }
 
@@ -134,7 +134,7 @@ export class Capacity {
     const after = { ...before };
     change(after);
     this.#used += after.instances - before.instances;
-    const usage = this.#usageOf(namespace) + sizeOf(after) - sizeOf(before);
+    const usage = this.usageOf(namespace) + sizeOf(after) - sizeOf(before);
     if (usage > 0) this.#usedBy.set(namespace, usage);
     else this.#usedBy.delete(namespace);
     if (sizeOf(after) > 0) {

@@ -5,6 +5,7 @@ import type { Instance, InstanceDriver, Output } from '../drivers/driver.ts';
 import type { TenantLimits } from '../tenants/limits.ts';
 import type { Capacity } from './capacity.ts';
 import type { Member } from './member.ts';
+import type { PhaseTimes } from './start-timer.ts';
 
 /** The routers that are linked to this executor now. One that goes away is no longer waited for. */
 export interface Routers {
@@ -23,7 +24,10 @@ export interface FleetObserver {
   onOutput(fn: Runnable, ...output: Parameters<Output>): void;
   /** A router has told of its calls. */
   onCalls(fn: Runnable): void;
-  onColdStart(fn: Runnable, succeeded: boolean): void;
+  /** Without `times` if it failed. */
+  onColdStart(fn: Runnable, times: PhaseTimes | undefined): void;
+  /** Calls were turned away, because a limit on instances allows no start. */
+  onStartRejected?(fn: Runnable): void;
   /** Of a start that no call had asked for. `onColdStart` hears of it too. */
   onProvisionedStart?(fn: Runnable, succeeded: boolean): void;
   onInstanceEnded(fn: Runnable, usedSeconds: number, instance: Instance): void;

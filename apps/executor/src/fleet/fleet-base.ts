@@ -212,6 +212,7 @@ export abstract class FleetBase<R extends Revision | ContainerRevision = Revisio
     if (!problem || this.load.waiting === 0 || this.roster.members('serving').length > 0) return;
     this.load.clearWaiting();
     const { message, quota } = problem;
+    if (quota === 'instances' || problem.code === 'AtCapacity') this.context.observer.onStartRejected?.(this.fn);
     this.context.routers.broadcast({ type: 'failure', functionUid: this.fn.metadata.uid, message, quota });
   }
 

@@ -8,6 +8,7 @@ import type { Revision, Terms } from '../revisions/revision.ts';
 import type { Occupant } from './capacity.ts';
 import type { FleetContext } from './context.ts';
 import { Member, type MemberState, type RetireCause } from './member.ts';
+import { StartTimer } from './start-timer.ts';
 
 /** A runtime ends its background work at the timeout by itself; this is for it to do so first. */
 const STOP_MARGIN_MS = 2000;
@@ -93,15 +94,16 @@ export class Roster implements Occupant {
     const cancelTimer = clock.after(specializationSeconds * 1000, () => cancel.abort(tooSlow));
     this.#starting.set(cancel, revision);
     capacity.take(this);
+    const timer = new StartTimer();
     try {
-      const instance = await driver.start(revision, this.#output, cancel.signal);
+      const instance = await driver.start(revision, this.#output, cancel.signal, timer.enter);
       if (!instance) return void capacity.give(this);
-      observer.onColdStart(fn, true);
+      observer.onColdStart(fn, timer.finish());
       return this.#enrol(instance, revision);
     } catch (error) {
       capacity.give(this);
       if (cancel.signal.aborted && cancel.signal.reason !== tooSlow) return undefined;
-      observer.onColdStart(fn, false);
+      observer.onColdStart(fn, undefined);
       const neverRan = errorCode(error) === 'RuntimeUnavailable';
       return cancel.signal.aborted && !neverRan ? tooSlow : asProblem(error, 'RuntimeUnavailable');
     } finally {

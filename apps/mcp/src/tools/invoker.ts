@@ -73,7 +73,7 @@ export class Invoker {
     const { slots, metrics } = this.#options;
     const release = slots.take(tool.namespace);
     const result = release ? await this.#attempt(tool, args, exact, signal).finally(release) : BUSY;
-    metrics.calls.inc({ namespace: tool.namespace, outcome: result.outcome });
+    metrics.calls.inc({ namespace: tool.namespace, function_namespace: tool.namespace, outcome: result.outcome });
     return result;
   }
 

@@ -53,15 +53,17 @@ export class AutoPublisher {
   }
 
   async #publish(fn: Stored<FissionFunction>, signal: AbortSignal): Promise<Omit<ConditionUpdate, 'type'>> {
-    const { client, clock, log } = this.#context;
+    const { client, counts, clock, log } = this.#context;
     try {
       const { version, isNew } = await publish(client, fn.metadata, { automatic: true, clock, signal });
       const { namespace, name } = version.metadata;
+      counts.publishes[isNew ? 'created' : 'unchanged']++;
       if (isNew) log.info({ namespace, version: name }, 'published');
       return { status: 'True', reason: 'Published', message: `The newest version is ${name}.` };
     } catch (error) {
       const reason = REASONS[errorCode(error) ?? ''];
       if (!reason) throw error;
+      counts.publishes.deferred++;
       return { status: 'False', reason, message: describeError(error) };
     }
   }

@@ -49,7 +49,7 @@ async function guard(context: Context, namespace: string, signal: AbortSignal): 
 }
 
 export async function sweepNamespace(context: Context, namespace: string, signal: AbortSignal) {
-  const { client, catalog, log } = context;
+  const { client, catalog, counts, log } = context;
   const isHolding = await guard(context, namespace, signal);
   const owners = new Set(catalog.versionsIn(namespace).flatMap((version) => functionOf(context, version) ?? []));
   const surplus = [...owners].flatMap((fn) => {
@@ -57,6 +57,8 @@ export async function sweepNamespace(context: Context, namespace: string, signal
     return retain === undefined ? [] : surplusOf(catalog.versionsOf(fn), retain);
   });
   const { deleted, kept } = await prune(client, surplus, signal);
+  counts.deleted += deleted.length;
+  counts.referenced += kept.length;
   if (deleted.length > 0) log.info({ namespace, versions: deleted }, 'deleted old versions');
   if (isHolding) return { againInMs: HELD_RECHECK_MS };
   return kept.length > 0 ? { againInMs: KEPT_RECHECK_MS } : undefined;

@@ -99,6 +99,7 @@ export class Dispatcher {
       return this.#end(message, call, unanswered(why, 404), DEATHS.refused);
     }
 
+    const waitedMs = clock.now() - message.enqueuedAt;
     const delivered = await gate.pass(message, signal, (tenant) =>
       this.#deliver(target, message, call, signal, tenant),
     );
@@ -109,6 +110,7 @@ export class Dispatcher {
       return { action: 'release', delayMs: delivered ? TURNED_AWAY_MS : 0 };
     }
     this.#pausedUntil.delete(live.queue);
+    if (message.attempts === 1) metrics.onFirstDelivery(waitedMs);
     metrics.onDelivery(delivered.head.statusCode);
     const verdict = await this.#judge(message, (aged) =>
       verdictOn(delivered.head.statusCode, aged, policy, clock.now()),
@@ -155,7 +157,7 @@ export class Dispatcher {
     const destination = verdict === 'success' ? call.head.onSuccess : call.head.onFailure;
     const condition = verdict === 'success' ? 'Success' : verdict.condition;
     const followUp = destination && followUpFor(destination, { message, call, outcome, condition }, functions);
-    if (destination) metrics.destinations.inc({ outcome: followUp ? 'enqueued' : 'depth_capped' });
+    if (destination) metrics.onDestination(followUp !== undefined);
     if (followUp) backlogs.addMessage(message.namespace, followUp.body.length);
     const ending = { result: packOutcome(outcome), followUps: followUp ? [followUp] : [] };
     if (verdict === 'success') {

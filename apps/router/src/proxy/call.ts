@@ -1,9 +1,11 @@
 import { mintCallId } from '@isomer/protocol/call-id';
 import type { Clock, Logger } from '@isomer/service';
+import { traceIdsIn } from '@isomer/service/request-ids';
+import type { CallSeries } from '../call-counts.ts';
 import { CLIENT_DISCONNECT, type Failure, failures } from '../failures.ts';
 import type { Ending, Meter } from '../metering/meter.ts';
 import type { Origin, Usage } from '../metering/usage.ts';
-import type { CallSeries, RouterMetrics } from '../metrics.ts';
+import type { RouterMetrics } from '../metrics.ts';
 import type { Instance } from '../queue/instance.ts';
 import { Waiter } from '../queue/waiting-line.ts';
 import type { Target } from '../routes/function-table.ts';
@@ -81,11 +83,27 @@ export abstract class Call extends Waiter {
     this.isUpgrade = request.isUpgrade;
     this.affinity = request.affinity;
     this.#context = context;
-    this.#series = target.seriesFor(request.pattern);
+    this.#series = target.series.on(request.pattern);
     this.#tally = request.tally;
     this.head =
       `${method} ${request.url} HTTP/1.1\r\n${request.headers}${target.identityHeaders}` +
       `X-Fission-Request-Id: ${this.requestId}\r\nX-Isomer-Call-Id: ${this.id}\r\n`;
+  }
+
+  get status(): number {
+    return this.#status;
+  }
+
+  /** For every line about it. They are worked out only then, so a call that logs nothing pays nothing. */
+  get logFields(): Record<string, unknown> {
+    const { metadata, version } = this.target.resource;
+    return {
+      function: `${metadata.namespace}/${metadata.name}`,
+      version: version?.name,
+      callId: this.id,
+      requestId: this.requestId,
+      ...traceIdsIn(/\r\ntraceparent: (\S+)/i.exec(this.head)?.[1]),
+    };
   }
 
   protected abstract attemptOn(instance: Instance): Attempt;
@@ -134,13 +152,10 @@ export abstract class Call extends Waiter {
     if (this.#finished) return;
     const { metrics, log } = this.#context;
     const { component, reason, message } = failure;
-    const { metadata, version } = this.target.resource;
     metrics.failures.inc({ component, reason });
     // Overload must not become a flood of log lines as well.
-    log[failure.status === 429 || failure.status === 403 ? 'debug' : 'warn'](
-      { function: `${metadata.namespace}/${metadata.name}`, version: version?.name, callId: this.id, reason },
-      message,
-    );
+    const level = failure.status === 429 || failure.status === 403 ? 'debug' : 'warn';
+    if (log.isLevelEnabled(level)) log[level]({ ...this.logFields, reason }, message);
     const hasAnswerBegun = this.#headAt !== undefined;
     if (!hasAnswerBegun) this.answered(failure.status);
     this.#record(ending, failure);

@@ -1,3 +1,4 @@
+import { Distribution } from '@isomer/service';
 import { type Failure, failures } from '../failures.ts';
 import type { Instance } from './instance.ts';
 import { Slots, type SlotsContext } from './slots.ts';
@@ -12,11 +13,18 @@ export interface QueueContext extends SlotsContext {
 
 const REPORT_WHILE_WAITING_MS = 25;
 const REPORT_WHILE_RUNNING_MS = 250;
+const WAIT_SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 10, 30, 120];
 
 /** One function's waiting calls, of which it keeps the executor informed. A call takes whichever slot frees first. */
 export class FunctionQueue {
   /** How long a call may wait for a slot. */
   maxWaitMs = 0;
+  /** Of the calls that have had to wait, whether or not they then got a slot. */
+  waits: Distribution | undefined;
+  /** Whether calls should bring a key. Only then are they counted by whether they do. */
+  isSticky = false;
+  keyedCalls = 0;
+  unkeyedCalls = 0;
   readonly slots: Slots;
   readonly #functionUid: string;
   readonly #context: QueueContext;
@@ -37,6 +45,7 @@ export class FunctionQueue {
   }
 
   admit(waiter: Waiter): void {
+    this.#count(waiter);
     const instance = this.#line.length === 0 ? this.slots.take(waiter.affinity) : undefined;
     if (instance) return this.#seat(waiter, instance);
     if (this.#closedWith) return waiter.onNoSlot(this.#closedWith);
@@ -63,7 +72,7 @@ export class FunctionQueue {
   }
 
   withdraw(waiter: Waiter): void {
-    this.#line.remove(waiter);
+    this.#takeOut(waiter);
   }
 
   /** Running calls go on. Those that are waiting fail, as do any that are still on their way here. */
@@ -79,13 +88,29 @@ export class FunctionQueue {
     for (let waiter = this.#line.first; waiter; waiter = this.#line.first) this.#turnAway(waiter, failure);
   }
 
+  #count({ affinity }: Waiter): void {
+    const { totals } = this.#context;
+    if (totals && this.slots.instanceCount > 0) totals.hits++;
+    else if (totals) totals.misses++;
+    if (this.isSticky) this[affinity === undefined ? 'unkeyedCalls' : 'keyedCalls']++;
+  }
+
+  #takeOut(waiter: Waiter): void {
+    const before = this.#line.length;
+    this.#line.remove(waiter);
+    if (this.#line.length === before) return;
+    const now = this.#context.clock.now();
+    this.waits ??= new Distribution(WAIT_SECONDS);
+    this.waits.observe(Math.max(0, now - (waiter.waitingSince ?? now)) / 1000);
+  }
+
   #seat(waiter: Waiter, instance: Instance): void {
     if (!this.#report) this.#reportIn(REPORT_WHILE_RUNNING_MS);
     waiter.onSlot(instance);
   }
 
   #turnAway(waiter: Waiter, failure: Failure): void {
-    this.#line.remove(waiter);
+    this.#takeOut(waiter);
     waiter.onNoSlot(failure);
   }
 
@@ -97,7 +122,7 @@ export class FunctionQueue {
       for (let waiter = this.#line.first; waiter; waiter = this.#line.first) {
         const instance = this.slots.take(waiter.affinity);
         if (!instance) return;
-        this.#line.remove(waiter);
+        this.#takeOut(waiter);
         this.#seat(waiter, instance);
       }
     } finally {

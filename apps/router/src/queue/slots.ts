@@ -14,6 +14,8 @@ export interface ExecutorChannel {
 export interface SlotsContext {
   clock: Clock;
   executor: ExecutorChannel;
+  /** Of all functions, for the metrics. */
+  totals?: { hits: number; misses: number; quarantines: number };
 }
 
 /** How a call left its slot. */
@@ -154,6 +156,7 @@ export class Slots {
     if (outcome === 'faulty') {
       // If the instance has died, its other connections are dead too, though we may not have heard yet.
       instance.connections.clear();
+      if (this.#context.totals) this.#context.totals.quarantines++;
       this.#pause(instance, 'doubted', FAULT_BACKOFF.baseMs + backoffDelay(++instance.misses, FAULT_BACKOFF));
     } else if (this.#context.executor.downSince === undefined) {
       this.#pause(instance, 'doubted', patienceMs + VERDICT_MS);

@@ -49,6 +49,11 @@ export class Allowance implements Demand {
     return this.#started.latest(this.#clock.now());
   }
 
+  /** In the last minute. */
+  startedLately(): number {
+    return this.#started.count(this.#clock.now());
+  }
+
   /** Calls that are running count against the new limits. */
   setLimits({ callsPerMinute, concurrentCalls }: Limits): void {
     if (callsPerMinute === this.limits.callsPerMinute && concurrentCalls === this.limits.concurrentCalls) return;

@@ -1,5 +1,5 @@
 import type { Tenancy } from '@isomer/controller';
-import { collect, type ServiceContext } from '@isomer/service';
+import { collect, reportQuotas, type ServiceContext } from '@isomer/service';
 import type { RouterSettings } from '../settings.ts';
 import { RedisLedger } from './redis-ledger.ts';
 import { TenantGate } from './tenant-gate.ts';
@@ -26,6 +26,7 @@ export class Quotas {
     this.#deps = deps;
     this.#ledger = ledger;
     tenancy.onChange((namespace) => this.#review(namespace));
+    reportQuotas(registry, () => [...this.#gates.values()].flatMap((gate) => gate.readings()));
     collect(
       registry,
       { name: 'isomer_router_quotas_shared', help: 'Whether quotas are shared through Redis now', type: 'gauge' },

@@ -1,5 +1,5 @@
 import type { TenantSettings } from '@isomer/api';
-import type { Clock } from '@isomer/service';
+import type { Clock, QuotaReading } from '@isomer/service';
 import { failures } from '../failures.ts';
 import type { Call } from '../proxy/call.ts';
 import type { Refusal } from '../proxy/replies.ts';
@@ -57,6 +57,16 @@ export class TenantGate {
 
   room(): number {
     return this.#calls.room();
+  }
+
+  /** This router's part of what the tenant uses. Calls are counted by the minute only while that is limited. */
+  readings(): QuotaReading[] {
+    const { namespace, quotas } = this.tenant;
+    const started = quotas.callsPerMinute === undefined ? undefined : this.#calls.startedLately();
+    return [
+      { namespace, quota: 'callsPerMinute', used: started, limit: quotas.callsPerMinute },
+      { namespace, quota: 'concurrentCalls', used: this.#calls.running, limit: quotas.concurrentCalls },
+    ];
   }
 
   /** Why an asynchronous call may not be stored. */

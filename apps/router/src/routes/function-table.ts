@@ -1,9 +1,9 @@
 import { ANNOTATIONS, functionSettings } from '@isomer/api';
 import { isVersionName, liveUidOf, type Runnable } from '@isomer/protocol/versions';
 import { Ration } from '@isomer/service';
+import { CallCounts } from '../call-counts.ts';
 import { failures } from '../failures.ts';
 import { Sources } from '../metering/sources.ts';
-import { CallSeries } from '../metrics.ts';
 import { flat } from '../proxy/flat.ts';
 import { FunctionQueue, type QueueContext } from '../queue/function-queue.ts';
 import type { Release } from './release.ts';
@@ -18,8 +18,7 @@ export const FAILURE_REPORTS = { burst: 50, perSecond: 10 };
 export class Target {
   readonly uid: string;
   readonly queue: FunctionQueue;
-  /** By route pattern. */
-  readonly series = new Map<string, CallSeries>();
+  readonly series = new CallCounts();
   readonly sources: Sources;
   readonly refusalRecords = new Ration(REFUSAL_RECORDS);
   readonly failureReports = new Ration(FAILURE_REPORTS);
@@ -41,21 +40,13 @@ export class Target {
     return isRestricted(this.resource, ANNOTATIONS.private);
   }
 
-  seriesFor(pattern: string): CallSeries {
-    let series = this.series.get(pattern);
-    if (!series) {
-      series = new CallSeries();
-      this.series.set(pattern, series);
-    }
-    return series;
-  }
-
   update(resource: Runnable): void {
     const { name, namespace, resourceVersion } = resource.metadata;
     const uid = liveUidOf(resource);
     this.resource = resource;
     this.settings = functionSettings(resource);
     const { timeoutSeconds, specializationSeconds } = this.settings;
+    this.queue.isSticky = resource.spec.state?.sticky !== undefined;
     this.queue.maxWaitMs =
       1000 * ((resource.spec.functionTimeout ?? 0) > 0 ? timeoutSeconds : specializationSeconds + 10);
     this.identityHeaders = flat(

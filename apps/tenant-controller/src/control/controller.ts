@@ -1,7 +1,7 @@
 import { configMaps, namespaces, type Stored, type Tenant, tenants } from '@isomer/api';
 import { type KubeClient, type Reconcile, WatchCache, WorkQueue } from '@isomer/controller';
 import { findCondition } from '@isomer/k8s-conditions';
-import { aborted, type ServiceContext } from '@isomer/service';
+import { aborted, reportQuotas, type ServiceContext } from '@isomer/service';
 import { Literals } from '../data/literals.ts';
 import { countBytes, type Stores } from '../data/stored.ts';
 import { Ledger, RECORD_LABEL } from '../ledger.ts';
@@ -62,6 +62,7 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
   const count = async (name: string, signal: AbortSignal) =>
     (await countBytes(deps, name, signal)) + (await literals.bytesIn(name, signal));
   const meter = new Meter({ claims, clock, everyMs, count, onChange: review });
+  reportQuotas(registry, () => meter.readings(tenantCache.values()), term);
   const world: World = {
     client,
     site,

@@ -1,5 +1,5 @@
-import type { Stored, Tenant } from '@isomer/api';
-import type { Clock } from '@isomer/service';
+import { type Stored, type Tenant, tenantSettings } from '@isomer/api';
+import type { Clock, QuotaReading } from '@isomer/service';
 import type { Claims } from './claims.ts';
 import type { Again, Usage } from './world.ts';
 
@@ -28,6 +28,16 @@ export class Meter {
   /** While a store cannot be counted, the last count stands. */
   usageOf({ metadata, status }: Stored<Tenant>): Usage | undefined {
     return this.#counted.get(metadata.uid) ?? status?.usage;
+  }
+
+  readings(tenants: Iterable<Stored<Tenant>>): QuotaReading[] {
+    const served = [...tenants].filter((tenant) => this.#options.claims.servedIn(tenant.spec.namespace) === tenant);
+    return served.map((tenant) => ({
+      namespace: tenant.spec.namespace,
+      quota: 'storedBytes',
+      used: this.usageOf(tenant)?.storedBytes,
+      limit: tenantSettings(tenant).quotas.storedBytes,
+    }));
   }
 
   forget({ metadata }: Stored<Tenant>): void {

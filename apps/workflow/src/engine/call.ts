@@ -96,7 +96,7 @@ export class Call {
     }
   }
 
-  async #send({ state, target, headers, body, timeoutMs }: StepRequest): Promise<Outcome | Refusal> {
+  async #send({ workflow, state, target, headers, body, timeoutMs }: StepRequest): Promise<Outcome | Refusal> {
     const { router, clock, metrics } = this.#context;
     const timeUp = new AbortController();
     const cancelTimeout = clock.after(timeoutMs, () => timeUp.abort());
@@ -118,7 +118,8 @@ export class Call {
       this.isInFlight = false;
       cancelTimeout();
     }
-    metrics.stepEnded(state, 'value' in outcome ? 'success' : 'failure', (clock.now() - began) / 1000);
+    const step = { namespace: this.#owner.namespace, workflow, state };
+    metrics.stepEnded(step, 'value' in outcome ? 'success' : 'failure', (clock.now() - began) / 1000);
     return outcome;
   }
 

@@ -234,7 +234,7 @@ export class Driver implements CallOwner {
     if (appended.length === 0) return;
     const { metrics, runs } = this.#context;
     runs.onAppended(this.namespace, after.bytes - before.bytes);
-    if (after.ending) metrics.runEnded(after.execution?.workflow ?? '', after.phase);
+    if (after.ending) metrics.runEnded(this.namespace, after.execution?.workflow ?? '', after.phase);
     for (const { lane } of positionsOf(before)) {
       if (lane.is !== 'calling') continue;
       const first = appended.find((event) => 'step' in event && event.step === lane.step);

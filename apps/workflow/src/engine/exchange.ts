@@ -12,6 +12,7 @@ import { callbackToken, idempotencyKeyOf, type RunId } from '../identity.ts';
 export const MAX_ERROR_NAME = 256;
 
 export interface StepRequest {
+  workflow: string;
   state: string;
   target: Target;
   headers: string[];
@@ -35,6 +36,7 @@ export function requestFor(run: RunId, { workflow, secret }: Execution, position
   };
   const { namespace } = run;
   return {
+    workflow,
     state,
     target: { namespace, functionName: callee.name ?? '', release: releaseOf(callee), trigger: `workflow/${workflow}` },
     headers: Object.entries(headers).flat(),

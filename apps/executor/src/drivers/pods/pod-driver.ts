@@ -9,7 +9,7 @@ import { RUNTIME_PORT } from '@isomer/protocol/fetcher';
 import type { Clock, Logger } from '@isomer/service';
 import type { NamespaceTerms, Revision, Template } from '../../revisions/revision.ts';
 import { fixedStandings, type Standings } from '../../tenants/namespaces.ts';
-import type { Adopted, Instance, InstanceDriver, Output, Pool, ReadyPool, TemplateUse } from '../driver.ts';
+import type { Adopted, EnterPhase, Instance, InstanceDriver, Output, Pool, ReadyPool, TemplateUse } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
 import { clearFissionLeftovers } from './leftovers.ts';
 import {
@@ -142,14 +142,21 @@ export class PodDriver implements InstanceDriver {
     return this.#pools.hasSpares(namespace);
   }
 
-  async start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance | undefined> {
+  async start(
+    revision: Revision,
+    output: Output,
+    signal: AbortSignal,
+    enter?: EnterPhase,
+  ): Promise<Instance | undefined> {
     const mode = revision.template.pod?.mode;
+    // These have their pod already.
+    if (mode === 'dedicated' || mode === 'shared') enter?.('load');
     if (mode === 'dedicated') return this.#startDedicated(revision, output, signal);
     // Each pod that turns out not to be free is removed, so this ends when the signal or the pool's patience does.
     for (;;) {
       const instance = await (mode === 'shared'
         ? this.#shared.start(revision, signal)
-        : this.#startFromPool(revision, output, signal));
+        : this.#startFromPool(revision, output, signal, enter));
       if (instance) return instance;
     }
   }
@@ -194,11 +201,18 @@ export class PodDriver implements InstanceDriver {
     await Promise.all([this.#sweeper.stop(), this.#pools.stop(), this.workloads.stop(), this.#context.pods.stop()]);
   }
 
-  async #startFromPool(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance | undefined> {
+  async #startFromPool(
+    revision: Revision,
+    output: Output,
+    signal: AbortSignal,
+    enter?: EnterPhase,
+  ): Promise<Instance | undefined> {
+    enter?.('instance');
     const { pod, instance } = await this.#pools.take(revision.template, signal, (pod) => ({
       pod,
       instance: new PodInstance(this.#context, pod, recordFor(revision, pod), output),
     }));
+    enter?.('load');
     const { pods } = this.#context;
     const ownerReferences = ownedByFunction(revision.function, revision.version);
     const labels = { ...functionLabels(revision.function, revision.version), [MANAGED_LABEL]: 'false' };

@@ -1,4 +1,3 @@
-import { addAbortListener } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Environment, Stored } from '@isomer/api';
@@ -6,6 +5,7 @@ import type { InstanceSummary } from '@isomer/protocol/executor-api';
 import { SPECIALIZE_V2_PATH, type SpecializeRequest } from '@isomer/protocol/runtime';
 import type { StorageClient } from '@isomer/protocol/storage';
 import { type Clock, describeError, type Logger, type Variables } from '@isomer/service';
+import { unlessAborted } from '@isomer/service/abort';
 import { z } from 'zod';
 import { Problem } from '../../problem.ts';
 import {
@@ -17,7 +17,7 @@ import {
   type Terms,
   templateFor,
 } from '../../revisions/revision.ts';
-import type { Adopted, Instance, InstanceDriver, Output, Pool, ReadyPool, TemplateUse } from '../driver.ts';
+import type { Adopted, EnterPhase, Instance, InstanceDriver, Output, Pool, ReadyPool, TemplateUse } from '../driver.ts';
 import { CodeCache } from './code-cache.ts';
 import { fillEveryCore } from './contention.ts';
 import { type LocalRuntime, runtimeFor } from './local-runtimes.ts';
@@ -73,13 +73,6 @@ function writeFiles({ files }: Revision, directory: string): void {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     writeFileSync(file, base64, { encoding: 'base64', mode: 0o400 });
   }
-}
-
-/** For work that other starts may share, and that therefore goes on. */
-async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  const aborted = Promise.withResolvers<never>();
-  using _ = addAbortListener(signal, () => aborted.reject(signal.reason));
-  return await Promise.race([work, aborted.promise]);
 }
 
 /** Runs instances as child processes of the executor. They are no sandbox: they have its user's rights. */
@@ -142,7 +135,7 @@ export class ProcessDriver implements InstanceDriver {
     return this.#pools.ready();
   }
 
-  async start(revision: Revision, output: Output, signal: AbortSignal): Promise<Instance> {
+  async start(revision: Revision, output: Output, signal: AbortSignal, enter?: EnterPhase): Promise<Instance> {
     const local = runtimeFor(this.#options.runtimes, revision.template);
     if (local.isPrepared === false) {
       const preparing = this.#prepare(local, (report) => output(local.imageName, 'stderr', report));
@@ -154,13 +147,17 @@ export class ProcessDriver implements InstanceDriver {
         );
       });
     }
+    enter?.('fetch');
     const filepath = await unlessAborted(this.#code.pathOf(revision), signal);
     signal.throwIfAborted();
+    enter?.('instance');
     const runtime = this.#pools.take(revision.template);
     const stop = () => runtime.stop(0);
     signal.addEventListener('abort', stop);
     try {
       runtime.output = output;
+      await this.#awaitListening(runtime);
+      enter?.('load');
       await this.#specialize(runtime, revision, filepath, signal);
       return runtime;
     } catch (error) {
@@ -209,14 +206,15 @@ export class ProcessDriver implements InstanceDriver {
     return runtime;
   }
 
+  async #awaitListening(runtime: RuntimeProcess): Promise<void> {
+    await runtime.listening.catch((error: unknown) => {
+      const message = `${describeError(error)} Check the Environment's variables and memory.`;
+      throw new Problem('RuntimeUnavailable', [message, ...runtime.lastErrors].join('\n'));
+    });
+  }
+
   async #specialize(runtime: RuntimeProcess, revision: Revision, filepath: string, signal: AbortSignal): Promise<void> {
     const explained = (message: string) => [message, ...runtime.lastErrors].join('\n');
-    await runtime.listening.catch((error: unknown) => {
-      throw new Problem(
-        'RuntimeUnavailable',
-        explained(`${describeError(error)} Check the Environment's variables and memory.`),
-      );
-    });
     writeFiles(revision, runtime.directory);
     const request = specializeRequest(withStateFile(revision, runtime.directory), filepath);
     runtime.enforceMemoryLimit();
