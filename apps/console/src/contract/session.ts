@@ -1,0 +1,29 @@
+/**
+ * `GET /api/session`: a `Session` or, also with 200, `SignedOut`.
+ * `POST /api/session` with a `SignIn`, and no CSRF token: a `Session`, or 401 `BAD_CREDENTIALS`.
+ * `DELETE /api/session`: `SignedOut`.
+ */
+export interface Session {
+  isSignedIn: true;
+  user: string;
+  csrfToken: string;
+  expiresAt: string;
+  platform: 'standalone' | 'cluster';
+  /** Those in which the user may list functions, sorted. For a user who may not list namespaces, their own if it is known. */
+  namespaces: string[];
+  /** False if there may be others, which the user has to name. `GET NS/access` answers `{}` if they may read one. */
+  isNamespaceListComplete: boolean;
+  /** The one to show first, if there is any. */
+  defaultNamespace?: string | undefined;
+  /** May list FissionTenants. */
+  isOperator: boolean;
+}
+
+export interface SignedOut {
+  isSignedIn: false;
+  /** With `code`, only the link from `isomer console` signs in. */
+  method: 'token' | 'code';
+}
+
+/** `namespace` is the one that the user's kubeconfig names. A code works once. */
+export type SignIn = { token: string; namespace?: string | undefined } | { code: string };
