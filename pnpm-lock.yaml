@@ -452,6 +452,9 @@ importers:
       '@isomer/archive':
         specifier: workspace:*
         version: link:../../packages/archive
+      '@isomer/console':
+        specifier: workspace:*
+        version: link:../console
       '@isomer/controller':
         specifier: workspace:*
         version: link:../../packages/controller
@@ -467,6 +470,9 @@ importers:
       '@isomer/openwhisk':
         specifier: workspace:*
         version: link:../openwhisk
+      '@isomer/platform-client':
+        specifier: workspace:*
+        version: link:../../packages/platform-client
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
@@ -521,12 +527,18 @@ importers:
       '@isomer/api':
         specifier: workspace:*
         version: link:../../packages/api
+      '@isomer/archive':
+        specifier: workspace:*
+        version: link:../../packages/archive
       '@isomer/controller':
         specifier: workspace:*
         version: link:../../packages/controller
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../../packages/k8s-conditions
+      '@isomer/platform-client':
+        specifier: workspace:*
+        version: link:../../packages/platform-client
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
@@ -1011,6 +1023,9 @@ importers:
       '@isomer/builder':
         specifier: workspace:*
         version: link:../builder
+      '@isomer/console':
+        specifier: workspace:*
+        version: link:../console
       '@isomer/controller':
         specifier: workspace:*
         version: link:../../packages/controller
@@ -1459,6 +1474,30 @@ importers:
         version: 2.10.0
 
   packages/k8s-conditions: {}
+
+  packages/platform-client:
+    dependencies:
+      '@isomer/api':
+        specifier: workspace:*
+        version: link:../api
+      '@isomer/controller':
+        specifier: workspace:*
+        version: link:../controller
+      '@isomer/k8s-conditions':
+        specifier: workspace:*
+        version: link:../k8s-conditions
+      '@isomer/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@isomer/releases':
+        specifier: workspace:*
+        version: link:../releases
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../service
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
 
   packages/pod-spec:
     dependencies:

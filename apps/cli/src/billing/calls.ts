@@ -1,10 +1,11 @@
 // Finding one call, and what it logged.
+
+import { unlessNotFound } from '@isomer/platform-client/billing';
+import { poll } from '@isomer/platform-client/poll';
+import { readLogs } from '@isomer/platform-client/services';
 import { ACTIVATIONS_PATH, type Activation, type ActivationLogs } from '@isomer/protocol/billing-api';
 import { startOfCall } from '@isomer/protocol/call-id';
 import { errorCode } from '@isomer/service/errors';
-import { poll } from '../resources/poll.ts';
-import { unlessNotFound } from '../target/billing.ts';
-import { readLogs } from '../target/services.ts';
 import type { Reader } from './scope.ts';
 
 /** A record takes about a second to arrive, and a failed call's lines a little longer. */

@@ -1,8 +1,9 @@
 // Which namespaces a command asks billing about.
+
+import { askBilling, type BillingQuestion, EVERYWHERE } from '@isomer/platform-client/billing';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { toggle } from '../framework/flags.ts';
 import type { Session } from '../session.ts';
-import { askBilling, type BillingQuestion, EVERYWHERE } from '../target/billing.ts';
 import type { Target } from '../target/target.ts';
 
 export const everywhereFlag = { 'all-namespaces': toggle('of every namespace, for an operator', { short: 'A' }) };

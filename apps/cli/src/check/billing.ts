@@ -1,8 +1,9 @@
 // An installation without billing gets no finding.
+
+import { askAsOperator, askBilling, billingUrlOf } from '@isomer/platform-client/billing';
 import { ACTIVATIONS_PATH, BILLING_STATUS_PATH, type BillingStatus } from '@isomer/protocol/billing-api';
 import { BILLING_SERVICE } from '@isomer/protocol/usage';
 import { troublesIn } from '../billing/troubles.ts';
-import { askAsOperator, askBilling, billingUrlOf } from '../target/billing.ts';
 import { type Check, ok, unlessForbidden, warning } from './finding.ts';
 import { PROBE_MS, serviceCheck } from './services.ts';
 

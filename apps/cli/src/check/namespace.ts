@@ -1,10 +1,10 @@
 import { environments, functions, httpTriggers, namespaces, poolSize, tenantSettings } from '@isomer/api';
 import { subjectMay } from '@isomer/controller/access-review';
 import { type Deployment, deployments } from '@isomer/controller/cluster-kinds';
+import { poll } from '@isomer/platform-client/poll';
+import { listInstances } from '@isomer/platform-client/services';
 import { currentCondition } from '../resources/commands.ts';
-import { poll } from '../resources/poll.ts';
 import { listAll } from '../resources/store.ts';
-import { listInstances } from '../target/services.ts';
 import { KEPT_FOR_TENANT, tenantOf } from '../tenants/find.ts';
 import { servingBy, whyUnserved } from '../tenants/serving.ts';
 import {

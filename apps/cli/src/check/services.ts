@@ -1,11 +1,11 @@
 import { configMaps, leases } from '@isomer/api';
 import { deployments } from '@isomer/controller/cluster-kinds';
+import { readAnswer, send } from '@isomer/platform-client/http';
+import { poll } from '@isomer/platform-client/poll';
+import { listInstances, storageOf } from '@isomer/platform-client/services';
 import { ENDPOINTS_CONFIG_MAP } from '@isomer/protocol/discovery';
 import { TENANTS_SERVICE } from '@isomer/protocol/tenant-api';
 import { describeError, errorCode } from '@isomer/service/errors';
-import { poll } from '../resources/poll.ts';
-import { readAnswer, send } from '../target/http.ts';
-import { listInstances, storageOf } from '../target/services.ts';
 import type { Endpoint } from '../target/target.ts';
 import { type Check, failed, helmUpgrade, type Outcome, ok, type Scope, unlessForbidden, warning } from './finding.ts';
 import { deploymentProblem } from './workload-trouble.ts';

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { packages } from '@isomer/api';
+import { storageOf } from '@isomer/platform-client/services';
 import { archiveIdOf, archiveNotFound, archiveUrl } from '@isomer/protocol/storage';
 import { PlatformError } from '@isomer/service/errors';
 import { command, type Group } from '../framework/command.ts';
@@ -9,7 +10,6 @@ import { outputFlag, show, tableIn } from '../output/formats.ts';
 import { describeFile } from '../resources/archives.ts';
 import { saveAs } from '../resources/download.ts';
 import { listAll } from '../resources/store.ts';
-import { storageOf } from '../target/services.ts';
 import type { Target } from '../target/target.ts';
 
 const idFlag: Flag<string> = {

@@ -1,4 +1,5 @@
 import { type Environment, environments } from '@isomer/api';
+import { listInstances } from '@isomer/platform-client/services';
 import { command, type Group } from '../framework/command.ts';
 import { choice, integer, pairs, required, text, toggle, type Values } from '../framework/flags.ts';
 import { outputFlag } from '../output/formats.ts';
@@ -13,7 +14,6 @@ import { settleFunctions } from '../resources/settle.ts';
 import { applyMetadata, assignGiven, metadataFlags, nameFlag } from '../resources/shared-flags.ts';
 import { create, mustFind, update, validated } from '../resources/store.ts';
 import { mergeByName } from '../resources/variable-flags.ts';
-import { listInstances } from '../target/services.ts';
 import { impactCommand } from './environment-impact.ts';
 
 const named = nameFlag('environment');

@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
 import { isDataKey, type Secret, secrets } from '@isomer/api';
+import { readAtMost } from '@isomer/platform-client/read';
 import { command, type Group } from '../framework/command.ts';
 import { pairs, repeated, splitOnce, text, type Values } from '../framework/flags.ts';
 import { readEnvFile } from '../input/env-file.ts';
-import { readAtMost, readUserFile } from '../input/files.ts';
+import { readUserFile } from '../input/files.ts';
 import { promptHidden } from '../input/prompt.ts';
 import { liveVersionsUsing } from '../releases/notices.ts';
 import { deleteNamed, ignoreNotFoundFlag, type Kind, listCommand, reportSaved } from '../resources/commands.ts';

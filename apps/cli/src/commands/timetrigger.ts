@@ -1,5 +1,6 @@
 import { type TimeTrigger, timeTriggers } from '@isomer/api';
 import { parseSchedule, ticksOf } from '@isomer/cron';
+import { poll } from '@isomer/platform-client/poll';
 import { EVENT_ANNOTATIONS, MISSED_TICK_POLICIES, runId } from '@isomer/protocol/event-triggers';
 import { PlatformError } from '@isomer/service/errors';
 import { command, type Group } from '../framework/command.ts';
@@ -16,7 +17,6 @@ import {
 } from '../resources/commands.ts';
 import { annotate, retriesFlag, settleTrigger, timeTriggerKind } from '../resources/event-triggers.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
-import { poll } from '../resources/poll.ts';
 import { notReady } from '../resources/settle.ts';
 import { assignGiven, duration, methodFlag, nameFlag } from '../resources/shared-flags.ts';
 import { create, mustFind, update, validated } from '../resources/store.ts';

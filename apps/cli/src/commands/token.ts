@@ -1,7 +1,7 @@
+import { readAnswer, send } from '@isomer/platform-client/http';
 import { PlatformError } from '@isomer/service/errors';
 import { command, type Group } from '../framework/command.ts';
 import { required, text } from '../framework/flags.ts';
-import { readAnswer, send } from '../target/http.ts';
 
 const HINTS: Record<number, string> = {
   401: 'Check --username and --password, and --authuri if the router has another login path.',

@@ -1,3 +1,4 @@
+import { askRouter } from '@isomer/platform-client/durable';
 import { InvalidArgumentError } from 'commander';
 import { command, type Group } from '../framework/command.ts';
 import { type Flag, integer, required, text } from '../framework/flags.ts';
@@ -7,7 +8,6 @@ import { outputFlag, show, tableIn } from '../output/formats.ts';
 import { type Column, formatAge } from '../output/table.ts';
 import { BUILT_IN_TOPICS } from '../resources/durable-flags.ts';
 import { refuseMissingNamespace } from '../resources/store.ts';
-import { askRouter } from '../target/durable.ts';
 
 interface TopicEvent {
   seq: number;

@@ -1,10 +1,10 @@
+import { readAnswer, send } from '@isomer/platform-client/http';
 import { describeError } from '@isomer/service/errors';
 import { action } from '../framework/command.ts';
 import { toggle } from '../framework/flags.ts';
 import { outputFlag, show } from '../output/formats.ts';
 import { formatFields } from '../output/table.ts';
 import type { Session } from '../session.ts';
-import { readAnswer, send } from '../target/http.ts';
 
 async function serverVersion(session: Session): Promise<string | undefined> {
   try {

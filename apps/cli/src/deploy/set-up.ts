@@ -1,4 +1,4 @@
-import { readLogs } from '../target/services.ts';
+import { readLogs } from '@isomer/platform-client/services';
 import type { Target } from '../target/target.ts';
 
 /** Standalone reports on a runtime's first set-up in the log of the function that waits, as this instance. */

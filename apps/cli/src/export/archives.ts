@@ -2,9 +2,9 @@ import { chmod, mkdir, rename } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { ANNOTATIONS, type Package } from '@isomer/api';
 import { isZip } from '@isomer/archive';
+import { storageOf } from '@isomer/platform-client/services';
 import { archiveIdOf } from '@isomer/protocol/storage';
 import { errorCode, PlatformError } from '@isomer/service/errors';
-import { storageOf } from '../target/services.ts';
 import type { Target } from '../target/target.ts';
 
 interface Use {

@@ -1,10 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { billingUrlOf } from '@isomer/platform-client/billing';
 import { USAGE_PATH, type UsageReport } from '@isomer/protocol/billing-api';
 import { readInvoices } from '../billing/invoices.ts';
 import { type Reader, readerOf } from '../billing/scope.ts';
 import { serialize } from '../output/formats.ts';
-import { billingUrlOf } from '../target/billing.ts';
 import type { Target } from '../target/target.ts';
 
 /** Billing does not say when a namespace began, so this many years without usage are taken for the time before. */

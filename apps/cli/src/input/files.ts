@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { readAtMost } from '@isomer/platform-client/read';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
 
 const REASONS: Record<string, [reason: string, hint: string]> = {
@@ -18,21 +19,6 @@ export function statOf(path: string) {
   return stat(path).catch((cause: unknown) => {
     throw cannotRead(path, cause);
   });
-}
-
-export async function readAtMost(source: AsyncIterable<Buffer>, maxBytes: number, name: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of source) {
-    size += chunk.length;
-    if (size > maxBytes) {
-      throw new PlatformError('TOO_LARGE', `${name} is larger than the limit of ${maxBytes / 1024} KiB.`, {
-        hint: 'Check that it is the input that you meant.',
-      });
-    }
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }
 
 /** Reads as a stream, so that a pipe such as `<(command)` works too. */

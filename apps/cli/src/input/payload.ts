@@ -1,6 +1,7 @@
+import { readAtMost } from '@isomer/platform-client/read';
 import type { Streams } from '../output/terminal.ts';
 import { usageError } from '../resources/shared-flags.ts';
-import { readAtMost, readUserFile } from './files.ts';
+import { readUserFile } from './files.ts';
 
 /** Above any quota, so that the refusal which names the real limit is the service's. */
 const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;

@@ -1,5 +1,6 @@
+import { readAtMost } from '@isomer/platform-client/read';
 import { PlatformError } from '@isomer/service/errors';
-import { readAtMost, readUserFile } from './files.ts';
+import { readUserFile } from './files.ts';
 
 const MAX_TEXT_BYTES = 1024 * 1024;
 

@@ -9,10 +9,10 @@ import {
   type Package,
 } from '@isomer/api';
 import { isZip, packDirectory, sha256File } from '@isomer/archive';
+import { storageOf } from '@isomer/platform-client/services';
 import { PlatformError } from '@isomer/service/errors';
 import { cannotRead, statOf } from '../input/files.ts';
 import { IGNORE_FILE, readIgnoreRules } from '../input/ignore-rules.ts';
-import { storageOf } from '../target/services.ts';
 import type { Target } from '../target/target.ts';
 
 /** Code on this machine, as one file: a script, or a zip. */

@@ -1,5 +1,6 @@
 import type { KubeObject, Resource, Stored } from '@isomer/api';
 import { type Condition, findCondition } from '@isomer/k8s-conditions';
+import { poll } from '@isomer/platform-client/poll';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { InvalidArgumentError } from 'commander';
 import { type CommandSpec, command } from '../framework/command.ts';
@@ -8,7 +9,6 @@ import { type Format, outputFlag, show, tableIn } from '../output/formats.ts';
 import { type Column, formatAge } from '../output/table.ts';
 import type { Session } from '../session.ts';
 import type { Target } from '../target/target.ts';
-import { poll } from './poll.ts';
 import { duration, nameFlag } from './shared-flags.ts';
 import { find, mustFind, notFound, type Saved } from './store.ts';
 

@@ -2,9 +2,9 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Package } from '@isomer/api';
+import { storageOf } from '@isomer/platform-client/services';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { withScratchFile } from '../input/scratch.ts';
-import { storageOf } from '../target/services.ts';
 import type { Target } from '../target/target.ts';
 
 export async function saveAs(file: string, bytes: Readable): Promise<void> {

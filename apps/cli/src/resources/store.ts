@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { admit, type KubeObject, namespaces, type Resource, type Stored } from '@isomer/api';
+import { poll } from '@isomer/platform-client/poll';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import type { Target } from '../target/target.ts';
-import { poll } from './poll.ts';
 
 const MAX_WRITE_ATTEMPTS = 10;
 const MAX_NAMES_SHOWN = 10;

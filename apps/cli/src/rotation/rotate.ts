@@ -1,8 +1,8 @@
 import type { ObjectMeta } from '@isomer/api';
 import { type Deployment, deployments, type Pod } from '@isomer/controller/cluster-kinds';
+import { poll } from '@isomer/platform-client/poll';
 import { PlatformError } from '@isomer/service/errors';
 import { counted } from '../output/wording.ts';
-import { poll } from '../resources/poll.ts';
 import { nameList } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
 import { servingBy } from '../tenants/serving.ts';

@@ -1,8 +1,8 @@
 import { ANNOTATIONS, type FissionFunction, functionSettings, functions, type Stored } from '@isomer/api';
+import { poll } from '@isomer/platform-client/poll';
 import { readyFor } from '@isomer/protocol/observed-inputs';
 import { unanswered } from '../deploy/apply.ts';
 import { showingSetUp } from '../deploy/set-up.ts';
-import { poll } from '../resources/poll.ts';
 import { BRIEF_WAIT_MS, notReady } from '../resources/settle.ts';
 import { mustFind } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';

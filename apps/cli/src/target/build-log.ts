@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
+import { readAnswer, send } from '@isomer/platform-client/http';
+import { credentials, messageIn } from '@isomer/platform-client/services';
 import { type BuildOutput, buildLogPath } from '@isomer/protocol/builder-api';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { withoutColours } from '../output/printable.ts';
-import { readAnswer, send } from './http.ts';
-import { credentials, messageIn } from './services.ts';
 import type { Target } from './target.ts';
 
 const MAX_LINE_LENGTH = 8192;

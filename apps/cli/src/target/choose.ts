@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { poll } from '@isomer/platform-client/poll';
 import type { Variables } from '@isomer/service';
 import { PlatformError } from '@isomer/service/errors';
 import { findRunningPlatform, isPlatformBusy, type PlatformRecord } from '@isomer/standalone/record';
 import type { GlobalValues } from '../global-flags.ts';
 import type { Terminal } from '../output/terminal.ts';
-import { poll } from '../resources/poll.ts';
 import type { Session } from '../session.ts';
 import type { Target } from './target.ts';
 

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { createClient } from '@isomer/controller/client';
+import { poll } from '@isomer/platform-client/poll';
 import { PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
 import { PlatformError } from '@isomer/service/errors';
 import { findRunningPlatform, type PlatformRecord } from '@isomer/standalone/record';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { poll } from '../resources/poll.ts';
 import type { Session } from '../session.ts';
 import type { Target } from './target.ts';
 

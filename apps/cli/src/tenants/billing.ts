@@ -1,8 +1,8 @@
 // A tenant's plan and budget.
 import { isSuspendedByBudget, type Tenant } from '@isomer/api';
+import { askAsOperator, billingUrlOf } from '@isomer/platform-client/billing';
 import { PLANS_PATH, type PlanSummary } from '@isomer/protocol/billing-api';
 import { describeError } from '@isomer/service/errors';
-import { askAsOperator, billingUrlOf } from '../target/billing.ts';
 import type { Target } from '../target/target.ts';
 
 const PLANS_WAIT_MS = 5000;

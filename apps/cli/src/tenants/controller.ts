@@ -1,10 +1,10 @@
 // The tenant controller's API, asked with the user's own credentials.
 import type { IncomingMessage } from 'node:http';
+import { parseAnswer } from '@isomer/platform-client/durable';
+import { type Exchange, readAnswer, send } from '@isomer/platform-client/http';
+import { credentials, UNACCEPTED_HINT } from '@isomer/platform-client/services';
 import { exportPath, type PurgeResult, purgePath, type TenantFailure } from '@isomer/protocol/tenant-api';
 import { errorCode, PlatformError } from '@isomer/service/errors';
-import { parseAnswer } from '../target/durable.ts';
-import { type Exchange, readAnswer, send } from '../target/http.ts';
-import { credentials, UNACCEPTED_HINT } from '../target/services.ts';
 import type { Target } from '../target/target.ts';
 
 /** In a certificate's proof. */

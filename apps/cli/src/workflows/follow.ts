@@ -1,4 +1,5 @@
 import { workflowRuns } from '@isomer/api';
+import { poll } from '@isomer/platform-client/poll';
 import type { HistoryEvent } from '@isomer/protocol/workflow-api';
 import { systemClock as clock } from '@isomer/service/clock';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
@@ -16,7 +17,6 @@ import {
 import { serialize } from '../output/formats.ts';
 import { printableLine } from '../output/printable.ts';
 import { inNamespace } from '../output/wording.ts';
-import { poll } from '../resources/poll.ts';
 import { duration } from '../resources/shared-flags.ts';
 import { find } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';

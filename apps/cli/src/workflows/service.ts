@@ -1,4 +1,5 @@
 import type { Stored, WorkflowRun } from '@isomer/api';
+import { ask, parseAnswer } from '@isomer/platform-client/durable';
 import {
   type Answer,
   type HistoryEvent,
@@ -7,7 +8,6 @@ import {
   runActionPath,
 } from '@isomer/protocol/workflow-api';
 import { errorCode } from '@isomer/service/errors';
-import { ask, parseAnswer } from '../target/durable.ts';
 import type { Target } from '../target/target.ts';
 
 export type Run = Stored<WorkflowRun>;

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { askAsOperator, jsonBody } from '@isomer/platform-client/billing';
 import { CREDITS_PATH, type Credit, type CreditRequest } from '@isomer/protocol/billing-api';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
 import { money, someText } from '../../billing/flags.ts';
@@ -11,7 +12,6 @@ import { outputFlag, show } from '../../output/formats.ts';
 import { shellWord } from '../../output/printable.ts';
 import { namespaceColumn, report, reportFlag } from '../../output/reports.ts';
 import type { Column } from '../../output/table.ts';
-import { askAsOperator, jsonBody } from '../../target/billing.ts';
 import { namespaceOperand, tenantTargetToChange } from '../../tenants/find.ts';
 
 /** After these, the credit may have been stored all the same. */

@@ -1,10 +1,10 @@
+import { askAsOperator } from '@isomer/platform-client/billing';
 import { BILLING_STATUS_PATH, type BillingStatus } from '@isomer/protocol/billing-api';
 import { troublesIn } from '../../billing/troubles.ts';
 import { command, type Group } from '../../framework/command.ts';
 import { outputFlag, show } from '../../output/formats.ts';
 import { printableLine } from '../../output/printable.ts';
 import { formatFields } from '../../output/table.ts';
-import { askAsOperator } from '../../target/billing.ts';
 import { quarantine } from './quarantine.ts';
 import { reconcile } from './reconcile.ts';
 

@@ -1,3 +1,4 @@
+import { askAsOperator, pathBelow } from '@isomer/platform-client/billing';
 import { INVOICES_PATH, type Invoice } from '@isomer/protocol/billing-api';
 import { period, someText } from '../../billing/flags.ts';
 import { inBrief, inFull, readInvoices } from '../../billing/invoices.ts';
@@ -8,7 +9,6 @@ import { integer, required } from '../../framework/flags.ts';
 import { report, reportFlag } from '../../output/reports.ts';
 import { counted, inNamespace } from '../../output/wording.ts';
 import { usageError } from '../../resources/shared-flags.ts';
-import { askAsOperator, pathBelow } from '../../target/billing.ts';
 
 /** It says nothing until it has closed every namespace's periods. */
 const CLOSE_IDLE_MS = 10 * 60_000;

@@ -1,3 +1,4 @@
+import { askAsOperator, pathBelow, unlessNotFound } from '@isomer/platform-client/billing';
 import { PLANS_PATH, type PlanChange, type PlanSummary } from '@isomer/protocol/billing-api';
 import { PlatformError } from '@isomer/service/errors';
 import { someText } from '../../billing/flags.ts';
@@ -9,7 +10,6 @@ import { outputFlag, serialize, show, tableIn } from '../../output/formats.ts';
 import type { Column } from '../../output/table.ts';
 import { checkName } from '../../resources/names.ts';
 import { nameFlag } from '../../resources/shared-flags.ts';
-import { askAsOperator, pathBelow, unlessNotFound } from '../../target/billing.ts';
 
 type Plans = { plans: PlanSummary[] };
 

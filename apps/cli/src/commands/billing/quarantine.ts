@@ -1,4 +1,5 @@
 import { isDnsLabel, isDnsSubdomain } from '@isomer/api';
+import { askAsOperator, jsonBody, pathBelow } from '@isomer/platform-client/billing';
 import {
   type DiscardResult,
   type IngestResult,
@@ -19,7 +20,6 @@ import { outputFlag, serialize, show, tableIn } from '../../output/formats.ts';
 import type { Column } from '../../output/table.ts';
 import { atMostOneOf, usageError } from '../../resources/shared-flags.ts';
 import type { Session } from '../../session.ts';
-import { askAsOperator, jsonBody, pathBelow } from '../../target/billing.ts';
 
 const DEFAULT_LIMIT = 100;
 /** It says nothing until it has tried every entry. */

@@ -1,3 +1,4 @@
+import { askAsOperator } from '@isomer/platform-client/billing';
 import {
   LOGS_SETTLE_MS,
   RECONCILIATION_PATH,
@@ -11,7 +12,6 @@ import { toggle } from '../../framework/flags.ts';
 import { toCsv } from '../../output/csv.ts';
 import { namespaceColumn, report, reportFlag } from '../../output/reports.ts';
 import { type Column, formatFields, formatTable } from '../../output/table.ts';
-import { askAsOperator } from '../../target/billing.ts';
 
 const rowColumns: Column<ReconciliationRow>[] = [
   namespaceColumn(true),

@@ -1,3 +1,4 @@
+import { askRouter } from '@isomer/platform-client/durable';
 import {
   ASYNC_QUEUE,
   type DeadLetter,
@@ -14,7 +15,6 @@ import { type Column, formatAge } from '../../output/table.ts';
 import { counted } from '../../output/wording.ts';
 import { checkName } from '../../resources/names.ts';
 import { atMostOneOf, usageError } from '../../resources/shared-flags.ts';
-import { askRouter } from '../../target/durable.ts';
 import type { Target } from '../../target/target.ts';
 import { fullId, idFlag } from './result.ts';
 

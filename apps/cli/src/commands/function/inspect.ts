@@ -1,4 +1,5 @@
 import { ANNOTATIONS, type FissionFunction, functionSettings, packages, parseDuration } from '@isomer/api';
+import { listInstances } from '@isomer/platform-client/services';
 import { retainOf } from '@isomer/releases';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { command } from '../../framework/command.ts';
@@ -17,7 +18,6 @@ import { referencesOf } from '../../resources/references.ts';
 import { routesTo } from '../../resources/routes.ts';
 import { nameFlag } from '../../resources/shared-flags.ts';
 import { mustFind } from '../../resources/store.ts';
-import { listInstances } from '../../target/services.ts';
 import type { Target } from '../../target/target.ts';
 
 export const functionFlags = { ...nameFlag('function'), ...releaseFlags };

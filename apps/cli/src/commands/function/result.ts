@@ -1,4 +1,6 @@
 import { Readable } from 'node:stream';
+import { askRouter } from '@isomer/platform-client/durable';
+import { poll } from '@isomer/platform-client/poll';
 import { ASYNC_QUEUE, type InvocationStatus } from '@isomer/protocol/async-calls';
 import { RESULT_PATH } from '@isomer/protocol/function-calls';
 import { errorCode, PlatformError } from '@isomer/service/errors';
@@ -7,9 +9,7 @@ import { command } from '../../framework/command.ts';
 import { type Flag, required, toggle } from '../../framework/flags.ts';
 import { outputFlag, serialize } from '../../output/formats.ts';
 import { counted, inNamespace } from '../../output/wording.ts';
-import { poll } from '../../resources/poll.ts';
 import { duration } from '../../resources/shared-flags.ts';
-import { askRouter } from '../../target/durable.ts';
 import type { Target } from '../../target/target.ts';
 
 const DEFAULT_WAIT_MS = 60_000;

@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { functions, parseDuration } from '@isomer/api';
+import { ask, parseAnswer, type Question } from '@isomer/platform-client/durable';
 import {
   type KeyList,
   keyPath,
@@ -20,7 +21,6 @@ import { printableLine } from '../../output/printable.ts';
 import { inNamespace } from '../../output/wording.ts';
 import { atMostOneOf, durationText, usageError } from '../../resources/shared-flags.ts';
 import { mustFind, refuseMissingNamespace } from '../../resources/store.ts';
-import { ask, parseAnswer, type Question } from '../../target/durable.ts';
 import type { Target } from '../../target/target.ts';
 
 const scopeFlags = {

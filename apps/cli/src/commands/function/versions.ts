@@ -1,4 +1,5 @@
 import { type FunctionVersion, functions, RELEASE_ANNOTATIONS } from '@isomer/api';
+import { poll } from '@isomer/platform-client/poll';
 import {
   DEFAULT_RETAIN,
   listVersions,
@@ -15,7 +16,6 @@ import { integer, text, toggle } from '../../framework/flags.ts';
 import { outputFlag, show, tableIn } from '../../output/formats.ts';
 import { type Column, formatAge } from '../../output/table.ts';
 import { counted } from '../../output/wording.ts';
-import { poll } from '../../resources/poll.ts';
 import { duration, nameFlag } from '../../resources/shared-flags.ts';
 import { mustFind } from '../../resources/store.ts';
 

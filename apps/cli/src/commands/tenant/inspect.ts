@@ -1,12 +1,12 @@
 import { functions, type QuotaUse, quotaUse, type Stored, type Tenant, tenantSettings, tenantState } from '@isomer/api';
 import type { Condition } from '@isomer/k8s-conditions';
+import { listInstances } from '@isomer/platform-client/services';
 import { describeError } from '@isomer/service/errors';
 import { command } from '../../framework/command.ts';
 import { outputFlag, show, tableIn } from '../../output/formats.ts';
 import { type Column, formatAge, formatFields, formatTable } from '../../output/table.ts';
 import { readyColumn } from '../../resources/commands.ts';
 import { listAll } from '../../resources/store.ts';
-import { listInstances } from '../../target/services.ts';
 import type { Target } from '../../target/target.ts';
 import { budgetSuspension, describeBudget } from '../../tenants/billing.ts';
 import { allTenants, mustHaveTenant, namespaceOperand, tenantTarget } from '../../tenants/find.ts';

@@ -1,12 +1,12 @@
+import { billingUrlOf } from '@isomer/platform-client/billing';
+import { poll } from '@isomer/platform-client/poll';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { command } from '../../framework/command.ts';
 import { text } from '../../framework/flags.ts';
 import { prompt } from '../../input/prompt.ts';
 import { counted } from '../../output/wording.ts';
-import { poll } from '../../resources/poll.ts';
 import { duration, usageError } from '../../resources/shared-flags.ts';
 import type { Session } from '../../session.ts';
-import { billingUrlOf } from '../../target/billing.ts';
 import { requestPurge } from '../../tenants/controller.ts';
 import { namespaceOperand, tenantTargetToChange } from '../../tenants/find.ts';
 

@@ -1,8 +1,8 @@
 import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { describeError, PlatformError } from '@isomer/service/errors';
-import { readAtMost } from '../input/files.ts';
-import type { Address } from './target.ts';
+import type { Address } from './platform.ts';
+import { readAtMost } from './read.ts';
 
 export interface Exchange {
   method?: string;

@@ -1,10 +1,10 @@
 // The services that keep things in a database, asked with the user's own credentials.
 import type { IncomingMessage } from 'node:http';
 import { describeError, PlatformError } from '@isomer/service/errors';
-import { readAtMost } from '../input/files.ts';
 import { type Exchange, readAnswer, send } from './http.ts';
+import type { Platform } from './platform.ts';
+import { readAtMost } from './read.ts';
 import { credentials, UNACCEPTED_HINT } from './services.ts';
-import type { Target } from './target.ts';
 
 /** Several times the largest, which is a dead letter with its request and its answer in base64. */
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
@@ -59,13 +59,13 @@ export async function refusal(service: string, response: IncomingMessage): Promi
 }
 
 /** Gives an answer of 2xx, and throws for any other. */
-export async function ask(target: Target, endpoint: keyof typeof SERVICES, { query, ...exchange }: Question) {
+export async function ask(platform: Platform, endpoint: keyof typeof SERVICES, { query, ...exchange }: Question) {
   const given = new URLSearchParams();
   for (const [name, value] of Object.entries(query)) if (value !== undefined) given.set(name, String(value));
-  const response = await send(await target.addressOf(endpoint), {
+  const response = await send(await platform.addressOf(endpoint), {
     ...exchange,
     path: given.size > 0 ? `${exchange.path}?${given}` : exchange.path,
-    headers: { ...exchange.headers, ...(await credentials(target)) },
+    headers: { ...exchange.headers, ...(await credentials(platform)) },
   });
   if (Number(response.statusCode) >= 300) throw await refusal(SERVICES[endpoint], response);
   const body = await readAtMost(response, MAX_ANSWER_BYTES, 'The answer').catch((cause: unknown) => {
@@ -85,8 +85,8 @@ export function parseAnswer<T>(body: Buffer): T {
   }
 }
 
-/** Asks about the target's namespace. */
-export async function askRouter<T>(target: Target, question: Question): Promise<T> {
-  const query = { ...question.query, namespace: target.namespace };
-  return parseAnswer((await ask(target, 'routerInternalUrl', { ...question, query })).body);
+/** Asks about the platform's namespace. */
+export async function askRouter<T>(platform: Platform, question: Question): Promise<T> {
+  const query = { ...question.query, namespace: platform.namespace };
+  return parseAnswer((await ask(platform, 'routerInternalUrl', { ...question, query })).body);
 }

@@ -10,13 +10,13 @@ import {
 } from '@isomer/protocol/executor-api';
 import { PlatformError } from '@isomer/service/errors';
 import { readAnswer, send } from './http.ts';
-import type { Target } from './target.ts';
+import type { Platform } from './platform.ts';
 
 /** The CLI shows the platform's services only the user's own Kubernetes credentials, never a key of theirs. */
 export async function credentials({
   client,
   namespace,
-}: Pick<Target, 'client' | 'namespace'>): Promise<Record<string, string>> {
+}: Pick<Platform, 'client' | 'namespace'>): Promise<Record<string, string>> {
   const token = await client.bearerToken();
   if (token) return { [USER_TOKEN_HEADER]: token };
   const { certificate } = await client.connection();
@@ -29,12 +29,12 @@ export async function credentials({
   });
 }
 
-export async function storageOf(target: Target, signal?: AbortSignal) {
+export async function storageOf(platform: Platform, signal?: AbortSignal) {
   const { createStorageClient } = await import('@isomer/protocol/storage');
-  const { url, tunnel } = await target.addressOf('storageUrl');
+  const { url, tunnel } = await platform.addressOf('storageUrl');
   const reach = tunnel ? (await import('./tunnel-fetch.ts')).fetchThrough(tunnel) : fetch;
   const fetchAsUser: typeof fetch = async (input, init) => {
-    const headers = { ...Object.fromEntries(new Headers(init?.headers)), ...(await credentials(target)) };
+    const headers = { ...Object.fromEntries(new Headers(init?.headers)), ...(await credentials(platform)) };
     return reach(input, { ...init, headers, ...(signal && { signal }) });
   };
   return createStorageClient({ url, fetch: fetchAsUser });
@@ -53,10 +53,10 @@ export function messageIn(answer: string): string {
 
 const EXECUTOR_CODES: Record<number, string> = { 403: 'FORBIDDEN', 404: 'NOT_FOUND' };
 
-async function askExecutor(target: Target, path: string, signal?: AbortSignal): Promise<IncomingMessage> {
-  const response = await send(await target.addressOf('executorUrl'), {
+async function askExecutor(platform: Platform, path: string, signal?: AbortSignal): Promise<IncomingMessage> {
+  const response = await send(await platform.addressOf('executorUrl'), {
     path,
-    headers: await credentials(target),
+    headers: await credentials(platform),
     signal,
   });
   if (response.statusCode === 200) return response;
@@ -66,17 +66,17 @@ async function askExecutor(target: Target, path: string, signal?: AbortSignal): 
   throw new PlatformError(code, `The executor answered ${response.statusCode}. ${message}`.trim(), { hint });
 }
 
-export async function listInstances(target: Target, signal?: AbortSignal): Promise<InstanceSummary[]> {
-  return JSON.parse(await readAnswer(await askExecutor(target, instancesPath(target.namespace), signal)));
+export async function listInstances(platform: Platform, signal?: AbortSignal): Promise<InstanceSummary[]> {
+  return JSON.parse(await readAnswer(await askExecutor(platform, instancesPath(platform.namespace), signal)));
 }
 
 export async function* readLogs(
-  target: Target,
+  platform: Platform,
   name: string,
   query: LogQuery,
   signal?: AbortSignal,
 ): AsyncGenerator<LogEntry> {
-  const response = await askExecutor(target, logsPath(target.namespace, name, query), signal);
+  const response = await askExecutor(platform, logsPath(platform.namespace, name, query), signal);
   try {
     for await (const line of createInterface({ input: response })) if (line) yield JSON.parse(line);
   } catch (cause) {
