@@ -1,10 +1,10 @@
 import { describeError, PlatformError } from '@isomer/service';
+import { unlessAborted } from '@isomer/service/abort';
 import type { Binding } from '../../triggers/binding.ts';
 import type { OutgoingMessage } from '../broker.ts';
 import { BROKER_REASONS, type Connection } from '../driver.ts';
 import { queueDriver, TOPIC_FULL } from '../queues/broker.ts';
 import { ackWaitOf, defaultName, invalid, refuseLoop } from '../queues/settings.ts';
-import { unlessAborted } from '../queues/wire.ts';
 import { apiCodeOf, apiOf, isUnheard, linkTo, type NatsLink, publisherOf, refusal } from './connect.ts';
 import { Durable, type Wanted } from './consumer.ts';
 import { headersFor, isFilter, isSubject, matches } from './messages.ts';

@@ -1,9 +1,10 @@
 import { PlatformError } from '@isomer/service';
+import { unlessAborted } from '@isomer/service/abort';
 import { createInbox, type Msg, type NatsConnection, nanos, TimeoutError } from '@nats-io/transport-node';
 import { BROKER_REFUSED, type QueuesContext } from '../queues/broker.ts';
 import { tooLargeToRead } from '../queues/settings.ts';
 import type { Claim, Source } from '../queues/source.ts';
-import { ANSWER_MS, type Session, unlessAborted } from '../queues/wire.ts';
+import { ANSWER_MS, type Session } from '../queues/wire.ts';
 import { apiOf, isUnheard, type NatsLink, refusal } from './connect.ts';
 import { Durable, type Wanted } from './consumer.ts';
 import { messageOf } from './messages.ts';

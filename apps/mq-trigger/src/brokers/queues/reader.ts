@@ -1,9 +1,9 @@
 import { backoffDelay } from '@isomer/retry-transport';
 import type { Clock } from '@isomer/service';
+import { unlessAborted } from '@isomer/service/abort';
 import { Alarm } from '../alarm.ts';
 import type { Message, Obstacle, Signals, Subscriber } from '../broker.ts';
 import type { Claim, Source } from './source.ts';
-import { unlessAborted } from './wire.ts';
 
 const BACKOFF = { baseMs: 100, capMs: 5000 };
 const WAIT_MS = 5000;

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { isIP, Socket } from 'node:net';
 import { type ConnectionOptions, checkServerIdentity, connect, type SecureContext } from 'node:tls';
 import { type Clock, describeError, errorCode, PlatformError } from '@isomer/service';
+import { unlessAborted } from '@isomer/service/abort';
 import { BROKER_REASONS, type Connection } from '../driver.ts';
 import { type Endpoint, nameOf } from './settings.ts';
 
@@ -9,16 +10,6 @@ import { type Endpoint, nameOf } from './settings.ts';
 export const ANSWER_MS = 10_000;
 const MAX_ADDRESSES = 8;
 const TLS_FAILURE = /CERT|^ERR_(TLS|SSL)_|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$|^HOSTNAME_MISMATCH$/;
-
-/** Rejects with the signal's reason if that aborts first. The work itself goes on. */
-export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    else signal.addEventListener('abort', abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
-}
 
 /** The certificate must be for the endpoint's name, whichever of its addresses was dialled. */
 export function verifying(endpoint: Endpoint, secureContext: SecureContext): ConnectionOptions {

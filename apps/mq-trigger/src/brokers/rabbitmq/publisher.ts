@@ -1,10 +1,11 @@
 import { describeError, PlatformError } from '@isomer/service';
+import { unlessAborted } from '@isomer/service/abort';
 import type { ChannelModel, ConfirmChannel } from 'amqplib';
 import type { OutgoingMessage } from '../broker.ts';
 import { bufferOf } from '../bytes.ts';
 import { BROKER_REASONS } from '../driver.ts';
 import { TOPIC_FULL } from '../queues/broker.ts';
-import { ANSWER_MS, type Session, unlessAborted } from '../queues/wire.ts';
+import { ANSWER_MS, type Session } from '../queues/wire.ts';
 import { boundBodies } from './bodies.ts';
 import { channelOn, checkQueueName, noQueue, type RabbitLink, REPLY_CODES, refusal, replyCodeOf } from './connect.ts';
 import { optionsFor } from './messages.ts';

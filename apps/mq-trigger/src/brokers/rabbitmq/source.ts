@@ -1,9 +1,10 @@
+import { unlessAborted } from '@isomer/service/abort';
 import type { Binding } from '../../triggers/binding.ts';
 import { Alarm } from '../alarm.ts';
 import type { QueuesContext } from '../queues/broker.ts';
 import { defaultName, refuseLoop, tooLargeToRead } from '../queues/settings.ts';
 import type { Claim, Source } from '../queues/source.ts';
-import { unlessAborted, type Wire } from '../queues/wire.ts';
+import type { Wire } from '../queues/wire.ts';
 import { channelOn, checkQueueName, type RabbitLink, refusal } from './connect.ts';
 import { Lanes } from './lanes.ts';
 import { messageOf } from './messages.ts';
