@@ -28,6 +28,8 @@ const logQuery = z.object({
   tail: z.coerce.number().int().min(0).optional(),
   follow: z.stringbool().optional(),
   callId: z.string().optional(),
+  requestId: z.string().optional(),
+  traceId: z.string().optional(),
   instance: z.string().optional(),
   version: z.string().optional(),
 });

@@ -13,6 +13,7 @@ import type { Consumer, Store } from '@isomer/statestore';
 import { createDurableApi } from './api/durable-api.ts';
 import { routeCountRoutes } from './api/route-counts.ts';
 import { createAsyncCalls } from './async/async-calls.ts';
+import { AccessLog } from './listeners/access-log.ts';
 import { createFunctionsHandler } from './listeners/functions.ts';
 import { createInternalHandler } from './listeners/internal.ts';
 import { createPublicHandler } from './listeners/public.ts';
@@ -50,7 +51,7 @@ export interface Router extends RunningService {
 
 /** The listeners open only once the routes are loaded, so that no caller is told 404 about a route that exists. */
 export async function start(deps: RouterDeps): Promise<Router> {
-  const { client, settings, masters, store, registry, clock, log } = deps;
+  const { client, settings, masters, store, registry, tracer, clock, log } = deps;
   const spool = await (deps.openSpool ?? openSpool)({ ...deps, name: 'router' });
   const key = masters && deriveKey(masters.current, 'executor');
   const link = new ExecutorLink({ executorUrl: settings.EXECUTOR_URL, key, clock, log });
@@ -58,14 +59,16 @@ export async function start(deps: RouterDeps): Promise<Router> {
   const { apiKeys, connectors, functions, routes, metrics } = routing;
   const quotas = await Quotas.open({ ...deps, tenancy: routing.tenancy });
   const meter = spool && new Meter({ spool, whenFull: settings.SPOOL_WHEN_FULL, executor: link, registry, clock });
-  const proxying = { proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES), metrics, meter, clock, log };
+  const proxying = { proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES), metrics, meter, tracer, clock, log };
   const asyncCalls =
     store && createAsyncCalls({ ...deps, queues: store.queues, functions, routes, quotas, calls: proxying });
-  const workflows = new WorkflowCalls({ url: settings.WORKFLOW_URL, masters, quotas, clock, log });
+  const workflows = new WorkflowCalls({ url: settings.WORKFLOW_URL, masters, quotas, tracer, clock, log });
   const styles = failureStyles({ structured: settings.ROUTER_STRUCTURED_ERRORS, debug: settings.DEBUG_ENV });
+  const accessLog = settings.ROUTER_ACCESS_LOG ? new AccessLog(log) : undefined;
   const callsIn = (failureStyle: FailureStyle) => ({
     ...proxying,
     failureStyle,
+    accessLog,
     quotas,
     acceptor: asyncCalls?.acceptor,
     workflows,
@@ -76,7 +79,7 @@ export async function start(deps: RouterDeps): Promise<Router> {
   let deliveries: Consumer | undefined;
   let stopping = false;
   const serverFor = (handler: Handler) =>
-    createRouterServer(handler, { maxConnections: settings.ROUTER_MAX_CONNECTIONS, log });
+    createRouterServer(handler, { maxConnections: settings.ROUTER_MAX_CONNECTIONS, log, accessLog });
   async function open(handler: Handler, address: Address): Promise<string> {
     const listener = await listen(serverFor(handler), address);
     listeners.push(listener);

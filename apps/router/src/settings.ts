@@ -26,6 +26,7 @@ export const routerSettings = z
       }),
     USE_ENCODED_PATH: setting.flag(false),
     ROUTER_STRUCTURED_ERRORS: setting.flag(true),
+    ROUTER_ACCESS_LOG: setting.flag(false),
     DEBUG_ENV: setting.flag(false),
     ROUTER_MAX_WAITING_PER_FUNCTION: setting.integer(2000, 1),
     ROUTER_MAX_WAITING: setting.integer(20_000, 1),

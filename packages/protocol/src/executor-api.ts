@@ -8,6 +8,9 @@ export interface LogEntry {
   instance: string;
   stream: 'stdout' | 'stderr' | 'platform';
   callId?: string;
+  /** The caller's X-Fission-Request-Id, if it sent one. */
+  requestId?: string;
+  traceId?: string;
   /** The FunctionVersion that the instance runs. Absent for the live Function. */
   version?: string;
   text: string;
@@ -19,9 +22,22 @@ export interface LogQuery {
   /** Keep the response open and send lines as they come. An empty line every 15 s shows that it is alive. */
   follow?: boolean;
   callId?: string;
+  /** A call's id, or its caller's X-Fission-Request-Id. */
+  requestId?: string;
+  traceId?: string;
   instance?: string;
   /** Only the lines of this FunctionVersion. */
   version?: string;
+}
+
+export function matchesQuery(entry: LogEntry, { callId, requestId, traceId, instance, version }: LogQuery): boolean {
+  return (
+    (!callId || entry.callId === callId) &&
+    (!requestId || entry.requestId === requestId || entry.callId === requestId) &&
+    (!traceId || entry.traceId === traceId) &&
+    (!instance || entry.instance === instance) &&
+    (!version || entry.version === version)
+  );
 }
 
 /** `GET`: one `LogEntry` as JSON per line, oldest first. */

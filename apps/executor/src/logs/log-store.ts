@@ -14,7 +14,8 @@ type Follower = (entry: LogEntry | undefined) => void;
 
 /** About what an entry takes in memory besides its text. */
 const ENTRY_OVERHEAD_BYTES = 200;
-const sizeOf = (entry: LogEntry) => ENTRY_OVERHEAD_BYTES + entry.text.length;
+const sizeOf = ({ text, requestId = '', traceId = '' }: LogEntry) =>
+  ENTRY_OVERHEAD_BYTES + text.length + requestId.length + traceId.length;
 
 /** One function's lines, oldest first. */
 class Tail {

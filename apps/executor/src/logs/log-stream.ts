@@ -1,4 +1,4 @@
-import type { LogEntry, LogQuery } from '@isomer/protocol/executor-api';
+import { type LogEntry, type LogQuery, matchesQuery } from '@isomer/protocol/executor-api';
 import type { LogStore } from './log-store.ts';
 
 const HEARTBEAT_MS = 15_000;
@@ -15,10 +15,7 @@ export function streamLogs(
   stopping: AbortSignal,
   onClose: () => void,
 ) {
-  const matches = ({ callId, instance, version }: LogEntry) =>
-    (!query.callId || callId === query.callId) &&
-    (!query.instance || instance === query.instance) &&
-    (!query.version || version === query.version);
+  const matches = (entry: LogEntry) => matchesQuery(entry, query);
   let cleanUp = onClose;
 
   function start(controller: ReadableStreamDefaultController<Uint8Array>): void {

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { ANNOTATIONS } from '@isomer/api';
 import { INVOCATION_ID_HEADER, INVOKE_MODE_HEADER } from '@isomer/protocol/function-calls';
+import type { TraceContext } from '@isomer/service/tracing';
 import type { Acceptor } from '../async/acceptor.ts';
 import { CLIENT_DISCONNECT, SPOOL_FULL } from '../failures.ts';
 import type { RequestTarget } from '../proxy/paths.ts';
@@ -12,7 +13,10 @@ import type { Quotas } from '../quotas/quotas.ts';
 import type { TenantGate } from '../quotas/tenant-gate.ts';
 import { CorsPolicy, isPreflight } from '../routes/cors.ts';
 import { isRestricted } from '../routes/restrictions.ts';
+import { TracedCall } from '../tracing/calls.ts';
+import { servedBy, traceAnswer } from '../tracing/requests.ts';
 import type { WorkflowCalls } from '../workflows/workflow-calls.ts';
+import type { AccessLog } from './access-log.ts';
 import { refusalOf } from './admission.ts';
 import type { FunctionUrl } from './function-url.ts';
 import { recordOwnAnswer } from './own-answers.ts';
@@ -20,6 +24,7 @@ import { recordOwnAnswer } from './own-answers.ts';
 export interface ListenerContext extends ProxyContext {
   /** Undefined without a state store. */
   acceptor: Acceptor | undefined;
+  accessLog?: AccessLog | undefined;
   quotas: Quotas;
   workflows: WorkflowCalls;
 }
@@ -85,14 +90,16 @@ async function answer(
   response: ServerResponse,
   plan: CallPlan,
   context: ListenerContext,
-  pending: Refusal | Promise<Refusal | string>,
+  pending: Refusal | ((trace: TraceContext | undefined) => Promise<Refusal | string>),
 ): Promise<void> {
   const { cors, httpSeries } = plan;
-  const { failureStyle } = context;
+  const { failureStyle, tracer } = context;
+  const span = tracer && traceAnswer(tracer, response, servedBy(plan));
   const startedAt = performance.now();
   httpSeries?.begin();
   try {
-    const outcome = pending instanceof Promise ? await pending : pending;
+    const outcome = typeof pending === 'function' ? await pending(span?.context) : pending;
+    span?.set(typeof outcome === 'string' ? { 'messaging.message.id': outcome } : { 'isomer.reason': outcome.reason });
     const shared = recordOwnAnswer(response.req, plan, outcome, context);
     if (cors) shared.push(...cors.responseHeaders(response.req.headers.origin));
     if (typeof outcome !== 'string') return replyRefusal(response, outcome, failureStyle.refusalsAsJson, shared);
@@ -108,6 +115,7 @@ async function accept(
   plan: CallPlan,
   { acceptor, quotas }: ListenerContext,
   read: ReadBody | undefined,
+  trace: TraceContext | undefined,
 ): Promise<Refusal | string> {
   if (!acceptor) return NO_STORE;
   const gate = quotas.gateOf(plan.target.resource.metadata.namespace);
@@ -116,11 +124,22 @@ async function accept(
     if (refusal) return gate.counted(refusal);
     if (request.socket.destroyed) return CALLER_LEFT;
   }
-  return acceptor.accept(request, plan, read);
+  return acceptor.accept(request, plan, read, trace);
+}
+
+function store(response: ServerResponse, plan: CallPlan, context: ListenerContext, read: ReadBody | undefined) {
+  return answer(
+    response,
+    plan,
+    context,
+    asyncRefusalOf(plan) ?? ((trace) => accept(response.req, plan, context, read, trace)),
+  );
 }
 
 function proxy(response: ServerResponse, plan: CallPlan, context: ListenerContext, read?: ReadBody, gate?: TenantGate) {
-  const call = new ProxiedCall(response, plan, context);
+  const { tracer } = context;
+  const call = tracer ? new TracedCall(tracer, response, plan, context) : new ProxiedCall(response, plan, context);
+  context.accessLog?.becameCall(response, call);
   gate?.hold(call);
   if (read) call.startWith(read.body);
   else call.start();
@@ -138,9 +157,7 @@ export function dispatch(
   if (release?.secondary) plan.target = release.pick(release.lotFor(request.headers, plan.requested.query));
   const refusal = refusalOf(request, plan.path);
   if (refusal) return answer(response, plan, context, refusal);
-  if (isAsync(request, plan)) {
-    return answer(response, plan, context, asyncRefusalOf(plan) ?? accept(request, plan, context, read));
-  }
+  if (isAsync(request, plan)) return store(response, plan, context, read);
   if (context.meter?.isRefusing) return answer(response, plan, context, NO_ROOM_IN_SPOOL);
   const gate = context.quotas.gateOf(plan.target.resource.metadata.namespace);
   if (!gate) return proxy(response, plan, context, read);

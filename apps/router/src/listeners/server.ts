@@ -1,9 +1,11 @@
 import { createServer, type IncomingMessage, type Server, type ServerOptions, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { isWebSocketUpgrade } from '@isomer/http-mux';
-import { describeError, type Logger } from '@isomer/service';
+import type { Logger } from '@isomer/service';
+import { requestIdsIn } from '@isomer/service/request-ids';
 import { replyBare, replyText } from '../proxy/replies.ts';
 import { declaredLength } from '../proxy/request-body.ts';
+import type { AccessLog } from './access-log.ts';
 import { closeIdleConnections } from './idle-connections.ts';
 import { awaitTurn, currentResponse } from './pipelining.ts';
 
@@ -41,15 +43,19 @@ function responseFor(request: IncomingMessage, socket: Socket, alreadyRead: Buff
   return response.on('finish', () => socket.destroySoon());
 }
 
-export function createRouterServer(handler: Handler, options: { maxConnections: number; log: Logger }): Server {
+export function createRouterServer(
+  handler: Handler,
+  options: { maxConnections: number; log: Logger; accessLog?: AccessLog | undefined },
+): Server {
   const crashed = (response: ServerResponse, error: unknown) => {
     if (response.req.socket.destroyed) return;
-    options.log.error({ cause: describeError(error) }, 'a request could not be handled');
+    options.log.error({ ...requestIdsIn(response.req.headers), err: error }, 'a request could not be handled');
     if (response.headersSent) response.destroy();
     else replyBare(response, 502);
   };
   const handle = (request: IncomingMessage, response: ServerResponse, isUpgrade = false): void => {
     if (!response.socket) return awaitTurn(response, () => handle(request, response));
+    options.accessLog?.watch(response);
     if (request.rawHeaders.length > 2 * MAX_HEADERS) {
       return replyText(response, 431, `431 too many headers: the limit is ${MAX_HEADERS}`);
     }

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { STEP_HEADERS } from '@isomer/protocol/workflow-api';
+import { REQUEST_ID_HEADER, usableRequestId } from '@isomer/service/request-ids';
 import type { ResponseHead } from '../upstream/response-parser.ts';
 
 const HOP_BY_HOP = [
@@ -73,12 +74,9 @@ export function parameterHeaders(params: Record<string, string> | undefined): st
   return lines;
 }
 
-const USABLE_REQUEST_ID = /^[!-~]{1,192}$/;
-
 /** The caller's label for the call, if it gave a usable one. */
 export function givenRequestId({ headers }: IncomingMessage): string | undefined {
-  const given = headers['x-fission-request-id'];
-  return typeof given === 'string' && USABLE_REQUEST_ID.test(given) ? given : undefined;
+  return usableRequestId(headers[REQUEST_ID_HEADER]);
 }
 
 /** Appends the headers that every response has unless it says otherwise. */

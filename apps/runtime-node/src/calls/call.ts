@@ -1,3 +1,4 @@
+import { REQUEST_ID_HEADER } from '@isomer/protocol/log-line';
 import { CALL_ID_HEADER } from '@isomer/protocol/runtime';
 import type { FunctionRequest } from '../http/request.ts';
 import { MAX_DELAY_MS } from '../settings.ts';
@@ -34,8 +35,9 @@ export class Call {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(instance: Instance, request: FunctionRequest, exchange: Exchange) {
-    const callId = request.headers[CALL_ID_HEADER];
-    this.scope = { callId: typeof callId === 'string' ? callId : undefined, call: this };
+    const { [CALL_ID_HEADER]: callId, [REQUEST_ID_HEADER]: requestId, traceparent } = request.headers;
+    const ids = { [REQUEST_ID_HEADER]: requestId, traceparent };
+    this.scope = { callId: typeof callId === 'string' ? callId : undefined, ids, call: this };
     this.deadline = performance.now() + instance.timeoutMs;
     this.#instance = instance;
     this.#exchange = exchange;

@@ -48,14 +48,16 @@ class TaggedStream {
 
   #writeLines(lines: string, scope: Scope | undefined): void {
     this.listener?.(lines, scope);
-    const tag = tagOf(scope?.callId);
+    const tag = scope ? tagOf(scope) : '';
     this.#write(`${tag}${tag ? lines.split('\n').join(`\n${tag}`) : lines}\n`, 'latin1');
   }
 }
 
 /** The id comes from a header, so it is used only if a reader of the log would recognise it. */
-function tagOf(callId: string | undefined): string {
-  return callId && splitCallTag(callTag(callId)).callId === callId ? callTag(callId) : '';
+function tagOf(scope: Scope): string {
+  const { callId, ids } = scope;
+  scope.tag ??= callId && splitCallTag(callTag(callId)).callId === callId ? callTag(callId, ids) : '';
+  return scope.tag;
 }
 
 const streams: TaggedStream[] = [];

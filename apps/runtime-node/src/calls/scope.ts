@@ -8,6 +8,9 @@ import type { Call } from './call.ts';
  */
 export interface Scope {
   readonly callId: string | undefined;
+  /** The headers that its lines are tagged with. */
+  readonly ids?: Readonly<Record<string, unknown>>;
+  tag?: string;
   call: Call | undefined;
 }
 

@@ -13,6 +13,20 @@ from ..protocol import CALL_ID_HEADER
 T = TypeVar("T")
 
 _CALL_ID = re.compile(r"[0-9a-f-]{36}")
+_REQUEST_ID = re.compile(r"[!-~]{1,192}")
+_TRACE_PARENT = re.compile(r"(?!ff)[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}(?:-|$)")
+
+
+def _tag(call_id: str, headers: Mapping[str, str]) -> bytes:
+    """The ids come from headers, so each is used only if a reader of the log would recognise it."""
+    if not _CALL_ID.fullmatch(call_id):
+        return b""
+    trace = _TRACE_PARENT.match(headers.get("traceparent", ""))
+    others = f" trace={trace[1]}" if trace else ""
+    request_id = headers.get("x-fission-request-id", call_id)
+    if request_id != call_id and _REQUEST_ID.fullmatch(request_id):
+        others += f" request={request_id}"
+    return (f"[call {call_id}] [isomer{others}] " if others else f"[call {call_id}] ").encode()
 
 
 class Scope:
@@ -21,8 +35,7 @@ class Scope:
     def __init__(self, headers: Mapping[str, str], hold: Callable[[], Callable[[], None]]) -> None:
         self.headers = headers
         self.call_id = headers.get(CALL_ID_HEADER, "")
-        # The id comes from a header, so it is used only if a reader of the log would recognise it.
-        self.tag = f"[call {self.call_id}] ".encode() if _CALL_ID.fullmatch(self.call_id) else b""
+        self.tag = _tag(self.call_id, headers)
         self.hold = hold
         """Keeps the call from being over, until the function that it returns is called."""
 
