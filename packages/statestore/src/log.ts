@@ -1,6 +1,8 @@
 export interface NewEvent {
   type: string;
   payload: Uint8Array;
+  /** Short text that travels with the payload, such as a trace's context. It does not count in a stream's bytes. */
+  metadata?: string | undefined;
 }
 
 export interface LoggedEvent extends NewEvent {

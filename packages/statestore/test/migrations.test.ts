@@ -25,6 +25,7 @@ const ADDITIVE = /^(create (table|(unique )?index) |alter table \w+ add column (
 test('released migrations have not changed: add a line here for a new one, and never edit one', () => {
   expect(MIGRATIONS.map((step) => engines.map(({ types }) => checksumOf(step(types)).slice(0, 16)))).toEqual([
     ['bccfcb6582264d84', '679a83de9a5804cc'],
+    ['5c7c607c8fa26f7f', '5c7c607c8fa26f7f'],
   ]);
 });
 

@@ -21,7 +21,7 @@ const unknown = { stream: 's', head: 0, trimmed: 0, bytes: 0 };
 export const logCases: Cases = {
   async 'events come back as they were given, numbered from 1, with their time'({ log, clock }) {
     const first = { type: '"\u{1f600}\\', payload: EVERY_BYTE };
-    const second = { type: 'empty', payload: new Uint8Array() };
+    const second = { type: 'empty', payload: new Uint8Array(), metadata: '{"a":"\u{1f600}"}' };
     const reused = Buffer.from(EVERY_BYTE);
     same(await log.append('s', [{ ...first, payload: reused }]), { status: 'appended', head: 1 });
     reused.fill(0);

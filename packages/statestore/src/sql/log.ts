@@ -61,7 +61,10 @@ export class SqlEventLog implements EventLog {
     checkText('stream', stream);
     checkCount('The number of events', events.length, 1, LIMITS.pageSize);
     checkSize('payload', bytes);
-    for (const { type } of events) checkText('type', type);
+    for (const { type, metadata } of events) {
+      checkText('type', type);
+      checkText('metadata', metadata);
+    }
     for (const option of ['expectedHead', 'maxEvents', 'maxBytes'] as const) checkCount(option, options[option]);
     return this.#database.operate(async () => {
       const result = await this.#appends.add({ ...options, stream, events, bytes });
@@ -75,8 +78,8 @@ export class SqlEventLog implements EventLog {
     checkCount('after', after);
     checkCount('maxBytes', maxBytes, 1);
     const { rows } = await this.#database.operate((db) =>
-      sql<LoggedEvent>`
-        select seq, type, payload, at from isomer_events
+      sql<Omit<LoggedEvent, 'metadata'> & { metadata: string | null }>`
+        select seq, type, payload, at, metadata from isomer_events
         where stream = ${stream} and seq > ${after} and seq <= (
           select max(seq) from (
             select seq, sum(size) over (order by seq) - size as bytes_before from (
@@ -86,7 +89,7 @@ export class SqlEventLog implements EventLog {
           ) as sizes where bytes_before < ${maxBytes}
         ) order by seq`.execute(db),
     );
-    return rows;
+    return rows.map(({ metadata, ...event }): LoggedEvent => (metadata === null ? event : { ...event, metadata }));
   }
 
   async info(stream: string): Promise<StreamInfo> {
@@ -174,7 +177,8 @@ export class SqlEventLog implements EventLog {
       const info = streams.get(stream) as StreamInfo;
       const refusal = refusalOf(append, info);
       if (refusal) return refusal;
-      for (const { type, payload } of events) rows.push({ stream, seq: ++info.head, at, type, payload });
+      for (const { type, payload, metadata } of events)
+        rows.push({ stream, seq: ++info.head, at, type, payload, metadata });
       info.bytes += bytes;
       return { status: 'appended', head: info.head };
     });

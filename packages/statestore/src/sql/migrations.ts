@@ -41,4 +41,5 @@ export const MIGRATIONS: readonly Migration[] = [
     `create index isomer_messages_dead_by_namespace on isomer_messages (queue, namespace, id) where state = 'dead'`,
     'create index isomer_messages_expiring on isomer_messages (expires_at) where expires_at is not null',
   ],
+  () => ['alter table isomer_events add column metadata text'],
 ];

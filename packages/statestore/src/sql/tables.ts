@@ -14,7 +14,14 @@ export interface Tables {
     value: Uint8Array;
   };
   isomer_streams: { stream: string; head: number; trimmed: number; bytes: number };
-  isomer_events: { stream: string; seq: number; at: number; type: string; payload: Uint8Array };
+  isomer_events: {
+    stream: string;
+    seq: number;
+    at: number;
+    type: string;
+    payload: Uint8Array;
+    metadata?: string | undefined;
+  };
   isomer_messages: {
     id: string;
     queue: string;
