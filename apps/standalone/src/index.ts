@@ -20,7 +20,9 @@ import {
   collect,
   createHealthApi,
   createProcessRegistry,
+  describeError,
   errorCode,
+  keepSecret,
   type Logger,
   PlatformError,
   type RunningService,
@@ -35,6 +37,7 @@ import { start as startTenantController } from '@isomer/tenant-controller';
 import { start as startWorkflow } from '@isomer/workflow';
 import { startBilling } from './billing.ts';
 import { claimDataDirectory, loadSecret, readIfPresent, writePrivately } from './data-directory.ts';
+import { keepDiagnostics } from './diagnostics.ts';
 import { startOpenwhisk, wskpropsPath } from './openwhisk.ts';
 import { onPreviousPort, publishedPort } from './previous-port.ts';
 import { type PlatformRecord, recordPath } from './record.ts';
@@ -91,9 +94,11 @@ async function startServices(
   });
   const stopLater = <Service extends RunningService>(service: Service) => started.adopt(service, () => service.stop());
   const master = given.FISSION_INTERNAL_AUTH_SECRET ?? (await loadSecret(join(dataDirectory, 'master-key')));
+  keepSecret(options.log, master);
   const masters = mastersFrom({ ...given, FISSION_INTERNAL_AUTH_SECRET: master });
 
   const api = started.adopt(await startApi(dataDirectory, contextOf('api').log), (running) => running.close());
+  keepSecret(options.log, api.token);
   const watches = {
     name: 'isomer_api_watches',
     help: 'Watches open on the embedded API server.',
@@ -234,12 +239,15 @@ export async function startStandalone(given: StandaloneOptions): Promise<Standal
   });
   const started = new AsyncDisposableStack();
   started.use(await claimDataDirectory(dataDirectory));
+  const kept = started.use(await keepDiagnostics(options, settings));
   try {
     const record = await startServices(options, settings, started);
+    kept.note('info', 'started');
     await writePrivately(recordPath(dataDirectory), `${JSON.stringify(record, null, 2)}\n`);
     started.defer(() => rm(recordPath(dataDirectory), { force: true }));
     return { record, stop: () => started.disposeAsync() };
   } catch (error) {
+    kept.note('error', `could not start: ${describeError(error)}`);
     await started.disposeAsync();
     if (errorCode(error) !== 'EADDRINUSE') throw error;
     throw new PlatformError('EADDRINUSE', (error as Error).message, {

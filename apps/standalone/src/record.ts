@@ -24,6 +24,13 @@ export interface PlatformRecord extends PlatformEndpoints {
 
 export const recordPath = (dataDirectory: string) => join(dataDirectory, 'platform.json');
 
+/** These two stay when the platform stops, so that a support bundle can say what happened. */
+export const settingsPath = (dataDirectory: string) => join(dataDirectory, 'logs', 'settings.json');
+export const logPaths = (dataDirectory: string) => ({
+  previous: join(dataDirectory, 'logs', 'previous.log'),
+  current: join(dataDirectory, 'logs', 'current.log'),
+});
+
 export async function readRecord(dataDirectory: string): Promise<PlatformRecord | undefined> {
   try {
     return JSON.parse(await readFile(recordPath(dataDirectory), 'utf8')) as PlatformRecord;
