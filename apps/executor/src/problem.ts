@@ -1,4 +1,6 @@
 import { describeError, errorCode, PlatformError } from '@isomer/service';
+import { redactText, secretsIn, spellingsOf } from '@isomer/service/redact';
+import type { Revision } from './revisions/revision.ts';
 
 const REASONS = [
   'LoadFailed',
@@ -52,4 +54,14 @@ export function isProblem(error: unknown): error is Problem {
 export function asProblem(error: unknown, otherwise: ProblemReason): Problem {
   if (isProblem(error)) return error;
   return new Problem(errorCode(error) === 'CHECKSUM_MISMATCH' ? 'ChecksumMismatch' : otherwise, describeError(error));
+}
+
+/** What code throws as it loads may quote its Secrets, and goes on to a status, to logs and to history. */
+export function withoutSecrets(problem: Problem, { secretValues = [], variables }: Revision): Problem {
+  if (problem.code !== 'LoadFailed') return problem;
+  const known = spellingsOf([
+    ...secretValues.map((value) => Buffer.from(value, 'base64').toString()),
+    ...secretsIn(variables),
+  ]);
+  return new Problem(problem.code, redactText(problem.message, known));
 }

@@ -1,6 +1,8 @@
-export type Log = (level: 'info' | 'warn' | 'error', msg: string, fields?: Record<string, unknown>) => void;
+import { plainLog } from '@isomer/service/plain-log';
 
-/** The other services' format, without the start-up time of their logger. */
-export const logToStandardError: Log = (level, msg, fields) => {
-  process.stderr.write(`${JSON.stringify({ level, time: new Date(), service: 'fetcher', ...fields, msg })}\n`);
-};
+export type { PlainLog as Log } from '@isomer/service/plain-log';
+
+export const logToStandardError = plainLog('fetcher', process.env, {
+  // Node sets the stream up at its first use, which is no work for a pod's start.
+  write: (line) => process.stderr.write(line),
+});

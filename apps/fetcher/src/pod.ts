@@ -129,7 +129,9 @@ export class Pod {
     } catch (error) {
       const failure = asFailure(error, 'RuntimeUnavailable', "The function's files cannot be written in its pod");
       answer = failure.answer;
-      this.#log('warn', failure.message, { ...fields, code: failure.code });
+      // What the code threw may quote its Secrets. The executor knows them, and logs it without.
+      const message = failure.code === 'LoadFailed' ? 'the function could not be loaded' : failure.message;
+      this.#log('warn', message, { ...fields, code: failure.code });
     }
     this.#ledger.recordClaim(claim.id, answer, listener === undefined ? {} : { listener });
     return answer;

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
-import { createServer, type Server, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { Server as TlsServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { errorCode, PlatformError } from './errors.ts';
+import { inRequestScope } from './logs/request-scope.ts';
 
 export interface Address {
   host: string;
@@ -87,9 +88,12 @@ export async function listen(server: Server, { host, port }: Address): Promise<L
 type FetchApp = { fetch: Parameters<typeof getRequestListener>[0] };
 
 /** A `node:http` request listener for a Hono app. */
-export function requestListenerFor(app: FetchApp): ReturnType<typeof getRequestListener> {
+export function requestListenerFor(
+  app: FetchApp,
+): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
   // Services share a process in standalone, so none may replace the global Request and Response.
-  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  return (request, response) => inRequestScope(response, () => listener(request, response));
 }
 
 export function serve(app: FetchApp, address: Address): Promise<Listener> {

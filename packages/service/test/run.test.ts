@@ -73,7 +73,9 @@ test('a failed start exits with 1, its cause and its hint', async () => {
   const { child, ended, reached } = await launch();
   await reached('starting');
   child.send('fail');
-  expect(await ended).toMatchObject({ code: 1, stderr: 'example: starting failed. Mend it.\n' });
+  const { code, stderr } = await ended;
+  expect(code).toBe(1);
+  expect(JSON.parse(stderr)).toMatchObject({ level: 'error', service: 'example', msg: 'starting failed. Mend it.' });
 });
 
 test('bad settings stop it before it starts', async () => {

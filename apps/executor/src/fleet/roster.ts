@@ -3,18 +3,21 @@ import type { ExecutorMessage } from '@isomer/protocol/link';
 import type { Runnable } from '@isomer/protocol/versions';
 import { errorCode } from '@isomer/service';
 import type { Instance, Output } from '../drivers/driver.ts';
-import { asProblem, Problem } from '../problem.ts';
+import { asProblem, Problem, withoutSecrets } from '../problem.ts';
 import type { Revision, Terms } from '../revisions/revision.ts';
 import type { Occupant } from './capacity.ts';
 import type { FleetContext } from './context.ts';
+import type { Load } from './load.ts';
 import { Member, type MemberState, type RetireCause } from './member.ts';
 import { StartTimer } from './start-timer.ts';
+import { followStart } from './start-trace.ts';
 
 /** A runtime ends its background work at the timeout by itself; this is for it to do so first. */
 const STOP_MARGIN_MS = 2000;
 
 export interface RosterOwner extends Occupant {
   readonly fn: Runnable;
+  readonly load: Load;
   /** An instance has gone, or no longer counts towards the function's concurrency. */
   onVacancy(): void;
   /** An instance has ended without being told to. `onVacancy` follows. */
@@ -86,8 +89,8 @@ export class Roster implements Occupant {
 
   /** Resolves to the instance on standby, to why it failed, or to nothing if the start was cancelled. */
   async start(revision: Revision): Promise<Member | Problem | undefined> {
-    const { driver, capacity, observer, clock } = this.#context;
-    const { fn } = this.#owner;
+    const { driver, capacity, observer, tracer, clock } = this.#context;
+    const { fn, load } = this.#owner;
     const { specializationSeconds } = functionSettings(fn);
     const cancel = new AbortController();
     const tooSlow = new Problem('LoadFailed', `The code did not finish loading within ${specializationSeconds} s.`);
@@ -95,17 +98,22 @@ export class Roster implements Occupant {
     this.#starting.set(cancel, revision);
     capacity.take(this);
     const timer = new StartTimer();
+    const trace = tracer && followStart(tracer, fn, load, timer);
     try {
       const instance = await driver.start(revision, this.#output, cancel.signal, timer.enter);
       if (!instance) return void capacity.give(this);
       observer.onColdStart(fn, timer.finish());
+      trace?.({ instanceId: instance.id });
       return this.#enrol(instance, revision);
     } catch (error) {
       capacity.give(this);
       if (cancel.signal.aborted && cancel.signal.reason !== tooSlow) return undefined;
       observer.onColdStart(fn, undefined);
+      trace?.({ problem: errorCode(cancel.signal.reason ?? error) ?? 'RuntimeUnavailable' });
       const neverRan = errorCode(error) === 'RuntimeUnavailable';
-      return cancel.signal.aborted && !neverRan ? tooSlow : asProblem(error, 'RuntimeUnavailable');
+      return cancel.signal.aborted && !neverRan
+        ? tooSlow
+        : withoutSecrets(asProblem(error, 'RuntimeUnavailable'), revision);
     } finally {
       cancelTimer();
       this.#starting.delete(cancel);

@@ -80,6 +80,7 @@ class Gathering {
   readonly #deps: ResolverDeps;
   readonly #onRead: OnRead;
   readonly #madeFrom: string[] = [];
+  readonly #secretValues: string[] = [];
   readonly #fetching = new Map<string, Promise<StoredData | undefined>>();
 
   constructor(fn: Runnable, deps: ResolverDeps, onRead: OnRead) {
@@ -121,6 +122,7 @@ class Gathering {
       variables,
       files,
       grants,
+      secretValues: this.#secretValues,
       ...termsOf(fn, environment),
       ...memory,
       keyGeneration: terms.keyGeneration,
@@ -175,6 +177,7 @@ class Gathering {
     if (name && !this.inputs.some((input) => input.kind === kind && input.name === name)) {
       this.inputs.push({ kind, name, version: data?.resourceVersion ?? ABSENT });
       if (data) this.#madeFrom.push(data.uid);
+      if (data && kind === 'Secret') this.#secretValues.push(...data.values.values());
     }
     if (!data && !optional) throw notFound(kind, this.#fn.metadata.namespace, name);
     return data?.values ?? new Map();

@@ -95,6 +95,8 @@ export interface Revision extends Derived {
   variables: Record<string, string>;
   files: MountedFile[];
   grants?: Grants | undefined;
+  /** In base64, the values of the Secrets that it was made from. They are kept out of messages. */
+  secretValues?: readonly string[];
   streaming: boolean;
 }
 
@@ -138,7 +140,7 @@ export function templateFor(environment: Stored<Environment>, fn?: FissionFuncti
 
 /** Where the same code is stored, and which objects it came from, make no difference to an instance. */
 export function withId(parts: Omit<Revision, 'id'>): Revision {
-  const { template, code, madeFrom: _, ...rest } = parts;
+  const { template, code, madeFrom: _, secretValues: __, ...rest } = parts;
   return { ...parts, id: fingerprint([template.key, template.salt, code.sha256, code.filename, rest]) };
 }
 

@@ -5,6 +5,8 @@ import type { Telemetry, TelemetryOptions } from '../index.ts';
 import type { Signal, TelemetrySettings } from '../settings.ts';
 import type { RunningSignal, SignalContext } from './context.ts';
 import { Exporter } from './exporter.ts';
+import { startLogs } from './logs.ts';
+import { startMetrics } from './metrics.ts';
 import { startTraces } from './traces.ts';
 
 /** How long a stopping process waits for its collectors. */
@@ -62,6 +64,9 @@ export async function startSdk(settings: TelemetrySettings, options: TelemetryOp
   }
 
   try {
+    // First, so that the collector gets the others' lines.
+    await start('logs', startLogs);
+    await start('metrics', startMetrics);
     const traces = await start('traces', startTraces);
     return { tracerFor: (service) => traces?.tracerFor(service), stop };
   } catch (error) {

@@ -1,8 +1,10 @@
 // `/builder FOLDER` in our builder images.
+
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { parseArgs } from 'node:util';
 import { BUILD_PORT, BUILDER_KEYS, PACKAGES_FOLDER } from '@isomer/protocol/builder-pod';
+import { plainLog } from '@isomer/service/plain-log';
 import { createAgent } from './server.ts';
 
 const { values: flags, positionals } = parseArgs({
@@ -12,10 +14,16 @@ const { values: flags, positionals } = parseArgs({
 const { [BUILDER_KEYS.builder.variable]: hex = '', ...variables } = process.env;
 const key = Buffer.from(hex, 'hex');
 if (key.length !== 32) {
-  process.stderr.write(`${BUILDER_KEYS.builder.variable} must be 64 hex digits.\n`);
+  plainLog(
+    'build-agent',
+    process.env,
+    process.stderr,
+  )('error', `${BUILDER_KEYS.builder.variable} must be 64 hex digits.`);
   process.exit(1);
 }
 process.on('SIGTERM', () => process.exit(0));
 const server = createAgent({ key, folder: positionals[0] ?? PACKAGES_FOLDER, variables, log: process.stdout });
 await once(server.listen({ host: flags.host, port: Number(flags.port) }), 'listening');
-process.stdout.write(`${JSON.stringify({ msg: 'listening', port: (server.address() as AddressInfo).port })}\n`);
+plainLog('build-agent', process.env, process.stdout)('info', 'listening', {
+  port: (server.address() as AddressInfo).port,
+});
