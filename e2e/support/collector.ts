@@ -50,7 +50,6 @@ export interface ReceivedSpan {
   hasFailed: boolean;
   attributes: Record<string, unknown>;
   resource: Record<string, unknown>;
-  linkedTraces: string[];
 }
 
 export const hex = (id: Uint8Array | undefined): string => Buffer.from(id ?? []).toString('hex');
@@ -87,7 +86,6 @@ function spansIn(request: Decoded): ReceivedSpan[] {
         hasFailed: span.status?.code === STATUS_ERROR,
         attributes: attributesOf(span),
         resource: attributesOf(resource),
-        linkedTraces: span.links.map((link: Decoded) => hex(link.traceId)),
       })),
   );
 }

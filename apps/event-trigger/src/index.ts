@@ -27,7 +27,7 @@ export interface EventTriggerDependencies extends ServiceContext {
 }
 
 export async function start(deps: EventTriggerDependencies): Promise<RunningService> {
-  const { client, store, masters, settings, cluster, log, clock, registry } = deps;
+  const { client, store, masters, settings, cluster, log, clock, registry, tracer } = deps;
   const watching = new AbortController();
   const tenancy = new Tenancy({ client, settings, log, clock });
   await tenancy.start(watching.signal);
@@ -56,7 +56,7 @@ export async function start(deps: EventTriggerDependencies): Promise<RunningServ
   const metrics = createMetrics(registry, (namespace) => tenancy.serves(namespace));
   const isStorageFull = (namespace: string) => tenancy.tenantOf(namespace)?.isStorageFull === true;
   const { queues } = store;
-  const context: Context = { client, queues, router, metrics, settings, log, clock, registry, isStorageFull };
+  const context: Context = { client, queues, router, metrics, settings, log, clock, registry, tracer, isStorageFull };
   const parts = [startTimers(context, timers), startWatches(context, watches, cluster)];
   const janitor = sweepCursors(context, [timers, watches], watching.signal);
 

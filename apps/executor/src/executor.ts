@@ -58,7 +58,7 @@ const CLOSE_MS = 1000;
 
 /** Runs as the only executor there is. */
 export async function start(deps: ExecutorDeps): Promise<RunningService & { url: string; port: number }> {
-  const { client, driver, settings, masters, registry, clock, log } = deps;
+  const { client, driver, settings, masters, registry, tracer, clock, log } = deps;
   const spool = deps.usage
     ? undefined
     : await openSpool({ ...deps, name: 'executor' }).catch(async (error: unknown) => {
@@ -146,6 +146,7 @@ export async function start(deps: ExecutorDeps): Promise<RunningService & { url:
     driver,
     routers,
     observer,
+    tracer,
     clock,
     capacity,
     limits,

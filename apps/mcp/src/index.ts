@@ -63,7 +63,7 @@ async function watchTools({ client, settings, log, clock }: McpDependencies, ten
 }
 
 export async function start(deps: McpDependencies): Promise<RunningMcp> {
-  const { client, masters, settings, findPeers, log, clock, registry } = deps;
+  const { client, masters, settings, findPeers, log, clock, registry, tracer } = deps;
   await using started = new AsyncDisposableStack();
   const watching = started.adopt(new AbortController(), (controller) => controller.abort()).signal;
   const tenancy = new Tenancy({ client, settings, log, clock });
@@ -87,7 +87,7 @@ export async function start(deps: McpDependencies): Promise<RunningMcp> {
   tenancy.onChange((namespace) => tenancy.serves(namespace) || checker.forget(namespace));
   const router = new RouterClient({ url: settings.ROUTER_INTERNAL_URL, masters, clock });
   started.defer(() => router.close());
-  const invoker = new Invoker({ router, checker, slots: shares.calls, limitMs, metrics, clock, log });
+  const invoker = new Invoker({ router, checker, slots: shares.calls, limitMs, metrics, tracer, clock, log });
 
   const api = createApi({ settings, keys, catalog, invoker, exchanges, findPeers, metrics, clock, log });
   const listener = await serve(api, { host: settings.MCP_HOST, port: settings.MCP_PORT });

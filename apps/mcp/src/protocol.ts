@@ -1,4 +1,5 @@
 // The only file that imports the SDK, which is slow to load. Each request gets a server of its own.
+import type { HeaderReader } from '@isomer/service/tracing';
 import {
   type CallToolResult,
   createMcpHandler,
@@ -45,7 +46,19 @@ function pageOf(all: Tool[], cursor = ''): ListToolsResult {
   return { tools };
 }
 
-function serverFor({ catalog, invoker }: Tools, { caller, signal }: Exchange, posted: Posted): Server {
+/** MCP has a trace's headers in the message's `_meta`. They outrank the HTTP request's, which may be a proxy's. */
+function traceHeaders({ message }: Posted, { headers }: Request): HeaderReader {
+  const meta = message.params?._meta;
+  if (typeof meta?.traceparent !== 'string') return (name) => headers.get(name) ?? undefined;
+  return (name) => (typeof meta[name] === 'string' ? meta[name] : undefined);
+}
+
+function serverFor(
+  { catalog, invoker }: Tools,
+  { caller, signal }: Exchange,
+  request: Request,
+  posted: Posted,
+): Server {
   const capabilities = { tools: { listChanged: true } };
   const server = new Server(IDENTITY, { capabilities, jsonSchemaValidator: NO_VALIDATOR });
   server.setRequestHandler('tools/list', ({ params }) => pageOf(catalog.list(caller.scope), params?.cursor));
@@ -54,7 +67,13 @@ function serverFor({ catalog, invoker }: Tools, { caller, signal }: Exchange, po
     if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'tool not found');
     // The SDK's copy may lack a key such as __proto__, and what is checked must be what is sent.
     const args = posted.message.params?.arguments ?? {};
-    const { outcome, text } = await invoker.call(tool, args, exactArguments(posted), signal);
+    const { outcome, text } = await invoker.call(
+      tool,
+      args,
+      exactArguments(posted),
+      signal,
+      traceHeaders(posted, request),
+    );
     return { content: [{ type: 'text', text }], ...(outcome !== SUCCEEDED && { isError: true }) };
   });
   return server;
@@ -66,10 +85,10 @@ export async function answer(tools: Tools, exchange: Exchange, request: Request,
   if (await isLegacyRequest(request, parsedBody)) {
     // With JSON, a client whose replica dies gets an error at once. On a stream it would wait for its timeout.
     const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-    await serverFor(tools, exchange, posted).connect(transport);
+    await serverFor(tools, exchange, request, posted).connect(transport);
     return transport.handleRequest(request, { parsedBody });
   }
-  const handler = createMcpHandler(() => serverFor(tools, exchange, posted), { legacy: 'reject' });
+  const handler = createMcpHandler(() => serverFor(tools, exchange, request, posted), { legacy: 'reject' });
   if (parsedBody.method === 'subscriptions/listen') {
     exchange.follow(tools.catalog.digestOf(exchange.caller.scope), () => handler.notify.toolsChanged());
   }

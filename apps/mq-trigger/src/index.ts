@@ -39,7 +39,7 @@ export interface MqTriggerDependencies
 }
 
 export async function start(deps: MqTriggerDependencies): Promise<RunningService> {
-  const { client, store, masters, settings, log, clock, registry } = deps;
+  const { client, store, masters, settings, log, clock, registry, tracer } = deps;
   const watching = new AbortController();
   const tenancy = new Tenancy({ client, settings, log, clock });
   await tenancy.start(watching.signal);
@@ -60,7 +60,7 @@ export async function start(deps: MqTriggerDependencies): Promise<RunningService
     clock,
   });
   const budgets = budgetsOf(settings.MQ_HELD_MIB * MIB);
-  const delivering = { ...shared, router: heedingPauses(router, pauses), deadLetters, budgets, pauses };
+  const delivering = { ...shared, tracer, router: heedingPauses(router, pauses), deadLetters, budgets, pauses };
   const secrets = new TriggerSecrets(client, watch, watching.signal);
   const brokers = new Brokers({
     ...{ tenancy, settings, log, clock },

@@ -33,7 +33,7 @@ export interface WorkflowService extends RunningService {
   url: string;
 }
 
-function resourcesOf({ client, store, settings, log, clock, registry }: WorkflowDependencies): ResourceContext {
+function resourcesOf({ client, store, settings, log, clock, registry, tracer }: WorkflowDependencies): ResourceContext {
   const tenancy = new Tenancy({ client, settings, log, clock });
   // With tenants, a run whose namespace is not served is paused. Without, it may be another installation's.
   const hasTenants = (settings.FISSION_TENANCY_MODE ?? 'static') !== 'static';
@@ -41,11 +41,11 @@ function resourcesOf({ client, store, settings, log, clock, registry }: Workflow
   const cache = new RunCache(client, { log, clock, servesNamespace }, settings.WORKFLOW_MAX_UNFINISHED_RUNS);
   const definitions = new Definitions(client, tenancy, { log, clock, registry }, settings.WORKFLOW_MAX_FINISHED_RUNS);
   const room = new Room(settings, tenancy);
-  return { client, events: store.log, settings, log, clock, registry, tenancy, cache, definitions, room };
+  return { client, events: store.log, settings, log, clock, registry, tracer, tenancy, cache, definitions, room };
 }
 
 export async function start(deps: WorkflowDependencies): Promise<WorkflowService> {
-  const { client, store, masters, settings, log, clock, registry } = deps;
+  const { client, store, masters, settings, log, clock, registry, tracer } = deps;
   const resources = resourcesOf(deps);
   const { tenancy, cache, definitions } = resources;
   const statuses = new RunStatuses(resources);
@@ -53,7 +53,7 @@ export async function start(deps: WorkflowDependencies): Promise<WorkflowService
   let router: RouterClient | undefined;
   const connected = routerUrl.then((url) => (router = new RouterClient({ url, masters, clock })));
   const engine: Engine = new Engine({
-    ...{ store, settings, log, clock, registry, random: Math.random },
+    ...{ store, settings, log, clock, registry, tracer, random: Math.random },
     router: { call: async (target, call) => (router ?? (await connected)).call(target, call) },
     runs: runsFor(resources, statuses),
     metrics: createMetrics(

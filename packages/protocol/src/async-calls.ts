@@ -1,4 +1,5 @@
 /** The router's API for asynchronous calls, on its internal listener, and what it queues for others. */
+import type { TraceContext } from '@isomer/service/tracing';
 import type { QueuedEvent } from './event-triggers.ts';
 
 export const ASYNC_QUEUE = 'asyncinv';
@@ -83,6 +84,7 @@ export interface EgressJob {
   contentType?: string;
   /** Base64. */
   payload: string;
+  trace?: TraceContext | undefined;
 }
 
 /** Of the lanes of an egress queue that hold triggers' dead letters. No topic has a colon in its name. */

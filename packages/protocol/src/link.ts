@@ -1,3 +1,4 @@
+import { traceField } from '@isomer/service/tracing';
 import { z } from 'zod';
 
 /**
@@ -36,6 +37,8 @@ const load = z.object({
   functionUid: z.string(),
   waiting: count,
   longestWaitMs: z.number().min(0),
+  /** The wait of one of those calls, if the router traces. */
+  trace: traceField,
   /** Calls that ended since the previous report, and how long they held their slots in all. */
   finished: count,
   finishedMs: z.number().min(0),

@@ -10,6 +10,9 @@ export const RUN_ANNOTATIONS = {
   startedBy: 'isomer.dev/started-by',
   /** Set by a restore, which gives the run a new uid: the one by which its log, keys and tokens know it. */
   firstUid: 'isomer.dev/first-uid',
+  /** W3C's headers, of the trace that the run is to be a part of. */
+  traceparent: 'isomer.dev/traceparent',
+  tracestate: 'isomer.dev/tracestate',
 } as const;
 
 export const RUN_FINALIZER = 'fission.io/workflow-gc';

@@ -5,6 +5,7 @@ import { TRIGGER_HEADER } from '@isomer/protocol/usage';
 import { calleeName } from '@isomer/protocol/versions';
 import { workflowPath } from '@isomer/protocol/workflow-triggers';
 import { type Clock, describeError, errorCode } from '@isomer/service';
+import type { TraceContext } from '@isomer/service/tracing';
 import { Pool } from 'undici';
 import type { Callee } from './callee.ts';
 import { missing, type Refusal, refusalIn, routerTrouble } from './refusals.ts';
@@ -39,7 +40,15 @@ export interface FunctionCall {
   keepBytes: number;
   /** Hears the size of each piece of a successful reply that is kept. Reading pauses until what it returns settles. */
   onKept?: ((bytes: number) => Promise<void> | undefined) | undefined;
+  /** The parent of the router's span, in place of any that `headers` name. */
+  trace?: TraceContext | undefined;
   signal: AbortSignal;
+}
+
+function setTrace(headers: string[], trace: TraceContext): void {
+  for (let at = headers.length - 2; at >= 0; at -= 2)
+    if (/^trace(parent|state)$/i.test(headers[at] as string)) headers.splice(at, 2);
+  headers.push(...Object.entries(trace).flat());
 }
 
 /** Calls functions and starts workflows on the router's internal listener, and tells their answers from the platform's. */
@@ -66,6 +75,7 @@ export class RouterClient {
     const path = workflow
       ? workflowPath(namespace, workflow)
       : functionPath(namespace, calleeName(functionName, target.release)) + subpath;
+    if (call.trace) setTrace(headers, call.trace);
     const signature = this.#sign?.({ method, uri: path, body, now: clock.now() }) ?? {};
     for (const [name, value] of Object.entries(signature)) headers.push(name, value);
     headers.push(FUNCTION_NAMESPACE_HEADER, namespace, TRIGGER_HEADER, target.trigger);

@@ -9,4 +9,5 @@ export {
   TOPIC_LIMITS,
   type TopicLimits,
   Topics,
+  traceOfEvent,
 } from './topics.ts';

@@ -1,4 +1,5 @@
 import { PlatformError } from '@isomer/service';
+import { type TraceContext, traceContextOf } from '@isomer/service/tracing';
 import { type EventLog, LIMITS, type LoggedEvent, type Store } from '@isomer/statestore';
 import { Cursors } from './cursors.ts';
 import { isTopicName, streamOf, type TopicId } from './names.ts';
@@ -24,6 +25,13 @@ export const TOPIC_LIMITS: TopicLimits = { events: 100_000, bytes: 256 * 1024 * 
 export interface NewTopicEvent {
   contentType?: string | undefined;
   payload: Uint8Array;
+  trace?: TraceContext | undefined;
+}
+
+/** An event's metadata is a line for each of W3C's two headers. */
+export function traceOfEvent({ metadata }: LoggedEvent): TraceContext | undefined {
+  const [traceparent, tracestate] = metadata?.split('\n') ?? [];
+  return traceContextOf(traceparent, tracestate);
 }
 
 /** It is sent on as a header, so it must be fit for one. */
@@ -59,7 +67,7 @@ export class Topics {
    */
   async publish(namespace: string, topic: string, event: NewTopicEvent): Promise<'published' | 'full'> {
     const id = checked(namespace, topic);
-    const { contentType = '', payload } = event;
+    const { contentType = '', payload, trace } = event;
     if (payload.length > MAX_EVENT_BYTES) {
       throw new PlatformError(
         'EVENT_TOO_LARGE',
@@ -70,7 +78,8 @@ export class Topics {
       );
     }
     if (!(await this.#admits(id))) return 'full';
-    const events = [{ type: isContentType(contentType) ? contentType : '', payload }];
+    const metadata = trace && `${trace.traceparent}\n${trace.tracestate ?? ''}`;
+    const events = [{ type: isContentType(contentType) ? contentType : '', payload, metadata }];
     const bounds = { maxEvents: this.#limits.events, maxBytes: this.#limits.bytes };
     // Each round removes events, so this ends unless other publishers keep filling the room that it makes.
     for (let shed = true; ; shed = await this.#makeRoom(id, payload.length)) {

@@ -1,7 +1,7 @@
 import { objectKey } from '@isomer/api';
 import type { QueuedEvent } from '@isomer/protocol/event-triggers';
 import { backoffDelay } from '@isomer/retry-transport';
-import { FAILURE_REPLY_BYTES, type Refusal, type Reply, recorded } from '@isomer/router-client';
+import { callInSpan, FAILURE_REPLY_BYTES, type Refusal, type Reply, recorded } from '@isomer/router-client';
 import type { Leased, Settlement } from '@isomer/statestore';
 import { z } from 'zod';
 import type { Binding, Trigger } from '../binding.ts';
@@ -57,7 +57,7 @@ export class Courier<T extends Trigger, B extends Binding> {
 
   /** `release` means that the platform was in the way, and no try is used up. */
   async attempt(message: Leased & { body: Uint8Array }, signal: AbortSignal): Promise<Settlement> {
-    const { router, metrics, clock } = this.#context;
+    const { router, metrics, tracer, clock } = this.#context;
     const { catalog, isMissed, statuses } = this.#options;
     const kind = catalog.queue;
     const event = eventIn(message.body);
@@ -81,7 +81,14 @@ export class Courier<T extends Trigger, B extends Binding> {
     const target = { ...binding, trigger: `${kind}/${binding.name}` };
     const request = binding.workflow ? startFor(binding, event) : requestFor(binding, event, message.failures + 1);
     const keepBytes = binding.workflow ? FAILURE_REPLY_BYTES : 0;
-    const reply = catalog.missingTargetOf(binding) ?? (await router.call(target, { ...request, keepBytes, signal }));
+    const startSpan = () =>
+      tracer?.start(`${kind} ${binding.name}`, {
+        kind: 'consumer',
+        attributes: { 'messaging.message.id': event.id, 'isomer.attempt': message.failures + 1 },
+      });
+    const reply =
+      catalog.missingTargetOf(binding) ??
+      (await callInSpan(router, startSpan(), target, { ...request, keepBytes, signal }));
     if ('reason' in reply) {
       metrics.waits.inc({ kind, reason: reply.reason });
       statuses.tell(binding, reply);

@@ -1,6 +1,7 @@
 import type { ExecutorMessage, FailedCall } from '@isomer/protocol/link';
 import type { Runnable } from '@isomer/protocol/versions';
 import type { Clock } from '@isomer/service';
+import type { Tracer } from '@isomer/service/tracing';
 import type { Instance, InstanceDriver, Output } from '../drivers/driver.ts';
 import type { TenantLimits } from '../tenants/limits.ts';
 import type { Capacity } from './capacity.ts';
@@ -45,6 +46,7 @@ export interface FleetContext {
   capacity: Capacity;
   limits?: Pick<TenantLimits, 'allows'>;
   observer: FleetObserver;
+  tracer?: Tracer | undefined;
   clock: Clock;
   /** Whether the Environment, Package, Secret or ConfigMap with this UID is still there. */
   inputExists(uid: string): boolean;

@@ -1,4 +1,5 @@
 import type { LoadReport } from '@isomer/protocol/link';
+import type { TraceContext } from '@isomer/service/tracing';
 
 /** One function's calls, summed over what each router last reported. */
 export class Load {
@@ -18,6 +19,11 @@ export class Load {
   /** Those that had calls waiting when they last reported. */
   get waitingRouters(): object[] {
     return [...this.#reports].filter(([, { waiting }]) => waiting > 0).map(([router]) => router);
+  }
+
+  /** One wait for each router that traces and has calls waiting. */
+  get waitingTraces(): TraceContext[] {
+    return [...this.#reports.values()].flatMap(({ waiting, trace }) => (waiting > 0 && trace ? [trace] : []));
   }
 
   runningOn(instanceId: string): number {

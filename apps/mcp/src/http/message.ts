@@ -9,7 +9,7 @@ const [PARSE_ERROR, INVALID_REQUEST] = [-32_700, -32_600];
 export interface Message {
   id?: unknown;
   method?: unknown;
-  params?: { requestId?: unknown; arguments?: unknown } | null;
+  params?: { requestId?: unknown; arguments?: unknown; _meta?: Record<string, unknown> | null } | null;
 }
 
 export interface Posted {

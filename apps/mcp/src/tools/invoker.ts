@@ -1,6 +1,7 @@
 import { COMPONENT_HEADER } from '@isomer/protocol/function-calls';
 import { isSuccess, type Refusal, type Reply, type RouterClient } from '@isomer/router-client';
 import type { Clock, Logger } from '@isomer/service';
+import type { HeaderReader, TraceContext, Tracer } from '@isomer/service/tracing';
 import type { Metrics } from '../metrics.ts';
 import type { ArgumentChecker } from '../schema/checker.ts';
 import type { Shares } from '../shares.ts';
@@ -29,6 +30,7 @@ export interface InvokerOptions {
   slots: Shares;
   limitMs: number;
   metrics: Metrics;
+  tracer?: Tracer | undefined;
   clock: Clock;
   log: Logger;
 }
@@ -68,16 +70,39 @@ export class Invoker {
     this.#options = options;
   }
 
-  /** `exact` is the same arguments, in the form that is sent on. */
-  async call(tool: Tool, args: unknown, exact: unknown, signal: AbortSignal): Promise<Result> {
-    const { slots, metrics } = this.#options;
+  /** `exact` is the same arguments, in the form that is sent on. `header` reads what may name the caller's trace. */
+  async call(
+    tool: Tool,
+    args: unknown,
+    exact: unknown,
+    signal: AbortSignal,
+    header: HeaderReader = () => undefined,
+  ): Promise<Result> {
+    const { slots, metrics, tracer } = this.#options;
+    const span = tracer?.start(`tools/call ${tool.name}`, {
+      kind: 'server',
+      parent: tracer.extract(header, 'outsider'),
+      attributes: {
+        'isomer.namespace': tool.namespace,
+        'mcp.method.name': 'tools/call',
+        'gen_ai.tool.name': tool.name,
+      },
+    });
     const release = slots.take(tool.namespace);
-    const result = release ? await this.#attempt(tool, args, exact, signal).finally(release) : BUSY;
+    const result = release ? await this.#attempt(tool, args, exact, signal, span?.context).finally(release) : BUSY;
     metrics.calls.inc({ namespace: tool.namespace, function_namespace: tool.namespace, outcome: result.outcome });
+    if (result.outcome !== SUCCEEDED) span?.fail(result.outcome);
+    span?.end();
     return result;
   }
 
-  async #attempt(tool: Tool, args: unknown, exact: unknown, cancelled: AbortSignal): Promise<Result> {
+  async #attempt(
+    tool: Tool,
+    args: unknown,
+    exact: unknown,
+    cancelled: AbortSignal,
+    trace?: TraceContext,
+  ): Promise<Result> {
     const { router, checker, limitMs, clock, log } = this.#options;
     const { namespace, functionName, alias: release, name } = tool;
     const body = bodyOf(exact);
@@ -102,7 +127,7 @@ export class Invoker {
     try {
       const answer = await router.call(
         { namespace, functionName, release, trigger: `mcp/${name}` },
-        { headers: ['content-type', 'application/json'], body, keepBytes: MAX_BYTES + 1, onKept, signal },
+        { headers: ['content-type', 'application/json'], body, keepBytes: MAX_BYTES + 1, onKept, trace, signal },
       );
       if ('status' in answer) return resultOf(answer);
       const result = resultOfRefusal(answer);

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type EgressJob, egressQueue, TRIGGER_LANE_PREFIX } from '@isomer/protocol/async-calls';
 import { type Reply, recorded } from '@isomer/router-client';
 import type { Clock } from '@isomer/service';
+import { traceField } from '@isomer/service/tracing';
 import type { Lane, Store, Usage } from '@isomer/statestore';
 import { z } from 'zod';
 import type { Header, Message, Obstacle } from '../brokers/broker.ts';
@@ -28,6 +29,7 @@ export const egressJob = z.object({
   topic: z.string(),
   contentType: z.string().optional(),
   payload: z.base64(),
+  trace: traceField,
   trigger: z
     .object({
       name: z.string(),

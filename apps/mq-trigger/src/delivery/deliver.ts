@@ -1,6 +1,7 @@
 import { backoffDelay, parseRetryAfter } from '@isomer/retry-transport';
 import { isSuccess, type Reply, type RouterClient } from '@isomer/router-client';
 import { type Clock, type Counter, describeError, type Logger } from '@isomer/service';
+import { type Span, startPublishing, type Tracer } from '@isomer/service/tracing';
 import type { Broker, Message, Obstacle, OutgoingMessage, Signals } from '../brokers/broker.ts';
 import { BROKER_REASONS } from '../brokers/driver.ts';
 import type { Metrics } from '../metrics.ts';
@@ -10,6 +11,7 @@ import type { DeadLetters, Failure } from './dead-letters.ts';
 import { callHeaders, startHeaders } from './headers.ts';
 import { errorRecord, responseRecord } from './records.ts';
 import { ReplyRoom } from './reply-room.ts';
+import { startProcessing, traceOf, withTrace } from './tracing.ts';
 
 const RETRY_BACKOFF = { baseMs: 500, capMs: 30_000 };
 const OBSTACLE_BACKOFF = { baseMs: 100, capMs: 5000 };
@@ -24,6 +26,7 @@ export interface DeliveryDeps {
   clock: Clock;
   log: Logger;
   metrics: Metrics;
+  tracer?: Tracer | undefined;
 }
 
 export interface Delivery {
@@ -32,6 +35,8 @@ export interface Delivery {
   signals: Signals;
   /** The trigger's part of the budget for replies. */
   replies: Allowance;
+  /** `deliver` sets it. */
+  span?: Span | undefined;
   /** Hears what the message waits for, and undefined when that is over. */
   onObstacle(obstacle: Obstacle | undefined, stage: 'call' | 'output'): void;
   /** Keeps a message that failed and has no error topic. */
@@ -56,7 +61,15 @@ async function callFunction(deps: DeliveryDeps, delivery: Delivery, room: ReplyR
     signals.stopping.throwIfAborted();
     if (room) await room.prepare(signals.stopping);
     const headers = binding.workflow ? startHeaders(binding, message) : callHeaders(binding, message, attempts);
-    const reply = await router.call(target, { headers, body: message.payload, keepBytes, onKept, signal: signals.cut });
+    const trace = delivery.span?.context;
+    const reply = await router.call(target, {
+      headers,
+      body: message.payload,
+      keepBytes,
+      onKept,
+      trace,
+      signal: signals.cut,
+    });
     room?.hold('body' in reply ? reply.body.length : 0);
     if ('reason' in reply) {
       const { waitMs = 0, ...obstacle } = reply;
@@ -107,12 +120,17 @@ async function persist(
 const counting = (counter: Counter, success: string) => (worked: boolean) =>
   counter.inc({ outcome: worked ? success : 'error' });
 
-function publish(deps: DeliveryDeps, delivery: Delivery, counter: Counter, topic: string, message: OutgoingMessage) {
+function publish(deps: DeliveryDeps, delivery: Delivery, counter: Counter, topic: string, record: OutgoingMessage) {
+  const { tracer } = deps;
+  const span = tracer && startPublishing(tracer, delivery.span?.context, { ...delivery.binding, topic });
+  // A connector has no tracer, and still hands on the trace that its message came with.
+  const message = withTrace(record, span?.context ?? (traceOf(record) ? undefined : traceOf(delivery.message)), tracer);
   async function put() {
     const outcome = await deps.broker.publish(delivery.binding.namespace, topic, message);
     return outcome !== 'published' && outcome.reason === BROKER_REASONS.tooLarge ? 'never' : outcome;
   }
-  return persist(deps, delivery, counting(counter, 'published'), put);
+  const published = persist(deps, delivery, counting(counter, 'published'), put);
+  return span ? published.finally(() => span.end()) : published;
 }
 
 function reasonToFail(reply: Reply, binding: Binding): string | undefined {
@@ -141,8 +159,9 @@ async function putAside(deps: DeliveryDeps, delivery: Delivery, failure: Failure
  * message itself is on the error topic or buried. Rejects only after one of the signals has aborted.
  */
 export async function deliver(deps: DeliveryDeps, delivery: Delivery): Promise<'success' | 'exhausted'> {
-  const { metrics, broker } = deps;
+  const { metrics, broker, tracer } = deps;
   const { binding, replies } = delivery;
+  delivery.span = tracer && startProcessing(tracer, binding, delivery.message);
   const room = binding.respTopic ? new ReplyRoom(replies, broker.maxMessageBytes) : undefined;
   try {
     const { reply, attempts } = await callFunction(deps, delivery, room);
@@ -151,11 +170,14 @@ export async function deliver(deps: DeliveryDeps, delivery: Delivery): Promise<'
       const record = responseRecord(binding, reply);
       if (!(await publish(deps, delivery, metrics.responseTopic, binding.respTopic, record))) reason = REPLY_TOO_LARGE;
     }
+    delivery.span?.set({ 'isomer.attempt': attempts });
+    if (reason) delivery.span?.fail(reason);
     if (reason) await putAside(deps, delivery, { reason, attempts, reply });
     const condition = reason ? 'exhausted' : 'success';
     metrics.delivered.inc({ condition });
     return condition;
   } finally {
     room?.hold(0);
+    delivery.span?.end();
   }
 }

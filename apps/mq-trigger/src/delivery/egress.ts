@@ -3,6 +3,7 @@ import { egressQueue, TRIGGER_LANE_PREFIX } from '@isomer/protocol/async-calls';
 import { backoffDelay } from '@isomer/retry-transport';
 import { recorded } from '@isomer/router-client';
 import { describeError } from '@isomer/service';
+import { startPublishing, type TraceContext } from '@isomer/service/tracing';
 import { type Consumer, consume, type Leased, type Settlement, type Store } from '@isomer/statestore';
 import { isTopicName } from '@isomer/topics';
 import type { Broker, Obstacle, OutgoingMessage } from '../brokers/broker.ts';
@@ -13,6 +14,7 @@ import type { Pauses } from '../triggers/pauses.ts';
 import type { Budgets } from './budget.ts';
 import { type DeadLetters, egressJob, exhumed, type Origin } from './dead-letters.ts';
 import { type DeliveryDeps, deliver } from './deliver.ts';
+import { withTrace } from './tracing.ts';
 
 const CONCURRENCY = 256;
 const PUBLISH_BACKOFF = { baseMs: 1000, capMs: 60_000 };
@@ -64,12 +66,20 @@ function malformed(deps: EgressDeps, reason: string, response?: object): Settlem
 const unpublished = (deps: EgressDeps, { reason, message }: Obstacle) =>
   kill(deps, `its outcome cannot be published (${reason})`, { statusCode: 0, error: message });
 
-async function publish(deps: EgressDeps, job: Leased, topic: string, message: OutgoingMessage): Promise<Settlement> {
-  const { outlet, clock, metrics } = deps;
+async function publish(
+  deps: EgressDeps,
+  job: Leased,
+  { topic, trace }: { topic: string; trace?: TraceContext | undefined },
+  message: OutgoingMessage,
+): Promise<Settlement> {
+  const { outlet, brokerType, tracer, clock, metrics } = deps;
   if (!outlet || !isTopicName(topic)) return malformed(deps, 'undecodable_envelope');
+  const span = tracer && startPublishing(tracer, trace, { namespace: job.namespace, brokerType, topic });
   const outcome = await outlet
-    .publish(job.namespace, topic, message)
+    .publish(job.namespace, topic, withTrace(message, span?.context ?? trace, tracer))
     .catch((error) => ({ reason: 'PublishFailed', message: describeError(error) }));
+  if (outcome !== 'published') span?.fail(outcome.reason);
+  span?.end();
   if (outcome === 'published') {
     metrics.egress.inc({ outcome });
     return { action: 'ack' };
@@ -157,7 +167,7 @@ export function drainEgress(deps: EgressDeps): Consumer {
       if (!job) return malformed(deps, 'undecodable_envelope');
       const message = { payload: Buffer.from(job.payload, 'base64'), contentType: job.contentType };
       const { trigger: origin } = job;
-      if (!origin) return publish(deps, leased, job.topic, message);
+      if (!origin) return publish(deps, leased, job, message);
       if (await deadLetters.takeTicket(leased.namespace, origin)) return kill(deps, origin.reason, origin.response);
       return redeliver(deps, leased.namespace, origin, message, signal);
     },

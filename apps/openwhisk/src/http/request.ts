@@ -1,4 +1,5 @@
 import { MAX_PAYLOAD_BYTES } from '@isomer/protocol/openwhisk';
+import type { TraceContext } from '@isomer/service/tracing';
 import type { Context, Hono } from 'hono';
 import type { Identity } from '../credentials/credential.ts';
 import { isEntityName } from '../entities/names.ts';
@@ -10,6 +11,8 @@ export interface ApiEnv {
     /** Set below `/api/v1/namespaces`. `auth` is the caller's `uuid:key`. */
     identity: Identity & { auth: string };
     transactionId: string;
+    /** Of a request that runs actions, if traces are on. */
+    trace?: TraceContext;
   };
 }
 

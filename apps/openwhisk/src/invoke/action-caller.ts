@@ -1,4 +1,5 @@
 /** Calls one action's Function through the router. */
+
 import {
   APPLICATION_ERROR,
   DEVELOPER_ERROR,
@@ -11,8 +12,9 @@ import {
   type Parameters,
   SUCCESS,
 } from '@isomer/protocol/openwhisk';
-import type { Refusal, Reply, RouterClient } from '@isomer/router-client';
+import { callInSpan, type Refusal, type Reply, type RouterClient } from '@isomer/router-client';
 import type { Clock, Logger } from '@isomer/service';
+import type { Tracer } from '@isomer/service/tracing';
 import { z } from 'zod';
 import { OWN_TRIGGER } from '../activations/direct-calls.ts';
 import { type ActivationRecord, INTERNAL_ERROR, type Result } from '../activations/record.ts';
@@ -38,6 +40,7 @@ export interface CallerDeps {
   router: RouterClient;
   apiHost(): string;
   onRefusal(namespace: string, refusal: Refusal): void;
+  tracer?: Tracer | undefined;
   clock: Clock;
   log: Logger;
 }
@@ -96,7 +99,7 @@ function endingOf(reply: Reply, { action, functionName }: Callee, elapsedMs: num
 
 /** Throws the refusal of an awaited attempt's first call. Any other call waits for the platform, within its patience. */
 export async function callAction(
-  { router, apiHost, onRefusal, clock, log }: CallerDeps,
+  { router, apiHost, onRefusal, tracer, clock, log }: CallerDeps,
   attempt: Attempt,
   callee: Callee,
   { activationId, payload }: { activationId: string; payload: Result },
@@ -122,7 +125,12 @@ export async function callAction(
   for (let backoffMs = BACKOFF_MS.first; ; backoffMs = Math.min(2 * backoffMs, BACKOFF_MS.most)) {
     const sentAt = clock.now();
     const headers = ['content-type', 'application/json', ENVELOPE_HEADER, '1', 'x-fission-request-id', activationId];
-    const answer = await router.call(target, { ...call, headers });
+    const span = tracer?.start(`action ${callee.action.name}`, {
+      kind: 'client',
+      parent: attempt.job.trace,
+      attributes: { 'isomer.activation_id': activationId },
+    });
+    const answer = await callInSpan(router, span, target, { ...call, headers });
     if ('status' in answer) return endingOf(answer, callee, clock.now() - sentAt);
     onRefusal(namespace, answer);
     const canRefuse = isFirst && attempt.isAwaited;

@@ -6,6 +6,7 @@ import { RecordStore } from '../activations/record-store.ts';
 import { serveActivations } from '../activations/routes.ts';
 import type { Identity } from '../credentials/credential.ts';
 import type { Api } from '../http/request.ts';
+import { traceInvocations } from '../http/tracing.ts';
 import type { Services } from '../services.ts';
 import { serveWebActions } from '../web/routes.ts';
 import { Admission } from './admission.ts';
@@ -27,7 +28,7 @@ const DAY_MS = 86_400_000;
 
 /** Adds the routes that run actions and show their activations, and starts on the stored invocations. */
 export function startInvocation(api: Api, services: Services): Invocation {
-  const { client, masters, settings, store, tenancy, keyring, catalog, apiHost, clock, log } = services;
+  const { client, masters, settings, store, tenancy, keyring, catalog, apiHost, tracer, clock, log } = services;
   const { serves } = tenancy;
   const retention = {
     keepMs: settings.OPENWHISK_ACTIVATION_DAYS * DAY_MS,
@@ -40,7 +41,7 @@ export function startInvocation(api: Api, services: Services): Invocation {
   const admission = new Admission(tenancy, clock);
   const router = new RouterClient({ url: settings.ROUTER_INTERNAL_URL, masters, clock });
   const onRefusal = admission.hear.bind(admission);
-  const runner = new Runner({ router, catalog, records, serves, apiHost, onRefusal, clock, log });
+  const runner = new Runner({ router, catalog, records, serves, apiHost, onRefusal, tracer, clock, log });
   const concurrency = settings.OPENWHISK_CONCURRENCY;
   const invoker = new Invoker({ store, backlog, runner, serves, concurrency, clock, log });
   const history = new History({
@@ -53,6 +54,7 @@ export function startInvocation(api: Api, services: Services): Invocation {
 
   const inFlight = inFlightLimits(settings);
   const triggerDeps = { catalog, admission, backlog, records, clock };
+  if (tracer) traceInvocations(api, tracer);
   serveInvocations(api, { ...triggerDeps, invoker, gate: new Gate(inFlight, 'invocations') });
   // A gate of their own, so that the public cannot shut the owner out.
   serveWebActions(api, { keyring, catalog, invoker, clock, gate: new Gate(inFlight, 'web requests') });

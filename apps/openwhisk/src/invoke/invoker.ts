@@ -2,7 +2,6 @@
  * Starts invocations. One that nobody awaits is stored first, and any replica runs it. An awaited one runs here, and is
  * stored only if the wait runs out: it then goes on here, and its stored copy runs only if this replica falls silent.
  */
-import type { Parameters } from '@isomer/protocol/openwhisk';
 import { type Clock, describeError, type Logger } from '@isomer/service';
 import { type Consumer, consume, type Leased, type Settlement, type Store } from '@isomer/statestore';
 import { type ActivationRecord, mintActivationId } from '../activations/record.ts';
@@ -44,7 +43,7 @@ const heartbeatsOf = (namespace: string) => scopeOf(namespace, 'running');
 
 export function newJob(
   { namespace, name }: Identity,
-  given: { action: string; payload: Parameters; transactionId: string },
+  given: Pick<Job, 'action' | 'payload' | 'transactionId' | 'trace'>,
   now: number,
 ): Job {
   return { ...given, activationId: mintActivationId(now), namespace, namespaceName: name, acceptedAt: now };

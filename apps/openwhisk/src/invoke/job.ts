@@ -1,4 +1,5 @@
 import type { Parameters } from '@isomer/protocol/openwhisk';
+import type { TraceContext } from '@isomer/service/tracing';
 
 /** An invocation, in the form in which it is queued. Fields may only ever be added. */
 export interface Job {
@@ -11,6 +12,7 @@ export interface Job {
   action: string;
   payload: Parameters;
   acceptedAt: number;
+  trace?: TraceContext | undefined;
 }
 
 /** One replica's attempt at a job. */

@@ -46,7 +46,11 @@ export function serveInvocations(api: Api, deps: RouteDeps): void {
     if (!resolved) throw (await catalog.get(namespace, action)) ? otherKind() : notFound();
     const refusal = finalRefusal(resolved, payload);
     if (refusal) throw badRequest(refusal);
-    const job = newJob(identity, { action, payload, transactionId: c.get('transactionId') }, clock.now());
+    const job = newJob(
+      identity,
+      { action, payload, transactionId: c.get('transactionId'), trace: c.get('trace') },
+      clock.now(),
+    );
     if (isBlocking) {
       const record = await invoker.await(job, { ms, resolved, holdFor });
       return record ? finished(c, record, onlyResult) : accepted(c, job.activationId);
@@ -63,7 +67,11 @@ export function serveInvocations(api: Api, deps: RouteDeps): void {
     admission.checkQuotas(identity.namespace);
     // The caller's key is not for the actions, nor for the store.
     const { authorization, ...headers } = c.req.header();
-    const id = await fireTrigger(deps, identity, name, payload, { transactionId: c.get('transactionId'), headers });
+    const id = await fireTrigger(deps, identity, name, payload, {
+      transactionId: c.get('transactionId'),
+      trace: c.get('trace'),
+      headers,
+    });
     return id ? accepted(c, id) : c.body(null, 204);
   }
 

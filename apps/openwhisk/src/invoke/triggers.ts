@@ -25,6 +25,7 @@ export interface TriggerDeps {
 /** Of the request that fires it, if a client did. */
 export interface FiringRequest {
   transactionId: string;
+  trace?: Job['trace'];
   headers: Record<string, string>;
 }
 
@@ -67,7 +68,7 @@ export async function fireTrigger(
       logs.push(JSON.stringify({ statusCode: APPLICATION_ERROR, success: false, error, ...names }));
       continue;
     }
-    const job = newJob(identity, { action: rule.action, payload, transactionId }, start);
+    const job = newJob(identity, { action: rule.action, payload, transactionId, trace: request?.trace }, start);
     jobs.push(job);
     logs.push(JSON.stringify({ statusCode: SUCCESS, success: true, activationId: job.activationId, ...names }));
   }

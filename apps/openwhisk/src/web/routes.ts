@@ -86,7 +86,7 @@ export function serveWebActions(api: Api, { keyring, catalog, invoker, gate, clo
     const admission = webRequest(request, web, transactionId);
     if ('response' in admission) return admission.response;
     checkDepth(admission.value);
-    const job = newJob(owner, { action, payload: admission.value, transactionId }, clock.now());
+    const job = newJob(owner, { action, payload: admission.value, transactionId, trace: c.get('trace') }, clock.now());
     const record = await invoker.await(job, { ms: MAX_WAIT_MS, resolved, holdFor });
     const response = record
       ? webResponse(record, extension, request, web, transactionId)

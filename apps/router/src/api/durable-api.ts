@@ -23,7 +23,7 @@ export interface DurableApiDeps extends ServiceContext {
 
 /** What the internal listener serves from the state store. */
 export function createDurableApi(deps: DurableApiDeps): Hono {
-  const { store, masters, authorize, quotas, backlogs, settings, registry, log } = deps;
+  const { store, masters, authorize, quotas, backlogs, settings, registry, tracer, log } = deps;
   const hasKafka = Boolean(settings.MESSAGE_QUEUE_URL);
   const app = new Hono()
     .use(requireAccess(masters, authorize))
@@ -42,7 +42,7 @@ export function createDurableApi(deps: DurableApiDeps): Hono {
   if (store)
     return app
       .route('/', invocationRoutes(store.queues))
-      .route('/', topicRoutes({ store, quotas, backlogs, hasKafka, registry }));
+      .route('/', topicRoutes({ store, quotas, backlogs, hasKafka, registry, tracer }));
   return app.all('/v1/:api{async|eventing}/*', (c) =>
     c.text(
       'There is no state store. Set STATESTORE_DSN or, in the chart, statestore.enabled and asyncInvocation.enabled.\n',

@@ -1,7 +1,8 @@
 import { type EgressJob, egressQueue, platformKafkaRefusal } from '@isomer/protocol/async-calls';
 import { Counter, type Registry } from '@isomer/service';
+import { startPublishing, type Tracer } from '@isomer/service/tracing';
 import type { Store } from '@isomer/statestore';
-import { isTopicName, Topics } from '@isomer/topics';
+import { isTopicName, type NewTopicEvent, Topics } from '@isomer/topics';
 import { Hono } from 'hono';
 import { z } from 'zod';
 import type { Backlogs } from '../async/backlogs.ts';
@@ -32,9 +33,10 @@ export interface TopicRoutesDeps {
   backlogs: Backlogs | undefined;
   hasKafka: boolean;
   registry: Registry;
+  tracer?: Tracer | undefined;
 }
 
-export function topicRoutes({ store, quotas, backlogs, hasKafka, registry }: TopicRoutesDeps): Hono {
+export function topicRoutes({ store, quotas, backlogs, hasKafka, registry, tracer }: TopicRoutesDeps): Hono {
   const topics = new Topics(store);
   const published = new Counter({
     name: 'fission_eventing_published_total',
@@ -55,7 +57,7 @@ export function topicRoutes({ store, quotas, backlogs, hasKafka, registry }: Top
     return undefined;
   }
 
-  async function append(namespace: string, topic: string, event: { contentType: string; payload: Uint8Array }) {
+  async function append(namespace: string, topic: string, event: NewTopicEvent) {
     return (await topics.publish(namespace, topic, event)) === 'full'
       ? topics.explainFull(namespace, topic)
       : undefined;
@@ -75,9 +77,19 @@ export function topicRoutes({ store, quotas, backlogs, hasKafka, registry }: Top
         mqtype === 'kafka' && gate?.tenant.isTrusted === false && platformKafkaRefusal(namespace, topic);
       if (forbidden) return c.text(`${forbidden}\n`, 403);
       const payload = Buffer.from(await c.req.arrayBuffer());
+      const parent = tracer?.extract((name) => c.req.header(name), 'platform');
+      const span = tracer && startPublishing(tracer, parent, { namespace, brokerType: mqtype, topic });
+      const trace = span?.context;
       const refusal = await (mqtype === 'kafka'
-        ? queueForKafka({ namespace, topic, ...(contentType && { contentType }), payload: payload.toString('base64') })
-        : append(namespace, topic, { contentType, payload }));
+        ? queueForKafka({
+            namespace,
+            topic,
+            ...(contentType && { contentType }),
+            payload: payload.toString('base64'),
+            trace,
+          })
+        : append(namespace, topic, { contentType, payload, trace })
+      ).finally(() => span?.end());
       published.inc({ provider: mqtype, outcome: refusal ? 'capped' : 'published' });
       return refusal ? c.text(`${refusal}\n`, 429, { 'Retry-After': '2' }) : c.json({ published: true });
     })

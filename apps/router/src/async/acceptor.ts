@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { ASYNC_QUEUE } from '@isomer/protocol/async-calls';
 import { DEDUP_KEY_HEADER } from '@isomer/protocol/function-calls';
 import type { Clock } from '@isomer/service';
+import type { TraceContext } from '@isomer/service/tracing';
 import { isUnavailable, type Queues } from '@isomer/statestore';
 import { givenRequestId } from '../proxy/headers.ts';
 import { type CallPlan, requestHeaders } from '../proxy/plan.ts';
@@ -45,13 +46,23 @@ export class Acceptor {
   }
 
   /** Resolves to the invocation's id once the store has committed it. */
-  async accept(request: IncomingMessage, plan: CallPlan, read: ReadBody | undefined): Promise<string | Refusal> {
-    const outcome = await this.#accept(request, plan, read);
+  async accept(
+    request: IncomingMessage,
+    plan: CallPlan,
+    read: ReadBody | undefined,
+    trace?: TraceContext,
+  ): Promise<string | Refusal> {
+    const outcome = await this.#accept(request, plan, read, trace);
     this.#deps.metrics.accepted.inc({ outcome: typeof outcome === 'string' ? 'accepted' : outcome.reason });
     return outcome;
   }
 
-  #accept(request: IncomingMessage, plan: CallPlan, read: ReadBody | undefined): Promise<string | Refusal> | Refusal {
+  #accept(
+    request: IncomingMessage,
+    plan: CallPlan,
+    read: ReadBody | undefined,
+    trace?: TraceContext,
+  ): Promise<string | Refusal> | Refusal {
     const { resource } = plan.target;
     const { namespace, name } = resource.metadata;
     const length = read ? (read.body?.length ?? 0) : declaredLength(request);
@@ -70,6 +81,7 @@ export class Acceptor {
       release: plan.release?.name,
       lot: plan.release?.lotFor(request.headers, plan.requested.query),
       talliedFor: plan.tally && plan.origin.triggerName,
+      trace,
       ...termsOf(resource),
     };
     const store = (body: Buffer) => this.#store({ namespace, lane: name, dedupKey, body: packCall({ head, body }) });

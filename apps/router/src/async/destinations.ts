@@ -39,11 +39,17 @@ export function followUpFor(
   functions: FunctionTable,
 ): NewMessage | undefined {
   const { namespace } = ending.message;
-  const { depth, requestId, lineage } = ending.call.head;
+  const { depth, requestId, lineage, trace } = ending.call.head;
   const report = reportOf(ending);
   if (destination.topic) {
     const { messageQueueType, topic } = destination.topic;
-    const job: EgressJob = { namespace, topic, contentType: 'application/json', payload: report.toString('base64') };
+    const job: EgressJob = {
+      namespace,
+      topic,
+      contentType: 'application/json',
+      payload: report.toString('base64'),
+      trace,
+    };
     return { queue: egressQueue(messageQueueType), namespace, lane: topic, body: Buffer.from(JSON.stringify(job)) };
   }
   if (!destination.function || depth >= MAX_DEPTH) return undefined;
@@ -58,6 +64,7 @@ export function followUpFor(
     // So that a circle of calls and destinations still meets the limit on calls between functions.
     lineage: lineage && { ...lineage, caller: ending.message.lane, parentCallId: ending.outcome.head.callId },
     release,
+    trace,
     ...termsOf(functions.find(namespace, calleeName(name, release))?.target.resource),
   };
   return { queue: ASYNC_QUEUE, namespace, lane: name, body: packCall({ head, body: report }) };

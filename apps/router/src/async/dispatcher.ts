@@ -9,6 +9,7 @@ import { type DeliveryGate, HELD } from '../quotas/delivery-gate.ts';
 import type { TenantGate } from '../quotas/tenant-gate.ts';
 import type { FunctionTable, Target } from '../routes/function-table.ts';
 import type { RouteTable } from '../routes/route-table.ts';
+import { TracedDelivery } from '../tracing/calls.ts';
 import type { Backlogs } from './backlogs.ts';
 import { type Delivered, Delivery } from './delivery.ts';
 import { followUpFor } from './destinations.ts';
@@ -144,7 +145,12 @@ export class Dispatcher {
     const tally = head.talliedFor ? this.#deps.routes?.tallyOf(`${message.namespace}/${head.talliedFor}`) : undefined;
     const request = { target, tally, pattern: '', method, url, headers, affinity, isUpgrade: false, ...from };
     return new Promise<Delivered | undefined>((resolve, reject) => {
-      const delivery = new Delivery(request, this.#deps.calls, resolve);
+      const { calls } = this.#deps;
+      const traced =
+        calls.tracer && new TracedDelivery(calls.tracer, { ...message, parent: head.trace }, request, calls, resolve);
+      // Its destination follows from this delivery. The stored call keeps its own parent.
+      if (traced) head.trace = traced.span.context;
+      const delivery = traced ?? new Delivery(request, calls, resolve);
       signal.addEventListener('abort', () => (delivery.abandon() ? reject(signal.reason) : resolve(undefined)));
       tenant?.hold(delivery);
       delivery.startWithStored(body);

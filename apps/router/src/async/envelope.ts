@@ -1,4 +1,5 @@
 import type { RecordedResponse } from '@isomer/protocol/async-calls';
+import type { TraceContext } from '@isomer/service/tracing';
 import type { Lineage } from '../proxy/plan.ts';
 import type { InvocationTerms } from './terms.ts';
 
@@ -20,6 +21,8 @@ export interface Envelope extends InvocationTerms {
   lot?: number | undefined;
   /** The HTTPTrigger in whose counts its deliveries belong. */
   talliedFor?: string | undefined;
+  /** The parent of its deliveries' spans. */
+  trace?: TraceContext | undefined;
 }
 
 export type Outcome = Omit<RecordedResponse, 'body'>;

@@ -1,6 +1,7 @@
 import { mintCallId } from '@isomer/protocol/call-id';
 import type { Clock, Logger } from '@isomer/service';
 import { traceIdsIn } from '@isomer/service/request-ids';
+import type { Tracer } from '@isomer/service/tracing';
 import type { CallSeries } from '../call-counts.ts';
 import { CLIENT_DISCONNECT, type Failure, failures } from '../failures.ts';
 import type { Ending, Meter } from '../metering/meter.ts';
@@ -17,6 +18,7 @@ export interface CallContext {
   metrics: RouterMetrics;
   /** Undefined without billing. */
   meter: Meter | undefined;
+  tracer?: Tracer | undefined;
   clock: Clock;
   log: Logger;
 }
@@ -50,8 +52,8 @@ export abstract class Call extends Waiter {
   readonly target: Target;
   readonly method: string;
   readonly isUpgrade: boolean;
-  /** The request line and the header lines that are the same for every instance. */
-  readonly head: string;
+  /** The request line and the header lines that are the same for every instance. Only tracing changes them. */
+  head: string;
   /** Undefined if it is not metered. */
   readonly usage: Usage | undefined;
   body: RequestBody;
@@ -111,7 +113,7 @@ export abstract class Call extends Waiter {
   protected abstract onFinished(): void;
   protected abstract onFailed(failure: Failure, how: { hasAnswerBegun: boolean; mayHaveStarted: boolean }): void;
   /** Once, before either of those, or when the call is abandoned. */
-  protected onRecorded(_status: number, _seconds: number): void {}
+  protected onRecorded(_status: number, _seconds: number, _failure: Failure | undefined): void {}
 
   /** Starts the call with a body that has already been read. */
   startWith(body: RequestBody): void {
@@ -199,6 +201,6 @@ export abstract class Call extends Waiter {
     this.gate?.leave(this);
     this.#tally?.count(this.target, this.#status, failure, now - this.#startedAt);
     this.#series.observe(this.method, this.#status, ((this.#headAt ?? now) - this.#startedAt) / 1000);
-    this.onRecorded(this.#status, (now - this.#startedAt) / 1000);
+    this.onRecorded(this.#status, (now - this.#startedAt) / 1000, failure);
   }
 }

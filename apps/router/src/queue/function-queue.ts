@@ -177,6 +177,7 @@ export class FunctionQueue {
       functionUid: this.#functionUid,
       waiting: this.#line.length,
       longestWaitMs: Math.max(0, now - (this.#line.first?.waitingSince ?? now)),
+      trace: this.#line.trace,
       ...this.slots.takeUsage(),
     });
   }

@@ -1,3 +1,4 @@
+import { isSampled, type TraceContext } from '@isomer/service/tracing';
 import type { Failure } from '../failures.ts';
 import type { Instance } from './instance.ts';
 
@@ -11,7 +12,11 @@ export abstract class Waiter {
   share: { waiting: number } | undefined;
   ahead: Waiter | undefined;
   behind: Waiter | undefined;
+  /** The span of its wait. Only a traced call has the field at all. */
+  declare trace?: TraceContext;
 
+  /** It is joining the line. */
+  onWait(): void {}
   /** It holds a slot, and must give it back with `Slots.release`. */
   abstract onSlot(instance: Instance): void;
   abstract onNoSlot(failure: Failure): void;
@@ -22,6 +27,9 @@ export interface WaitingRoom {
   free: number;
 }
 
+/** How far back in a line a call is looked for that is in the sample of traces. */
+const TRACE_SEARCH = 32;
+
 /** Oldest first, and a call that hangs up leaves in constant time. */
 export class WaitingLine {
   first: Waiter | undefined;
@@ -31,6 +39,14 @@ export class WaitingLine {
 
   constructor(room: WaitingRoom) {
     this.#room = room;
+  }
+
+  /** The wait that a cold start is to be shown under. */
+  get trace(): TraceContext | undefined {
+    let waiter = this.first;
+    for (let left = TRACE_SEARCH; waiter?.trace && left > 0; left--, waiter = waiter.behind)
+      if (isSampled(waiter.trace)) return waiter.trace;
+    return this.first?.trace;
   }
 
   append(waiter: Waiter): void {
@@ -60,6 +76,7 @@ export class WaitingLine {
   }
 
   #insert(waiter: Waiter, ahead: Waiter | undefined, behind: Waiter | undefined): void {
+    waiter.onWait();
     waiter.ahead = ahead;
     waiter.behind = behind;
     if (ahead) ahead.behind = waiter;

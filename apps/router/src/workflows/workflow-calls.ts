@@ -4,12 +4,14 @@ import { isDnsSubdomain } from '@isomer/api';
 import { TRIGGER_HEADER } from '@isomer/protocol/usage';
 import { CALLBACK_PREFIX, startRunPath } from '@isomer/protocol/workflow-api';
 import { IDEMPOTENCY_KEY_HEADER, WORKFLOW_PREFIX } from '@isomer/protocol/workflow-triggers';
+import type { TraceContext, Tracer } from '@isomer/service/tracing';
 import { z } from 'zod';
 import { BodyRoom } from '../async/body-room.ts';
 import type { Origin } from '../metering/usage.ts';
 import { type Refusal, replyRefusal, replyText, routerHeaders, send } from '../proxy/replies.ts';
 import { declaredLength, type ReadBody } from '../proxy/request-body.ts';
 import type { Quotas } from '../quotas/quotas.ts';
+import { traceAnswer } from '../tracing/requests.ts';
 import { BODY_LIMITS, DISABLED, NO_SUCH_WORKFLOW, START_REFUSALS, UNAVAILABLE, unfit } from './refusals.ts';
 import { ServiceClient, type ServiceClientDeps, type ServiceReply } from './service-client.ts';
 
@@ -38,6 +40,7 @@ export interface Start extends WorkflowName {
 export interface WorkflowCallsDeps extends Omit<ServiceClientDeps, 'url'> {
   url: string | undefined;
   quotas: Pick<Quotas, 'gateOf'>;
+  tracer?: Tracer | undefined;
 }
 
 type Outcome = ServiceReply | Refusal;
@@ -84,15 +87,26 @@ export class WorkflowCalls {
   readonly #service: ServiceClient | undefined;
   readonly #quotas: WorkflowCallsDeps['quotas'];
   readonly #bodies: BodyRoom;
+  readonly #tracer: Tracer | undefined;
 
   constructor({ url, ...deps }: WorkflowCallsDeps) {
     this.#service = url ? new ServiceClient({ ...deps, url }) : undefined;
     this.#quotas = deps.quotas;
+    this.#tracer = deps.tracer;
     this.#bodies = new BodyRoom(deps.clock, BODY_LIMITS);
   }
 
   async start(response: ServerResponse, start: Start): Promise<void> {
-    reply(response, await this.#start(response.req, start), start.headers);
+    const { namespace, name, origin, isOutsider } = start;
+    const span =
+      this.#tracer &&
+      traceAnswer(this.#tracer, response, {
+        label: `workflow ${name}`,
+        origin,
+        isOutsider,
+        attributes: { 'isomer.namespace': namespace },
+      });
+    reply(response, await this.#start(response.req, start, span?.context), start.headers);
   }
 
   /** `path` is as it was sent. */
@@ -107,7 +121,7 @@ export class WorkflowCalls {
     reply(response, await this.#withBody(response.req, CALLBACK_LANE, undefined, post));
   }
 
-  async #start(request: IncomingMessage, start: Start): Promise<Outcome> {
+  async #start(request: IncomingMessage, start: Start, trace: TraceContext | undefined): Promise<Outcome> {
     const { namespace, name, read, isOutsider } = start;
     const service = this.#service;
     if (!service) return DISABLED;
@@ -119,7 +133,7 @@ export class WorkflowCalls {
     // The caller may have left during a wait for Redis, and its body would then never end.
     if (request.socket.destroyed) return UNAVAILABLE;
 
-    const [path, headers] = [startRunPath(namespace, name), headersFor(request, start)];
+    const [path, headers] = [startRunPath(namespace, name), { ...headersFor(request, start), ...trace }];
     const post = (body: Buffer) => service.post({ lane: namespace, path, body, headers, isSigned: true });
     const outcome = await this.#withBody(request, namespace, read, post);
     return 'reason' in outcome || outcome.status === 202 ? outcome : refusalIn(outcome, isOutsider);

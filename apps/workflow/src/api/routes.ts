@@ -5,6 +5,7 @@ import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { TRIGGER_HEADER } from '@isomer/protocol/usage';
 import { type Answer, CALLBACK_PREFIX, STEP_HEADERS } from '@isomer/protocol/workflow-api';
 import { HttpMetrics, PlatformError } from '@isomer/service';
+import { traceContextOf } from '@isomer/service/tracing';
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
@@ -90,7 +91,8 @@ export function createApi(context: ApiContext): Hono {
     })
     .post('/v1/workflows/:namespace/:workflow/runs', signed, async (c) => {
       const [trigger, idempotencyKey] = [TRIGGER_HEADER, STEP_HEADERS.idempotencyKey].map((name) => c.req.header(name));
-      const request = { ...c.req.param(), input: await documentIn(c), trigger, idempotencyKey };
+      const trace = traceContextOf(c.req.header('traceparent'), c.req.header('tracestate'));
+      const request = { ...c.req.param(), input: await documentIn(c), trigger, idempotencyKey, trace };
       return c.json(await startRun(context, request), 202);
     })
     .post(

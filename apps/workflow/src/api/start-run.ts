@@ -2,8 +2,10 @@ import { hash, randomUUID } from 'node:crypto';
 import { isDnsSubdomain, MAX_RUN_INPUT_BYTES, objectKey, workflowRuns } from '@isomer/api';
 import { RUN_ANNOTATIONS, RUN_FINALIZER, type StartedRun } from '@isomer/protocol/workflow-api';
 import { errorCode, PlatformError } from '@isomer/service';
+import type { TraceContext } from '@isomer/service/tracing';
 import { isTooDeep, MAX_DOCUMENT_DEPTH, sizeOf } from '../core/documents.ts';
 import type { Run } from '../resources/run-cache.ts';
+import { annotationsFor } from '../tracing.ts';
 import type { ApiContext } from './context.ts';
 
 export interface StartRequest {
@@ -12,6 +14,7 @@ export interface StartRequest {
   input: unknown;
   trigger: string | undefined;
   idempotencyKey: string | undefined;
+  trace?: TraceContext | undefined;
 }
 
 /** The key decides the name, so the API server lets only one of any number of repeats create the run. */
@@ -46,7 +49,7 @@ export async function startRun(context: ApiContext, request: StartRequest): Prom
   const known = cache.get(objectKey(ref));
   if (known) return answer(known, true);
   const workflow = await check(context, request);
-  const annotations = trigger ? { [RUN_ANNOTATIONS.startedBy]: trigger } : undefined;
+  const annotations = trigger ? { [RUN_ANNOTATIONS.startedBy]: trigger, ...annotationsFor(request.trace) } : undefined;
   const metadata = { ...ref, annotations, finalizers: [RUN_FINALIZER] };
   const spec = { workflowRef, input: input ?? undefined, workflowGeneration: workflow.metadata.generation };
   try {

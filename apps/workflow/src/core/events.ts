@@ -1,5 +1,7 @@
 // A stored format: it may only grow. Events hold what was decided, so the fold evaluates no path, rule or policy.
+
 import type { Workflow } from '@isomer/api';
+import type { TraceContext } from '@isomer/service/tracing';
 import type { LoggedEvent, NewEvent } from '@isomer/statestore';
 import { estimateValues } from './values.ts';
 
@@ -48,7 +50,15 @@ export type Ending =
   | { type: 'RunCancelled' };
 
 export type Change =
-  | { type: 'RunStarted'; workflow: string; spec: Spec; input: unknown; secret: string; deadline: number }
+  | {
+      type: 'RunStarted';
+      workflow: string;
+      spec: Spec;
+      input: unknown;
+      secret: string;
+      deadline: number;
+      trace?: TraceContext | undefined;
+    }
   | { type: 'RunResumed'; deadline: number }
   | StepChange
   | Ending;

@@ -77,9 +77,13 @@ export function apply(before: RunState, event: RunEvent): RunState {
   const state = { ...before, seq, bytes: before.bytes + event.size };
   switch (event.type) {
     case 'RunStarted': {
-      const { workflow, spec, secret, deadline } = event;
+      const { workflow, spec, secret, deadline, trace } = event;
       const root: Lane = { is: 'ready', state: spec.startAt, step: '1', document: event.input };
-      return { ...state, phase: 'Running', execution: { workflow, spec, secret, deadline, startedAt: at, root } };
+      return {
+        ...state,
+        phase: 'Running',
+        execution: { workflow, spec, secret, deadline, trace, startedAt: at, root },
+      };
     }
     case 'RunSucceeded':
       return { ...state, phase: ENDINGS[event.type], ending: { at, output: event.output } };

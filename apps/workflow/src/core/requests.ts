@@ -1,8 +1,10 @@
 // What someone outside can ask of a run, as the event that grants it. A refusal is thrown.
+
 import { hash } from 'node:crypto';
 import type { Workflow } from '@isomer/api';
 import type { Answer } from '@isomer/protocol/workflow-api';
 import { PlatformError } from '@isomer/service';
+import type { TraceContext } from '@isomer/service/tracing';
 import { DEFAULT_RUN_TIMEOUT } from '@isomer/workflow-language';
 import { excessOf, type Limits } from './decide.ts';
 import type { Change, Spec } from './events.ts';
@@ -11,8 +13,22 @@ import { branchesOf, definitionOf, type Execution, type Position, positionsOf, t
 
 const deadlineOf = (spec: Spec, now: number) => now + durationOr(spec.timeout || DEFAULT_RUN_TIMEOUT, 0);
 
-export function started({ metadata, spec }: Workflow, input: unknown, secret: string, now: number): Change {
-  return { type: 'RunStarted', workflow: metadata.name ?? '', spec, input, secret, deadline: deadlineOf(spec, now) };
+export function started(
+  { metadata, spec }: Workflow,
+  input: unknown,
+  secret: string,
+  now: number,
+  trace?: TraceContext,
+): Change {
+  return {
+    type: 'RunStarted',
+    workflow: metadata.name ?? '',
+    spec,
+    input,
+    secret,
+    deadline: deadlineOf(spec, now),
+    trace,
+  };
 }
 
 /** The Fail or Choice at which the run failed, if it did. */

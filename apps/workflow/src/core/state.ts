@@ -1,4 +1,5 @@
 import type { WorkflowState } from '@isomer/api';
+import type { TraceContext } from '@isomer/service/tracing';
 import { branchOf, type Machine } from '@isomer/workflow-language';
 import type { Failure, Place, Spec } from './events.ts';
 
@@ -34,6 +35,8 @@ export interface Execution {
   secret: string;
   startedAt: number;
   deadline: number;
+  /** The parent of the run's spans. */
+  trace?: TraceContext | undefined;
   root: Lane;
 }
 

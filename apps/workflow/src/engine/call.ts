@@ -1,12 +1,13 @@
 import { calleeName } from '@isomer/protocol/versions';
 import { ERRORS } from '@isomer/protocol/workflow-api';
 import { backoffDelay } from '@isomer/retry-transport';
-import type { Refusal } from '@isomer/router-client';
+import { callInSpan, type Refusal } from '@isomer/router-client';
 import { describeError } from '@isomer/service';
 import { MAX_DOCUMENT_BYTES } from '../core/documents.ts';
 import type { Failure } from '../core/events.ts';
 import type { Outcome } from '../core/outcomes.ts';
 import { estimateValues, weightOf } from '../core/values.ts';
+import { startStep } from '../tracing.ts';
 import type { EngineContext, Trouble } from './context.ts';
 import { outcomeOf, type StepRequest } from './exchange.ts';
 
@@ -96,8 +97,9 @@ export class Call {
     }
   }
 
-  async #send({ workflow, state, target, headers, body, timeoutMs }: StepRequest): Promise<Outcome | Refusal> {
-    const { router, clock, metrics } = this.#context;
+  async #send(request: StepRequest): Promise<Outcome | Refusal> {
+    const { workflow, state, target, headers, body, timeoutMs } = request;
+    const { router, tracer, clock, metrics } = this.#context;
     const timeUp = new AbortController();
     const cancelTimeout = clock.after(timeoutMs, () => timeUp.abort());
     const began = clock.now();
@@ -105,7 +107,8 @@ export class Call {
     this.isInFlight = true;
     try {
       const signal = AbortSignal.any([this.#aborting.signal, timeUp.signal]);
-      const reply = await router.call(target, { headers, body, keepBytes: MAX_DOCUMENT_BYTES, signal });
+      const span = tracer && startStep(tracer, request);
+      const reply = await callInSpan(router, span, target, { headers, body, keepBytes: MAX_DOCUMENT_BYTES, signal });
       if ('reason' in reply) return reply;
       const values = estimateValues(reply.body);
       outcome = outcomeOf(reply, values);

@@ -43,7 +43,7 @@ export interface Runs {
   onAppended(namespace: string, bytes: number): void;
 }
 
-export interface EngineContext extends Pick<ServiceContext, 'log' | 'clock'> {
+export interface EngineContext extends Pick<ServiceContext, 'log' | 'clock' | 'tracer'> {
   events: EventLog;
   router: Pick<RouterClient, 'call'>;
   runs: Runs;

@@ -13,6 +13,7 @@ import {
 } from '../core/state.ts';
 import { worstWeightOf } from '../core/values.ts';
 import { type RunId, streamOf } from '../identity.ts';
+import { traceEnd } from '../tracing.ts';
 import { Call, type CallOwner } from './call.ts';
 import { type EngineContext, limitsOf, type Standing, type Trouble } from './context.ts';
 import { requestFor } from './exchange.ts';
@@ -232,9 +233,10 @@ export class Driver implements CallOwner {
 
   #count(before: RunState, appended: RunEvent[], after: RunState): void {
     if (appended.length === 0) return;
-    const { metrics, runs } = this.#context;
+    const { metrics, runs, tracer, clock } = this.#context;
     runs.onAppended(this.namespace, after.bytes - before.bytes);
     if (after.ending) metrics.runEnded(this.namespace, after.execution?.workflow ?? '', after.phase);
+    if (after.ending && tracer) traceEnd(tracer, this.run, after, clock.now());
     for (const { lane } of positionsOf(before)) {
       if (lane.is !== 'calling') continue;
       const first = appended.find((event) => 'step' in event && event.step === lane.step);

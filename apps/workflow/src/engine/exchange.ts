@@ -1,7 +1,9 @@
 // What a Task's function is sent, and what its reply means.
+
 import { releaseOf } from '@isomer/protocol/versions';
 import { CALLBACK_PREFIX, ERRORS, STEP_HEADERS } from '@isomer/protocol/workflow-api';
 import { isSuccess, type Reply, type Target } from '@isomer/router-client';
+import type { TraceContext } from '@isomer/service/tracing';
 import { evaluate, MAX_DOCUMENT_BYTES, parseDocument, select } from '../core/documents.ts';
 import type { Failure } from '../core/events.ts';
 import { durationOr, type Outcome } from '../core/outcomes.ts';
@@ -13,14 +15,22 @@ export const MAX_ERROR_NAME = 256;
 
 export interface StepRequest {
   workflow: string;
+  run: RunId;
   state: string;
+  attempt: number | undefined;
+  branch: number | undefined;
+  trace: TraceContext | undefined;
   target: Target;
   headers: string[];
   body: Uint8Array;
   timeoutMs: number;
 }
 
-export function requestFor(run: RunId, { workflow, secret }: Execution, position: Position): StepRequest | Failure {
+export function requestFor(
+  run: RunId,
+  { workflow, secret, trace }: Execution,
+  position: Position,
+): StepRequest | Failure {
   const { state, step, attempt, branch } = placeOf(position);
   const { function: callee = { name: '' }, inputPath, callback, timeout } = definitionOf(position.machine, state);
   const input = evaluate(() => select(inputPath, position.lane.document));
@@ -37,7 +47,7 @@ export function requestFor(run: RunId, { workflow, secret }: Execution, position
   const { namespace } = run;
   return {
     workflow,
-    state,
+    ...{ run, state, attempt, branch, trace },
     target: { namespace, functionName: callee.name ?? '', release: releaseOf(callee), trigger: `workflow/${workflow}` },
     headers: Object.entries(headers).flat(),
     body: Buffer.from(JSON.stringify(input.value)),

@@ -9,6 +9,7 @@ import { started } from '../core/requests.ts';
 import { hasEnded } from '../core/state.ts';
 import type { Runs } from '../engine/context.ts';
 import type { RunId } from '../identity.ts';
+import { traceStart } from '../tracing.ts';
 import type { ResourceContext } from './context.ts';
 import { hold } from './finalizer.ts';
 import { ifStill, isCancelled, type Run } from './run-cache.ts';
@@ -25,7 +26,7 @@ const failed = (cause: string, errorType: string = ERRORS.permanent): Change => 
 
 /** The WorkflowRuns, as the engine asks about them. */
 export function runsFor(context: ResourceContext, statuses: RunStatuses): Runs {
-  const { client, cache, tenancy, definitions, room, clock } = context;
+  const { client, cache, tenancy, definitions, room, tracer, clock } = context;
 
   const fetch = async (run: RunId) => ifStill(run, await client.get(workflowRuns, run));
 
@@ -61,7 +62,9 @@ export function runsFor(context: ResourceContext, statuses: RunStatuses): Runs {
       return { reason: 'WorkflowNotFound', message: `${problem} The run waits 10 minutes for it.`, retryAt };
     }
     const fault = definitions.faultOf(workflow);
-    return fault ? failed(fault) : started(workflow, spec.input ?? null, randomBytes(32).toString('hex'), clock.now());
+    if (fault) return failed(fault);
+    const trace = tracer && traceStart(tracer, run, spec.workflowRef, metadata.annotations);
+    return started(workflow, spec.input ?? null, randomBytes(32).toString('hex'), clock.now(), trace);
   }
 
   return {

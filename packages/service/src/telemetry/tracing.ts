@@ -41,8 +41,6 @@ export interface SpanOptions {
   /** `internal` unless given. */
   kind?: 'server' | 'client' | 'producer' | 'consumer';
   attributes?: SpanAttributes | undefined;
-  /** Work that this span serves, besides its parent. */
-  links?: readonly TraceContext[] | undefined;
   /** For a span that is made after the fact: how long ago it began. */
   agoMs?: number | undefined;
 }
@@ -68,4 +66,19 @@ export interface Tracer {
   headersFor(context: TraceContext): Record<string, string>;
   /** Every name that `headersFor` may use. */
   readonly headerNames: readonly string[];
+}
+
+/** The span of one message on its way to a topic. */
+export function startPublishing(
+  tracer: Tracer,
+  parent: TraceContext | undefined,
+  { namespace, brokerType, topic }: { namespace: string; brokerType: string; topic: string },
+): Span {
+  const attributes = {
+    'isomer.namespace': namespace,
+    'messaging.system': brokerType,
+    'messaging.operation.type': 'send',
+    'messaging.destination.name': topic,
+  };
+  return tracer.start(`publish ${topic}`, { kind: 'producer', parent, attributes });
 }

@@ -1,6 +1,7 @@
 import { type Clock, type Logger, MultiMap } from '@isomer/service';
 import type { Store } from '@isomer/statestore';
 import { type CursorId, Cursors, MAX_EVENT_BYTES, streamOf, type TopicLimits, Topics } from '@isomer/topics';
+import { traceOf } from '../../delivery/tracing.ts';
 import type { Metrics } from '../../metrics.ts';
 import type { Binding } from '../../triggers/binding.ts';
 import { Alarm } from '../alarm.ts';
@@ -23,7 +24,7 @@ export interface StatestoreBrokerOptions {
 
 const cursorOf = ({ namespace, topic, uid }: Binding): CursorId => ({ namespace, topic, subscriber: uid });
 
-/** The built-in topics. Each has one partition, and its messages have neither keys nor headers. */
+/** The built-in topics. Each has one partition, and its messages have no keys, and no headers but a trace's. */
 export class StatestoreBroker implements Broker {
   readonly type = 'statestore';
   readonly maxMessageBytes = MAX_EVENT_BYTES;
@@ -71,7 +72,8 @@ export class StatestoreBroker implements Broker {
     if (message.payload.length > MAX_EVENT_BYTES) {
       return { reason: BROKER_REASONS.tooLarge, message: `An event may have ${MAX_EVENT_BYTES} bytes.` };
     }
-    if ((await this.#topics.publish(namespace, topic, message)) === 'published') return 'published';
+    const event = { ...message, trace: traceOf(message) };
+    if ((await this.#topics.publish(namespace, topic, event)) === 'published') return 'published';
     return { reason: 'TopicFull', message: await this.#topics.explainFull(namespace, topic) };
   }
 

@@ -1,5 +1,7 @@
 import { type Clock, describeError, type Logger } from '@isomer/service';
 import type { EventLog, LoggedEvent, StreamInfo } from '@isomer/statestore';
+import { traceOfEvent } from '@isomer/topics';
+import { withTrace } from '../../delivery/tracing.ts';
 import type { Metrics } from '../../metrics.ts';
 import type { Alarm } from '../alarm.ts';
 import type { Obstacle, Subscriber } from '../broker.ts';
@@ -85,10 +87,11 @@ export class Reader {
     const size = page.reduce((sum, { payload }) => sum + payload.length, 0);
     subscriber.memory?.add(size);
     try {
-      for (const { seq, type, payload } of page) {
+      for (const event of page) {
+        const { seq, type, payload } = event;
         if (lease.signals.stopping.aborted) return;
         const message = { partition: '0', offset: String(seq), contentType: type || undefined, payload };
-        await subscriber.handle(message, lease.signals);
+        await subscriber.handle(withTrace(message, traceOfEvent(event)), lease.signals);
         lease.moveTo(seq);
       }
     } catch (error) {

@@ -103,11 +103,10 @@ export function createTracer(tracer: SdkTracer, propagators: TelemetrySettings['
   );
   return {
     headerNames: ['traceparent', 'tracestate', ...(b3.length > 0 ? B3_HEADERS : [])],
-    start(name, { parent, kind, attributes, links, agoMs } = {}) {
+    start(name, { parent, kind, attributes, agoMs } = {}) {
       const options = {
         kind: kind ? KINDS[kind] : SpanKind.INTERNAL,
         attributes: defined(attributes),
-        links: links?.map((link) => ({ context: toSdk(link) })),
         startTime: timeAgo(agoMs),
       };
       return new StartedSpan(tracer.startSpan(name, options, parent ? under(parent) : ROOT_CONTEXT));

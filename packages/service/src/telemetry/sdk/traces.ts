@@ -21,7 +21,7 @@ import { createTracer } from './tracer.ts';
 /** With the queue's bound, this bounds its memory. A Kubernetes name fits. */
 const MAX_ATTRIBUTE_LENGTH = 256;
 
-/** A server's span is recorded even outside the sample, so that it can be sent if it fails. */
+/** The span in which a service takes work in is recorded even outside the sample, so that it can be sent if it fails. */
 function samplerOf({ sampler: name, samplingRatio }: TelemetrySettings): Sampler {
   if (name === 'always_off') return new AlwaysOffSampler();
   const always = name.endsWith('always_on') ? new AlwaysOnSampler() : new AlwaysOffSampler();
@@ -30,7 +30,7 @@ function samplerOf({ sampler: name, samplingRatio }: TelemetrySettings): Sampler
   const recording = createAlwaysRecordSampler(sampler);
   return {
     shouldSample: (context, traceId, spanName, kind, attributes, links) =>
-      (kind === SpanKind.SERVER ? recording : sampler).shouldSample(
+      (kind === SpanKind.SERVER || kind === SpanKind.CONSUMER ? recording : sampler).shouldSample(
         context,
         traceId,
         spanName,
