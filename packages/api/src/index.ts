@@ -24,4 +24,4 @@ export type { Workflow, WorkflowChoice, WorkflowComparison, WorkflowRun, Workflo
 export * from './tenant-labels.ts';
 export * from './tenant-settings.ts';
 export * from './tenant-standing.ts';
-export { parseDuration, parseQuantity } from './units.ts';
+export { isSize, parseDuration, parseQuantity } from './units.ts';

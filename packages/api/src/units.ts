@@ -8,6 +8,10 @@ export function parseQuantity(quantity: string | number): number | undefined {
   return Number.isFinite(value) ? value : undefined;
 }
 
+/** A byte or more, with a unit: people mean many things by a bare `512`, and `512m` is half a byte. */
+export const isSize = (text: string): boolean =>
+  /^[\d.]+([KMGTP]i|[kMGTP])$/.test(text) && Number(parseQuantity(text)) >= 1;
+
 function parseQuantityText(text: string): number {
   const [, digits, suffix = ''] = QUANTITY_PATTERN.exec(text) ?? [];
   if (digits === undefined) return Number.NaN;

@@ -1,6 +1,5 @@
-// Where a diagram's boxes and arrows go. It has an entry of its own, so that only what draws loads dagre.
+// Where a diagram's boxes and arrows go. An entry of its own, which needs only dagre and runs in a browser too.
 import { graphlib, layout } from '@dagrejs/dagre';
-import type { Diagram } from './diagram.ts';
 
 export interface Point {
   x: number;
@@ -12,20 +11,29 @@ export interface Size {
   height: number;
 }
 
-/** A point is the centre of its box or label. */
-export interface Drawing extends Size {
-  nodes: (Diagram['nodes'][number] & Point & Size)[];
-  edges: (Diagram['edges'][number] & { points: Point[]; labelAt?: Point })[];
+interface Arrow {
+  from: string;
+  to: string;
+  label?: string | undefined;
 }
 
-export interface Measures {
-  node(node: Diagram['nodes'][number]): Size;
+/** A point is the centre of its box or label. */
+export interface Drawing<Node, Edge> extends Size {
+  nodes: (Node & Point & Size)[];
+  edges: (Edge & { points: Point[]; labelAt?: Point })[];
+}
+
+export interface Measures<Node> {
+  node(node: Node): Size;
   label(text: string): Size;
   margin: number;
   rowGap: number;
 }
 
-export function layOut({ nodes, edges }: Diagram, { margin, rowGap, ...measure }: Measures): Drawing {
+export function layOut<Node extends { id: string }, Edge extends Arrow>(
+  { nodes, edges }: { nodes: Node[]; edges: Edge[] },
+  { margin, rowGap, ...measure }: Measures<Node>,
+): Drawing<Node, Edge> {
   const graph = new graphlib.Graph({ multigraph: true }).setGraph({
     marginx: margin,
     marginy: margin,

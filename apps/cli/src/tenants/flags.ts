@@ -1,4 +1,4 @@
-import { parseQuantity, type Tenant } from '@isomer/api';
+import { isSize, type Tenant } from '@isomer/api';
 import { InvalidArgumentError } from 'commander';
 import { money } from '../billing/flags.ts';
 import { type Flag, integer, text, toggle, type Values } from '../framework/flags.ts';
@@ -20,7 +20,7 @@ const count = (help: string) => quota(integer('count', help, { min: 1 }));
 /** A bare `512` would be bytes here and MiB in `--maxmemory`, and `512m` is half a byte. So the unit is required. */
 function size(help: string): Flag<string | null> {
   const parse = (value: string) => {
-    if (/^[\d.]+([KMGTP]i|[kMGTP])$/.test(value) && Number(parseQuantity(value)) >= 1) return value;
+    if (isSize(value)) return value;
     throw new InvalidArgumentError(`Expected a size with its unit, such as 512Mi or 2Gi, or ${NO_LIMIT}.`);
   };
   return quota({ placeholder: 'size', help, parse });

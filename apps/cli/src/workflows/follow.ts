@@ -1,5 +1,6 @@
 import { workflowRuns } from '@isomer/api';
 import { poll } from '@isomer/platform-client/poll';
+import { historyOf, type Run } from '@isomer/platform-client/workflows';
 import type { HistoryEvent } from '@isomer/protocol/workflow-api';
 import { systemClock as clock } from '@isomer/service/clock';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
@@ -20,7 +21,6 @@ import { inNamespace } from '../output/wording.ts';
 import { duration } from '../resources/shared-flags.ts';
 import { find } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
-import { historyOf, type Run } from './service.ts';
 
 /** Long enough for a replica's restart. */
 const OUTAGE_MS = 30_000;

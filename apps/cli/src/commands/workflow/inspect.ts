@@ -1,4 +1,5 @@
 import { workflowRuns, workflows } from '@isomer/api';
+import { historyOf, type Run } from '@isomer/platform-client/workflows';
 import type { HistoryEvent } from '@isomer/protocol/workflow-api';
 import { describeError } from '@isomer/service/errors';
 import {
@@ -24,7 +25,6 @@ import { mustFind } from '../../resources/store.ts';
 import { FOLLOWING, follow, followTimeoutFlag } from '../../workflows/follow.ts';
 import { openFlag, showGraph } from '../../workflows/graph.ts';
 import { runKind } from '../../workflows/kinds.ts';
-import { historyOf, type Run } from '../../workflows/service.ts';
 
 const createdAt = ({ metadata }: Run) => metadata.creationTimestamp ?? '';
 

@@ -1,4 +1,5 @@
 import { workflowRuns, workflows } from '@isomer/api';
+import { actOn } from '@isomer/platform-client/workflows';
 import { RUN_ANNOTATIONS } from '@isomer/protocol/workflow-api';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { faultOf, hasFinished, newRunOf } from '@isomer/workflow-language';
@@ -12,7 +13,6 @@ import type { Target } from '../../target/target.ts';
 import { FOLLOWING, follow, followTimeoutFlag } from '../../workflows/follow.ts';
 import { jsonFlag, readJsonFlag } from '../../workflows/json-flag.ts';
 import { runKind } from '../../workflows/kinds.ts';
-import { actOn } from '../../workflows/service.ts';
 
 const followFlags = { follow: toggle('show its progress until it ends', { short: 'f' }), ...followTimeoutFlag };
 
