@@ -1,5 +1,5 @@
+import { targetsOf } from '@isomer/platform-client/routes';
 import { expect, test } from '@jest/globals';
-import { targetsOf } from '../src/resources/routes.ts';
 import { dry, isomer } from './support.ts';
 
 test("tt create writes Fission's spec, and our settings as annotations", async () => {

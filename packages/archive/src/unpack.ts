@@ -52,7 +52,7 @@ export async function peek(
   }
 }
 
-async function openZip(file: string): Promise<ZipFile> {
+export async function openZip(file: string): Promise<ZipFile> {
   try {
     return await openPromise(file, { autoClose: false, decodeStrings: false });
   } catch (cause) {

@@ -90,6 +90,12 @@ export class KubeClient {
     this.contextName = options.contextName;
   }
 
+  /** A client with none of this one's credentials, over the same connections. It need not be closed. */
+  withToken(token: string): KubeClient {
+    const credentials = async () => ({ headers: { authorization: `Bearer ${token}` } });
+    return new KubeClient({ ...this.#endpoint, credentials, borrowed: this.#transport.connections });
+  }
+
   /** The token that this client sends, if it sends one. */
   async bearerToken(): Promise<string | undefined> {
     const { headers } = await this.#transport.credentials();

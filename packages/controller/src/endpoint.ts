@@ -12,6 +12,8 @@ export interface Endpoint {
   proxyUrl?: string | undefined;
   /** Asked before every request, because credentials rotate. */
   credentials(): Promise<Credentials>;
+  /** Another client's, which that client closes. */
+  borrowed?: Connections | undefined;
 }
 
 /** Each watch holds one. Further requests wait for a connection, within their deadline. */

@@ -38,7 +38,7 @@ const retryingFetch = createRetryingFetch({
 export class Transport {
   readonly server: string;
   readonly #endpoint: Endpoint;
-  readonly #connections: Connections;
+  readonly connections: Connections;
   readonly #timeoutMs: number;
   readonly #running = new Set<AbortController>();
   #closed: PlatformError | undefined;
@@ -46,7 +46,7 @@ export class Transport {
   constructor(endpoint: Endpoint, timeoutMs = DEFAULT_TIMEOUT_MS) {
     this.server = endpoint.server.replace(/\/+$/, '');
     this.#endpoint = endpoint;
-    this.#connections = new Connections(endpoint);
+    this.connections = endpoint.borrowed ?? new Connections(endpoint);
     this.#timeoutMs = timeoutMs;
   }
 
@@ -85,7 +85,7 @@ export class Transport {
   close(): Promise<void> {
     this.#closed ??= new PlatformError('CLIENT_CLOSED', `The connection to ${this.server} was closed.`);
     for (const controller of this.#running) controller.abort(this.#closed);
-    return this.#connections.close();
+    return this.#endpoint.borrowed ? Promise.resolve() : this.connections.close();
   }
 
   /** A call ends early at its deadline, on its caller's signal, or when the transport closes. */
@@ -130,7 +130,7 @@ export class Transport {
       },
       body: body === undefined ? null : JSON.stringify(body),
       redirect: 'manual',
-      dispatcher: this.#connections.presenting(credentials.certificate) as unknown as RequestInit['dispatcher'],
+      dispatcher: this.connections.presenting(credentials.certificate) as unknown as RequestInit['dispatcher'],
       signal,
     }).catch((error: unknown) => {
       // A watch that we ended ourselves is no fault of the server's.

@@ -1,7 +1,7 @@
 // The services that keep things in a database, asked with the user's own credentials.
 import type { IncomingMessage } from 'node:http';
 import { describeError, PlatformError } from '@isomer/service/errors';
-import { type Exchange, readAnswer, send } from './http.ts';
+import { type Exchange, readAnswer, ServiceRefusal, send } from './http.ts';
 import type { Platform } from './platform.ts';
 import { readAtMost } from './read.ts';
 import { credentials, UNACCEPTED_HINT } from './services.ts';
@@ -55,7 +55,7 @@ export async function refusal(service: string, response: IncomingMessage): Promi
   const { statusCode = 0 } = response;
   const said = messageIn(await readAnswer(response)).slice(0, MAX_MESSAGE_LENGTH);
   const message = `The ${service} answered ${statusCode}${said && `: ${said}`}`.replace(/\.?$/, '.');
-  return new PlatformError(CODES[statusCode] ?? 'REFUSED', message, { hint: hintFor(response) });
+  return new ServiceRefusal(CODES[statusCode] ?? 'REFUSED', message, statusCode, hintFor(response));
 }
 
 /** Gives an answer of 2xx, and throws for any other. */

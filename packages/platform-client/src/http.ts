@@ -15,6 +15,16 @@ export interface Exchange {
   signal?: AbortSignal | undefined;
 }
 
+/** A service's answer of 300 or more. */
+export class ServiceRefusal extends PlatformError {
+  readonly httpStatus: number;
+
+  constructor(code: string, message: string, httpStatus: number, hint: string | undefined) {
+    super(code, message, { hint });
+    this.httpStatus = httpStatus;
+  }
+}
+
 const MAX_ANSWER_BYTES = 16 * 1024 * 1024;
 
 /** One request. Unlike `fetch`, it adds no headers, follows no redirect and leaves the body's bytes alone. */

@@ -9,7 +9,7 @@ import {
   logsPath,
 } from '@isomer/protocol/executor-api';
 import { PlatformError } from '@isomer/service/errors';
-import { readAnswer, send } from './http.ts';
+import { readAnswer, ServiceRefusal, send } from './http.ts';
 import type { Platform } from './platform.ts';
 
 /** The CLI shows the platform's services only the user's own Kubernetes credentials, never a key of theirs. */
@@ -63,7 +63,12 @@ async function askExecutor(platform: Platform, path: string, signal?: AbortSigna
   const message = messageIn(await readAnswer(response));
   const code = EXECUTOR_CODES[response.statusCode ?? 0] ?? 'EXECUTOR_REFUSED';
   const hint = response.statusCode === 401 ? UNACCEPTED_HINT : undefined;
-  throw new PlatformError(code, `The executor answered ${response.statusCode}. ${message}`.trim(), { hint });
+  throw new ServiceRefusal(
+    code,
+    `The executor answered ${response.statusCode}. ${message}`.trim(),
+    response.statusCode ?? 0,
+    hint,
+  );
 }
 
 export async function listInstances(platform: Platform, signal?: AbortSignal): Promise<InstanceSummary[]> {

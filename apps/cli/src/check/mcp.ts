@@ -1,6 +1,6 @@
 import { functions } from '@isomer/api';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { TOOL_CONDITION } from '@isomer/protocol/tools';
-import { currentCondition } from '../resources/commands.ts';
 import { howToEnableMcp, mcpUrlOf, NO_MCP } from '../resources/tools.ts';
 import { type Check, ok, unlessForbidden, warning } from './finding.ts';
 import { deploymentState } from './services.ts';

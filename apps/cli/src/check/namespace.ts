@@ -1,9 +1,9 @@
 import { environments, functions, httpTriggers, namespaces, poolSize, tenantSettings } from '@isomer/api';
 import { subjectMay } from '@isomer/controller/access-review';
 import { type Deployment, deployments } from '@isomer/controller/cluster-kinds';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { listInstances } from '@isomer/platform-client/services';
-import { currentCondition } from '../resources/commands.ts';
 import { listAll } from '../resources/store.ts';
 import { KEPT_FOR_TENANT, tenantOf } from '../tenants/find.ts';
 import { servingBy, whyUnserved } from '../tenants/serving.ts';

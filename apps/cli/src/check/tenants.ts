@@ -1,8 +1,9 @@
 // An installation in the `static` mode has none of these parts, and gets no finding for them.
+
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { ACCESS_STATEFUL_SET } from '@isomer/protocol/access';
 import { TENANTS_SERVICE } from '@isomer/protocol/tenant-api';
 import { errorCode } from '@isomer/service/errors';
-import { currentCondition } from '../resources/commands.ts';
 import { budgetSuspension } from '../tenants/billing.ts';
 import { allTenants } from '../tenants/find.ts';
 import { servingOf, whyUnserved } from '../tenants/serving.ts';

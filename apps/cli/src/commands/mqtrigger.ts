@@ -1,19 +1,12 @@
 import { type MessageQueueTrigger, messageQueueTriggers } from '@isomer/api';
 import type { Condition } from '@isomer/k8s-conditions';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { command, type Group } from '../framework/command.ts';
 import { choice, integer, pairs, required, text, type Values } from '../framework/flags.ts';
 import { outputFlag, tableIn } from '../output/formats.ts';
 import { type Column, formatAge } from '../output/table.ts';
 import { pinFlags, referenceFrom } from '../releases/pins.ts';
-import {
-  columnsOf,
-  currentCondition,
-  deleteCommand,
-  listCommand,
-  printObject,
-  reportSaved,
-  waitCommand,
-} from '../resources/commands.ts';
+import { columnsOf, deleteCommand, listCommand, printObject, reportSaved, waitCommand } from '../resources/commands.ts';
 import { BUILT_IN_TOPICS } from '../resources/durable-flags.ts';
 import { queueTriggerKind } from '../resources/kinds.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';

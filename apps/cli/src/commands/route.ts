@@ -1,4 +1,5 @@
 import { type FunctionReference, type HttpTrigger, httpTriggers } from '@isomer/api';
+import { targetsOf } from '@isomer/platform-client/routes';
 import { command, type Group } from '../framework/command.ts';
 import { integer, repeated, text, type Values } from '../framework/flags.ts';
 import { pinFlags, pinned } from '../releases/pins.ts';
@@ -16,15 +17,7 @@ import { applyInvocationMode, applySyncOnly, invocationModeFlag, syncOnlyFlag } 
 import { applyIngress, ingressFlags } from '../resources/ingress-flags.ts';
 import { routeKind } from '../resources/kinds.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
-import {
-  applyPath,
-  keepPrefixFlag,
-  newRoute,
-  pathFlags,
-  refuseTakeover,
-  routesTo,
-  targetsOf,
-} from '../resources/routes.ts';
+import { applyPath, keepPrefixFlag, newRoute, pathFlags, refuseTakeover, routesTo } from '../resources/routes.ts';
 import { settleExposure, settleRoute } from '../resources/settle.ts';
 import { assignGiven, atMostOneOf, nameFlag, usageError } from '../resources/shared-flags.ts';
 import { create, update, validated } from '../resources/store.ts';

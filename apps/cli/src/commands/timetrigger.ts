@@ -1,5 +1,6 @@
 import { type TimeTrigger, timeTriggers } from '@isomer/api';
 import { parseSchedule, ticksOf } from '@isomer/cron';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { EVENT_ANNOTATIONS, MISSED_TICK_POLICIES, runId } from '@isomer/protocol/event-triggers';
 import { PlatformError } from '@isomer/service/errors';
@@ -7,14 +8,7 @@ import { command, type Group } from '../framework/command.ts';
 import { choice, integer, required, text, toggle, type Values } from '../framework/flags.ts';
 import { outputFlag, show } from '../output/formats.ts';
 import { pinFlags, referenceFrom } from '../releases/pins.ts';
-import {
-  currentCondition,
-  deleteCommand,
-  getCommand,
-  listCommand,
-  reportSaved,
-  waitCommand,
-} from '../resources/commands.ts';
+import { deleteCommand, getCommand, listCommand, reportSaved, waitCommand } from '../resources/commands.ts';
 import { annotate, retriesFlag, settleTrigger, timeTriggerKind } from '../resources/event-triggers.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { notReady } from '../resources/settle.ts';

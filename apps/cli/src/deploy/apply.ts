@@ -9,13 +9,14 @@ import {
   packages,
   secrets,
 } from '@isomer/api';
+import { pathOf } from '@isomer/platform-client/routes';
 import { hasBuilder } from '@isomer/protocol/builds';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { unlessForbidden } from '../check/finding.ts';
 import { archiveOf } from '../resources/archives.ts';
 import { awaitBuild, retryBuild } from '../resources/builds.ts';
 import { orphansAmong, packageUsers } from '../resources/references.ts';
-import { pathOf, routesTo } from '../resources/routes.ts';
+import { routesTo } from '../resources/routes.ts';
 import { BRIEF_WAIT_MS, FUNCTION_NOT_FOUND, functionVerdict, notReady, routeVerdict } from '../resources/settle.ts';
 import { createNamespace, mustFind, nameList, type Saved, save, update } from '../resources/store.ts';
 import { publicRouter } from '../target/public-router.ts';

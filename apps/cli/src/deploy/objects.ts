@@ -11,12 +11,13 @@ import {
   type Package,
   type Secret,
 } from '@isomer/api';
+import { targetsOf } from '@isomer/platform-client/routes';
 import { type LocalCode, setFilename } from '../resources/archives.ts';
 import { newPackage } from '../resources/code-flags.ts';
 import { applyInvocationMode } from '../resources/durable-flags.ts';
 import { applySettings, newFunction, setPackage } from '../resources/function-flags.ts';
 import { withSuffix } from '../resources/names.ts';
-import { applyPath, newRoute, targetsOf } from '../resources/routes.ts';
+import { applyPath, newRoute } from '../resources/routes.ts';
 import { encodeValues, newSecret } from '../resources/secrets.ts';
 import { assignGiven, usageError } from '../resources/shared-flags.ts';
 import type { DeployValues } from './flags.ts';

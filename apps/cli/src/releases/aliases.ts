@@ -1,9 +1,10 @@
 import { type FunctionAlias, functionAliases } from '@isomer/api';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { aliasTarget } from '@isomer/releases';
 import { PlatformError } from '@isomer/service/errors';
 import { toggle, type Values } from '../framework/flags.ts';
-import { conditionColumn, currentCondition, type Kind } from '../resources/commands.ts';
+import { conditionColumn, type Kind } from '../resources/commands.ts';
 import { BRIEF_WAIT_MS } from '../resources/settle.ts';
 import { duration } from '../resources/shared-flags.ts';
 import { mustFind } from '../resources/store.ts';

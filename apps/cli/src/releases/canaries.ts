@@ -1,8 +1,9 @@
 import { type CanaryConfig, canaryConfigs } from '@isomer/api';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { isFinished } from '@isomer/releases';
 import { PlatformError } from '@isomer/service/errors';
-import { currentCondition, type Kind } from '../resources/commands.ts';
+import type { Kind } from '../resources/commands.ts';
 import { BRIEF_WAIT_MS } from '../resources/settle.ts';
 import { mustFind } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';

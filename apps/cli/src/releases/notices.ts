@@ -1,5 +1,6 @@
 // What a user would otherwise learn only from a call that goes wrong.
 import { type FunctionReference, type FunctionVersion, functionAliases, functionVersions } from '@isomer/api';
+import { describeCallee } from '@isomer/platform-client/function-facts';
 import { releaseOf } from '@isomer/protocol/versions';
 import { readUses } from '@isomer/releases';
 import { PlatformError } from '@isomer/service/errors';
@@ -7,7 +8,6 @@ import { versionsUsing } from '../resources/references.ts';
 import { routesTo } from '../resources/routes.ts';
 import { find, nameList } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
-import { describeCallee } from './pins.ts';
 
 /** Objects may be created in any order, so this is no failure. */
 export async function warnOfMissingRelease(target: Target, reference: FunctionReference | undefined): Promise<void> {

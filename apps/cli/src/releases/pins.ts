@@ -1,6 +1,5 @@
 // The flags by which a trigger calls an alias or a version of its function.
 import type { FunctionReference } from '@isomer/api';
-import { calleeName, releaseOf } from '@isomer/protocol/versions';
 import { text, type Values } from '../framework/flags.ts';
 import { usageError } from '../resources/shared-flags.ts';
 import { workflowFrom } from '../resources/workflow-flag.ts';
@@ -44,10 +43,4 @@ export function referenceFrom(
 ): FunctionReference {
   const named: FunctionReference = { type: 'name', name: flags.function ?? '' };
   return pinned(workflowFrom(flags) ?? (flags.function === undefined ? (current ?? named) : named), current, flags);
-}
-
-/** As a function's URL has it: `hello`, `hello:prod` or `hello:hello-v3`. A workflow is `workflow/order`. */
-export function describeCallee(reference: FunctionReference): string {
-  if (reference.type === 'workflow') return `workflow/${reference.name}`;
-  return calleeName(reference.name, releaseOf(reference));
 }

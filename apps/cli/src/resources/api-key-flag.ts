@@ -11,8 +11,3 @@ export function applyApiKey({ metadata }: KubeObject, { 'require-api-key': on }:
   if (on) metadata.annotations = { ...metadata.annotations, [ANNOTATIONS.requireApiKey]: 'true' };
   if (on === false) delete metadata.annotations?.[ANNOTATIONS.requireApiKey];
 }
-
-/** As the router reads it: anything but "false" counts. */
-export function requiresApiKey({ metadata }: KubeObject): boolean {
-  return (metadata.annotations?.[ANNOTATIONS.requireApiKey] ?? 'false').toLowerCase() !== 'false';
-}

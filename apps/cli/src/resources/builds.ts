@@ -1,4 +1,5 @@
 import { environments, type Package, packages, type Stored } from '@isomer/api';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import {
   BUILD_OBSTACLES,
@@ -13,7 +14,6 @@ import { toggle } from '../framework/flags.ts';
 import { inNamespace } from '../output/wording.ts';
 import { LiveLog } from '../target/build-log.ts';
 import type { Target } from '../target/target.ts';
-import { currentCondition } from './commands.ts';
 import { find, mustFind, update } from './store.ts';
 
 /** The builder has a time limit of its own. This one is for a builder that is gone, or a very long queue. */

@@ -1,5 +1,5 @@
 import type { KubeObject, Resource, Stored } from '@isomer/api';
-import { type Condition, findCondition } from '@isomer/k8s-conditions';
+import { currentCondition, type WithConditions } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { InvalidArgumentError } from 'commander';
@@ -25,15 +25,6 @@ export interface Kind<T extends KubeObject> {
   columns: readonly Column<Stored<T>>[];
   /** What `-o json` and `-o yaml` show, if not the whole object. */
   view?(object: Stored<T>): unknown;
-}
-
-export type WithConditions = KubeObject & { status?: { conditions?: Condition[] | null } | null };
-
-/** The condition, provided that it speaks of the object's current spec. */
-export function currentCondition(object: WithConditions, type: string): Condition | undefined {
-  const condition = findCondition(object.status?.conditions, type);
-  const stale = condition?.observedGeneration && condition.observedGeneration !== object.metadata.generation;
-  return stale ? undefined : condition;
 }
 
 export function conditionColumn(type: string): Column<WithConditions> {

@@ -57,11 +57,6 @@ export function applySyncOnly({ metadata }: KubeObject, { 'sync-only': on }: Val
   if (on === false) delete metadata.annotations?.[ANNOTATIONS.syncOnly];
 }
 
-/** As the router reads it: anything but "false" counts. */
-export function isSyncOnly({ metadata }: KubeObject): boolean {
-  return (metadata.annotations?.[ANNOTATIONS.syncOnly] ?? 'false').toLowerCase() !== 'false';
-}
-
 function applySticky(state: NonNullable<FunctionSpec['state']>, flags: Values<typeof stateFlags>): void {
   const { 'state-sticky-source': source, 'state-sticky-name': name = state.sticky?.name } = flags;
   if (name) state.sticky = { source: source ?? state.sticky?.source ?? 'header', name };

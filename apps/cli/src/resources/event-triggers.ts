@@ -1,12 +1,13 @@
 import { type KubeObject, type TimeTrigger, timeTriggers, type WatchTrigger, watchTriggers } from '@isomer/api';
+import { currentCondition } from '@isomer/platform-client/conditions';
+import { describeCallee } from '@isomer/platform-client/function-facts';
 import { poll } from '@isomer/platform-client/poll';
 import { DEFAULT_EVENT_RETRIES, EVENT_ANNOTATIONS, MAX_EVENT_RETRIES } from '@isomer/protocol/event-triggers';
 import { integer } from '../framework/flags.ts';
 import { type Column, formatAge } from '../output/table.ts';
 import { warnOfMissingRelease } from '../releases/notices.ts';
-import { describeCallee } from '../releases/pins.ts';
 import type { Target } from '../target/target.ts';
-import { currentCondition, type Kind, readyColumn } from './commands.ts';
+import { type Kind, readyColumn } from './commands.ts';
 import { BRIEF_WAIT_MS, report } from './settle.ts';
 import { mustFind } from './store.ts';
 import { warnOfMissingWorkflow } from './workflow-flag.ts';

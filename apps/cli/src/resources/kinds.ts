@@ -13,12 +13,11 @@ import {
   poolSize,
   triggerMethods,
 } from '@isomer/api';
+import { currentCondition } from '@isomer/platform-client/conditions';
+import { describeCallee, isSyncOnly, requiresApiKey } from '@isomer/platform-client/function-facts';
+import { pathOf, targetsOf } from '@isomer/platform-client/routes';
 import type { Column } from '../output/table.ts';
-import { describeCallee } from '../releases/pins.ts';
-import { requiresApiKey } from './api-key-flag.ts';
-import { conditionColumn, currentCondition, type Kind, readyColumn } from './commands.ts';
-import { isSyncOnly } from './durable-flags.ts';
-import { pathOf, targetsOf } from './routes.ts';
+import { conditionColumn, type Kind, readyColumn } from './commands.ts';
 
 const names = (references: readonly { name: string }[] | null | undefined) =>
   references?.map(({ name }) => name).join();

@@ -1,10 +1,10 @@
 // What the CLI knows of brokers: enough to catch a forgotten address before anything is stored.
 
 import { functions, type MessageQueueTrigger, messageQueueTriggers } from '@isomer/api';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { warnOfMissingRelease } from '../releases/notices.ts';
 import type { Target } from '../target/target.ts';
-import { currentCondition } from './commands.ts';
 import { BUILT_IN_TOPICS } from './durable-flags.ts';
 import { BRIEF_WAIT_MS, notReady, report } from './settle.ts';
 import { usageError } from './shared-flags.ts';

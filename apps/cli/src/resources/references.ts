@@ -11,6 +11,7 @@ import {
   RELEASE_LABELS,
   secrets,
 } from '@isomer/api';
+import { referencesOf } from '@isomer/platform-client/function-facts';
 import { type Input, wasRead } from '@isomer/protocol/observed-inputs';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import type { Target } from '../target/target.ts';
@@ -18,28 +19,6 @@ import { find, listAll, nameList } from './store.ts';
 
 type Reference = Pick<Input, 'kind' | 'name'>;
 type Scope = { namespace?: string | undefined };
-
-/** Everything besides its own spec that decides how a function runs. */
-export function referencesOf({ spec }: Pick<FissionFunction, 'spec'>): Reference[] {
-  const variables = (spec.env ?? []).map(({ valueFrom }) => valueFrom);
-  const sources = spec.envFrom ?? [];
-  const named = (kind: Input['kind'], found: ({ name?: string } | null | undefined)[]) =>
-    [...new Set(found.map((reference) => reference?.name))].flatMap((name) => (name ? [{ kind, name }] : []));
-  return [
-    ...named('Package', [spec.package.packageref]),
-    ...named('Environment', [spec.environment]),
-    ...named('Secret', [
-      ...(spec.secrets ?? []),
-      ...variables.map((from) => from?.secretKeyRef),
-      ...sources.map((source) => source.secretRef),
-    ]),
-    ...named('ConfigMap', [
-      ...(spec.configmaps ?? []),
-      ...variables.map((from) => from?.configMapKeyRef),
-      ...sources.map((source) => source.configMapRef),
-    ]),
-  ];
-}
 
 function uses(fn: FissionFunction, kind: Input['kind'], name: string): boolean {
   // A Secret may reach a function through its Environment, and then only the status shows it.

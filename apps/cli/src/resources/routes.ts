@@ -1,4 +1,5 @@
 import { type HttpMethod, type HttpTrigger, httpTriggers, objectKey, triggerMethods } from '@isomer/api';
+import { pathOf, targetsOf } from '@isomer/platform-client/routes';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { text, toggle, type Values } from '../framework/flags.ts';
 import type { Target } from '../target/target.ts';
@@ -40,16 +41,6 @@ export function applyPath({ spec }: HttpTrigger, flags: PathValues): void {
     spec.methods = flags.method;
     delete spec.method;
   }
-}
-
-export function pathOf({ spec }: HttpTrigger): string {
-  return spec.prefix || spec.relativeurl || '';
-}
-
-/** The names of the functions that a route calls. */
-export function targetsOf({ spec: { functionref } }: HttpTrigger): string[] {
-  if (functionref.type === 'workflow') return [];
-  return functionref.type === 'name' ? [functionref.name] : Object.keys(functionref.functionweights ?? {});
 }
 
 export async function routesTo(target: Target, functionName: string) {

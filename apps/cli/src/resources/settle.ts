@@ -1,10 +1,10 @@
 import { type FissionFunction, functions, httpTriggers } from '@isomer/api';
 import type { Condition } from '@isomer/k8s-conditions';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { type Input, readyFor } from '@isomer/protocol/observed-inputs';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import type { Target } from '../target/target.ts';
-import { currentCondition } from './commands.ts';
 import { currentInputs } from './references.ts';
 import { routesTo } from './routes.ts';
 import { mustFind } from './store.ts';

@@ -1,4 +1,5 @@
 import { type FissionFunction, functions } from '@isomer/api';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { MCP_URL_KEY, nameOfferedIn, TOOL_CONDITION } from '@isomer/protocol/tools';
 import { PlatformError } from '@isomer/service/errors';
@@ -6,7 +7,6 @@ import { anyGiven, type Values } from '../framework/flags.ts';
 import { inNamespace } from '../output/wording.ts';
 import { publishedUrl } from '../target/published.ts';
 import type { Target } from '../target/target.ts';
-import { currentCondition } from './commands.ts';
 import { BRIEF_WAIT_MS } from './settle.ts';
 import { mustFind } from './store.ts';
 import { toolFlags } from './tool-flags.ts';

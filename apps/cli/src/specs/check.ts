@@ -1,6 +1,7 @@
 // What is wrong between documents.
 import { configMaps, httpTriggers, objectKey, packages, quote, type Resource, secrets } from '@isomer/api';
-import { overlap, pathOf } from '../resources/routes.ts';
+import { pathOf } from '@isomer/platform-client/routes';
+import { overlap } from '../resources/routes.ts';
 import { describePlace, type Findings, type Place, suggestion } from './findings.ts';
 import { archiveNameIn, identify, identityOf, type Spec, type Specs, specsOf } from './model.ts';
 import { type Path, valuesAt } from './paths.ts';

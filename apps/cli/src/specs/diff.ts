@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { type KubeObject, secrets } from '@isomer/api';
+import { APPLIED } from '@isomer/platform-client/spec-marks';
 import { structuredPatch } from 'diff';
 import { toYaml } from '../output/yaml.ts';
-import { APPLIED } from './ownership.ts';
 import { canonical, type Fields, isFields, valuesAt } from './paths.ts';
 import { withoutServerFields } from './read-object.ts';
 

@@ -2,9 +2,10 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '@isomer/api';
+import { APPLIED, DEPLOYMENT_NAME, DEPLOYMENT_UID } from '@isomer/platform-client/spec-marks';
 import type { Lookup } from './kinds.ts';
 import type { Deployment, Spec } from './model.ts';
-import { APPLIED, type Applied, DEPLOYMENT_NAME, DEPLOYMENT_UID, lastApplied } from './ownership.ts';
+import { type Applied, lastApplied } from './ownership.ts';
 import { canonical, type Fields, isFields, valuesAt } from './paths.ts';
 
 type Entries = Record<string, string>;

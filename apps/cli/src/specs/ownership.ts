@@ -1,12 +1,7 @@
 import type { KubeObject } from '@isomer/api';
+import { APPLIED, DEPLOYMENT_NAME, DEPLOYMENT_UID } from '@isomer/platform-client/spec-marks';
 import { z } from 'zod';
 import type { SpecKind } from './kinds.ts';
-
-/** Fission's, so that either CLI can go on where the other left off. */
-export const DEPLOYMENT_NAME = 'fission-name';
-export const DEPLOYMENT_UID = 'fission-uid';
-/** Holds an `Applied`. */
-export const APPLIED = 'isomer.dev/applied';
 
 const applied = z.object({
   /** The keys that the spec set, which go when it no longer does. All others are someone else's. */

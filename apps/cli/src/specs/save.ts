@@ -1,6 +1,7 @@
 // What `--spec` does with the objects that a command has made.
 import { join, relative, resolve } from 'node:path';
 import { functions, type KubeObject, type Package, type Resource } from '@isomer/api';
+import { APPLIED, DEPLOYMENT_NAME, DEPLOYMENT_UID } from '@isomer/platform-client/spec-marks';
 import { PlatformError } from '@isomer/service/errors';
 import { statOf } from '../input/files.ts';
 import { toYaml } from '../output/yaml.ts';
@@ -23,7 +24,6 @@ import {
   isPackage,
   type Specs,
 } from './model.ts';
-import { APPLIED, DEPLOYMENT_NAME, DEPLOYMENT_UID } from './ownership.ts';
 import type { Fields } from './paths.ts';
 import { ARCHIVE_KIND, readSpecs } from './read.ts';
 import { namespacedParts, withoutServerFields } from './read-object.ts';

@@ -1,5 +1,6 @@
 import { configMaps } from '@isomer/api';
 import { connect } from '@isomer/controller';
+import { turnedOffOnCluster } from '@isomer/platform-client/turned-off';
 import { ACCESS_PORTS, accessPodsIn } from '@isomer/protocol/access';
 import { ENDPOINTS_CONFIG_MAP, NODE_RUNTIME_IMAGE_KEY, PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
 import { PlatformError } from '@isomer/service/errors';
@@ -45,31 +46,9 @@ export async function clusterTarget({ globals, host, terminal, chosenNamespace }
     if (chosen) return { url: baseUrl(chosen) };
     const published = await readPublished();
     const address = published[endpoint];
-    if (!address && endpoint === 'tenantsUrl' && published.routerUrl) {
-      throw new PlatformError('NO_TENANTS', `Isomer has no tenants on ${description}: its tenancy mode is static.`, {
-        hint: 'An administrator can set the Helm value tenancy.mode to dynamic. In the static mode, additionalFissionNamespaces lists the namespaces to serve.',
-      });
-    }
-    if (!address && endpoint === 'stateUrl' && published.routerUrl) {
-      throw new PlatformError('NO_STORE', `Isomer has no state service on ${description}.`, {
-        hint: 'An administrator can turn it on with the Helm value functionState.enabled.',
-      });
-    }
-    if (!address && endpoint === 'workflowUrl' && published.routerUrl) {
-      throw new PlatformError('NO_WORKFLOWS', `Isomer has no workflow service on ${description}.`, {
-        hint: 'An administrator can turn it on with the Helm values workflows.enabled and statestore.enabled.',
-      });
-    }
-    if (!address && endpoint === 'billingUrl' && published.routerUrl) {
-      throw new PlatformError(
-        'NO_BILLING',
-        `Isomer has no billing on ${description}, so it keeps no usage or history.`,
-        {
-          hint: 'An administrator can turn it on with the Helm value billing.enabled.',
-        },
-      );
-    }
     if (!address) {
+      const turnedOff = published.routerUrl && turnedOffOnCluster(endpoint, description);
+      if (turnedOff) throw turnedOff;
       const place = `ConfigMap ${platformNamespace}/${ENDPOINTS_CONFIG_MAP}`;
       throw new PlatformError('NOT_INSTALLED', `There is no ${endpoint} in ${place} on ${description}.`, {
         hint: `If Isomer is installed there, set FISSION_NAMESPACE or ${OVERRIDES[endpoint]}. To work locally, run \`isomer up\`.`,

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createClient } from '@isomer/controller/client';
 import { poll } from '@isomer/platform-client/poll';
+import { turnedOffInStandalone } from '@isomer/platform-client/turned-off';
 import { PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
 import { PlatformError } from '@isomer/service/errors';
 import { findRunningPlatform, type PlatformRecord } from '@isomer/standalone/record';
@@ -39,16 +40,7 @@ export async function standaloneTarget(session: Session, record: PlatformRecord)
     async addressOf(endpoint) {
       const url = record[endpoint];
       if (url) return { url };
-      if (endpoint === 'billingUrl') {
-        const message = `The platform in ${record.dataDirectory} has no billing, so it keeps no usage or history.`;
-        throw new PlatformError('NO_BILLING', message, { hint: 'Restart `isomer up`, without BILLING_ENABLED=false.' });
-      }
-      throw new PlatformError('NOT_INSTALLED', `The platform in ${record.dataDirectory} has no ${endpoint}.`, {
-        hint:
-          endpoint === 'tenantsUrl'
-            ? 'Restart `isomer up`, without FISSION_TENANCY_MODE=static.'
-            : 'It was started by an older release. Restart `isomer up`.',
-      });
+      throw turnedOffInStandalone(endpoint, record.dataDirectory);
     },
     nodeRuntimeImage: async () => undefined,
   };

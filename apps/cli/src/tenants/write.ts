@@ -1,9 +1,9 @@
 import { type Stored, type Tenant, tenants } from '@isomer/api';
 import type { Condition } from '@isomer/k8s-conditions';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { PlatformError } from '@isomer/service/errors';
 import { helmUpgrade } from '../check/finding.ts';
-import { currentCondition } from '../resources/commands.ts';
 import { notReady } from '../resources/settle.ts';
 import { find, type Saved, save, validated } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';

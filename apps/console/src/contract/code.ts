@@ -5,7 +5,7 @@ export type ArchiveKind = 'deployment' | 'source';
 
 /**
  * `GET NS/functions/NAME/code?archive&release`. `archive` is by default what runs, and `release` an alias or a version.
- * Code that cannot be read here gives 422 `NO_CODE`, which says why: an image, a foreign URL, too large an archive.
+ * Code that cannot be read here gives 422 `NO_CODE`, which says why: an image, or too large an archive.
  */
 export interface CodeListing {
   package: string;

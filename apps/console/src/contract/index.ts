@@ -2,7 +2,7 @@
  * The console's JSON API, as types. The browser app imports them, so nothing here may need Node's.
  *
  * Paths begin with `/api`, and `NS` stands for `/api/namespaces/NAMESPACE`. Times are RFC 3339, unless a name ends in
- * `Ms`. A request that is not a `GET` has a JSON body, and sends `Session.csrfToken` in the header `x-csrf-token`.
+ * `Ms`. Bodies are JSON. Every request, a `GET` too, sends `NewSession.csrfToken` in the header `x-csrf-token`.
  * Every answer of 400 or more is a `Failure`.
  */
 export type * from './calls.ts';

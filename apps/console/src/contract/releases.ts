@@ -58,7 +58,7 @@ export interface Releases {
 /**
  * `POST NS/aliases/NAME/rollback`: a `RolledBack`. A second rollback undoes the first, so send the `rollbackTarget` that
  * the user saw as `to`. 409 `OWNED_BY_SPEC` asks for `detach`.
- * `POST NS/canaries/NAME/rollback` with `{ detach }`: the same. The old side gets every call, and the canary ends as aborted.
+ * `POST NS/canaries/NAME/rollback` with `{}`: the same. The old side gets every call, and the canary ends as aborted.
  */
 export interface Rollback {
   to?: string | undefined;

@@ -9,9 +9,8 @@ import {
   isDnsSubdomain,
   type Stored,
 } from '@isomer/api';
-import { isFinished } from '@isomer/releases';
+import { describeSubject, isFinished, readSplit, type Subject } from '@isomer/releases';
 import type { Context } from '../context.ts';
-import { describeSubject, readSplit, type Subject } from './split.ts';
 
 type Canary = Stored<CanaryConfig>;
 

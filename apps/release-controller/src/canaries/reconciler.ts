@@ -2,11 +2,10 @@
 // between finds it there and completes it, so no step is repeated or skipped.
 import { type CanaryConfig, type CanaryProgress, canaryConfigs, objectKey, type Stored } from '@isomer/api';
 import { findCondition } from '@isomer/k8s-conditions';
-import { type CanaryPlan, canaryPlan, isFinished } from '@isomer/releases';
+import { type CanaryPlan, canaryPlan, describeSubject, isFinished, readSplit, type Split } from '@isomer/releases';
 import type { Context } from '../context.ts';
 import { admitCanary } from './admission.ts';
 import { judge, nextWeight, withCounts } from './judge.ts';
-import { describeSubject, readSplit, type Split } from './split.ts';
 import { IN_PROGRESS, type Outcome, REASONS, type Report, writeStatus } from './status.ts';
 
 type Canary = Stored<CanaryConfig>;

@@ -1,3 +1,4 @@
+import { findCall, findLines, whyNoLines } from '@isomer/platform-client/history';
 import {
   ACTIVATIONS_PATH,
   type Activation,
@@ -6,10 +7,9 @@ import {
 } from '@isomer/protocol/billing-api';
 import { isCallId } from '@isomer/protocol/call-id';
 import { describeError } from '@isomer/service/errors';
-import { findCall, findLines, whyNoLines } from '../../billing/calls.ts';
 import { checked, checkOrder, functionFilter, moment, someText } from '../../billing/flags.ts';
 import { MAX_ITEMS, readPages } from '../../billing/pages.ts';
-import { everywhereFlag, listReader, noteNone, widestReader } from '../../billing/scope.ts';
+import { everywhereFlag, listReader, noteNone, type Reader, widestReader } from '../../billing/scope.ts';
 import { command, type Group } from '../../framework/command.ts';
 import { integer, required, toggle } from '../../framework/flags.ts';
 import { toCsv } from '../../output/csv.ts';
@@ -35,6 +35,9 @@ const statusFlag = checked(
   'failed, succeeded, running, or such as 504 or 5xx',
   (text) => /^(failed|succeeded|running|[1-9](\d\d|xx))$/i.test(text) && text.toLowerCase(),
 );
+
+const awaitCall = (reader: Reader, id: string) =>
+  findCall(reader, id, () => reader.target.terminal.progress("Waiting for the call's record."));
 
 const triggerOf = ({ trigger, triggerName }: Activation) => (triggerName ? `${trigger}/${triggerName}` : trigger);
 
@@ -142,7 +145,7 @@ const get = command({
   async run(session, { id, output }) {
     const { terminal } = session;
     const reader = await widestReader(session);
-    const call = await findCall(reader, id);
+    const call = await awaitCall(reader, id);
     if (call.outcome !== 'failed') return show(terminal, output, call, () => describe(call));
     let absence = whyNoLines(call);
     const logs = await findLines(reader, call).catch((error: unknown) => {
@@ -166,7 +169,7 @@ const logs = command({
   async run(session, { id, detail, output }) {
     const { terminal } = session;
     const reader = await widestReader(session);
-    const call = await findCall(reader, id);
+    const call = await awaitCall(reader, id);
     const found = await findLines(reader, call);
     if (found && found.omitted > 0) terminal.warn(omission(found));
     const none: ActivationLogs = { instance: call.instance ?? '', lines: [], omitted: 0 };

@@ -1,13 +1,12 @@
 import { type IncomingMessage, validateHeaderName, validateHeaderValue } from 'node:http';
-import { functionSettings, functions } from '@isomer/api';
+import { functions } from '@isomer/api';
+import { callFunction, escapePath } from '@isomer/platform-client/call';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { refusal } from '@isomer/platform-client/durable';
-import { send } from '@isomer/platform-client/http';
 import { poll } from '@isomer/platform-client/poll';
-import { credentials, readLogs } from '@isomer/platform-client/services';
-import { FUNCTION_NAMESPACE_HEADER, functionPath } from '@isomer/protocol/discovery';
-import { DEDUP_KEY_HEADER, INVOCATION_ID_HEADER, INVOKE_MODE_HEADER } from '@isomer/protocol/function-calls';
+import { readLogs } from '@isomer/platform-client/services';
+import { DEDUP_KEY_HEADER, INVOCATION_ID_HEADER } from '@isomer/protocol/function-calls';
 import { CALL_ID_HEADER } from '@isomer/protocol/runtime';
-import { calleeName } from '@isomer/protocol/versions';
 import { MAX_TIMER_MS } from '@isomer/service/clock';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
 import { InvalidArgumentError } from 'commander';
@@ -16,7 +15,6 @@ import { type Flag, repeated, splitOnce, text, toggle, type Values } from '../..
 import { readUserFile } from '../../input/files.ts';
 import { inNamespace } from '../../output/wording.ts';
 import { type Selection, select } from '../../releases/versions.ts';
-import { currentCondition } from '../../resources/commands.ts';
 import { notReady } from '../../resources/settle.ts';
 import { atMostOneOf, duration, methodFlag, usageError } from '../../resources/shared-flags.ts';
 import { find } from '../../resources/store.ts';
@@ -70,10 +68,8 @@ const requestFlags = {
 
 type RequestValues = Values<typeof requestFlags>;
 
-/** Escapes what a request line cannot hold, and leaves the user's own escapes alone. */
 export function callPath(base: string, { subpath = '', query = [] }: Pick<RequestValues, 'subpath' | 'query'>): string {
-  const below = subpath === '' || subpath.startsWith('/') ? subpath : `/${subpath}`;
-  const path = base + below.toWellFormed().replace(/[^!-~]|#|%(?![0-9a-f]{2})/giu, encodeURIComponent);
+  const path = base + escapePath(subpath);
   const parameters = query
     .map((pair) => splitOnce(pair, '='))
     .map(([key, value = '']): [string, string] => [key, value]);
@@ -83,25 +79,10 @@ export function callPath(base: string, { subpath = '', query = [] }: Pick<Reques
 async function call(target: Target, { fn, release }: Selection, flags: RequestValues, signal: AbortSignal | undefined) {
   const file = flags['body-file'];
   const body = file ? await readUserFile(file, MAX_BODY_BYTES) : flags.body ? Buffer.from(flags.body) : undefined;
-  const headers = new Map<string, string | string[]>();
-  for (const [name, value] of flags.header ?? []) {
-    const earlier = headers.get(name);
-    headers.set(name, earlier === undefined ? value : [earlier, value].flat());
-  }
-  headers.set(FUNCTION_NAMESPACE_HEADER, target.namespace);
-  if (flags.async) headers.set(INVOKE_MODE_HEADER, 'async');
-  if (flags['dedup-key']) headers.set(DEDUP_KEY_HEADER, flags['dedup-key']);
-  // The router enforces the function's limits. This one is only for a router that has gone silent.
-  const { specializationSeconds, timeoutSeconds, streaming } = functionSettings(fn);
-  const idleSeconds = specializationSeconds + 2 * timeoutSeconds + (streaming?.idleSeconds ?? 0);
-  return send(await target.addressOf('routerInternalUrl'), {
-    method: flags.method,
-    path: callPath(functionPath(target.namespace, calleeName(fn.metadata.name, release)), flags),
-    headers: { ...Object.fromEntries(headers), ...(await credentials(target)) },
-    body,
-    idleMs: Math.min(idleSeconds * 1000, MAX_TIMER_MS),
-    signal,
-  });
+  const headers = [...(flags.header ?? [])];
+  if (flags['dedup-key']) headers.push([DEDUP_KEY_HEADER, flags['dedup-key']]);
+  const path = callPath('', flags);
+  return callFunction(target, fn, { release, method: flags.method, path, headers, body, isAsync: flags.async, signal });
 }
 
 /** The function's status says nothing of its versions. */

@@ -1,11 +1,6 @@
+import { readLetters, redriveEach } from '@isomer/platform-client/dead-letters';
 import { askRouter } from '@isomer/platform-client/durable';
-import {
-  ASYNC_QUEUE,
-  type DeadLetter,
-  type DeadLetterDetail,
-  type DeadLetterPage,
-  DLQ_PATHS,
-} from '@isomer/protocol/async-calls';
+import { ASYNC_QUEUE, type DeadLetter, type DeadLetterDetail, DLQ_PATHS } from '@isomer/protocol/async-calls';
 import { isEventQueue } from '@isomer/protocol/event-triggers';
 import { PlatformError } from '@isomer/service/errors';
 import { type CommandSpec, command } from '../../framework/command.ts';
@@ -19,9 +14,6 @@ import type { Target } from '../../target/target.ts';
 import { fullId, idFlag } from './result.ts';
 
 const DEFAULT_LIMIT = 100;
-/** The most that the router gives at once. */
-const PAGE_SIZE = 1000;
-
 const selectionFlags = {
   name: text('name', "only this function's; with --queue timer or watch, this trigger's"),
   queue: text(
@@ -48,18 +40,6 @@ const queueIn = (id: string | undefined) => (id?.includes('/') ? id.split('/')[0
 function placeOf({ namespace }: Target, { name, queue }: Selection): string {
   const inQueue = queue && queue !== ASYNC_QUEUE ? `queue "${queue}" of ` : '';
   return `${name ? `of ${isEventQueue(queue) ? 'trigger' : 'function'} "${name}" ` : ''}in ${inQueue}namespace "${namespace}"`;
-}
-
-async function readLetters(target: Target, selection: Selection, limit = Number.POSITIVE_INFINITY) {
-  const letters: DeadLetter[] = [];
-  let token: string | undefined;
-  do {
-    const query = { ...queryOf(selection), limit: Math.min(limit - letters.length, PAGE_SIZE), token };
-    const page = await askRouter<DeadLetterPage>(target, { path: DLQ_PATHS.list, query });
-    letters.push(...(page.messages ?? []));
-    token = page.nextToken;
-  } while (token && letters.length < limit);
-  return letters;
 }
 
 const columns: Column<DeadLetter>[] = [
@@ -94,7 +74,7 @@ const list = command({
     const target = await session.target();
     const limit = flags.all ? Number.POSITIVE_INFINITY : (flags.limit ?? DEFAULT_LIMIT);
     // A full last page has a token too, so only one letter more shows that there are more.
-    const letters = await readLetters(target, flags, limit + 1);
+    const letters = await readLetters(target, queryOf(flags), limit + 1);
     const more = letters.splice(limit).length > 0;
     await show(target.terminal, flags.output, letters, () => tableIn(flags.output, columns, letters));
     if (more) target.terminal.note(`There are more than these ${limit}. Raise --limit, or give --all.`);
@@ -115,21 +95,6 @@ const showCommand = command({
   },
 });
 
-async function redriveEach(target: Target, selection: Selection, ids: readonly string[]): Promise<number> {
-  let total = 0;
-  for (let at = 0; at < ids.length; at += PAGE_SIZE) {
-    const { count } = await askRouter<{ count: number }>(target, {
-      method: 'POST',
-      path: DLQ_PATHS.redrive,
-      query: queryOf(selection),
-      headers: { 'content-type': 'application/json' },
-      body: Buffer.from(JSON.stringify({ ids: ids.slice(at, at + PAGE_SIZE) })),
-    });
-    total += count;
-  }
-  return total;
-}
-
 const redrive = command({
   name: 'redrive',
   summary: 'Queue dead letters again, under the same ids',
@@ -141,9 +106,9 @@ const redrive = command({
     if (!flags.id && !flags.all) throw usageError('Which dead letters?', 'Give --id or --all.');
     const target = await session.targetToChange();
     // All are read before any is queued, or one that dies again at once could be met a second time.
-    const named = flags.id ?? (await readLetters(target, flags)).map(({ id }) => id);
+    const named = flags.id ?? (await readLetters(target, queryOf(flags))).map(({ id }) => id);
     const ids = [...new Set(named.map((id) => fullId(id, flags.queue || undefined)))];
-    const count = await redriveEach(target, flags, ids);
+    const count = await redriveEach(target, queryOf(flags), ids);
     target.terminal.result(`redrove ${counted(count, 'dead letter')} ${placeOf(target, flags)}`);
     if (flags.all || count === ids.length) return;
     const missed = ids.length === 1 ? ids[0] : `${ids.length - count} of the ${ids.length} ids`;

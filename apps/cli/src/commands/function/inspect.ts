@@ -1,4 +1,6 @@
-import { ANNOTATIONS, type FissionFunction, functionSettings, packages, parseDuration } from '@isomer/api';
+import { packages } from '@isomer/api';
+import { currentCondition } from '@isomer/platform-client/conditions';
+import { settingFields } from '@isomer/platform-client/function-facts';
 import { listInstances } from '@isomer/platform-client/services';
 import { retainOf } from '@isomer/releases';
 import { describeError, PlatformError } from '@isomer/service/errors';
@@ -7,14 +9,10 @@ import { outputFlag, tableIn } from '../../output/formats.ts';
 import { instanceTable, printInstances } from '../../output/instances.ts';
 import { formatFields } from '../../output/table.ts';
 import { aliasKind } from '../../releases/aliases.ts';
-import { describeCallee } from '../../releases/pins.ts';
 import { aliasesOf, releaseFlags, type Selection, select } from '../../releases/versions.ts';
-import { requiresApiKey } from '../../resources/api-key-flag.ts';
-import { columnsOf, currentCondition } from '../../resources/commands.ts';
+import { columnsOf } from '../../resources/commands.ts';
 import { download } from '../../resources/download.ts';
-import { isSyncOnly } from '../../resources/durable-flags.ts';
 import { modeColumn, routeKind } from '../../resources/kinds.ts';
-import { referencesOf } from '../../resources/references.ts';
 import { routesTo } from '../../resources/routes.ts';
 import { nameFlag } from '../../resources/shared-flags.ts';
 import { mustFind } from '../../resources/store.ts';
@@ -55,29 +53,6 @@ export const pods = command({
   },
 });
 
-type Invocation = NonNullable<FissionFunction['spec']['invocation']>;
-
-function describeDestination({ function: fn, topic }: Invocation['onSuccess'] = {}): string | undefined {
-  return fn ? `function ${describeCallee(fn)}` : topic && `topic ${topic.topic} (${topic.messageQueueType})`;
-}
-
-/** Only what is set: the defaults are the services' own. */
-function durableFields(fn: FissionFunction) {
-  const { state, invocation = {} } = fn.spec;
-  return {
-    'State keyspace': state && (state.keyspace || fn.metadata.name),
-    'State max keys': state?.maxKeys || undefined,
-    'State max value': state?.maxValueBytes ? `${state.maxValueBytes} bytes` : undefined,
-    'State TTL': parseDuration(state?.defaultTTL ?? '') ? state?.defaultTTL : undefined,
-    'Sticky by': state?.sticky && `${state.sticky.source} ${state.sticky.name}`,
-    'Sync only': isSyncOnly(fn) || undefined,
-    'Async attempts': invocation.retry?.maxAttempts,
-    'Async max age': invocation.maxAge,
-    'On success': describeDestination(invocation.onSuccess),
-    'On failure': describeDestination(invocation.onFailure),
-  };
-}
-
 /** A version has no status of its own. */
 function releaseFields({ fn, version }: Selection) {
   const [ready, published] = [currentCondition(fn, 'Ready'), currentCondition(fn, 'Published')];
@@ -92,36 +67,12 @@ function releaseFields({ fn, version }: Selection) {
 }
 
 function describeSettings(selection: Selection): string {
-  const { fn } = selection;
-  const { metadata, spec } = fn;
-  const settings = functionSettings(fn);
-  const referenced = (kind: string) =>
-    referencesOf(fn)
-      .filter((reference) => reference.kind === kind)
-      .map(({ name }) => name)
-      .join(', ');
-  const pooled = settings.executorType === 'poolmgr';
+  const { name, namespace } = selection.fn.metadata;
   return formatFields({
-    Name: metadata.name,
-    Namespace: metadata.namespace,
+    Name: name,
+    Namespace: namespace,
     ...releaseFields(selection),
-    Private: metadata.annotations?.[ANNOTATIONS.private],
-    'Needs API key': requiresApiKey(fn) || undefined,
-    Environment: spec.environment.name,
-    Image: settings.executorType === 'container' ? spec.podspec?.containers[0]?.image : undefined,
-    Package: spec.package.packageref?.name,
-    'Entry point': spec.package.functionName,
-    Executor: settings.executorType,
-    Scale: `${pooled ? 0 : settings.minScale} to ${pooled ? settings.concurrency : settings.maxScale} instances`,
-    'Calls per instance': settings.onceOnly ? 'one in all' : pooled ? `${settings.requestsPerPod} at once` : undefined,
-    Timeout: `${settings.timeoutSeconds}s`,
-    'Idle timeout': `${settings.idleSeconds}s`,
-    Streaming: settings.streaming && `silent for at most ${settings.streaming.idleSeconds}s`,
-    'Memory limit': spec.resources?.limits?.memory,
-    Variables: spec.env?.map(({ name }) => name).join(', '),
-    Secrets: referenced('Secret'),
-    ConfigMaps: referenced('ConfigMap'),
-    ...durableFields(fn),
+    ...settingFields(selection.fn),
   });
 }
 

@@ -1,4 +1,5 @@
 import { type FunctionAlias, functionAliases, functions } from '@isomer/api';
+import { detachFromSpec, isOwnedBySpec } from '@isomer/platform-client/spec-marks';
 import { rollbackTarget, withTarget } from '@isomer/releases';
 import { command } from '../../framework/command.ts';
 import { required, text, toggle } from '../../framework/flags.ts';
@@ -6,16 +7,15 @@ import { describeShares, resolutionFlags, settleAlias } from '../../releases/ali
 import { mustFindVersion, refuseForeignAlias } from '../../releases/versions.ts';
 import { nameFlag, usageError } from '../../resources/shared-flags.ts';
 import { mustFind, update } from '../../resources/store.ts';
-import { APPLIED, DEPLOYMENT_NAME, DEPLOYMENT_UID } from '../../specs/ownership.ts';
 
 /** The next `spec apply` would undo the rollback of an alias that it owns. */
-function takeFromSpecs({ metadata: { name, annotations } }: FunctionAlias, detach: boolean | undefined): void {
-  if (!annotations?.[DEPLOYMENT_UID]) return;
+function takeFromSpecs(alias: FunctionAlias, detach: boolean | undefined): void {
+  if (!isOwnedBySpec(alias)) return;
   if (!detach) {
     const hint = 'Change it there and run `isomer spec apply`, or pass --detach to take it out of their care.';
-    throw usageError(`Alias "${name}" belongs to a spec directory.`, hint);
+    throw usageError(`Alias "${alias.metadata.name}" belongs to a spec directory.`, hint);
   }
-  for (const mark of [DEPLOYMENT_UID, DEPLOYMENT_NAME, APPLIED]) delete annotations[mark];
+  detachFromSpec(alias);
 }
 
 export const rollbackCommand = command({

@@ -1,9 +1,9 @@
 import { type FissionFunction, functions, type Stored } from '@isomer/api';
+import { currentCondition } from '@isomer/platform-client/conditions';
 import { nameOfferedIn, TOOL_CONDITION, toolNameOf } from '@isomer/protocol/tools';
 import { command } from '../../framework/command.ts';
 import { outputFlag, show, tableIn } from '../../output/formats.ts';
 import { type Column, formatAge } from '../../output/table.ts';
-import { currentCondition } from '../../resources/commands.ts';
 import { howToConnect, howToEnableMcp, mcpUrlOf, NO_MCP } from '../../resources/tools.ts';
 
 const MAX_DESCRIPTION_SHOWN = 60;

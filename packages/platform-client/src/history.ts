@@ -1,12 +1,18 @@
 // Finding one call, and what it logged.
 
-import { unlessNotFound } from '@isomer/platform-client/billing';
-import { poll } from '@isomer/platform-client/poll';
-import { readLogs } from '@isomer/platform-client/services';
 import { ACTIVATIONS_PATH, type Activation, type ActivationLogs } from '@isomer/protocol/billing-api';
 import { startOfCall } from '@isomer/protocol/call-id';
 import { errorCode } from '@isomer/service/errors';
-import type { Reader } from './scope.ts';
+import type { BillingQuestion } from './billing.ts';
+import { unlessNotFound } from './billing.ts';
+import type { Platform } from './platform.ts';
+import { poll } from './poll.ts';
+import { readLogs } from './services.ts';
+
+export interface HistoryReader {
+  target: Platform;
+  ask<T>(question: BillingQuestion): Promise<T>;
+}
 
 /** A record takes about a second to arrive, and a failed call's lines a little longer. */
 const ARRIVAL_MS = 5000;
@@ -15,12 +21,12 @@ const RECENT_MS = 15 * 60_000;
 /** A line reaches the executor a moment after its call's answer has left. */
 const LIVE_ARRIVAL_MS = 1500;
 
-export async function findCall(reader: Reader, id: string): Promise<Activation> {
+export async function findCall(reader: HistoryReader, id: string, onWait?: () => void): Promise<Activation> {
   const isRecent = Math.abs(Date.now() - startOfCall(id)) < RECENT_MS;
   let refusal: unknown;
   function keepLooking(error: unknown): undefined {
     if (errorCode(error) !== 'NOT_FOUND') throw error;
-    if (isRecent && !refusal) reader.target.terminal.progress("Waiting for the call's record.");
+    if (isRecent && !refusal) onWait?.();
     refusal = error;
     return undefined;
   }
@@ -30,7 +36,7 @@ export async function findCall(reader: Reader, id: string): Promise<Activation> 
   throw refusal;
 }
 
-async function liveLines({ target }: Reader, call: Activation): Promise<ActivationLogs | undefined> {
+async function liveLines({ target }: HistoryReader, call: Activation): Promise<ActivationLogs | undefined> {
   const entries = readLogs({ ...target, namespace: call.namespace }, call.function, { callId: call.id });
   // The executor forgets a function that was deleted.
   const found = (await Array.fromAsync(entries).catch(unlessNotFound)) ?? [];
@@ -39,7 +45,7 @@ async function liveLines({ target }: Reader, call: Activation): Promise<Activati
 }
 
 /** The lines that billing keeps of a failed call, or else those that the executor still has. */
-export async function findLines(reader: Reader, call: Activation): Promise<ActivationLogs | undefined> {
+export async function findLines(reader: HistoryReader, call: Activation): Promise<ActivationLogs | undefined> {
   const hasFailed = call.outcome === 'failed';
   const stored = () =>
     reader.ask<ActivationLogs>({ path: `${ACTIVATIONS_PATH}/${call.id}/logs` }).catch(unlessNotFound);
