@@ -14,3 +14,6 @@ export type * from './history.ts';
 export type * from './releases.ts';
 export type * from './series.ts';
 export type * from './session.ts';
+export type * from './tenants.ts';
+export type * from './usage.ts';
+export type * from './workflows.ts';

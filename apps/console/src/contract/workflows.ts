@@ -90,8 +90,6 @@ export interface RunEvent {
   isFailure: boolean;
   /** `prepare[1].pack` inside a branch. */
   state?: string | undefined;
-  /** Its box in the graph. */
-  node?: string | undefined;
   attempt?: number | undefined;
   error?: string | undefined;
   callId?: string | undefined;
