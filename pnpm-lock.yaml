@@ -189,6 +189,9 @@ catalogs:
     '@cfworker/json-schema':
       specifier: ^4.1.8
       version: 4.1.8
+    '@grafana/grafana-foundation-sdk':
+      specifier: 0.0.21
+      version: 0.0.21
     '@hono/node-server':
       specifier: ^2.1.13
       version: 2.1.13
@@ -1047,6 +1050,9 @@ importers:
       '@isomer/openwhisk':
         specifier: workspace:*
         version: link:../openwhisk
+      '@isomer/platform-client':
+        specifier: workspace:*
+        version: link:../../packages/platform-client
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
@@ -1474,6 +1480,12 @@ importers:
         version: 2.10.0
 
   packages/k8s-conditions: {}
+
+  packages/monitoring:
+    dependencies:
+      '@grafana/grafana-foundation-sdk':
+        specifier: 'catalog:'
+        version: 0.0.21
 
   packages/platform-client:
     dependencies:
@@ -2181,6 +2193,9 @@ packages:
 
   '@fontsource-variable/inter@5.3.2':
     resolution: {integrity: sha512-uCZvVMkXSHx/ZIfx4ahVFFH1iyI+Lm2utPI5X12NXXfoAjWBm50tC6N9clm5vBrAl0Fm0sa5Vrnr1qYGcEs67A==}
+
+  '@grafana/grafana-foundation-sdk@0.0.21':
+    resolution: {integrity: sha512-ruLodJlQEAfBm+aqIse5oT2TsHEr0paQ7xErUPu/plBy+j0h6SrT7WbIyKVZIBMhLyLQtwSzJKSP9rJ09gctew==}
 
   '@grpc/grpc-js@1.14.7':
     resolution: {integrity: sha512-W4W/fcBMGRVtG6dW2c7cw2mnpS3hvbBd+oQXjh2iYFTZDk1JJmcNqkM5KSaPubQpamlUUurrlb7G1s9NJeERmQ==}
@@ -5299,6 +5314,10 @@ snapshots:
     optional: true
 
   '@fontsource-variable/inter@5.3.2': {}
+
+  '@grafana/grafana-foundation-sdk@0.0.21':
+    dependencies:
+      tslib: 2.9.1
 
   '@grpc/grpc-js@1.14.7':
     dependencies:

@@ -2,6 +2,7 @@
 import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
+import { embedWeb } from '../apps/console/scripts/build-web.js';
 import { actionLibraries } from '../apps/runtime-node/action-libraries.js';
 import { listImages, root } from './artifacts.js';
 
@@ -35,6 +36,7 @@ async function bundleScripts(entry, folder) {
     bundle: true,
     // What is imported late, such as the S3 client, then costs nothing until it is used.
     splitting: true,
+    plugins: [embedWeb],
     platform: 'node',
     target: 'node24',
     format: 'esm',

@@ -1,6 +1,7 @@
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { build } from 'esbuild';
+import { embedWeb } from '../console/scripts/build-web.js';
 import { actionLibraries } from '../runtime-node/action-libraries.js';
 
 const dist = join(import.meta.dirname, 'dist');
@@ -43,7 +44,7 @@ async function pythonRuntime() {
 async function bundle() {
   const results = await Promise.all([
     // Splitting keeps the platform and the Kubernetes library out of the commands that need neither.
-    build({ ...shared, entryPoints: { main: 'src/main.ts' }, splitting: true }),
+    build({ ...shared, entryPoints: { main: 'src/main.ts' }, splitting: true, plugins: [embedWeb] }),
     build({ ...shared, entryPoints: { 'runtime-node': '../runtime-node/src/main.ts' } }),
     build({ ...actionLibraries(dist), write: false }),
   ]);

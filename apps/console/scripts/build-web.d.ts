@@ -1,0 +1,3 @@
+import type { Assets } from '../src/assets/index.ts';
+
+export function buildWeb(): Promise<Assets>;

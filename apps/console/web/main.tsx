@@ -1,0 +1,10 @@
+import './styles/tokens.css';
+import './styles/base.css';
+import { render } from 'preact';
+import { startRouter } from './lib/router.tsx';
+import { App } from './shell/app.tsx';
+import { restoreTheme } from './shell/theme.tsx';
+
+restoreTheme();
+startRouter();
+render(<App />, document.getElementById('app') ?? document.body);
