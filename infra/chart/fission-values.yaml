@@ -12,10 +12,6 @@ refused:
     advice: what the executor makes always has an owner; remove it
   - values: [router.deployAsDaemonSet, router.keda.enabled]
     advice: use router.replicas or router.autoscaling
-  - values: [router.displayAccessLog]
-    advice: the router keeps no access log; use your gateway's
-  - values: [serviceMonitor.enabled]
-    advice: set podMonitor.enabled, which covers every service
   - values: [internalAuth.autoGenerate]
     advice: the chart generates the master; where `helm template` renders it, set internalAuth.existingSecret
   - values: [nameFormat]
@@ -23,8 +19,6 @@ refused:
     advice: the names of objects are fixed; remove it
   - values:
       - canaryDeployment.enabled
-      - grafana.dashboards.enable
-      - openTelemetry.otlpCollectorEndpoint
       - packageRegistry.enabled
     advice: this release does not have that feature; remove it
 
@@ -32,12 +26,9 @@ refused:
 ignored:
   - values:
       - canaryDeployment
-      - grafana
-      - openTelemetry
       - packageRegistry
       - prometheus
       - router.keda
-      - serviceMonitor
     reason: this release does not run that part
   - values: [executor.provisionedConcurrency.reconcileInterval]
     reason: each change and each edge of a window is acted on as it comes

@@ -93,6 +93,8 @@ router:
   # Serve /fission-function/… on the public listener.
   gatewayMode: false
   useEncodedPath: false
+  # Log a line for each request.
+  displayAccessLog: false
   # Through it the routers share tenants' quotas of calls. Without it, each allows the whole quota.
   redis:
     # redis://[USER:PASSWORD@]HOST:PORT, or rediss://. It is kept in the Secret "isomer-redis".
@@ -586,8 +588,53 @@ builderPodSpec:
   podSpec:
     securityContext: { runAsNonRoot: true, runAsUser: 10001, runAsGroup: 10001, fsGroup: 10001 }
 
-# For the Prometheus Operator.
+# For the Prometheus Operator: one for each service. An empty namespace is the release's.
+serviceMonitor:
+  enabled: false
+  namespace: ""
+  additionalServiceMonitorLabels: {}
+  # Such as 30s. Empty: Prometheus's own.
+  interval: ""
+  scrapeTimeout: ""
+
+# The alerts of alerts.yaml.
+prometheusRule:
+  enabled: false
+  namespace: ""
+  additionalLabels: {}
+  disabledAlerts: []
+
+# ConfigMaps for Grafana's sidecar. The namespace must exist; empty is the release's.
+grafana:
+  namespace: monitoring
+  dashboards:
+    enable: false
+
+# Instead of the ServiceMonitors. If both are on, only those are made.
 podMonitor:
   enabled: false
   namespace: ""
   additionalPodMonitorLabels: {}
+
+# Traces, and optionally metrics and logs, over OTLP. Functions get none of these settings.
+openTelemetry:
+  # Such as otel-collector.observability.svc:4317. Empty: off.
+  otlpCollectorEndpoint: ""
+  # Or http/protobuf or http/json, for which the endpoint is a URL.
+  otlpProtocol: grpc
+  # No TLS for an endpoint without a scheme.
+  otlpInsecure: true
+  # Such as "api-key=KEY,team=shop". They are kept in a Secret.
+  otlpHeaders: ""
+  # In their place: a Secret of yours with the key "headers".
+  existingSecret: ""
+  # A Secret with the key "ca.crt", for a collector with a private CA.
+  caSecret: ""
+  tracesSampler: parentbased_traceidratio
+  tracesSamplingRate: "0.1"
+  # Of tracecontext, baggage, b3, b3multi and none.
+  propagators: tracecontext,baggage
+  resourceAttributes: {}
+  # With otlp, metrics are also pushed. /metrics is served either way.
+  metricsExporter: prometheus
+  logsEnabled: false

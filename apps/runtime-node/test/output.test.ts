@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { splitCallTag } from '@isomer/protocol/log-line';
 import { eventually } from '@isomer/service/testing';
 import { expect, test } from '@jest/globals';
 import { callId, serveAll, tagged, withId } from './harness.ts';
@@ -90,6 +91,25 @@ test("a call without a proper id has no tag, not even the connection's last", as
   for (const id of [callId(1), '', `${callId(2)}] [forged`])
     await runtime.call('/print', { headers: { 'x-isomer-call-id': id } });
   await eventually(() => expect(runtime.lines().slice(1, 4)).toEqual([tagged(1, 'printed'), 'printed', 'printed']));
+});
+
+test("a line names its call's trace and request, where the caller gave them", async () => {
+  const runtime = await serveAll(handlers);
+  const traceId = 'ab'.repeat(16);
+  const sent = [
+    { traceparent: `00-${traceId}-${'cd'.repeat(8)}-01`, 'x-fission-request-id': 'order]7' },
+    { traceparent: 'nonsense', 'x-fission-request-id': callId(1) },
+    { 'x-fission-request-id': 'two] words' },
+  ];
+  for (const headers of sent) await runtime.call('/print', withId(1, headers));
+  const plain = { callId: callId(1), text: 'printed' };
+  await eventually(() =>
+    expect(runtime.lines().slice(1, 4).map(splitCallTag)).toEqual([
+      { ...plain, traceId, requestId: 'order]7' },
+      plain,
+      plain,
+    ]),
+  );
 });
 
 test('calls are served when nobody reads the output any more', async () => {

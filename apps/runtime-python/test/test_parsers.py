@@ -84,6 +84,17 @@ def test_calls_never_share_a_line(writes: list[tuple[str, str]]) -> None:
         assert own == (whole.removesuffix(b"\n").split(b"\n") if whole else [])
 
 
+def test_a_tag_names_the_trace_and_the_request_only_if_they_are_usable() -> None:
+    call, trace = "a" * 36, "ab" * 16
+
+    def tag(traceparent: str, request_id: str) -> str:
+        headers = {"x-isomer-call-id": call, "traceparent": traceparent, "x-fission-request-id": request_id}
+        return Scope(headers, lambda: print).tag.decode()
+
+    assert tag(f"00-{trace}-{'cd' * 8}-01", "r7") == f"[call {call}] [isomer trace={trace} request=r7] "
+    assert tag(f"00-{'0' * 32}-{'cd' * 8}-01", call) == tag("nonsense", "two] words") == f"[call {call}] "
+
+
 def test_a_line_with_no_end_is_not_held_without_bound() -> None:
     written: list[bytes] = []
     TaggedLines(written.append, lambda: None).write(b"x" * (HOLD_BYTES + 1), None)

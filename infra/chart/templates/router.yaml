@@ -10,6 +10,7 @@
   "EXECUTOR_URL" (include "isomer.url" (list . "executor"))
   "WORKFLOW_URL" (include "isomer.workflowUrl" .)
   "USE_ENCODED_PATH" $router.useEncodedPath
+  "ROUTER_ACCESS_LOG" ($router.displayAccessLog | default false)
   "DEBUG_ENV" .Values.debugEnv
 }}
 {{- if $auth.enabled }}

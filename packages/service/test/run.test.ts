@@ -78,6 +78,26 @@ test('a failed start exits with 1, its cause and its hint', async () => {
   expect(JSON.parse(stderr)).toMatchObject({ level: 'error', service: 'example', msg: 'starting failed. Mend it.' });
 });
 
+test("a crash, a warning and a library's output are JSON lines without secrets too", async () => {
+  const { child, ended, reached } = await launch({ AUTH_PASSWORD: 'hunter2-hunter2' });
+  await reached('starting');
+  child.send('crash');
+  const { code, stderr } = await ended;
+  expect([
+    code,
+    ...stderr
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ]).toMatchObject([
+    1,
+    { level: 'error', msg: 'A library says no [redacted]' },
+    { level: 'warn', msg: 'careful' },
+    { level: 'error', msg: 'no [redacted]', err: { stack: expect.stringContaining('fixtures/service.ts') } },
+  ]);
+  expect(stderr).not.toMatch(/hunter2|on-the-error/);
+});
+
 test('bad settings stop it before it starts', async () => {
   const { steps, ended } = await launch({ LOG_LEVEL: 'loud', METRICS_PORT: 'eighty' });
   expect(await ended).toMatchObject({ code: 1, stderr: expect.stringMatching(/LOG_LEVEL.*METRICS_PORT/s) });

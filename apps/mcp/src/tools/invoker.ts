@@ -1,6 +1,7 @@
 import { COMPONENT_HEADER } from '@isomer/protocol/function-calls';
 import { isSuccess, type Refusal, type Reply, type RouterClient } from '@isomer/router-client';
 import type { Clock, Logger } from '@isomer/service';
+import { traceIdsIn } from '@isomer/service/request-ids';
 import type { HeaderReader, TraceContext, Tracer } from '@isomer/service/tracing';
 import type { Metrics } from '../metrics.ts';
 import type { ArgumentChecker } from '../schema/checker.ts';
@@ -132,7 +133,10 @@ export class Invoker {
       if ('status' in answer) return resultOf(answer);
       const result = resultOfRefusal(answer);
       if (result === FAILED)
-        log.warn({ namespace, tool: name, reason: answer.reason }, 'the router did not call a tool');
+        log.warn(
+          { namespace, tool: name, reason: answer.reason, ...traceIdsIn(trace?.traceparent) },
+          'the router did not call a tool',
+        );
       return result;
     } catch (error) {
       if (signal.aborted) return ending;

@@ -1,6 +1,7 @@
 import { backoffDelay, parseRetryAfter } from '@isomer/retry-transport';
 import { isSuccess, type Reply, type RouterClient } from '@isomer/router-client';
 import { type Clock, type Counter, describeError, type Logger } from '@isomer/service';
+import { traceIdsIn } from '@isomer/service/request-ids';
 import { type Span, startPublishing, type Tracer } from '@isomer/service/tracing';
 import type { Broker, Message, Obstacle, OutgoingMessage, Signals } from '../brokers/broker.ts';
 import { BROKER_REASONS } from '../brokers/driver.ts';
@@ -146,7 +147,9 @@ async function putAside(deps: DeliveryDeps, delivery: Delivery, failure: Failure
   const { namespace, name, errorTopic } = binding;
   const { status, callId } = failure.reply;
   const place = { trigger: `${namespace}/${name}`, partition: message.partition, offset: message.offset };
-  log.warn({ ...place, status, callId, reason: failure.reason }, 'a message failed');
+  // No message can name its call's request id, which is therefore the call's own.
+  const ids = { callId, requestId: callId, ...traceIdsIn((delivery.span?.context ?? traceOf(message))?.traceparent) };
+  log.warn({ ...place, status, ...ids, reason: failure.reason }, 'a message failed');
   const record = errorRecord(binding, message, failure);
   if (errorTopic && (await publish(deps, delivery, metrics.errorTopic, errorTopic, record))) return;
   const reason = errorTopic ? `${failure.reason}; too large for the error topic` : failure.reason;

@@ -102,7 +102,16 @@ export async function startHarness(variables = {}, { store, ...deps } = {}) {
       ...more,
     });
     const masters = { current: MASTER, previous: 'the-master-before' };
-    const router = await start({ ...deps, client, settings, masters, store, registry, clock, log: silentLogger });
+    const router = await start({
+      ...deps,
+      client,
+      settings,
+      masters,
+      store,
+      registry,
+      clock,
+      log: deps.log ?? silentLogger,
+    });
     stack.defer(() => router.stop());
     return { ...router, metrics: () => registry.metrics(), call: (path, options) => send(router.url, path, options) };
   }

@@ -3,6 +3,7 @@ import { ERRORS } from '@isomer/protocol/workflow-api';
 import { backoffDelay } from '@isomer/retry-transport';
 import { callInSpan, type Refusal } from '@isomer/router-client';
 import { describeError } from '@isomer/service';
+import { traceIdsIn } from '@isomer/service/request-ids';
 import { MAX_DOCUMENT_BYTES } from '../core/documents.ts';
 import type { Failure } from '../core/events.ts';
 import type { Outcome } from '../core/outcomes.ts';
@@ -39,6 +40,7 @@ export class Call {
   readonly #ticket: number;
   readonly #aborting = new AbortController();
   #missingSince: number | undefined;
+  #traceparent: string | undefined;
 
   constructor(context: EngineContext, owner: CallOwner, ticket: number, step: string) {
     this.#context = context;
@@ -49,7 +51,8 @@ export class Call {
       (outcome) => this.#end(outcome),
       (error: unknown) => {
         if (this.#aborting.signal.aborted) return;
-        context.log.error({ err: error }, "cannot call a step's function");
+        const about = { namespace: owner.namespace, step, ...traceIdsIn(this.#traceparent) };
+        context.log.error({ ...about, err: error }, "cannot call a step's function");
         this.#end({ errorType: ERRORS.function, cause: describeError(error) });
       },
     );
@@ -90,6 +93,7 @@ export class Call {
     try {
       const request = await this.#owner.requestFor(this.#ticket, signal);
       if ('errorType' in request) return request;
+      this.#traceparent = request.trace?.traceparent;
       const result = await this.#send(request);
       return this.#lostPatience(request, result) ?? result;
     } finally {

@@ -1,3 +1,4 @@
+import { format as formatted } from 'node:util';
 import { isNativeError } from 'node:util/types';
 import { type DestinationStream, destination, type Logger, pino, stdTimeFunctions } from 'pino';
 import { z } from 'zod';
@@ -97,8 +98,21 @@ export function logFatal(log: Logger, error: unknown): void {
   log.child({}, { level: 'error' }).error(facts, describeError(error));
 }
 
-/** Node would print these as they are: on several lines, and with every property of the error. */
+const CONSOLE_LEVELS = [
+  ['log', 'debug'],
+  ['info', 'debug'],
+  ['warn', 'warn'],
+  ['error', 'error'],
+] as const;
+
+/** Node and libraries would print these as they are: on several lines, and with every property of an error. */
 export function logProcessTrouble(log: Logger): void {
+  for (const [method, level] of CONSOLE_LEVELS) {
+    console[method] = (...given: unknown[]) => {
+      const err = given.find(isNativeError);
+      log[level](err ? { err } : {}, formatted(...given.map((each) => (isNativeError(each) ? each.message : each))));
+    };
+  }
   process.removeAllListeners('warning').on('warning', (warning) => {
     log[warning.name === 'ExperimentalWarning' ? 'debug' : 'warn']({ warning: warning.name }, warning.message);
   });

@@ -24,7 +24,7 @@ const SHAPES = [
   /isomer-callback(?:\/|%2F)([\w.~%-]+)/gi,
   // A plain word after these is prose.
   /\b(?:[Bb]earer|BEARER|Basic) (?![a-z]{1,20}(?:[\s.,;:]|$))([\w.~+/=:-]{6,})/g,
-  // OpenWhisk's credential.
+  // A UUID as a user's name, and its key.
   /-[0-9a-f]{12}:([A-Za-z0-9]{32}\w*)/g,
   // A broker's address with a login and no scheme. An image's tag and digest look the same.
   /(?<![^\s"'=(,])[\w.-]{1,64}:([^\s"@/]{1,256})@(?!sha\d)/g,
@@ -39,42 +39,54 @@ const HOST_AND_PORT = /^(?:\[[^\]]*\]|[^:@]*)(?::\d+(?:[^\w@][^@]*)?|:)?$/;
 /** A signature may go by any name. An archive's id opens nothing, and says which archive was meant. */
 const PARAMETER = /[?&#](?:id=[^&#]*|(?:[\w.[\]-]{1,64}=)?([^&#]*))/g;
 
-function* spansOf(pattern: RegExp, text: string, offset = 0): Iterable<Span> {
-  for (const { 0: whole, 1: secret, index } of text.matchAll(pattern)) {
+/** Every shape has one of these. Most texts of a line have none, and so cost one test. */
+const MAY_HAVE_SHAPE = /[:=]|eyJ|isomer[-_]|bearer |basic |-----BEGIN/i;
+
+function spansOf(pattern: RegExp, text: string, offset = 0): Span[] {
+  const spans: Span[] = [];
+  // `matchAll` would copy the pattern each time.
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const { 0: whole, 1: secret, index } = match;
     if (!secret) continue;
     const start = offset + index + whole.lastIndexOf(secret);
-    yield [start, start + secret.length];
+    spans.push([start, start + secret.length]);
   }
+  return spans;
 }
 
-function* spansInUrl(rest: string, offset: number): Iterable<Span> {
+function spansInUrl(rest: string, offset: number): Span[] {
   // People leave a password's `/`, `#` and `@` unescaped, so a login runs to the last `@`.
-  const hasLogin = !HOST_AND_PORT.test(rest.split('/', 1)[0] ?? '');
-  const host = hasLogin ? rest.lastIndexOf('@') + 1 : 0;
-  if (host > 1) yield [offset, offset + host - 1];
+  const loginEnd = HOST_AND_PORT.test(rest.split('/', 1)[0] ?? '') ? -1 : rest.lastIndexOf('@');
   const query = rest.search(/[?#]/);
-  if (query >= 0) yield* spansOf(PARAMETER, rest.slice(query).replace(/[.,:;)']{1,4}$/, ''), offset + query);
+  const values = query < 0 ? [] : spansOf(PARAMETER, rest.slice(query).replace(/[.,:;)']{1,4}$/, ''), offset + query);
+  return loginEnd > 0 ? [[offset, offset + loginEnd], ...values] : values;
 }
 
-function* secretSpans(text: string, known: Iterable<string>): Iterable<Span> {
+function secretSpans(text: string, known: Iterable<string>): Span[] {
+  const spans: Span[] = [];
   for (const value of known) {
     for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length)) {
-      yield [at, at + value.length];
+      spans.push([at, at + value.length]);
     }
   }
-  for (const shape of SHAPES) yield* spansOf(shape, text);
-  for (const [start, end] of spansOf(URL_REST, text)) yield* spansInUrl(text.slice(start, end), start);
+  if (!MAY_HAVE_SHAPE.test(text)) return spans;
+  return spans.concat(
+    SHAPES.flatMap((shape) => spansOf(shape, text)),
+    spansOf(URL_REST, text).flatMap(([start, end]) => spansInUrl(text.slice(start, end), start)),
+  );
 }
 
 /** Masks whatever has a secret's shape, and the `known` texts. All are found first, so that none can hide another. */
 export function redactText(text: string, known: Iterable<string> = []): string {
+  const spans = secretSpans(text, known);
+  if (spans.length === 0) return text;
   let result = '';
   let copied = -1;
-  for (const [start, end] of [...secretSpans(text, known)].sort(([a], [b]) => a - b)) {
+  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
     if (start > copied) result += text.slice(Math.max(0, copied), start) + REDACTED;
     copied = Math.max(copied, end);
   }
-  return result + text.slice(Math.max(0, copied));
+  return result + text.slice(copied);
 }
 
 /** The ways in which these values may be written in a message: the `known` of `redactText`. */

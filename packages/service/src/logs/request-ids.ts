@@ -9,7 +9,9 @@ export interface RequestIds {
 }
 
 const USABLE_REQUEST_ID = /^[!-~]{1,192}$/;
-const TRACE_PARENT = /^(?!ff)[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-[0-9a-f]{2}(?:-|$)/;
+/** Only a version after 00 may have more fields. */
+export const TRACEPARENT =
+  /^(?!ff)[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-[0-9a-f]{2}(?:$|(?<!^00.{53})-)/;
 
 /** The caller's label for a request, if it is a usable one. */
 export function usableRequestId(header: unknown): string | undefined {
@@ -18,7 +20,7 @@ export function usableRequestId(header: unknown): string | undefined {
 
 /** Nothing, unless it is a valid W3C `traceparent`. */
 export function traceIdsIn(traceparent: unknown): RequestIds {
-  const [, traceId, spanId] = (typeof traceparent === 'string' && TRACE_PARENT.exec(traceparent)) || [];
+  const [, traceId, spanId] = (typeof traceparent === 'string' && TRACEPARENT.exec(traceparent)) || [];
   return traceId ? { traceId, spanId } : {};
 }
 

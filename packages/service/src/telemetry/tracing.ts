@@ -1,7 +1,7 @@
 /** What services see of tracing. Nothing here loads OpenTelemetry: when tracing is off, there is no `Tracer`. */
 import { z } from 'zod';
+import { TRACEPARENT } from '../logs/request-ids.ts';
 
-const TRACEPARENT = /^(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}(?:$|(?<!^00.{53})-)/;
 const TRACEPARENT_LENGTH = 55;
 /** W3C asks that this much be passed on. */
 const TRACESTATE = /^[ -~]{1,512}$/;

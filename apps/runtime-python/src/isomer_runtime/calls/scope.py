@@ -14,7 +14,9 @@ T = TypeVar("T")
 
 _CALL_ID = re.compile(r"[0-9a-f-]{36}")
 _REQUEST_ID = re.compile(r"[!-~]{1,192}")
-_TRACE_PARENT = re.compile(r"(?!ff)[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}(?:-|$)")
+_TRACE_PARENT = re.compile(
+    r"(?!ff)[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}(?:$|(?<!^00.{53})-)"
+)
 
 
 def _tag(call_id: str, headers: Mapping[str, str]) -> bytes:
