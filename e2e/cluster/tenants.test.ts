@@ -1,5 +1,7 @@
 // Two customers. Each refusal of A is paired with a request of the same form that works, so none is a mere typing error.
+
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { packages } from '@isomer/api';
 import { connect } from '@isomer/controller';
 import { forwardPort } from '@isomer/controller/port-forward';
@@ -9,8 +11,16 @@ import { archiveUrl } from '@isomer/protocol/storage';
 import { historyPath } from '@isomer/protocol/workflow-api';
 import { beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { eventually } from '../support/patience.ts';
-import { attempt, get, kubectl, PLATFORM_NAMESPACE } from './support/index.ts';
-import { serviceUrls, signedWith, stateHeaders, statusOf, succeeds, useTenants } from './support/tenants.ts';
+import { attempt, get, isomer, kubectl, PLATFORM_NAMESPACE } from './support/index.ts';
+import {
+  masterSecret,
+  serviceUrls,
+  signedWith,
+  stateHeaders,
+  statusOf,
+  succeeds,
+  useTenants,
+} from './support/tenants.ts';
 
 jest.setTimeout(180_000);
 
@@ -58,6 +68,30 @@ test('with its kubeconfig alone, a tenant calls its function and reads its logs 
   );
   expect([JSON.parse(answer).word, note]).toEqual([`word of ${a.name}`, `of-${a.name}`]);
   await eventually(async () => expect(await succeeds(a.cli('fn logs app'))).toContain(`asked by ${a.name}`));
+});
+
+test("an operator's support bundle has the services' logs and metrics, a tenant's only its own, and neither a secret", async () => {
+  const dumps = [
+    a.cli('support dump --nozip -o own'),
+    isomer(['support', 'dump', '--nozip', '-o', 'all', '-n', a.name], { cwd: a.folder }),
+  ];
+  const [own, all] = (await Promise.all(dumps.map(succeeds))).map((path) => {
+    const read = (file) => readFileSync(join(a.folder, path, file), 'utf8');
+    const summary = JSON.parse(read('summary.json'));
+    return { ...summary, text: summary.files.map(read).join('') };
+  });
+  const fetcherLog = expect.stringMatching(new RegExp(`^logs/${a.name}/.*\\.fetcher\\.log$`));
+  const ofTenant = ['check.json', 'resources/functions.yaml', 'workloads/functions/pods.yaml', fetcherLog];
+  const ofRouter = [/^logs\/.*\.router\.log$/, /^metrics\/router-/, /^settings\/router-/].map((file) =>
+    expect.stringMatching(file),
+  );
+  expect(all.files).toEqual(expect.arrayContaining([...ofTenant, ...ofRouter]));
+  expect(own.files).toEqual(expect.arrayContaining(ofTenant));
+  expect(own.omitted.map(({ part }) => part)).toContain('workloads/platform/pods.yaml');
+  expect(own.text).not.toContain(b.name);
+  const master = (await masterSecret()).data.secret;
+  const secrets = [master, atob(master), a.token, `word of ${a.name}`, btoa(`word of ${a.name}`)];
+  expect(secrets.filter((secret) => (own.text + all.text).includes(secret))).toEqual([]);
 });
 
 test('a changed Secret reaches the running function', async () => {

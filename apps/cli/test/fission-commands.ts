@@ -120,7 +120,7 @@ export const FISSION_COMMANDS = {
   token: { create: 'username password authuri' },
   version: { '': 'client-only' },
   check: { '': 'pre' },
-  support: { dump: '' },
+  support: { dump: 'output o nozip' },
   alias: {
     create: `${ALIAS} function wait timeout`,
     get: 'name',

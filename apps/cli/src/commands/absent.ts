@@ -18,7 +18,6 @@ export const absent: Readonly<Record<string, string>> = {
     'delete rm undeploy',
     'Use `isomer route delete NAME`, `isomer fn delete NAME` and `isomer pkg delete --orphan`.',
   ),
-  support: 'Isomer collects no support bundle yet. Use `isomer check -o json` and `isomer version`.',
   ...each('doctor diagnose', 'Use `isomer check`.'),
   apply: 'Use `isomer spec apply`.',
   runs: 'Use `isomer wf runs list`.',

@@ -1,6 +1,7 @@
 import { PlatformError } from '@isomer/service/errors';
 import { admissionPolicies, crds, kubernetesVersion, writes } from '../check/api-server.ts';
 import { billing } from '../check/billing.ts';
+import { webConsole } from '../check/console.ts';
 import { type Check, type Finding, runCheck, type Scope } from '../check/finding.ts';
 import { leftovers } from '../check/leftovers.ts';
 import { mcp } from '../check/mcp.ts';
@@ -15,16 +16,31 @@ import { action } from '../framework/command.ts';
 import { toggle } from '../framework/flags.ts';
 import { outputFlag, show } from '../output/formats.ts';
 import { printableLine } from '../output/printable.ts';
+import type { Target } from '../target/target.ts';
 
 /** Each list is a stage. After one with a failure, the later ones would only say the same in other words. */
-const STANDALONE = [[tenantsReady], [router, executor, storage, billing, mcp, openwhisk, processPools, readiness]];
+const STANDALONE = [
+  [tenantsReady],
+  [router, executor, storage, billing, mcp, openwhisk, webConsole, processPools, readiness],
+];
 const BEFORE_INSTALLING = [[kubernetesVersion], [leftovers]];
 const INSTALLED = [
   [kubernetesVersion],
   [installation],
   [
     ...[crds, admissionPolicies, writes, leftovers],
-    ...[router, executor, storage, releaseController, leaders, ...stateStoreChecks, billing, mcp, openwhisk],
+    ...[
+      router,
+      executor,
+      storage,
+      releaseController,
+      leaders,
+      ...stateStoreChecks,
+      billing,
+      mcp,
+      openwhisk,
+      webConsole,
+    ],
     ...[tenantController, accessRelay, tenantsReady],
     ...[runtimeClass, namespaceServed, networkPolicy, podPools, readiness, rights],
   ],
@@ -37,6 +53,11 @@ async function examine(scope: Scope, stages: Check[][]): Promise<Finding[]> {
     if (findings.some(({ status }) => status === 'failed')) break;
   }
   return findings;
+}
+
+export function findingsOf(target: Target, version: string, isPre = false): Promise<Finding[]> {
+  const stages = target.kind === 'standalone' ? STANDALONE : isPre ? BEFORE_INSTALLING : INSTALLED;
+  return examine({ ...target, version }, stages);
 }
 
 function report(findings: readonly Finding[], program: string): string {
@@ -63,8 +84,7 @@ export const check = action({
       throw new PlatformError('USAGE', '--pre checks a cluster.', { hint: 'Add --target cluster.' });
     }
     terminal.progress(`Checking ${target.description}, namespace "${target.namespace}".`);
-    const stages = target.kind === 'standalone' ? STANDALONE : pre ? BEFORE_INSTALLING : INSTALLED;
-    const findings = await examine({ ...target, version: host.version }, stages);
+    const findings = await findingsOf(target, host.version, pre);
     const failures = new Set(findings.filter(({ status }) => status === 'failed').map((finding) => finding.check));
     const result = { target: target.kind, namespace: target.namespace, ok: failures.size === 0, findings };
     await show(terminal, output, result, () => report(findings, terminal.program));

@@ -13,6 +13,11 @@ export const commands: readonly LazyCommand[] = [
     load: async () => (await import('./status.ts')).status,
   },
   {
+    name: 'console',
+    summary: 'Open the web console, signed in',
+    load: async () => (await import('./console.ts')).consoleCommand,
+  },
+  {
     name: 'check',
     summary: 'Diagnose the platform, and name a fix for each problem',
     load: async () => (await import('./check.ts')).check,
@@ -176,6 +181,11 @@ export const commands: readonly LazyCommand[] = [
     name: 'completion',
     summary: "Print a script that completes commands, flags and objects' names in a shell",
     load: async () => (await import('./completion.ts')).completion,
+  },
+  {
+    name: 'support',
+    summary: 'Collect a bundle for whoever helps with a problem',
+    load: async () => (await import('./support.ts')).support,
   },
   {
     name: 'version',

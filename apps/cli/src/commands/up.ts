@@ -5,14 +5,15 @@ import { describePlatform } from '../output/platform.ts';
 import { shellWord } from '../output/printable.ts';
 import type { Session } from '../session.ts';
 
-function announce({ terminal, globals }: Session, record: PlatformRecord): void {
+async function announce(session: Session, record: PlatformRecord): Promise<void> {
+  const { terminal, globals } = session;
   const where = globals['data-dir'] ? ` --data-dir ${shellWord(record.dataDirectory)}` : '';
   // A launcher that sets ISOMER_COMMAND runs from a checkout, which has the examples.
   const file = terminal.program === 'isomer' ? 'hello.js' : 'examples/hello.js';
   terminal.result(
     [
       'Isomer is running. Press Ctrl-C to stop it.',
-      describePlatform(record),
+      await describePlatform(session, record),
       `Next, in another terminal:\n  ${terminal.program} deploy ${file}${where}`,
     ].join('\n\n'),
   );
@@ -27,13 +28,17 @@ export const up = action({
     gateway: toggle('also serve /fission-function/NAME and /v1/NAME publicly, for use behind a gateway'),
   },
   async run(session, { port = 8888, host, gateway }) {
-    const { aborted, abortOn, createLogger, logSettings, parseSettings } = await import('@isomer/service');
+    const { aborted, abortOn, createLogger, logProcessTrouble, logSettings, parseSettings } = await import(
+      '@isomer/service'
+    );
     // Listening from here on lets a signal during start-up end in a clean stop too.
     const stop = abortOn('SIGINT', 'SIGTERM', 'SIGHUP');
     const { startStandalone } = await import('@isomer/standalone');
     const { variables, nodeRuntime, pythonRuntime } = session.host;
     const LOG_LEVEL = variables.LOG_LEVEL || ['warn', 'info', 'debug'][session.terminal.verbosity];
     const settings = parseSettings(logSettings, { ...variables, LOG_LEVEL });
+    const log = createLogger({ level: settings.LOG_LEVEL, format: settings.LOG_FORMAT, variables });
+    logProcessTrouble(log);
     const platform = await startStandalone({
       dataDirectory: session.dataDirectory,
       host,
@@ -41,9 +46,9 @@ export const up = action({
       variables: gateway === undefined ? variables : { ...variables, ROUTER_GATEWAY_MODE: String(gateway) },
       nodeRuntime,
       pythonRuntime,
-      log: createLogger({ level: settings.LOG_LEVEL, format: settings.LOG_FORMAT }),
+      log,
     });
-    if (!stop.aborted) announce(session, platform.record);
+    if (!stop.aborted) await announce(session, platform.record);
     await aborted(stop);
     session.terminal.progress('Stopping once the running calls have finished.');
     await platform.stop();

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { chmod, mkdir, rename, writeFile } from 'node:fs/promises';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { namespaces, type Package, packages, tenantSettings } from '@isomer/api';
-import { packDirectory } from '@isomer/archive';
 import { EXPORT_FORMAT } from '@isomer/protocol/tenant-api';
 import { PlatformError } from '@isomer/service/errors';
 import { unlessForbidden } from '../../check/finding.ts';
@@ -15,6 +14,7 @@ import { text } from '../../framework/flags.ts';
 import { withScratchFile } from '../../input/scratch.ts';
 import { serialize } from '../../output/formats.ts';
 import { counted } from '../../output/wording.ts';
+import { zipPrivately } from '../../output/zip.ts';
 import { usageError } from '../../resources/shared-flags.ts';
 import type { Target } from '../../target/target.ts';
 import { requestExport } from '../../tenants/controller.ts';
@@ -60,13 +60,6 @@ async function exportInto(target: Target, folder: string): Promise<string> {
   ].join(', ');
 }
 
-async function zipped(folder: string): Promise<string> {
-  const zip = `${folder}.zip`;
-  await packDirectory(folder, {}, zip);
-  await chmod(zip, 0o600);
-  return zip;
-}
-
 export const exportCommand = command({
   name: 'export',
   summary: "Copy a tenant's resources, Secrets, code, data, usage and invoices to a folder or a zip",
@@ -81,7 +74,7 @@ export const exportCommand = command({
     if (existsSync(destination)) throw usageError(`${output} exists.`, 'Remove it, or give another --output.');
     const summary = await withScratchFile(async (folder) => {
       const held = await exportInto(target, folder);
-      await rename(/\.zip$/i.test(destination) ? await zipped(folder) : folder, destination);
+      await rename(/\.zip$/i.test(destination) ? await zipPrivately(folder) : folder, destination);
       return held;
     }, destination);
     target.terminal.result(output);
