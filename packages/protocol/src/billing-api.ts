@@ -179,6 +179,33 @@ export interface ActivationLogs {
   omitted: number;
 }
 
+/**
+ * `GET ?namespace&function&stepSeconds&steps&byFunction`: a `CallSeries` of the calls that have ended, by when they began.
+ * A step is a multiple of 10 s, there are at most 120, and the last holds the present.
+ */
+export const SERIES_PATH = '/v1/series';
+
+export interface CallMeasures {
+  calls: number;
+  /** Those whose outcome is `failed`. */
+  errors: number;
+  coldStarts: number;
+  /** Of waiting and running together, to within 5% and a millisecond. Null without calls. */
+  p50Ms: number | null;
+  p95Ms: number | null;
+  p99Ms: number | null;
+}
+
+export interface CallSeries {
+  stepMs: number;
+  points: (CallMeasures & { atMs: number })[];
+  total: CallMeasures;
+  /** If asked for: the totals of each function that has any. */
+  byFunction?: { function: string; calls: number; errors: number }[] | undefined;
+  /** Set if the request has read its share of the history: earlier calls are left out. The next request reads on. */
+  completeSinceMs?: number | undefined;
+}
+
 /** Operator, `GET`: a `BillingStatus`. */
 export const BILLING_STATUS_PATH = '/v1/status';
 

@@ -84,12 +84,12 @@ export class CallBlock {
     const hex = this.#buffer.toString('hex', start, start + ID_BYTES);
     return {
       id: `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`,
-      waitMs: this.#buffer.readUInt32BE(start + AT.wait),
+      waitMs: this.waitMs(index),
       runMs: this.runMs(index),
       earlierMs: this.earlierMs(index),
       memoryMb: this.memoryMb(index),
       status: this.status(index),
-      isCold: this.#has(index, COLD),
+      isCold: this.isCold(index),
       isBilled: this.isBilled(index),
       isRunning: this.isRunning(index),
       bytesIn: this.#buffer.readUIntBE(start + AT.bytesIn, 6),
@@ -114,6 +114,10 @@ export class CallBlock {
     return this.#buffer.readUIntBE(index * RECORD_BYTES + AT.id, 6);
   }
 
+  waitMs(index: number): number {
+    return this.#buffer.readUInt32BE(index * RECORD_BYTES + AT.wait);
+  }
+
   runMs(index: number): number {
     return this.#buffer.readUInt32BE(index * RECORD_BYTES + AT.run);
   }
@@ -128,6 +132,10 @@ export class CallBlock {
 
   status(index: number): number {
     return this.#buffer.readUInt16BE(index * RECORD_BYTES + AT.status);
+  }
+
+  isCold(index: number): boolean {
+    return this.#has(index, COLD);
   }
 
   isBilled(index: number): boolean {

@@ -1,4 +1,4 @@
-import { ACTIVATIONS_PATH } from '@isomer/protocol/billing-api';
+import { ACTIVATIONS_PATH, SERIES_PATH } from '@isomer/protocol/billing-api';
 import { isCallId, startOfCall } from '@isomer/protocol/call-id';
 import { limitUpTo } from '@isomer/service/input';
 import { type Context, Hono } from 'hono';
@@ -6,8 +6,10 @@ import { z } from 'zod';
 import { instant, parse, Refusal } from '../api/http.ts';
 import { limitReads } from '../api/read-limit.ts';
 import type { Part, PartContext } from '../parts.ts';
+import { SLOT_MS } from '../usage/blocks.ts';
 import { findActivation, findLogs } from './find.ts';
 import { type StatusFilter, searchActivations } from './search.ts';
+import { SeriesReader } from './series.ts';
 
 /** The latest time that an id can hold. */
 const END_OF_TIME = 2 ** 48 - 1;
@@ -38,7 +40,20 @@ const searchQuery = z.object({
   limit: limitUpTo(1000, 50),
 });
 
-/** Finds calls, by id or by what they were. */
+const seriesQuery = z.object({
+  namespace: z.string('must be given'),
+  function: z.string().max(256).optional(),
+  stepSeconds: z.coerce
+    .number()
+    .positive()
+    .max(86_400)
+    .multipleOf(SLOT_MS / 1000)
+    .default(60),
+  steps: limitUpTo(120, 60),
+  byFunction: z.stringbool().default(false),
+});
+
+/** Finds calls, by id or by what they were, and sums them over time. */
 export function createHistory({ database, gate, clock }: PartContext, retentionDays: number): Part {
   const idIn = (c: Context) => parse(z.object({ id: callId }), c.req.param()).id;
 
@@ -52,7 +67,13 @@ export function createHistory({ database, gate, clock }: PartContext, retentionD
   }
 
   const bounded = limitReads('this history');
+  const series = new SeriesReader(database);
   const routes = new Hono()
+    .get(SERIES_PATH, async (c) => {
+      const namespace = await gate.reader(c);
+      const { stepSeconds, ...query } = parse(seriesQuery, c.req.query());
+      return c.json(await bounded(namespace, () => series.read({ ...query, stepMs: stepSeconds * 1000 }, clock.now())));
+    })
     .get(ACTIVATIONS_PATH, async (c) => {
       const namespace = await gate.reader(c);
       const search = { ...parse(searchQuery, c.req.query()), namespace };
