@@ -5,7 +5,7 @@ import type { OpenwhiskDependencies, RunningOpenwhisk } from '@isomer/openwhisk'
 import { PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
 import { describeError } from '@isomer/service';
 import { readIfPresent, writePrivately } from './data-directory.ts';
-import { publishedPort } from './previous-port.ts';
+import { type Published, portFor } from './published.ts';
 
 const NAMESPACE = 'default';
 const SUBJECT = 'wskprops';
@@ -32,6 +32,7 @@ async function ownCredential(client: KubeClient, path: string): Promise<string> 
 export async function startOpenwhisk(
   deps: Omit<OpenwhiskDependencies, 'home'>,
   dataDirectory: string,
+  previous: Published,
 ): Promise<RunningOpenwhisk> {
   const { client, settings, log } = deps;
   const path = wskpropsPath(dataDirectory);
@@ -41,7 +42,7 @@ export async function startOpenwhisk(
       log.warn({ path, problem: describeError(error) }, 'wskprops gets no credential');
       return '';
     }),
-    settings.OPENWHISK_PORT || publishedPort(client, 'openwhiskUrl', settings.OPENWHISK_HOST),
+    portFor(settings.OPENWHISK_HOST, settings.OPENWHISK_PORT, previous?.openwhiskUrl),
   ]);
   const service = await start({
     ...deps,

@@ -19,10 +19,15 @@ export interface PlatformRecord extends PlatformEndpoints {
   openwhiskUrl?: string;
   /** The path of a file for `wsk`. */
   wskprops?: string;
+  /** Without a code, so it does not sign in. Absent if the console is off. */
+  consoleUrl?: string;
   gateway: boolean;
 }
 
 export const recordPath = (dataDirectory: string) => join(dataDirectory, 'platform.json');
+
+/** Whoever can read it can sign in to the console. */
+export const consoleKeyPath = (dataDirectory: string) => join(dataDirectory, 'console-key');
 
 /** These two stay when the platform stops, so that a support bundle can say what happened. */
 export const settingsPath = (dataDirectory: string) => join(dataDirectory, 'logs', 'settings.json');

@@ -1,5 +1,6 @@
 import { billingSettings } from '@isomer/billing-ingest';
 import { builderSettings } from '@isomer/builder';
+import { consoleSettings } from '@isomer/console';
 import { eventTriggerSettings } from '@isomer/event-trigger';
 import { executorSettings } from '@isomer/executor';
 import { mcpSettings } from '@isomer/mcp';
@@ -38,6 +39,9 @@ const STANDALONE_DEFAULTS = {
   OPENWHISK_HOST: LOOPBACK,
   OPENWHISK_PORT: '0',
   OPENWHISK_DRAIN_SECONDS: '5',
+  CONSOLE_HOST: LOOPBACK,
+  CONSOLE_PORT: '0',
+  CONSOLE_DRAIN_SECONDS: '1',
   WORKFLOW_HOST: LOOPBACK,
   WORKFLOW_PORT: '0',
   WORKFLOW_DRAIN_SECONDS: '5',
@@ -63,6 +67,7 @@ const ownSettings = z.object({
   METRICS_HOST: setting.text(LOOPBACK),
   METRICS_PORT: setting.port(0),
   BILLING_ENABLED: setting.flag(true),
+  CONSOLE_ENABLED: setting.flag(true),
   MCP_ENABLED: setting.flag(true),
   OPENWHISK_ENABLED: setting.flag(true),
   WORKFLOW_ENABLED: setting.flag(true),
@@ -77,6 +82,7 @@ const allSettings = ownSettings
   .and(stateSettings)
   .and(mqTriggerSettings)
   .and(eventTriggerSettings)
+  .and(consoleSettings)
   .and(mcpSettings)
   .and(openwhiskSettings)
   .and(workflowSettings)

@@ -22,6 +22,9 @@ export interface PlatformEndpoints {
   workflowUrl?: string;
 }
 
+/** A further key of that ConfigMap, unless the console is off. */
+export const CONSOLE_URL_KEY = 'consoleUrl';
+
 /** A further key of that ConfigMap on a cluster: the image of this release's Node.js runtime. */
 export const NODE_RUNTIME_IMAGE_KEY = 'nodeRuntimeImage';
 

@@ -1,25 +1,11 @@
 import { functions } from '@isomer/api';
 import { listWithStates } from '@isomer/openwhisk/credentials';
 import { ENTITY_LABELS } from '@isomer/openwhisk/mapping';
-import { describeError } from '@isomer/service/errors';
 import { howToEnableOpenwhisk, NO_OPENWHISK, openwhiskUrlOf } from '../resources/openwhisk.ts';
-import { type Check, failed, ok, unlessForbidden, warning } from './finding.ts';
-import { deploymentState } from './services.ts';
+import { type Check, ok, unlessForbidden, warning } from './finding.ts';
+import { deploymentState, silenceAt } from './services.ts';
 
 const NAME = 'openwhisk';
-const ANSWER_MS = 5000;
-
-async function silenceAt(url: string) {
-  try {
-    const reply = await fetch(`${url}/api/v1`, { signal: AbortSignal.timeout(ANSWER_MS) });
-    await reply.body?.cancel();
-    if (!reply.ok) throw new Error(`status ${reply.status}`);
-    return undefined;
-  } catch (error) {
-    return failed(`${url} does not answer: ${describeError(error)}.`, 'Restart `isomer up`.');
-  }
-}
-
 export const openwhisk: Check = {
   name: NAME,
   async run(scope) {
@@ -29,7 +15,9 @@ export const openwhisk: Check = {
       openwhiskUrlOf(scope),
     ]);
     if (!url) return url === null && actions.length > 0 ? warning(NO_OPENWHISK, howToEnableOpenwhisk(scope)) : [];
-    const state = await (kind === 'cluster' ? deploymentState(scope, NAME).catch(unlessForbidden) : silenceAt(url));
+    const state = await (kind === 'cluster'
+      ? deploymentState(scope, NAME).catch(unlessForbidden)
+      : silenceAt(url, '/api/v1'));
     if (state && state.status !== 'ok') return state;
     const keys = await listWithStates(client, platformNamespace, namespace).catch(unlessForbidden);
     if (actions.length === 0 || !keys || keys.some((key) => key.state === 'active')) {

@@ -11,6 +11,7 @@ import { type Check, failed, helmUpgrade, type Outcome, ok, type Scope, unlessFo
 import { deploymentProblem } from './workload-trouble.ts';
 
 export const PROBE_MS = 30_000;
+const LOCAL_ANSWER_MS = 5000;
 /** Beyond the Lease's own duration: the time that a contender takes to claim it. */
 const TAKEOVER_MS = 3000;
 
@@ -43,6 +44,18 @@ export async function deploymentState(scope: Scope, name: string): Promise<Outco
     return failed(`${subject} is scaled to 0.`, `Run \`kubectl scale -n ${namespace} deploy/${name} --replicas 1\`.`);
   }
   return (await deploymentProblem(scope.client, deployment, subject)) ?? ok(`${wanted} of ${wanted} pods ready.`);
+}
+
+/** For a service of standalone: a failure, unless it answers. */
+export async function silenceAt(url: string, path: string): Promise<Outcome | undefined> {
+  try {
+    const reply = await fetch(url + path, { signal: AbortSignal.timeout(LOCAL_ANSWER_MS) });
+    await reply.body?.cancel();
+    if (!reply.ok) throw new Error(`status ${reply.status}`);
+    return undefined;
+  } catch (error) {
+    return failed(`${url} does not answer: ${describeError(error)}.`, 'Restart `isomer up`.');
+  }
 }
 
 export function serviceCheck(name: string, probe: (scope: Scope) => Promise<Outcome | Outcome[]>): Check {

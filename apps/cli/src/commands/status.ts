@@ -1,4 +1,5 @@
 import { INGEST_PATH } from '@isomer/protocol/billing-api';
+import { CONSOLE_URL_KEY } from '@isomer/protocol/discovery';
 import { describeError } from '@isomer/service/errors';
 import { action } from '../framework/command.ts';
 import { outputFlag, show } from '../output/formats.ts';
@@ -8,7 +9,9 @@ import { openwhiskUrlOf } from '../resources/openwhisk.ts';
 import { mcpUrlOf } from '../resources/tools.ts';
 import type { Session } from '../session.ts';
 import { chooseStandalone, notRunning, requestedKind } from '../target/choose.ts';
+import { consoleLinkOf } from '../target/console.ts';
 import { publicRouter } from '../target/public-router.ts';
+import { publishedUrl } from '../target/published.ts';
 
 function billingAt(billingUrl: string | undefined) {
   return { billingUrl: billingUrl ?? null, ingestUrl: billingUrl ? billingUrl + INGEST_PATH : null };
@@ -31,6 +34,7 @@ async function clusterStatus(session: Session) {
       ...billingAt((await billing)?.url),
       mcpUrl,
       openwhiskUrl,
+      consoleUrl: (await publishedUrl(target, CONSOLE_URL_KEY)) ?? null,
       pid: null,
     };
   } catch (error) {
@@ -49,14 +53,16 @@ export const status = action({
     if (record) {
       const namespace = session.chosenNamespace ?? 'default';
       const headline = `Isomer is running standalone (pid ${record.pid}, for ${formatAge(record.startedAt)}).`;
-      const forPeople = () => `${headline}\n\n${describePlatform(record)}`;
-      const facts = { target: 'standalone', namespace, ...record, ...billingAt(record.billingUrl) };
-      return show(session.terminal, output, facts, forPeople);
+      const forPeople = `${headline}\n\n${await describePlatform(session, record)}`;
+      const consoleUrl = (await consoleLinkOf(record)) ?? null;
+      const facts = { target: 'standalone', namespace, ...record, ...billingAt(record.billingUrl), consoleUrl };
+      return show(session.terminal, output, facts, () => forPeople);
     }
     const cluster = await clusterStatus(session);
     const { routerUrl: Functions, apiUrl: API, context: Context, namespace: Namespace } = cluster;
     const fields = formatFields({
       Functions,
+      Console: cluster.consoleUrl ?? undefined,
       Billing: cluster.billingUrl ?? 'none',
       MCP: cluster.mcpUrl,
       OpenWhisk: cluster.openwhiskUrl,
