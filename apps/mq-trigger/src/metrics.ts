@@ -1,4 +1,4 @@
-import { Counter, collect, type Registry, type Sample } from '@isomer/service';
+import { Counter, collect, OTHER, type Registry, type Sample } from '@isomer/service';
 import type { Subscription } from './triggers/subscription.ts';
 
 /** Names and labels are Fission's, where it has them. */
@@ -18,13 +18,22 @@ export function createMetrics(registry: Registry) {
 
 export type Metrics = ReturnType<typeof createMetrics>;
 
+/** Of one trigger. A tenant's own broker may have any number. */
+const MAX_PARTITIONS = 256;
+
+export function boundedLag(lag: Readonly<Record<string, number>>): [string, number][] {
+  const partitions = Object.entries(lag);
+  const rest = partitions.splice(MAX_PARTITIONS);
+  return rest.length === 0 ? partitions : [...partitions, [OTHER, rest.reduce((sum, [, count]) => sum + count, 0)]];
+}
+
 /** Read at scrape time, so that a trigger's series go with it. */
 export function publishSubscriptions(registry: Registry, all: () => Subscription[]): void {
   const total = (name: string, help: string, counts: (subscription: Subscription) => boolean) =>
     collect(registry, { name, help, type: 'gauge' }, () => [{ labels: {}, value: all().filter(counts).length }]);
   const each = (name: string, help: string, samples: (subscription: Subscription) => Sample[]) =>
     collect(registry, { name, help, type: name.endsWith('_total') ? 'counter' : 'gauge' }, () =>
-      all().flatMap(samples),
+      all().values().flatMap(samples),
     );
   const labelsOf = ({ binding }: Subscription) => ({
     trigger_name: binding.name,
@@ -53,7 +62,7 @@ export function publishSubscriptions(registry: Registry, all: () => Subscription
         : [],
   );
   each('fission_mqt_message_lag', 'Messages of a partition that are not yet settled.', (subscription) =>
-    Object.entries(subscription.state.lag ?? {}).map(([partition, value]) => ({
+    boundedLag(subscription.state.lag ?? {}).map(([partition, value]) => ({
       labels: { ...labelsOf(subscription), topic: subscription.binding.topic, partition },
       value,
     })),

@@ -26,7 +26,9 @@ function setUp({ room = { free: 100 }, maxWaitMs = 60_000 } = {}) {
   const clock = new ManualClock();
   const sent = [];
   const executor = { downSince: undefined, send: (message) => sent.push(message) };
+  const totals = { hits: 0, misses: 0, quarantines: 0 };
   const queue = new FunctionQueue('uid', {
+    totals,
     clock,
     executor,
     room,
@@ -39,7 +41,7 @@ function setUp({ room = { free: 100 }, maxWaitMs = 60_000 } = {}) {
     queue.admit(caller);
     return caller;
   };
-  return { clock, sent, executor, queue, call, room };
+  return { clock, sent, executor, queue, call, room, totals };
 }
 
 const seatOf = (caller) => caller.instance?.address.id;
@@ -181,4 +183,18 @@ test('whatever happens, slots are never exceeded or leaked, and nothing is relea
       }
     }),
   );
+});
+
+test('a wait is counted once, however it ends, and a call that does not wait is only a hit', async () => {
+  const { queue, call, clock, totals } = setUp({ maxWaitMs: 2000 });
+  queue.isSticky = true;
+  const [served, leaving] = [call(), call(), call()];
+  await clock.advance(1000);
+  queue.slots.set([address('a')]);
+  for (const caller of [served, leaving, leaving]) queue.withdraw(caller);
+  await clock.advance(1000);
+  queue.slots.release(served.instance, 'answered', 1);
+  queue.slots.release(call().instance, 'faulty', 1);
+  expect(queue.waits.samples({}).slice(-2)).toMatchObject([{ value: 1 + 1 + 2 }, { value: 3 }]);
+  expect([totals, queue.unkeyedCalls]).toEqual([{ hits: 1, misses: 3, quarantines: 1 }, 4]);
 });

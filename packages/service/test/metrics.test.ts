@@ -1,7 +1,21 @@
+import { METHODS } from 'node:http';
+import { ManualClock } from '@isomer/service/testing';
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { Hono } from 'hono';
-import { collect, createHealthApi, Distribution, Histogram, HttpMetrics, Registry } from '../src/index.ts';
+import { IDLE_SERIES_MS, MAX_SERIES } from '../src/bounded-series.ts';
+import { MAX_PATHS, MAX_STATUSES } from '../src/http-metrics.ts';
+import {
+  BoundedCounter,
+  collect,
+  createHealthApi,
+  Distribution,
+  Histogram,
+  HttpMetrics,
+  Registry,
+  single,
+} from '../src/index.ts';
+import { SAMPLES_PER_TURN } from '../src/metrics.ts';
 
 const samplesOf = async (registry: Registry) =>
   (await registry.metrics()).split('\n').filter((line) => /^\w/.test(line));
@@ -64,4 +78,93 @@ test('health does not depend on readiness', async () => {
   ready = true;
   expect(await statuses()).toEqual([200, 200]);
   expect((await api.request('/metrics')).headers.get('content-type')).toMatch(/^text\/plain; version=0\.0\.4/);
+});
+
+const scrape = (registry) => createHealthApi({ registry, ready: () => true }).request('/metrics');
+const linesIn = (text) => text.split('\n').filter(Boolean).sort();
+
+test("a scrape has exactly the lines of prom-client's own text", async () => {
+  const value = fc.oneof(fc.double(), fc.integer());
+  const samples = fc.array(
+    fc.record({
+      labels: fc.record({ a: fc.string({ unit: fc.constantFrom('\\', '"', '\n', 'é', 'n') }) }, { requiredKeys: [] }),
+      value,
+    }),
+  );
+  await fc.assert(
+    fc.asyncProperty(samples, async (samples) => {
+      const registry = new Registry();
+      collect(registry, { name: 'level', help: 'Level', type: 'gauge' }, () => samples);
+      collect(registry, { name: 'seconds', help: 'Time', type: 'histogram' }, () =>
+        samples.flatMap(({ labels }) => new Distribution([1]).samples(labels)),
+      );
+      new Histogram({ name: 'theirs', help: 'Time', registers: [registry] }).observe(1);
+      // Its "Nan" is not how the format spells it.
+      expect(linesIn(await (await scrape(registry)).text())).toEqual(
+        linesIn((await registry.metrics()).replaceAll(' Nan', ' NaN')),
+      );
+    }),
+  );
+});
+
+test.each([
+  ['a scrape', async (registry) => (await scrape(registry)).text()],
+  ['an export', (registry) => registry.getMetricsAsJSON()],
+])('%s of a large family lets the event loop turn', async (_, read) => {
+  const registry = new Registry();
+  const readInTurn = [0];
+  collect(registry, { name: 'level', help: 'Level', type: 'gauge' }, function* () {
+    for (let value = 0; value < 10 * SAMPLES_PER_TURN; value++) {
+      if (readInTurn[readInTurn.length - 1]++ === 0) setImmediate(() => readInTurn.push(0));
+      yield { labels: { value: String(value) }, value };
+    }
+  });
+  await read(registry);
+  expect(readInTurn.length).toBeGreaterThanOrEqual(10);
+  expect(Math.max(...readInTurn)).toBeLessThanOrEqual(SAMPLES_PER_TURN);
+});
+
+test("a leader's samples end with its term", async () => {
+  const registry = new Registry();
+  const family = { name: 'level', help: 'Level', type: 'gauge' };
+  const first = new AbortController();
+  collect(registry, family, () => single(1), first.signal);
+  first.abort();
+  collect(registry, family, () => single(2), new AbortController().signal);
+  collect(registry, family, () => single(3), first.signal);
+  expect(await samplesOf(registry)).toEqual(['level 2']);
+});
+
+test('methods, statuses and paths are bounded, and no request goes uncounted', async () => {
+  const registry = new Registry();
+  const metrics = new HttpMetrics(registry, 'router');
+  for (const method of METHODS) metrics.series('/a', method).end(200, 0);
+  for (let status = 200; status < 1000; status++) metrics.series('/b', 'GET').end(status, 0);
+  for (let index = 0; index < MAX_PATHS; index++) metrics.series(`/c${index}`, 'GET').end(200, 0);
+  const { values } = await registry.getSingleMetric('http_requests_total').get();
+  const on = (path) => values.filter(({ labels }) => labels.path === path);
+  expect([on('/a').length, on('/b').length]).toEqual([10, MAX_STATUSES + 4]);
+  expect(on('(other)')).toMatchObject([{ value: 2 }]);
+  expect(values.reduce((sum, { value }) => sum + value, 0)).toBe(METHODS.length + 800 + MAX_PATHS);
+});
+
+test('a bounded family shares a series when it is full, and drops those that are orphaned or idle', async () => {
+  const [registry, clock] = [new Registry(), new ManualClock()];
+  let exists = () => true;
+  const counter = new BoundedCounter({
+    registry,
+    clock,
+    name: 'n',
+    help: 'N',
+    chosen: ['who'],
+    exists: ({ who }) => exists(who),
+  });
+  for (let index = 0; index < MAX_SERIES + 2; index++) counter.inc({ who: `u${index}`, how: 'well' });
+  counter.inc({ who: 'u0', how: 'well' });
+  expect(await samplesOf(registry)).toHaveLength(MAX_SERIES + 1);
+  exists = (who) => who === 'u0' || who === 'new';
+  expect(await samplesOf(registry)).toEqual(['n{who="u0",how="well"} 2', 'n{who="(other)",how="well"} 2']);
+  await clock.advance(IDLE_SERIES_MS + 1);
+  counter.inc({ who: 'new', how: 'well' });
+  expect(await samplesOf(registry)).toEqual(['n{who="new",how="well"} 1']);
 });

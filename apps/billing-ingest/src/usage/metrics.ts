@@ -4,7 +4,7 @@ import { BoundedCounter, type Clock, Counter, Histogram, type ServiceContext } f
 import { EXACT, sumOf } from './rounding.ts';
 
 const LAG_SECONDS = [0.25, 0.5, 1, 2, 5, 10, 30, 60, 300, 1800, 21_600];
-const MB_MS_PER_GB_SECOND = 1024 * 1000;
+const BYTE_SECONDS_PER_MB_MS = 2 ** 20 / 1000;
 
 /** Records are in the order in which they were made, so a group's first has waited longest. */
 function firstEndOf({ block }: CallGroup): number {
@@ -20,7 +20,7 @@ export class IntakeMetrics {
   readonly #records: Counter;
   readonly #lag: Histogram;
   readonly #calls: BoundedCounter<'function_namespace'>;
-  readonly #gbSeconds: BoundedCounter<'function_namespace'>;
+  readonly #memory: BoundedCounter<'function_namespace'>;
 
   constructor({ registry, clock }: Pick<ServiceContext, 'registry' | 'clock'>) {
     const family = (name: string, help: string) => ({ name: `isomer_billing_${name}`, help, registers: [registry] });
@@ -36,9 +36,9 @@ export class IntakeMetrics {
       buckets: LAG_SECONDS,
     });
     this.#calls = new BoundedCounter({ ...byNamespace, ...family('calls_total', 'Calls that are billed') });
-    this.#gbSeconds = new BoundedCounter({
+    this.#memory = new BoundedCounter({
       ...byNamespace,
-      ...family('gb_seconds_total', 'Memory times run time of billed calls, before rounding'),
+      ...family('memory_byte_seconds_total', 'Memory times run time of billed calls, before rounding'),
     });
   }
 
@@ -55,7 +55,7 @@ export class IntakeMetrics {
       const sum = sumOf(block, EXACT);
       // A record can take back what an earlier one billed, and a counter cannot fall.
       this.#calls.inc({ function_namespace: source.namespace }, Math.max(0, sum.calls));
-      this.#gbSeconds.inc({ function_namespace: source.namespace }, Math.max(0, sum.mbMs) / MB_MS_PER_GB_SECOND);
+      this.#memory.inc({ function_namespace: source.namespace }, Math.max(0, sum.mbMs) * BYTE_SECONDS_PER_MB_MS);
     }
   }
 }
