@@ -7,6 +7,7 @@ packages:
 catalog:
   "@aws-sdk/client-s3": ^3.1180.0
   "@cfworker/json-schema": ^4.1.8
+  "@grafana/grafana-foundation-sdk": 0.0.21
   "@hono/node-server": ^2.1.13
   "@kubernetes/client-node": ^2.0.2
   "@modelcontextprotocol/client": ^2.6.0

@@ -27,7 +27,7 @@ async function freePorts(count) {
 }
 
 /** Resolves once `check` passes. */
-async function startServer(program, args, env, check) {
+export async function startServer(program, args, env, check) {
   const child = spawn(program, args, {
     cwd: directory,
     env: { PATH: process.env.PATH, ...env },
@@ -86,4 +86,22 @@ export async function startRegistry({ auth, tls } = {}) {
     socket.destroy();
   });
   return `${HOST}:${port}`;
+}
+
+/** Scrapes each target, `{ url, labels }`, every second. Resolves to the base of its API. */
+export async function startPrometheus(targets, ruleFile) {
+  const [port] = await freePorts(1);
+  const config = join(directory, `${port}.json`);
+  const static_configs = targets.map(({ url, labels }) => ({ targets: [new URL(url).host], labels }));
+  const scrape = { job_name: 'isomer', scrape_interval: '1s', static_configs };
+  writeFileSync(
+    config,
+    JSON.stringify({ global: { evaluation_interval: '2s' }, rule_files: [ruleFile], scrape_configs: [scrape] }),
+  );
+  const args = [`--config.file=${config}`, `--storage.tsdb.path=${port}`, `--web.listen-address=${HOST}:${port}`];
+  await startServer('prometheus', args, {}, async () => {
+    const response = await fetch(`http://${HOST}:${port}/-/ready`);
+    if (!response.ok) throw new Error(await response.text());
+  });
+  return `http://${HOST}:${port}/api/v1`;
 }

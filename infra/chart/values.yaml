@@ -412,6 +412,41 @@ mcp:
   extraCoreComponentPodConfig: {}
   env: {}
 
+# The web console: the Deployment and Service "console". `isomer console` works without it. See docs/console.md.
+console:
+  enabled: true
+  repository: ""
+  image: isomer-console
+  imageTag: ""
+  replicas: 1
+  port: 8899
+  # Where your own gateway serves it, such as https://console.example.com. It answers to no other outside name.
+  publicUrl: ""
+  ingress:
+    enabled: false
+    # A name that serves no functions.
+    host: ""
+    className: ""
+    # The certificate. Empty: the controller's default.
+    tlsSecret: ""
+    annotations: {}
+  # NetworkPolicy peers that may reach the port. Empty: anyone.
+  from: []
+  sessionSeconds: 43200
+  # A Secret of yours with the key "sessionKey", of 32 characters or more. Changing the key signs everyone out.
+  existingSecret: ""
+  preStopSleep: 5
+  terminationGracePeriodSeconds: 30
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  podDisruptionBudget: { enabled: true }
+  resources:
+    requests: { cpu: 10m, memory: 96Mi }
+    limits: { memory: 1Gi }
+  securityContext: *nonRoot
+  priorityClassName: ""
+  extraCoreComponentPodConfig: {}
+  env: {}
+
 # OpenWhisk's API: the Deployment and Service "openwhisk". It needs the state store. See docs/openwhisk.md.
 openwhisk:
   enabled: false
