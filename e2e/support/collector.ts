@@ -143,7 +143,10 @@ export class Collector extends EventEmitter implements AsyncDisposable {
       const body = await buffer(request).catch(() => undefined);
       const signal = /^\/v1\/(traces|metrics|logs)$/.exec(url)?.[1] as Signal | undefined;
       if (!body || this.answer === 'hang') return;
-      if (!signal || this.answer !== 'ok') return void response.writeHead(signal ? Number(this.answer) : 404).end();
+      if (!signal || this.answer !== 'ok') {
+        response.writeHead(signal ? Number(this.answer) : 404).end();
+        return void this.emit('refusal');
+      }
       const isJson = headers['content-type'] === 'application/json';
       this.#take(
         signal,
@@ -168,7 +171,8 @@ export class Collector extends EventEmitter implements AsyncDisposable {
       const head = { ':status': 200, 'content-type': 'application/grpc' };
       if (stream.closed || this.answer === 'hang') return;
       if (!signal || this.answer !== 'ok') {
-        return stream.respond({ ...head, 'grpc-status': signal ? this.answer : 12 }, { endStream: true });
+        stream.respond({ ...head, 'grpc-status': signal ? this.answer : 12 }, { endStream: true });
+        return void this.emit('refusal');
       }
       const frame = Buffer.concat(chunks);
       const body = frame.subarray(GRPC_PREFIX_BYTES);

@@ -52,7 +52,7 @@ class CallSpans {
     this.#root.set({ 'faas.coldstart': knownSince > this.#arrivedAt });
     const attributes = { 'faas.invoked_name': name, 'faas.instance': address.id };
     this.#attempt = this.#tracer.start(`function ${name}`, { kind: 'client', parent: this.#root.context, attributes });
-    this.#tellOf(this.#attempt);
+    if (this.#attempt.context !== this.#root.context) this.#tellOf(this.#attempt);
   }
 
   onRecorded(status: number, failure: Failure | undefined): void {

@@ -154,17 +154,21 @@ function endpointSchema(isGrpc: boolean) {
   return EXPORTER_OPTIONS.ENDPOINT.refine((endpoint) => urlOf(endpoint, isGrpc, false), expected).optional();
 }
 
-/** The schemas of the variables that a signal uses, by their names. */
-function schemasFor(signal: Signal, variables: Variables): [string, z.ZodType][] {
+/** Of the variables that a signal uses. */
+function schemaFor(signal: Signal, variables: Variables) {
   const protocol = EXPORTER_OPTIONS.PROTOCOL.safeParse(
     variables[variableFor(signal, 'PROTOCOL', variables)] || undefined,
   );
   const schemas = { ...EXPORTER_OPTIONS, ENDPOINT: endpointSchema(!protocol.success || protocol.data === 'grpc') };
-  return Object.entries(schemas).map(([option, schema]) => [variableFor(signal, option as Option, variables), schema]);
+  const named = Object.entries(schemas).map(([option, schema]): [string, z.ZodType] => [
+    variableFor(signal, option as Option, variables),
+    schema,
+  ]);
+  return z.object(Object.fromEntries(named));
 }
 
 function destinationOf(signal: Signal, variables: Variables): Destination {
-  const parsed = parseSettings(z.object(Object.fromEntries(schemasFor(signal, variables))), variables);
+  const parsed = parseSettings(schemaFor(signal, variables), variables);
   const read = <Name extends Option>(option: Name) =>
     parsed[variableFor(signal, option, variables)] as z.output<(typeof EXPORTER_OPTIONS)[Name]>;
   const protocol = read('PROTOCOL');
@@ -201,8 +205,12 @@ const batching = (maxQueued: number, maxBatch: number, delayMs: number): Batchin
 export function parseTelemetrySettings(variables: Variables): TelemetrySettings | undefined {
   const signals = signalsOn(variables);
   if (signals.length === 0) return undefined;
-  const exporters = Object.fromEntries(signals.flatMap((signal) => schemasFor(signal, variables)));
-  const given = parseSettings(common.and(z.object(exporters)), variables);
+  // Together first, so that every bad variable is reported at once.
+  const all = signals.reduce<z.ZodType<z.output<typeof common>>>(
+    (schema, signal) => schema.and(schemaFor(signal, variables)),
+    common,
+  );
+  const given = parseSettings(all, variables);
   return {
     destinations: Object.fromEntries(signals.map((signal) => [signal, destinationOf(signal, variables)])),
     serviceName: given.OTEL_SERVICE_NAME ?? given.OTEL_RESOURCE_ATTRIBUTES['service.name'],

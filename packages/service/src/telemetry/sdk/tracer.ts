@@ -1,32 +1,36 @@
+/**
+ * Most spans are outside the sample, and the SDK's would cost a call half as much again. So a span is a note of what it
+ * was told, and goes through the SDK only when it ends and is to be sent.
+ */
 import {
   type Attributes,
-  createTraceState,
-  defaultTextMapSetter,
   type HrTime,
-  isSpanContextValid,
   ROOT_CONTEXT,
-  type Span as SdkSpan,
-  type Tracer as SdkTracer,
-  type SpanContext,
+  SamplingDecision,
   SpanKind,
   SpanStatusCode,
-  type TextMapGetter,
-  TraceFlags,
-  trace,
 } from '@opentelemetry/api';
-import { B3InjectEncoding, B3Propagator } from '@opentelemetry/propagator-b3';
+import type { Resource } from '@opentelemetry/resources';
+import {
+  AlwaysOnSampler,
+  RandomIdGenerator,
+  type ReadableSpan,
+  type Sampler,
+  TraceIdRatioBasedSampler,
+  TracerProvider,
+} from '@opentelemetry/sdk-trace';
 import type { TelemetrySettings } from '../settings.ts';
 import {
-  type HeaderReader,
   isSampled,
   type Span,
   type SpanAttributes,
+  type SpanOptions,
   spanIdOf,
   type TraceContext,
   type Tracer,
-  traceContextOf,
   traceIdOf,
 } from '../tracing.ts';
+import { createPropagation, toSdk } from './propagation.ts';
 
 const KINDS = {
   server: SpanKind.SERVER,
@@ -34,94 +38,144 @@ const KINDS = {
   producer: SpanKind.PRODUCER,
   consumer: SpanKind.CONSUMER,
 };
-const B3_ENCODINGS = { b3: B3InjectEncoding.SINGLE_HEADER, b3multi: B3InjectEncoding.MULTI_HEADER };
-const B3_HEADERS = ['b3', 'x-b3-traceid', 'x-b3-spanid', 'x-b3-parentspanid', 'x-b3-sampled', 'x-b3-flags'];
-const reading: TextMapGetter<HeaderReader> = { get: (header, name) => header(name), keys: () => [] };
-
+/** With the queue's bound, this bounds its memory. A Kubernetes name fits. */
+const MAX_ATTRIBUTE_LENGTH = 256;
 const MAX_DRIFT_MS = 20;
+
+const ids = new RandomIdGenerator();
 let origin = performance.timeOrigin;
 
-/** The SDK starts a span on a whole millisecond, which is longer than many calls. This follows the wall clock loosely. */
-function timeAgo(agoMs = 0): HrTime {
-  const elapsed = performance.now();
-  if (Math.abs(Date.now() - origin - elapsed) > MAX_DRIFT_MS) origin = Date.now() - elapsed;
-  const ms = origin + elapsed - Math.max(0, agoMs);
+/** Of a `performance.now()`. `Date` has only whole milliseconds, which is longer than many calls, so this follows it loosely. */
+function wallTime(at: number): HrTime {
+  const exact = Date.now() - performance.now();
+  if (Math.abs(exact - origin) > MAX_DRIFT_MS) origin = exact;
+  const ms = origin + at;
   return [Math.floor(ms / 1000), Math.floor((ms % 1000) * 1e6)];
 }
 
-function toSdk(context: TraceContext): SpanContext {
-  return {
-    traceId: traceIdOf(context),
-    spanId: spanIdOf(context),
-    traceFlags: isSampled(context) ? TraceFlags.SAMPLED : TraceFlags.NONE,
-    traceState: context.tracestate ? createTraceState(context.tracestate) : undefined,
-  };
-}
+const ago = (ms = 0) => performance.now() - Math.max(0, ms);
 
-function fromSdk({ traceId, spanId, traceFlags, traceState }: SpanContext): TraceContext {
-  const traceparent = `00-${traceId}-${spanId}-0${traceFlags & TraceFlags.SAMPLED}`;
-  const tracestate = traceState?.serialize();
-  return tracestate ? { traceparent, tracestate } : { traceparent };
-}
-
-const under = (context: TraceContext) => trace.setSpanContext(ROOT_CONTEXT, toSdk(context));
-
-function defined(attributes: SpanAttributes | undefined): Attributes {
-  const kept: Attributes = {};
-  for (const name in attributes) if (attributes[name] !== undefined) kept[name] = attributes[name];
-  return kept;
-}
-
-class StartedSpan implements Span {
+/** Outside the sample, it only hands its parent on. */
+class SilentSpan implements Span {
   readonly context: TraceContext;
-  readonly #span: SdkSpan;
 
-  constructor(span: SdkSpan) {
-    this.#span = span;
-    this.context = fromSdk(span.spanContext());
+  constructor(parent: TraceContext) {
+    this.context = parent;
+  }
+
+  set(): void {}
+  fail(): void {}
+  end(): void {}
+}
+
+class NotedSpan implements Span {
+  readonly name: string;
+  readonly options: SpanOptions;
+  readonly context: TraceContext;
+  readonly startedAt: number;
+  readonly attributes: (SpanAttributes | undefined)[];
+  failure: string | undefined;
+  #onEnd: ((span: NotedSpan, endedAt: number) => void) | undefined;
+
+  constructor(
+    name: string,
+    options: SpanOptions,
+    context: TraceContext,
+    onEnd: (span: NotedSpan, endedAt: number) => void,
+  ) {
+    this.name = name;
+    this.options = options;
+    this.context = context;
+    this.startedAt = ago(options.agoMs);
+    this.attributes = [options.attributes];
+    this.#onEnd = onEnd;
   }
 
   set(attributes: SpanAttributes): void {
-    if (this.#span.isRecording()) this.#span.setAttributes(defined(attributes));
+    this.attributes.push(attributes);
   }
 
   fail(type: string): void {
-    if (this.#span.isRecording()) this.#span.setAttribute('error.type', type).setStatus({ code: SpanStatusCode.ERROR });
+    this.failure = type;
   }
 
   end(agoMs?: number): void {
-    if (this.#span.isRecording()) this.#span.end(timeAgo(agoMs));
+    this.#onEnd?.(this, ago(agoMs));
+    this.#onEnd = undefined;
   }
 }
 
-/** Parents are always named, so no context manager is installed and no promise pays for one. */
-export function createTracer(tracer: SdkTracer, propagators: TelemetrySettings['propagators']): Tracer {
-  const formats = propagators.includes('none') ? [] : propagators;
-  const hearsW3c = formats.includes('tracecontext');
-  const b3 = formats.flatMap((name) =>
-    name === 'b3' || name === 'b3multi' ? [new B3Propagator({ injectEncoding: B3_ENCODINGS[name] })] : [],
+function merged({ attributes, failure }: NotedSpan): Attributes {
+  const all: Attributes = failure ? { 'error.type': failure } : {};
+  for (const some of attributes) for (const name in some) if (some[name] !== undefined) all[name] = some[name];
+  return all;
+}
+
+function recorderFor(
+  resource: Resource,
+  onSpan: (span: ReadableSpan) => void,
+): (span: NotedSpan, endedAt: number) => void {
+  let current: TraceContext;
+  const tracer = new TracerProvider({
+    resource,
+    sampler: new AlwaysOnSampler(),
+    idGenerator: { generateTraceId: () => traceIdOf(current), generateSpanId: () => spanIdOf(current) },
+    spanLimits: { attributeValueLengthLimit: MAX_ATTRIBUTE_LENGTH },
+    spanProcessors: [{ onStart() {}, onEnd: onSpan, async forceFlush() {}, async shutdown() {} }],
+  }).getTracer('isomer');
+  return (noted, endedAt) => {
+    const { kind, parent } = noted.options;
+    const options = {
+      kind: kind ? KINDS[kind] : SpanKind.INTERNAL,
+      attributes: merged(noted),
+      startTime: wallTime(noted.startedAt),
+    };
+    current = noted.context;
+    const span = tracer.startSpan(noted.name, options, parent ? toSdk(parent) : ROOT_CONTEXT);
+    if (noted.failure) span.setStatus({ code: SpanStatusCode.ERROR });
+    span.end(wallTime(endedAt));
+  };
+}
+
+function samplingOf({
+  sampler,
+  samplingRatio,
+}: TelemetrySettings): (traceId: string, parent?: TraceContext) => boolean {
+  const byId: Sampler = new TraceIdRatioBasedSampler(
+    sampler.endsWith('ratio') ? samplingRatio : Number(sampler.endsWith('_on')),
   );
+  const followsParent = sampler.startsWith('parentbased_');
+  return (traceId, parent) =>
+    parent && followsParent
+      ? isSampled(parent)
+      : byId.shouldSample(ROOT_CONTEXT, traceId, '', SpanKind.INTERNAL, {}, []).decision ===
+        SamplingDecision.RECORD_AND_SAMPLED;
+}
+
+/** Parents are always named, so no context manager is installed and no promise pays for one. */
+export function createTracer(
+  settings: TelemetrySettings,
+  resource: Resource,
+  onSpan: (span: ReadableSpan) => void,
+): Tracer {
+  const record = recorderFor(resource, onSpan);
+  const recordIfFailed: typeof record = (span, endedAt) => void (span.failure && record(span, endedAt));
+  const samples = samplingOf(settings);
+  const keepsFailures = settings.sampler !== 'always_off';
   return {
-    headerNames: ['traceparent', 'tracestate', ...(b3.length > 0 ? B3_HEADERS : [])],
-    start(name, { parent, kind, attributes, agoMs } = {}) {
-      const options = {
-        kind: kind ? KINDS[kind] : SpanKind.INTERNAL,
-        attributes: defined(attributes),
-        startTime: timeAgo(agoMs),
-      };
-      return new StartedSpan(tracer.startSpan(name, options, parent ? under(parent) : ROOT_CONTEXT));
-    },
-    extract(header, sender) {
-      const w3c = (hearsW3c || sender === 'platform') && traceContextOf(header('traceparent'), header('tracestate'));
-      if (w3c) return w3c;
-      // Either of the two reads both encodings.
-      const found = b3[0] && trace.getSpanContext(b3[0].extract(ROOT_CONTEXT, header, reading));
-      return found && isSpanContextValid(found) ? traceContextOf(fromSdk(found).traceparent.toLowerCase()) : undefined;
-    },
-    headersFor(context) {
-      const headers = { ...context };
-      for (const propagator of b3) propagator.inject(under(context), headers, defaultTextMapSetter);
-      return headers;
+    ...createPropagation(settings.propagators),
+    start(name, options = {}) {
+      const { parent, kind } = options;
+      const traceId = parent ? traceIdOf(parent) : ids.generateTraceId();
+      const isKept = samples(traceId, parent);
+      // The span in which a service takes work in is sent if it fails, even outside the sample.
+      const mayBeSent = isKept || (keepsFailures && (kind === 'server' || kind === 'consumer'));
+      if (!mayBeSent && parent && !isSampled(parent)) return new SilentSpan(parent);
+      const traceparent = `00-${traceId}-${ids.generateSpanId()}-0${Number(isKept)}`;
+      const context = parent?.tracestate ? { traceparent, tracestate: parent.tracestate } : { traceparent };
+      return mayBeSent
+        ? new NotedSpan(name, options, context, isKept ? record : recordIfFailed)
+        : new SilentSpan(context);
     },
   };
 }
