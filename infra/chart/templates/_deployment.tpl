@@ -68,6 +68,15 @@ A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
 {{- $drain := get ($own.env | default dict) "SPOOL_DRAIN_SECONDS" | default $spool.drainSeconds }}
 {{- $_ := set $fields "terminationGracePeriodSeconds" (add (int ($own.terminationGracePeriodSeconds | default 30)) (int $drain)) }}
 {{- end }}
+{{- if ($all.openTelemetry).otlpCollectorEndpoint }}
+{{- $telemetry := include "isomer.telemetry" $root | fromJson }}
+{{- range $variable, $value := $telemetry.env }}{{ $_ := set $env $variable $value }}{{ end }}
+{{- $restartOn = toJson (list $restartOn $telemetry.restartOn) }}
+{{- with $telemetry.volume }}
+{{- $mounts = append $mounts $telemetry.mount }}
+{{- $_ := set $fields "volumes" (append ($fields.volumes | default list) .) }}
+{{- end }}
+{{- end }}
 {{- range list .env $own.env }}
 {{- range $variable, $value := . }}{{ $_ := set $env $variable $value }}{{ end }}
 {{- end }}

@@ -61,6 +61,20 @@ data:
   url: {{ b64enc . | quote }}
 {{- end }}
 
+{{- with .Values.openTelemetry }}
+{{- if and .otlpCollectorEndpoint .otlpHeaders (not .existingSecret) }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: isomer-otlp
+  namespace: {{ $.Release.Namespace | quote }}
+  labels: {{- include "isomer.labels" $ | nindent 4 }}
+data:
+  headers: {{ b64enc .otlpHeaders | quote }}
+{{- end }}
+{{- end }}
+
 {{- $store := include "isomer.store" . | fromJson }}
 {{- if and $store.embedded (not .Values.statestore.embedded.existingSecret) }}
 ---
