@@ -5,8 +5,8 @@ import { FULL, SMOKE } from './plan.ts';
 import { TABLE_HEAD, tableRow } from './report.ts';
 import { SCENARIOS } from './scenarios.ts';
 
-/** Starting Kafka takes longer than its scenario, and the service suite runs the same processes against it. */
-const SMOKE_ONLY_IF_NAMED = ['kafka'];
+/** Starting these takes longer than their scenarios, and the test suites run the same processes. */
+const SMOKE_ONLY_IF_NAMED = ['kafka', 'tracing'];
 
 const given = process.argv.slice(2);
 const smoke = given.includes('--smoke');

@@ -8,7 +8,7 @@ import { CONNECTIONS, type Contender, type Cost, sideBySide } from './measure.ts
 import type { Plan } from './plan.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
 
-async function warmed(router: RouterProcess): Promise<Contender> {
+export async function warmed(router: RouterProcess): Promise<Contender> {
   const url = `${router.url}/hello`;
   await eventually(async () => {
     const response = await fetch(url);

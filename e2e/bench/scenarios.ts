@@ -17,6 +17,7 @@ import type { Plan } from './plan.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
 import { rollback } from './rollback.ts';
 import { onboarding } from './tenants.ts';
+import { tracing } from './tracing.ts';
 import { workflowEngine } from './workflows.ts';
 
 const ECHO = 'module.exports = async ({ request }) => ({ status: 200, body: request.rawBody });';
@@ -178,6 +179,7 @@ async function routes({ rounds, roundSeconds: seconds, routes: count }: Plan): P
 export const SCENARIOS = {
   router,
   metering,
+  tracing,
   runtime,
   cold,
   overload,

@@ -104,6 +104,19 @@ export function brokerConformance({
     expect((await holds(trigger.respTopic, 1)).map(({ payload }) => textOf(payload))).toEqual(['re a']);
   });
 
+  when(can.headers, "a message's trace reaches the function, and goes on with its reply and its failure", async () => {
+    const traceparent = `00-${'a'.repeat(32)}-${'b'.repeat(16)}-01`;
+    await using trigger = await create({ outputs: true, answer: ({ text }) => (text === 'bad' ? 500 : [200, 'fine']) });
+    const headers = [header('traceparent', traceparent)];
+    await trigger.produce(messagesOf(['good', 'bad']).map((message) => ({ ...message, headers })));
+    trigger.replica();
+    for (const topic of [trigger.respTopic, trigger.errorTopic]) {
+      const [message] = await holds(topic, 1);
+      expect(headersOf(message).filter(([name]) => name === 'traceparent')).toEqual(headers);
+    }
+    expect(trigger.calls.map((call) => call.headers.traceparent)).toEqual([traceparent, traceparent]);
+  });
+
   when(true, 'any bytes reach the function, and its reply the response topic', async () => {
     const answer = ({ bytes }) => [200, Buffer.from(bytes).reverse(), { 'x-answer': 'yes' }];
     await using trigger = await create({ outputs: true, answer });
