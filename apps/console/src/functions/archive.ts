@@ -17,7 +17,7 @@ const DOWNLOAD_MS = 60_000;
 export interface ArchiveRequest {
   pkg: Stored<Package>;
   kind: ArchiveKind;
-  /** What to call the code if it is one file, since a Package keeps no name for that. */
+  /** What to call the code if it is one file, and no zip. */
   loneName: string;
   signal: AbortSignal;
 }

@@ -1,4 +1,4 @@
-import { type FissionFunction, packages } from '@isomer/api';
+import { ANNOTATIONS, packages } from '@isomer/api';
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import type { ArchiveKind, CodeFile, CodeListing } from '../contract/index.ts';
@@ -18,11 +18,6 @@ const USUAL_ENTRIES = ['index', 'main', 'handler', 'app'];
 
 const codeQuery = z.object({ archive: z.enum(KINDS).optional(), release: objectName.optional() });
 
-function loneNameOf({ metadata, spec }: FissionFunction): string {
-  const environment = spec.environment.name ?? '';
-  return metadata.name + (environment.includes('node') ? '.js' : environment.includes('python') ? '.py' : '');
-}
-
 async function locate(c: Context<UserEnv>) {
   const { platform } = c.var;
   const { archive, release } = queryOf(c, codeQuery);
@@ -32,7 +27,8 @@ async function locate(c: Context<UserEnv>) {
   const pkg = await mustFind(platform, packages, packageName);
   const archives = KINDS.filter((kind) => pkg.spec[kind]?.literal || pkg.spec[kind]?.url || pkg.spec[kind]?.oci);
   const kind = archive ?? archives[0] ?? 'deployment';
-  const request: ArchiveRequest = { pkg, kind, loneName: loneNameOf(fn), signal: c.req.raw.signal };
+  const loneName = pkg.metadata.annotations?.[ANNOTATIONS.filename] || fn.metadata.name;
+  const request: ArchiveRequest = { pkg, kind, loneName, signal: c.req.raw.signal };
   return { fn, archives, request };
 }
 
