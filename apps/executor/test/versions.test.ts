@@ -203,6 +203,11 @@ test("versions are no functions to a tenant's quota, but their instances are ins
   expect(await executor.place(version, 1000)).toMatchObject({ quota: 'instances' });
   const beyond = await publish(await api.addFunction('small', 'second'), 1);
   expect(await executor.place(beyond)).toMatchObject({ quota: 'functions' });
+  const scraped = await executor.registry.metrics();
+  expect(scraped.match(/^fission_executor_specializations_rejected_total.* [1-9]$/gm)).toEqual([
+    expect.stringContaining('function_version="only-v1"'),
+  ]);
+  expect(scraped).toContain('isomer_tenant_quota_used{function_namespace="small",quota="functions"} 2');
 });
 
 test('a provisioned pod gets its label along with the marks of its claim, and the metrics follow', async () => {

@@ -9,6 +9,7 @@ import { Drains } from '../src/versions/drains.ts';
 import { HELD_RECHECK_MS } from '../src/versions/sweep.ts';
 import { addFunction, literal, openApi, setCode } from './support.ts';
 
+const registry = new Registry();
 const stack = new AsyncDisposableStack();
 const clock = new ManualClock();
 let client;
@@ -23,7 +24,7 @@ beforeAll(async () => {
     client,
     clock,
     log: silentLogger,
-    registry: new Registry(),
+    registry,
     hasPendingCalls: async (_, minAgeMs) => queued.some((at) => at <= clock.now() - minAgeMs),
     settings: { FISSION_RESOURCE_NAMESPACES: [] },
   };
@@ -72,6 +73,8 @@ test('auto mode publishes each change once, but no build in progress, and manual
   await published('auto', { reason: 'CodeNotPinned' });
   await client.patch(functions, ref, { spec: { versioning: null } });
   await inTime(async () => expect(await conditionOf(functions, 'auto', 'Published')).toBeUndefined());
+  for (const result of ['created', 'deferred'])
+    expect(await registry.metrics()).toMatch(new RegExp(`^fission_autopublish_total{result="${result}"} [1-9]`, 'm'));
 });
 
 test('an alias resolves, remembers ten targets, keeps the last good one, and sees its environment change', async () => {
@@ -120,6 +123,9 @@ test('retention keeps the newest and those in use, until their use ends', async 
   await versionsBecome('pruned', [1, 4, 5]);
   await client.delete(functionAliases, { name: 'old' });
   await versionsBecome('pruned', [4, 5]);
+  await eventually(async () =>
+    expect((await registry.metrics()).match(/^fission_versiongc_\S+ [1-9]/gm)).toHaveLength(2),
+  );
 });
 
 test('a version that is deleted by hand stays while it is used, but not beyond its function', async () => {
