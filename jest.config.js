@@ -1,22 +1,10 @@
 import { availableParallelism } from 'node:os';
-import { BUNDLED } from './jest.bundler.js';
 
 const shared = {
-  testEnvironment: '<rootDir>/jest.environment.js',
-  extensionsToTreatAsEsm: ['.ts'],
-  transform: {
-    '\\.ts$': [
-      '@swc/jest',
-      {
-        jsc: { parser: { syntax: 'typescript' }, target: 'es2024', experimental: { keepImportAttributes: true } },
-        module: { type: 'es6' },
-      },
-    ],
-    [BUNDLED]: '<rootDir>/jest.bundler.js',
-  },
-  transformIgnorePatterns: [`^(?!.*${BUNDLED}).*/node_modules/`],
+  testRunner: '<rootDir>/jest.runner.js',
+  transform: {},
   modulePathIgnorePatterns: ['/dist/', '<rootDir>/\\.toolchain/'],
-  setupFiles: ['<rootDir>/jest.setup.js'],
+  setupFilesAfterEnv: ['<rootDir>/jest.setup.js'],
 };
 
 /** `./dev test:cluster --short` leaves these out. Each spends its time on restarting the platform or starting many pods. */

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterEach, expect, jest, test } from '@jest/globals';
-import { noteAnswer, writeSoon } from '../src/write-batch.ts';
+// A copy of its own, since the module remembers a time, and this file has a clock of its own.
+import { noteAnswer, writeSoon } from '../src/write-batch.ts?alone';
 
 let now = 0;
 afterEach(() => jest.restoreAllMocks());
