@@ -43,7 +43,11 @@ test('by default the services share a bundled PostgreSQL, whose password is only
 });
 
 test('a new password, also one that is generated, replaces the database and its users together', async () => {
-  const master = { 'internalAuth.existingSecret': 'mine', 'billing.ingest.existingSecret': 'token' };
+  const master = {
+    'internalAuth.existingSecret': 'mine',
+    'billing.ingest.existingSecret': 'token',
+    'console.existingSecret': 'key',
+  };
   const restarted = (before, after) => {
     const pods = (objects) => ({
       statestore: databaseOf(objects),
@@ -63,6 +67,7 @@ test('with Secrets of your own, every rendering is the same', async () => {
     'internalAuth.existingSecret': 'mine',
     'statestore.embedded.existingSecret': 'db',
     'billing.ingest.existingSecret': 'token',
+    'console.existingSecret': 'key',
   };
   const [first, second] = await Promise.all([renderFlat(values), renderFlat(values)]);
   expect(second).toEqual(first);

@@ -6,6 +6,7 @@ const FIXED = {
   'internalAuth.existingSecret': 'mine',
   'statestore.embedded.existingSecret': 'db',
   'billing.ingest.existingSecret': 'token',
+  'console.existingSecret': 'key',
 };
 /** What `--reuse-values` leaves of the defaults, coming from a chart that had no tenants. */
 const OLD_VALUES = {

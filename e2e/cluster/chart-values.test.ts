@@ -23,6 +23,7 @@ test('by default there are two routers, and every service is confined, probed an
     'billing-ingest': 1,
     buildermgr: 1,
     workflow: 1,
+    console: 1,
   });
   for (const { metadata, spec } of deployments) {
     expect(spec.strategy.rollingUpdate).toEqual({ maxSurge: 1, maxUnavailable: 0 });
@@ -221,6 +222,7 @@ test("Fission's other values change nothing", async () => {
     'internalAuth.secret': MASTER,
     'statestore.embedded.password': 'fixed',
     'billing.ingest.existingSecret': 'token',
+    'console.existingSecret': 'key',
   };
   expect(await render(nested({ ...fixed, ...setEach(fission.ignored, { replicas: 5 }) }))).toEqual(
     await render(nested(fixed)),

@@ -148,7 +148,7 @@ test('check passes for an administrator and a developer, and tells a stranger wh
   expect(admin.findings.filter(({ status }) => status === 'skipped')).toEqual([]);
   expect(developer).toMatchObject({ failures: [], code: 0 });
   const services = ['router', 'executor', 'storagesvc', 'statestore', 'statesvc', 'mqtrigger-statestore', 'workflow'];
-  for (const check of ['writes', ...services, 'leader', 'rights']) {
+  for (const check of ['writes', ...services, 'console', 'leader', 'rights']) {
     expect(developer.findings).toContainEqual(expect.objectContaining({ check, status: 'ok' }));
   }
   // Whether a namespace that is not listed is served depends on its tenant, which only an administrator may read.

@@ -180,6 +180,7 @@ longTest("nor does a helm upgrade that changes every service and the functions' 
     'timer',
     'workflows',
     'buildermgr',
+    'console',
   ];
   const values = Object.fromEntries(services.map((service) => [service, changed]));
   const spareRequests = async () => {

@@ -135,7 +135,7 @@ describe('the chart', () => {
       CHART,
       '--namespace=fission',
       '--kube-version=1.34.0',
-      '--set=internalAuth.existingSecret=mine,statestore.embedded.existingSecret=mine,billing.ingest.existingSecret=mine',
+      '--set=internalAuth.existingSecret=mine,statestore.embedded.existingSecret=mine,billing.ingest.existingSecret=mine,console.existingSecret=mine',
       ...flags,
     );
     return new Map(
@@ -158,6 +158,7 @@ describe('the chart', () => {
     ['billing', 'billing-ingest'],
     ['buildermgr', 'buildermgr'],
     ['workflows', 'workflow'],
+    ['console', 'console'],
   ])('upgrades %s and touches nothing else', async (key, deployment) => {
     const [before, after] = await Promise.all([
       render('--set=crds.mode=none'),

@@ -19,6 +19,7 @@ const SERVICES = [
   'buildermgr',
   'workflow',
   'openwhisk',
+  'console',
   'isomer-access',
 ];
 const pods = {
@@ -47,6 +48,7 @@ beforeAll(async () => {
     additionalFissionNamespaces: ['shop'],
     networkPolicy: { routerInternalFrom: [gateway] },
     openwhisk: { enabled: true, from: [gateway] },
+    console: { from: [gateway] },
     billing: { ingest: { from: [gateway] } },
     tenancy: { egress: { allow: [{ to: [{ ipBlock: { cidr: '10.0.5.0/24' } }], ports: [{ port: 9092 }] }] } },
   });
@@ -83,11 +85,20 @@ test.each([
       'billing-ingest',
     ],
   ],
-  ['billing-ingest', 8895, ['router', 'executor', 'isomer-access', 'tenant-controller', 'openwhisk', 'gateway']],
-  ['executor', 8888, ['router', 'executor', 'isomer-access', 'openwhisk']],
-  ['storagesvc', 8000, ['executor', 'isomer-access', 'tenant-controller', 'buildermgr', 'openwhisk', ...WITH_FETCHER]],
+  [
+    'billing-ingest',
+    8895,
+    ['router', 'executor', 'isomer-access', 'tenant-controller', 'openwhisk', 'console', 'gateway'],
+  ],
+  ['executor', 8888, ['router', 'executor', 'isomer-access', 'openwhisk', 'console']],
+  [
+    'storagesvc',
+    8000,
+    ['executor', 'isomer-access', 'tenant-controller', 'buildermgr', 'openwhisk', 'console', ...WITH_FETCHER],
+  ],
   ['buildermgr', 8897, ['isomer-access']],
-  ['workflow', 8892, ['router', 'isomer-access']],
+  ['workflow', 8892, ['router', 'isomer-access', 'console']],
+  ['console', 8899, ['gateway']],
   ['openwhisk', 8898, ['gateway', ...WITH_FETCHER]],
   ...['builder', 'acmeBuilder'].flatMap((pod) => [8000, 8001].map((port) => [pod, port, ['buildermgr']])),
   ['tenant-controller', 8894, ['isomer-access']],

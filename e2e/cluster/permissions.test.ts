@@ -113,6 +113,8 @@ describe('the roles of the default mode', () => {
     ['openwhisk', 'create', 'functions.fission.io', ['served']],
     ['openwhisk', 'create', 'pods', []],
     ['access', 'get', 'configmaps', []],
+    ['console', 'list', 'functions.fission.io', []],
+    ['console', 'list', 'namespaces', []],
     ...[
       'router',
       'storagesvc',

@@ -22,5 +22,7 @@ billing:
   resources: *small
 workflows:
   preStopSleep: 3
+console:
+  preStopSleep: 0
 access: { replicas: 1 }
 gatewayAPI: { enabled: true }

@@ -162,7 +162,17 @@ test('logs can be followed, narrowed to a call or an instance, and hold no contr
 test('check passes, then fails on a pool that cannot start and names the fix', async () => {
   await user.ok('env create --name node --image ghcr.io/fission/node-env --poolsize 1 -n checked');
   const { findings } = await user.json('check -n checked');
-  const names = ['router', 'executor', 'storagesvc', 'billing-ingest', 'mcp', 'openwhisk', 'pools', 'functions'];
+  const names = [
+    'router',
+    'executor',
+    'storagesvc',
+    'billing-ingest',
+    'mcp',
+    'openwhisk',
+    'console',
+    'pools',
+    'functions',
+  ];
   expect(findings).toMatchObject(names.map((check) => ({ check, status: 'ok' })));
 
   await user.ok('env create --name cobol --image example.test/cobol-env -n checked');

@@ -187,6 +187,9 @@ workflow:
     # For triggers, and for historyRetention.
     - { apiGroups: [fission.io], resources: [workflowruns], verbs: [create, delete] }
 
+# It acts with its users' rights, and has none of its own.
+console: {}
+
 mcp:
   everywhere:
     - { apiGroups: [fission.io], resources: [functions, functionversions, functionaliases], verbs: [list, watch] }

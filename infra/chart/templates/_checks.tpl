@@ -23,7 +23,7 @@ fetcher.image is Fission's, which cannot work with Isomer's executor: remove it 
 {{- /* Fission's image names hold their owner, and ours do not. */}}
 {{- $ownerless := list }}
 {{- range $name, $own := .Values }}
-{{- if and (kindIs "map" $own) $own.image (has $name (list "router" "executor" "storagesvc" "releaseController" "tenantController" "access" "functionState" "eventing" "timer" "workflows" "mcp" "openwhisk" "billing" "backup" "buildermgr" "fetcher" "nodeRuntime" "nodeBuilder" "pythonRuntime" "pythonBuilder")) }}
+{{- if and (kindIs "map" $own) $own.image (has $name (list "router" "executor" "storagesvc" "releaseController" "tenantController" "access" "functionState" "eventing" "timer" "workflows" "console" "mcp" "openwhisk" "billing" "backup" "buildermgr" "fetcher" "nodeRuntime" "nodeBuilder" "pythonRuntime" "pythonBuilder")) }}
 {{- if regexMatch `^ghcr\.io/[^/]+$` (include "isomer.image" (list $ $own)) }}
 {{- $ownerless = append $ownerless ($own.repository | empty | ternary "repository" (print $name ".repository")) }}
 {{- end }}

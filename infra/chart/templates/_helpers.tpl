@@ -57,6 +57,7 @@ http://{{ last . }}.{{ $root.Release.Namespace }}.svc.{{ $root.Values.clusterDom
 {{- end }}
 {{- if include "isomer.hasBuilder" . }}{{ $_ := set $services "buildermgr" .Values.buildermgr }}{{ end }}
 {{- if include "isomer.hasWorkflows" . }}{{ $_ := set $services "workflow" .Values.workflows }}{{ end }}
+{{- if include "isomer.hasConsole" . }}{{ $_ := set $services "console" .Values.console }}{{ end }}
 {{- if include "isomer.hasMcp" . }}{{ $_ := set $services "mcp" .Values.mcp }}{{ end }}
 {{- if include "isomer.hasOpenWhisk" . }}{{ $_ := set $services "openwhisk" .Values.openwhisk }}{{ end }}
 {{- if include "isomer.hasBilling" . }}{{ $_ := set $services "billing-ingest" .Values.billing }}{{ end }}

@@ -77,6 +77,11 @@ billingUrl: http://billing-ingest.{{ .Release.Namespace }}:8895
 {{- end }}
 {{- end }}
 
+{{/* Takes (list $ url): one of those addresses, with its Service's whole name. */}}
+{{- define "isomer.qualified" -}}
+http://{{ regexReplaceAll `^[^:]+` (urlParse (last .)).host (print "${0}.svc." (first .).Values.clusterDomain) }}
+{{- end }}
+
 {{/* Not empty if the cluster's FissionTenant CRD would drop our fields, and this release will not replace it. */}}
 {{- define "isomer.lacksTenantFields" -}}
 {{- $stored := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "fissiontenants.fission.io" }}

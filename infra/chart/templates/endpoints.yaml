@@ -7,6 +7,9 @@ metadata:
   labels: {{- include "isomer.labels" . | nindent 4 }}
 data:
   {{- include "isomer.endpoints" . | nindent 2 }}
+  {{- if include "isomer.hasConsole" . }}
+  consoleUrl: {{ include "isomer.consolePublicUrl" . | default (printf "http://console.%s:%d" .Release.Namespace (int .Values.console.port)) | quote }}
+  {{- end }}
   {{- if include "isomer.hasMcp" . }}
   mcpUrl: {{ .Values.mcp.publicUrl | default (printf "http://mcp.%s:%d/mcp" .Release.Namespace (int .Values.mcp.port)) | quote }}
   {{- end }}

@@ -23,6 +23,7 @@ peers:
   - &tenants { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: tenant-controller } } }
   - &builder { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: buildermgr } } }
   - &openwhisk { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: openwhisk } } }
+  - &console { namespaceSelector: {{ toJson $home }}, podSelector: { matchLabels: { svc: console } } }
   - &functions
     namespaceSelector: {}
     podSelector: &functionPods { matchExpressions: [{ key: executorType, operator: In, values: [poolmgr, newdeploy] }] }
@@ -52,10 +53,10 @@ services:
     - { ports: [{ port: {{ include "isomer.functionsPort" . }} }], from: [*functions, *connectors] }
   executor:
     - *metrics
-    - { ports: [{ port: 8888 }], from: [*router, *executor, *access, *openwhisk] }
+    - { ports: [{ port: 8888 }], from: [*router, *executor, *access, *openwhisk, *console] }
   storagesvc:
     - *metrics
-    - { ports: [{ port: 8000 }], from: [*executor, *functions, *access, *tenants, *builder, *openwhisk] }
+    - { ports: [{ port: 8000 }], from: [*executor, *functions, *access, *tenants, *builder, *openwhisk, *console] }
   buildermgr:
     - *metrics
     - { ports: [{ port: 8897 }], from: [*access] }
@@ -78,6 +79,7 @@ services:
         - *access
         - *tenants
         - *openwhisk
+        - *console
         {{- range ((.Values.billing).ingest).from }}
         - {{ toJson . }}
         {{- end }}
@@ -92,7 +94,15 @@ services:
   {{- if include "isomer.hasWorkflows" . }}
   workflow:
     - *metrics
-    - { ports: [{ port: {{ int .Values.workflows.port }} }], from: [*router, *access] }
+    - { ports: [{ port: {{ int .Values.workflows.port }} }], from: [*router, *access, *console] }
+  {{- end }}
+  {{- if include "isomer.hasConsole" . }}
+  console:
+    - *metrics
+    - ports: [{ port: {{ int .Values.console.port }} }]
+      {{- with .Values.console.from }}
+      from: {{ toJson . }}
+      {{- end }}
   {{- end }}
   {{- if include "isomer.hasMcp" . }}
   mcp:

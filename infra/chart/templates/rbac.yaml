@@ -39,7 +39,8 @@ subjects: [{{ index . 4 | toJson }}]
 {{- range include "isomer.boundServices" . | fromJsonArray }}{{ $handedOut = append $handedOut (print "isomer-" . "-functions") }}{{ end }}
 {{- $bind := dict "apiGroups" (list "rbac.authorization.k8s.io") "resources" (list "clusterroles") "resourceNames" $handedOut "verbs" (list "bind") }}
 {{- $checkers := list }}
-{{- range $service, $_ := include "isomer.services" . | fromJson }}
+{{- /* The console has no rights of its own. */}}
+{{- range $service, $_ := omit (include "isomer.services" . | fromJson) "console" }}
 {{- $name := print "isomer-" $service }}
 {{- $account := dict "kind" "ServiceAccount" "name" $name "namespace" $home }}
 {{- $may := get $permissions $service }}
