@@ -44,7 +44,12 @@ async function pythonRuntime() {
 async function bundle() {
   const results = await Promise.all([
     // Splitting keeps the platform and the Kubernetes library out of the commands that need neither.
-    build({ ...shared, entryPoints: { main: 'src/main.ts' }, splitting: true, plugins: [embedWeb] }),
+    build({
+      ...shared,
+      entryPoints: { main: 'src/main.ts', index: 'src/index.ts' },
+      splitting: true,
+      plugins: [embedWeb],
+    }),
     build({ ...shared, entryPoints: { 'runtime-node': '../runtime-node/src/main.ts' } }),
     build({ ...actionLibraries(dist), write: false }),
   ]);

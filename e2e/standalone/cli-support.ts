@@ -6,16 +6,14 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { eventually } from '@isomer/service/testing';
+import { type CommandOptions as Options, ResidentCli } from '../support/resident-cli.ts';
 
 const LAUNCHER = fileURLToPath(new URL('../../apps/cli/bin/isomer', import.meta.url));
 const PATH = `${dirname(process.execPath)}:${process.env.PATH}`;
 
 type CommandLine = string | string[];
 
-interface Options {
-  variables?: Record<string, string>;
-  input?: string;
-}
+const wordsOf = (line: CommandLine) => (Array.isArray(line) ? line : line.split(' '));
 
 export const replying = (expression: string) =>
   `module.exports = async (ctx) => ({ status: 200, body: ${expression} });\n`;
@@ -29,6 +27,12 @@ export class User {
   readonly folder = mkdtempSync(join(tmpdir(), 'isomer-user-'));
   readonly home = join(this.folder, '.isomer');
   readonly #running = new Set<ChildProcess>();
+  readonly #resident: ResidentCli | undefined;
+
+  /** With `resident`, `run`, `ok` and `json` share one process. `start` and `up` always go through the launcher. */
+  constructor({ resident = false } = {}) {
+    if (resident) this.#resident = new ResidentCli({ cwd: this.folder, env: { PATH, HOME: this.folder } });
+  }
 
   write(files: Record<string, string | Uint8Array>): void {
     for (const [name, content] of Object.entries(files)) {
@@ -38,7 +42,7 @@ export class User {
   }
 
   start(line: CommandLine, { variables, input }: Options = {}) {
-    const child = spawn(LAUNCHER, Array.isArray(line) ? line : line.split(' '), {
+    const child = spawn(LAUNCHER, wordsOf(line), {
       cwd: this.folder,
       env: { PATH, HOME: this.folder, ...variables },
     });
@@ -58,6 +62,7 @@ export class User {
   }
 
   run(line: CommandLine, options?: Options) {
+    if (this.#resident && ResidentCli.canRun(options)) return this.#resident.run(wordsOf(line), options);
     return this.start(line, options).ended;
   }
 
@@ -83,6 +88,7 @@ export class User {
   }
 
   async leave(): Promise<void> {
+    await this.#resident?.[Symbol.asyncDispose]();
     await Promise.all([...this.#running].map((child) => child.kill() && once(child, 'close')));
     rmSync(this.folder, { recursive: true, force: true });
   }
