@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { extname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -15,17 +15,21 @@ const TYPES = {
   '.woff2': 'font/woff2',
 };
 
-/** Each asks that its notice goes wherever it does. */
-const NOTICES = ['preact/LICENSE', '@dagrejs/dagre/LICENSE', 'yaml/LICENSE', '@fontsource-variable/inter/LICENSE'];
-
-async function notices() {
-  const read = async (name) => `${name}\n\n${await readFile(join(app, 'node_modules', name), 'utf8')}`;
-  return (await Promise.all(NOTICES.map(read))).join('\n\n');
+/** The licences of the bundled packages, which ask that their notices go wherever they do. */
+async function noticesOf(inputs) {
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const notice = async (folder) => {
+    const read = (name) => readFile(join(app, folder, name), 'utf8');
+    const { name, license } = JSON.parse(await read('package.json'));
+    const file = (await readdir(join(app, folder))).find((each) => /^licen[cs]e/i.test(each));
+    return `${name}: ${license}\n\n${file ? await read(file) : ''}`;
+  };
+  return (await Promise.all([...folders].sort().map(notice))).join('\n\n');
 }
 
 /** Bundles the browser app in memory, and gives its files by the path that each is served at. */
 export async function buildWeb() {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: app,
     entryPoints: { main: 'web/main.tsx', icon: 'web/icon.svg' },
     outdir,
@@ -40,6 +44,7 @@ export async function buildWeb() {
     target: ['chrome123', 'firefox128', 'safari17.5'],
     banner: { js: '/*! Licences: /assets/licences.txt */' },
     write: false,
+    metafile: true,
     logLevel: 'warning',
   });
   const files = new Map(outputFiles.map(({ path, contents }) => [`/${relative(outdir, path)}`, contents]));
@@ -48,7 +53,7 @@ export async function buildWeb() {
   const page = await readFile(join(app, 'web/index.html'), 'utf8');
   const linked = page.replaceAll(/\/assets\/([\w-]+)(\.\w+)/g, (_, name, extension) => hashed(name, extension));
   files.set('/index.html', Buffer.from(linked));
-  files.set('/assets/licences.txt', Buffer.from(await notices()));
+  files.set('/assets/licences.txt', Buffer.from(await noticesOf(Object.keys(metafile.inputs))));
   return new Map([...files].map(([path, body]) => [path, { type: TYPES[extname(path)], body: new Uint8Array(body) }]));
 }
 

@@ -30,6 +30,7 @@ export function Sidebar({ namespace }: { namespace: string | undefined }) {
     <div>
       <div class="sidebar-top">
         <Brand />
+        <span class="muted">{namespace}</span>
         <Button
           variant="quiet"
           icon={isOpen ? 'close' : 'menu'}

@@ -45,9 +45,8 @@ function TokenForm() {
   const action = useAction(async (file?: File) => {
     if (file) return setContexts(await readContexts(file));
     if (context) return signIn({ token: context.token, namespace: context.namespace });
-    const pasted = token.trim().replace(/^bearer\s+/i, '');
-    if (!pasted) throw new Error('Paste a token, or choose a kubeconfig file.');
-    return signIn({ token: pasted });
+    if (token.trim() === '') throw new Error('Paste a token, or choose a kubeconfig file.');
+    return signIn({ token });
   });
   const submit = (event: Event) => {
     event.preventDefault();

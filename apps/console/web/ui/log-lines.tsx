@@ -7,11 +7,8 @@ import './log-lines.css';
 type LogLine = Pick<LogEntry, 'time' | 'stream' | 'text'> & Partial<LogEntry>;
 
 const MAX_LINE_CHARACTERS = 4000;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: A terminal's colours begin with an escape.
-const COLOURS = /\x1b\[[\d;]*m/g;
 
-function readable(written: string): string {
-  const text = written.replace(COLOURS, '');
+function readable(text: string): string {
   const cut = text.length - MAX_LINE_CHARACTERS;
   return cut > 0 ? `${text.slice(0, MAX_LINE_CHARACTERS)}… (${formatCount(cut)} more characters)` : text;
 }
@@ -27,17 +24,21 @@ function Line({ line, namespace }: { line: LogLine; namespace: string | undefine
         <span class="log-stream">{stream}</span>
         <span class="log-text">{readable(text)}</span>
         {namespace && callId && (
-          <a href={pageUrl(namespace, ['history', callId])} aria-label={`Call ${callId}`} title={`Call ${callId}`}>
+          <a
+            href={pageUrl(namespace, ['history', callId])}
+            aria-label={`Call ${callId.slice(-6)}`}
+            title={`Call ${callId}`}
+          >
             {callId.slice(-6)}
           </a>
         )}
       </div>
     ),
-    [line],
+    [line, namespace],
   );
 }
 
-/** It stays at the newest line, unless the reader has scrolled away. With `namespace`, lines link to their calls. */
+/** It stays at the newest line, unless the reader has scrolled away. With `namespace`, the first of a call's lines links to it. */
 export function LogLines({
   label,
   lines,
@@ -59,7 +60,11 @@ export function LogLines({
     // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls, so the keyboard must reach it.
     <div ref={box} class="log-lines" role="log" aria-live="off" aria-label={label} tabIndex={0} onScroll={onScroll}>
       {lines.map((line, index) => (
-        <Line key={`${line.time}/${line.sequence ?? index}`} line={line} namespace={namespace} />
+        <Line
+          key={`${line.time}/${line.sequence ?? index}`}
+          line={line}
+          namespace={line.callId === lines[index - 1]?.callId ? undefined : namespace}
+        />
       ))}
     </div>
   );

@@ -74,9 +74,10 @@ function Address({ route }: { route: Route }) {
   const { url, host, path, isPrefix, release, weight } = route;
   const notes = [isPrefix && 'and below', release && `calls ${release}`, weight !== undefined && `${weight}% of calls`];
   return (
-    <div class="row address">
-      <code>{url ?? host + path}</code>
-      <span class="muted">{notes.filter(Boolean).join(', ')}</span>
+    <div class="address">
+      <p>
+        <code>{url ?? host + path}</code> <span class="muted">{notes.filter(Boolean).join(', ')}</span>
+      </p>
       {url && <CopyButton text={url} label={`Copy the URL of ${route.name}`} />}
     </div>
   );

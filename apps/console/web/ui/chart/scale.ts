@@ -24,7 +24,7 @@ export function timeTicks(from: number, to: number, most: number): number[] {
   return ticks;
 }
 
-/** A line with a gap wherever there is no value. A value that stands alone is a dot, by the line's round cap. */
+/** A line with a gap wherever there is no value. A value that stands alone is a small ring. */
 export function linePath(
   values: readonly (number | null)[],
   x: (index: number) => number,
@@ -34,7 +34,9 @@ export function linePath(
     .map((value, index) => {
       if (value === null) return '';
       const point = `${x(index).toFixed(1)} ${y(value).toFixed(1)}`;
-      return (values[index - 1] ?? null) === null ? `M${point}h0` : `L${point}`;
+      const isGap = (at: number) => (values[at] ?? null) === null;
+      if (!isGap(index - 1)) return `L${point}`;
+      return isGap(index + 1) ? `M${point}m-1.5 0a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0-3 0` : `M${point}`;
     })
     .join('');
 }
