@@ -131,7 +131,7 @@ export interface RunDetail extends RunRow {
 export interface AnswerRequest {
   state: string;
   branch?: string | undefined;
-  /** JSON as it was typed: the step's result, or with `errorType` its cause. */
+  /** JSON as it was typed: the step's result, or with `error` its cause. */
   document: string;
-  errorType?: string | undefined;
+  error?: { name: string } | undefined;
 }

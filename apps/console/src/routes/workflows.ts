@@ -31,8 +31,9 @@ const runFilter = z.object({ workflow: z.string().optional(), phase: z.string().
 const answer = z.object({
   state: z.string().min(1),
   branch: z.string().optional(),
-  document: z.string(),
-  errorType: z.string().trim().min(1, 'must name the error').optional(),
+  document: z.string().default(''),
+  // Nested, because an empty field at the top counts as absent, which would turn a refusal into a result.
+  error: z.object({ name: z.string().trim().min(1, 'must not be empty') }).optional(),
 });
 
 function readDocument(source: string, what: string): unknown {
@@ -96,7 +97,10 @@ export const workflowRoutes = new Hono<UserEnv>()
   })
   .post('/workflows/:name/runs', async (c) => {
     const { platform } = c.var;
-    const input = readDocument((await bodyOf(c, z.object({ input: z.string() }), MAX_BODY_BYTES)).input, 'input');
+    const input = readDocument(
+      (await bodyOf(c, z.object({ input: z.string().default('') }), MAX_BODY_BYTES)).input,
+      'input',
+    );
     const workflow = await mustFind(platform, workflows, nameIn(c, 'name'));
     const fault = faultOf(workflow.spec);
     if (fault) throw new PlatformError('INVALID', `The workflow is not valid: ${fault}.`);
@@ -121,9 +125,9 @@ export const workflowRoutes = new Hono<UserEnv>()
   })
   .post('/runs/:name/answer', async (c) => {
     const { platform } = c.var;
-    const { document, ...step } = await bodyOf(c, answer, MAX_BODY_BYTES);
-    const given = step.errorType
-      ? { cause: readDocument(document, 'cause') }
+    const { document, error, ...step } = await bodyOf(c, answer, MAX_BODY_BYTES);
+    const given = error
+      ? { errorType: error.name, cause: readDocument(document, 'cause') }
       : { output: readDocument(document, 'result') ?? null };
     await actOn(platform, await mustFind(platform, workflowRuns, nameIn(c, 'name')), 'answer', { ...step, ...given });
     return c.json({});

@@ -78,7 +78,8 @@ function stateView(
   if (!place || !definition) return undefined;
   const own = events.filter((event) => {
     const visit = placeOf(event);
-    return visit && isAt(place, visit);
+    // The run's ending only repeats its last step's.
+    return visit && isAt(place, visit) && !(event.type in ENDINGS);
   });
   return {
     name: stateName(place),

@@ -6,11 +6,10 @@ interface CursorPagerProps {
   cursor: string;
   next: string | undefined;
   onChange(cursor: string): void;
-  note?: string | false;
 }
 
 /** For a list whose service leads only onward. The way back is the way that was come, or else to the start. */
-export function CursorPager({ cursor, next, onChange, note }: CursorPagerProps) {
+export function CursorPager({ cursor, next, onChange }: CursorPagerProps) {
   const [cameFrom] = useState(new Map<string, string>());
   if (!cursor && !next) return null;
   const onward = () => {
@@ -20,9 +19,7 @@ export function CursorPager({ cursor, next, onChange, note }: CursorPagerProps) 
   };
   return (
     <div class="pager">
-      <span class="muted" role="status">
-        {note}
-      </span>
+      <span />
       <Button small variant="quiet" disabled={!cursor} onClick={() => onChange('')}>
         First page
       </Button>

@@ -1,13 +1,13 @@
 import { useState } from 'preact/hooks';
 import type { Content, DeadLetterView } from '../../../src/contract/index.ts';
-import { formatBytes } from '../../lib/format.ts';
+import { formatBytes, plural } from '../../lib/format.ts';
 import { navigate, pageUrl, useParams } from '../../lib/router.tsx';
 import { useNamespace } from '../../lib/session.ts';
 import { apiUrl } from '../../lib/urls.ts';
 import { useData } from '../../lib/use-data.ts';
 import { Badge, Button, Card, Columns, ConfirmDialog, Facts, Loaded, Page, TextBlock, Time } from '../../ui/index.ts';
 import { FunctionLink } from '../common/function-link.tsx';
-import { queueNamed, REDRIVING, redrive, subjectOf } from './queues.ts';
+import { queueNamed, reasonOf, redrive, subjectOf, whatRedriveDoes } from './queues.ts';
 
 function Body({ label, body: { text, base64, size, isTruncated } }: { label: string; body: Content }) {
   if (size === 0) return <p class="muted">It has no body.</p>;
@@ -39,15 +39,15 @@ function Letter({ letter }: { letter: DeadLetterView }) {
             letter.function && ['Function', <FunctionLink key="function" name={letter.function} />],
             trigger && ['Trigger', trigger],
             topic && !topic.startsWith('trigger:') && ['Topic', topic],
-            letter.reason && ['Reason', letter.reason],
+            letter.reason && ['Reason', reasonOf(letter)],
             [
-              'Attempts',
+              'Tried',
               id.startsWith('asyncinv/') ? (
                 <a key="attempts" href={attempts}>
-                  {letter.attempts}, see them in the history
+                  {plural(letter.attempts, 'attempt')}
                 </a>
               ) : (
-                letter.attempts
+                plural(letter.attempts, 'attempt')
               ),
             ],
             ['Queued', <Time key="queued" exact at={letter.enqueuedAt} />],
@@ -117,7 +117,7 @@ export function DeadLetterPage() {
           onConfirm={send}
           onClose={() => setAsking(false)}
         >
-          {REDRIVING.replace('Each', 'It')}
+          {whatRedriveDoes(queue)}
         </ConfirmDialog>
       )}
     </Page>

@@ -24,7 +24,7 @@ import {
 import { CursorPager } from '../common/cursor-pager.tsx';
 import { FunctionFilter } from '../common/function-filter.tsx';
 import { type Filters, useFilters } from '../common/use-filters.ts';
-import { DEFAULT_QUEUE, QUEUES, queueNamed, REDRIVING, redrive, subjectOf } from './queues.ts';
+import { DEFAULT_QUEUE, QUEUES, queueNamed, reasonOf, redrive, subjectOf, whatRedriveDoes } from './queues.ts';
 
 type Question = 'chosen' | 'all' | 'purge';
 
@@ -62,7 +62,7 @@ function Confirmation({ question, selection, ids, onDone, onClose }: Confirmatio
       onConfirm={() => redrive(namespace, { ...selection, ...(isAll ? { all: true } : { ids }) }).then(onDone)}
       onClose={onClose}
     >
-      {isAll && scope} {REDRIVING}
+      {isAll && scope} {whatRedriveDoes(selection.queue)}
     </ConfirmDialog>
   );
 }
@@ -102,7 +102,7 @@ function Letters({ filters }: { filters: Filters<'queue' | 'function'> }) {
         </a>
       ),
     },
-    { header: 'Reason', grow: true, cell: ({ reason }) => reason },
+    { header: 'Reason', grow: true, cell: reasonOf },
     { header: 'Id', wideOnly: true, cell: ({ id }) => <code class="muted">{id.slice(id.indexOf('/') + 1)}</code> },
     { header: 'Attempts', align: 'end', wideOnly: true, cell: ({ attempts }) => attempts },
     { header: 'Given up', cell: ({ diedAt }) => <Time at={diedAt} />, sortBy: ({ diedAt }) => diedAt },

@@ -19,8 +19,21 @@ export const queueNamed = (name: string): DeadLetterQueue =>
 export const subjectOf = (letter: DeadLetterRow) =>
   letter.trigger ?? letter.function ?? letter.topic?.replace(/^trigger:/, '') ?? letter.id;
 
-export const REDRIVING =
-  'Each is queued again under its own id, and the present code handles it. Whatever a failed attempt did may happen twice.';
+const REASONS = new Map([
+  ['http_4xx', 'It got a 4xx, which is not retried'],
+  ['retries exhausted', 'Every attempt failed'],
+  ['retries exhausted (lease expired)', 'Its delivery was cut off too often'],
+  ['expired', 'It grew too old'],
+  ['undecodable_envelope', 'It cannot be read'],
+]);
+
+export const reasonOf = ({ reason = '' }: DeadLetterRow) => REASONS.get(reason) ?? reason;
+
+export function whatRedriveDoes(queue: DeadLetterQueue = DEFAULT_QUEUE): string {
+  const orphans =
+    queue === 'timer' || queue === 'watch' ? ' If its trigger has been deleted, it is dropped instead.' : '';
+  return `A letter is queued again, for the present code. Whatever its failed attempts did may happen again.${orphans}`;
+}
 
 export async function redrive(namespace: string, body: Redrive): Promise<void> {
   const url = apiUrl(['namespaces', namespace, 'dead-letters', 'redrive']);

@@ -5,9 +5,8 @@ import { pageUrl, useParams } from '../../lib/router.tsx';
 import { useNamespace } from '../../lib/session.ts';
 import { apiUrl } from '../../lib/urls.ts';
 import { useData } from '../../lib/use-data.ts';
-import { Button, Card, CopyButton, Empty, Facts, Loaded, Notice, Page, Stats, Time } from '../../ui/index.ts';
+import { Button, Card, CopyButton, Empty, Facts, Loaded, LogLines, Notice, Page, Stats, Time } from '../../ui/index.ts';
 import { FunctionLink } from '../common/function-link.tsx';
-import { LogLines } from '../functions/logs.tsx';
 import { OutcomeBadge, triggerOf } from './outcome.tsx';
 
 function Lines({ logs: { value, failure }, onRetry }: { logs: CallDetail['logs']; onRetry(): void }) {
@@ -61,7 +60,7 @@ function About({ call }: { call: Call }) {
             </a>,
           ],
           ['Function', <FunctionLink key="function" name={call.function} />],
-          version && ['Version', <code key="version">{version}</code>],
+          version && ['Revision', <code key="version">{version}</code>],
           ['Trigger', triggerOf(call)],
           ['Started', <Time key="started" exact at={call.startedAt} />],
           instance && ['Instance', <code key="instance">{instance}</code>],

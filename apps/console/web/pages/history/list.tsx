@@ -36,12 +36,21 @@ const columnsFor = (namespace: string): Column<Call>[] => [
     ),
   },
   {
+    header: 'Call',
+    wideOnly: true,
+    cell: ({ id }) => (
+      <code class="muted" title={id}>
+        …{id.slice(-6)}
+      </code>
+    ),
+  },
+  {
     header: 'Waited',
     align: 'end',
     wideOnly: true,
     cell: ({ waitMs, cold }) => <span class="muted">{`${cold ? 'cold start, ' : ''}${formatDuration(waitMs)}`}</span>,
   },
-  { header: 'Ran', align: 'end', cell: ({ runMs }) => formatDuration(runMs) },
+  { header: 'Ran', align: 'end', wideOnly: true, cell: ({ runMs }) => formatDuration(runMs) },
 ];
 
 function NoCalls({ filters, next }: { filters: HistoryFilters; next: string | undefined }) {

@@ -66,9 +66,9 @@ function Step({ canary, progress }: { canary: CanaryRow; progress: NonNullable<C
           />
         </Gauge>
         <Gauge
-          label="Failures"
+          label={`Failures: ${formatCount(failures)}`}
           figure={formatPercent(failed)}
-          note={`(${formatCount(failures)}); above ${threshold}% it rolls back`}
+          note={`of at most ${threshold}%`}
         >
           <Meter label="Failures in this step" value={failed * 100} max={threshold || 1} />
         </Gauge>

@@ -46,11 +46,12 @@ function RollbackDialog({ kind, name, alias, to, children, onDone, onClose }: Ro
   );
 }
 
-/** Where an alias can go, the usual place first. */
+/** Where an alias can go, the usual place first, and then older versions before newer ones. */
 export function targetsOf({ function: owner, shares, rollbackTarget }: AliasRow, { versions }: Releases): string[] {
   const present = shares.length === 1 ? shares[0]?.version : undefined;
   const others = versions.filter((version) => version.function === owner).map(({ name }) => name);
-  return [...new Set([rollbackTarget ?? [], others].flat())].filter((name) => name !== present);
+  const older = others.slice(others.indexOf(present ?? '') + 1);
+  return [...new Set([rollbackTarget ?? [], older, others].flat())].filter((name) => name !== present);
 }
 
 export function AliasRollback({ alias, releases, ...props }: DialogProps & { alias: AliasRow }) {

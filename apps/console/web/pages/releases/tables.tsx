@@ -26,7 +26,12 @@ export function Aliases({ releases, onRollBack }: { releases: Releases; onRollBa
   const newest = releases.versions[0];
   const columns: Column<AliasRow>[] = [
     { header: 'Alias', cell: ({ name }) => <strong>{name}</strong>, sortBy: ({ name }) => name },
-    { header: 'Function', cell: (alias) => <FunctionLink name={alias.function} />, sortBy: (alias) => alias.function },
+    {
+      header: 'Function',
+      wideOnly: true,
+      cell: (alias) => <FunctionLink name={alias.function} />,
+      sortBy: (alias) => alias.function,
+    },
     { header: 'Stands for', grow: true, cell: (alias) => <Target alias={alias} /> },
     {
       header: 'Before',
@@ -81,17 +86,21 @@ export function Aliases({ releases, onRollBack }: { releases: Releases; onRollBa
   );
 }
 
+const NOUNS: Record<string, string> = { FunctionAlias: 'alias', CanaryConfig: 'canary', HTTPTrigger: 'route' };
+const USERS_NAMED = 3;
+
+function usersOf({ usedBy }: VersionRow): string {
+  const named = usedBy
+    .slice(0, USERS_NAMED)
+    .map((use) => use.replace(/^(\w+)\//, (_, kind) => `${NOUNS[kind] ?? kind} `));
+  return named.join(', ') + (usedBy.length > USERS_NAMED ? ` and ${usedBy.length - USERS_NAMED} more` : '');
+}
+
 export function Versions({ releases: { versions, omittedVersions } }: { releases: Releases }) {
   const namespace = useNamespace();
   const columns: Column<VersionRow>[] = [
     { header: 'Version', cell: ({ name }) => <strong>{name}</strong>, sortBy: ({ name }) => name },
-    {
-      header: 'Used by',
-      cell: ({ usedBy }) =>
-        usedBy.slice(0, 3).join(', ') + (usedBy.length > 3 ? ` and ${usedBy.length - 3} more` : '') || (
-          <span class="muted">–</span>
-        ),
-    },
+    { header: 'Used by', cell: (version) => usersOf(version) || <span class="muted">–</span> },
     {
       header: 'Description',
       grow: true,

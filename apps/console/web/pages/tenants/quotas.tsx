@@ -23,6 +23,7 @@ const columns: Column<TenantDetail['use'][number]>[] = [
   {
     header: 'Share used',
     hideHeader: true,
+    wideOnly: true,
     grow: true,
     cell: ({ name, used, limit }) =>
       used !== null &&

@@ -65,7 +65,7 @@ function Box({ node, width, height }: { node: GraphNode; width: number; height: 
         <rect class="shape" x={-x} y={-y} width={width} height={height} rx={shape === 'round' ? y : 8} />
       )}
       <text class={isState ? 'name' : 'detail'} y={isState ? -7 : 0}>
-        {lines[0]}
+        {`${lines[0]} `}
       </text>
       {isState && (
         <text class="detail" y={10}>
@@ -104,6 +104,8 @@ export function WorkflowGraph({ graph, label, selected, onSelect }: GraphProps) 
     );
   }
   const { width, height } = drawing;
+  const inReadingOrder = drawing.nodes.toSorted((a, b) => a.y - b.y || a.x - b.x);
+  const present = new Map(graph.nodes.map((node) => [node.id, node]));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls, so the keyboard must reach it.
     <section class="graph" aria-label={label} tabIndex={0}>
@@ -133,8 +135,8 @@ export function WorkflowGraph({ graph, label, selected, onSelect }: GraphProps) 
             {labelAt && <text {...labelAt}>{text}</text>}
           </g>
         ))}
-        {drawing.nodes.map(({ id, x, y, ...size }, index) => {
-          const node = graph.nodes[index] as GraphNode;
+        {inReadingOrder.map(({ id, x, y, ...size }) => {
+          const node = present.get(id) as GraphNode;
           const state = node.status && STATUSES[node.status];
           const box = <Box node={node} width={size.width} height={size.height} />;
           const select = (event: Event) => {
@@ -146,7 +148,7 @@ export function WorkflowGraph({ graph, label, selected, onSelect }: GraphProps) 
               {onSelect && node.isState ? (
                 <a
                   href={`?state=${id}`}
-                  aria-label={`${node.lines[0]}: ${state?.label ?? 'Not reached'}`}
+                  aria-label={`${node.lines.join(' ')}:  ${state?.label ?? 'Not reached'}`}
                   aria-current={id === selected || undefined}
                   onClick={select}
                 >

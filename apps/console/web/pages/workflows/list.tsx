@@ -25,7 +25,7 @@ export function WorkflowsPage() {
     },
     { header: 'Definition', cell: (workflow) => <ValidityBadge workflow={workflow} /> },
     {
-      header: 'Calls',
+      header: 'Functions',
       grow: true,
       cell: ({ functions }) => <span class="muted">{functions.join(', ') || 'No function'}</span>,
     },

@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { DocumentText, RunDetail, RunEvent } from '../../../src/contract/workflows.ts';
 import { formatClock, formatCount, formatDuration } from '../../lib/format.ts';
 import { pageUrl, useParams, useQueryParam } from '../../lib/router.tsx';
@@ -25,13 +25,23 @@ import { Callbacks, RunActions } from './steering.tsx';
 
 const capital = (words: string) => words.charAt(0).toUpperCase() + words.slice(1);
 
-function Document({ label, document, run }: { label: string; document: DocumentText | undefined; run: RunDetail }) {
+function Document({
+  label,
+  seq,
+  document,
+  run,
+}: {
+  label: string;
+  seq?: number;
+  document: DocumentText | undefined;
+  run: RunDetail;
+}) {
   const command = useCommand();
   if (!document) return null;
   return (
     <div class="field">
       <h3 class="field-label">{label}</h3>
-      {document.text && <TextBlock label={label} text={document.text} />}
+      {document.text && <TextBlock label={seq ? `${label} of event ${seq}` : label} text={document.text} />}
       {document.isCut && (
         <p class="muted">
           It is too large to show whole. <code>{command(`wf runs history ${run.name} --io -o json`)}</code> prints it.
@@ -77,7 +87,7 @@ function SelectedState({ run, id, onClose }: { run: RunDetail; id: string; onClo
               </span>
               <CallLink event={event} />
             </div>
-            <Document label={event.error ?? 'Result'} document={event.document} run={run} />
+            <Document label={event.error ?? 'Result'} seq={event.seq} document={event.document} run={run} />
           </div>
         ))}
         <Document label="Definition" document={selected.definition} run={run} />
@@ -144,6 +154,12 @@ export function RunPage() {
   });
   const { data, reload } = detail;
   if (data) setEveryMs(paceFor(data));
+  const side = useRef<HTMLDivElement>(null);
+  const selectedName = data?.selected?.name;
+  // On a narrow screen the state's details are below the graph.
+  useEffect(() => {
+    if (selectedName) side.current?.querySelector('h2')?.scrollIntoView({ block: 'nearest' });
+  }, [selectedName]);
   return (
     <Page
       title={name}
@@ -176,7 +192,7 @@ export function RunPage() {
                   <Empty icon="workflow" title="Its workflow no longer exists" />
                 )}
               </Card>
-              <div class="stack">
+              <div ref={side} class="stack">
                 <SelectedState run={run} id={node} onClose={() => setNode('')} />
                 <Card title="Run">
                   <div class="stack">

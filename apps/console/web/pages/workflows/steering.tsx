@@ -75,7 +75,8 @@ function AnswerDialog({ callback, onClose, ...props }: SteeringProps & { callbac
   const [document, setDocument] = useState('');
   const { label, state, branch } = callback;
   const fails = outcome === 'error';
-  const send = () => steer('answer', `Answered ${label}.`, { state, branch, document, ...(fails && { errorType }) });
+  const send = () =>
+    steer('answer', `Answered ${label}.`, { state, branch, document, ...(fails && { error: { name: errorType } }) });
   return (
     <ConfirmDialog title={`Answer ${label}`} confirmLabel="Send the answer" onConfirm={send} onClose={onClose}>
       <div class="stack">
@@ -111,7 +112,9 @@ export function Callbacks(props: SteeringProps) {
               Answer
             </Button>
           }
-        />
+        >
+          The run goes on once it has one.
+        </Notice>
       ))}
       {answering && <AnswerDialog {...props} callback={answering} onClose={() => setAnswering(undefined)} />}
     </>
