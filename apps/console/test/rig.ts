@@ -1,4 +1,4 @@
-// The console's app, before one server that stands in for a cluster's API server and for the executor.
+// The console's app, before one server that stands in for a cluster's API server the executor and the router.
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { createClient } from '@isomer/controller';
@@ -34,9 +34,16 @@ export async function startRig() {
     if (url.endsWith('selfsubjectreviews')) return answer({ status: { userInfo: { username: user } } });
     if (url.endsWith('accessreviews'))
       return answer({ status: { allowed: may((await json(request)).spec.resourceAttributes.namespace) } });
+    if (url.startsWith('/fission-function/')) {
+      followers.add(response.on('close', () => followers.delete(response)));
+      return response.write('so far', () => url.endsWith('/cut') && response.destroy());
+    }
     if (!may(/namespaces\/([^/]+)\//.exec(url)?.[1])) return refuse(403);
     if (url.startsWith('/api/v1/namespaces?'))
       return answer(list(['acme', 'bolt', 'default', 'fission', 'kube-system']));
+    if (url.endsWith('/functions/stream')) {
+      return answer({ metadata: { name: 'stream' }, spec: { InvokeStrategy: {} } });
+    }
     if (url.endsWith('/instances')) return answer([]);
     if (!url.includes('follow=true')) return answer(list([]));
     followers.add(response.on('close', () => followers.delete(response)));
@@ -46,7 +53,7 @@ export async function startRig() {
   const client = createClient({ server: listener.url, token: 'own' });
   const clock = new ManualClock();
   async function addressOf(endpoint) {
-    if (endpoint === 'executorUrl') return { url: listener.url };
+    if (['executorUrl', 'routerInternalUrl'].includes(endpoint)) return { url: listener.url };
     throw turnedOffOnCluster(endpoint, 'this cluster');
   }
 

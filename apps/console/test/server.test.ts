@@ -213,6 +213,20 @@ test('a followed log frees its place and its connection, however it ends', async
   }
 });
 
+test('a test call shows what came of an answer that breaks off or never ends', async () => {
+  const { headers } = await web.signIn({ token: 'of-acme' });
+  const call = (path) => bodyOf(web.post(`${FUNCTIONS}/stream/test`, { method: 'GET', path }, headers));
+  const body = { text: 'so far', isTruncated: true };
+  expect(await call('/cut')).toMatchObject({ body, note: expect.stringContaining('broke off') });
+  const endless = call('/');
+  await eventually(() => expect(rig.followers.size).toBe(1));
+  await eventually(async () => {
+    await rig.clock.advance(10_000);
+    expect(rig.followers.size).toBe(0);
+  });
+  expect(await endless).toMatchObject({ body, note: expect.stringContaining('10 s') });
+});
+
 test('text stays text wherever it is cut, and other bytes arrive whole', async () => {
   const texts = fc.string({ unit: 'binary' }).filter((text) => !/\0|^\ufeff/.test(text));
   const property = fc.asyncProperty(texts, fc.nat(40), fc.uint8Array(), async (text, bound, noise) => {

@@ -17,16 +17,21 @@ const ownIdentity = {
   namespaced: false,
 };
 
-export async function whoIs({ kind, client }: Platform): Promise<string> {
-  if (kind === 'standalone') return 'administrator';
-  const { apiVersion, plural } = ownIdentity;
-  const { status } = await client.request<{ status: { userInfo: { username: string } } }>({
+export async function whoIs({ client }: Platform): Promise<string> {
+  const { apiVersion, kind, plural } = ownIdentity;
+  const review = {
     method: 'POST',
     kind: ownIdentity,
     path: `/apis/${apiVersion}/${plural}`,
-    body: { apiVersion, kind: ownIdentity.kind },
-  });
-  return status.userInfo.username;
+    body: { apiVersion, kind },
+  } as const;
+  try {
+    return (await client.request<{ status: { userInfo: { username: string } } }>(review)).status.userInfo.username;
+  } catch (error) {
+    // Standalone's API has accepted the token, and has only one user.
+    if (errorCode(error) === 'NOT_SERVED') return 'administrator';
+    throw error;
+  }
 }
 
 export const mayListFunctions = (client: KubeClient, namespace?: string) =>
