@@ -1,11 +1,13 @@
 import type { KubeClient } from '@isomer/controller';
+import { eventually } from '@isomer/service/testing';
 import { beforeAll, expect, test } from '@jest/globals';
 import { addFunction, addRun, addWorkflow, updateCode } from '../../support/resources.ts';
+import { call } from '../../support/traffic.ts';
 import type { ConsoleRig } from './browser.ts';
 import { badgeOf, confirm, MARKUP, press, refusalOf, rowsOf, seen, untilRows } from './pages-support.ts';
 
-const stepsThat = (shipping: string) => `module.exports = async ({ request }) =>
-  request.headers['x-isomer-workflow-state'] === 'ship' ? ${shipping} : { status: 200, body: { cents: 90000 } };`;
+const stepsThat = (edition: string, shipping: string) => `module.exports = async ({ request }) =>
+  request.headers['x-isomer-workflow-state'] === 'ship' ? ${shipping} : { status: 200, body: { cents: 90000, edition: '${edition}' } };`;
 
 const task = (rest: object) => ({ type: 'Task', function: { name: 'step' }, ...rest });
 const branch = (name: string) => ({ startAt: name, states: { [name]: task({ end: true }) } });
@@ -36,7 +38,7 @@ export function workflowCases(rig: ConsoleRig) {
 
   beforeAll(async () => {
     client = await rig.namespace('orders');
-    await addFunction(client, 'step', stepsThat(`{ status: 500, body: '${MARKUP}' }`), { requestsPerPod: 5 });
+    await addFunction(client, 'step', stepsThat('broken', `{ status: 500, body: '${MARKUP}' }`), { requestsPerPod: 5 });
     await addWorkflow(client, 'order', ORDER);
   });
 
@@ -61,7 +63,8 @@ export function workflowCases(rig: ConsoleRig) {
     expect(await page.locator('main img').count()).toBe(0);
     await rig.audit('run-failed');
 
-    await updateCode(client, 'step', stepsThat("{ status: 200, body: { to: 'CH' } }"));
+    await updateCode(client, 'step', stepsThat('mended', "{ status: 200, body: { to: 'CH' } }"));
+    await eventually(async () => expect((await call(`${rig.platform.url}/orders/step`)).text).toContain('mended'));
     await press(page, 'Resume');
     await confirm(page, 'Resume');
     await badgeOf(page, 'Succeeded');
