@@ -27,7 +27,8 @@ beforeAll(() => {
     cpSync(join(checkout, path), join(root, path), {
       recursive: true,
       filter(source, destination) {
-        if (!source.endsWith('node_modules')) return !relative(checkout, source).endsWith('/test');
+        // A CLI that runs meanwhile makes and renames files in its compile cache.
+        if (!source.endsWith('node_modules')) return !/\/(test|compile-cache)$/.test(relative(checkout, source));
         symlinkSync(source, destination);
         return false;
       },
