@@ -1,31 +1,17 @@
-import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { functions, messageQueueTriggers, namespaces } from '@isomer/api';
-import { createClient } from '@isomer/controller';
-import { startEmbeddedApi } from '@isomer/embedded-api';
+import { messageQueueTriggers } from '@isomer/api';
 import { createNodeVerifier, keysFromMasters } from '@isomer/hmac-auth';
 import { findCondition } from '@isomer/k8s-conditions';
 import { egressQueue } from '@isomer/protocol/async-calls';
-import { parseSettings, Registry, silentLogger } from '@isomer/service';
-import { eventually, finishing, ManualClock } from '@isomer/service/testing';
-import { openStore, StoreError } from '@isomer/statestore';
+import { parseSettings } from '@isomer/service';
+import { eventually } from '@isomer/service/testing';
+import { StoreError } from '@isomer/statestore';
 import { Cursors, Topics } from '@isomer/topics';
+import { LeapingClock, MASTERS, startWorld } from '../../../e2e/support/world.ts';
 import { mqTriggerSettings, start } from '../src/index.ts';
 
 export const QUEUE = egressQueue('statestore');
 export const textOf = (bytes) => Buffer.from(bytes).toString();
-
-/** It can also leap, without running the timers in between. */
-class Clock extends ManualClock {
-  leapt = 0;
-  now() {
-    return super.now() + this.leapt;
-  }
-}
 
 /** One process's connection to a store. While `lostReplies` lasts, writes to keys and logs land but seem to fail. */
 export function connection(store) {
@@ -49,10 +35,10 @@ export function connection(store) {
 }
 
 /** Checks signatures and gives call ids as the real one does. `answer` returns a status, or [status, body, headers]. */
-async function startRouter(masters, clock) {
-  const verify = createNodeVerifier({ keys: keysFromMasters(masters, 'router-internal'), now: () => clock.now() });
+function fakeRouter(clock) {
+  const verify = createNodeVerifier({ keys: keysFromMasters(MASTERS, 'router-internal'), now: () => clock.now() });
   const router = { calls: [], answer: (_call, _response) => 204, bodies: () => router.calls.map(({ text }) => text) };
-  const server = createServer(async (request, response) => {
+  async function route(request, response) {
     const verified = await verify(request);
     if (!verified.ok) return void response.writeHead(verified.status).end();
     const bytes = await buffer(verified.body.stream());
@@ -61,27 +47,13 @@ async function startRouter(masters, clock) {
     router.calls.push(call);
     const [status, body, headers] = [await router.answer(call, response)].flat();
     if (status) response.writeHead(status, headers ?? { 'x-isomer-call-id': 'c1', 'content-type': 'text/x' }).end(body);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const close = () => {
-    server.close();
-    server.closeAllConnections();
-  };
-  return Object.assign(router, { url: `http://127.0.0.1:${server.address().port}`, close });
+  }
+  return { router, route };
 }
 
 /** An API server, a store and a router, with function `shop/pay`. Time passes only in `until` and `pass`. */
 export async function createWorld() {
-  const [clock, log, masters] = [new Clock(), silentLogger, { current: 'm'.repeat(32) }];
-  const directory = mkdtempSync(join(tmpdir(), 'isomer-mq-'));
-  const api = await startEmbeddedApi({ directory, log, clock: { now: () => clock.now(), after: () => () => {} } });
-  const client = createClient({ server: api.url, ca: api.ca, token: api.token });
-  const store = openStore({ driver: 'memory', clock, sweepMs: 0 });
-  const router = await startRouter(masters, clock);
-  const topics = new Topics(store);
-  const replicas = new Set();
-  const ref = (name) => ({ namespace: 'shop', name });
-
+  const clock = new LeapingClock();
   const until = (check, stepMs = 500) =>
     eventually(async () => {
       try {
@@ -91,28 +63,19 @@ export async function createWorld() {
         throw error;
       }
     });
+  const { router, route } = fakeRouter(clock);
+  const base = await startWorld({ clock, until, route });
+  const { client, store } = base;
+  const topics = new Topics(store);
+  const ref = (name) => ({ namespace: 'shop', name });
 
   const world = {
-    ...{ clock, client, store, router, topics, until, cursors: new Cursors(store.kv) },
-    async replica(variables = {}, { key = masters, link = connection(store), deps = {} } = {}) {
-      const settings = parseSettings(mqTriggerSettings, { ROUTER_INTERNAL_URL: router.url, ...variables });
-      const registry = new Registry();
-      const service = await start({ client, store: link.store, masters: key, settings, log, registry, clock, ...deps });
-      const replica = {
-        link,
-        metrics: () => registry.metrics(),
-        async stop() {
-          if (replicas.delete(replica)) await finishing(service.stop(), until);
-        },
-      };
-      replicas.add(replica);
-      return replica;
+    ...{ ...base, router, topics, cursors: new Cursors(store.kv) },
+    async replica(variables = {}, { key = MASTERS, link = connection(store), deps = {} } = {}) {
+      const settings = parseSettings(mqTriggerSettings, { ROUTER_INTERNAL_URL: base.routerUrl, ...variables });
+      const own = { store: link.store, masters: key, settings, ...deps };
+      return { link, ...(await base.addReplica((given) => start({ ...given, ...own }))) };
     },
-    createFunction: (name, namespace = 'shop') =>
-      client.create(functions, {
-        metadata: { name, namespace },
-        spec: { environment: { name: 'node', namespace }, package: {}, InvokeStrategy: {} },
-      }),
     trigger: (spec = {}, name = 'billing') =>
       client.create(messageQueueTriggers, {
         metadata: ref(name),
@@ -133,15 +96,7 @@ export async function createWorld() {
     held: async (topic) => (await topics.peek('shop', topic, 100)).events.map(({ payload }) => textOf(payload)),
     called: (texts) => until(() => expect(router.bodies()).toEqual([...texts])),
     deadLetters: () => store.queues.deadLetters({ queue: QUEUE }),
-    async close() {
-      router.close();
-      await Promise.all([...replicas].map((replica) => replica.stop()));
-      await Promise.all([store.close(), client.close()]);
-      await api.close();
-      rmSync(directory, { recursive: true });
-    },
   };
-  await client.create(namespaces, { metadata: { name: 'shop' } });
   await world.createFunction('pay');
   return world;
 }
