@@ -18,7 +18,7 @@ export default {
   maxWorkers: availableParallelism() + 1,
   testTimeout: 60_000,
   projects: [
-    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{apps,packages}/*/test/**/*.test.ts'] },
+    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{apps,packages,e2e}/*/test/**/*.test.ts'] },
     {
       ...shared,
       displayName: 'standalone',

@@ -26,11 +26,14 @@ export class BillingClient {
     return this.json(`${ACTIVATIONS_PATH}/${id}`);
   }
 
-  /** Whichever period they fell in, so that a test may run over the end of a month. */
+  /** Whichever period it fell in, so that a test may run over the end of a month. */
+  async recentUsage(filter: { namespace: string; function?: string }): Promise<UsageReport['rows']> {
+    const day = (days: number) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
+    const query = new URLSearchParams({ ...filter, from: day(-2), to: day(2) });
+    return (await this.json<UsageReport>(`${USAGE_PATH}?${query}`)).rows;
+  }
+
   async billedCalls(name: string, namespace = 'default'): Promise<number> {
-    const [from, to] = [-2, 2].map((days) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10));
-    const query = `namespace=${namespace}&function=${name}&from=${from}&to=${to}`;
-    const { rows } = await this.json<UsageReport>(`${USAGE_PATH}?${query}`);
-    return rows.reduce((sum, { calls }) => sum + calls, 0);
+    return (await this.recentUsage({ namespace, function: name })).reduce((sum, { calls }) => sum + calls, 0);
   }
 }

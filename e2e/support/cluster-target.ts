@@ -18,35 +18,12 @@ const METRICS_PORT = 8080;
 const isServing = ({ metadata, status }: Pod) =>
   !metadata.deletionTimestamp && status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
 
-/** The token of a user who may only read the namespace's functions. */
-async function readerToken(namespace: TestNamespace): Promise<string> {
-  const apiVersion = 'rbac.authorization.k8s.io/v1';
-  const metadata = { name: 'reader' };
-  await namespace.apply([
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
-    {
-      apiVersion,
-      kind: 'Role',
-      metadata,
-      rules: [{ apiGroups: ['fission.io'], resources: ['functions'], verbs: ['get'] }],
-    },
-    {
-      apiVersion,
-      kind: 'RoleBinding',
-      metadata,
-      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', ...metadata },
-      subjects: [{ kind: 'ServiceAccount', namespace: namespace.name, ...metadata }],
-    },
-  ]);
-  return (await namespace.kubectl('create', 'token', metadata.name)).trim();
-}
-
 export async function clusterTarget(topic: string): Promise<Target> {
   const namespace = new TestNamespace(topic);
   const [client, executorUrl, token] = await Promise.all([
     connect({ kubeconfig: kubeconfig(), namespace: namespace.name }),
     serviceUrl('executor'),
-    namespace.create().then(() => readerToken(namespace)),
+    namespace.create().then(() => namespace.tokenThatMay(['get'])),
   ]);
   const closing = new AbortController();
   const services = new WatchCache(client, pods, {

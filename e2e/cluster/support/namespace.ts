@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { eventually } from '@isomer/service/testing';
-import { afterAll, beforeAll } from '@jest/globals';
 import { apply, get, isomer, kubectl, type RunOptions, run } from './commands.ts';
 import { describeCluster } from './diagnostics.ts';
 import { routerUrl } from './network.ts';
@@ -51,17 +50,32 @@ export class TestNamespace {
   get = (...args: string[]) => get('--namespace', this.name, ...args);
   isomer = (args: string[], options?: RunOptions) => isomer([...args, '--namespace', this.name], options);
 
+  /** The token of a user who may do only this, to the namespace's functions. It lasts three hours. */
+  async tokenThatMay(verbs: string[]): Promise<string> {
+    const apiVersion = 'rbac.authorization.k8s.io/v1';
+    const metadata = { name: `may-${verbs.join('-')}` };
+    await this.apply([
+      { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
+      {
+        apiVersion,
+        kind: 'Role',
+        metadata,
+        rules: [{ apiGroups: ['fission.io'], resources: ['functions'], verbs }],
+      },
+      {
+        apiVersion,
+        kind: 'RoleBinding',
+        metadata,
+        roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', ...metadata },
+        subjects: [{ kind: 'ServiceAccount', namespace: this.name, ...metadata }],
+      },
+    ]);
+    return (await this.kubectl('create', 'token', metadata.name, '--duration=3h')).trim();
+  }
+
   /** Calls the public router. Routes belong to the whole cluster, so put `name` in yours. */
   async call(path: string, init?: RequestInit): Promise<Response> {
     this.#routerUrl ??= await routerUrl();
     return fetch(this.#routerUrl + path, init);
   }
-}
-
-/** A namespace that lasts as long as the test file, or the `describe` that this is called in. */
-export function useNamespace(topic: string, labels?: Record<string, string>): TestNamespace {
-  const namespace = new TestNamespace(topic);
-  beforeAll(() => namespace.create(labels));
-  afterAll(() => namespace.delete());
-  return namespace;
 }
