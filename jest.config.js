@@ -9,7 +9,7 @@ const shared = {
 
 /** `./dev test:cluster --short` leaves these out. Each spends its time on restarting the platform or starting many pods. */
 const LONG_ON_CLUSTER = [
-  '/e2e/cluster/(chart-billing|chart-store|cli|edge|gateway|images|install|isolation|recovery|storage|tenant-faults)\\.test',
+  '/e2e/cluster/(bench|chart-billing|chart-store|cli|edge|gateway|images|install|isolation|recovery|storage|tenant-faults)\\.test',
   '/e2e/scenarios/(async|inputs|openwhisk|scaling|updates)\\.test',
 ];
 

@@ -1279,6 +1279,9 @@ importers:
       '@isomer/k8s-conditions':
         specifier: workspace:*
         version: link:../packages/k8s-conditions
+      '@isomer/pod-spec':
+        specifier: workspace:*
+        version: link:../packages/pod-spec
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../packages/protocol

@@ -7,6 +7,13 @@ export interface Finding {
   kind: 'speed' | 'errors';
 }
 
+const show = (value: number) => (value < 100 ? value.toFixed(1) : Math.round(value).toLocaleString('en'));
+
+/** It has no target of its own, but is compared with another run's. */
+export function figure(what: string, value: number, unit: string): Finding {
+  return { what, measured: `${show(value)} ${unit}`, target: '', met: true, kind: 'speed' };
+}
+
 export function ratio(
   what: string,
   [ours, theirs]: [number, number],
@@ -14,7 +21,6 @@ export function ratio(
   bound: { atMost: number } | { atLeast: number },
 ): Finding {
   const times = ours / theirs;
-  const show = (value: number) => (value < 100 ? value.toFixed(1) : Math.round(value).toLocaleString('en'));
   return {
     what,
     measured: `${show(ours)} against ${show(theirs)} ${unit}: ${times.toFixed(2)} times`,
@@ -41,5 +47,6 @@ export function noErrors(what: string, errors: number, note = ''): Finding {
 export const TABLE_HEAD = '| What | Measured | Target | Met |\n|---|---|---|---|';
 
 export function tableRow({ what, measured, target, met }: Finding): string {
-  return `| ${what} | ${measured} | ${target} | ${met ? 'yes' : 'NO'} |`;
+  const verdict = met ? target && 'yes' : 'NO';
+  return `| ${what} | ${measured} | ${target} | ${verdict} |`;
 }
