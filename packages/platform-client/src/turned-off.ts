@@ -51,5 +51,5 @@ export function turnedOffInStandalone(endpoint: Endpoint, dataDirectory: string)
   if (endpoint === 'billingUrl')
     return new PlatformError('NO_BILLING', `${lacks} billing, so it keeps no usage or history.`, { hint });
   if (endpoint === 'workflowUrl') return new PlatformError('NO_WORKFLOWS', `${lacks} workflow service.`, { hint });
-  return new PlatformError('NOT_INSTALLED', `${lacks} ${endpoint}.`, { hint });
+  return new PlatformError('NOT_INSTALLED', `${lacks} ${endpoint === 'tenantsUrl' ? 'tenants' : endpoint}.`, { hint });
 }
