@@ -25,6 +25,15 @@ const PLACES = [
   '{"client_secret":"§"}',
   '{\\"apiKey\\": \\"§\\"}',
   "{ password: 'x', 'token': '§' }",
+  "{ apiKey: '§' }",
+  "{\n  client_secret: 'it\\'s §'\n}",
+  'const token = "§";',
+  `{"token":"${'x'.repeat(3000)}§"}`,
+  'SECRET_KEY=§',
+  'DB_PASS=§',
+  'STRIPE_KEY="a §"',
+  'AccountName=shop;AccountKey=§',
+  'Server=db;Pwd=§',
   'FISSION_INTERNAL_AUTH_SECRET_OLD=§',
   'eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.§',
   'isomer_key_0a1b2c3d_§',
@@ -74,6 +83,8 @@ test.each([
   'Send a bearer token, or use Basic authentication.',
   'Namespace "shop" has no Secret "db". AUTH_PASSWORD: AUTHENTICATION_ENABLED needs it',
   "index.js:2: SyntaxError: Unexpected token ';'",
+  "Unexpected token: ';'",
+  "{ key: 'shop/cart' } STATE_MAX_KEYS=5 sort_key=name",
   '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----',
 ])('%j is left alone', (text) => {
   expect(redactText(text, spellingsOf(['shop', '']))).toBe(text);
@@ -84,6 +95,7 @@ test('what says where and which is kept', () => {
   expect(redactText('GET https://a.example/b?s=1&t=2: 403')).toBe(
     'GET https://a.example/b?s=[redacted]&t=[redacted]: 403',
   );
+  expect(redactText("{'token': 'x', 'host': 'db'}")).toBe("{'token': '[redacted]', 'host': 'db'}");
   expect(redactText('isomer_key_0a1b2c3d_ffff')).toBe('isomer_key_0a1b2c3d_[redacted]');
 });
 
@@ -98,6 +110,7 @@ test('no run of near misses makes a pattern go back over the text', () => {
     '.',
     'eyJ',
     'token":"',
+    "token: \\'",
     'x-a',
     '-----BEGIN ',
     'Bearer ',
@@ -129,9 +142,9 @@ test("a process's secrets are found among its variables", () => {
   const found = secretsIn({
     AUTH_PASSWORD: 'one',
     STATESTORE_DSN: 'postgres://u:t%2Fwo@db/state',
-    OTEL_EXPORTER_OTLP_HEADERS: 'a=three,b=Bearer%20four',
+    OTEL_EXPORTER_OTLP_HEADERS: 'a=three,X-Scope-OrgID=default,b=Bearer%20four',
     BILLING_ALERT_URL: 'https://chat.example/hooks/five',
     EXECUTOR_URL: 'http://executor/path',
   });
-  expect(found.filter(Boolean)).toEqual(['one', 't%2Fwo', 't/wo', 'three', 'Bearer four', '/hooks/five']);
+  expect(found.filter(Boolean)).toEqual(['one', 't%2Fwo', 't/wo', 'three', 'four', '/hooks/five']);
 });

@@ -8,8 +8,12 @@ const SHORTEST_KNOWN = 6;
 type Span = readonly [start: number, end: number];
 
 const SECRET_WORDS =
-  'passw(?:or)?d|passphrase|secret|token|credentials?|signature|connection[-_]?string|(?:api|access|private|signing)[-_]?key';
+  'passw(?:or)?d|passphrase|secret|token|credentials?|signature|connection[-_]?string|(?:api|access|account|encryption|master|private|secret|signing)[-_]?key';
 const SECRET_HEADERS = 'authorization|cookie|x-api-key|x-[a-z-]{1,24}-(?:token|signature)';
+/** What follows an `=`. */
+const ASSIGNED = `("[^"]*"?|'[^']*'?|[^\\s&"']+)`;
+/** From an opening quote to its unescaped partner, or to the end of the line. */
+const QUOTED = `["'](${['"', "'"].map((quote) => `(?<=${quote})[^\\n]*?(?=(?<!\\\\)${quote}|\\n|$)`).join('|')})`;
 
 /**
  * Each pattern's last group is the secret. They run in linear time, because whatever can fail after it has read on is
@@ -28,8 +32,10 @@ const SHAPES = [
   /-[0-9a-f]{12}:([A-Za-z0-9]{32}\w*)/g,
   // A broker's address with a login and no scheme. An image's tag and digest look the same.
   /(?<![^\s"'=(,])[\w.-]{1,64}:([^\s"@/]{1,256})@(?!sha\d)/g,
-  new RegExp(`(?:${SECRET_WORDS}|[?&#](?:sig|key|code|auth))(?:_old)?=("[^"]*"?|'[^']*'?|[^\\s&"']+)`, 'gi'),
-  new RegExp(`(?:${SECRET_WORDS}|${SECRET_HEADERS})\\\\?["']: ?\\\\?["']((?:[^"\\\\]|\\\\.){1,2048})`, 'gi'),
+  new RegExp(`(?:${SECRET_WORDS}|;pwd|[?&#](?:sig|key|code|auth))(?:_old)?=${ASSIGNED}`, 'gi'),
+  new RegExp(`_(?:KEY|AUTH|PASS)(?:_OLD)?=${ASSIGNED}`, 'g'),
+  // JSON, a printed object, or a line of source. A parser's "token" is no secret.
+  new RegExp(`(?<!unexpected )(?:${SECRET_WORDS}|${SECRET_HEADERS})(?:\\\\?["'])?(?:: ?| = )\\\\?${QUOTED}`, 'gi'),
   new RegExp(`(?<![\\w-])(?:password|set-cookie|${SECRET_HEADERS}): ([^\\r\\n]+)`, 'gi'),
 ];
 
@@ -116,10 +122,19 @@ function decoded(text: string): string {
   }
 }
 
+/** These say whose the data is, in a word such as `production` that is all over a log. */
+const NAMING_HEADER = /^[^=]*(?:org-?id|tenant|dataset)=/i;
+
+/** A server that refuses a credential quotes it without its scheme. */
+function secretsInHeaders(list: string): string[] {
+  const pairs = list.split(',').filter((pair) => !NAMING_HEADER.test(pair));
+  return pairs.map((pair) => decoded(pair.slice(pair.indexOf('=') + 1)).replace(/^\s*(?:Bearer|Basic) /i, ''));
+}
+
 /** The secrets among a process's environment variables. */
 export function secretsIn(variables: Readonly<Record<string, string | undefined>>): string[] {
   return Object.entries(variables).flatMap(([name, value = '']) => {
-    if (name.endsWith('_HEADERS')) return value.split(',').map((pair) => decoded(pair.slice(pair.indexOf('=') + 1)));
+    if (name.endsWith('_HEADERS')) return secretsInHeaders(value);
     if (isSecretName(name)) return [value];
     const url = URL.parse(value);
     if (!url) return [];
