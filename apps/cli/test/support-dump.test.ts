@@ -36,6 +36,9 @@ const OBJECTS = {
   messagequeuetriggers: [
     { metadata: meta('in'), spec: { secret: 'broker', metadata: { password: 'PLANTED', secret: 'PLANTED' } } },
   ],
+  workflows: [
+    { metadata: meta('flow'), spec: { states: { input: { choices: [{ stringEquals: 'PLANTED', next: 'note' }] } } } },
+  ],
   workflowruns: [
     { metadata: meta('run'), spec: { input: { a: 'PLANTED' } }, status: { output: ['PLANTED'], cause: 'PLANTED' } },
   ],
@@ -108,6 +111,7 @@ test("an operator's bundle has objects' structure and services' logs, and nothin
       spec: { env: [{ name: 'ANYTHING', value: '[redacted]' }, fromSecret], secrets: [{ name: 'db' }] },
     },
   ]);
+  expect(objects('resources/workflows.yaml')[0].spec.states.input.choices[0].next).toBe('note');
   expect(objects('resources/messagequeuetriggers.yaml')[0].spec.secret).toBe('broker');
   expect(JSON.parse(files['settings/router-1.json'])).toMatchObject({ LOG_LEVEL: 'info', DSN: fromSecret.valueFrom });
   expect(JSON.parse(files['check.json'])).toContainEqual(
@@ -143,6 +147,22 @@ test('with -n no other namespace is asked for, and a long list is cut short and 
   expect(omitted['resources/timetriggers.yaml']).toContain('first 2000');
 });
 
+test("the shell's secrets are masked, but not a plain word that is some other program's password", async () => {
+  const cluster = await startMockCluster(answer);
+  const variables = { PGPASSWORD: 'fission', FISSION_AUTH_TOKEN: 'v1.34.0' };
+  const { files, summary } = await dump((line) => cluster.run(line, variables)).finally(cluster.close);
+  expect(summary.versions.kubernetes).toBe('[redacted]');
+  expect(files['resources/functions.yaml']).toContain('apiVersion: fission.io/v1');
+});
+
+test('a mistyped namespace is pointed out', async () => {
+  const { stderr } = await dumpOf(
+    (request) => (request.path.includes('/shpo/') ? listOf([]) : answer(request)),
+    '-n shpo',
+  );
+  expect(stderr).toContain('the resources of shpo: None was found.');
+});
+
 test('a cluster that does not answer gives a bundle that says so', async () => {
   const cluster = await startMockCluster(answer);
   await cluster.close();
@@ -159,6 +179,7 @@ test('an output that cannot be used is refused, and nothing is overwritten or le
   expect(await failure(`-o ${folder}/new.zip --nozip`)).toContain('--nozip makes a folder');
   expect(await failure(`-o ${folder}/file`)).toContain('Cannot write the bundle');
   expect(await failure(`-o ${folder} --target standalone --kubeconfig x`)).toContain('does not go with');
+  expect(await failure(`-o ${folder} -n ../shop`)).toContain('is not a valid name');
   expect(readdirSync(folder)).toEqual(['file', 'old.zip']);
   const paths = [await isomer(`support dump -o ${folder}`), await isomer(`support dump -o ${folder}`)].map(
     ({ stdout }) => stdout.trim(),

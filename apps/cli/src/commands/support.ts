@@ -7,7 +7,9 @@ import { text, toggle } from '../framework/flags.ts';
 import { withScratchFile } from '../input/scratch.ts';
 import { counted } from '../output/wording.ts';
 import { zipPrivately } from '../output/zip.ts';
+import { checkName } from '../resources/names.ts';
 import { usageError } from '../resources/shared-flags.ts';
+import type { Session } from '../session.ts';
 import { Bundle, unwritable } from '../support/bundle.ts';
 
 const DEFAULT_FOLDER = 'fission-dump';
@@ -25,6 +27,9 @@ function pathFor(output: string, isZip: boolean): string {
   }
 }
 
+/** A shell has other programs' passwords too. Masking one such as `postgres` would shred the bundle, and give it away. */
+const secretsOfShell = ({ host }: Session) => secretsIn(host.variables).filter((value) => !/^[a-z]{1,12}$/.test(value));
+
 const dump = command({
   name: 'dump',
   summary: 'Collect versions, checks, resources, logs and metrics into a bundle without secrets',
@@ -37,13 +42,14 @@ const dump = command({
     nozip: toggle('make a folder in place of a zip'),
   },
   async run(session, { output, nozip }) {
-    const { terminal, host } = session;
+    const { terminal, chosenNamespace } = session;
+    if (chosenNamespace) checkName(chosenNamespace);
     const { collect } = await import('../support/collect.ts');
     const path = pathFor(output || DEFAULT_FOLDER, !nozip);
     const destination = resolve(path);
     await mkdir(dirname(destination), { recursive: true }).catch((cause) => Promise.reject(unwritable(cause)));
     const { files, omissions } = await withScratchFile(async (folder) => {
-      const bundle = new Bundle(folder, spellingsOf(secretsIn(host.variables)));
+      const bundle = new Bundle(folder, spellingsOf(secretsOfShell(session)));
       await collect(session, bundle);
       await rename(nozip ? folder : await zipPrivately(folder), destination);
       return bundle;

@@ -38,6 +38,8 @@ async function addResources(target: Target, bundle: Bundle, namespace: string | 
   const objects = await Promise.all(
     fissionResources.map((kind) => addObjects(context, `resources/${kind.plural}.yaml`, kind, { namespace })),
   );
+  if (namespace && objects.flat().length === 0)
+    bundle.omit(`the resources of ${namespace}`, 'None was found. Check the name that -n gives.');
   const inUse = objects.flat().flatMap(({ metadata }) => metadata.namespace ?? []);
   const namespaces = [...new Set([target.namespace, ...inUse])];
   const rest = namespaces.splice(MAX_NAMESPACES);

@@ -5,8 +5,11 @@ type Redact = (text: string) => string;
 /** Code, what code printed or was given, and a customer's identity. `value` is a variable's, or a probe's header's. */
 const USERS_OWN = new Set([
   ...['literal', 'buildcmd', 'buildlog', 'command', 'args', 'value'],
-  ...['input', 'output', 'cause', 'note', 'customerReference'],
+  ...['input', 'output', 'cause', 'note', 'stringEquals', 'customerReference'],
 ]);
+
+/** The keys of these are names that users chose, and a state may well be called `input`. */
+const BY_NAME = new Set(['states', 'functionweights']);
 
 const PLATFORM_ANNOTATION = /^(isomer\.dev|fission\.io|deployment\.kubernetes\.io|prometheus\.io|meta\.helm\.sh)\//;
 /** These hold a copy of the object, or a digest by which a guess at a secret could be tested. */
@@ -20,7 +23,7 @@ function annotationsOf(given: object, redact: Redact): object {
 }
 
 function isHidden(name: string, value: unknown, parent: string): boolean {
-  if (value === null || value === '') return false;
+  if (value === null || value === '' || BY_NAME.has(parent)) return false;
   // A container's last words.
   if (USERS_OWN.has(name) || (name === 'message' && parent === 'terminated')) return true;
   // A trigger's `spec.secret` is only the name of one.
