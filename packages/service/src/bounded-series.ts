@@ -6,7 +6,7 @@ import { collect, Distribution, type Family, type Labels, type Registry, type Sa
 export const OTHER = '(other)';
 /** Of one family. */
 export const MAX_SERIES = 5000;
-/** A series that has not changed for so long is dropped, which covers owners whose end nobody hears of. */
+/** A series that has not changed for so long is dropped if its family is full, or has no `exists` to ask. */
 export const IDLE_SERIES_MS = 24 * 3_600_000;
 
 export interface BoundedOptions<Label extends string> extends Omit<Family, 'type'> {
@@ -45,7 +45,9 @@ class SeriesTable<Label extends string, Value> {
   publish(type: Family['type'], samplesOf: (value: Value, labels: Labels) => Sample[]): void {
     const { registry, name, help, chosen, exists } = this.#options;
     collect(registry, { name, help, type }, () => {
-      const oldest = this.#clock.now() - IDLE_SERIES_MS;
+      // Prometheus sees no rise in a series that comes back at 1, so a nightly job would never be counted.
+      const keepsIdle = exists && this.#series.size < MAX_SERIES;
+      const oldest = keepsIdle ? Number.NEGATIVE_INFINITY : this.#clock.now() - IDLE_SERIES_MS;
       for (const [key, { labels, usedAt }] of this.#series) {
         const isShared = chosen.every((label) => labels[label] === OTHER);
         if (usedAt < oldest || (!isShared && exists?.(labels) === false)) this.#series.delete(key);

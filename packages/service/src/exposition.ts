@@ -1,5 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type Family, type Labels, type Registry, SAMPLES_PER_TURN, type Sample, samplesOf } from './metrics.ts';
+import { type Family, type Labels, type Registry, type Sample, samplesOf } from './metrics.ts';
+
+/** A scrape lets the event loop turn after this many samples, which is about a millisecond of work. */
+export const SAMPLES_PER_TURN = 1000;
 
 const escaped = (text: string) => text.replace(/[\\"\n]/g, (found) => (found === '\n' ? '\\n' : `\\${found}`));
 

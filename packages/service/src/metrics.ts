@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { collectDefaultMetrics, type Metric, Registry } from 'prom-client';
 import { apiRequests } from './api-requests.ts';
 
@@ -35,9 +34,6 @@ type Reader = () => Iterable<Sample>;
 
 const sources = new WeakMap<object, Set<Reader>>();
 
-/** A scrape lets the event loop turn after this many samples, which is about a millisecond of work. */
-export const SAMPLES_PER_TURN = 1000;
-
 /** Undefined for a metric that `collect` did not make. */
 export function samplesOf(metric: object): Iterable<Sample> | undefined {
   const readers = sources.get(metric);
@@ -60,11 +56,11 @@ export function collect(registry: Registry, family: Family, read: Reader, signal
 
 function register(registry: Registry, family: Family): Set<Reader> {
   async function get() {
-    const values: { metricName: string; labels: Labels; value: number }[] = [];
-    for (const { labels, le, value, suffix = '' } of samplesOf(metric) ?? []) {
-      values.push({ metricName: family.name + suffix, labels: le ? { ...labels, le } : labels, value });
-      if (values.length % SAMPLES_PER_TURN === 0) await nextTurn();
-    }
+    const values = Array.from(samplesOf(metric) ?? [], ({ labels, le, value, suffix = '' }) => ({
+      metricName: family.name + suffix,
+      labels: le ? { ...labels, le } : labels,
+      value,
+    }));
     return { ...family, aggregator: 'sum', values };
   }
   const metric = { ...family, get, reset() {} };

@@ -4,6 +4,7 @@ import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { Hono } from 'hono';
 import { IDLE_SERIES_MS, MAX_SERIES } from '../src/bounded-series.ts';
+import { SAMPLES_PER_TURN } from '../src/exposition.ts';
 import { MAX_PATHS, MAX_STATUSES } from '../src/http-metrics.ts';
 import {
   BoundedCounter,
@@ -15,7 +16,6 @@ import {
   Registry,
   single,
 } from '../src/index.ts';
-import { SAMPLES_PER_TURN } from '../src/metrics.ts';
 
 const samplesOf = async (registry: Registry) =>
   (await registry.metrics()).split('\n').filter((line) => /^\w/.test(line));
@@ -107,10 +107,7 @@ test("a scrape has exactly the lines of prom-client's own text", async () => {
   );
 });
 
-test.each([
-  ['a scrape', async (registry) => (await scrape(registry)).text()],
-  ['an export', (registry) => registry.getMetricsAsJSON()],
-])('%s of a large family lets the event loop turn', async (_, read) => {
+test('a scrape of a large family lets the event loop turn', async () => {
   const registry = new Registry();
   const readInTurn = [0];
   collect(registry, { name: 'level', help: 'Level', type: 'gauge' }, function* () {
@@ -119,7 +116,7 @@ test.each([
       yield { labels: { value: String(value) }, value };
     }
   });
-  await read(registry);
+  await (await scrape(registry)).text();
   expect(readInTurn.length).toBeGreaterThanOrEqual(10);
   expect(Math.max(...readInTurn)).toBeLessThanOrEqual(SAMPLES_PER_TURN);
 });
@@ -148,7 +145,7 @@ test('methods, statuses and paths are bounded, and no request goes uncounted', a
   expect(values.reduce((sum, { value }) => sum + value, 0)).toBe(METHODS.length + 800 + MAX_PATHS);
 });
 
-test('a bounded family shares a series when it is full, and drops those that are orphaned or idle', async () => {
+test('a bounded family shares a series when it is full, and drops those that are orphaned', async () => {
   const [registry, clock] = [new Registry(), new ManualClock()];
   let exists = () => true;
   const counter = new BoundedCounter({
@@ -164,7 +161,16 @@ test('a bounded family shares a series when it is full, and drops those that are
   expect(await samplesOf(registry)).toHaveLength(MAX_SERIES + 1);
   exists = (who) => who === 'u0' || who === 'new';
   expect(await samplesOf(registry)).toEqual(['n{who="u0",how="well"} 2', 'n{who="(other)",how="well"} 2']);
+});
+
+test("a nightly job's counter goes on rising, and idle series go only for room or for want of a known owner", async () => {
+  const [registry, clock] = [new Registry(), new ManualClock()];
+  const family = { registry, clock, help: 'N', chosen: ['who'] };
+  const owned = new BoundedCounter({ ...family, name: 'owned', exists: () => true });
+  new BoundedCounter({ ...family, name: 'unowned' }).inc({ who: 'gone' });
+  owned.inc({ who: 'nightly' });
   await clock.advance(IDLE_SERIES_MS + 1);
-  counter.inc({ who: 'new', how: 'well' });
-  expect(await samplesOf(registry)).toEqual(['n{who="new",how="well"} 1']);
+  expect(await samplesOf(registry)).toEqual(['owned{who="nightly"} 1']);
+  for (let index = 1; index < MAX_SERIES; index++) owned.inc({ who: `u${index}` });
+  expect(await samplesOf(registry)).not.toContain('owned{who="nightly"} 1');
 });

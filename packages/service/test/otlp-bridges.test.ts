@@ -111,3 +111,21 @@ test('metrics go at each interval, in bounded requests, and whole again after th
   await rig.clock.advanceUntil(() => expect(rounds).toBeGreaterThan(seen), 1000);
   await eventually(() => expect(sizes().join()).toContain('500,500,200'));
 });
+
+test('a large histogram is read only as its requests go out, each series apart', async () => {
+  await using rig = await exporting('http/protobuf', 'metrics');
+  const sentBefore = [];
+  collect(rig.registry, { name: 'seconds', help: '', type: 'histogram' }, function* () {
+    for (let n = 0; n < 1001; n++) {
+      sentBefore.push(rig.collector.exports.length);
+      const distribution = new Distribution([1]);
+      distribution.observe(n);
+      yield* distribution.samples({ n: String(n) });
+    }
+  });
+  await rig.stop();
+  expect([0, 499, 500, 1000].map((n) => sentBefore[n])).toEqual([0, 0, 1, 2]);
+  const points = rig.metrics().flatMap(({ histogram }) => histogram.dataPoints);
+  expect(points).toHaveLength(1001);
+  expect(points[2]).toMatchObject({ explicitBounds: [1], bucketCounts: ['0', '1'], count: '1', sum: 2 });
+});

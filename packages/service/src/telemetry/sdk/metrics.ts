@@ -2,89 +2,90 @@ import { type Attributes, type HrTime, ValueType } from '@opentelemetry/api';
 import { JsonMetricsSerializer, ProtobufMetricsSerializer } from '@opentelemetry/otlp-transformer';
 import { AggregationTemporality, DataPointType, type MetricData } from '@opentelemetry/sdk-metrics';
 import { describeError } from '../../errors.ts';
-import type { Registry } from '../../metrics.ts';
+import { type Family, type Registry, type Sample, samplesOf } from '../../metrics.ts';
 import type { RunningSignal, SignalContext } from './context.ts';
 import { hrTimeOf, SCOPE } from './records.ts';
 
 /** Encoding a request holds the event loop, and a collector's gRPC port takes 4 MiB. */
 const MAX_POINTS_PER_REQUEST = 500;
 
-interface Row {
-  metricName?: string;
-  labels: Record<string, string | number | undefined>;
-  value: number;
-}
-
-interface Family {
-  name: string;
-  help: string;
-  type: string;
-  values: Row[];
-}
-
 interface Times {
   startTime: HrTime;
   endTime: HrTime;
 }
 
-const attributesOf = (labels: Row['labels']): Attributes =>
-  Object.fromEntries(Object.entries(labels).map(([name, value]) => [name, String(value)]));
+interface Point {
+  attributes: Attributes;
+  value: unknown;
+}
 
-/** Prometheus has a row for each bucket, which counts the lower ones too. OTLP has one point, and separate counts. */
-function histogramPoints({ name, values }: Family, times: Times) {
-  const series = new Map<string, { labels: Row['labels']; bounds: number[]; below: number[]; sum: number }>();
-  for (const { metricName, labels: all, value } of values) {
-    const { le, ...labels } = all;
-    const key = JSON.stringify(labels);
-    const one = series.get(key) ?? { labels, bounds: [], below: [], sum: 0 };
-    series.set(key, one);
-    if (metricName === `${name}_sum`) one.sum += value;
-    if (le === undefined) continue;
-    one.below.push(value);
-    if (le !== '+Inf') one.bounds.push(Number(le));
-  }
-  return Array.from(series.values(), ({ labels, bounds, below, sum }) => {
-    const counts = below.map((total, index) => total - (below[index - 1] ?? 0));
-    const value = { buckets: { boundaries: bounds, counts }, count: below.at(-1) ?? 0, sum };
-    return { ...times, attributes: attributesOf(labels), value };
+/** prom-client's own metrics are small, and are read whole. */
+async function librarySamples(registry: Registry, name: string): Promise<Sample[]> {
+  const { values = [] } = (await registry.getSingleMetric(name)?.get()) ?? {};
+  return values.map((row) => {
+    const texts = Object.entries(row.labels).map(([label, value]) => [label, String(value)]);
+    const { le, ...labels } = Object.fromEntries(texts);
+    return {
+      labels,
+      le,
+      value: row.value,
+      suffix: 'metricName' in row ? String(row.metricName).slice(name.length) : '',
+    };
   });
 }
 
-/** Names stay as they are, so that dashboards and alerts work whichever way the numbers come. */
-function metricOf(family: Family, times: Times): MetricData {
-  const shared = {
-    descriptor: { name: family.name, description: family.help, unit: '', valueType: ValueType.DOUBLE },
-    aggregationTemporality: AggregationTemporality.CUMULATIVE,
-  };
-  if (family.type === 'histogram') {
-    return { ...shared, dataPointType: DataPointType.HISTOGRAM, dataPoints: histogramPoints(family, times) };
+/** Prometheus has a row for each bucket, which counts the lower ones too, then a sum and a count. OTLP has one point. */
+function* histogramPoints(samples: Iterable<Sample>): Iterable<Point> {
+  let buckets = { boundaries: [] as number[], counts: [] as number[] };
+  let [below, sum] = [0, 0];
+  for (const { labels, le, suffix, value } of samples) {
+    if (le) {
+      if (le !== '+Inf') buckets.boundaries.push(Number(le));
+      buckets.counts.push(value - below);
+      below = value;
+    } else if (suffix === '_sum') {
+      sum = value;
+    } else {
+      yield { attributes: labels, value: { buckets, count: value, sum } };
+      buckets = { boundaries: [], counts: [] };
+      below = 0;
+    }
   }
-  const dataPoints = family.values
-    // JSON has no way to write the others.
-    .filter(({ value }) => Number.isFinite(value))
-    .map(({ labels, value }) => ({ ...times, attributes: attributesOf(labels), value }));
-  return family.type === 'counter'
-    ? { ...shared, dataPointType: DataPointType.SUM, isMonotonic: true, dataPoints }
-    : { ...shared, dataPointType: DataPointType.GAUGE, dataPoints };
 }
 
-/** One family is read at a time, and a large one is spread over several requests. */
+function* numberPoints(samples: Iterable<Sample>): Iterable<Point> {
+  // JSON has no way to write the others.
+  for (const { labels, value } of samples) if (Number.isFinite(value)) yield { attributes: labels, value };
+}
+
+const POINT_TYPES = { counter: DataPointType.SUM, gauge: DataPointType.GAUGE, histogram: DataPointType.HISTOGRAM };
+
+/** Names stay as they are, so that dashboards and alerts work whichever way the numbers come. */
+function metricOf({ name, help, type }: Family, points: Point[], times: Times): MetricData {
+  return {
+    descriptor: { name, description: help, unit: '', valueType: ValueType.DOUBLE },
+    aggregationTemporality: AggregationTemporality.CUMULATIVE,
+    dataPointType: POINT_TYPES[type],
+    isMonotonic: type === 'counter',
+    dataPoints: points.map((point) => ({ ...times, ...point })),
+  } as MetricData;
+}
+
+/** Samples are read only as requests take them, so a router with thousands of functions serves calls in between. */
 async function* requestsOf(registry: Registry, timesNow: () => Times) {
   let metrics: MetricData[] = [];
   let size = 0;
-  for (const { name } of registry.getMetricsAsArray()) {
-    const family = await registry.getSingleMetric(name)?.get();
-    if (!family) continue;
-    const metric = metricOf(family as unknown as Family, timesNow());
-    for (let at = 0; at < metric.dataPoints.length; ) {
-      const dataPoints = metric.dataPoints.slice(at, at + MAX_POINTS_PER_REQUEST - size);
-      metrics.push({ ...metric, dataPoints } as MetricData);
-      at += dataPoints.length;
-      size += dataPoints.length;
-      if (size < MAX_POINTS_PER_REQUEST) continue;
-      yield { metrics, size };
-      [metrics, size] = [[], 0];
+  for (const metric of registry.getMetricsAsArray()) {
+    const family = metric as unknown as Family;
+    const samples = samplesOf(metric) ?? (await librarySamples(registry, family.name));
+    let points: Point[] = [];
+    for (const point of family.type === 'histogram' ? histogramPoints(samples) : numberPoints(samples)) {
+      points.push(point);
+      if (++size < MAX_POINTS_PER_REQUEST) continue;
+      yield { metrics: [...metrics, metricOf(family, points, timesNow())], size };
+      [metrics, points, size] = [[], [], 0];
     }
+    if (points.length > 0) metrics.push(metricOf(family, points, timesNow()));
   }
   if (size > 0) yield { metrics, size };
 }
