@@ -3,6 +3,9 @@ import { Distribution, type Labels, methodLabel, OTHER, statusClass } from '@iso
 /** Of one function or version. Its further calls are counted only by the class of their status. */
 export const MAX_CALL_SERIES = 100;
 
+/** Prometheus's defaults end at 10 s, which a percentile of slower calls would then show. */
+const CALL_SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
+
 export interface CallEntry {
   labels: Labels;
   isError: boolean;
@@ -29,7 +32,7 @@ export class CallSeries {
     const byStatus = this.#byMethod.get(method) ?? new Map<number, Distribution>();
     const known = byStatus.get(status);
     if (known) return known;
-    const times = new Distribution();
+    const times = new Distribution(CALL_SECONDS);
     // A call may outlast its route, and must then take no room.
     if (this.#counts.byPattern.get(this.#pattern) !== this) return times;
     if (this.#counts.size >= MAX_CALL_SERIES) return this.#counts.sharedFor(status);
@@ -66,7 +69,7 @@ export class CallCounts {
     const entry = this.#shared.get(code) ?? {
       labels: { path: OTHER, method: 'OTHER', code },
       isError: status >= 400,
-      times: new Distribution(),
+      times: new Distribution(CALL_SECONDS),
     };
     this.#shared.set(code, entry);
     return entry.times;

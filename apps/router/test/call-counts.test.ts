@@ -35,3 +35,10 @@ test('a deleted route gives its room back, and a call that outlasts it takes non
   counts.on('/new').observe('GET', 200, 0);
   expect(counts.entries()).toMatchObject([{ labels: { path: '/new', method: 'GET', code: '200' } }]);
 });
+
+test('a call that takes the default timeout of 60 s is told from one of 10 s', () => {
+  const counts = new CallCounts();
+  counts.on('').observe('GET', 200, 59);
+  const [{ times }] = counts.entries();
+  expect(times.samples({}).find(({ value }) => value === 1).le).toBe('60');
+});
