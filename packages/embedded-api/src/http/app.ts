@@ -35,6 +35,13 @@ async function reviewAccess(c: Call, { limits }: Backend): Promise<Response> {
   return c.json({ ...review, status: { allowed: true } }, 201);
 }
 
+const OWN_IDENTITY = {
+  kind: 'SelfSubjectReview',
+  apiVersion: 'authentication.k8s.io/v1',
+  metadata: {},
+  status: { userInfo: { username: 'administrator' } },
+};
+
 function refuse(c: Call, error: ApiError): Response {
   if (c.env.outgoing.headersSent) {
     // Half a list must not pass for a whole one.
@@ -56,6 +63,7 @@ export function createApp(backend: Backend, token: string, log: Logger): Hono<No
   app.route('/', openApiRoutes());
   app.route('/', resourceRoutes(backend));
   app.post(`/apis/${AUTHORIZATION}/selfsubjectaccessreviews`, (c) => reviewAccess(c, backend));
+  app.post(`/apis/${OWN_IDENTITY.apiVersion}/selfsubjectreviews`, (c) => c.json(OWN_IDENTITY, 201));
 
   app.notFound((c) => refuse(c, new ApiError('NotFound', `Isomer standalone does not serve ${c.req.path}`)));
   app.onError((error, c) => {

@@ -71,7 +71,7 @@ export function Logs({ name }: { name: string }) {
         </div>
       </Toolbar>
       <ErrorNotice error={error} />
-      {(isLoaded || !error) && <Card flush>{content()}</Card>}
+      {(lines.length > 0 || !error) && <Card flush>{content()}</Card>}
       {lines.length > 0 && (
         <p class="muted">
           Showing {shown.length < lines.length && `${formatCount(shown.length)} of `}

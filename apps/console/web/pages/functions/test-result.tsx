@@ -66,14 +66,14 @@ export function Answer({ result }: { result: TestResult }) {
 
 /** Followed, since a call's lines may arrive after its answer. */
 export function CallLogs({ name, callId }: { name: string; callId: string }) {
-  const { lines, error } = useLogs(name, { callId, isFollowing: true });
+  const { lines, isLoaded, error } = useLogs(name, { callId, isFollowing: true });
   return (
     <Card title="Logs of this call" flush>
       <ErrorNotice error={error} />
       {lines.length > 0 ? (
         <LogLines label="Log lines of this call" lines={lines} />
       ) : (
-        <p class="text-cut muted">It has written nothing.</p>
+        <p class="text-cut muted">{isLoaded && !error ? 'It has written nothing.' : 'Waiting for them…'}</p>
       )}
     </Card>
   );

@@ -27,26 +27,27 @@ async function readLines(response: Response, onLine: (line: LogEntry) => void): 
 export function useLogs(name: string, { callId, isFollowing }: { callId?: string; isFollowing: boolean }) {
   const url = apiUrl(['namespaces', useNamespace(), 'functions', name, 'logs', 'follow'], { tail: MAX_LINES, callId });
   const buffer = useMemo(() => new LogBuffer(), [url]);
-  const [drawn, setDrawn] = useState<{ buffer?: LogBuffer; lines: LogEntry[] }>({ lines: [] });
-  const [error, setError] = useState<ApiError>();
+  const [drawn, setDrawn] = useState<{ buffer?: LogBuffer; lines: LogEntry[]; error?: ApiError }>({ lines: [] });
 
   useEffect(() => {
     if (!isFollowing) return;
     const stop = new AbortController();
     let timer: number | undefined;
+    let failure: ApiError | undefined;
     const drawSoon = () => {
       timer ??= setTimeout(() => {
         timer = undefined;
-        setDrawn({ buffer, lines: buffer.lines });
+        setDrawn({ buffer, lines: buffer.lines, error: failure });
       }, DRAW_MS);
     };
     const follow = async () => {
+      if (document.hidden) return true;
       const connection = new AbortController();
       const signal = AbortSignal.any([stop.signal, connection.signal]);
       document.addEventListener('visibilitychange', () => document.hidden && connection.abort(), { signal });
       try {
         const response = await send(url, { signal });
-        setError(undefined);
+        failure = undefined;
         drawSoon();
         await readLines(response, (line) => {
           buffer.add(line);
@@ -54,8 +55,10 @@ export function useLogs(name: string, { callId, isFollowing }: { callId?: string
         });
         return true;
       } catch (thrown) {
-        if (!signal.aborted) setError(thrown instanceof ApiError ? thrown : unreachable());
-        return signal.aborted;
+        if (signal.aborted) return true;
+        failure = thrown instanceof ApiError ? thrown : unreachable();
+        drawSoon();
+        return false;
       } finally {
         connection.abort();
       }
@@ -68,5 +71,5 @@ export function useLogs(name: string, { callId, isFollowing }: { callId?: string
   }, [buffer, isFollowing]);
 
   const isLoaded = drawn.buffer === buffer;
-  return { lines: isLoaded ? drawn.lines : [], isLoaded, error };
+  return { lines: isLoaded ? drawn.lines : [], isLoaded, error: isLoaded ? drawn.error : undefined };
 }
