@@ -57,7 +57,13 @@ function setUp(spec = {}, capacity = new Capacity(100)) {
   const resolution = (id) => ({
     fn,
     inputs: [],
-    outcome: { id, code: { source: { archiveId: `zip-${id}` } }, ...limits, madeFrom: [`secret-of-${id}`] },
+    outcome: {
+      id,
+      code: { source: { archiveId: `zip-${id}` } },
+      variables: {},
+      ...limits,
+      madeFrom: [`secret-of-${id}`],
+    },
   });
   const inputExists = (uid) => !deleted.has(uid);
   const fleet = new Fleet(resolution('a'), { driver, routers, observer, clock, capacity, inputExists });
