@@ -46,5 +46,5 @@ const start = Date.now();
 for (let second = 0; Date.now() - start < minutes * 60_000; second++) await callsOfSecond(second);
 
 await mkdir(dirname(PICTURE), { recursive: true });
-await page.screenshot({ path: PICTURE });
+await page.screenshot({ path: PICTURE, clip: { x: 0, y: 0, width: 1200, height: 622 } });
 console.log(PICTURE);
