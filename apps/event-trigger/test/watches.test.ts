@@ -1,5 +1,6 @@
 import { configMaps, watchTriggers } from '@isomer/api';
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
+import { startTracing } from '../../../e2e/support/tracing.ts';
 import { knownAfter, MAX_KNOWN } from '../src/watches/changes.ts';
 import { MAX_STORED } from '../src/watches/recorder.ts';
 import { createWorld } from './support.ts';
@@ -54,6 +55,21 @@ test("only the namespace's objects with the labels arrive, in Fission's form", a
   });
   await world.client.patch(watchTriggers, ref('pods'), { spec: { labelselector: { app: 'bank' } } });
   await hears([...expected, 'ADDED other']);
+});
+
+test('each attempt at a change begins a trace, which the router is told of', async () => {
+  await using tracing = await startTracing('event-trigger');
+  world.router.answer = () => (world.router.calls.length === 1 ? 500 : 204);
+  await Promise.all([add('old'), world.replica({}, { cluster: world.cluster, tracer: tracing.tracer }), create()]);
+  await world.until(() =>
+    expect(tracing.spans).toMatchObject([
+      { name: 'watch pods', parentId: '', attributes: { 'isomer.attempt': 1, 'error.type': '500' } },
+      { name: 'watch pods', parentId: '', attributes: { 'isomer.attempt': 2 }, hasFailed: false },
+    ]),
+  );
+  expect(world.router.calls.map(({ headers }) => headers.traceparent)).toEqual(
+    tracing.spans.map(({ traceId, spanId }) => `00-${traceId}-${spanId}-01`),
+  );
 });
 
 test('a change waits for the alias that its trigger names, and an edit of that replays nothing', async () => {

@@ -1,5 +1,6 @@
 import { eventually } from '@isomer/service/testing';
 import { MAX_EVENT_BYTES, Topics } from '@isomer/topics';
+import { startTracing } from '../../../e2e/support/tracing.ts';
 import { MAX_EGRESS_AGE_MS } from '../src/delivery/egress.ts';
 import { createWorld, QUEUE, textOf } from './support.ts';
 
@@ -165,6 +166,20 @@ describe('on a running service', () => {
     );
     expect(world.router.bodies()).toEqual(['cut', 'cut', '1', '0']);
     expect(await world.held('failed')).toEqual(['cut', '1']);
+  });
+
+  test('a reply that its topic never took has a failed span', async () => {
+    await using tracing = await startTracing('mq-trigger');
+    await clog('paid');
+    await world.trigger({ respTopic: 'paid' });
+    await world.publish('a');
+    const replica = await world.replica({}, { deps: { tracer: tracing.tracer } });
+    await world.shows({ status: 'False', reason: 'TopicFull' });
+    await replica.stop();
+    await eventually(() => {
+      const { traceId } = tracing.spans.find(({ name }) => name === 'process orders');
+      expect(tracing.outline(traceId)).toEqual(['process orders', '  publish paid !']);
+    });
   });
 
   test('a full response topic holds the trigger back, without a second call', async () => {

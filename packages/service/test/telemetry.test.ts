@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { Collector } from '../../../e2e/support/collector.ts';
 import { createLogger, Registry, startTelemetry, systemClock } from '../src/index.ts';
 import { parseTelemetrySettings } from '../src/telemetry/settings.ts';
-import { traceContextOf } from '../src/telemetry/tracing.ts';
+import { endingWith, traceContextOf } from '../src/telemetry/tracing.ts';
 import { eventually, ManualClock } from '../src/testing.ts';
 
 const ENDPOINT = { OTEL_EXPORTER_OTLP_ENDPOINT: 'http://collector.test:4318' };
@@ -104,6 +104,31 @@ test('only a valid traceparent is read, and whatever is read is fit for a header
       if (context) expect(`${context.traceparent} ${context.tracestate}`).toMatch(/^00-\w{32}-\w{16}-\w\w [ -~]+$/);
     }),
   );
+});
+
+test('a long tracestate keeps its first entries, whole, and tabs may stand between them', () => {
+  const stateOf = (text) => traceContextOf(traceparent, text).tracestate;
+  const entries = [...'abcdef'].map((key) => `${key}=${'x'.repeat(168)}`);
+  expect(stateOf(entries.join(','))).toBe(entries.slice(0, 3).join(','));
+  expect([stateOf('a=1,\tb=2'), stateOf(`a=${'x'.repeat(600)},b=2`), stateOf('a=1\r\nb: 2')]).toEqual([
+    'a=1, b=2',
+    undefined,
+    undefined,
+  ]);
+});
+
+test('a span ends with its work, also when that throws', async () => {
+  const { collector, telemetry, tracer } = await open();
+  const failureIn = (result) => result.failure;
+  await endingWith(tracer.start('fine'), Promise.resolve({}), failureIn);
+  await endingWith(tracer.start('refused'), Promise.resolve({ failure: 'full' }), failureIn);
+  await expect(endingWith(tracer.start('threw'), Promise.reject(new Error('hush')), failureIn)).rejects.toThrow('hush');
+  await telemetry.stop();
+  expect(collector.spans.map(({ name, attributes }) => [name, attributes['error.type']])).toEqual([
+    ['fine', undefined],
+    ['refused', 'full'],
+    ['threw', 'aborted'],
+  ]);
 });
 
 test.each(PROTOCOLS)("over %s, spans arrive compressed, with the headers and each service's name", async (protocol) => {

@@ -2,7 +2,7 @@ import { COMPONENT_HEADER } from '@isomer/protocol/function-calls';
 import { isSuccess, type Refusal, type Reply, type RouterClient } from '@isomer/router-client';
 import type { Clock, Logger } from '@isomer/service';
 import { traceIdsIn } from '@isomer/service/request-ids';
-import type { HeaderReader, TraceContext, Tracer } from '@isomer/service/tracing';
+import { endingWith, type HeaderReader, type TraceContext, type Tracer } from '@isomer/service/tracing';
 import type { Metrics } from '../metrics.ts';
 import type { ArgumentChecker } from '../schema/checker.ts';
 import type { Shares } from '../shares.ts';
@@ -90,10 +90,11 @@ export class Invoker {
       },
     });
     const release = slots.take(tool.namespace);
-    const result = release ? await this.#attempt(tool, args, exact, signal, span?.context).finally(release) : BUSY;
+    const attempt = release
+      ? this.#attempt(tool, args, exact, signal, span?.context).finally(release)
+      : Promise.resolve(BUSY);
+    const result = await endingWith(span, attempt, ({ outcome }) => (outcome === SUCCEEDED ? undefined : outcome));
     metrics.calls.inc({ namespace: tool.namespace, function_namespace: tool.namespace, outcome: result.outcome });
-    if (result.outcome !== SUCCEEDED) span?.fail(result.outcome);
-    span?.end();
     return result;
   }
 

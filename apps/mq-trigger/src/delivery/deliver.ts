@@ -2,7 +2,7 @@ import { backoffDelay, parseRetryAfter } from '@isomer/retry-transport';
 import { isSuccess, type Reply, type RouterClient } from '@isomer/router-client';
 import { type Clock, type Counter, describeError, type Logger } from '@isomer/service';
 import { traceIdsIn } from '@isomer/service/request-ids';
-import { type Span, startPublishing, type Tracer } from '@isomer/service/tracing';
+import { endingWith, type Span, startPublishing, type Tracer } from '@isomer/service/tracing';
 import type { Broker, Message, Obstacle, OutgoingMessage, Signals } from '../brokers/broker.ts';
 import { BROKER_REASONS } from '../brokers/driver.ts';
 import type { Metrics } from '../metrics.ts';
@@ -131,7 +131,7 @@ function publish(deps: DeliveryDeps, delivery: Delivery, counter: Counter, topic
     return outcome !== 'published' && outcome.reason === BROKER_REASONS.tooLarge ? 'never' : outcome;
   }
   const published = persist(deps, delivery, counting(counter, 'published'), put);
-  return span ? published.finally(() => span.end()) : published;
+  return endingWith(span, published, (isPublished) => (isPublished ? undefined : BROKER_REASONS.tooLarge));
 }
 
 function reasonToFail(reply: Reply, binding: Binding): string | undefined {

@@ -3,7 +3,7 @@ import { egressQueue, TRIGGER_LANE_PREFIX } from '@isomer/protocol/async-calls';
 import { backoffDelay } from '@isomer/retry-transport';
 import { recorded } from '@isomer/router-client';
 import { describeError } from '@isomer/service';
-import { startPublishing, type TraceContext } from '@isomer/service/tracing';
+import { endingWith, startPublishing, type TraceContext } from '@isomer/service/tracing';
 import { type Consumer, consume, type Leased, type Settlement, type Store } from '@isomer/statestore';
 import { isTopicName } from '@isomer/topics';
 import type { Broker, Obstacle, OutgoingMessage } from '../brokers/broker.ts';
@@ -75,11 +75,10 @@ async function publish(
   const { outlet, brokerType, tracer, clock, metrics } = deps;
   if (!outlet || !isTopicName(topic)) return malformed(deps, 'undecodable_envelope');
   const span = tracer && startPublishing(tracer, trace, { namespace: job.namespace, brokerType, topic });
-  const outcome = await outlet
+  const publishing = outlet
     .publish(job.namespace, topic, withTrace(message, span?.context ?? trace, tracer))
     .catch((error) => ({ reason: 'PublishFailed', message: describeError(error) }));
-  if (outcome !== 'published') span?.fail(outcome.reason);
-  span?.end();
+  const outcome = await endingWith(span, publishing, (ending) => (ending === 'published' ? undefined : ending.reason));
   if (outcome === 'published') {
     metrics.egress.inc({ outcome });
     return { action: 'ack' };

@@ -1,6 +1,6 @@
 import { type EgressJob, egressQueue, platformKafkaRefusal } from '@isomer/protocol/async-calls';
 import { Counter, type Registry } from '@isomer/service';
-import { startPublishing, type Tracer } from '@isomer/service/tracing';
+import { endingWith, startPublishing, type Tracer } from '@isomer/service/tracing';
 import type { Store } from '@isomer/statestore';
 import { isTopicName, type NewTopicEvent, Topics } from '@isomer/topics';
 import { Hono } from 'hono';
@@ -80,16 +80,17 @@ export function topicRoutes({ store, quotas, backlogs, hasKafka, registry, trace
       const parent = tracer?.extract((name) => c.req.header(name), 'platform');
       const span = tracer && startPublishing(tracer, parent, { namespace, brokerType: mqtype, topic });
       const trace = span?.context;
-      const refusal = await (mqtype === 'kafka'
-        ? queueForKafka({
-            namespace,
-            topic,
-            ...(contentType && { contentType }),
-            payload: payload.toString('base64'),
-            trace,
-          })
-        : append(namespace, topic, { contentType, payload, trace })
-      ).finally(() => span?.end());
+      const storing =
+        mqtype === 'kafka'
+          ? queueForKafka({
+              namespace,
+              topic,
+              ...(contentType && { contentType }),
+              payload: payload.toString('base64'),
+              trace,
+            })
+          : append(namespace, topic, { contentType, payload, trace });
+      const refusal = await endingWith(span, storing, (full) => full && 'TopicFull');
       published.inc({ provider: mqtype, outcome: refusal ? 'capped' : 'published' });
       return refusal ? c.text(`${refusal}\n`, 429, { 'Retry-After': '2' }) : c.json({ published: true });
     })

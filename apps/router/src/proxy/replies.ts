@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Socket } from 'node:net';
+import { traceIdsIn } from '@isomer/service/request-ids';
 import type { Failure } from '../failures.ts';
 import type { CorsPolicy } from '../routes/cors.ts';
 import { addDefaultHeaders, givenRequestId } from './headers.ts';
@@ -74,11 +75,12 @@ export function replyRefusal(response: ServerResponse, refusal: Refusal, asJson 
   if (!asJson && !isJson) return replyText(response, status, text, ['X-Fission-Component', 'router', ...headers]);
   const own = ['Content-Type', 'application/json', 'X-Fission-Component', 'router', ...headers];
   if (limit) own.push(LIMIT_HEADER, limit);
+  const { traceId } = traceIdsIn(response.req.headers.traceparent);
   send(
     response,
     status,
     routerHeaders(response.req, own),
-    JSON.stringify({ component: 'router', reason, limit, message: text }),
+    JSON.stringify({ component: 'router', reason, limit, traceId, message: text }),
   );
 }
 
@@ -117,8 +119,6 @@ export function failureStyles({ structured, debug }: { structured: boolean; debu
   } satisfies Record<string, FailureStyle>;
 }
 
-const TRACE_PARENT = /^[0-9a-f]{2}-([0-9a-f]{32})-/;
-
 export function replyFailure(
   response: ServerResponse,
   failure: Failure,
@@ -137,7 +137,7 @@ export function replyFailure(
     if (style.form === 'marked-text') headers.push('X-Fission-Component', component);
     return send(response, status, [...headers, 'Content-Type', 'text/plain; charset=utf-8'], `${message ?? reason}\n`);
   }
-  const traceId = TRACE_PARENT.exec(String(asked.traceparent))?.[1];
+  const { traceId } = traceIdsIn(asked.traceparent);
   const body = JSON.stringify({ component, reason, limit, requestId: call.requestId, traceId, message });
   send(response, status, [...headers, 'Content-Type', 'application/json', 'X-Fission-Component', component], body);
 }

@@ -56,6 +56,7 @@ class CallSpans {
   }
 
   onRecorded(status: number, failure: Failure | undefined): void {
+    if (failure) this.#wait?.fail(failure.reason);
     this.#wait?.end();
     if (this.#attempt) endWithStatus(this.#attempt, status, failure?.reason);
     endWithStatus(this.#root, status, failure?.reason);

@@ -50,6 +50,9 @@ export function endWithStatus(span: Span, status: number, reason?: string): void
 /** For a request that the router answers itself. The span ends with the response. */
 export function traceAnswer(tracer: Tracer, response: ServerResponse, served: Served): Span {
   const span = startRequestSpan(tracer, response.req, served);
-  response.once('close', () => endWithStatus(span, response.headersSent ? response.statusCode : CLIENT_DISCONNECT));
+  const end = () => endWithStatus(span, response.headersSent ? response.statusCode : CLIENT_DISCONNECT);
+  // The caller may have left during a wait for Redis.
+  if (response.closed) end();
+  else response.once('close', end);
   return span;
 }

@@ -4,7 +4,8 @@ import { TRACEPARENT } from '../logs/request-ids.ts';
 
 const TRACEPARENT_LENGTH = 55;
 /** W3C asks that this much be passed on. */
-const TRACESTATE = /^[ -~]{1,512}$/;
+const MAX_TRACESTATE_LENGTH = 512;
+const PRINTABLE = /^[ -~]+$/;
 
 /** A place in a trace, as W3C's headers have it. It is also what is stored with work that is done later. */
 export interface TraceContext {
@@ -12,12 +13,21 @@ export interface TraceContext {
   tracestate?: string;
 }
 
+/** A long one loses whole entries from its end, where the oldest are. */
+function usableState(tracestate: string): string | undefined {
+  const isLong = tracestate.length > MAX_TRACESTATE_LENGTH;
+  const end = isLong ? Math.max(0, tracestate.lastIndexOf(',', MAX_TRACESTATE_LENGTH)) : undefined;
+  const kept = tracestate.slice(0, end).replaceAll('\t', ' ').trim();
+  return PRINTABLE.test(kept) ? kept : undefined;
+}
+
 /** Undefined unless `traceparent` is valid. The result is safe to write into headers. */
 export function traceContextOf(traceparent: unknown, tracestate?: unknown): TraceContext | undefined {
   if (typeof traceparent !== 'string' || !TRACEPARENT.test(traceparent)) return undefined;
   // A later version may add fields, but begins as this one does.
   const context = { traceparent: `00${traceparent.slice(2, TRACEPARENT_LENGTH)}` };
-  return typeof tracestate === 'string' && TRACESTATE.test(tracestate) ? { ...context, tracestate } : context;
+  const state = typeof tracestate === 'string' && usableState(tracestate);
+  return state ? { ...context, tracestate: state } : context;
 }
 
 /** An optional field of a message. One that cannot be read is left out, so that it never costs the message. */
@@ -66,6 +76,27 @@ export interface Tracer {
   headersFor(context: TraceContext): Record<string, string>;
   /** Every name that `headersFor` may use. */
   readonly headerNames: readonly string[];
+}
+
+/**
+ * Ends `span` with `work`, however that ends. `failureIn` gives the reason for which a result counts as a failure.
+ * Without a span, this is `work` itself.
+ */
+export function endingWith<Result>(
+  span: Span | undefined,
+  work: Promise<Result>,
+  failureIn: (result: Result) => string | undefined,
+): Promise<Result> {
+  if (!span) return work;
+  const end = (failure: string | undefined) => {
+    if (failure) span.fail(failure);
+    span.end();
+  };
+  work.then(
+    (result) => end(failureIn(result)),
+    () => end('aborted'),
+  );
+  return work;
 }
 
 /** The span of one message on its way to a topic. */
