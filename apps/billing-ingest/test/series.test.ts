@@ -1,4 +1,7 @@
 import * as fc from 'fast-check';
+import { createApp } from '../src/api/app.ts';
+import { createGate } from '../src/api/http.ts';
+import { createHistory } from '../src/history/index.ts';
 import { SeriesReader } from '../src/history/series.ts';
 import { EXACT } from '../src/usage/rounding.ts';
 import { UsageWriter } from '../src/usage/usage-writer.ts';
@@ -7,7 +10,8 @@ import { callAt, groupOf } from './records.ts';
 
 const NOW = Date.UTC(2026, 0, 1, 12, 0, 25);
 const MINUTE = 60_000;
-const { database, calendar } = openContext();
+const context = openContext();
+const { database, calendar } = context;
 afterAll(() => database.close());
 
 const write = (calls) =>
@@ -97,4 +101,32 @@ test("a late record shows at once in a quiet range, and in a busy one's when tha
     await db.insertInto('billing_purges').values({ namespace: 'late', at: NOW }).execute();
   });
   expect(await counts(NOW + 6 * MINUTE)).toEqual([0, 0]);
+});
+
+test("a user gets no other namespace's series, however the parameter is spelled", async () => {
+  await write([groupOf([callAt(context.clock.now())], { namespace: 'theirs' })]);
+  const gate = createGate(async (token, { namespace }) => (namespace === token ? 'allowed' : 'forbidden'));
+  const app = createApp([createHistory({ ...context, gate }, 45)], context);
+  async function callsFor(token, query) {
+    const response = await app.request(`/v1/series?${query}`, { headers: { 'x-isomer-token': token } });
+    return (await response.json()).total?.calls ?? response.status;
+  }
+  expect(await callsFor('theirs', 'namespace=theirs')).toBe(1);
+  expect(await callsFor('mine', 'namespace=mine&namespace=theirs')).toBe(0);
+  for (const query of ['', 'namespace=theirs', 'n%61mespace=theirs&namespace=mine']) {
+    expect(await callsFor('mine', query)).toBe(403);
+  }
+});
+
+test("one namespace's many series push out only its own", async () => {
+  const reader = new SeriesReader(database, 1000);
+  const add = () => write(['calm', 'eager'].map((namespace) => groupOf([callAt(NOW - 5 * MINUTE)], { namespace })));
+  const count = async (namespace, steps) =>
+    (await reader.read({ namespace, stepMs: MINUTE, steps, byFunction: false }, NOW)).total.calls;
+  await add();
+  await count('calm', 10);
+  for (let steps = 10; steps < 80; steps++) await count('eager', steps);
+  // What is kept does not see these.
+  await add();
+  expect([await count('calm', 10), await count('eager', 79), await count('eager', 10)]).toEqual([1, 1, 2]);
 });

@@ -41,7 +41,6 @@ const searchQuery = z.object({
 });
 
 const seriesQuery = z.object({
-  namespace: z.string('must be given'),
   function: z.string().max(256).optional(),
   stepSeconds: z.coerce
     .number()
@@ -71,8 +70,10 @@ export function createHistory({ database, gate, clock }: PartContext, retentionD
   const routes = new Hono()
     .get(SERIES_PATH, async (c) => {
       const namespace = await gate.reader(c);
-      const { stepSeconds, ...query } = parse(seriesQuery, c.req.query());
-      return c.json(await bounded(namespace, () => series.read({ ...query, stepMs: stepSeconds * 1000 }, clock.now())));
+      if (namespace === undefined) throw new Refusal('bad_request', 'namespace: must be given');
+      const { stepSeconds, ...given } = parse(seriesQuery, c.req.query());
+      const query = { ...given, namespace, stepMs: stepSeconds * 1000 };
+      return c.json(await bounded(namespace, () => series.read(query, clock.now())));
     })
     .get(ACTIVATIONS_PATH, async (c) => {
       const namespace = await gate.reader(c);

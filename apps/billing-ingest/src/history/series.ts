@@ -21,6 +21,8 @@ const BLOCK_COST = 200;
 /** What took less than this share of the effort is read afresh each time, and so is exact. */
 const WORTH_KEEPING = 0.1;
 const MAX_KEPT = 64;
+/** So that one tenant neither pushes the others' out, nor fills the memory with counts by function. */
+const MAX_KEPT_PER_NAMESPACE = 8;
 /** By then nearly every call has ended and been shipped. One that is later is missed until its stretch is read again. */
 const SETTLE_MS = 60_000;
 const KEPT_FOR_STEPS = 6;
@@ -87,7 +89,7 @@ function seriesOf({ since, steps }: Stretch, query: SeriesQuery, first: number):
 export class SeriesReader {
   readonly #database: BillingDatabase;
   readonly #effort: number;
-  readonly #kept = new Map<string, { stretch: Stretch; expiresAt: number }>();
+  readonly #kept = new Map<string, { namespace: string; stretch: Stretch; expiresAt: number }>();
 
   constructor(database: BillingDatabase, effort = EFFORT) {
     this.#database = database;
@@ -118,10 +120,17 @@ export class SeriesReader {
 
       this.#kept.delete(key);
       if (kept || budget.left < this.#effort * (1 - WORTH_KEEPING)) {
-        this.#kept.set(key, { stretch, expiresAt: kept?.expiresAt ?? now + KEPT_FOR_STEPS * query.stepMs });
-        for (const oldest of this.#kept.keys()) if (this.#kept.size > MAX_KEPT) this.#kept.delete(oldest);
+        const expiresAt = kept?.expiresAt ?? now + KEPT_FOR_STEPS * query.stepMs;
+        this.#kept.set(key, { namespace: query.namespace, stretch, expiresAt });
+        this.#trim(query.namespace);
       }
       return seriesOf(joined(stretch, recent), query, first);
     });
+  }
+
+  #trim(namespace: string): void {
+    const own = [...this.#kept].filter(([, kept]) => kept.namespace === namespace);
+    for (const [oldest] of own.slice(0, -MAX_KEPT_PER_NAMESPACE)) this.#kept.delete(oldest);
+    for (const oldest of this.#kept.keys()) if (this.#kept.size > MAX_KEPT) this.#kept.delete(oldest);
   }
 }
