@@ -114,6 +114,18 @@ test('only the internal listener has the API, and only for those who prove who t
   expect([(await withToken('wrong')).status, (await withToken(h.api.token)).status]).toEqual([401, 200]);
 });
 
+test('the namespace that is checked is the one that is acted on, however its name is spelled', async () => {
+  for (const [first, status] of [
+    ['theirs', 403],
+    ['', 400],
+  ]) {
+    const query = `n%61mespace=${first}&namespace=mine&topic=t`;
+    for (const path of ['async/dlq/list', 'eventing/topic/peek']) {
+      expect((await asUser(`/v1/${path}?${query}`)).status).toBe(status);
+    }
+  }
+});
+
 test("a user can neither see nor touch another namespace's calls", async () => {
   const [id] = theirs.ids;
   expect((await asUser('/v1/async/dlq/list')).status).toBe(400);
