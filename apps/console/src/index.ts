@@ -1,4 +1,5 @@
-import { HttpMetrics, type RunningService, serve } from '@isomer/service';
+import { createServer } from 'node:http';
+import { HttpMetrics, listen, type RunningService, requestListenerFor } from '@isomer/service';
 import type { ConsoleDependencies } from './dependencies.ts';
 
 export type { ConsoleDependencies } from './dependencies.ts';
@@ -7,6 +8,13 @@ export { type ConsoleSettings, consoleSettings } from './settings.ts';
 export interface RunningConsole extends RunningService {
   url: string;
 }
+
+const SERVER_OPTIONS = {
+  // A proxy answers 502 if we close a connection as it sends on it, and some keep theirs for ten minutes.
+  keepAliveTimeout: 620_000,
+  // A session's cookies take up to 12 KiB, and a parent domain's come with them.
+  maxHeaderSize: 32 * 1024,
+};
 
 /** Only a port is opened. The app is loaded by the first request, which in standalone may never come. */
 export async function start(deps: ConsoleDependencies): Promise<RunningConsole> {
@@ -19,7 +27,8 @@ export async function start(deps: ConsoleDependencies): Promise<RunningConsole> 
     app ??= load();
     return (await app).fetch(request, bindings);
   }
-  const listener = await serve({ fetch }, { host: settings.CONSOLE_HOST, port: settings.CONSOLE_PORT });
+  const server = createServer(SERVER_OPTIONS, requestListenerFor({ fetch }));
+  const listener = await listen(server, { host: settings.CONSOLE_HOST, port: settings.CONSOLE_PORT });
   return {
     url: settings.CONSOLE_PUBLIC_URL ?? listener.url,
     stop() {

@@ -1,4 +1,4 @@
-// The console's app, before one server that stands in for a cluster's API server the executor and the router.
+// The console's app, before one server that stands in for a cluster's API server, the executor and the router.
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { createClient } from '@isomer/controller';
@@ -6,11 +6,14 @@ import { turnedOffOnCluster } from '@isomer/platform-client/turned-off';
 import { HttpMetrics, listen, Registry, silentLogger } from '@isomer/service';
 import { ManualClock } from '@isomer/service/testing';
 import { createApp } from '../src/app.ts';
+import { start } from '../src/index.ts';
 import { consoleSettings } from '../src/settings.ts';
 
 export const SECRET = 'a secret of the console, 32 or more';
 export const ORIGIN = 'http://127.0.0.1:8899';
 export const LONG_TOKEN = 'e'.repeat(8000);
+/** A user who is known, and is refused all else. */
+export const UNREVIEWABLE = 'nobody';
 
 export async function startRig() {
   const users = new Map([
@@ -32,6 +35,7 @@ export async function startRig() {
     const { url } = request;
     if (!user) return refuse(401);
     if (url.endsWith('selfsubjectreviews')) return answer({ status: { userInfo: { username: user } } });
+    if (user === UNREVIEWABLE) return refuse(403);
     if (url.endsWith('accessreviews'))
       return answer({ status: { allowed: may((await json(request)).spec.resourceAttributes.namespace) } });
     if (url.startsWith('/fission-function/')) {
@@ -57,13 +61,22 @@ export async function startRig() {
     throw turnedOffOnCluster(endpoint, 'this cluster');
   }
 
+  const platform = { kind: 'cluster', client, namespace: 'default', platformNamespace: 'fission', addressOf };
+
+  /** A replica on a port of its own. */
+  function serve() {
+    const settings = consoleSettings.parse({ CONSOLE_HOST: '127.0.0.1', CONSOLE_PORT: '0' });
+    const context = { clock, registry: new Registry(), log: silentLogger };
+    return start({ ...context, signIn: 'token', secret: SECRET, settings, platform });
+  }
+
   function replica({ signIn = 'token', secret = SECRET, variables = {} } = {}) {
     const [registry, stopping] = [new Registry(), new AbortController()];
     const app = createApp({
       ...{ signIn, secret, clock, registry, log: silentLogger, stopping: stopping.signal },
       metrics: new HttpMetrics(registry, 'console'),
       settings: consoleSettings.parse(variables),
-      platform: { kind: 'cluster', client, namespace: 'default', platformNamespace: 'fission', addressOf },
+      platform,
     });
     const ask = (path, headers = {}, init = {}) => app.request(new URL(path, ORIGIN).href, { headers, ...init });
     const post = (path, body, headers = {}) =>
@@ -77,5 +90,5 @@ export async function startRig() {
     return { ask, post, signIn: signInWith, stop: () => stopping.abort() };
   }
 
-  return { users, followers, clock, replica, close: () => Promise.all([client.close(), listener.close(0)]) };
+  return { users, followers, clock, replica, serve, close: () => Promise.all([client.close(), listener.close(0)]) };
 }

@@ -2,7 +2,7 @@ import { eventually } from '@isomer/service/testing';
 import * as fc from 'fast-check';
 import { contentOf, readStart } from '../src/http/content.ts';
 import { CODE_LIFE_MS, signInUrl } from '../src/sessions/codes.ts';
-import { LONG_TOKEN, ORIGIN, SECRET, startRig } from './rig.ts';
+import { LONG_TOKEN, ORIGIN, SECRET, startRig, UNREVIEWABLE } from './rig.ts';
 
 const FUNCTIONS = '/api/namespaces/acme/functions';
 let rig;
@@ -100,6 +100,11 @@ describe('a session', () => {
     expect(await statusOf(web.ask(FUNCTIONS, headers))).toBe(401);
   });
 
+  test('is left alone by a sign-in that fails halfway', async () => {
+    rig.users.set('of-nobody', UNREVIEWABLE);
+    expect(await web.signIn({ token: 'of-nobody' })).toMatchObject({ status: 403, cookies: [] });
+  });
+
   test('is ended by signing out', async () => {
     const { headers } = await web.signIn({ token: 'of-acme' });
     const response = await web.ask('/api/session', headers, { method: 'DELETE' });
@@ -177,6 +182,21 @@ test('bad input is refused with its cause, and a part that is off says how to tu
     [web.post('/api/session', null), 400, 'no object'],
     [call({ headers: [['a', 'b\r\nc: d']] }), 400, 'one line'],
     [call({ headers: [['X-Isomer-Token', 'other']] }), 400, 'sets itself'],
+    [
+      web.post(
+        `${FUNCTIONS}/stream/test`,
+        {
+          method: 'GET',
+          headers: [
+            ['Host', 'a'],
+            ['host', 'b'],
+          ],
+        },
+        headers,
+      ),
+      400,
+      'one Host',
+    ],
     [call({ body: 'é'.repeat(600_000) }), 413, '1 MiB'],
   ];
   for (const [answer, status, cause] of cases) {
@@ -225,6 +245,26 @@ test('a test call shows what came of an answer that breaks off or never ends', a
     expect(rig.followers.size).toBe(0);
   });
   expect(await endless).toMatchObject({ body, note: expect.stringContaining('10 s') });
+});
+
+test("headers that the router finds too large are not reported as the function's answer", async () => {
+  const { headers } = await web.signIn({ token: 'of-acme' });
+  const call = { method: 'GET', headers: Array(3).fill(['a', 'x'.repeat(8000)]) };
+  const result = await bodyOf(web.post(`${FUNCTIONS}/stream/test`, call, headers));
+  expect(result).toMatchObject({ status: 431, isFromPlatform: true });
+});
+
+test("its port takes a long token beside a domain's other cookies, and outwaits a proxy's idle connections", async () => {
+  const running = await rig.serve();
+  try {
+    const { headers } = await web.signIn({ token: LONG_TOKEN });
+    const cookie = `${headers.cookie.replaceAll('8899', new URL(running.url).port)}; other=${'x'.repeat(8000)}`;
+    const response = await fetch(`${running.url}/api/session`, { headers: { ...headers, cookie } });
+    expect(await response.text()).toContain('"user":"ada"');
+    expect(response.headers.get('keep-alive')).toBe('timeout=620');
+  } finally {
+    await running.stop();
+  }
 });
 
 test('text stays text wherever it is cut, and other bytes arrive whole', async () => {

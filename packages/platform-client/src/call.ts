@@ -4,6 +4,7 @@ import { FUNCTION_NAMESPACE_HEADER, functionPath } from '@isomer/protocol/discov
 import { INVOKE_MODE_HEADER } from '@isomer/protocol/function-calls';
 import { calleeName } from '@isomer/protocol/versions';
 import { MAX_TIMER_MS } from '@isomer/service/clock';
+import { PlatformError } from '@isomer/service/errors';
 import { send } from './http.ts';
 import type { Platform } from './platform.ts';
 import { credentials } from './services.ts';
@@ -38,6 +39,7 @@ export async function callFunction(
     const earlier = headers.get(name);
     headers.set(name, earlier === undefined ? value : [earlier, value].flat());
   }
+  if (Array.isArray(headers.get('host'))) throw new PlatformError('USAGE', 'A call can have only one Host header.');
   headers.set(FUNCTION_NAMESPACE_HEADER, platform.namespace);
   if (call.isAsync) headers.set(INVOKE_MODE_HEADER, 'async');
   // The router enforces the function's limits. This one is only for a router that has gone silent.

@@ -75,9 +75,12 @@ export function sessionRoutes({ signIn, secret, clock, log }: ConsoleDependencie
       const { code, token, namespace } = await bodyOf(c, signInBody, MAX_SIGN_IN_BYTES);
       using _ = attempts.take('');
       const credentials = signIn === 'code' ? redeem(code) : { token, namespace };
-      const { session, csrfToken } = sessions.begin(c, await identify(credentials), credentials);
+      const session = sessions.create(await identify(credentials), credentials);
+      const described = await describe(session);
+      // Last, because a new cookie without its CSRF token would only end the session that the browser has.
+      const csrfToken = sessions.begin(c, session);
       log.info({ user: session.user }, 'signed in');
-      return c.json({ ...(await describe(session)), csrfToken } satisfies NewSession);
+      return c.json({ ...described, csrfToken } satisfies NewSession);
     })
     .delete('/', (c) => {
       sessions.end(c);

@@ -95,8 +95,10 @@ export const testCallRoutes = new Hono<UserEnv>().post('/functions/:name/test', 
     signal: c.req.raw.signal,
   });
   const { statusCode: status = 0, statusMessage: statusText = '', headers } = response;
-  const isFromPlatform = headers['x-fission-component'] !== undefined;
   const callId = headers[CALL_ID_HEADER]?.toString();
+  const invocationId = headers[INVOCATION_ID_HEADER]?.toString();
+  // What the router's HTTP server refuses, such as headers that are too large, has none of these.
+  const isFromPlatform = headers['x-fission-component'] !== undefined || !(callId || invocationId);
   // The router has refused the user, and not their call.
   if (!callId && (status === 401 || status === 403)) throw await refusal('router', response);
   return c.json({
@@ -106,7 +108,7 @@ export const testCallRoutes = new Hono<UserEnv>().post('/functions/:name/test', 
     ...(await readBody(response, clock)),
     durationMs: clock.now() - startedAt,
     callId,
-    invocationId: headers[INVOCATION_ID_HEADER]?.toString(),
+    invocationId,
     isFromPlatform,
   } satisfies TestResult);
 });

@@ -3,7 +3,7 @@ import type { Context } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import { hostOf } from '../http/guards.ts';
 
-/** Browsers keep 4,096 bytes of a name and value, and Node reads 16 KiB of headers. */
+/** Browsers keep 4,096 bytes of a name and value, and many proxies take 16 KiB of headers at most. */
 const PART_LENGTH = 4000;
 const PARTS = [0, 1, 2];
 export const MAX_COOKIE_LENGTH = PART_LENGTH * PARTS.length;

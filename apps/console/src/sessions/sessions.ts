@@ -36,16 +36,20 @@ export class Sessions {
     this.#key = keyFor(deps.secret, 'sessions');
   }
 
-  begin(c: Context, user: string, credentials: Credentials): { session: StoredSession; csrfToken: string } {
+  create(user: string, credentials: Credentials): StoredSession {
     const { clock, settings } = this.#deps;
-    const session = { ...credentials, user, expiresAt: clock.now() + settings.CONSOLE_SESSION_SECONDS * 1000 };
+    return { ...credentials, user, expiresAt: clock.now() + settings.CONSOLE_SESSION_SECONDS * 1000 };
+  }
+
+  /** Sets the cookie, and returns the CSRF token that opens it. */
+  begin(c: Context, session: StoredSession): string {
     const csrfToken = randomBytes(32).toString('base64url');
     const sealed = seal(this.#key, csrfToken, JSON.stringify(session));
     if (sealed.length > MAX_COOKIE_LENGTH) {
       throw refuse('TOO_LARGE', 'This token is too long to be kept in cookies.', 'Use `isomer console`.');
     }
-    writeCookies(c, sealed, settings.CONSOLE_SESSION_SECONDS);
-    return { session, csrfToken };
+    writeCookies(c, sealed, this.#deps.settings.CONSOLE_SESSION_SECONDS);
+    return csrfToken;
   }
 
   read(c: Context): StoredSession | undefined {
