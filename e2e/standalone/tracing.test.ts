@@ -208,7 +208,7 @@ test('a tick begins a trace', async () => {
   );
 });
 
-test('an MCP call joins the trace in its _meta, and an OpenWhisk invocation that of its headers', async () => {
+test("an MCP call joins the trace in its _meta, an OpenWhisk invocation that of its headers, and a feed's that of its tick", async () => {
   const agent = await connectAgent(platform.record.mcpUrl, (await user.ok('apikey create agent --mcp')).trim());
   const tool = newTrace();
   await agent.callTool({ name: 'default-echo', arguments: {}, _meta: tool.headers });
@@ -250,6 +250,14 @@ test('an MCP call joins the trace in its _meta, and an OpenWhisk invocation that
           router: function ${fn}`,
     );
   }
+
+  const alarms = 'namespaces/whisk.system/actions/alarms/alarm?blocking=true';
+  const feed = (lifecycleEvent) =>
+    whisk('POST', alarms, {}, { lifecycleEvent, triggerName: 'ring', cron: '* * * * * *' });
+  expect((await feed('CREATE')).ok).toBe(true);
+  const tick = await eventually(() => collector.spans.find(({ name }) => name.startsWith('timer owf-')).traceId);
+  await eventually(() => expect(shapeOf(tick)).toContain('      openwhisk: action hello'));
+  await feed('DELETE');
   expect(JSON.stringify(collector.spans)).not.toContain('-secret');
 });
 

@@ -17,8 +17,10 @@ export const FEED_TOKEN_HEADER = 'x-feed-token';
 
 const RELAY = `// Hands a tick or a message to the OpenWhisk API, which fires the trigger's rules.
 async function main(payload) {
-  const { __OW_API_HOST, FEED_PATH, FEED_TOKEN } = process.env;
+  const { __OW_API_HOST, FEED_PATH, FEED_TOKEN, TRACEPARENT, TRACESTATE } = process.env;
   const headers = { 'content-type': 'application/json', '${FEED_TOKEN_HEADER}': FEED_TOKEN };
+  if (TRACEPARENT) headers.traceparent = TRACEPARENT;
+  if (TRACESTATE) headers.tracestate = TRACESTATE;
   const response = await fetch(__OW_API_HOST + FEED_PATH, { method: 'POST', headers, body: JSON.stringify(payload) });
   const text = await response.text();
   return response.ok ? {} : { error: \`The trigger was not fired (\${response.status}): \${text}\` };

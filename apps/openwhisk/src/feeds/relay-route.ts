@@ -1,5 +1,6 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { Parameters } from '@isomer/protocol/openwhisk';
+import type { TraceContext } from '@isomer/service/tracing';
 import { hashKey, type Identity } from '../credentials/credential.ts';
 import { deleteEntity } from '../entities/writer.ts';
 import { unauthenticated } from '../http/errors.ts';
@@ -10,7 +11,7 @@ import { FEED_PATH, FEED_TOKEN_HEADER } from './mapping.ts';
 import { feedNames, readFeed, removeFeed } from './store.ts';
 
 /** Resolves once the rules' invocations are durable. */
-export type Fire = (identity: Identity, trigger: string, payload: Parameters) => Promise<unknown>;
+export type Fire = (identity: Identity, trigger: string, payload: Parameters, trace?: TraceContext) => Promise<unknown>;
 
 type Feed = NonNullable<Awaited<ReturnType<typeof readFeed>>>;
 
@@ -19,7 +20,7 @@ const SKEW_MS = 5000;
 
 /** Where a feed's relay hands over each tick or message. */
 export function addRelayRoute(api: Api, services: Services, fire: Fire): void {
-  const { keyring, catalog, clock, settings } = services;
+  const { keyring, catalog, clock, settings, tracer } = services;
   const gate = new Gate(inFlightLimits(settings), 'ticks and messages');
   api.post(`${FEED_PATH}/:namespace/:name{owf-[a-z0-9-]{1,59}}`, async (c) => {
     const { namespace, name } = c.req.param() as { namespace: string; name: string };
@@ -32,16 +33,22 @@ export function addRelayRoute(api: Api, services: Services, fire: Fire): void {
     const [given, expected] = [c.req.header(FEED_TOKEN_HEADER) ?? '', feed?.token ?? ''];
     if (!owner || !feed || !timingSafeEqual(Buffer.from(hashKey(given)), Buffer.from(hashKey(expected))))
       throw unauthenticated();
-    await gate.pass(namespace, async () => deliver(owner, feed, await readObject(c)));
+    const trace = tracer?.extract((header) => c.req.header(header), 'platform');
+    await gate.pass(namespace, async () => deliver(owner, feed, await readObject(c), trace));
     return c.body(null, 204);
   });
 
-  async function deliver(owner: Identity, { trigger, window }: Feed, payload: Parameters): Promise<void> {
+  async function deliver(
+    owner: Identity,
+    { trigger, window }: Feed,
+    payload: Parameters,
+    trace?: TraceContext,
+  ): Promise<void> {
     const { namespace } = owner;
     const { from = 0, until = Number.POSITIVE_INFINITY, thenDelete } = window;
     if (clock.now() < from - (thenDelete ? SKEW_MS : 0)) return;
     const isOver = clock.now() > until;
-    if (!isOver) await fire(owner, trigger, payload);
+    if (!isOver) await fire(owner, trigger, payload, trace);
     if (isOver || thenDelete) await removeFeed(services, namespace, trigger);
     const rules = thenDelete === 'rules' ? await catalog.rulesOf(namespace, trigger) : [];
     const spent = thenDelete && thenDelete !== 'nothing' ? [...rules.map((rule) => rule.name), trigger] : [];

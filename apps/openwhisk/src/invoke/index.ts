@@ -13,13 +13,14 @@ import { Admission } from './admission.ts';
 import { Backlog } from './backlog.ts';
 import { Gate, inFlightLimits } from './gate.ts';
 import { Invoker } from './invoker.ts';
+import type { Job } from './job.ts';
 import { serveInvocations } from './routes.ts';
 import { Runner } from './runner.ts';
 import { fireTrigger } from './triggers.ts';
 
 export interface Invocation {
   /** For feeds. Resolves, once the firing is durable, to its activation's id, or to undefined if no rule is active. */
-  fire(identity: Identity, trigger: string, payload: Parameters): Promise<string | undefined>;
+  fire(identity: Identity, trigger: string, payload: Parameters, trace?: Job['trace']): Promise<string | undefined>;
   stop(): Promise<void>;
 }
 
@@ -65,7 +66,7 @@ export function startInvocation(api: Api, services: Services): Invocation {
   }
   let stopping: Promise<void> | undefined;
   return {
-    fire: (identity, trigger, payload) => fireTrigger(triggerDeps, identity, trigger, payload),
+    fire: (identity, trigger, payload, trace) => fireTrigger(triggerDeps, identity, trigger, payload, { trace }),
     stop: () => (stopping ??= stop()),
   };
 }

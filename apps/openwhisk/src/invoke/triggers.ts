@@ -22,11 +22,11 @@ export interface TriggerDeps {
   clock: Clock;
 }
 
-/** Of the request that fires it, if a client did. */
+/** Of the request that fires it. A feed's has only a trace. */
 export interface FiringRequest {
-  transactionId: string;
+  transactionId?: string;
   trace?: Job['trace'];
-  headers: Record<string, string>;
+  headers?: Record<string, string>;
 }
 
 /** Why a rule's action is not invoked, if it is not. */
@@ -47,7 +47,7 @@ export async function fireTrigger(
   identity: Identity,
   name: string,
   given: Parameters,
-  request?: FiringRequest,
+  { transactionId = activationIdOf(randomUUID()), trace, headers }: FiringRequest,
 ): Promise<string | undefined> {
   const { namespace } = identity;
   const trigger = await catalog.get(namespace, name);
@@ -57,8 +57,7 @@ export async function fireTrigger(
   admission.checkTenant(namespace);
 
   const start = clock.now();
-  const transactionId = request?.transactionId ?? activationIdOf(randomUUID());
-  const payload = argumentsFor(trigger.parameters, { ...(request && { __ow_headers: request.headers }), ...given });
+  const payload = argumentsFor(trigger.parameters, { ...(headers && { __ow_headers: headers }), ...given });
   const jobs: Job[] = [];
   const logs: string[] = [];
   for (const rule of rules) {
@@ -68,7 +67,7 @@ export async function fireTrigger(
       logs.push(JSON.stringify({ statusCode: APPLICATION_ERROR, success: false, error, ...names }));
       continue;
     }
-    const job = newJob(identity, { action: rule.action, payload, transactionId, trace: request?.trace }, start);
+    const job = newJob(identity, { action: rule.action, payload, transactionId, trace }, start);
     jobs.push(job);
     logs.push(JSON.stringify({ statusCode: SUCCESS, success: true, activationId: job.activationId, ...names }));
   }

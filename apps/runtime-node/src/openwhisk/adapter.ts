@@ -1,5 +1,6 @@
 /** Runs an OpenWhisk action as a function. Nothing here is loaded for any other function. */
 import { randomUUID } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
 import { ACTION_VARIABLES, argumentsFor, type Envelope, type Outcome } from '@isomer/protocol/openwhisk';
 import type { LoadedHandler } from '../calls/instance.ts';
 import type { Context } from '../calls/invoke.ts';
@@ -21,7 +22,9 @@ export function adapt(specialization: Specialization, mounts: Mounts, environmen
   return async (context) => {
     const { request, response } = context as Context;
     const id = (scopes.getStore()?.callId ?? randomUUID()).replaceAll('-', '');
-    const { status, headers, body } = await answer(request, action, id, (envelope) => runner.run(envelope, id));
+    const { status, headers, body } = await answer(request, action, id, (envelope) =>
+      runner.run(envelope, id, request.headers),
+    );
     response.statusCode = status;
     for (const [name, value] of headers) response.appendHeader(name, value);
     response.end(body);
@@ -43,12 +46,15 @@ class Runner {
     this.#apiHost = environment[ACTION_VARIABLES.apiHost];
   }
 
-  run(envelope: Envelope, callId: string): Promise<Outcome> {
+  run(envelope: Envelope, callId: string, headers: IncomingHttpHeaders): Promise<Outcome> {
     const { name, version = '0.0.1', timeoutMs = DEFAULT_TIMEOUT_MS } = this.#action;
     const { value, activationId = callId } = envelope;
     const start = Date.now();
     const defaults = defaultsOf(this.#action, envelope.binding);
     const variables = {
+      // An action sees no headers, and these are OpenTelemetry's names for them in an environment.
+      TRACEPARENT: headers.traceparent?.toString(),
+      TRACESTATE: headers.tracestate?.toString(),
       ...initVariables(defaults),
       __OW_API_HOST: envelope.apiHost ?? this.#apiHost,
       __OW_NAMESPACE: envelope.namespace ?? name.split('/')[1],

@@ -48,14 +48,19 @@ class Adapter:
         fields = {name.decode("latin-1"): value.decode("latin-1") for name, value in sent["headers"]}
         path, query = sent["raw_path"].decode("latin-1"), sent["query_string"].decode("latin-1")
         asked = WebRequest(request.method, fields, path, query, request.get_data())
-        status, headers, body = answer(asked, self._action, call_id, lambda envelope: self._run(envelope, call_id))
+        status, headers, body = answer(
+            asked, self._action, call_id, lambda envelope: self._run(envelope, call_id, fields)
+        )
         return _Response(body, status, headers)
 
-    def _run(self, envelope: Object, call_id: str) -> Object:
+    def _run(self, envelope: Object, call_id: str, headers: dict[str, str]) -> Object:
         action, value, start = self._action, envelope["value"], _now()
         activation_id = envelope.get("activationId", call_id)
         defaults = action.defaults(envelope.get("binding", []))
         variables = {
+            # An action sees no headers, and these are OpenTelemetry's names for them in an environment.
+            "TRACEPARENT": headers.get("traceparent"),
+            "TRACESTATE": headers.get("tracestate"),
             **init_variables(defaults),
             "__OW_API_HOST": envelope.get("apiHost", self._api_host),
             "__OW_NAMESPACE": envelope.get("namespace", action.name.removeprefix("/").partition("/")[0]),
