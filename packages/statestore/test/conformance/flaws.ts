@@ -91,7 +91,8 @@ function overlay<T extends object>(base: T, changes: object = {}): T {
   return new Proxy(base, {
     get(target, name) {
       const found = Reflect.get(name in changes ? changes : target, name);
-      return typeof found === 'function' ? found.bind(target) : found;
+      // Not bound: Node 24's `await using` takes a bound function for no function.
+      return typeof found === 'function' ? (...args) => found.apply(target, args) : found;
     },
   });
 }
