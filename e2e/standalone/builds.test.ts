@@ -11,7 +11,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { replying, textAt, User } from './cli-support.ts';
 
 const inCheckout = (path: string) => realpathSync(fileURLToPath(new URL(`../../${path}`, import.meta.url)));
-const user = new User();
+const user = new User({ resident: true });
 const TOKEN = 'registry-token';
 
 // A private registry that has one package: the `yaml` that these tests use themselves.

@@ -4,7 +4,7 @@ import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { User } from './cli-support.ts';
 
-const user = new User();
+const user = new User({ resident: true });
 
 const TILL = `module.exports = async ({ request: { query } }) => {
   console.log('order ' + query.order);

@@ -5,7 +5,7 @@ import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { User } from './cli-support.ts';
 
-const user = new User();
+const user = new User({ resident: true });
 
 /** Echoes its body. While the file that `?unless=` names is missing, it refuses; with `?until=`, it waits for one. */
 const WORKER = `const { existsSync } = require('node:fs');

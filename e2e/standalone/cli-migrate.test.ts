@@ -2,7 +2,7 @@ import { eventually } from '@isomer/service/testing';
 import { afterAll, expect, test } from '@jest/globals';
 import { textAt, User } from './cli-support.ts';
 
-const user = new User();
+const user = new User({ resident: true });
 afterAll(() => user.leave());
 
 const AUTH = `23bc46b1-71f6-4ed5-8c54-816aa4f8c502:${'k'.repeat(64)}`;

@@ -2,7 +2,7 @@ import { eventually } from '@isomer/service/testing';
 import { distinct, failed, underLoad } from '../support/traffic.ts';
 import { replying, textAt, User } from './cli-support.ts';
 
-const user = new User();
+const user = new User({ resident: true });
 let url;
 
 beforeAll(async () => {

@@ -9,7 +9,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { replying, textAt, UNLOADABLE, User } from './cli-support.ts';
 
-const user = new User();
+const user = new User({ resident: true });
 let router: string;
 beforeAll(async () => {
   router = (await user.up()).url;

@@ -6,7 +6,7 @@ import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { replying, textAt, UNLOADABLE, User } from './cli-support.ts';
 
-const user = new User();
+const user = new User({ resident: true });
 let router: string;
 beforeAll(async () => {
   router = (await user.up()).url;

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { User } from './cli-support.ts';
 
 const SPECS = fileURLToPath(new URL('../../examples/order/specs', import.meta.url));
-const user = new User();
+const user = new User({ resident: true });
 let router: string;
 beforeAll(async () => {
   router = (await user.up()).url;

@@ -3,7 +3,7 @@ import { afterAll, expect, test } from '@jest/globals';
 import { connectAgent } from '../support/mcp.ts';
 import { replying, User } from './cli-support.ts';
 
-const user = new User();
+const user = new User({ resident: true });
 afterAll(() => user.leave());
 
 test('a deployed tool is called with an API key, is metered, and its session outlasts a kill', async () => {

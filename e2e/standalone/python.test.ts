@@ -8,7 +8,7 @@ import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { textAt, User } from './cli-support.ts';
 
 const inCheckout = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-const user = new User();
+const user = new User({ resident: true });
 
 const APP = `import os, time
 from flask import request

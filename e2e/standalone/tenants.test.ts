@@ -8,7 +8,7 @@ import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { APPROVAL } from '../support/code.ts';
 import { textAt, User } from './cli-support.ts';
 
-const user = new User();
+const user = new User({ resident: true });
 
 /** With `?until=` it notes that it has started, and waits for that file. The padding makes it an uploaded archive. */
 const SHOP = `const { existsSync, writeFileSync } = require('node:fs');

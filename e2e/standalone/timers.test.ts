@@ -12,7 +12,7 @@ import { QUICK_START_FROM_SOURCE } from '../support/quick-start.ts';
 import { User } from './cli-support.ts';
 
 const SERVICE = fileURLToPath(new URL('../../apps/event-trigger/src/main.ts', import.meta.url));
-const user = new User();
+const user = new User({ resident: true });
 const variables = { EVENT_LEASE_SECONDS: '1' };
 const [file, mended] = [join(user.folder, 'calls'), join(user.folder, 'mended')];
 const replicas: ChildProcess[] = [];

@@ -4,7 +4,7 @@ import { eventually } from '@isomer/service/testing';
 import { afterEach, expect, test } from '@jest/globals';
 import { User } from './cli-support.ts';
 
-const user = new User();
+const user = new User({ resident: true });
 afterEach(() => user.leave());
 
 /** Notes each call. Until a file says that they are mended, it hangs on `slow` and fails on `bad`. */

@@ -6,6 +6,7 @@ import { Deployed } from './deployed.ts';
 import { eventually } from './patience.ts';
 import { CLI } from './platform.ts';
 import { QUICK_START } from './quick-start.ts';
+import { ResidentCli } from './resident-cli.ts';
 import { addEnvironment, addFunction, addRoutedFunction } from './resources.ts';
 import { ON_CLUSTER, type Target } from './target.ts';
 
@@ -20,6 +21,7 @@ const CLUSTER_TIMEOUT_MS = 240_000;
 /** A namespace on a target, for a whole test file. */
 export class Stage {
   target!: Target;
+  #cli: ResidentCli | undefined;
 
   get namespace(): string {
     return this.client.defaultNamespace;
@@ -82,16 +84,23 @@ export class Stage {
     return JSON.parse(stdout);
   }
 
-  #runCli(args: string[]): Promise<[stdout: string, stderr: string]> {
+  async #runCli(given: string[]): Promise<[stdout: string, stderr: string]> {
     const env = { PATH: process.env.PATH, ...this.target.cliVariables };
-    return new Promise((resolve) => {
-      execFile(
-        process.execPath,
-        [...QUICK_START, CLI, ...args, ...(args.includes('--namespace') ? [] : ['--namespace', this.namespace])],
-        { env },
-        (_, stdout, stderr) => resolve([stdout, stderr]),
-      );
-    });
+    const args = given.includes('--namespace') ? given : [...given, '--namespace', this.namespace];
+    // On a cluster each command is a process, as a user's is, whose tunnels end with it.
+    if (ON_CLUSTER) {
+      return new Promise((resolve) => {
+        execFile(process.execPath, [...QUICK_START, CLI, ...args], { env }, (_, ...printed) => resolve(printed));
+      });
+    }
+    this.#cli ??= new ResidentCli({ env });
+    const { stdout, stderr } = await this.#cli.run(args);
+    return [stdout, stderr];
+  }
+
+  async close(): Promise<void> {
+    await this.#cli?.[Symbol.asyncDispose]();
+    await this.target?.[Symbol.asyncDispose]();
   }
 }
 
@@ -108,6 +117,6 @@ export function useStage(topic: string, node: Partial<Environment['spec']> = {})
     stage.target = await openTarget(topic);
     await stage.addEnvironment('node', node);
   });
-  afterAll(async () => stage.target?.[Symbol.asyncDispose]());
+  afterAll(() => stage.close());
   return stage;
 }
