@@ -16,7 +16,7 @@ export class ConsoleClient {
 
   async signIn(credentials: object) {
     const response = await this.send('/session', credentials);
-    const session = await response.json();
+    const session = (await response.json()) as Record<string, string>;
     if (!response.ok) throw new Error(`${response.status} ${session.code}: ${session.message}`);
     const cookies = response.headers.getSetCookie().map((cookie) => cookie.split(';')[0]);
     Object.assign(this.headers, { cookie: cookies.join('; '), 'x-csrf-token': session.csrfToken });
@@ -39,6 +39,6 @@ export class ConsoleClient {
   /** The `Failure`, with its status. */
   async refusal(path: string, body?: object) {
     const response = await this.send(path, body);
-    return { ...(await response.json()), status: response.status };
+    return { ...((await response.json()) as object), status: response.status };
   }
 }

@@ -35,7 +35,7 @@ interface WorldOptions {
 export async function startWorld({ clock, until, route, limits = {} }: WorldOptions) {
   const log = silentLogger;
   const directory = mkdtempSync(join(tmpdir(), 'isomer-world-'));
-  const withoutTimers = { now: () => clock.now(), after: () => () => {} };
+  const withoutTimers = { now: () => clock.now(), after: () => () => {}, sleep: clock.sleep.bind(clock) };
   const api = await startEmbeddedApi({ directory, log, limits, clock: withoutTimers });
   const newClient = () => createClient({ server: api.url, ca: api.ca, token: api.token });
   const client = newClient();
