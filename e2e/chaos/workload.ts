@@ -21,6 +21,8 @@ export const TIMERS = [
 
 /** Enough that no fault uses them up, so that a dead letter counts as a loss. */
 const RETRY = { maxAttempts: 10, backoffBase: '500ms', backoffCap: '5s' };
+/** An asynchronous call may have only three, so they are spread over more time than a fault lasts. */
+const ASYNC_RETRY = { maxAttempts: 3, backoffBase: '8s', jitter: false };
 const ROOMY = { requestsPerPod: 500, functionTimeout: 10, idletimeout: 3600 };
 const WORKER = { type: 'name', name: 'worker' } as const;
 
@@ -38,7 +40,12 @@ export async function deployFunctions(client: KubeClient, ledger: Ledger): Promi
   await Promise.all([
     addFunction(client, 'web', ledger.code(), { ...ROOMY, concurrency: 2 }),
     addFunction(client, 'steady', ledger.code(), { ...ROOMY, ...newdeploy(1, 1) }),
-    addFunction(client, 'worker', ledger.code(), { ...ROOMY, concurrency: 2, state: {}, invocation: { retry: RETRY } }),
+    addFunction(client, 'worker', ledger.code(), {
+      ...ROOMY,
+      concurrency: 2,
+      state: {},
+      invocation: { retry: ASYNC_RETRY },
+    }),
   ]);
   await addWorkflow(client, 'order', { startAt: WORKFLOW_STEPS[0] ?? '', defaultRetry: RETRY, states });
   await client.create(httpTriggers, {
