@@ -18,6 +18,7 @@ import { type Caller, type Identify, mayRead, owns, type Verb } from './access.t
 import type { Store } from './backends/store.ts';
 import { bounded } from './bounded.ts';
 import { answerFor, badRequest } from './failures.ts';
+import { outerId } from './ids.ts';
 import type { Importer } from './imports/importer.ts';
 import type { Intake } from './intake.ts';
 import { storeUpload } from './upload.ts';
@@ -44,7 +45,7 @@ const REFUSAL_HEADERS: Record<number, Record<string, string>> = {
   503: { 'retry-after': '1' },
 };
 
-const summary = ({ id, sha256, size }: StoredArchive) => ({ id, sha256, size });
+const summary = ({ id, sha256, size }: StoredArchive) => ({ id: outerId(id), sha256, size });
 
 function idOf(c: Context): string {
   const id = c.req.query('id');
@@ -67,13 +68,13 @@ const upload: Handler = async (c, caller, { intake, maxArchiveBytes }) =>
   c.json(summary(await storeUpload(intake, caller, c.env.incoming.headers, maxArchiveBytes)));
 
 const list: Handler = async (c, caller, { store }) =>
-  c.json((await store.archives.list(caller.namespace)).map(({ id }) => id).sort());
+  c.json((await store.archives.list(caller.namespace)).map(({ id }) => outerId(id)).sort());
 
 const describe: Handler = async (c, caller, { store, onUse }) => {
   const id = idOf(c);
   const record = await store.archives.find(id);
   if (!record || !mayRead(caller, record)) throw archiveNotFound(id, caller.namespace);
-  await onUse(id);
+  await onUse(record.id);
   return c.body(null, 200, headersOf(record));
 };
 
@@ -84,7 +85,7 @@ const download: Handler = async (c, caller, { store, onUse }) => {
   if (found) finished(c.env.outgoing, () => found.content.destroy());
   if (!found || !mayRead(caller, found.record)) throw archiveNotFound(id, caller.namespace);
   // A cold start is waiting, so this is not.
-  void onUse(id);
+  void onUse(found.record.id);
   return c.body(Readable.toWeb(found.content), 200, headersOf(found.record));
 };
 

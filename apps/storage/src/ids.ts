@@ -4,6 +4,9 @@ import { type ImportRequest, normalizeChecksum } from '@isomer/protocol/storage'
 
 export const SHARED = '_shared';
 
+/** Fission's ids are paths in its own pod, wherever the volume is mounted now. */
+export const FISSION_FOLDER_IDS = '/fission/fission-functions/';
+
 const ID = /^([a-z0-9-]{1,63}|_shared)\/[a-z0-9-]{1,128}$/;
 
 const digest = (text: string) => hash('sha256', text).slice(0, 32);
@@ -15,6 +18,19 @@ export function isId(text: string): boolean {
 
 export function ownerOf(id: string): string {
   return id.slice(0, Math.max(id.indexOf('/'), 0));
+}
+
+/**
+ * The id that callers are told. Fission's CLI uploads for no namespace, and saves a download under what follows
+ * Fission's prefix, which must therefore be a plain file name.
+ */
+export function outerId(id: string): string {
+  return ownerOf(id) === SHARED ? FISSION_FOLDER_IDS + id.slice(SHARED.length + 1) : id;
+}
+
+/** The id in our own backend that a caller means. It may use either form. */
+export function innerId(id: string): string {
+  return id.startsWith(FISSION_FOLDER_IDS) ? `${SHARED}/${id.slice(FISSION_FOLDER_IDS.length)}` : id;
 }
 
 export function newUploadId(namespace: string | undefined): string {

@@ -3,7 +3,7 @@ import { type ImportRequest, refreshKeyOf } from '@isomer/protocol/storage';
 import { type Clock, describeError, type Logger } from '@isomer/service';
 import type { Backend, ListedArchive } from './backends/backend.ts';
 import type { Store } from './backends/store.ts';
-import { familyOf, importFamily, importId, ownerOf, SHARED } from './ids.ts';
+import { familyOf, importFamily, importId, innerId, ownerOf, SHARED } from './ids.ts';
 import type { Tenants } from './tenants.ts';
 
 /** An archive's use is written to the backend at most this often. */
@@ -28,14 +28,15 @@ export function unnamedArchives(
   tenants?: Tenants,
 ): ListedArchive[] {
   const stored = new Set(archives.map(({ id }) => id));
-  const named = new Set<string | null | undefined>();
+  const named = new Set<string>();
   for (const request of packages.flatMap(importsOf)) {
     const imported = importId(request);
     named.add(stored.has(imported) ? imported : importFamily(request));
     if (!('url' in request)) continue;
-    for (const id of [URL.parse(request.url)?.searchParams.get('id'), idInUrl(request.url)]) {
+    for (const written of [URL.parse(request.url)?.searchParams.get('id'), idInUrl(request.url)]) {
+      const id = innerId(written ?? '');
       // Or one tenant could keep another's archives, and so its quota, from being freed.
-      if (!tenants?.areEnabled || [request.namespace, SHARED].includes(ownerOf(id ?? ''))) named.add(id);
+      if (!tenants?.areEnabled || [request.namespace, SHARED].includes(ownerOf(id))) named.add(id);
     }
   }
   // While a namespace's functions are stopped, no executor asks for the older imports that they fall back on.

@@ -35,6 +35,8 @@ test("Fission's requests get Fission's answers", async () => {
   const { url, signed } = await startStorage();
   const send = (query, init) => signed()(`${url}/v1/archive${query}`, init);
   const { id } = await (await send('', form('code'))).json();
+  // Its CLI saves a download under the rest of the id.
+  expect(id).toMatch(/^\/fission\/fission-functions\/[^/]+$/);
   const query = `?id=${encodeURIComponent(id)}`;
   expect(await (await send('')).json()).toEqual([id]);
   expect(await (await send(query)).text()).toBe('code');

@@ -1,5 +1,5 @@
 import { packages } from '@isomer/api';
-import { refreshKeyOf } from '@isomer/protocol/storage';
+import { archiveUrl, refreshKeyOf } from '@isomer/protocol/storage';
 import { eventually } from '@isomer/service/testing';
 import { expect, jest, test } from '@jest/globals';
 import { defer, fileWith, kube, read, serverWith, sha256, startStorage } from './support.ts';
@@ -32,6 +32,23 @@ test('an upload goes only when no Package names it and the grace period is over'
   await createPackage('kept', { source: { url: source.url }, deployment: { url: deployment.url } });
   expect(await passes(3)).toHaveLength(3);
   expect(await passes(1)).toEqual([source.id, deployment.id].sort());
+});
+
+test('an upload for no namespace is kept by either form of its id, and by a use', async () => {
+  const { passes, service, signed, url } = await startPruning(1);
+  const send = async (init) => (await signed()(`${url}/v1/archive`, init)).json();
+  const body = new FormData();
+  body.set('uploadfile', new Blob(['code']), 'code.zip');
+  const upload = async () => (await send({ method: 'POST', body, headers: { 'x-file-size': '4' } })).id;
+  const [outer, inner, used] = [await upload(), await upload(), await upload(), await upload()];
+  const asStored = inner.replace('/fission/fission-functions/', '_shared/');
+  await createPackage('shared', { source: { url: archiveUrl(outer) }, deployment: { url: archiveUrl(asStored) } });
+  await passes(1);
+  await read(service, used, namespace);
+  await passes(1);
+  expect(await send()).toEqual([outer, inner, used].sort());
+  await passes(2);
+  expect(await send()).toEqual([outer, inner].sort());
 });
 
 test('an old archive outlives a Package that is deleted and made again, and a pass just after its use', async () => {

@@ -1,4 +1,5 @@
 import type { Clock } from '@isomer/service';
+import { FISSION_FOLDER_IDS, innerId } from '../ids.ts';
 import type { StorageSettings } from '../settings.ts';
 import type { Archives, Backend } from './backend.ts';
 import { bucketLocation, idInBucketUrl } from './bucket-location.ts';
@@ -18,15 +19,12 @@ export interface Store {
   close(): void;
 }
 
-/** Fission's ids are paths in its own pod, wherever the volume is mounted now. */
-const FISSION_FOLDER_IDS = '/fission/fission-functions/';
-
 function both(ours: Archives, fissions: Archives): Archives {
   return {
-    find: async (id) => (await ours.find(id)) ?? fissions.find(id),
-    open: async (id) => (await ours.open(id)) ?? fissions.open(id),
+    find: async (id) => (await ours.find(innerId(id))) ?? fissions.find(id),
+    open: async (id) => (await ours.open(innerId(id))) ?? fissions.open(id),
     list: async (owner) => (await Promise.all([ours.list(owner), fissions.list(owner)])).flat(),
-    remove: async (id) => (await ours.remove(id)) || fissions.remove(id),
+    remove: async (id) => (await ours.remove(innerId(id))) || fissions.remove(id),
   };
 }
 
