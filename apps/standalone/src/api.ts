@@ -24,5 +24,6 @@ export async function startApi(
     type: 'gauge',
   } as const;
   collect(registry, watches, () => [{ labels: {}, value: api.openWatches() }]);
-  return started.adopt(createClient({ server: api.url, ca: api.ca, token: api.token }), (open) => open.close());
+  const client = createClient({ server: api.url, ca: api.ca, token: api.token, sharesWatches: true });
+  return started.adopt(client, (open) => open.close());
 }

@@ -3,6 +3,7 @@ import { errorCode } from '@isomer/service/errors';
 import type { Credentials, Endpoint } from './endpoint.ts';
 import { badResponse } from './failures.ts';
 import { collectionPath, type Kind, type ObjectRef, objectPath, withQuery } from './paths.ts';
+import { SharedWatches } from './shared-watches.ts';
 import { type ApiRequest, Transport } from './transport.ts';
 import { type WatchEvent, watchEvents } from './watch-stream.ts';
 
@@ -79,15 +80,21 @@ export class KubeClient {
   readonly server: string;
   readonly defaultNamespace: string;
   readonly contextName: string | undefined;
+  /** For `WatchCache`. */
+  readonly sharedWatches: SharedWatches | undefined;
   readonly #endpoint: Endpoint;
   readonly #transport: Transport;
 
-  constructor(endpoint: Endpoint, options: { namespace?: string; contextName?: string; timeoutMs?: number } = {}) {
+  constructor(
+    endpoint: Endpoint,
+    options: Pick<ClientOptions, 'namespace' | 'timeoutMs' | 'sharesWatches'> & { contextName?: string } = {},
+  ) {
     this.#endpoint = endpoint;
     this.#transport = new Transport(endpoint, options.timeoutMs);
     this.server = this.#transport.server;
     this.defaultNamespace = options.namespace || 'default';
     this.contextName = options.contextName;
+    this.sharedWatches = options.sharesWatches ? new SharedWatches() : undefined;
   }
 
   /** A client with none of this one's credentials, over the same connections. It need not be closed. */
@@ -266,10 +273,12 @@ export interface ClientOptions {
   namespace?: string | undefined;
   /** The deadline of each request, with its retries. 30 s by default. */
   timeoutMs?: number | undefined;
+  /** For several services in one process. A cache that joins a running watch starts from what that has seen so far. */
+  sharesWatches?: boolean | undefined;
 }
 
 /** A client for a known server, without the cost of loading kubeconfig support. */
-export function createClient({ server, ca, token, namespace, timeoutMs }: ClientOptions): KubeClient {
+export function createClient({ server, ca, token, ...options }: ClientOptions): KubeClient {
   const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
-  return new KubeClient({ server, tls: { ca }, credentials: async () => ({ headers }) }, { namespace, timeoutMs });
+  return new KubeClient({ server, tls: { ca }, credentials: async () => ({ headers }) }, options);
 }

@@ -1,9 +1,10 @@
 import { type KubeObject, objectKey, type Resource, type Stored } from '@isomer/api';
 import { backoffDelay } from '@isomer/retry-transport';
-import type { Logger } from '@isomer/service';
+import { type Logger, MultiMap } from '@isomer/service';
 import { type Clock, systemClock } from '@isomer/service/clock';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
 import type { KubeClient, ListOptions } from './client.ts';
+import type { SharedWatches } from './shared-watches.ts';
 
 export interface WatchCacheOptions extends Omit<ListOptions, 'signal'> {
   log: Logger;
@@ -35,8 +36,12 @@ export class WatchCache<T extends KubeObject> {
   readonly #clock: Clock;
   readonly #servesNamespace: (namespace: string) => boolean;
   readonly #trim: (object: Stored<T>) => Stored<T>;
+  readonly #openSource: () => WatchCache<T>;
   readonly #listeners: ChangeListener<T>[] = [];
+  #shared: SharedWatches | undefined;
   #objects = new Map<string, Stored<T>>();
+  /** Made when it is first needed. */
+  #keysByNamespace: MultiMap<string> | undefined;
   /** By namespace and key: those that are not served now, but may be later. */
   readonly #setAside: Map<string, Map<string, Stored<T>>> | undefined;
   /** Absent when only a new list can bring us up to date. */
@@ -56,9 +61,12 @@ export class WatchCache<T extends KubeObject> {
     this.#setAside = tenancy && new Map();
     tenancy?.onChange((namespace) => this.#reconsider(namespace));
     this.#client = client;
+    // A shared watch would keep what is to be trimmed away.
+    this.#shared = options.trim ? undefined : client.sharedWatches;
     this.#resource = resource;
     this.#selection = selection;
     this.#log = log.child({ watch: resource.plural });
+    this.#openSource = () => new WatchCache(client, resource, { ...selection, log, clock });
     this.#clock = clock ?? systemClock;
   }
 
@@ -75,6 +83,15 @@ export class WatchCache<T extends KubeObject> {
     return this.#objects.values();
   }
 
+  /** Without a look at the objects of other namespaces. */
+  valuesIn(namespace: string): Stored<T>[] {
+    if (!this.#keysByNamespace) {
+      this.#keysByNamespace = new MultiMap();
+      for (const [key, { metadata }] of this.#objects) this.#keysByNamespace.add(metadata.namespace ?? '', key);
+    }
+    return Array.from(this.#keysByNamespace.get(namespace), (key) => this.#objects.get(key) as Stored<T>);
+  }
+
   /** A listener added before `start` hears of every object in the first list too. */
   onChange(listener: ChangeListener<T>): void {
     this.#listeners.push(listener);
@@ -82,8 +99,24 @@ export class WatchCache<T extends KubeObject> {
 
   /** Resolves after the first list, however many tries it takes. Watches until `signal` aborts or the client closes. */
   start(signal: AbortSignal): Promise<void> {
-    this.#synced ??= new Promise((resolve, reject) => this.#run(signal, resolve).catch(reject));
+    this.#synced ??= this.#shared
+      ? this.#follow(this.#shared, signal)
+      : new Promise((resolve, reject) => this.#run(signal, resolve).catch(reject));
     return this.#synced;
+  }
+
+  #follow(shared: SharedWatches, signal: AbortSignal): Promise<void> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly = false } = this.#selection;
+    const { apiVersion, plural } = this.#resource;
+    const open = () => {
+      const source = this.#openSource();
+      source.#shared = undefined;
+      return source;
+    };
+    const onChange: ChangeListener<T> = (_key, current, previous) =>
+      this.#apply((current ?? previous) as Stored<T>, !current);
+    const selection = JSON.stringify([apiVersion, plural, namespace, labelSelector, fieldSelector, metadataOnly]);
+    return shared.follow(selection, open, { onList: (objects) => this.#replace(objects), onChange }, signal);
   }
 
   async #run(signal: AbortSignal, onSynced: () => void): Promise<never> {
@@ -114,11 +147,16 @@ export class WatchCache<T extends KubeObject> {
 
   async #relist(signal: AbortSignal): Promise<void> {
     const { items, resourceVersion } = await this.#client.snapshot(this.#resource, { ...this.#selection, signal });
+    this.#resourceVersion = resourceVersion;
+    this.#replace(items.map(this.#trim));
+  }
+
+  #replace(items: Iterable<Stored<T>>): void {
     const before = this.#objects;
     this.#objects = new Map();
+    this.#keysByNamespace = undefined;
     this.#setAside?.clear();
-    this.#resourceVersion = resourceVersion;
-    for (const item of items.map(this.#trim)) {
+    for (const item of items) {
       if (!this.#admits(item, false)) continue;
       const key = objectKey(item.metadata);
       const known = before.get(key);
@@ -164,6 +202,7 @@ export class WatchCache<T extends KubeObject> {
     const previous = this.#objects.get(key);
     if (deleted) this.#objects.delete(key);
     else this.#objects.set(key, object);
+    this.#keysByNamespace?.[deleted ? 'delete' : 'add'](object.metadata.namespace ?? '', key);
     this.#announce(key, deleted ? undefined : object, previous);
   }
 
@@ -187,9 +226,11 @@ export class WatchCache<T extends KubeObject> {
       for (const object of arriving) this.#apply(object, false);
       return;
     }
-    for (const [key, object] of this.#objects) {
-      if (object.metadata.namespace !== namespace || this.#admits(object, false)) continue;
+    for (const object of this.valuesIn(namespace)) {
+      if (this.#admits(object, false)) continue;
+      const key = objectKey(object.metadata);
       this.#objects.delete(key);
+      this.#keysByNamespace?.delete(namespace, key);
       this.#announce(key, undefined, object);
     }
   }

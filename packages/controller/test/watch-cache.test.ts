@@ -4,6 +4,7 @@ import { configMaps, namespaces, secrets } from '@isomer/api';
 import { eventually, ManualClock } from '@isomer/service/testing';
 import { expect, jest, test } from '@jest/globals';
 import { type KubeClient, WatchCache } from '../src/index.ts';
+import { SharedWatches } from '../src/shared-watches.ts';
 import {
   clientFor,
   configMap,
@@ -234,4 +235,83 @@ test('once stopped it hears nothing more', async () => {
   await admin.create(configMaps, configMap('a'));
   await eventually(() => expect(running.heard).toHaveLength(1));
   expect([...stopped.heard, ...stopped.logger.lines]).toEqual([]);
+});
+
+test("a namespace's objects are found through changes, and through its leaving and coming back", async () => {
+  const { client, admin } = await startCluster();
+  await admin.create(namespaces, { metadata: { name: 'other' } });
+  await admin.create(configMaps, { metadata: { namespace: 'other', name: 'x' } });
+  await admin.create(configMaps, configMap('a'));
+  const served = new Set(['default', 'other']);
+  let tell: (namespace: string) => void;
+  const { cache, start } = cacheOn(client, {
+    tenancy: { serves: (name) => served.has(name), onChange: (listener) => (tell = listener) },
+  });
+  const names = (namespace) => cache.valuesIn(namespace).map(({ metadata }) => metadata.name);
+  expect(names('default')).toEqual([]);
+  await start();
+  expect([names('default'), names('other')]).toEqual([['a'], ['x']]);
+  await admin.create(configMaps, configMap('b'));
+  await admin.delete(configMaps, ref('a'));
+  await eventually(() => expect(names('default')).toEqual(['b']));
+  served.delete('other');
+  tell('other');
+  expect([names('other'), cache.size]).toEqual([[], 1]);
+  served.add('other');
+  tell('other');
+  expect(names('other')).toEqual(['x']);
+});
+
+async function sharingCluster() {
+  const cluster = await startCluster();
+  await cluster.admin.create(configMaps, configMap('a'));
+  return { ...cluster, client: Object.assign(cluster.client, { sharedWatches: new SharedWatches() }) };
+}
+
+test('caches that share have one list, one watch and one copy, whenever they join', async () => {
+  const { client, admin } = await sharingCluster();
+  const [first, second, late] = [cacheOn(client), cacheOn(client), cacheOn(client)];
+  const none = cacheOn(client, { servesNamespace: () => false });
+  await Promise.all([first.start(), second.start(), none.start()]);
+  await admin.patch(configMaps, ref('a'), { data: { value: '2' } });
+  await eventually(() => expect(second.heard).toEqual(['default/a none -> 1', 'default/a 1 -> 2']));
+  await late.start();
+  expect(late.cache.get('default/a')).toBe(first.cache.get('default/a'));
+
+  first.stop.abort();
+  await admin.delete(configMaps, ref('a'));
+  await eventually(() => expect(late.heard).toEqual(['default/a none -> 2', 'default/a 2 -> none']));
+  expect([first.heard.length, second.heard.length, none.heard.length]).toEqual([2, 3, 0]);
+  expect([first.lists.mock.calls.length, first.watches.mock.calls.length]).toEqual([1, 1]);
+});
+
+test('a shared watch ends with its last cache, and the next cache lists afresh', async () => {
+  const { client } = await sharingCluster();
+  const [hasty, first, next] = [cacheOn(client), cacheOn(client), cacheOn(client)];
+  const starts = [hasty.start(), first.start()];
+  hasty.stop.abort(new Error('no longer wanted'));
+  await expect(starts[0]).rejects.toThrow('no longer wanted');
+  await starts[1];
+  expect([hasty.heard, first.heard]).toEqual([[], ['default/a none -> 1']]);
+  first.stop.abort();
+  expect(first.watches.mock.calls[0][1].signal.aborted).toBe(true);
+  await next.start();
+  expect([next.cache.size, next.lists.mock.calls.length]).toEqual([1, 2]);
+});
+
+test('caches that select or keep something else do not share', async () => {
+  const { client } = await sharingCluster();
+  const trim = ({ metadata }) => ({ metadata });
+  const all = [{}, { metadataOnly: true }, { trim }, { labelSelector: 'in=yes' }, { namespace: 'other' }].map(
+    (options) => cacheOn(client, options),
+  );
+  for (const { start } of all) await start();
+  expect(all.map(({ heard }) => heard.join())).toEqual([
+    'default/a none -> 1',
+    'default/a none -> none',
+    'default/a none -> none',
+    '',
+    '',
+  ]);
+  expect(all[0].lists).toHaveBeenCalledTimes(all.length);
 });
