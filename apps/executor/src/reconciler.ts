@@ -15,7 +15,7 @@ import type { Input } from '@isomer/protocol/observed-inputs';
 import type { StorageClient } from '@isomer/protocol/storage';
 import type { Runnable } from '@isomer/protocol/versions';
 import { MultiMap, type ServiceContext } from '@isomer/service';
-import { byNamespace, namespaceOf } from './by-namespace.ts';
+import { namespaceOf } from './by-namespace.ts';
 import type { InstanceDriver } from './drivers/driver.ts';
 import { hasFissionFinalizer, releaseDeparted, releaseFissionFinalizers } from './finalizers.ts';
 import type { FleetBase } from './fleet/fleet-base.ts';
@@ -112,8 +112,8 @@ export class Reconciler {
         releaseDeparted(client, tenancy, namespace, this.#resolver.grantor.finalizers),
       ),
     };
-    this.environmentsIn = byNamespace(this.#resolver.environments);
-    this.#functionsIn = byNamespace(this.#functions);
+    this.environmentsIn = (namespace) => this.#resolver.environments.valuesIn(namespace);
+    this.#functionsIn = (namespace) => this.#functions.valuesIn(namespace);
     this.#functionQuota = new FunctionQuota({
       standings: tenancy,
       functionsIn: this.#functionsIn,

@@ -1,4 +1,5 @@
 import { Mux } from '@isomer/http-mux';
+import { jest } from '@jest/globals';
 import * as fc from 'fast-check';
 import { holdingConditions } from '../src/routes/route-status.ts';
 import { RouteTable } from '../src/routes/route-table.ts';
@@ -139,6 +140,15 @@ test('among 10,000 routes, a change touches only those that it concerns', () => 
   table.setTenant('acme', tenantOf('acme', 10, { isSuspended: true }));
   expect([...table.judged]).toEqual(['bolt/late', 'default/any', 'acme/r0']);
   expect(table.size).toBe(9999);
+});
+
+test("a tenant's claim of a host looks only at the routes that name it", () => {
+  const table = tableOf();
+  for (let n = 0; n < 500; n++) table.add(`default/r${n}`, 20 + n, { host: `H${n}.test`, prefix: '/' });
+  const asked = jest.spyOn(table.tenants, 'problemWith');
+  table.setTenant('acme', tenantOf('acme', 10, { hosts: ['h7.test'] }));
+  expect(table.reason('default/r7')).toBe('HostNotAllowed');
+  expect(new Set(asked.mock.calls.map(([, host]) => host))).toEqual(new Set(['H7.test']));
 });
 
 /** The rules as the manual gives them, worked out from nothing. */

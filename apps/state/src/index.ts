@@ -60,8 +60,8 @@ export async function start(dependencies: StateDependencies): Promise<RunningSer
   });
   const isOurs = (fn: Member) => hasFinalizer(fn) || tenancy.serves(fn.metadata.namespace);
   tenancy.onChange((namespace) => {
-    for (const fn of cache.values()) {
-      if (fn.metadata.namespace === namespace && isOurs(fn) && needsAttention(fn)) queue.add(objectKey(fn.metadata));
+    for (const fn of cache.valuesIn(namespace)) {
+      if (isOurs(fn) && needsAttention(fn)) queue.add(objectKey(fn.metadata));
     }
   });
   cache.onChange((key, current, previous) => {

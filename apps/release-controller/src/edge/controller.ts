@@ -47,9 +47,8 @@ export async function runEdgeController(
   tenancy.onChange((namespace) => {
     const change = rules.hosts.set(namespace, tenancy.tenantOf(namespace));
     if (change === 'nothing') return;
-    for (const trigger of triggers.values()) {
-      const isConcerned = change === 'hosts' || trigger.metadata.namespace === namespace;
-      if (isConcerned && providerOf(trigger.spec)) queue.add(objectKey(trigger));
+    for (const trigger of change === 'hosts' ? triggers.values() : triggers.valuesIn(namespace)) {
+      if (providerOf(trigger.spec)) queue.add(objectKey(trigger));
     }
   });
   triggers.onChange((key) => queue.add(key));

@@ -1,6 +1,6 @@
 import type { HttpTrigger, Stored, TenantSettings } from '@isomer/api';
 import type { MatchResult } from '@isomer/http-mux';
-import { HostRules } from '@isomer/protocol/host-rules';
+import { HostRules, normalHost } from '@isomer/protocol/host-rules';
 import { MultiMap } from '@isomer/service';
 import type { FunctionTable } from './function-table.ts';
 import { type PathClaim, pathClaimOf } from './path-claim.ts';
@@ -44,6 +44,8 @@ export class RouteTable {
   readonly #entries = new Map<string, Entry>();
   readonly #triggersByFunction = new MultiMap<string>();
   readonly #triggersByNamespace = new MultiMap<string>();
+  /** All that name a wildcard are under `*`. */
+  readonly #triggersByHost = new MultiMap<string>();
   readonly #routesByAddress = new MultiMap<Route>();
   readonly #routesByPattern = new MultiMap<Route>();
   #size = 0;
@@ -105,8 +107,8 @@ export class RouteTable {
       for (const segment of this.#reclaim(entry, entry.trigger)) segments.add(segment);
     }
     this.#paths.review(namespace);
-    const claimedHosts = hostsBefore.length > 0 || tenant?.hosts.length;
-    this.#replaceAll([...keys, ...this.#triggersIn(segments), ...(claimedHosts ? this.#misjudgedHosts() : [])]);
+    const claims = [...hostsBefore, ...(this.tenants.tenantOf(namespace)?.hosts ?? [])];
+    this.#replaceAll([...keys, ...this.#triggersIn(segments), ...this.#misjudgedHosts(claims)]);
   }
 
   trigger(key: string): Stored<HttpTrigger> | undefined {
@@ -135,6 +137,8 @@ export class RouteTable {
   #index(change: 'add' | 'delete', key: string, trigger: Stored<HttpTrigger>): void {
     for (const fn of functionKeysOf(trigger)) this.#triggersByFunction[change](fn, key);
     this.#triggersByNamespace[change](trigger.metadata.namespace, key);
+    const { host } = trigger.spec;
+    if (host) this.#triggersByHost[change](host.startsWith('*') ? '*' : normalHost(host), key);
   }
 
   /** Returns the segments that have changed hands. */
@@ -148,9 +152,14 @@ export class RouteTable {
     return [...segments].flatMap((segment) => this.#paths.claimsOn(segment).map(({ key }) => key));
   }
 
-  /** The triggers whose host has changed hands since they were judged. */
-  *#misjudgedHosts(): Iterable<string> {
-    for (const [key, entry] of this.#entries) {
+  /** The triggers whose host has changed hands with these claims. Only a wildcard's needs a look at all. */
+  *#misjudgedHosts(claims: readonly string[]): Iterable<string> {
+    if (claims.length === 0) return;
+    const keys = claims.some((claim) => claim.startsWith('.'))
+      ? this.#entries.keys()
+      : ['*', ...claims].flatMap((host) => [...this.#triggersByHost.get(host)]);
+    for (const key of keys) {
+      const entry = this.#entries.get(key) as Entry;
       const { outcome, trigger } = entry;
       const said = !isRoute(outcome) && outcome?.reason === 'HostNotAllowed' ? outcome.message : undefined;
       if (trigger.spec.host && said !== this.#refusalOf(entry)?.message) yield key;
