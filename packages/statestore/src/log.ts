@@ -56,6 +56,8 @@ export interface EventLog {
   trim(stream: string, bounds: { through: number; before?: number | undefined }): Promise<void>;
   /** In the order of their names' bytes. */
   streams(page?: { prefix?: string | undefined; after?: string | undefined; limit?: number }): Promise<StreamInfo[]>;
+  /** For each of up to a page of prefixes, the `bytes` of all the streams that start with it. */
+  bytesUnder(prefixes: readonly string[]): Promise<number[]>;
   /** Removes the events and the head, so that the stream would start again at 1. With `ifHead`, only if that is the head. */
   remove(stream: string, options?: { ifHead?: number | undefined }): Promise<void>;
   /** Hears of appends soon after, from any process where the driver can. It is only a hint: poll as well. */

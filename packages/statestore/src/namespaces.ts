@@ -35,6 +35,8 @@ export interface Namespaces {
   scopes(namespace: string): Promise<Scope[]>;
   /** Looks at every key and message of the namespace, so it is not for each call. */
   usage(namespace: string): Promise<NamespaceUsage>;
+  /** The `keyBytes` and `messageBytes` of each together, in as few queries for a page of namespaces as for one. */
+  bytes(namespaces: readonly string[]): Promise<number[]>;
   /** In the order of their keys' UTF-8 bytes. */
   entries(scope: Scope, page?: ContentPage): Promise<ListedEntry[]>;
   /** In the order of their ids. */

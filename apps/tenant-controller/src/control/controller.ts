@@ -3,7 +3,7 @@ import { type KubeClient, type Reconcile, WatchCache, WorkQueue } from '@isomer/
 import { findCondition } from '@isomer/k8s-conditions';
 import { aborted, reportQuotas, type ServiceContext } from '@isomer/service';
 import { Literals } from '../data/literals.ts';
-import { countBytes, type Stores } from '../data/stored.ts';
+import { bytesInStore, type Stores } from '../data/stored.ts';
 import { Ledger, RECORD_LABEL } from '../ledger.ts';
 import type { TenantControllerSettings } from '../settings.ts';
 import type { Site } from '../site.ts';
@@ -58,10 +58,25 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
 
   const tenantCache = new WatchCache(client, tenants, { log, clock });
   const claims = new Claims(tenantCache, review);
-  const literals = new Literals(deps, (namespace) => guards.add(namespace));
-  const count = async (name: string, signal: AbortSignal) =>
-    (await countBytes(deps, name, signal)) + (await literals.bytesIn(name, signal));
-  const meter = new Meter({ claims, clock, everyMs, count, onChange: review });
+  let isFollowing = false;
+  const literals = new Literals(deps, (namespace) => {
+    guards.add(namespace);
+    if (isFollowing && claims.servedIn(namespace)?.spec.quotas?.storedBytes !== undefined)
+      counts.addAfter(namespace, everyMs);
+  });
+  const meter = new Meter({
+    ...{ claims, clock, everyMs, onChange: review },
+    countCode: async (name, signal) =>
+      (await deps.storage.usage(name, signal)).bytes + (await literals.bytesIn(name, signal)),
+    countData: (names) => bytesInStore(deps, names),
+  });
+  const lookout = new WorkQueue(
+    async () => {
+      for (const namespace of await meter.stirred()) counts.add(namespace);
+      return { againInMs: everyMs };
+    },
+    { name: 'tenant-lookout', log, clock },
+  );
   reportQuotas(registry, () => meter.readings(tenantCache.values()), term);
   const world: World = {
     client,
@@ -99,8 +114,10 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
   const synced = Promise.all(caches.map((cache) => cache.start(term)));
   try {
     await synced;
+    isFollowing = true;
+    lookout.add('all');
     await aborted(term);
   } finally {
-    await Promise.all([queue.stop(), counts.stop(), guards.stop()]);
+    await Promise.all([queue.stop(), counts.stop(), guards.stop(), lookout.stop()]);
   }
 }

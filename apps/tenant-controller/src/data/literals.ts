@@ -1,15 +1,22 @@
-import { type Package, packages } from '@isomer/api';
+import { objectKey, type Package, packages } from '@isomer/api';
 import { type KubeClient, WatchCache } from '@isomer/controller';
-import { MultiMap, type ServiceContext } from '@isomer/service';
+import type { ServiceContext } from '@isomer/service';
 
 const literalBytes = ({ spec }: Package) =>
   Buffer.byteLength(spec.source?.literal ?? '', 'base64') + Buffer.byteLength(spec.deployment?.literal ?? '', 'base64');
+
+/** With more than this to read, and most of the namespace, as after a start, a list is cheaper. Its pages are small, since Packages may be large. */
+const MAX_SINGLE_READS = 4;
+const PAGE_SIZE = 25;
+/** A list cannot stop early, so it would let a flood go on for longer. */
+const MAX_LISTED = 200;
+
+const specOf = ({ metadata }: Package) => `${metadata.uid} ${metadata.generation}`;
 
 /** The size of the code inside Packages. Only their metadata is watched, and each is read once for each of its specs. */
 export class Literals {
   readonly #client: KubeClient;
   readonly #packages: WatchCache<Package>;
-  readonly #keys = new MultiMap<string>();
   readonly #sizes = new Map<string, { spec: string; bytes: number }>();
 
   constructor({ client, log, clock }: ServiceContext & { client: KubeClient }, onChange: (namespace: string) => void) {
@@ -17,9 +24,7 @@ export class Literals {
     this.#packages = new WatchCache(client, packages, { log, clock, metadataOnly: true });
     this.#packages.onChange((key, current, previous) => {
       onChange((current ?? previous)?.metadata.namespace ?? '');
-      if (current) return this.#keys.add(current.metadata.namespace, key);
-      this.#keys.delete(previous?.metadata.namespace ?? '', key);
-      this.#sizes.delete(key);
+      if (!current) this.#sizes.delete(key);
     });
   }
 
@@ -29,23 +34,32 @@ export class Literals {
 
   /** Stops counting once it has `enough`. */
   async bytesIn(namespace: string, signal: AbortSignal, enough = Number.POSITIVE_INFINITY): Promise<number> {
+    const all = this.#packages.valuesIn(namespace);
+    const unread = all.filter((pkg) => this.#knownSize(pkg) === undefined).length;
+    if (unread > MAX_SINGLE_READS && unread > all.length / 2 && all.length <= MAX_LISTED) {
+      await this.#client.forEach(packages, { namespace, pageSize: PAGE_SIZE, signal }, (whole) => this.#note(whole));
+    }
     let total = 0;
-    for (const key of [...this.#keys.get(namespace)]) {
+    for (const pkg of all) {
       if (total >= enough) break;
-      total += await this.#bytesOf(key, signal);
+      total += this.#knownSize(pkg) ?? (await this.#read(pkg, signal));
     }
     return total;
   }
 
-  async #bytesOf(key: string, signal: AbortSignal): Promise<number> {
-    const metadata = this.#packages.get(key)?.metadata;
-    if (!metadata) return 0;
-    const spec = `${metadata.uid} ${metadata.generation}`;
-    const known = this.#sizes.get(key);
-    if (known?.spec === spec) return known.bytes;
+  #knownSize(pkg: Package): number | undefined {
+    const known = this.#sizes.get(objectKey(pkg));
+    return known?.spec === specOf(pkg) ? known.bytes : undefined;
+  }
+
+  async #read({ metadata }: Package, signal: AbortSignal): Promise<number> {
     const whole = await this.#client.get(packages, metadata, { signal });
-    const bytes = whole ? literalBytes(whole) : 0;
-    if (this.#packages.get(key)) this.#sizes.set(key, { spec, bytes });
+    return whole ? this.#note(whole) : 0;
+  }
+
+  #note(whole: Package): number {
+    const bytes = literalBytes(whole);
+    if (this.#packages.get(objectKey(whole))) this.#sizes.set(objectKey(whole), { spec: specOf(whole), bytes });
     return bytes;
   }
 }

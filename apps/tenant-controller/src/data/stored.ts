@@ -14,6 +14,8 @@ export interface Stores {
   purgeUsage?: PurgeUsage | undefined;
 }
 
+const STREAM_PREFIXES = [(namespace: string) => streamOf({ namespace, topic: '' }), runStreamPrefix];
+
 async function* streamsUnder({ log }: Store, prefix: string): AsyncGenerator<StreamInfo> {
   for (let after: string | undefined; ; ) {
     const page = await log.streams({ prefix, after });
@@ -25,16 +27,20 @@ async function* streamsUnder({ log }: Store, prefix: string): AsyncGenerator<Str
 
 /** Its topics, then its workflow runs' histories. */
 export async function* streamsOf(store: Store, namespace: string): AsyncGenerator<StreamInfo> {
-  yield* streamsUnder(store, streamOf({ namespace, topic: '' }));
-  yield* streamsUnder(store, runStreamPrefix(namespace));
+  for (const prefixOf of STREAM_PREFIXES) yield* streamsUnder(store, prefixOf(namespace));
 }
 
-export async function countBytes({ store, storage }: Stores, namespace: string, signal: AbortSignal): Promise<number> {
-  let { bytes } = await storage.usage(namespace, signal);
-  if (!store) return bytes;
-  for await (const stream of streamsOf(store, namespace)) bytes += stream.bytes;
-  const { keyBytes, messageBytes } = await store.namespaces.usage(namespace);
-  return bytes + keyBytes + messageBytes;
+/** Of each namespace's keys, messages and streams. Hundreds of namespaces take as few queries as one. */
+export async function bytesInStore({ store }: Stores, namespaces: readonly string[]): Promise<number[]> {
+  if (!store) return namespaces.map(() => 0);
+  const totals: number[] = [];
+  for (let from = 0; from < namespaces.length; from += LIMITS.pageSize) {
+    const page = namespaces.slice(from, from + LIMITS.pageSize);
+    const parts = [await store.namespaces.bytes(page)];
+    for (const prefixOf of STREAM_PREFIXES) parts.push(await store.log.bytesUnder(page.map(prefixOf)));
+    totals.push(...page.map((_, index) => parts.reduce((sum, part) => sum + (part[index] ?? 0), 0)));
+  }
+  return totals;
 }
 
 /** No step begins once `signal` has aborted. */

@@ -142,6 +142,13 @@ export const logCases: Cases = {
     same(payloads(await log.read('s')), ['c', 'd']);
   },
 
+  async 'the bytes under each prefix are those that its streams still hold'({ log }) {
+    for (const stream of ['a/1', 'a/2', 'a0', 'A/1', 'é/1']) await log.append(stream, events('a', 'bb'));
+    await log.trim('a/2', { through: 1 });
+    same(await log.bytesUnder(['a/', '%', 'a', 'é', 'a/']), [5, 0, 8, 3, 5]);
+    same(await log.bytesUnder([]), []);
+  },
+
   async 'streams are listed in the order of their bytes, and a prefix is no pattern'({ log }) {
     await Promise.all(ODD_NAMES.toReversed().map((stream) => log.append(stream, events(stream))));
     const names = async (page = {}) => (await log.streams(page)).map(({ stream }) => stream);

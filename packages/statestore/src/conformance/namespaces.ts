@@ -33,7 +33,10 @@ export const namespaceCases: Cases = {
       scope,
     ]);
     same(await store.namespaces.usage('team'), { keys: 3, keyBytes: 12, messages: 4, messageBytes: 18 });
+    same(await store.namespaces.bytes(['team', '%', 'tea']), [30, 0, 30]);
+    same(await store.namespaces.bytes([]), []);
     clock.advance(500);
+    same(await store.namespaces.bytes(['team']), [24]);
     same(await store.namespaces.usage('team'), { keys: 2, keyBytes: 8, messages: 3, messageBytes: 16 });
     same(await store.namespaces.usage('%'), NOTHING);
   },

@@ -5,7 +5,7 @@ export const unexpiredAt = (now: number) => sql<boolean>`(expires_at is null or 
 const LAST_CODE_POINT = 0x10ffff;
 
 /** The least text that sorts after everything which starts with `prefix`, if there is any. */
-function successorOf(prefix: string): string | undefined {
+export function successorOf(prefix: string): string | undefined {
   const points = Array.from(prefix, (character) => character.codePointAt(0) as number);
   while (points.at(-1) === LAST_CODE_POINT) points.pop();
   const last = points.pop();

@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
-import { checkCount, checkSize, checkText, pageSize } from '../arguments.ts';
+import { checkCount, checkSize, checkText, invalid, pageSize } from '../arguments.ts';
 import type { AppendOptions, AppendResult, EventLog, EventPage, LoggedEvent, NewEvent, StreamInfo } from '../log.ts';
 import { LIMITS } from '../store.ts';
 import { Batcher } from './batcher.ts';
 import type { Database, Queries } from './database.ts';
-import { inPage } from './fragments.ts';
+import { inPage, successorOf } from './fragments.ts';
 import type { Tables } from './tables.ts';
 
 interface Append extends AppendOptions {
@@ -138,6 +138,24 @@ export class SqlEventLog implements EventLog {
         .limit(pageSize(page.limit))
         .execute(),
     );
+  }
+
+  async bytesUnder(prefixes: readonly string[]): Promise<number[]> {
+    checkCount('The number of prefixes', prefixes.length, 0, LIMITS.pageSize);
+    const ranges = prefixes.map((prefix) => {
+      checkText('prefix', prefix);
+      const end = successorOf(prefix);
+      if (end === undefined) throw invalid('A prefix must be followed by other names, which an empty one is not.');
+      return sql`(${prefix}, ${end})`;
+    });
+    if (ranges.length === 0) return [];
+    const query = sql<{ prefix: string; bytes: number | null }>`
+      with ranges (prefix, beyond) as (values ${sql.join(ranges)})
+      select prefix, (select cast(sum(bytes) as bigint) from isomer_streams where stream >= prefix and stream < beyond) as bytes
+      from ranges`;
+    const { rows } = await this.#database.operate((db) => query.execute(db));
+    const sums = new Map(rows.map(({ prefix, bytes }) => [prefix, bytes]));
+    return prefixes.map((prefix) => sums.get(prefix) ?? 0);
   }
 
   async remove(stream: string, { ifHead }: { ifHead?: number | undefined } = {}): Promise<void> {

@@ -48,6 +48,22 @@ export class SqlNamespaces implements Namespaces {
     return { keys: keys.count, keyBytes: keys.bytes, messages: messages.count, messageBytes: messages.bytes };
   }
 
+  async bytes(namespaces: readonly string[]): Promise<number[]> {
+    checkCount('The number of namespaces', namespaces.length, 0, LIMITS.pageSize);
+    if (namespaces.length === 0) return [];
+    const totals = new Map<string, number>();
+    for (const { table, where } of [
+      ...(await this.#keysOf(...namespaces)),
+      ...(await this.#messagesOf(...namespaces)),
+    ]) {
+      const rows = await this.#rows<{ namespace: string; bytes: number }>(sql`
+        select namespace, sum(${table === 'isomer_keys' ? KEY_BYTES : MESSAGE_BYTES}) as bytes from ${sql.table(table)}
+        where ${where} and ${unexpiredAt(this.#database.now())} group by namespace`);
+      for (const { namespace, bytes } of rows) totals.set(namespace, (totals.get(namespace) ?? 0) + bytes);
+    }
+    return namespaces.map((namespace) => totals.get(namespace) ?? 0);
+  }
+
   async entries(scope: Scope, page: ContentPage = {}): Promise<ListedEntry[]> {
     checkScope(scope);
     const { after, limit, maxBytes } = checkPage(page);
@@ -105,19 +121,19 @@ export class SqlNamespaces implements Namespaces {
     return rows.map(({ found }) => found);
   }
 
-  async #keysOf(namespace: string): Promise<(Doomed & { owner: string })[]> {
-    checkName('namespace', namespace);
+  async #keysOf(...namespaces: string[]): Promise<(Doomed & { owner: string })[]> {
+    const chosen = isAmong(namespaces);
     return (await this.#distinct('isomer_keys', 'owner', sql`true`)).map((owner) => ({
       owner,
       table: 'isomer_keys',
-      where: sql`owner = ${owner} and namespace = ${namespace}`,
+      where: sql`owner = ${owner} and ${chosen}`,
       orderBy: 'keyspace, key',
     }));
   }
 
   /** Every kind in every queue, so that a message which changes its state meanwhile is still among them. */
-  async #messagesOf(namespace: string): Promise<Doomed[]> {
-    checkName('namespace', namespace);
+  async #messagesOf(...namespaces: string[]): Promise<Doomed[]> {
+    const chosen = isAmong(namespaces);
     const queues = new Set<string>();
     for (const { is } of KINDS) {
       for (const queue of await this.#distinct('isomer_messages', 'queue', is)) queues.add(queue);
@@ -125,7 +141,7 @@ export class SqlNamespaces implements Namespaces {
     return [...queues].flatMap((queue) =>
       KINDS.map(({ is, orderBy }) => ({
         table: 'isomer_messages' as const,
-        where: sql`queue = ${queue} and namespace = ${namespace} and ${is}`,
+        where: sql`queue = ${queue} and ${chosen} and ${is}`,
         orderBy,
       })),
     );
@@ -152,6 +168,11 @@ export class SqlNamespaces implements Namespaces {
     }
     return total;
   }
+}
+
+function isAmong(namespaces: readonly string[]): Condition {
+  for (const namespace of namespaces) checkName('namespace', namespace);
+  return namespaces.length === 1 ? sql`namespace = ${namespaces[0]}` : sql`namespace in (${sql.join(namespaces)})`;
 }
 
 function checkPage({ after, limit, maxBytes = LIMITS.valueBytes }: ContentPage) {
