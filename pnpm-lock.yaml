@@ -573,9 +573,6 @@ importers:
       preact:
         specifier: ^11.3.0
         version: 11.3.0
-      yaml:
-        specifier: 'catalog:'
-        version: 2.9.1
 
   apps/event-trigger:
     dependencies:
@@ -1410,9 +1407,6 @@ importers:
       ws:
         specifier: 'catalog:'
         version: 8.23.4
-      yaml:
-        specifier: 'catalog:'
-        version: 2.9.1
     devDependencies:
       '@isomer/embedded-api':
         specifier: workspace:*
@@ -1528,12 +1522,13 @@ importers:
       '@kubernetes/client-node':
         specifier: 'catalog:'
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@8.1.1)
-      yaml:
-        specifier: 'catalog:'
-        version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
 
   packages/protocol:
     dependencies:
@@ -1649,6 +1644,9 @@ importers:
       prom-client:
         specifier: 'catalog:'
         version: 15.1.3
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -29,7 +29,6 @@ export interface BillingDependencies extends ServiceContext {
 
 const SERVER_OPTIONS = {
   requestTimeout: 60_000,
-  connectionsCheckingInterval: 5000,
   /** Longer than clients keep an idle connection, so that no batch meets one that is just being closed. */
   keepAliveTimeout: 120_000,
 };

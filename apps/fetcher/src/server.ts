@@ -11,6 +11,7 @@ import {
   READINESS_PATH,
   RELEASE_PATH,
 } from '@isomer/protocol/fetcher';
+import { limitConnections } from '@isomer/service/connection-limits';
 import { http } from './builtins.ts';
 import { parseClaim } from './claim.ts';
 import { type Answer, asFailure, Failure } from './failure.ts';
@@ -106,7 +107,7 @@ export async function serve(pod: Pod, settings: Settings, log: Log, warm?: Promi
       },
     );
   });
-  server.maxConnections = MAX_CONNECTIONS;
+  limitConnections(server, { maxConnections: MAX_CONNECTIONS });
   await once(server.listen({ port: settings.port, host: settings.host }), 'listening');
   return { port: (server.address() as AddressInfo).port, close: () => server.close().closeAllConnections() };
 }

@@ -17,7 +17,7 @@ import { AccessLog } from './listeners/access-log.ts';
 import { createFunctionsHandler } from './listeners/functions.ts';
 import { createInternalHandler } from './listeners/internal.ts';
 import { createPublicHandler } from './listeners/public.ts';
-import { createRouterServer, type Handler } from './listeners/server.ts';
+import { createRouterServer, type Handler, IDLE_LIMITS } from './listeners/server.ts';
 import { Meter } from './metering/meter.ts';
 import { type FailureStyle, failureStyles } from './proxy/replies.ts';
 import { TrustedProxies } from './proxy/trusted-proxies.ts';
@@ -78,10 +78,11 @@ export async function start(deps: RouterDeps): Promise<Router> {
   let functionsListener: Listener | undefined;
   let deliveries: Consumer | undefined;
   let stopping = false;
-  const serverFor = (handler: Handler) =>
-    createRouterServer(handler, { maxConnections: settings.ROUTER_MAX_CONNECTIONS, log, accessLog });
+  const limits = { ...IDLE_LIMITS, maxConnections: settings.ROUTER_MAX_CONNECTIONS };
+  const listenWith = (handler: Handler, address: Address) =>
+    listen(createRouterServer(handler, { log, accessLog }), address, limits);
   async function open(handler: Handler, address: Address): Promise<string> {
-    const listener = await listen(serverFor(handler), address);
+    const listener = await listenWith(handler, address);
     listeners.push(listener);
     return listener.url;
   }
@@ -139,17 +140,15 @@ export async function start(deps: RouterDeps): Promise<Router> {
       }),
       { host, port: settings.ROUTER_INTERNAL_PORT },
     );
-    functionsListener = await listen(
-      serverFor(
-        createFunctionsHandler({
-          functions,
-          connectors,
-          calls: callsIn(styles.functions),
-          masters,
-          queues: store?.queues,
-          clock,
-        }),
-      ),
+    functionsListener = await listenWith(
+      createFunctionsHandler({
+        functions,
+        connectors,
+        calls: callsIn(styles.functions),
+        masters,
+        queues: store?.queues,
+        clock,
+      }),
       { host, port: settings.ROUTER_FUNCTIONS_PORT },
     );
     deliveries = asyncCalls?.startDelivering();

@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { describeError, errorCode, PlatformError } from '@isomer/service/errors';
+import { parseYaml } from '@isomer/service/yaml';
 import { type Cluster, type Context, KubeConfig, type User } from '@kubernetes/client-node';
-import { parse } from 'yaml';
 
 export interface Selection {
   context: Context;
@@ -37,7 +37,7 @@ async function loadFile(file: string): Promise<KubeConfig> {
   const directory = dirname(resolve(file));
   try {
     // Pretty errors quote the line at fault, which may hold a token.
-    const raw = parse(await readFile(file, 'utf8'), { prettyErrors: false, merge: true, uniqueKeys: false }) ?? {};
+    const raw = parseYaml(await readFile(file, 'utf8'), { prettyErrors: false, merge: true, uniqueKeys: false }) ?? {};
     if (typeof raw !== 'object') throw new Error('it is not a YAML mapping');
     const config = new KubeConfig();
     config.loadFromString(JSON.stringify(withKubectlFields(raw, directory)));

@@ -39,6 +39,7 @@ export interface EmbeddedApi {
 const CLOSE_GRACE_MS = 500;
 /** Longer than clients keep an idle connection, so that they close it and no request meets a closing socket. */
 const KEEP_ALIVE_MS = 120_000;
+const HANDSHAKE_MS = 10_000;
 
 async function serveStore(backend: Backend, { directory, port = 0, log }: EmbeddedApiOptions): Promise<EmbeddedApi> {
   const { store, writer, clock, limits, watches } = backend;
@@ -48,7 +49,7 @@ async function serveStore(backend: Backend, { directory, port = 0, log }: Embedd
   const credentials = await loadCredentials(directory, Date.now(), log);
   const { token, certificate, privateKey } = credentials;
   const server = createServer(
-    { key: privateKey, cert: certificate, keepAliveTimeout: KEEP_ALIVE_MS },
+    { key: privateKey, cert: certificate, keepAliveTimeout: KEEP_ALIVE_MS, handshakeTimeout: HANDSHAKE_MS },
     requestListenerFor(createApp(backend, token, log)),
   );
   const listener = await listen(server, { host: LOOPBACK, port });

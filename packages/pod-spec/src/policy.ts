@@ -1,8 +1,8 @@
 import { describeProblems } from '@isomer/api';
 import type { FunctionServices } from '@isomer/protocol/runtime';
 import { describeError, PlatformError } from '@isomer/service';
+import { parseYaml } from '@isomer/service/yaml';
 import type { V1LocalObjectReference, V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node';
-import { parse } from 'yaml';
 import { z } from 'zod';
 import { canonical, isRecord, setFields } from './json.ts';
 import { resourcesShape, shapeProblems, tenantPodShape } from './shapes.ts';
@@ -64,16 +64,16 @@ function invalid(reason: string): PlatformError {
   });
 }
 
-function parseYaml(text: string): unknown {
+function readYaml(text: string): unknown {
   try {
-    return parse(text, { merge: true });
+    return parseYaml(text, { merge: true });
   } catch (error) {
     throw invalid(describeError(error));
   }
 }
 
 export function parsePodPolicy(yaml: string): PodPolicy {
-  const document = parseYaml(yaml);
+  const document = readYaml(yaml);
   if (!isRecord(document)) throw invalid('It must be a YAML map with at least fetcher.image and storageUrl.');
   const result = policyShape.safeParse(canonical(document));
   if (!result.success) throw invalid(describeProblems(shapeProblems('', result.error)));

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { Server as TlsServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { type ConnectionLimits, limitConnections } from './connection-limits.ts';
 import { errorCode, PlatformError } from './errors.ts';
 import { inRequestScope } from './logs/request-scope.ts';
 
@@ -44,7 +45,12 @@ function reachableHost({ address, family }: AddressInfo): string {
   return family === 'IPv6' ? `[${address}]` : address;
 }
 
-export async function listen(server: Server, { host, port }: Address): Promise<Listener> {
+export async function listen(
+  server: Server,
+  { host, port }: Address,
+  limits?: Partial<ConnectionLimits>,
+): Promise<Listener> {
+  limitConnections(server, limits);
   // `closeAllConnections` misses upgraded sockets, so we keep our own list.
   const sockets = new Set<Socket>();
   server.on('connection', (socket) => {

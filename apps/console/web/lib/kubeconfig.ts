@@ -1,4 +1,4 @@
-import { parse } from 'yaml';
+import { parseYaml } from '@isomer/service/yaml';
 
 export interface TokenContext {
   name: string;
@@ -15,7 +15,7 @@ const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 function parsed(source: string): unknown {
   try {
     // Every scalar is a string here, so a namespace called 123 stays one. Warnings would quote the file in the log.
-    return parse(source, { schema: 'failsafe', logLevel: 'error' });
+    return parseYaml(source, { schema: 'failsafe', logLevel: 'error' });
   } catch {
     // The parser's message quotes the file, and so perhaps a key.
     throw new Error('This file is not a kubeconfig: it is not one document of YAML or JSON.');

@@ -7,6 +7,7 @@ import { DEFAULT_LIMITS } from '@isomer/archive';
 import { createNodeVerifier } from '@isomer/hmac-auth';
 import { RESULT_PATH, SOURCE_PATH } from '@isomer/protocol/builder-pod';
 import { type FetcherFailure, LIVENESS_PATH } from '@isomer/protocol/fetcher';
+import { limitConnections } from '@isomer/service/connection-limits';
 import { describeError, errorCode } from '@isomer/service/errors';
 import { type Folders, packResult, placeSource } from './files.ts';
 
@@ -56,6 +57,6 @@ export function createBuildsServer(key: Uint8Array, folders: Folders): Server {
       refuse(response, 422, { code: errorCode(error) ?? 'BUILD_FAILED', message: describeError(error) });
     });
   });
-  server.maxConnections = MAX_CONNECTIONS;
+  limitConnections(server, { maxConnections: MAX_CONNECTIONS });
   return server;
 }

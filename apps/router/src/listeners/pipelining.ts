@@ -7,11 +7,6 @@ const MAX_PIPELINED = 128;
 
 const waitingOn = new WeakMap<Socket, number>();
 
-/** The response that has the connection, until its last byte is written. Node has no public name for it. */
-export function currentResponse(socket: Socket): ServerResponse | undefined {
-  return Reflect.get(socket, '_httpMessage') ?? undefined;
-}
-
 /**
  * Holds a request until those before it on its connection are answered. Run alongside them it could overtake them, and
  * then sit in the slot that they need, with an answer that cannot be sent.

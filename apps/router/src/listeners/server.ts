@@ -2,26 +2,33 @@ import { createServer, type IncomingMessage, type Server, type ServerOptions, Se
 import type { Socket } from 'node:net';
 import { isWebSocketUpgrade } from '@isomer/http-mux';
 import type { Logger } from '@isomer/service';
+import { currentResponse } from '@isomer/service/connection-limits';
 import { requestIdsIn } from '@isomer/service/request-ids';
 import { replyBare, replyText } from '../proxy/replies.ts';
 import { declaredLength } from '../proxy/request-body.ts';
 import type { AccessLog } from './access-log.ts';
-import { closeIdleConnections } from './idle-connections.ts';
-import { awaitTurn, currentResponse } from './pipelining.ts';
+import { awaitTurn } from './pipelining.ts';
 
 /** A handler that has to wait for something returns a promise; the path of an ordinary call does not. */
 export type Handler = (request: IncomingMessage, response: ServerResponse, isUpgrade: boolean) => Promise<void> | void;
 
-const IDLE_CONNECTION_MS = 120_000;
+/**
+ * Closes connections that have had their answer and then gone quiet. Node's own keep-alive timeout sets and clears a timer
+ * for each request, and does not cover a caller that never reads the end of its answer.
+ */
+export const IDLE_LIMITS = {
+  silenceMs: 120_000,
+  // An answer that is still to come has its function's own limits. A WebSocket's ends with the socket.
+  awaitsClient: (socket: Socket) => socket.writableEnded || currentResponse(socket)?.writableEnded !== false,
+};
+
 /** Node ignores headers past the thousandth, here and in a runtime, where they would be the router's own. */
 const MAX_HEADERS = 500;
 
 const OPTIONS: ServerOptions = {
   // Leaves room under a runtime's 64 KiB for the headers that the router adds, the URL among them.
   maxHeaderSize: 30 * 1024,
-  headersTimeout: 10_000,
-  connectionsCheckingInterval: 2000,
-  // `closeIdleConnections` sees to the first, and each call has its function's own limits.
+  // `IDLE_LIMITS` see to the first, and each call has its function's own limits.
   keepAliveTimeout: 0,
   requestTimeout: 0,
   // Nothing here waits for the stream events of a request that has no body.
@@ -45,7 +52,7 @@ function responseFor(request: IncomingMessage, socket: Socket, alreadyRead: Buff
 
 export function createRouterServer(
   handler: Handler,
-  options: { maxConnections: number; log: Logger; accessLog?: AccessLog | undefined },
+  options: { log: Logger; accessLog?: AccessLog | undefined },
 ): Server {
   const crashed = (response: ServerResponse, error: unknown) => {
     if (response.req.socket.destroyed) return;
@@ -66,8 +73,6 @@ export function createRouterServer(
     }
   };
   const server = createServer(OPTIONS, handle);
-  closeIdleConnections(server, IDLE_CONNECTION_MS);
-  server.maxConnections = options.maxConnections;
   return server.on('upgrade', (request, duplex, alreadyRead) => {
     const response = responseFor(request, duplex as Socket, alreadyRead);
     if (declaredLength(request) !== 0) return replyText(response, 400, 'an upgrade request cannot have a body');

@@ -16,6 +16,7 @@ import {
   OUTPUT_START,
 } from '@isomer/protocol/builder-pod';
 import { LIVENESS_PATH } from '@isomer/protocol/fetcher';
+import { limitConnections } from '@isomer/service/connection-limits';
 import { describeError, errorCode } from '@isomer/service/errors';
 
 export interface AgentOptions {
@@ -26,6 +27,7 @@ export interface AgentOptions {
   log: Writable;
 }
 
+const MAX_CONNECTIONS = 16;
 const MAX_REQUEST_BYTES = 64 * 1024;
 /** Of the reply's copy. The pod's log has all of it. */
 const MAX_LOG_CHARACTERS = 1024 * 1024;
@@ -98,9 +100,11 @@ export function createAgent(options: AgentOptions): Server {
     return build((await json(verified.body.stream())) as BuildRequest, options);
   }
 
-  return createServer(async (request, response) => {
+  const server = createServer(async (request, response) => {
     if (request.url === LIVENESS_PATH) return void response.end();
     const { status, ...reply } = await answer(request).catch((error: unknown) => refusal(400, describeError(error)));
     response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(reply));
   });
+  limitConnections(server, { maxConnections: MAX_CONNECTIONS });
+  return server;
 }
