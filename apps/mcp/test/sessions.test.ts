@@ -12,6 +12,12 @@ const TOOL = { f: { toolName: 'f' } };
 const callStarted = () => world.until(() => expect(world.router.calls).toHaveLength(1));
 const callEnded = () => world.until(() => expect(world.router.calls[0].isClosed).toBe(true));
 
+test("a gateway's health check needs no credential, on Fission's paths", async () => {
+  const { url } = await world.replica();
+  const statusOf = async (path) => (await fetch(new URL(path, url))).status;
+  expect(await Promise.all(['/healthz', '/readyz', '/other'].map(statusOf))).toEqual([200, 200, 404]);
+});
+
 test('a session belongs to its credential, on every replica', async () => {
   const [shop, other] = [await world.tenant(TOOL), await world.tenant()];
   const sibling = await shop.newKey('sibling');

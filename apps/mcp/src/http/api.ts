@@ -87,6 +87,8 @@ export function createApi(options: ApiOptions) {
       throw error;
     }
   });
+  // The port opens only once the tools are known.
+  app.on('GET', ['/healthz', '/readyz'], (c) => c.body(null, 200));
   app.notFound(() => new Refusal(404, `The MCP server is at ${MCP_PATH}.`).toResponse());
   app.onError((error) => {
     if (!(error instanceof Refusal)) log.error({ err: error }, 'a request failed');
