@@ -4,7 +4,7 @@ import { FETCHER_CONTAINER } from '@isomer/protocol/fetcher';
 import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
 import { canonical, isSet, omit, setFields } from './json.ts';
 import { mergeContainer, mergePod, withRequestsInLimits } from './merge.ts';
-import { tenantMetadata } from './metadata.ts';
+import { tenantAnnotations, tenantLabels } from './metadata.ts';
 import type { OperatorPodSpec } from './policy.ts';
 import { refuse } from './unsafe-pod.ts';
 
@@ -146,8 +146,8 @@ export function confine(confinement: Confinement): PodTemplate {
   const sandboxed = isSet(operator.runtimeClassName);
   return canonical({
     metadata: {
-      labels: { ...tenantMetadata(metadata.labels, sandboxed), ...labels },
-      ...setFields({ annotations: tenantMetadata(metadata.annotations, sandboxed) }),
+      labels: { ...tenantLabels(metadata.labels, sandboxed), ...labels },
+      ...setFields({ annotations: tenantAnnotations(metadata.annotations, sandboxed) }),
     },
     spec: layers.reduce<V1PodSpec>(mergePod, base),
   });

@@ -9,14 +9,25 @@ const PLATFORM_KEYS = new Set<string>([
 
 const DESCRIPTIVE = /^([^./]+$|app\.kubernetes\.io\/|prometheus\.io\/)/;
 const RESERVED_DOMAIN =
-  /^([^/]*\.)?(fission\.io|isomer\.dev|kubernetes\.io|k8s\.io|cni\.cncf\.io|projectcalico\.org|cilium\.io|gardener\.cloud)\//;
+  /^([^/]*\.)?(isomer\.dev|kubernetes\.io|k8s\.io|cni\.cncf\.io|projectcalico\.org|cilium\.io|gardener\.cloud)\//;
+/** The platform selects pods by such labels, but reads no such annotation from one. */
+const FISSION_DOMAIN = /^([^/]*\.)?fission\.io\//;
 const RUNTIME_SETTING =
   /^(io\.(katacontainers|kubernetes|containerd)|dev\.gvisor|run\.oci|org\.(opencontainers|systemd))\./;
 
+type Entries = Record<string, string> | null | undefined;
+
 /** No list names every key that some part of a cluster obeys, so a sandboxed pod gets only those that describe it. */
-export function tenantMetadata(entries: Record<string, string> | null | undefined, sandboxed: boolean) {
+export function tenantAnnotations(entries: Entries, sandboxed: boolean) {
   return filterKeys(entries ?? {}, (key) => {
     if (PLATFORM_KEYS.has(key)) return false;
     return DESCRIPTIVE.test(key) || !(sandboxed || RESERVED_DOMAIN.test(key) || RUNTIME_SETTING.test(key));
   }) as Record<string, string>;
+}
+
+export function tenantLabels(entries: Entries, sandboxed: boolean) {
+  return filterKeys(tenantAnnotations(entries, sandboxed), (key) => !FISSION_DOMAIN.test(key)) as Record<
+    string,
+    string
+  >;
 }

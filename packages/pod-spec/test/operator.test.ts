@@ -255,3 +255,10 @@ describe('the policy file', () => {
     expect(builderPodSpec).toEqual(runtimePodSpec);
   });
 });
+
+test('a key under fission.io reaches an ordinary pod as an annotation, and never as a label', () => {
+  const entries = { 'fission.io/served': 'true', 'x.fission.io/note': 'x' };
+  const metadata = { labels: entries, annotations: entries };
+  expect(poolPod({ metadata }).metadata).toEqual({ labels, annotations: entries });
+  expect(poolPod({ metadata }, { operator: sandbox }).metadata).toEqual({ labels });
+});
