@@ -63,6 +63,7 @@ export function functionCases(rig: ConsoleRig) {
     await mkdir(join(folder, 'lib'), { recursive: true });
     await writeFile(join(folder, 'index.js'), ECHO);
     await writeFile(join(folder, 'lib/a&b #<i>.txt'), 'Grüße');
+    await writeFile(join(folder, '\u202egnp.exe'), 'if (admin\u2066\x07)\r\n');
     await writeFile(join(folder, 'logo.bin'), Uint8Array.of(0xff, 0, 0xfe));
     await rig.cli('deploy', folder, '--name', 'folder', '-n', 'one');
 
@@ -75,6 +76,8 @@ export function functionCases(rig: ConsoleRig) {
     await getsFocus(odd);
     await page.reload();
     await page.getByText('Grüße').waitFor();
+    await page.getByRole('link', { name: '\\u202egnp.exe' }).click();
+    await page.getByText('if (admin\\u2066\\x07)').waitFor();
     await page.getByRole('link', { name: 'logo.bin' }).click();
     await page.getByText('This file is not text').waitFor();
   });

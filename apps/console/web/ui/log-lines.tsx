@@ -1,3 +1,4 @@
+import { printable } from '@isomer/service/printable';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { LogEntry } from '../../src/contract/index.ts';
 import { formatClock, formatCount, formatTime } from '../lib/format.ts';
@@ -22,7 +23,7 @@ function Line({ line, namespace }: { line: LogLine; namespace: string | undefine
           {formatClock(time)}.{String(new Date(time).getMilliseconds()).padStart(3, '0')}
         </time>
         <span class="log-stream">{stream}</span>
-        <span class="log-text">{readable(text)}</span>
+        <span class="log-text">{readable(printable(text))}</span>
         {namespace && callId && (
           <a
             href={pageUrl(namespace, ['history', callId])}

@@ -1,3 +1,4 @@
+import { printable } from '@isomer/service/printable';
 import { useMemo } from 'preact/hooks';
 import { formatCount } from '../lib/format.ts';
 import { Button } from './button.tsx';
@@ -26,9 +27,11 @@ export function Command({ text }: { text: string }) {
   );
 }
 
-/** Users' text, as it is. Its lines wrap, unless they are numbered. */
+/** Users' text. Its lines wrap, unless they are numbered. */
 export function TextBlock({ label, text, numbered }: { label: string; text: string; numbered?: boolean }) {
-  const shown = text.slice(0, MAX_SHOWN_CHARACTERS);
+  // Spelled out before the cut, since that lengthens it.
+  const whole = useMemo(() => printable(text), [text]);
+  const shown = whole.slice(0, MAX_SHOWN_CHARACTERS);
   const numbers = useMemo(
     () => numbered && Array.from(shown.replace(/\n$/, '').split('\n'), (_, index) => index + 1).join('\n'),
     [shown, numbered],
@@ -40,9 +43,9 @@ export function TextBlock({ label, text, numbered }: { label: string; text: stri
         {numbers && <div class="line-numbers" aria-hidden="true" data-numbers={numbers} />}
         <pre>{shown}</pre>
       </section>
-      {shown.length < text.length && (
+      {shown.length < whole.length && (
         <p class="text-cut muted">
-          These are the first {formatCount(shown.length)} of {formatCount(text.length)} characters.
+          These are the first {formatCount(shown.length)} of {formatCount(whole.length)} characters.
         </p>
       )}
     </>
