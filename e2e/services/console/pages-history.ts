@@ -99,6 +99,18 @@ export function historyCases(rig: ConsoleRig) {
     await untilRows(page, 'Dead letters', 2);
     await eventually(async () => expect(await sent()).toBe(3));
 
+    // Back leads to another filter, which a purge must not follow.
+    await page.getByLabel('Function').selectOption('mail');
+    await page.getByRole('link', { name: 'Asynchronous calls' }).click();
+    await press(page, 'Purge all');
+    await page.goBack();
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    // Nor is the end of a double click a confirmation.
+    await press(page, 'Purge all');
+    await page.getByRole('button', { name: 'Purge for good' }).hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await confirm(page, 'Cancel');
     // Enter alone must not destroy anything.
     await press(page, 'Purge all');
     await page.keyboard.press('Enter');

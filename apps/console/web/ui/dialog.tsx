@@ -14,6 +14,9 @@ interface ConfirmDialogProps {
   children?: ComponentChildren;
 }
 
+/** A double click on what opens the dialog may end on its button. */
+const ignoreSecondClick = (event: MouseEvent) => event.detail > 1 && event.preventDefault();
+
 /** Open for as long as it is rendered. Focus starts on its first field or on Cancel, and then goes back. */
 export function ConfirmDialog({ title, confirmLabel, danger, onConfirm, onClose, children }: ConfirmDialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
@@ -23,11 +26,15 @@ export function ConfirmDialog({ title, confirmLabel, danger, onConfirm, onClose,
   useLayoutEffect(() => {
     const opener = document.activeElement;
     dialog.current?.showModal();
-    return () =>
+    // Back and Forward may change the page's filter, and with it what would be confirmed.
+    addEventListener('popstate', onClose);
+    return () => {
+      removeEventListener('popstate', onClose);
       queueMicrotask(() => {
         const isThere = opener instanceof HTMLElement && opener.isConnected;
         (isThere ? opener : document.querySelector('h1'))?.focus();
       });
+    };
   }, []);
 
   const confirm = async (event: Event) => {
@@ -51,7 +58,7 @@ export function ConfirmDialog({ title, confirmLabel, danger, onConfirm, onClose,
           <Button disabled={action.busy} onClick={onClose}>
             Cancel
           </Button>
-          <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={action.busy}>
+          <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={action.busy} onClick={ignoreSecondClick}>
             {confirmLabel}
           </Button>
         </div>
