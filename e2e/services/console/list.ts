@@ -49,6 +49,11 @@ export function listCases(rig: ConsoleRig) {
     await page.getByRole('button', { name: 'Next page' }).click();
     await page.getByText(`51–100 of ${ALL}`).waitFor();
 
+    await page.getByRole('searchbox').fill('fn');
+    await page.getByRole('searchbox').fill('');
+    await page.getByText(`1–50 of ${ALL}`).waitFor();
+    await page.getByRole('button', { name: 'Next page' }).click();
+
     const byName = page.getByRole('button', { name: 'Name', exact: true });
     await byName.click();
     await byName.click();

@@ -79,6 +79,7 @@ export function Table<Row>({ label, rows, rowKey, columns, empty, pageSize = 50,
   const [turned, setTurned] = useState({ page: 0, filter, order });
   const key = columns.find(({ header }) => header === order?.header)?.sortBy;
   const inOrder = useMemo(() => sorted(rows, key, order?.descending ?? false), [rows, order]);
+  if (turned.filter !== filter) setTurned({ page: 0, filter, order });
   if (rows.length === 0 && empty) return <>{empty}</>;
 
   const lastPage = Math.max(0, Math.ceil(rows.length / pageSize) - 1);
