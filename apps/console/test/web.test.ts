@@ -1,10 +1,15 @@
-import { describe, expect, test } from '@jest/globals';
+import { createServer } from 'node:http';
+import { listen } from '@isomer/service';
+import { describe, expect, jest, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { formatBytes, formatDuration, formatPercent } from '../web/lib/format.ts';
 import { decodeFile, tokenContextsOf } from '../web/lib/kubeconfig.ts';
 import { matchPath, pageUrl } from '../web/lib/urls.ts';
 import { indentJson, parseHeaders } from '../web/pages/functions/http-text.ts';
 import { LogBuffer, MAX_LINES } from '../web/pages/functions/log-buffer.ts';
+import { readLog } from '../web/pages/functions/log-stream.ts';
+import { targetsOf } from '../web/pages/releases/targets.ts';
+import { runListPaceMs } from '../web/pages/workflows/pace.ts';
 import { linePath, timeTicks, valueTicks } from '../web/ui/chart/scale.ts';
 
 describe('addresses', () => {
@@ -95,6 +100,43 @@ test('a log keeps its newest lines once, though a restarted executor counts from
   add('after', 5, 7);
   const { lines } = buffer;
   expect([lines.length, lines[0].sequence, lines.at(-1)]).toEqual([MAX_LINES, 2, { time: 'after', sequence: 6 }]);
+});
+
+test('a followed log gives up on a connection that has gone silent', async () => {
+  const server = createServer((_, response) => response.write('\n{"line":{"text":"last"}}\n{"li'));
+  const listener = await listen(server, { host: '127.0.0.1', port: 0 });
+  const timers = jest.spyOn(globalThis, 'setTimeout');
+  const { promise: line, resolve: onLine } = Promise.withResolvers();
+  try {
+    const reading = readLog(listener.url, { signal: new AbortController().signal, onOpen() {}, onLine });
+    expect(await line).toEqual({ text: 'last' });
+    const limits = timers.mock.calls.filter(([, ms]) => ms === 45_000);
+    // One for the answer, and a new one once something came.
+    expect(limits.length).toBeGreaterThan(1);
+    limits.at(-1)[0]();
+    await expect(reading).rejects.toMatchObject({ name: 'AbortError' });
+  } finally {
+    timers.mockRestore();
+    await listener.close(0);
+  }
+});
+
+test.each([
+  [['v2'], undefined, 'v1', ['v1', 'v3']],
+  [['v3'], 'v1', 'v1', ['v1', 'v2']],
+  [['v1'], undefined, undefined, ['v3', 'v2']],
+  [['v2', 'v3'], undefined, undefined, ['v3', 'v2', 'v1']],
+])('an alias at %j, before that at %s, is offered %s to roll back to', (at, rollbackTarget, suggested, targets) => {
+  const versions = ['v3', 'v2', 'v1'].map((name) => ({ name, function: 'shop' }));
+  const alias = { function: 'shop', shares: at.map((version) => ({ version })), rollbackTarget };
+  expect(targetsOf(alias, { versions: [...versions, { name: 'x', function: 'other' }] })).toEqual({
+    suggested,
+    targets,
+  });
+});
+
+test('a list of runs is refreshed the more rarely, the more there are', () => {
+  expect([0, 1000, 5000, 1e6].map(runListPaceMs)).toEqual([5000, 5000, 25_000, 120_000]);
 });
 
 describe('a chart', () => {

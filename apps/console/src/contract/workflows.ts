@@ -74,6 +74,8 @@ export interface RunList {
   runs: RunRow[];
   /** All that match. */
   total: number;
+  /** How many runs were read to make the list: all of the namespace, whatever the filter. */
+  read: number;
 }
 
 /** Indented JSON. */

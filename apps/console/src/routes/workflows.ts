@@ -61,13 +61,15 @@ async function listRuns(
   { workflow, phase }: z.output<typeof runFilter>,
 ): Promise<RunList> {
   const runs: RunRow[] = [];
+  let read = 0;
   // Only the rows are kept, since a run's input may be large.
   await client.forEach(workflowRuns, { namespace }, (run) => {
+    read++;
     const row = runRow(run);
     if ((!workflow || row.workflow === workflow) && (!phase || row.phase === phase)) runs.push(row);
   });
   runs.sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
-  return { runs: runs.slice(0, MAX_RUNS), total: runs.length };
+  return { runs: runs.slice(0, MAX_RUNS), total: runs.length, read };
 }
 
 async function showRun(platform: Platform, name: string, node: string | undefined): Promise<RunDetail> {
@@ -90,6 +92,7 @@ export const workflowRoutes = new Hono<UserEnv>()
     return c.json({ workflows: all.map(workflowRow) } satisfies WorkflowList);
   })
   .get('/workflows/:name', async (c) => {
+    await c.var.platform.addressOf('workflowUrl');
     const workflow = await mustFind(c.var.platform, workflows, nameIn(c, 'name'));
     const { spec } = workflow;
     const timeout = spec.timeout || DEFAULT_RUN_TIMEOUT;

@@ -1,27 +1,14 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { LogEntry, LogEvent } from '../../../src/contract/index.ts';
-import { ApiError, apiUrl, send, unreachable } from '../../lib/api.ts';
+import type { LogEntry } from '../../../src/contract/index.ts';
+import { ApiError, apiUrl, unreachable } from '../../lib/api.ts';
 import { poll } from '../../lib/poll.ts';
 import { useNamespace } from '../../lib/session.ts';
 import { LogBuffer, MAX_LINES } from './log-buffer.ts';
+import { readLog } from './log-stream.ts';
 
 const RECONNECT_MS = 1000;
 /** However fast lines come, the page is drawn only this often. */
 const DRAW_MS = 150;
-
-async function readLines(response: Response, onLine: (line: LogEntry) => void): Promise<void> {
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = '';
-  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
-    const texts = (rest + chunk.value).split('\n');
-    rest = texts.pop() ?? '';
-    for (const text of texts.filter(Boolean)) {
-      const event: LogEvent = JSON.parse(text);
-      if (event.failure) throw new ApiError(0, event.failure);
-      onLine(event.line);
-    }
-  }
-}
 
 /** Follows a function's output. A hidden tab lets go of its connection, of which a browser has only six. */
 export function useLogs(name: string, { callId, isFollowing }: { callId?: string; isFollowing: boolean }) {
@@ -46,12 +33,16 @@ export function useLogs(name: string, { callId, isFollowing }: { callId?: string
       const signal = AbortSignal.any([stop.signal, connection.signal]);
       document.addEventListener('visibilitychange', () => document.hidden && connection.abort(), { signal });
       try {
-        const response = await send(url, { signal });
-        failure = undefined;
-        drawSoon();
-        await readLines(response, (line) => {
-          buffer.add(line);
-          drawSoon();
+        await readLog(url, {
+          signal,
+          onOpen() {
+            failure = undefined;
+            drawSoon();
+          },
+          onLine(line) {
+            buffer.add(line);
+            drawSoon();
+          },
         });
         return true;
       } catch (thrown) {

@@ -6,6 +6,7 @@ import { formatAgo } from '../../lib/format.ts';
 import { useNamespace } from '../../lib/session.ts';
 import { apiUrl } from '../../lib/urls.ts';
 import { Checkbox, ConfirmDialog, Notice, Select, toast } from '../../ui/index.ts';
+import { targetsOf } from './targets.ts';
 
 interface DialogProps {
   releases: Releases;
@@ -26,6 +27,7 @@ function RollbackDialog({ kind, name, alias, to, children, onDone, onClose }: Ro
   const namespace = useNamespace();
   const [detach, setDetach] = useState(false);
   const rollBack = async () => {
+    if (to === '') throw new Error('Choose a version.');
     const url = apiUrl(['namespaces', namespace, kind, name, 'rollback']);
     const result = await request<RolledBack>(url, { method: 'POST', body: { to, detach } satisfies Rollback });
     toast(`Rolled back: ${result.to} gets every call.`);
@@ -46,22 +48,15 @@ function RollbackDialog({ kind, name, alias, to, children, onDone, onClose }: Ro
   );
 }
 
-/** Where an alias can go, the usual place first, and then older versions before newer ones. */
-export function targetsOf({ function: owner, shares, rollbackTarget }: AliasRow, { versions }: Releases): string[] {
-  const present = shares.length === 1 ? shares[0]?.version : undefined;
-  const others = versions.filter((version) => version.function === owner).map(({ name }) => name);
-  const older = others.slice(others.indexOf(present ?? '') + 1);
-  return [...new Set([rollbackTarget ?? [], older, others].flat())].filter((name) => name !== present);
-}
-
 export function AliasRollback({ alias, releases, ...props }: DialogProps & { alias: AliasRow }) {
   // Fixed on opening: what is confirmed must be what was read.
-  const [targets] = useState(targetsOf(alias, releases));
-  const [to, setTo] = useState(targets[0] ?? '');
+  const [{ suggested, targets }] = useState(targetsOf(alias, releases));
+  const [to, setTo] = useState(suggested ?? '');
   const options = targets.map((value) => {
     const version = releases.versions.find(({ name }) => name === value);
     return { value, label: version ? `${value}, published ${formatAgo(version.publishedAt)}` : value };
   });
+  if (!suggested) options.unshift({ value: '', label: 'Choose a version: it has none to go back to' });
   return (
     <RollbackDialog {...props} kind="aliases" name={alias.name} alias={alias} to={to}>
       <p>

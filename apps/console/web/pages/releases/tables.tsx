@@ -4,8 +4,8 @@ import { pageUrl } from '../../lib/router.tsx';
 import { useCommand, useNamespace } from '../../lib/session.ts';
 import { Button, Card, type Column, Empty, Table, Time } from '../../ui/index.ts';
 import { FunctionLink } from '../common/function-link.tsx';
-import { targetsOf } from './rollback.tsx';
 import { Split } from './split.tsx';
+import { targetsOf } from './targets.ts';
 
 function Target({ alias: { shares, conditions } }: { alias: AliasRow }) {
   const troubles = conditions.filter(({ type, status }) => status === (type === 'EnvDrift' ? 'True' : 'False'));
@@ -56,7 +56,7 @@ export function Aliases({ releases, onRollBack }: { releases: Releases; onRollBa
           small
           icon="undo"
           aria-label={`Roll back the alias ${alias.name}`}
-          disabled={targetsOf(alias, releases).length === 0}
+          disabled={targetsOf(alias, releases).targets.length === 0}
           onClick={() => onRollBack(alias)}
         >
           Roll back

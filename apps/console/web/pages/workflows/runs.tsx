@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
 import type { RunList, RunPhase, RunRow } from '../../../src/contract/workflows.ts';
 import { formatCount, formatDuration } from '../../lib/format.ts';
 import { pageUrl, useQueryParam } from '../../lib/router.tsx';
@@ -6,6 +7,7 @@ import { useNamespace } from '../../lib/session.ts';
 import { apiUrl } from '../../lib/urls.ts';
 import { useData } from '../../lib/use-data.ts';
 import { Badge, Button, Card, type Column, Empty, Loaded, Select, Table, Time, type Tone } from '../../ui/index.ts';
+import { runListPaceMs } from './pace.ts';
 
 const PHASES: Record<RunPhase, { label: string; tone: Tone }> = {
   Pending: { label: 'Pending', tone: 'neutral' },
@@ -39,10 +41,12 @@ const roughly = (ms: number) => (ms < 1000 ? '<1 s' : formatDuration(Math.round(
 export function Runs({ workflow, empty }: { workflow?: string; empty: ComponentChildren }) {
   const namespace = useNamespace();
   const [phase, setPhase] = useQueryParam('phase');
+  const [read, setRead] = useState(0);
   const list = useData<RunList>(apiUrl(['namespaces', namespace, 'runs'], { workflow, phase }), {
-    everyMs: 5000,
+    everyMs: runListPaceMs(read),
     keepPrevious: true,
   });
+  if (list.data) setRead(list.data.read);
   const columns: Column<RunRow>[] = [
     {
       header: 'Run',
