@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { namespaces } from '@isomer/api';
 import { connect, type KubeClient } from '@isomer/controller';
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from '@jest/globals';
-import type { Browser, BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { Platform } from '../../support/platform.ts';
 import { addEnvironment } from '../../support/resources.ts';
 import { launchChromium } from './chromium.ts';
@@ -17,11 +17,10 @@ const PATIENCE_MS = 30_000;
 /** One platform and one browser. Whatever a page does that none should, fails the test that was running. */
 export class ConsoleRig {
   platform: Platform;
-  /** Each test's own, and signed in. */
+  /** Signed in, and blank when a test begins. Tests share it, since each new one costs a process. */
   page: Page;
   url: string;
   #browser: Browser;
-  #signedIn: BrowserContext;
   #faults: string[] = [];
   readonly #clients: KubeClient[] = [];
 
@@ -35,8 +34,8 @@ export class ConsoleRig {
     const page = await this.visitor();
     await page.goto(link);
     await page.getByRole('button', { name: 'Sign out' }).waitFor();
-    this.#signedIn = page.context();
-    await page.close();
+    await page.goto('about:blank');
+    this.page = page;
   }
 
   async stop() {
@@ -46,14 +45,15 @@ export class ConsoleRig {
   }
 
   async beginTest() {
-    // Pages share one clock, which the last test may have moved on.
-    await this.#signedIn.clock.install();
-    this.page = await this.#signedIn.newPage();
+    // The last test may have moved the clock on.
+    await this.page.clock.install();
   }
 
   async endTest() {
-    await this.page?.close();
-    for (const context of this.#browser.contexts()) if (context !== this.#signedIn) await context.close();
+    await this.page.unrouteAll();
+    await this.page.goto('about:blank');
+    await this.page.emulateMedia({ media: null });
+    for (const context of this.#browser.contexts()) if (context !== this.page.context()) await context.close();
     expect(this.#faults.splice(0)).toEqual([]);
   }
 
