@@ -174,11 +174,12 @@ describe('delivering it', () => {
     const settle = jest.spyOn(own.store.queues, 'settle');
     const lanes = jest.spyOn(own.store.queues, 'lanes');
     await own.startRouter({ ASYNC_CONCURRENCY: '2048' });
-    await eventually(() => expect(lanes.mock.calls.length).toBeGreaterThan(1));
+    await eventually(() => expect(settle).toHaveBeenCalled());
+    const pollsBefore = lanes.mock.calls.length;
+    await eventually(() => expect(lanes.mock.calls.length).toBeGreaterThan(pollsBefore));
     const turnedAway = settle.mock.calls.length;
     const polls = lanes.mock.calls.length;
     gate.resolve(200);
-    expect(turnedAway).toBeGreaterThan(0);
     expect(turnedAway).toBeLessThanOrEqual(10 * polls);
     await fn.called(100);
   });
