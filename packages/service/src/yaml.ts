@@ -1,7 +1,24 @@
 // Turns parsed YAML into values, at a cost that the text's length bounds. The console's page loads this file too.
 
-import type { DocumentOptions, ParseOptions, SchemaOptions } from 'yaml';
-import { type Document, isAlias, isCollection, isMap, isPair, isScalar, parseDocument, YAMLParseError } from 'yaml';
+import {
+  Composer,
+  type CST,
+  type Document,
+  type DocumentOptions,
+  isAlias,
+  isCollection,
+  isMap,
+  isPair,
+  isScalar,
+  Lexer,
+  type ParseOptions,
+  Parser,
+  parseDocument,
+  type SchemaOptions,
+  YAMLParseError,
+} from 'yaml';
+
+type Options = ParseOptions & DocumentOptions & SchemaOptions;
 
 /** With aliases expanded. `marks` are anchors and aliases. */
 interface Size {
@@ -18,6 +35,28 @@ const MAX_MARKS = 10_000;
 const MAX_ADDED = { values: 1_000_000, characters: 32 * 2 ** 20 };
 
 const tooLarge = () => new RangeError('the YAML is too large or too deep once its aliases are expanded');
+
+/** Ends with an error where the nesting would run the library out of stack. */
+function* tokensOf(text: string, { lineCounter }: Options): Generator<CST.Token> {
+  const parser = new Parser(lineCounter?.addNewLine);
+  lineCounter?.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length <= 2 * MAX_DEPTH) continue;
+    const message = `it is too deep, with more than ${MAX_DEPTH} levels`;
+    return yield { type: 'error', offset: parser.offset, source: '', message };
+  }
+  yield* parser.end();
+}
+
+/** As the library's `parseAllDocuments` without `prettyErrors` and `uniqueKeys`, but there is always a document. */
+export function parseYamlDocuments(text: string, options: Options): Generator<Document.Parsed> {
+  const composer = new Composer({ ...options, uniqueKeys: false });
+  // The library has no option for this, and would make an error with a stack for each stray character.
+  const report: (...problem: unknown[]) => void = Reflect.get(composer, 'onError');
+  Reflect.set(composer, 'onError', (...problem: unknown[]) => Reflect.get(composer, 'errors')[0] ?? report(...problem));
+  return composer.compose(tokensOf(text, options), true, text.length);
+}
 
 /**
  * For the documents of one file. It throws a RangeError before anything is expanded. The library's own count of aliases
@@ -82,7 +121,7 @@ export function firstErrorIn(document: Document): YAMLParseError | undefined {
 }
 
 /** One document, as the library's `parse` reads it. */
-export function parseYaml(text: string, options: ParseOptions & DocumentOptions & SchemaOptions = {}): unknown {
+export function parseYaml(text: string, options: Options = {}): unknown {
   const document = parseDocument(text, { ...options, uniqueKeys: false });
   const error = options.uniqueKeys === false ? document.errors[0] : firstErrorIn(document);
   if (error) throw error;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeError } from '@isomer/service';
-import { type Document, isNode, isScalar, LineCounter, parseAllDocuments, stringify } from 'yaml';
+import { createYamlExpander, firstErrorIn, parseYamlDocuments } from '@isomer/service/yaml';
+import { type Document, isNode, isScalar, LineCounter, stringify } from 'yaml';
 import { Refusal } from '../api/http.ts';
 import { NO_CHARGE, type Plan, type Prices } from './plan.ts';
 import { planSchema } from './plan-schema.ts';
@@ -36,17 +37,19 @@ export function parsePlans(text: string): Plan[] {
   const lineCounter = new LineCounter();
   const plans = new Map<string, Plan>();
   const problems: string[] = [];
+  const expand = createYamlExpander();
   const complain = (offset: number, problem: string) =>
     problems.push(`line ${lineCounter.linePos(offset).line}: ${problem}`);
 
   function readPlan(document: Document, place: Path, given: unknown): void {
+    if (problems.length >= MAX_PROBLEMS) return;
     function report(path: Path, message: string): void {
       // A single price is checked as a list of one tier, which its author never wrote.
       const written = isScalar(document.getIn([...place, ...path.slice(0, -2)], true)) ? path.slice(0, -2) : path;
       complain(offsetOf(document, [...place, ...written]), `${nameOf(written)} ${message}`);
     }
     const { data: plan, error } = planSchema.safeParse(given);
-    for (const issue of error?.issues ?? []) {
+    for (const issue of error?.issues.slice(0, MAX_PROBLEMS) ?? []) {
       if (issue.code !== 'unrecognized_keys') report(issue.path, issue.message);
       else for (const key of issue.keys.slice(0, MAX_PROBLEMS)) report([...issue.path, key], issue.message);
     }
@@ -55,12 +58,13 @@ export function parsePlans(text: string): Plan[] {
     plans.set(plan.name, plan);
   }
 
-  for (const document of parseAllDocuments(text, { ...YAML_OPTIONS, lineCounter, prettyErrors: false })) {
-    const [error] = document.errors;
+  for (const document of parseYamlDocuments(text, { ...YAML_OPTIONS, lineCounter })) {
+    if (problems.length >= MAX_PROBLEMS) break;
+    const error = firstErrorIn(document);
     if (error) complain(error.pos[0], error.message);
     else {
       try {
-        const content: unknown = document.toJS();
+        const content = expand(document);
         if (Array.isArray(content)) for (const [index, one] of content.entries()) readPlan(document, [index], one);
         else if (content) readPlan(document, [], content);
       } catch (cause) {

@@ -1,14 +1,13 @@
 // From the text of a spec file to its documents, each of which can say where a field is.
 import { quote } from '@isomer/api';
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import { createYamlExpander, parseYamlDocuments } from '@isomer/service/yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, visit } from 'yaml';
 import type { Findings, Place } from './findings.ts';
 import { childrenOf, isFields, type Path } from './paths.ts';
 
 /** With aliases expanded. An API server stores at most 1.5 MiB in one object. */
 const MAX_VALUES = 200_000;
 const MAX_CHARACTERS = 8 * 2 ** 20;
-const MAX_DEPTH = 100;
-const MAX_ALIAS_USES = 10_000;
 
 export interface SpecDocument {
   value: unknown;
@@ -37,14 +36,13 @@ function follow(document: Document.Parsed, path: Path): { offset: number; node?:
   return { offset, node };
 }
 
-/** Ends on an alias that holds itself too. */
 function isTooLarge(root: unknown): boolean {
   let [values, characters, level] = [0, 0, [root]];
-  for (let depth = 0; level.length > 0; depth++) {
+  while (level.length > 0) {
     const next: unknown[] = [];
     for (const [key, child] of level.values().flatMap(childrenOf)) {
       characters += String(key).length + (typeof child === 'string' ? child.length : 0);
-      if (++values > MAX_VALUES || characters > MAX_CHARACTERS || depth > MAX_DEPTH) return true;
+      if (++values > MAX_VALUES || characters > MAX_CHARACTERS) return true;
       next.push(child);
     }
     level = next;
@@ -109,13 +107,13 @@ function checkSyntax(
   return isReadable;
 }
 
-function toValue(document: Document.Parsed): { value: unknown } | { problem: string } {
+function toValue(expand: () => unknown): { value: unknown } | { problem: string } {
   const problem = 'This document is too large or too deep once its aliases are expanded. Use fewer, or split it.';
   try {
-    const value: unknown = document.toJS({ maxAliasCount: MAX_ALIAS_USES });
+    const value = expand();
     return isTooLarge(value) ? { problem } : { value };
   } catch (error) {
-    const isExcessive = (error as Error).name === 'ReferenceError' || (error as Error).name === 'RangeError';
+    const isExcessive = (error as Error).name === 'RangeError';
     return { problem: isExcessive ? problem : 'This is not valid YAML: only a mapping can be merged with <<.' };
   }
 }
@@ -141,11 +139,12 @@ export function parseDocuments(text: string, file: string, findings: Findings): 
     const { line, col } = lineCounter.linePos(offset);
     return { file, line: Math.max(line, 1), column: col };
   };
-  const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false, logLevel: 'silent' } as const;
+  const options = { lineCounter, merge: true, logLevel: 'silent' } as const;
+  const expand = createYamlExpander();
   const plain = withPlainSeparators(text);
-  return [...parseAllDocuments(plain, options)].flatMap((yaml, index) => {
+  return [...parseYamlDocuments(plain, options)].flatMap((yaml, index) => {
     if (!checkSyntax(yaml, plain, at, findings)) return [];
-    const read = toValue(yaml);
+    const read = toValue(() => expand(yaml));
     if ('problem' in read) findings.error(at(follow(yaml, []).offset), read.problem);
     if ('problem' in read || read.value === null) return [];
     return itemsOf(read.value).map(({ within, value }) => ({
