@@ -4,7 +4,7 @@ import { basename, join, posix, relative, resolve } from 'node:path';
 import { DEFAULT_LIMITS, type Include, type Source } from '@isomer/archive';
 import { PlatformError } from '@isomer/service/errors';
 import { globIterate, hasMagic } from 'glob';
-import ignore from 'ignore';
+import { compileRules } from '../input/ignore-rules.ts';
 
 /** Go's globs, in which a star matches names that start with a dot too, and `**`. */
 const SYNTAX = { dot: true, nobrace: true, noext: true, nocase: false, posix: true };
@@ -61,7 +61,7 @@ export function exclusionOf(root: string, patterns: readonly string[]): Exclusio
   // Paths outside the root start with `..`, which must be a name like any other here.
   const inside = (path: string) => path.replace(/(?<=^|[!/])\.\.(?=\/|$)/g, '\u2025').normalize();
   const lines = patterns.map((pattern) => inside(withSlashes(pattern).replace(/^(!?)\.\//, '$1/')));
-  const rules = ignore({ ignoreCase: false, allowRelativePaths: true }).add([...lines, '.git']);
+  const rules = compileRules([...lines, '.git'], { ignoreCase: false });
   return (path, isDirectory) => {
     const way = inside(relative(resolve(root), path));
     return way !== '' && rules.ignores(isDirectory ? `${way}/` : way);
