@@ -40,8 +40,13 @@ const tooLarge = () => new RangeError('the YAML is too large or too deep once it
 function* tokensOf(text: string, { lineCounter }: Options): Generator<CST.Token> {
   const parser = new Parser(lineCounter?.addNewLine);
   lineCounter?.addNewLine(0);
+  let isAstray = false;
   for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
+    for (const token of parser.next(lexeme)) {
+      // One error is enough for a run of stray characters.
+      if (token.type !== 'error' || !isAstray) yield token;
+      if (token.type === 'error' || token.type === 'document') isAstray = token.type === 'error';
+    }
     if (parser.stack.length <= 2 * MAX_DEPTH) continue;
     const message = `it is too deep, with more than ${MAX_DEPTH} levels`;
     return yield { type: 'error', offset: parser.offset, source: '', message };

@@ -26,6 +26,7 @@ test.each([
   ['- ', /too deep/],
   ['[', /too deep/],
   ['a: ', /too deep/],
+  [']', /Unexpected/],
   [',', /Unexpected ,/],
 ])('a flood of %j gives one error', (piece, message) => {
   const documents = [...parseYamlDocuments(`${piece === ',' ? '[' : ''}${piece.repeat(5000)}\nb`, {})];
