@@ -28,16 +28,17 @@ const refused = [];
 const putSecret = (secret) =>
   api.client.create(secrets, secret).catch(() => api.client.patch(secrets, secret.metadata, secret));
 const client = new Proxy(api.client, {
-  get:
-    (real, method) =>
-    (kind, ...rest) => {
-      if (method === 'apply' && kind === secrets) return putSecret(rest[0]);
-      if (method === 'delete' && rest[0].namespace === 'shut') {
-        refused.push(rest[0].name);
-        return Promise.reject(new PlatformError('FORBIDDEN', 'The RoleBinding is gone.'));
-      }
-      return (method === 'stream' || KINDS.includes(kind?.plural) ? cluster.client : real)[method](kind, ...rest);
-    },
+  get: (real, method) =>
+    typeof real[method] !== 'function'
+      ? real[method]
+      : (kind, ...rest) => {
+          if (method === 'apply' && kind === secrets) return putSecret(rest[0]);
+          if (method === 'delete' && rest[0].namespace === 'shut') {
+            refused.push(rest[0].name);
+            return Promise.reject(new PlatformError('FORBIDDEN', 'The RoleBinding is gone.'));
+          }
+          return (method === 'stream' || KINDS.includes(kind?.plural) ? cluster.client : real)[method](kind, ...rest);
+        },
 });
 const claim = jest.spyOn(FetcherClient.prototype, 'claim').mockResolvedValue(true);
 jest.spyOn(FetcherClient.prototype, 'release').mockResolvedValue();

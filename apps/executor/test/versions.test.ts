@@ -30,13 +30,14 @@ const api = await openApi();
 const cluster = new FakeCluster();
 const secretsRead = [];
 const client = new Proxy(api.client, {
-  get:
-    (real, method) =>
-    (kind, ...rest) => {
-      if (method === 'apply' && kind === secrets) return Promise.resolve(rest[0]);
-      if (method === 'get' && kind === secrets) secretsRead.push(rest[0].name);
-      return (method === 'stream' || KINDS.includes(kind?.plural) ? cluster.client : real)[method](kind, ...rest);
-    },
+  get: (real, method) =>
+    typeof real[method] !== 'function'
+      ? real[method]
+      : (kind, ...rest) => {
+          if (method === 'apply' && kind === secrets) return Promise.resolve(rest[0]);
+          if (method === 'get' && kind === secrets) secretsRead.push(rest[0].name);
+          return (method === 'stream' || KINDS.includes(kind?.plural) ? cluster.client : real)[method](kind, ...rest);
+        },
 });
 const claim = jest.spyOn(FetcherClient.prototype, 'claim').mockImplementation(async (_, { entryPoint }) => {
   if (entryPoint === 'broken') throw new Problem('LoadFailed', 'a syntax error');

@@ -56,7 +56,7 @@ export class WatchCache<T extends KubeObject> {
     options: WatchCacheOptions & { trim?(object: Stored<T>): Stored<T> },
   ) {
     const { log, clock, servesNamespace = () => true, tenancy, trim = (object) => object, ...selection } = options;
-    this.#trim = trim;
+    this.#trim = (object) => trim(withoutManagedFields(object));
     this.#servesNamespace = tenancy ? (namespace) => tenancy.serves(namespace) : servesNamespace;
     this.#setAside = tenancy && new Map();
     tenancy?.onChange((namespace) => this.#reconsider(namespace));
@@ -251,6 +251,12 @@ export class WatchCache<T extends KubeObject> {
       }
     }
   }
+}
+
+/** A cluster's record of who wrote each field can be as large as the object. A write without it leaves it as it is. */
+function withoutManagedFields<T extends KubeObject>(object: Stored<T>): Stored<T> {
+  const { managedFields, ...metadata } = object.metadata as Stored<T>['metadata'] & { managedFields?: unknown };
+  return managedFields ? ({ ...object, metadata } as Stored<T>) : object;
 }
 
 function isSameVersion(a: KubeObject, b: KubeObject): boolean {

@@ -262,6 +262,18 @@ test("a namespace's objects are found through changes, and through its leaving a
   expect(names('other')).toEqual(['x']);
 });
 
+test("a cluster's managedFields are not kept", async () => {
+  const { client } = await startCluster();
+  const { cache, lists, start } = cacheOn(client);
+  const metadata = { namespace: 'default', name: 'a', resourceVersion: '1' };
+  lists.mockResolvedValueOnce({
+    items: [{ metadata: { ...metadata, managedFields: [{}] }, data: {} }],
+    resourceVersion: '1',
+  });
+  await start();
+  expect(cache.get('default/a')).toEqual({ metadata, data: {} });
+});
+
 async function sharingCluster() {
   const cluster = await startCluster();
   await cluster.admin.create(configMaps, configMap('a'));

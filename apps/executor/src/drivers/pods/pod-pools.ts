@@ -69,7 +69,7 @@ export class PodPools {
       const keys = [
         ...(this.#planned?.keys() ?? []),
         ...deployments
-          .values()
+          .valuesIn(namespace)
           .filter(isPool)
           .map((each) => objectKey(each)),
       ];
@@ -120,8 +120,7 @@ export class PodPools {
   }
 
   hasSpares(namespace: string): boolean {
-    const isFilled = (each: Deployment) => each.metadata.namespace === namespace && isPool(each) && each.spec?.replicas;
-    return this.#context.deployments.values().some(isFilled);
+    return this.#context.deployments.valuesIn(namespace).some((each) => isPool(each) && each.spec?.replicas);
   }
 
   /** Calls `hold` with a pod of the template as soon as there is one. Rejects if none is coming. */
