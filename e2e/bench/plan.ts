@@ -9,7 +9,9 @@ export interface Plan {
   routes: number;
   /** Messages that are queued beforehand. */
   backlog: number;
-  tenants: number;
+  /** The sizes at which `scale` measures. */
+  tenants: readonly number[];
+  functionsPerTenant: number;
   routerPairs: number;
   storedCalls: number;
   logEntries: number;
@@ -25,7 +27,8 @@ export const FULL = {
   soakSeconds: 30,
   routes: 10_000,
   backlog: 1_000_000,
-  tenants: 500,
+  tenants: [50, 250, 500],
+  functionsPerTenant: 20,
   routerPairs: 6,
   storedCalls: 10_000_000,
   logEntries: 1_000_000,
@@ -40,7 +43,8 @@ export const SMOKE = {
   soakSeconds: 5,
   routes: 200,
   backlog: 20_000,
-  tenants: 20,
+  tenants: [5],
+  functionsPerTenant: 4,
   routerPairs: 1,
   storedCalls: 20_000,
   logEntries: 2000,

@@ -1,45 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
-import { get } from 'node:http';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { setTimeout as delay } from 'node:timers/promises';
-import { eventually } from '@isomer/service/testing';
 import { Platform } from '../support/platform.ts';
 import { addEnvironment, addFunction, addRoute, routeAdmitted } from '../support/resources.ts';
 import { asyncCalls } from './async-calls.ts';
-import { HELLO, REPLY, startBareServer, startNginx, writeBareServer } from './baselines.ts';
+import { HELLO, startBareServer, startNginx, writeBareServer } from './baselines.ts';
 import { billing } from './billing.ts';
+import { callOnce, poolIsFull } from './first-calls.ts';
 import { kafka } from './kafka.ts';
 import { CONNECTIONS, type Contender, median, residentMebibytes, sideBySide, wrk } from './measure.ts';
 import { metering } from './metering.ts';
 import type { Plan } from './plan.ts';
 import { type Finding, noErrors, ratio } from './report.ts';
 import { rollback } from './rollback.ts';
-import { onboarding } from './tenants.ts';
+import { scale } from './scale/index.ts';
 import { tracing } from './tracing.ts';
 import { workflowEngine } from './workflows.ts';
 
 const ECHO = 'module.exports = async ({ request }) => ({ status: 200, body: request.rawBody });';
-
-/** On a new connection, as a first call comes. Resolves to whether the reply was right. */
-function callOnce(url: string): Promise<boolean> {
-  return new Promise((resolve, reject) => {
-    get(url, { agent: false }, (response) => resolve(text(response).then((body) => body === REPLY))).on(
-      'error',
-      reject,
-    );
-  });
-}
-
-/** Waits until nothing is starting in the background. */
-async function poolIsFull(platform: Platform): Promise<void> {
-  await eventually(async () => {
-    const spares = (await platform.instances()).filter(({ state }) => state === 'spare');
-    if (spares.length < 3) throw new Error('The pool has not filled.');
-  });
-  await delay(100);
-}
 
 /** A platform whose function `hello` has one warm instance. */
 async function startWarm(started: AsyncDisposableStack) {
@@ -186,7 +164,7 @@ export const SCENARIOS = {
   routes,
   rollback,
   async: asyncCalls,
-  tenants: onboarding,
+  scale,
   billing,
   workflows: workflowEngine,
   kafka,
