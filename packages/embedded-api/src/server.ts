@@ -6,6 +6,7 @@ import { type Clock, type Logger, listen, requestListenerFor, systemClock } from
 import { kubeconfigFor, LOOPBACK, loadCredentials } from './credentials.ts';
 import { createApp } from './http/app.ts';
 import type { Backend } from './http/context.ts';
+import { KINDS, type Kind } from './kinds.ts';
 import { DEFAULT_LIMITS, type Limits } from './limits.ts';
 import { Collector } from './objects/collector.ts';
 import { PERMANENT_NAMESPACES } from './objects/deletion.ts';
@@ -22,6 +23,8 @@ export interface EmbeddedApiOptions {
   log: Logger;
   clock?: Clock;
   limits?: Partial<Limits>;
+  /** To be stored besides standalone's, as a test of a cluster's controller needs. */
+  moreKinds?: readonly Kind[];
 }
 
 export interface EmbeddedApi {
@@ -81,9 +84,10 @@ async function serveStore(backend: Backend, { directory, port = 0, log }: Embedd
 export async function startEmbeddedApi(options: EmbeddedApiOptions): Promise<EmbeddedApi> {
   const { directory, clock = systemClock } = options;
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
+  const kinds = [...KINDS, ...(options.moreKinds ?? [])];
   await mkdir(directory, { recursive: true, mode: 0o700 });
   // The database comes first: its lock also keeps two starts from making different credentials.
-  const store = new Store(openDatabase(join(directory, 'resources.db')), clock, limits);
+  const store = new Store(openDatabase(join(directory, 'resources.db')), clock, limits, kinds);
   try {
     const writer = new Writer(store, clock, limits);
     return await serveStore({ store, writer, clock, limits, watches: new Set() }, options);

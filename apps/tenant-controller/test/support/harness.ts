@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { coreResources, KEY_GENERATION_ANNOTATION, leases, namespaces, secrets, tenants } from '@isomer/api';
 import { createClient, WatchCache } from '@isomer/controller';
 import * as cluster from '@isomer/controller/cluster-kinds';
+import { startEmbeddedApi } from '@isomer/embedded-api';
 import { findCondition } from '@isomer/k8s-conditions';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
@@ -15,7 +16,7 @@ import { z } from 'zod';
 import { clusterSettings, start, tenantControllerSettings } from '../../src/index.ts';
 
 /** The embedded API server is taught to store a cluster's kinds. It enforces none of them; e2e/cluster has that. */
-async function startApi(directory: string) {
+function startApi(directory: string) {
   const anything = z.looseObject({}).optional();
   const schema = z.object({
     apiVersion: z.string().optional(),
@@ -27,11 +28,10 @@ async function startApi(directory: string) {
     subjects: z.array(z.looseObject({})).optional(),
     automountServiceAccountToken: z.boolean().optional(),
   });
-  for (const kind of Object.values(cluster)) {
-    if (!coreResources.some(({ plural }) => plural === kind.plural)) coreResources.push({ ...kind, schema });
-  }
-  const { startEmbeddedApi } = await import('@isomer/embedded-api');
-  return startEmbeddedApi({ directory, log: silentLogger });
+  const moreKinds = Object.values(cluster)
+    .filter((kind) => !coreResources.some(({ plural }) => plural === kind.plural))
+    .map((kind) => ({ ...kind, schema }));
+  return startEmbeddedApi({ directory, log: silentLogger, moreKinds });
 }
 
 export async function startHarness(variables: Record<string, string>) {

@@ -59,8 +59,8 @@ export function createApp(backend: Backend, token: string, log: Logger): Hono<No
   app.get('/version', (c) => c.json(VERSION));
 
   app.use(requireToken(token));
-  app.route('/', discoveryRoutes());
-  app.route('/', openApiRoutes());
+  app.route('/', discoveryRoutes(backend.store.kinds));
+  app.route('/', openApiRoutes(backend.store.kinds));
   app.route('/', resourceRoutes(backend));
   app.post(`/apis/${AUTHORIZATION}/selfsubjectaccessreviews`, (c) => reviewAccess(c, backend));
   app.post(`/apis/${OWN_IDENTITY.apiVersion}/selfsubjectreviews`, (c) => c.json(OWN_IDENTITY, 201));

@@ -1,6 +1,6 @@
 import { namespaces } from '@isomer/api';
 import { Hono } from 'hono';
-import { KINDS, type Kind } from '../kinds.ts';
+import type { Kind } from '../kinds.ts';
 import { groupPath } from './resource-routes.ts';
 
 /** The Kubernetes release whose behaviour we follow. kubectl warns when it is more than one minor version away. */
@@ -30,10 +30,10 @@ function describeGroup(groupVersion: string) {
   return { name, versions: [{ groupVersion, version }], preferredVersion: { groupVersion, version } };
 }
 
-export function discoveryRoutes(): Hono {
+export function discoveryRoutes(all: readonly Kind[]): Hono {
   const app = new Hono();
   const served = new Map<string, object[]>();
-  for (const [apiVersion, kinds] of Map.groupBy(KINDS, (kind) => kind.apiVersion)) {
+  for (const [apiVersion, kinds] of Map.groupBy(all, (kind) => kind.apiVersion)) {
     served.set(apiVersion, kinds.flatMap(describeKind));
   }
   served.set(AUTHORIZATION, [ACCESS_REVIEWS]);

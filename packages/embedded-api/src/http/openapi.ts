@@ -1,7 +1,7 @@
 import { openApiSchema } from '@isomer/api';
 import { Hono } from 'hono';
 import { PbfWriter } from 'pbf';
-import { KINDS, type Kind } from '../kinds.ts';
+import type { Kind } from '../kinds.ts';
 import { VERSION } from './discovery.ts';
 import { groupPath } from './resource-routes.ts';
 
@@ -42,10 +42,10 @@ function emptyVersion2(): Response {
   return new Response(Buffer.from(writer.finish()), { headers: { 'content-type': type } });
 }
 
-export function openApiRoutes(): Hono {
+export function openApiRoutes(served: readonly Kind[]): Hono {
   const app = new Hono();
   const paths: Record<string, { serverRelativeURL: string }> = {};
-  for (const [path, kinds] of Map.groupBy(KINDS, (kind) => groupPath(kind.apiVersion))) {
+  for (const [path, kinds] of Map.groupBy(served, (kind) => groupPath(kind.apiVersion))) {
     paths[path.slice(1)] = { serverRelativeURL: `/openapi/v3${path}` };
     app.get(`/openapi/v3${path}`, (c) => c.json(documentFor(kinds)));
   }

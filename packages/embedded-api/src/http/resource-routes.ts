@@ -1,6 +1,6 @@
 import { namespaces } from '@isomer/api';
 import { Hono } from 'hono';
-import { KINDS, type Kind, type Ref } from '../kinds.ts';
+import type { Kind, Ref } from '../kinds.ts';
 import { ApiError } from '../status.ts';
 import type { Backend, Call, NodeEnv } from './context.ts';
 import { getObject, listOrWatch } from './reads.ts';
@@ -43,6 +43,6 @@ function addRoutes(app: Hono<NodeEnv>, backend: Backend, kind: Kind): void {
 
 export function resourceRoutes(backend: Backend): Hono<NodeEnv> {
   const app = new Hono<NodeEnv>();
-  for (const kind of KINDS) addRoutes(app, backend, kind);
+  for (const kind of backend.store.kinds) addRoutes(app, backend, kind);
   return app;
 }

@@ -1,6 +1,6 @@
 import { namespaces, type OwnerReference } from '@isomer/api';
 import { type Clock, describeError, type Logger } from '@isomer/service';
-import { type ApiObject, KINDS, withMetadata } from '../kinds.ts';
+import { type ApiObject, withMetadata } from '../kinds.ts';
 import type { Found, Store, Write } from '../storage/store.ts';
 import {
   FOREGROUND_FINALIZER,
@@ -91,7 +91,9 @@ export class Collector {
   }
 
   #stateOf(reference: OwnerReference, { kind, object }: Found): 'present' | 'waiting' | 'absent' {
-    const ownerKind = KINDS.find((known) => known.kind === reference.kind && known.apiVersion === reference.apiVersion);
+    const ownerKind = this.#store.kinds.find(
+      (known) => known.kind === reference.kind && known.apiVersion === reference.apiVersion,
+    );
     // An owner that cannot be looked up is not known to be gone.
     if (!ownerKind || (ownerKind.namespaced && !kind.namespaced)) return 'present';
     const namespace = ownerKind.namespaced ? object.metadata.namespace : undefined;

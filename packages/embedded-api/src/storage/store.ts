@@ -19,13 +19,13 @@ export interface Write extends Found {
   formerOwners: string[];
 }
 
-const KINDS_BY_NAME = new Map(KINDS.map((kind) => [qualifiedName(kind), kind]));
-
 /**
  * Objects in SQLite. Every call is synchronous, so a read followed by a write cannot be interleaved with another.
  * Nobody hears of a write before it is on disk.
  */
 export class Store {
+  readonly kinds: readonly Kind[];
+  readonly #kindsByName: Map<string, Kind>;
   readonly #database: DatabaseSync;
   readonly #clock: Clock;
   readonly #limits: Limits;
@@ -36,7 +36,9 @@ export class Store {
   #uncommitted: { change: Change; write: Write }[] = [];
   #revision: number;
 
-  constructor(database: DatabaseSync, clock: Clock, limits: Limits) {
+  constructor(database: DatabaseSync, clock: Clock, limits: Limits, kinds = KINDS) {
+    this.kinds = kinds;
+    this.#kindsByName = new Map(kinds.map((kind) => [qualifiedName(kind), kind]));
     this.#database = database;
     this.#clock = clock;
     this.#limits = limits;
@@ -202,7 +204,7 @@ export class Store {
       ...values,
     );
     return rows.flatMap(({ resource, json }) => {
-      const kind = KINDS_BY_NAME.get(resource);
+      const kind = this.#kindsByName.get(resource);
       return kind ? [{ kind, object: JSON.parse(json) }] : [];
     });
   }
