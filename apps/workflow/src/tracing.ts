@@ -41,7 +41,7 @@ export function traceEnd(tracer: Tracer, run: RunId, { execution, phase }: RunSt
     kind: 'consumer',
     parent: execution.trace,
     attributes: { ...attributesOf(run), 'isomer.workflow.phase': phase },
-    agoMs: now - execution.startedAt,
+    startedAt: performance.now() - Math.max(0, now - execution.startedAt),
   });
   if (phase === 'Failed' || phase === 'TimedOut') span.fail(phase);
   span.end();

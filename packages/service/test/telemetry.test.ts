@@ -140,9 +140,10 @@ test.each(PROTOCOLS)("over %s, spans arrive compressed, with the headers and eac
   const { collector, telemetry, tracer } = await open({ protocol, variables });
   const parent = tracer.start('outer', { kind: 'server', parent: { traceparent, tracestate: 'a=1' } });
   const attributes = { text: 'é'.repeat(300), count: 3, flag: true, absent: undefined };
-  const child = telemetry.tracerFor('executor').start('inner', { parent: parent.context, attributes, agoMs: 500 });
+  const startedAt = performance.now() - 500;
+  const child = telemetry.tracerFor('executor').start('inner', { parent: parent.context, attributes, startedAt });
   child.fail('broke');
-  child.end(200);
+  child.end(startedAt + 300);
   parent.end();
   parent.end();
   await telemetry.stop();

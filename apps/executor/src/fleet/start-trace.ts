@@ -21,14 +21,12 @@ export function followStart(tracer: Tracer, fn: Runnable, load: Load, timer: Sta
     const span = tracer.start('cold start', {
       parent: waits.find(isSampled) ?? waits[0],
       attributes: { 'isomer.namespace': namespace, 'faas.name': name, 'faas.version': fn.version?.name },
-      agoMs: performance.now() - startedAt,
+      startedAt,
     });
     const isNamed = timer.entries.some(({ phase }) => phase === 'instance');
     const phases = isNamed ? timer.entries : [{ phase: 'instance' as const, at: startedAt }, ...timer.entries];
     for (const [index, { phase, at }] of phases.entries()) {
-      const until = phases[index + 1]?.at;
-      const part = tracer.start(NAMES[phase], { parent: span.context, agoMs: performance.now() - at });
-      part.end(until && performance.now() - until);
+      tracer.start(NAMES[phase], { parent: span.context, startedAt: at }).end(phases[index + 1]?.at);
     }
     if ('problem' in outcome) span.fail(outcome.problem);
     else span.set({ 'faas.instance': outcome.instanceId });

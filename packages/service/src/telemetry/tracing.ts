@@ -51,8 +51,8 @@ export interface SpanOptions {
   /** `internal` unless given. */
   kind?: 'server' | 'client' | 'producer' | 'consumer';
   attributes?: SpanAttributes | undefined;
-  /** For a span that is made after the fact: how long ago it began. */
-  agoMs?: number | undefined;
+  /** For a span that is made after the fact: when it began, by `performance.now()`. */
+  startedAt?: number | undefined;
 }
 
 export interface Span {
@@ -61,8 +61,8 @@ export interface Span {
   set(attributes: SpanAttributes): void;
   /** `type` is a reason for programs, such as `function_timeout` or `503`. */
   fail(type: string): void;
-  /** Only the first call counts. */
-  end(agoMs?: number): void;
+  /** Only the first call counts. `at` is by `performance.now()`. */
+  end(at?: number): void;
 }
 
 /** Takes a header's name in lower case. */

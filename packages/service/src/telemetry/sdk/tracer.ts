@@ -47,13 +47,12 @@ let origin = performance.timeOrigin;
 
 /** Of a `performance.now()`. `Date` has only whole milliseconds, which is longer than many calls, so this follows it loosely. */
 function wallTime(at: number): HrTime {
-  const exact = Date.now() - performance.now();
-  if (Math.abs(exact - origin) > MAX_DRIFT_MS) origin = exact;
+  const [before, date, after] = [performance.now(), Date.now(), performance.now()];
+  // A pause between the readings is no drift.
+  if (date < origin + before - MAX_DRIFT_MS || date > origin + after + MAX_DRIFT_MS) origin = date - after;
   const ms = origin + at;
   return [Math.floor(ms / 1000), Math.floor((ms % 1000) * 1e6)];
 }
-
-const ago = (ms = 0) => performance.now() - Math.max(0, ms);
 
 /** Outside the sample, it only hands its parent on. */
 class SilentSpan implements Span {
@@ -86,7 +85,7 @@ class NotedSpan implements Span {
     this.name = name;
     this.options = options;
     this.context = context;
-    this.startedAt = ago(options.agoMs);
+    this.startedAt = options.startedAt ?? performance.now();
     this.attributes = [options.attributes];
     this.#onEnd = onEnd;
   }
@@ -99,8 +98,8 @@ class NotedSpan implements Span {
     this.failure = type;
   }
 
-  end(agoMs?: number): void {
-    this.#onEnd?.(this, ago(agoMs));
+  end(at = performance.now()): void {
+    this.#onEnd?.(this, at);
     this.#onEnd = undefined;
   }
 }
