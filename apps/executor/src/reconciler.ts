@@ -6,6 +6,7 @@ import {
   functions,
   type KubeObject,
   objectKey,
+  type Package,
   packages,
   type Stored,
   secrets,
@@ -24,6 +25,7 @@ import { wantsPrewarm, writeFunctionStatus } from './function-status.ts';
 import { writePackageStatus } from './package-status.ts';
 import { PLAN_DELAY_MS, type Planner } from './planner.ts';
 import type { Provisioner } from './provisioning/provisioner.ts';
+import { RestampWaits } from './restamp-waits.ts';
 import { DataCache } from './revisions/data-cache.ts';
 import { Grantor, type GrantorDeps } from './revisions/grants.ts';
 import { PackageCode } from './revisions/package-code.ts';
@@ -73,6 +75,7 @@ export class Reconciler {
   /** Of every Environment, Package, Secret and ConfigMap. */
   readonly #inputUids = new Set<string>();
   readonly #statusDelayMs: number;
+  readonly #restamps: RestampWaits;
   readonly #watching = new AbortController();
 
   constructor(deps: ReconcilerDeps) {
@@ -80,6 +83,7 @@ export class Reconciler {
     const queue = (name: string, reconcile: Reconcile) => new WorkQueue(reconcile, { name, log, clock, workers: 4 });
     this.#deps = deps;
     this.#statusDelayMs = driver.outlivesExecutor ? CLUSTER_STATUS_DELAY_MS : WRITE_DELAY_MS;
+    this.#restamps = new RestampWaits(clock);
     this.#functions = new WatchCache(client, functions, { log, clock, tenancy });
     // Only the Secrets and ConfigMaps that functions name are read; of the rest, it is enough to hear that they changed.
     const namesOnly = { log, clock, tenancy, metadataOnly: true };
@@ -132,7 +136,9 @@ export class Reconciler {
       this.#changed('Environment', key);
       planner.plan(namespaceOf(key));
     });
-    this.#resolver.packages.onChange((key, current) => {
+    this.#resolver.packages.onChange((key, current, previous) => {
+      if (current && previous && current.metadata.generation !== previous.metadata.generation)
+        this.#awaitRestamps(current);
       this.#resolver.packageCode.packageChanged(key, current);
       this.#changed('Package', key);
       this.#queues.packageStatus.addAfter(key, this.#statusDelayMs);
@@ -203,6 +209,13 @@ export class Reconciler {
     for (const functionKey of this.#readers.get(`${kind} ${key}`)) this.#queues.functions.add(functionKey);
   }
 
+  #awaitRestamps(pkg: Stored<Package>): void {
+    for (const key of this.#readers.get(`Package ${objectKey(pkg)}`)) {
+      const fn = this.#functions.get(key);
+      if (fn && this.#restamps.expect(key, fn, pkg)) this.#queues.functionStatus.add(key);
+    }
+  }
+
   /** The caches have heard already, and have told of each object that came or went with the namespace. */
   #onTenancy(namespace: string): void {
     const { namespaces, fleets, planner } = this.#deps;
@@ -246,8 +259,10 @@ export class Reconciler {
     return use?.warmForMs ? { againInMs: use.warmForMs } : undefined;
   }
 
-  async #writeFunctionStatus(key: string): Promise<void> {
+  async #writeFunctionStatus(key: string): ReturnType<Reconcile> {
     const fn = this.#functions.get(key);
+    const againInMs = this.#restamps.remainingMs(key, fn);
+    if (againInMs > 0) return { againInMs };
     const fleet = this.#deps.fleets.get(key);
     if (fn && fleet?.fn.metadata.uid === fn.metadata.uid) await writeFunctionStatus(this.#deps.client, fn, fleet);
   }
