@@ -217,6 +217,18 @@ test("each of Fission's values that cannot be honoured is refused by name, unles
   expect((await attemptRender(nested({ ...setEach(fission.refused, false), nameFormat: 'standard' }))).stderr).toBe('');
 });
 
+test("Fission v1.27.0's values for canaries, logs and routes are accepted", async () => {
+  const values = {
+    'canaryDeployment.enabled': true,
+    'prometheus.serviceEndpoint': 'http://prometheus:9090',
+    'influxdb.enabled': false,
+    'logger.influxdbAdmin': 'admin',
+    busyboxImage: 'busybox',
+    'router.incrementalRoutes': true,
+  };
+  expect(find(await render(nested(values)), 'Deployment', 'release-controller')).toBeDefined();
+});
+
 test("Fission's other values change nothing", async () => {
   const fixed = {
     'internalAuth.secret': MASTER,

@@ -17,19 +17,19 @@ refused:
   - values: [nameFormat]
     except: standard
     advice: the names of objects are fixed; remove it
-  - values:
-      - canaryDeployment.enabled
-      - packageRegistry.enabled
+  - values: [packageRegistry.enabled]
     advice: this release does not have that feature; remove it
+  - values: [influxdb.enabled]
+    advice: the executor keeps functions' logs (docs/logs.md); remove it
 
 # These change nothing, and the notes after an install name those that were given.
 ignored:
-  - values:
-      - canaryDeployment
-      - packageRegistry
-      - prometheus
-      - router.keda
+  - values: [packageRegistry, router.keda]
     reason: this release does not run that part
+  - values: [influxdb, logger, busyboxImage]
+    reason: the executor reads functions' logs from Kubernetes
+  - values: [canaryDeployment, prometheus]
+    reason: the release controller runs canaries, by the routers' own counts
   - values: [executor.provisionedConcurrency.reconcileInterval]
     reason: each change and each edge of a window is acted on as it comes
   - values: [kafka.version]
@@ -80,6 +80,7 @@ ignored:
       - nameOverride
       - pprof
       - router.endpointSliceCache
+      - router.incrementalRoutes
       - router.roundTrip
       - router.svcAddressMaxRetries
       - router.svcAddressUpdateTimeout
