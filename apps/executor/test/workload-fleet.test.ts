@@ -64,7 +64,10 @@ function setUp(strategy = {}) {
       const ExecutionStrategy = { ExecutorType: executorType, MaxScale: 5, ...strategy };
       const spec = { idletimeout: 2, InvokeStrategy: { ExecutionStrategy } };
       const fn = { metadata: { name: 'f', namespace: 'n', uid: 'u' }, spec };
-      fleets.apply({ fn, inputs: [], outcome: { ...TERMS, id, executorType, code: {}, madeFrom: [] } }, false);
+      fleets.apply(
+        { fn, inputs: [], outcome: { variables: {}, ...TERMS, id, executorType, code: {}, madeFrom: [] } },
+        false,
+      );
       return clock.advance(0);
     },
     comeUp(revision) {

@@ -38,10 +38,7 @@ function withEdgeKinds(real) {
     },
   };
   return new Proxy(real, {
-    get:
-      (_, method) =>
-      (kind, ...rest) =>
-        (isEdge(kind) ? edge : real)[method](kind, ...rest),
+    get: (_, method) => real[method] && ((kind, ...rest) => (isEdge(kind) ? edge : real)[method](kind, ...rest)),
   });
 }
 

@@ -7,7 +7,7 @@ import { fissionResources } from '../src/index.ts';
 
 test(`the chart's CRDs and policies are what \`${GENERATE_COMMAND}\` writes`, () => {
   const wanted = chartFiles().map(({ file, text }) => ({ path: fileURLToPath(file), text }));
-  expect(globSync(`${fileURLToPath(folder)}*/*`).sort()).toEqual(wanted.map(({ path }) => path).sort());
+  expect(globSync(`${fileURLToPath(folder)}{crds,policies}/*`).sort()).toEqual(wanted.map(({ path }) => path).sort());
   const stale = wanted.filter(({ path, text }) => readFileSync(path, 'utf8').replaceAll('\r\n', '\n') !== text);
   expect(stale.map(({ path }) => path)).toEqual([]);
 });
