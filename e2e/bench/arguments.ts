@@ -22,7 +22,7 @@ export interface Arguments {
 /** Throws an error that says what is wrong with them. */
 export function parseArguments(args: string[]): Arguments {
   const text = { type: 'string' } as const;
-  const { values, positionals: names } = parseArgs({
+  const { values, positionals } = parseArgs({
     args,
     allowPositionals: true,
     options: {
@@ -33,6 +33,8 @@ export function parseArguments(args: string[]): Arguments {
       'platform-namespace': text,
     },
   });
+  // `scale` has the figures of tenants too.
+  const names = positionals.map((name) => (name === 'tenants' ? 'scale' : name));
   const { smoke = false, ...cluster } = values;
   const unknown = names.find((name) => !Object.hasOwn(SCENARIOS, name));
   if (unknown !== undefined) throw new Error(`There is no scenario "${unknown}".`);
