@@ -16,10 +16,9 @@ const fixture = () => rabbit;
 const quorum = () => ({ ...rabbit, topic: () => rabbit.topic({ queueType: 'quorum' }) });
 const create = (options?) => createTrigger(rabbit, open, options);
 const declare = (queue, options = {}) => rabbit.channel().assertQueue(queue, { durable: true, ...options });
-const ownChannel = async () => (await rabbit.model().createChannel()).on('error', () => {});
 
 test.concurrent("the server's consumer_timeout does end an ordinary consumer", async () => {
-  const [{ topic }, channel] = [await rabbit.topic(), await ownChannel()];
+  const [{ topic }, channel] = [await rabbit.topic(), await rabbit.expendableChannel()];
   await rabbit.produce(topic, messagesOf(['a']));
   const ended = new Promise((resolve) => channel.on('error', resolve));
   await channel.consume(topic, () => {});
@@ -106,7 +105,7 @@ test.concurrent('a user who may only read its queue is served, and told what els
 
 test.concurrent('forgetting a trigger removes our queue, and leaves theirs with its messages', async () => {
   await using trigger = await create({ answer: () => NEVER });
-  const check = async (queue) => (await ownChannel()).checkQueue(queue);
+  const check = async (queue) => (await rabbit.expendableChannel()).checkQueue(queue);
   await trigger.produce(messagesOf(['a', 'b']));
   const replica = trigger.replica();
   await called(trigger, ['a']);

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { connect } from 'amqplib';
+import { type ConfirmChannel, connect } from 'amqplib';
 import { daemon, fetchProgram, freePorts, freshTopics, HOST, serverFolder } from './brokers/daemon.ts';
 import type { BrokerFixture, Capabilities } from './brokers/fixture.ts';
 
@@ -70,13 +70,13 @@ export async function startRabbitmq() {
   const mapper = daemon(join(bin, '../lib/erlang/bin/epmd'), ['-d'], { ready: 'epmd running', cwd: directory, env });
   const server = daemon(join(bin, 'rabbitmq-server'), [], { ready: 'Server startup complete', cwd: directory, env });
   const urlOf = (secret, at = port, user = 'isomer') => `amqp://${user}:${secret}@${HOST}:${at}`;
-  let [model, channel] = [];
+  let channel: ConfirmChannel;
 
   async function start() {
     await server.start();
     // Tests kill the server, which has no code. Any other end of this connection would fail every case without a reason.
-    model = (await connect(urlOf(password), { noDelay: true })).on('error', (error) => {
-      if (typeof error.code === 'number') console.error(error.message);
+    const model = (await connect(urlOf(password), { noDelay: true })).on('error', (error) => {
+      if (typeof error.code === 'number' || /frame/i.test(error.message)) console.error(error.message);
     });
     channel = await model.createConfirmChannel();
   }
@@ -125,7 +125,11 @@ export async function startRabbitmq() {
   };
   return {
     ...{ ...fixture, certificates, readerUrl: urlOf(password, port, 'reader') },
-    model: () => model,
+    /** For the server to close. A frame that follows that makes amqplib end the whole connection, so it shares none. */
+    async expendableChannel() {
+      const own = (await connect(urlOf(password))).on('error', () => {});
+      return (await own.createChannel()).on('error', () => {});
+    },
     channel: () => channel,
     overTls: (host: string) => ({ host: `amqps://${host}:${tlsPort}`, username: 'isomer', password }),
   };
