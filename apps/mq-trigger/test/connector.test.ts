@@ -70,7 +70,8 @@ beforeAll(async () => {
   api = await serve(createConnectorApi({ holderOf, onReport, deadLetters, clock, log }), LOOPBACK);
   const verify = createNodeVerifier({ keys: (uid) => (uid === 'u-1' ? [{ key: KEY }] : []), now: () => clock.now() });
   const failing = async (request, response) => {
-    const { ok } = await verify(request);
+    const { ok, body } = await verify(request);
+    await body?.dispose();
     if (ok) signedUrls.push(request.url);
     response.writeHead(ok ? 500 : 401, { 'x-isomer-call-id': 'c1' }).end('oops');
   };
