@@ -40,14 +40,12 @@ export class HttpMetrics {
   /** `service` keeps the series of several services apart when they share a registry. */
   constructor(registry: Registry, service: string) {
     const all = () =>
-      [...this.#byPath.keys()]
-        .values()
-        .flatMap((path) =>
-          Array.from(this.#byPath.get(path) ?? [], ([method, series]) => ({
-            labels: { path, method, server: service },
-            series,
-          })),
-        );
+      [...this.#byPath.keys()].values().flatMap((path) =>
+        Array.from(this.#byPath.get(path) ?? [], ([method, series]) => ({
+          labels: { path, method, server: service },
+          series,
+        })),
+      );
     collect(registry, { name: 'http_requests_total', help: 'Requests answered', type: 'counter' }, () =>
       all().flatMap(({ labels, series }) =>
         [...series.byStatus].map(([code, value]) => ({ labels: { ...labels, code: String(code) }, value })),

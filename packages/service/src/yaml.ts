@@ -11,6 +11,7 @@ import {
   isPair,
   isScalar,
   Lexer,
+  LineCounter,
   type ParseOptions,
   Parser,
   parseDocument,
@@ -127,8 +128,14 @@ export function firstErrorIn(document: Document): YAMLParseError | undefined {
 
 /** One document, as the library's `parse` reads it. */
 export function parseYaml(text: string, options: Options = {}): unknown {
-  const document = parseDocument(text, { ...options, uniqueKeys: false });
-  const error = options.uniqueKeys === false ? document.errors[0] : firstErrorIn(document);
-  if (error) throw error;
+  const lineCounter = options.lineCounter ?? new LineCounter();
+  const document = parseDocument(text, { ...options, lineCounter, uniqueKeys: false });
+  if (document.errors[0]) throw document.errors[0];
+  const repeat = options.uniqueKeys === false ? undefined : firstErrorIn(document);
+  if (repeat) {
+    const { line, col } = lineCounter.linePos(repeat.pos[0]);
+    if (options.prettyErrors !== false) repeat.message += ` at line ${line}, column ${col}`;
+    throw repeat;
+  }
   return createYamlExpander()(document);
 }

@@ -52,3 +52,7 @@ test('a repeated key, and an alias of nothing, are errors', () => {
   expect(parseYaml('b: 1\nb: 2', { uniqueKeys: false })).toEqual({ b: 2 });
   expect(() => parseYaml('a: *b')).toThrow('Unresolved alias');
 });
+
+test('a key that is given twice is named by its line', () => {
+  expect(() => parseYaml('a: 1\nb:\n  c: 1\n  c: 2\n')).toThrow('Map keys must be unique at line 4, column 3');
+});
