@@ -28,7 +28,8 @@ export class Site implements AsyncDisposable {
   }
 
   async addPool(image: string): Promise<void> {
-    const spec = { runtime: { image }, poolsize: POOL_SIZE, terminationGracePeriod: 1 };
+    // A single file with no entry point, as in Fission's own benchmark.
+    const spec = { version: 1, runtime: { image }, poolsize: POOL_SIZE, terminationGracePeriod: 1 };
     const { metadata } = await addEnvironment(this.#client, this.#environment, spec);
     this.#removeLater(() => this.#client.delete(environments, metadata));
   }
