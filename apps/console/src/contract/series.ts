@@ -1,14 +1,8 @@
+import type { CallMeasures } from '@isomer/protocol/billing-api';
+
 export type SeriesRange = '15m' | '1h' | '6h' | '24h' | '7d';
 
-export interface Measures {
-  calls: number;
-  errors: number;
-  coldStarts: number;
-  /** Waiting and running together, good to about 5%. Null where there were no calls. */
-  p50Ms: number | null;
-  p95Ms: number | null;
-  p99Ms: number | null;
-}
+export type Measures = CallMeasures;
 
 /** `GET NS/series?range&function`, from the history of calls. Without `function` it is the whole namespace's. */
 export interface Series {
