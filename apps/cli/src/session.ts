@@ -22,13 +22,14 @@ export interface Host {
 export class Session {
   readonly host: Host;
   readonly terminal: Terminal;
+  /** Fission's flags for each kind's namespace are folded into `namespace`, so that no command can overlook them. */
   readonly globals: GlobalValues;
   #target: Promise<Target> | undefined;
 
   constructor(host: Host, terminal: Terminal, globals: GlobalValues) {
     this.host = host;
     this.terminal = terminal;
-    this.globals = globals;
+    this.globals = { ...globals, namespace: globals.fnNamespace || globals.namespace, fnNamespace: undefined };
   }
 
   get dataDirectory(): string {
@@ -39,8 +40,7 @@ export class Session {
 
   /** The namespace that the user asked for, if any. */
   get chosenNamespace(): string | undefined {
-    const { fnNamespace, namespace } = this.globals;
-    return fnNamespace || namespace || this.host.variables.FISSION_DEFAULT_NAMESPACE || undefined;
+    return this.globals.namespace || this.host.variables.FISSION_DEFAULT_NAMESPACE || undefined;
   }
 
   target(): Promise<Target> {

@@ -76,6 +76,8 @@ test.each([
   ['usage --function=', "a function's name"],
   ['invoice INV-1', 'It takes list, get, draft, close'],
   ['invoice close -n acme', 'Leave out -n'],
+  ['invoice close --fns acme', 'Leave out -n'],
+  ['credit add acme --envns shop --amount 5 --reason x', 'Give only one of them'],
   ['credit add --amount 5 --reason x', 'Which tenant?'],
   ['credit add acme --amount 5,50 --reason x', 'no sign, currency or comma'],
   ['activation get asyncinv/0f3a', '--request-id'],
@@ -83,6 +85,7 @@ test.each([
   ['billing quarantine discard', 'Which entries?'],
   ['billing quarantine discard --id= --all', 'Expected some text'],
   ['billing quarantine discard --all -n acme', 'not divided by namespace'],
+  ['billing quarantine discard --all --fns acme', 'not divided by namespace'],
   ['billing quarantine replay --all --bill-to a/b', 'for one entry'],
 ])('%s is refused before any platform is asked', async (line, said) => {
   expect(await isomer(line)).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining(said) });

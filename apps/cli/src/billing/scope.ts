@@ -39,7 +39,7 @@ export async function widestReader(session: Session): Promise<Reader> {
   const own = readerOf(await session.target());
   const reader: Reader = {
     ...own,
-    isEverywhere: !session.globals.namespace && !session.globals.fnNamespace,
+    isEverywhere: !session.globals.namespace,
     async ask(question) {
       if (!reader.isEverywhere) return own.ask(question);
       try {

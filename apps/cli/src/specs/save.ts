@@ -129,7 +129,7 @@ export class SpecWriter {
         throw new PlatformError('ALREADY_EXISTS', message, { hint: 'Edit it there, or choose another --name.' });
       }
       const archives = isPackage(object) ? await this.#archivesFor(object, inputs) : [];
-      const isFloating = earlier?.isFloating ?? !(globals.namespace || globals.fnNamespace);
+      const isFloating = earlier?.isFloating ?? !globals.namespace;
       const before = earlier && asWritten(kind, earlier.object, isFloating);
       entries.push({ object, archives, earlier, before, after: asWritten(kind, object, isFloating) });
     }
