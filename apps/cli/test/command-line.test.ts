@@ -7,6 +7,7 @@ import { parseCommandLine } from '../src/framework/parser.ts';
 import { globalFlags } from '../src/global-flags.ts';
 import { Terminal } from '../src/output/terminal.ts';
 import { requestedKind } from '../src/target/choose.ts';
+import { listOf, startMockCluster } from './mock-cluster.ts';
 import { capture, folderWith, isomer } from './support.ts';
 
 function parse(args, known = commands) {
@@ -181,4 +182,17 @@ test.each([
 ])('deploying %j is refused', async (files, path, message) => {
   const { code, stderr } = await isomer(['deploy', join(folderWith(files), path)]);
   expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);
+});
+
+test('--ignorenotfound covers the keys of a secret that does not exist', async () => {
+  const cluster = await startMockCluster(({ path }) => (path.endsWith('/secrets') ? listOf([]) : undefined));
+  try {
+    expect(await cluster.run('secret rm db KEY --ignorenotfound')).toMatchObject({ code: 0, stdout: '' });
+    expect(await cluster.run('secret rm db KEY')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('not found'),
+    });
+  } finally {
+    await cluster.close();
+  }
 });

@@ -12,7 +12,7 @@ import { usersOf } from '../resources/references.ts';
 import { encodeValues, MAX_SECRET_BYTES, newSecret } from '../resources/secrets.ts';
 import { settleFunctions } from '../resources/settle.ts';
 import { nameFlag, usageError } from '../resources/shared-flags.ts';
-import { nameList, type Saved, save, update } from '../resources/store.ts';
+import { find, nameList, type Saved, save, update } from '../resources/store.ts';
 import type { Session } from '../session.ts';
 import type { Target } from '../target/target.ts';
 
@@ -124,6 +124,7 @@ const remove = command({
   async run(session, { name, ignorenotfound }, keys) {
     const target = await session.targetToChange();
     if (keys.length > 0) {
+      if (ignorenotfound && !(await find(target, secrets, name))) return;
       const saved = await update(target, secrets, name, (current) => withoutKeys(current, keys, ignorenotfound));
       return reportAndSettle(target, saved);
     }
