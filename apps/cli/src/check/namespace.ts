@@ -143,7 +143,8 @@ export const processPools: Check = {
       empty = empty.filter((name) => !instances.some(({ environment }) => environment === name));
       return empty.length === 0 || undefined;
     }, SPARES_WAIT_MS);
-    const fix = 'Give it an image whose name contains node-env. If it has one, read the output of `isomer up`.';
+    const fix =
+      'Give it an image whose name contains node-env or python-env. If it has one, read the output of `isomer up`.';
     const problems = empty.map((name) => failed(`The pool of environment "${name}" has no instance.`, fix));
     return unlessAny(problems, `Pools in "${scope.namespace}": ${total}, none failing.`);
   },
