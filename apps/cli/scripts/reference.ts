@@ -58,6 +58,7 @@ export async function renderReference(): Promise<string> {
   const blocks = [
     '# Command reference',
     '<!-- Written by `node apps/cli/scripts/generate.ts` from the commands. Edit those, not this. -->',
+    '<!-- none run: each example stands alone -->',
     'Every command and flag, as `--help` gives them. [The guide](cli.md) explains how they work together.',
     ...table(
       ['Command', 'Does'],

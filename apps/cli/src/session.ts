@@ -43,6 +43,11 @@ export class Session {
     return this.globals.namespace || this.host.variables.FISSION_DEFAULT_NAMESPACE || undefined;
   }
 
+  /** Where a new object goes. A command that only writes YAML has no target. */
+  namespaceOn(target?: Target): string {
+    return target?.namespace ?? this.chosenNamespace ?? 'default';
+  }
+
   target(): Promise<Target> {
     this.#target ??= import('./target/choose.ts').then(({ chooseTarget }) => chooseTarget(this));
     return this.#target;

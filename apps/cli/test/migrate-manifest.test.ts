@@ -3,7 +3,7 @@ import { packDirectory, unpack } from '@isomer/archive';
 import { parseSchedule } from '@isomer/cron';
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { translateCron } from '../../openwhisk/src/migrate/cron.ts';
+import { translateCron } from '../../openwhisk/src/feeds/cron.ts';
 import { outsideReferences } from '../src/specs/check.ts';
 import { attempt, migrated } from './migrate-support.ts';
 import { read } from './spec-support.ts';

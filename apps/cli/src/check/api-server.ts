@@ -1,8 +1,9 @@
 import { fissionResources, functions, type OpenApiSchema, openApiSchema, type Resource } from '@isomer/api';
 import { ApiFailure } from '@isomer/controller';
-import { errorCode } from '@isomer/service/errors';
+import { someOf } from '../output/wording.ts';
 import { newFunction } from '../resources/function-flags.ts';
-import { type Check, failed, helmUpgrade, ok, type Scope, unlessAny, unlessForbidden, warning } from './finding.ts';
+import { noneIfUnserved, unlessForbidden } from '../target/refusals.ts';
+import { type Check, failed, helmUpgrade, howToTakeOverCrds, ok, type Scope, unlessAny, warning } from './finding.ts';
 import { definitions, nodes, policies, policyBindings } from './kinds.ts';
 
 const OLDEST_MINOR = 32;
@@ -41,14 +42,11 @@ async function droppedBy({ client }: Scope, resource: Resource): Promise<string[
   return schema && droppedFields(openApiSchema(resource), schema).map((field) => `${resource.kind} ${field}`);
 }
 
-async function servedNames({ client }: Scope): Promise<string[]> {
+function servedNames({ client }: Scope): Promise<string[]> {
   const request = { method: 'GET', kind: functions, path: `/apis/${functions.apiVersion}` } as const;
-  try {
-    return (await client.request<{ resources: { name: string }[] }>(request)).resources.map(({ name }) => name);
-  } catch (error) {
-    if (errorCode(error) === 'CRDS_MISSING') return [];
-    throw error;
-  }
+  return client
+    .request<{ resources: { name: string }[] }>(request)
+    .then(({ resources }) => resources.map(({ name }) => name), noneIfUnserved);
 }
 
 export const crds: Check = {
@@ -56,8 +54,7 @@ export const crds: Check = {
   async run(scope) {
     const served = await servedNames(scope);
     if (served.length === 0) return failed('No CRD of fission.io is installed.', 'Install the Helm chart.');
-    const takeOver = helmUpgrade(scope, '--set crds.mode=hook,crds.takeOver=true --take-ownership');
-    const fix = `Let the chart install its own: ${takeOver}. On Helm 4, add --force-conflicts.`;
+    const fix = howToTakeOverCrds(scope);
     const missing = fissionResources
       .flatMap(({ plural, hasStatus }) => (hasStatus && served.includes(plural) ? `${plural}/status` : plural))
       .filter((name) => !served.includes(name));
@@ -65,8 +62,7 @@ export const crds: Check = {
     const compared = await Promise.all(fissionResources.map((resource) => droppedBy(scope, resource)));
     const dropped = compared.flatMap((fields) => fields ?? []);
     if (dropped.length > 0) {
-      const some = `${dropped.slice(0, 5).join(', ')}${dropped.length > 5 ? ` and ${dropped.length - 5} more` : ''}`;
-      return warning(`The CRDs are of another release, and drop these fields: ${some}.`, fix);
+      return warning(`The CRDs are of another release, and drop these fields: ${someOf(dropped, 5)}.`, fix);
     }
     const detail = compared.includes(undefined) ? '; you may not read their schemas' : ', with all their fields';
     return ok(`All ${fissionResources.length} kinds are served${detail}.`);

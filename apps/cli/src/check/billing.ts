@@ -4,7 +4,8 @@ import { askAsOperator, askBilling, billingUrlOf } from '@isomer/platform-client
 import { ACTIVATIONS_PATH, BILLING_STATUS_PATH, type BillingStatus } from '@isomer/protocol/billing-api';
 import { BILLING_SERVICE } from '@isomer/protocol/usage';
 import { troublesIn } from '../billing/troubles.ts';
-import { type Check, ok, unlessForbidden, warning } from './finding.ts';
+import { unlessForbidden } from '../target/refusals.ts';
+import { type Check, ok, warning } from './finding.ts';
 import { PROBE_MS, serviceCheck } from './services.ts';
 
 /** Calls are served whatever billing has to say, so all of that is warnings. */

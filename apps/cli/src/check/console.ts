@@ -1,6 +1,7 @@
 import { CONSOLE_URL_KEY } from '@isomer/protocol/discovery';
 import { publishedUrl } from '../target/published.ts';
-import { type Check, ok, unlessForbidden } from './finding.ts';
+import { unlessForbidden } from '../target/refusals.ts';
+import { type Check, ok } from './finding.ts';
 import { deploymentState, silenceAt } from './services.ts';
 
 const NAME = 'console';

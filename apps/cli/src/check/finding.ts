@@ -36,10 +36,9 @@ export function helmUpgrade({ platformNamespace }: Target, flags = ''): string {
   return `\`helm upgrade RELEASE CHART -n ${platformNamespace} --reuse-values${flags && ` ${flags}`}\``;
 }
 
-/** For a look that only adds detail. */
-export function unlessForbidden(error: unknown): undefined {
-  if (errorCode(error) !== 'FORBIDDEN') throw error;
-  return undefined;
+export function howToTakeOverCrds(target: Target): string {
+  const takeOver = helmUpgrade(target, '--set crds.mode=hook,crds.takeOver=true --take-ownership');
+  return `Let the chart install its own: ${takeOver}. On Helm 4, add --force-conflicts.`;
 }
 
 const MAX_OUTCOMES = 20;

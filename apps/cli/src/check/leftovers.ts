@@ -1,7 +1,7 @@
 import { functions } from '@isomer/api';
 import { deployments } from '@isomer/controller/cluster-kinds';
-import { errorCode } from '@isomer/service/errors';
 import { nameList } from '../resources/store.ts';
+import { noneIfUnserved } from '../target/refusals.ts';
 import { type Check, failed, type Outcome, type Scope, unlessAny, warning } from './finding.ts';
 import { webhookKinds } from './kinds.ts';
 
@@ -45,10 +45,7 @@ async function workloads({ client, namespace }: Scope): Promise<Outcome[]> {
 }
 
 async function finalizers({ client, namespace }: Scope): Promise<Outcome[]> {
-  const all = await client.list(functions, { namespace, metadataOnly: true }).catch((error: unknown) => {
-    if (errorCode(error) === 'CRDS_MISSING') return [];
-    throw error;
-  });
+  const all = await client.list(functions, { namespace, metadataOnly: true }).catch(noneIfUnserved);
   const stuck = all.filter(
     ({ metadata }) => metadata.deletionTimestamp && metadata.finalizers?.some((name) => name.startsWith('fission.io/')),
   );

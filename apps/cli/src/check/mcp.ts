@@ -2,7 +2,8 @@ import { functions } from '@isomer/api';
 import { currentCondition } from '@isomer/platform-client/conditions';
 import { TOOL_CONDITION } from '@isomer/protocol/tools';
 import { howToEnableMcp, mcpUrlOf, NO_MCP } from '../resources/tools.ts';
-import { type Check, ok, unlessForbidden, warning } from './finding.ts';
+import { unlessForbidden } from '../target/refusals.ts';
+import { type Check, ok, warning } from './finding.ts';
 import { deploymentState } from './services.ts';
 
 const NAME = 'mcp';

@@ -5,19 +5,10 @@ import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { listInstances } from '@isomer/platform-client/services';
 import { listAll } from '../resources/store.ts';
+import { unlessForbidden } from '../target/refusals.ts';
 import { KEPT_FOR_TENANT, tenantOf } from '../tenants/find.ts';
 import { servingBy, whyUnserved } from '../tenants/serving.ts';
-import {
-  type Check,
-  failed,
-  helmUpgrade,
-  type Outcome,
-  ok,
-  type Scope,
-  unlessAny,
-  unlessForbidden,
-  warning,
-} from './finding.ts';
+import { type Check, failed, helmUpgrade, type Outcome, ok, type Scope, unlessAny, warning } from './finding.ts';
 import { networkPolicies } from './kinds.ts';
 import { platformDeployment } from './services.ts';
 import { deploymentProblem } from './workload-trouble.ts';
@@ -107,8 +98,8 @@ async function pooledEnvironments(scope: Scope): Promise<string[]> {
   return (await listAll(scope, environments)).filter((env) => poolSize(env) > 0).map(({ metadata }) => metadata.name);
 }
 
-function subjectOf({ metadata: { labels = {} } }: Deployment): string {
-  const { executorType, environmentName, functionName } = labels ?? {};
+function subjectOf({ metadata }: Deployment): string {
+  const { executorType, environmentName, functionName } = metadata.labels ?? {};
   return executorType === 'poolmgr' ? `The pool of environment "${environmentName}"` : `Function "${functionName}"`;
 }
 

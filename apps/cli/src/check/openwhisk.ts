@@ -2,7 +2,8 @@ import { functions } from '@isomer/api';
 import { listWithStates } from '@isomer/openwhisk/credentials';
 import { ENTITY_LABELS } from '@isomer/openwhisk/mapping';
 import { howToEnableOpenwhisk, NO_OPENWHISK, openwhiskUrlOf } from '../resources/openwhisk.ts';
-import { type Check, ok, unlessForbidden, warning } from './finding.ts';
+import { unlessForbidden } from '../target/refusals.ts';
+import { type Check, ok, warning } from './finding.ts';
 import { deploymentState, silenceAt } from './services.ts';
 
 const NAME = 'openwhisk';

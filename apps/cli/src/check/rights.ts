@@ -2,8 +2,9 @@ import { configMaps } from '@isomer/api';
 import { callerMay, type Permission } from '@isomer/controller/access-review';
 import { accessPodsIn } from '@isomer/protocol/access';
 import { ENDPOINTS_CONFIG_MAP } from '@isomer/protocol/discovery';
+import { unlessForbidden } from '../target/refusals.ts';
 import { cliRoleFix } from '../target/tunnel.ts';
-import { type Check, failed, type Scope, unlessAny, unlessForbidden } from './finding.ts';
+import { type Check, failed, type Scope, unlessAny } from './finding.ts';
 
 const each = (verbs: string, resources: string, group = ''): Permission[] =>
   resources.split(' ').flatMap((resource) => verbs.split(' ').map((verb) => ({ verb, group, resource })));

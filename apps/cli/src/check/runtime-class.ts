@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path/posix';
 import { configMaps } from '@isomer/api';
 import { parse } from 'yaml';
-import { selectorText } from '../target/tunnel.ts';
+import { pairsText } from '../output/wording.ts';
 import { settingOf } from '../tenants/serving.ts';
 import { type Check, failed, helmUpgrade, ok, type Scope, warning } from './finding.ts';
 import { type ClusterNode, nodes, type Placement, runtimeClasses, type Toleration } from './kinds.ts';
@@ -45,7 +45,7 @@ export const runtimeClass: Check = {
         "Install that runtime and its RuntimeClass, or take runtimeClassName out of the chart's runtimePodSpec.";
       return failed(`Functions are to run under RuntimeClass "${name}", which does not exist.`, fix);
     }
-    const labelSelector = selectorText({ ...pod.nodeSelector, ...found?.scheduling?.nodeSelector });
+    const labelSelector = pairsText({ ...pod.nodeSelector, ...found?.scheduling?.nodeSelector });
     const tolerations = [...(pod.tolerations ?? []), ...(found?.scheduling?.tolerations ?? [])];
     const selected = await client.list(nodes, { labelSelector });
     // An autoscaler may add the first node when a pod needs it, so these two are no failures.

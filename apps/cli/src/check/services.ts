@@ -1,13 +1,14 @@
 import { configMaps, leases } from '@isomer/api';
-import { deployments } from '@isomer/controller/cluster-kinds';
+import { type Deployment, deployments } from '@isomer/controller/cluster-kinds';
 import { readAnswer, send } from '@isomer/platform-client/http';
 import { poll } from '@isomer/platform-client/poll';
 import { listInstances, storageOf } from '@isomer/platform-client/services';
 import { ENDPOINTS_CONFIG_MAP } from '@isomer/protocol/discovery';
 import { TENANTS_SERVICE } from '@isomer/protocol/tenant-api';
 import { describeError, errorCode } from '@isomer/service/errors';
+import { unlessForbidden } from '../target/refusals.ts';
 import type { Endpoint } from '../target/target.ts';
-import { type Check, failed, helmUpgrade, type Outcome, ok, type Scope, unlessForbidden, warning } from './finding.ts';
+import { type Check, failed, helmUpgrade, type Outcome, ok, type Scope, warning } from './finding.ts';
 import { deploymentProblem } from './workload-trouble.ts';
 
 export const PROBE_MS = 30_000;
@@ -32,18 +33,25 @@ export const installation: Check = {
   },
 };
 
-export async function deploymentState(scope: Scope, name: string): Promise<Outcome> {
-  const { platformNamespace: namespace } = scope;
-  const deployment = await platformDeployment(scope, name);
-  const subject = `Deployment ${namespace}/${name}`;
-  if (!deployment) {
-    return failed(`There is no ${subject}.`, `Restore it: ${helmUpgrade(scope)}.`);
-  }
-  const wanted = deployment.spec?.replicas ?? 1;
+export async function workloadState(
+  scope: Scope,
+  workload: Deployment,
+  name: string,
+  kind: 'deploy' | 'statefulset',
+): Promise<Outcome> {
+  const { client, platformNamespace: namespace } = scope;
+  const subject = `${kind === 'deploy' ? 'Deployment' : 'StatefulSet'} ${namespace}/${name}`;
+  const wanted = workload.spec?.replicas ?? 1;
   if (wanted === 0) {
-    return failed(`${subject} is scaled to 0.`, `Run \`kubectl scale -n ${namespace} deploy/${name} --replicas 1\`.`);
+    return failed(`${subject} is scaled to 0.`, `Run \`kubectl scale -n ${namespace} ${kind}/${name} --replicas 1\`.`);
   }
-  return (await deploymentProblem(scope.client, deployment, subject)) ?? ok(`${wanted} of ${wanted} pods ready.`);
+  return (await deploymentProblem(client, workload, subject, kind)) ?? ok(`${wanted} of ${wanted} pods ready.`);
+}
+
+export async function deploymentState(scope: Scope, name: string): Promise<Outcome> {
+  const deployment = await platformDeployment(scope, name);
+  if (deployment) return workloadState(scope, deployment, name, 'deploy');
+  return failed(`There is no Deployment ${scope.platformNamespace}/${name}.`, `Restore it: ${helmUpgrade(scope)}.`);
 }
 
 /** For a service of standalone: a failure, unless it answers. */

@@ -1,8 +1,8 @@
 // The parts that an installation has only with a state store. One that is not there gives no finding.
-import { type Check, failed, ok } from './finding.ts';
+
+import type { Check } from './finding.ts';
 import { statefulSets } from './kinds.ts';
-import { deploymentState, platformDeployment } from './services.ts';
-import { deploymentProblem } from './workload-trouble.ts';
+import { deploymentState, platformDeployment, workloadState } from './services.ts';
 
 function optionalDeployment(name: string): Check {
   return { name, run: async (scope) => ((await platformDeployment(scope, name)) ? deploymentState(scope, name) : []) };
@@ -10,16 +10,9 @@ function optionalDeployment(name: string): Check {
 
 export const optionalStatefulSet = (name: string): Check => ({
   name,
-  async run({ client, platformNamespace: namespace }) {
-    const set = await client.get(statefulSets, { namespace, name });
-    if (!set) return [];
-    const subject = `StatefulSet ${namespace}/${name}`;
-    const wanted = set.spec?.replicas ?? 1;
-    if (wanted === 0) {
-      const fix = `Run \`kubectl scale -n ${namespace} statefulset/${name} --replicas 1\`.`;
-      return failed(`${subject} is scaled to 0.`, fix);
-    }
-    return (await deploymentProblem(client, set, subject, 'statefulset')) ?? ok(`${wanted} of ${wanted} pods ready.`);
+  async run(scope) {
+    const set = await scope.client.get(statefulSets, { namespace: scope.platformNamespace, name });
+    return set ? workloadState(scope, set, name, 'statefulset') : [];
   },
 });
 

@@ -4,6 +4,7 @@ import { currentCondition } from '@isomer/platform-client/conditions';
 import { ACCESS_STATEFUL_SET } from '@isomer/protocol/access';
 import { TENANTS_SERVICE } from '@isomer/protocol/tenant-api';
 import { errorCode } from '@isomer/service/errors';
+import { noneIfUnserved } from '../target/refusals.ts';
 import { budgetSuspension } from '../tenants/billing.ts';
 import { allTenants } from '../tenants/find.ts';
 import { servingOf, whyUnserved } from '../tenants/serving.ts';
@@ -34,7 +35,8 @@ export const accessRelay: Check = { ...optionalStatefulSet(ACCESS_STATEFUL_SET),
 export const tenantsReady: Check = {
   name: 'tenants',
   async run(scope) {
-    const [all, isControlled] = await Promise.all([allTenants(scope).catch(noneWithoutCrd), hasController(scope)]);
+    // The check `crds` tells of a missing CRD.
+    const [all, isControlled] = await Promise.all([allTenants(scope).catch(noneIfUnserved), hasController(scope)]);
     // On a cluster, the check `namespace` says this.
     const unserved = scope.kind === 'standalone' && isControlled ? await whyUnserved(scope) : undefined;
     if (unserved) return failed(unserved.message, unserved.fix);
@@ -64,9 +66,3 @@ export const tenantsReady: Check = {
     return unlessAny(problems, `Tenants: ${all.length}, all ready.`);
   },
 };
-
-/** The check `crds` tells of that. */
-function noneWithoutCrd(error: unknown): never[] {
-  if (errorCode(error) !== 'CRDS_MISSING') throw error;
-  return [];
-}

@@ -1,8 +1,10 @@
 import { events } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { type Deployment, type Pod, pods } from '@isomer/controller/cluster-kinds';
-import { isReady, selectorText } from '../target/tunnel.ts';
-import { failed, type Outcome, unlessForbidden, warning } from './finding.ts';
+import { pairsText } from '../output/wording.ts';
+import { unlessForbidden } from '../target/refusals.ts';
+import { isReady } from '../target/tunnel.ts';
+import { failed, type Outcome, warning } from './finding.ts';
 
 interface Trouble {
   cause: string;
@@ -75,7 +77,7 @@ export async function deploymentProblem(
     return failed(`${summary}, and a new one is refused: ${sentence(refused.message)}`, fix);
   }
   if (ready >= wanted && !status?.unavailableReplicas) return undefined;
-  const all = await client.list(pods, { namespace, labelSelector: selectorText(spec?.selector.matchLabels) });
+  const all = await client.list(pods, { namespace, labelSelector: pairsText(spec?.selector.matchLabels) });
   // An evicted pod lingers, and says nothing of its successor.
   const unready = all.filter(
     (pod) => !isReady(pod) && !pod.metadata.deletionTimestamp && pod.status?.phase !== 'Failed',

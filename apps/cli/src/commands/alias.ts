@@ -9,6 +9,7 @@ import { versionName } from '../releases/pins.ts';
 import { mustFindVersion, refuseForeignAlias } from '../releases/versions.ts';
 import {
   columnsOf,
+  createAndReport,
   deleteCommand,
   listFlags,
   printList,
@@ -18,7 +19,7 @@ import {
 } from '../resources/commands.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { assignGiven, atMostOneOf, nameFlag, usageError } from '../resources/shared-flags.ts';
-import { create, find, listAll, mustFind, nameList, update, validated } from '../resources/store.ts';
+import { find, listAll, mustFind, nameList, update, validated } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
 
 const digest: Flag<string> = {
@@ -86,13 +87,13 @@ const createCommand = command({
   },
   async run(session, flags) {
     const target = await targetUnlessManifests(session, flags);
-    const metadata = { name: flags.name, namespace: target?.namespace ?? session.chosenNamespace ?? 'default' };
+    const metadata = { name: flags.name, namespace: session.namespaceOn(target) };
     const alias = applyTargets({ metadata, spec: { functionName: flags.function } }, flags);
     if (!target) return emitManifests(session, flags, [alias]);
     const namesake = await find(target, functionAliases, flags.name);
     if (namesake) refuseForeignAlias(namesake, flags.function);
     await refuseMissingVersions(target, alias);
-    reportSaved(target, aliasKind, { object: await create(target, functionAliases, alias), change: 'created' });
+    await createAndReport(target, aliasKind, alias);
     await settleAlias(target, flags.name, flags);
   },
 });

@@ -9,7 +9,7 @@ import {
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { command, type Group } from '../framework/command.ts';
 import { toggle } from '../framework/flags.ts';
-import { outputFlag, show, tableIn } from '../output/formats.ts';
+import { outputFlag, showTable } from '../output/formats.ts';
 import { type Column, formatAge } from '../output/table.ts';
 import { inNamespace } from '../output/wording.ts';
 import { ignoreNotFoundFlag } from '../resources/commands.ts';
@@ -91,7 +91,7 @@ const list = command({
   flags: outputFlag,
   async run(session, { output }) {
     const keys = await keysOf(await session.target());
-    await show(session.terminal, output, keys, () => tableIn(output, columns, keys));
+    await showTable(session.terminal, output, columns, keys);
   },
 });
 

@@ -1,14 +1,12 @@
-import { createReadStream } from 'node:fs';
 import { packages } from '@isomer/api';
 import { storageOf } from '@isomer/platform-client/services';
 import { archiveIdOf, archiveNotFound, archiveUrl } from '@isomer/protocol/storage';
 import { PlatformError } from '@isomer/service/errors';
 import { command, type Group } from '../framework/command.ts';
 import { type Flag, required, text, toggle } from '../framework/flags.ts';
-import { withScratchFile } from '../input/scratch.ts';
-import { outputFlag, show, tableIn } from '../output/formats.ts';
+import { outputFlag, showTable } from '../output/formats.ts';
 import { describeFile } from '../resources/archives.ts';
-import { saveAs } from '../resources/download.ts';
+import { downloadArchive } from '../resources/download.ts';
 import { listAll } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
 
@@ -61,7 +59,7 @@ const list = command({
       { title: 'PACKAGES', value: (row: Row) => row.packages.join() },
       { title: 'URL', value: (row: Row) => row.url, wide: true },
     ];
-    await show(session.terminal, output, archives, () => tableIn(output, columns, archives));
+    await showTable(session.terminal, output, columns, archives);
   },
 });
 
@@ -83,15 +81,7 @@ const download = command({
   summary: 'Fetch an archive',
   examples: ['archive download ID -o code.zip'],
   flags: { ...byId, output: text('file', 'where to write it (default: standard output)', { short: 'o' }) },
-  async run(session, { id, output }) {
-    const target = await session.target();
-    const storage = await storageOf(target);
-    await withScratchFile(async (scratch) => {
-      await storage.download(id, scratch, { namespace: target.namespace });
-      const bytes = createReadStream(scratch);
-      await (output ? saveAs(output, bytes) : session.terminal.copy(bytes));
-    });
-  },
+  run: async (session, { id, output }) => downloadArchive(await session.target(), id, output),
 });
 
 const remove = command({

@@ -12,10 +12,18 @@ import { integer, required, text, toggle, type Values } from '../framework/flags
 import { outputFlag, tableIn } from '../output/formats.ts';
 import { canaryKind, follow, stateOf } from '../releases/canaries.ts';
 import { mustFindVersion } from '../releases/versions.ts';
-import { columnsOf, deleteCommand, listCommand, printObject, reportSaved, waitCommand } from '../resources/commands.ts';
+import {
+  columnsOf,
+  createAndReport,
+  deleteCommand,
+  listCommand,
+  printObject,
+  reportSaved,
+  waitCommand,
+} from '../resources/commands.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { assignGiven, durationText, nameFlag, usageError } from '../resources/shared-flags.ts';
-import { create, mustFind, update, validated } from '../resources/store.ts';
+import { mustFind, update, validated } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
 
 const DEFAULT_THRESHOLD = 10;
@@ -100,12 +108,12 @@ const createCommand = command({
     const target = await targetUnlessManifests(session, flags);
     const { name, httptrigger: trigger } = flags;
     const sides = await sidesOf(target, flags);
-    const metadata = { name, namespace: target?.namespace ?? session.chosenNamespace ?? 'default' };
+    const metadata = { name, namespace: session.namespaceOn(target) };
     const pace = { weightincrement: increment, duration, failurethreshold: DEFAULT_THRESHOLD };
     const spec = { trigger, ...sides, ...pace, failureType: 'status-code' };
     const canary = applyPace({ metadata, spec }, flags);
     if (!target) return emitManifests(session, flags, [canary]);
-    reportSaved(target, canaryKind, { object: await create(target, canaryConfigs, canary), change: 'created' });
+    await createAndReport(target, canaryKind, canary);
     await follow(target, name, flags.wait);
   },
 });

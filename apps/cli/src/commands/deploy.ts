@@ -1,9 +1,9 @@
 import { awaitFunction, awaitRoute, removeOlderPackages, writeObjects } from '../deploy/apply.ts';
 import { type DeployValues, deployFlags } from '../deploy/flags.ts';
+import { onEverySave } from '../deploy/on-every-save.ts';
 import { planDeploy } from '../deploy/plan.ts';
 import { runtimes } from '../deploy/runtimes.ts';
 import { inspectSource, nameFor, snapshot } from '../deploy/source.ts';
-import { NextChange } from '../deploy/watch.ts';
 import { action } from '../framework/command.ts';
 import { withScratchFile } from '../input/scratch.ts';
 import { inNamespace } from '../output/wording.ts';
@@ -13,7 +13,6 @@ import { checkName } from '../resources/names.ts';
 import { warnOfMissingDestinations } from '../resources/references.ts';
 import { atMostOneOf } from '../resources/shared-flags.ts';
 import { settleTool } from '../resources/tools.ts';
-import { Session } from '../session.ts';
 import type { Target } from '../target/target.ts';
 
 interface Request {
@@ -47,32 +46,6 @@ async function deployOnce(target: Target, { path, name, flags }: Request, signal
   await settleTool(target, fn, flags, signal);
 }
 
-async function deployOnEverySave(session: Session, first: Target, request: Request): Promise<void> {
-  const { aborted, abortOn } = await import('@isomer/service');
-  const { host, terminal, globals } = session;
-  const stop = abortOn('SIGINT', 'SIGTERM', 'SIGHUP');
-  // A standalone platform may restart on other ports. While it is down, a save must not go to a cluster instead.
-  const local = new Session(host, terminal, { ...globals, target: 'standalone' });
-  const isLitter = (inner: string) => runtimes.some((runtime) => runtime.isLitter(request.path, inner, false));
-  while (!stop.aborted) {
-    const change = new NextChange();
-    const interrupted = AbortSignal.any([stop, change.signal]);
-    try {
-      for (const path of [request.path, request.flags['env-file']]) if (path) await change.add(path, isLitter);
-      try {
-        await deployOnce(first.kind === 'cluster' ? first : await local.target(), request, interrupted);
-      } catch (error) {
-        if (!interrupted.aborted) terminal.fail(await local.explain(error));
-      }
-      if (!interrupted.aborted) terminal.progress('Watching for changes. Press Ctrl-C to stop.');
-      await aborted(interrupted);
-    } finally {
-      change.close();
-      await local.disconnect();
-    }
-  }
-}
-
 export const deploy = action({
   details:
     'It creates what is missing and waits until the code has loaded. Deploying again keeps the settings that you do ' +
@@ -98,6 +71,13 @@ export const deploy = action({
     const request = { path, name: flags.name ?? nameFor(source), flags };
     checkName(request.name);
     const target = await session.targetToChange();
-    await (flags.watch ? deployOnEverySave(session, target, request) : deployOnce(target, request));
+    if (!flags.watch) return deployOnce(target, request);
+    const isLitter = (inner: string) => runtimes.some((runtime) => runtime.isLitter(path, inner, false));
+    await onEverySave(session, target, {
+      async watch(change) {
+        for (const watched of [path, flags['env-file']]) if (watched) await change.add(watched, isLitter);
+      },
+      run: (current, { signal }) => deployOnce(current, request, signal),
+    });
   },
 });

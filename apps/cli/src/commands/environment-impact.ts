@@ -2,7 +2,7 @@ import { environments, type FunctionVersion, functionAliases, functions, functio
 import { versionsOf } from '@isomer/protocol/versions';
 import { versionsAmong } from '@isomer/releases';
 import { command } from '../framework/command.ts';
-import { outputFlag, show, tableIn } from '../output/formats.ts';
+import { outputFlag, showTable } from '../output/formats.ts';
 import type { Column } from '../output/table.ts';
 import { nameFlag } from '../resources/shared-flags.ts';
 import { listAll, mustFind } from '../resources/store.ts';
@@ -48,6 +48,6 @@ export const impactCommand = command({
       ...(fn.spec.environment.name === name ? [{ function: fn.metadata.name }] : []),
       ...versionsAmong(inIt, fn).map(rowOf),
     ]);
-    await show(session.terminal, output, rows, () => tableIn(output, columns, rows));
+    await showTable(session.terminal, output, columns, rows);
   },
 });

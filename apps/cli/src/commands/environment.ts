@@ -5,14 +5,14 @@ import { choice, integer, pairs, required, text, toggle, type Values } from '../
 import { outputFlag } from '../output/formats.ts';
 import { printInstances } from '../output/instances.ts';
 import { refuseIfVersionsRunIn } from '../releases/notices.ts';
-import { deleteCommand, getCommand, listCommand, reportSaved } from '../resources/commands.ts';
+import { createAndReport, deleteCommand, getCommand, listCommand, reportSaved } from '../resources/commands.ts';
 import { applyCompute, computeFlags } from '../resources/compute-flags.ts';
 import { environmentKind } from '../resources/kinds.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { refuseIfUsed, usersOf } from '../resources/references.ts';
 import { settleFunctions } from '../resources/settle.ts';
 import { applyMetadata, assignGiven, metadataFlags, nameFlag } from '../resources/shared-flags.ts';
-import { create, mustFind, update, validated } from '../resources/store.ts';
+import { mustFind, update, validated } from '../resources/store.ts';
 import { mergeByName } from '../resources/variable-flags.ts';
 import { impactCommand } from './environment-impact.ts';
 
@@ -80,12 +80,12 @@ const createCommand = command({
   async run(session, flags) {
     const { name, image, version = 3 } = flags;
     const target = await targetUnlessManifests(session, flags);
-    const metadata = { name, namespace: target?.namespace ?? session.chosenNamespace ?? 'default' };
+    const metadata = { name, namespace: session.namespaceOn(target) };
     const defaults = { metadata, spec: { version, runtime: { image }, poolsize: 3, terminationGracePeriod: 90 } };
     const env = validated(environments, applySettings(defaults, flags));
     if (version < 3 && flags.poolsize !== undefined) session.terminal.warn('--poolsize counts only with --version 3.');
     if (!target) return emitManifests(session, flags, [env]);
-    reportSaved(target, environmentKind, { object: await create(target, environments, env), change: 'created' });
+    await createAndReport(target, environmentKind, env);
     await settleFunctions(target, await usersOf(target, 'Environment', name));
   },
 });

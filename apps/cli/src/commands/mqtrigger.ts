@@ -6,13 +6,21 @@ import { choice, integer, pairs, required, text, type Values } from '../framewor
 import { outputFlag, tableIn } from '../output/formats.ts';
 import { type Column, formatAge } from '../output/table.ts';
 import { pinFlags, referenceFrom } from '../releases/pins.ts';
-import { columnsOf, deleteCommand, listCommand, printObject, reportSaved, waitCommand } from '../resources/commands.ts';
+import {
+  columnsOf,
+  createAndReport,
+  deleteCommand,
+  listCommand,
+  printObject,
+  reportSaved,
+  waitCommand,
+} from '../resources/commands.ts';
 import { BUILT_IN_TOPICS } from '../resources/durable-flags.ts';
 import { queueTriggerKind } from '../resources/kinds.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { credentialWarning, refuseMissingAddress, settleQueueTrigger } from '../resources/queue-triggers.ts';
 import { assignGiven, nameFlag, usageError } from '../resources/shared-flags.ts';
-import { create, mustFind, update, validated } from '../resources/store.ts';
+import { mustFind, update, validated } from '../resources/store.ts';
 import { requireCallee, workflowFlag } from '../resources/workflow-flag.ts';
 import type { Session } from '../session.ts';
 
@@ -125,12 +133,11 @@ const createCommand = command({
     requireCallee(flags);
     const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
-    const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
+    const namespace = session.namespaceOn(target);
     const trigger = applySettings(newTrigger(name, namespace, flags.mqtype?.toLowerCase() ?? 'kafka'), flags);
     warnOfCredentials(session, flags);
     if (!target) return emitManifests(session, flags, [trigger]);
-    const object = await create(target, messageQueueTriggers, trigger);
-    reportSaved(target, queueTriggerKind, { object, change: 'created' });
+    const object = await createAndReport(target, queueTriggerKind, trigger);
     await settleQueueTrigger(target, object);
   },
 });

@@ -11,7 +11,7 @@ import { command, type Group } from '../framework/command.ts';
 import { text, type Values } from '../framework/flags.ts';
 import { promptHidden } from '../input/prompt.ts';
 import { readTextInput } from '../input/text.ts';
-import { show, tableIn } from '../output/formats.ts';
+import { showTable } from '../output/formats.ts';
 import type { Column } from '../output/table.ts';
 import { ignoreNotFoundFlag, listFlags } from '../resources/commands.ts';
 import { howToEnableOpenwhisk, NO_OPENWHISK, openwhiskUrlOf } from '../resources/openwhisk.ts';
@@ -101,7 +101,7 @@ const list = command({
     const { client, platformNamespace, namespace } = await session.target();
     const stored = await listWithStates(client, platformNamespace, isAll ? undefined : namespace).catch(explainRefusal);
     const keys = stored.map(viewOf);
-    await show(session.terminal, output, keys, () => tableIn(output, columns, keys));
+    await showTable(session.terminal, output, columns, keys);
   },
 });
 

@@ -10,6 +10,7 @@ import { refuseIfVersionsNeed } from '../releases/notices.ts';
 import { buildWaitFlag, settleBuild } from '../resources/builds.ts';
 import { applyCode, codeFlags, namesCode, newPackage } from '../resources/code-flags.ts';
 import {
+  createAndReport,
   deleteNamed,
   ignoreNotFoundFlag,
   listFlags,
@@ -25,7 +26,7 @@ import { checkName, toLabel, withSuffix } from '../resources/names.ts';
 import { orphansAmong, packageUsers, refuseIfUsed, usersOf } from '../resources/references.ts';
 import { settleFunctions } from '../resources/settle.ts';
 import { assignGiven, atMostOneOf, nameFlag, usageError } from '../resources/shared-flags.ts';
-import { create, find, listAll, mustBeFree, mustFind, update, validated } from '../resources/store.ts';
+import { find, listAll, mustBeFree, mustFind, update, validated } from '../resources/store.ts';
 import { logs, rebuild } from './package-builds.ts';
 
 const named = nameFlag('package');
@@ -53,10 +54,10 @@ const createCommand = command({
     checkName(name);
     const target = await targetUnlessManifests(session, flags);
     if (target) await mustBeFree(target, packages, name);
-    const empty = newPackage(name, target?.namespace ?? session.chosenNamespace ?? 'default', flags.env);
+    const empty = newPackage(name, session.namespaceOn(target), flags.env);
     const pkg = validated(packages, await applyCode(empty, codeToRead(flags), target));
     if (!target) return emitManifests(session, flags, [pkg]);
-    reportSaved(target, packageKind, { object: await create(target, packages, pkg), change: 'created' });
+    await createAndReport(target, packageKind, pkg);
     if (!(await find(target, environments, flags.env))) {
       session.terminal.warn(`There is no environment "${flags.env}" yet. Create it with \`isomer env create\`.`);
     }

@@ -5,6 +5,7 @@ import { integer, repeated, text, type Values } from '../framework/flags.ts';
 import { pinFlags, pinned } from '../releases/pins.ts';
 import { apiKeyFlag, applyApiKey } from '../resources/api-key-flag.ts';
 import {
+  createAndReport,
   deleteNamed,
   getCommand,
   ignoreNotFoundFlag,
@@ -20,7 +21,7 @@ import { emitManifests, manifestFlags, targetUnlessManifests } from '../resource
 import { applyPath, keepPrefixFlag, newRoute, pathFlags, refuseTakeover, routesTo } from '../resources/routes.ts';
 import { settleExposure, settleRoute } from '../resources/settle.ts';
 import { assignGiven, atMostOneOf, nameFlag, usageError } from '../resources/shared-flags.ts';
-import { create, update, validated } from '../resources/store.ts';
+import { update, validated } from '../resources/store.ts';
 import { requireCallee, workflowFlag, workflowFrom } from '../resources/workflow-flag.ts';
 
 const settingFlags = {
@@ -83,12 +84,10 @@ const createCommand = command({
     requireCallee(flags);
     const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
-    const empty = newRoute(name, target?.namespace ?? session.chosenNamespace ?? 'default', '', [
-      flags.workflow ? 'POST' : 'GET',
-    ]);
+    const empty = newRoute(name, session.namespaceOn(target), '', [flags.workflow ? 'POST' : 'GET']);
     const trigger = validated(httpTriggers, applySettings(empty, flags));
     if (!target) return emitManifests(session, flags, [trigger]);
-    reportSaved(target, routeKind, { object: await create(target, httpTriggers, trigger), change: 'created' });
+    await createAndReport(target, routeKind, trigger);
     await settleRoute(target, name);
     await settleExposure(target, name);
   },

@@ -51,7 +51,7 @@ export const status = action({
   async run(session, { output }) {
     const record = await chooseStandalone(session);
     if (record) {
-      const namespace = session.chosenNamespace ?? 'default';
+      const namespace = session.namespaceOn();
       const headline = `Isomer is running standalone (pid ${record.pid}, for ${formatAge(record.startedAt)}).`;
       const forPeople = `${headline}\n\n${await describePlatform(session, record)}`;
       const consoleUrl = (await consoleLinkOf(record)) ?? null;

@@ -8,12 +8,19 @@ import { command, type Group } from '../framework/command.ts';
 import { choice, integer, required, text, toggle, type Values } from '../framework/flags.ts';
 import { outputFlag, show } from '../output/formats.ts';
 import { pinFlags, referenceFrom } from '../releases/pins.ts';
-import { deleteCommand, getCommand, listCommand, reportSaved, waitCommand } from '../resources/commands.ts';
+import {
+  createAndReport,
+  deleteCommand,
+  getCommand,
+  listCommand,
+  reportSaved,
+  waitCommand,
+} from '../resources/commands.ts';
 import { annotate, retriesFlag, settleTrigger, timeTriggerKind } from '../resources/event-triggers.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { notReady } from '../resources/settle.ts';
 import { assignGiven, duration, methodFlag, nameFlag } from '../resources/shared-flags.ts';
-import { create, mustFind, update, validated } from '../resources/store.ts';
+import { mustFind, update, validated } from '../resources/store.ts';
 import { requireCallee, workflowFlag } from '../resources/workflow-flag.ts';
 
 const MAX_ROUNDS = 10_000;
@@ -70,12 +77,12 @@ const createCommand = command({
     const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
     const blank: TimeTrigger = {
-      metadata: { name, namespace: target?.namespace ?? session.chosenNamespace ?? 'default' },
+      metadata: { name, namespace: session.namespaceOn(target) },
       spec: { cron: '', functionref: { type: 'name', name: '' }, method: 'POST', subpath: '/' },
     };
     const trigger = applySettings(blank, flags, (text) => session.terminal.warn(text));
     if (!target) return emitManifests(session, flags, [trigger]);
-    reportSaved(target, timeTriggerKind, { object: await create(target, timeTriggers, trigger), change: 'created' });
+    await createAndReport(target, timeTriggerKind, trigger);
     await settleTrigger(target, timeTriggerKind, name);
   },
 });

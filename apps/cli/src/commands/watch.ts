@@ -2,11 +2,11 @@ import { watchTriggers } from '@isomer/api';
 import { command, type Group } from '../framework/command.ts';
 import { choice, parsePair, text } from '../framework/flags.ts';
 import { pinFlags, referenceFrom } from '../releases/pins.ts';
-import { deleteCommand, getCommand, listCommand, reportSaved, waitCommand } from '../resources/commands.ts';
+import { createAndReport, deleteCommand, getCommand, listCommand, waitCommand } from '../resources/commands.ts';
 import { annotate, retriesFlag, settleTrigger, watchTriggerKind } from '../resources/event-triggers.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { commaList, usageError } from '../resources/shared-flags.ts';
-import { create, mustFind, validated } from '../resources/store.ts';
+import { mustFind, validated } from '../resources/store.ts';
 import { requireCallee, workflowFlag } from '../resources/workflow-flag.ts';
 
 const createCommand = command({
@@ -31,7 +31,7 @@ const createCommand = command({
     requireCallee(flags);
     const target = await targetUnlessManifests(session, flags);
     const name = flags.name ?? crypto.randomUUID();
-    const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
+    const namespace = session.namespaceOn(target);
     const trigger = validated(watchTriggers, {
       metadata: { name, namespace },
       spec: {
@@ -43,7 +43,7 @@ const createCommand = command({
     });
     annotate(trigger, { maxRetries: flags.maxretries });
     if (!target) return emitManifests(session, flags, [trigger]);
-    reportSaved(target, watchTriggerKind, { object: await create(target, watchTriggers, trigger), change: 'created' });
+    await createAndReport(target, watchTriggerKind, trigger);
     await settleTrigger(target, watchTriggerKind, name);
   },
 });

@@ -1,4 +1,4 @@
-import { type Flag, splitOnce } from '../framework/flags.ts';
+import { positionalOf, splitOnce } from '../framework/flags.ts';
 import { flagSpelled, type NamedFlag, type Position } from './position.ts';
 import { FILES } from './scripts.ts';
 
@@ -21,9 +21,8 @@ async function valuesOf(named: NamedFlag, names: Names): Promise<Choice[] | type
   return takesFile(named) ? FILES : (await names(named.name)).map((word) => ({ word }));
 }
 
-function positionalOf({ action, given, operands }: Position): NamedFlag | undefined {
-  const [name, flag]: [string?, Flag<unknown>?] =
-    Object.entries(action?.flags ?? {}).find(([, it]) => it.positional) ?? [];
+function openPositional({ action, given, operands }: Position): NamedFlag | undefined {
+  const [name, flag] = positionalOf(action?.flags ?? {}) ?? [];
   return name && flag && operands === 0 && !(name in given) ? { name, flag } : undefined;
 }
 
@@ -46,7 +45,7 @@ async function candidates(position: Position, partial: string, names: Names): Pr
     if (byName.some(({ word }) => word.startsWith(partial))) return byName;
     return shown.flatMap(({ aliases = [], summary }) => aliases.map((word) => ({ word, help: summary })));
   }
-  const positional = positionalOf(position);
+  const positional = openPositional(position);
   if (positional) return valuesOf(positional, names);
   return Object.keys(action?.operands ?? {}).some((operand) => PATH_WORDS.test(operand)) ? FILES : [];
 }

@@ -13,7 +13,6 @@ import {
   packages,
   type Resource,
   secrets,
-  tenants,
   timeTriggers,
   watchTriggers,
   workflowRuns,
@@ -59,7 +58,6 @@ const BY_GROUP: Kinds = {
   canary: canaryConfigs,
   alias: functionAliases,
   secret: secrets,
-  tenant: tenants,
   workflow: workflows,
 };
 

@@ -12,7 +12,6 @@ import {
 import { pathOf } from '@isomer/platform-client/routes';
 import { hasBuilder } from '@isomer/protocol/builds';
 import { errorCode, PlatformError } from '@isomer/service/errors';
-import { unlessForbidden } from '../check/finding.ts';
 import { archiveOf } from '../resources/archives.ts';
 import { awaitBuild, retryBuild } from '../resources/builds.ts';
 import { orphansAmong, packageUsers } from '../resources/references.ts';
@@ -20,6 +19,7 @@ import { routesTo } from '../resources/routes.ts';
 import { BRIEF_WAIT_MS, FUNCTION_NOT_FOUND, functionVerdict, notReady, routeVerdict } from '../resources/settle.ts';
 import { createNamespace, mustFind, nameList, type Saved, save, update } from '../resources/store.ts';
 import { publicRouter } from '../target/public-router.ts';
+import { unlessForbidden } from '../target/refusals.ts';
 import type { Target } from '../target/target.ts';
 import { whyUnserved } from '../tenants/serving.ts';
 import {

@@ -27,7 +27,7 @@ async function bringsModules(folder: string): Promise<boolean> {
 export const node: Runtime = {
   environment: 'node',
   // In standalone, these names only select the runtime and the builder that come with this program.
-  image: async (target) => (await target.nodeRuntimeImage()) ?? 'ghcr.io/fission/node-env',
+  image: async (target) => (await target.publishedImage?.('nodeRuntimeImage')) ?? 'ghcr.io/fission/node-env',
   builderImage: async (target) => (await target.publishedImage?.('nodeBuilderImage')) ?? 'ghcr.io/fission/node-builder',
   extensions: ['.js', '.mjs', '.cjs', '.ts', '.mts', '.cts'],
   manifest: 'package.json',

@@ -13,11 +13,10 @@ import {
   workflowRuns,
 } from '@isomer/api';
 import { serialize } from '../output/formats.ts';
+import { LAST_APPLIED } from '../resources/names.ts';
 import { listAll } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
 import { KEPT_FOR_TENANT } from '../tenants/find.ts';
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** What others refer to comes first, as kubectl applies a folder in the order of its names. */
 const KINDS = [...new Set([secrets, configMaps, environments, packages, functions, ...fissionResources])].filter(

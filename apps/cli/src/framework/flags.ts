@@ -113,3 +113,7 @@ export function unavailable(reason: string): Flag<never> {
 export function anyGiven<F extends Flags>(flags: F, values: Values<F>): boolean {
   return Object.keys(flags).some((name) => values[name] !== undefined);
 }
+
+export function positionalOf(flags: Flags): [string, Flag<unknown>] | undefined {
+  return Object.entries(flags).find(([, flag]) => flag.positional);
+}

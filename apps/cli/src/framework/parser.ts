@@ -2,7 +2,7 @@ import { PlatformError } from '@isomer/service/errors';
 import { Command, CommanderError, Option, type ParseOptionsResult } from 'commander';
 import type { Terminal } from '../output/terminal.ts';
 import type { Action, Group, Heading, LazyCommand } from './command.ts';
-import { type Flag, type Flags, spellingsOf, splitOnce } from './flags.ts';
+import { type Flag, type Flags, positionalOf, spellingsOf, splitOnce } from './flags.ts';
 
 export interface Program {
   summary: string;
@@ -92,10 +92,6 @@ class GoStyleCommand extends Command {
     }
     return super.parseOptions([...plain, ...rest]);
   }
-}
-
-function positionalOf(flags: Flags): [string, Flag<unknown>] | undefined {
-  return Object.entries(flags).find(([, flag]) => flag.positional);
 }
 
 function examplesOf(body: Action | Group): readonly string[] {

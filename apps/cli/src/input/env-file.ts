@@ -1,5 +1,5 @@
 import { PlatformError } from '@isomer/service/errors';
-import { readTextFile } from './text.ts';
+import { lineAt, readTextFile } from './text.ts';
 
 const BLANK_OR_COMMENT = /[^\S\n]*(?:#[^\n]*)?(?:\n|$)/y;
 const NAME = /[^\S\n]*(?:export[^\S\n]+)?([A-Za-z_][\w.-]*)[^\S\n]*=/y;
@@ -70,8 +70,7 @@ class EnvFileReader {
   }
 
   #problem(offset: number, message: string, hint: string): PlatformError {
-    const line = this.#text.slice(0, offset).split('\n').length;
-    return new PlatformError('BAD_ENV_FILE', `${this.#file}:${line}: ${message}`, { hint });
+    return new PlatformError('BAD_ENV_FILE', `${this.#file}:${lineAt(this.#text, offset)}: ${message}`, { hint });
   }
 }
 

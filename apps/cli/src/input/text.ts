@@ -11,7 +11,7 @@ function encodingOf([first, second]: Uint8Array): string {
   return 'utf-8';
 }
 
-function lineAt(text: string, offset: number): number {
+export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 

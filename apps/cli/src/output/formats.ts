@@ -29,3 +29,12 @@ export function tableIn<T>(format: Format | undefined, columns: readonly Column<
     items,
   );
 }
+
+export function showTable<T>(
+  terminal: Terminal,
+  format: Format | undefined,
+  columns: readonly Column<T>[],
+  items: readonly T[],
+): Promise<void> {
+  return show(terminal, format, items, () => tableIn(format, columns, items));
+}

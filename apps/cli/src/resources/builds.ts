@@ -8,11 +8,12 @@ import {
   hasPayload,
   isRecordCurrent,
 } from '@isomer/protocol/builds';
+import { MAX_TIMER_MS } from '@isomer/service/clock';
 import { errorCode, PlatformError } from '@isomer/service/errors';
-import { unlessForbidden } from '../check/finding.ts';
 import { toggle } from '../framework/flags.ts';
 import { inNamespace } from '../output/wording.ts';
 import { LiveLog } from '../target/build-log.ts';
+import { unlessForbidden } from '../target/refusals.ts';
 import type { Target } from '../target/target.ts';
 import { find, mustFind, update } from './store.ts';
 
@@ -36,8 +37,6 @@ type Stage = BuildOutcome | { status: 'unheeded' | 'waiting' | 'running'; messag
 export interface FollowOptions {
   timeoutMs?: number | undefined;
   signal?: AbortSignal | undefined;
-  /** Prints nothing. */
-  quiet?: boolean | undefined;
   /** Takes the log's lines, and also those of a build that had succeeded already. By default they are progress. */
   print?: ((line: string) => void) | undefined;
 }
@@ -72,13 +71,13 @@ function unheeded(name: string): PlatformError {
 }
 
 /** Prints the build's log as it comes, and gives its outcome. It throws if time runs out or the Package is deleted. */
-export async function followBuild(target: Target, name: string, options: FollowOptions = {}): Promise<BuildOutcome> {
-  const { timeoutMs = LONGEST_WAIT_MS, quiet } = options;
+async function followBuild(target: Target, name: string, options: FollowOptions = {}): Promise<BuildOutcome> {
+  const { timeoutMs = LONGEST_WAIT_MS } = options;
   const { terminal } = target;
-  const deadline = AbortSignal.timeout(Math.min(Math.max(0, Math.ceil(timeoutMs)), 2 ** 31 - 1));
+  const deadline = AbortSignal.timeout(Math.min(Math.max(0, Math.ceil(timeoutMs)), MAX_TIMER_MS));
   const signal = AbortSignal.any([deadline, ...(options.signal ? [options.signal] : [])]);
   const print = options.print ?? ((line: string) => terminal.progress(`  ${line}`));
-  const isShown = !quiet && (options.print !== undefined || terminal.verbosity > 0);
+  const isShown = options.print !== undefined || terminal.verbosity > 0;
   const live = new LiveLog(target, name, print);
   const seen = new Set<Stage['status']>();
   let heededAt = Date.now();
@@ -103,13 +102,12 @@ export async function followBuild(target: Target, name: string, options: FollowO
     });
   }
   const log = outcome.pkg.status?.buildlog ?? '';
-  if (!isShown && !quiet && outcome.status === 'failed')
-    new LiveLog(target, name, (line) => terminal.note(line)).replay(log);
+  if (!isShown && outcome.status === 'failed') new LiveLog(target, name, (line) => terminal.note(line)).replay(log);
   else if (isShown && (options.print || seen.size > 0 || outcome.status === 'failed')) live.replay(log);
   return outcome;
 }
 
-export function buildFailure({ status, message, pkg }: BuildOutcome): PlatformError | undefined {
+function buildFailure({ status, message, pkg }: BuildOutcome): PlatformError | undefined {
   const subject = `Package "${pkg.metadata.name}"`;
   if (status === 'pending') return new PlatformError('BUILD_PENDING', `${subject} cannot be built yet. ${message}`);
   return status === 'failed' ? new PlatformError('BUILD_FAILED', `${subject} failed to build. ${message}`) : undefined;

@@ -10,7 +10,7 @@ import { type Column, formatAge } from '../output/table.ts';
 import type { Session } from '../session.ts';
 import type { Target } from '../target/target.ts';
 import { duration, nameFlag } from './shared-flags.ts';
-import { find, mustFind, notFound, type Saved } from './store.ts';
+import { create, find, mustFind, notFound, type Saved } from './store.ts';
 
 /** All that the shared commands need to know of a kind of resource. */
 export interface Kind<T extends KubeObject> {
@@ -41,6 +41,16 @@ export const readyColumn = conditionColumn('Ready');
 
 export function reportSaved<T extends KubeObject>({ terminal }: Target, { noun }: Kind<T>, saved: Saved<T>): void {
   terminal.result(`${noun} '${saved.object.metadata.name}' ${saved.change}`);
+}
+
+export async function createAndReport<T extends KubeObject>(
+  target: Target,
+  kind: Kind<T>,
+  wanted: T,
+): Promise<Stored<T>> {
+  const object = await create(target, kind.resource, wanted);
+  reportSaved(target, kind, { object, change: 'created' });
+  return object;
 }
 
 export function columnsOf<T extends KubeObject>(kind: Kind<T>, withNamespace = false): Column<Stored<T>>[] {

@@ -5,6 +5,7 @@ import { poll } from '@isomer/platform-client/poll';
 import { DEFAULT_EVENT_RETRIES, EVENT_ANNOTATIONS, MAX_EVENT_RETRIES } from '@isomer/protocol/event-triggers';
 import { integer } from '../framework/flags.ts';
 import { type Column, formatAge } from '../output/table.ts';
+import { pairsText } from '../output/wording.ts';
 import { warnOfMissingRelease } from '../releases/notices.ts';
 import type { Target } from '../target/target.ts';
 import { type Kind, readyColumn } from './commands.ts';
@@ -49,13 +50,7 @@ export const watchTriggerKind: Kind<WatchTrigger> = {
   sample: 'pods',
   columns: [
     { title: 'OBJTYPE', value: ({ spec }) => spec.type },
-    {
-      title: 'LABELS',
-      value: ({ spec }) =>
-        Object.entries(spec.labelselector ?? {})
-          .map((pair) => pair.join('='))
-          .join(),
-    },
+    { title: 'LABELS', value: ({ spec }) => pairsText(spec.labelselector) },
     functionColumn,
     readyColumn,
     lastRunColumn,

@@ -1,6 +1,9 @@
 import { isDnsLabel } from '@isomer/api';
 import { PlatformError } from '@isomer/service/errors';
 
+/** It holds a copy of the whole object, a Secret's values included. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
 const MAX_LABEL_LENGTH = 63;
 
 /** The nearest valid resource name, which is empty if the text has no Latin letter or digit. */

@@ -13,7 +13,8 @@ import {
 } from '@isomer/api';
 import { referencesOf } from '@isomer/platform-client/function-facts';
 import { type Input, wasRead } from '@isomer/protocol/observed-inputs';
-import { errorCode, PlatformError } from '@isomer/service/errors';
+import { PlatformError } from '@isomer/service/errors';
+import { unlessForbidden } from '../target/refusals.ts';
 import type { Target } from '../target/target.ts';
 import { find, listAll, nameList } from './store.ts';
 
@@ -31,11 +32,8 @@ export async function usersOf(target: Target, kind: Input['kind'], name: string)
 }
 
 /** A role that cannot see versions can still deploy and clean up. */
-function visibleVersions(client: Target['client'], scope: Scope): Promise<FunctionVersion[]> {
-  return client.list(functionVersions, scope).catch((error: unknown) => {
-    if (errorCode(error) !== 'FORBIDDEN') throw error;
-    return [];
-  });
+async function visibleVersions(client: Target['client'], scope: Scope): Promise<FunctionVersion[]> {
+  return (await client.list(functionVersions, scope).catch(unlessForbidden)) ?? [];
 }
 
 export async function versionsUsing(target: Target, kind: Input['kind'], name: string): Promise<FunctionVersion[]> {
@@ -60,9 +58,7 @@ async function versionOf(target: Target, { kind, name }: Reference): Promise<str
 /** The present versions of those references that exist and that the user may read. */
 export async function currentInputs(target: Target, fn: FissionFunction): Promise<Input[]> {
   const inputs = referencesOf(fn).map(async (reference) => {
-    const version = await versionOf(target, reference).catch((error: unknown) => {
-      if (errorCode(error) !== 'FORBIDDEN') throw error;
-    });
+    const version = await versionOf(target, reference).catch(unlessForbidden);
     return version === undefined ? [] : [{ ...reference, version: String(version) }];
   });
   return (await Promise.all(inputs)).flat();

@@ -1,7 +1,8 @@
 import { type HttpMethod, type HttpTrigger, httpTriggers, objectKey, triggerMethods } from '@isomer/api';
 import { pathOf, targetsOf } from '@isomer/platform-client/routes';
-import { errorCode, PlatformError } from '@isomer/service/errors';
+import { PlatformError } from '@isomer/service/errors';
 import { text, toggle, type Values } from '../framework/flags.ts';
+import { unlessForbidden } from '../target/refusals.ts';
 import type { Target } from '../target/target.ts';
 import { atMostOneOf, commaList, methodFlag } from './shared-flags.ts';
 import { listAll } from './store.ts';
@@ -57,10 +58,8 @@ export function overlap(a: HttpTrigger, b: HttpTrigger): boolean {
  * take the URL from a younger route, and the mover would see no error.
  */
 export async function refuseTakeover(target: Target, before: HttpTrigger, after: HttpTrigger): Promise<void> {
-  const routes = await target.client.list(httpTriggers, {}).catch((error: unknown) => {
-    if (errorCode(error) === 'FORBIDDEN') return listAll(target, httpTriggers);
-    throw error;
-  });
+  const routes =
+    (await target.client.list(httpTriggers, {}).catch(unlessForbidden)) ?? (await listAll(target, httpTriggers));
   const rival = routes.find(
     (other) => objectKey(other) !== objectKey(after) && overlap(other, after) && !overlap(other, before),
   );

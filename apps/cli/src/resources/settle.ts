@@ -4,6 +4,7 @@ import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { type Input, readyFor } from '@isomer/protocol/observed-inputs';
 import { describeError, PlatformError } from '@isomer/service/errors';
+import { inBatches } from '../target/batches.ts';
 import type { Target } from '../target/target.ts';
 import { currentInputs } from './references.ts';
 import { routesTo } from './routes.ts';
@@ -65,8 +66,6 @@ export function report({ terminal }: Target, subject: string, ready: Condition |
   }
 }
 
-const AT_ONCE = 8;
-
 /** Waits briefly for each function, and reports every one that is not ready. */
 export async function settleFunctions(
   target: Target,
@@ -74,17 +73,13 @@ export async function settleFunctions(
   written: Input[] = [],
 ): Promise<void> {
   const deadline = Date.now() + BRIEF_WAIT_MS;
-  const failures: string[] = [];
   const settle = async (fn: FissionFunction) =>
     report(
       target,
       `Function "${fn.metadata.name}"`,
       await functionVerdict(target, fn, { limitMs: deadline - Date.now(), written }),
     );
-  for (let at = 0; at < changed.length; at += AT_ONCE) {
-    const results = await Promise.allSettled(changed.slice(at, at + AT_ONCE).map(settle));
-    for (const result of results) if (result.status === 'rejected') failures.push(describeError(result.reason));
-  }
+  const failures = (await inBatches(changed, (fn) => settle(fn).then(() => [], describeError))).flat();
   if (failures.length > 0) throw new PlatformError('NOT_READY', failures.join('\n'));
 }
 

@@ -2,15 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { admit, type KubeObject, namespaces, type Resource, type Stored } from '@isomer/api';
 import { poll } from '@isomer/platform-client/poll';
 import { errorCode, PlatformError } from '@isomer/service/errors';
+import { someOf } from '../output/wording.ts';
 import type { Target } from '../target/target.ts';
 
 const MAX_WRITE_ATTEMPTS = 10;
-const MAX_NAMES_SHOWN = 10;
 const DELETION_WAIT_MS = 20_000;
 
 export function nameList(objects: readonly KubeObject[]): string {
-  const names = objects.slice(0, MAX_NAMES_SHOWN).map(({ metadata }) => metadata.name);
-  return names.join(', ') + (objects.length > names.length ? ` and ${objects.length - names.length} more` : '');
+  return someOf(objects.map(({ metadata }) => metadata.name));
 }
 
 export function find<T extends KubeObject>({ client, namespace }: Target, resource: Resource<T>, name: string) {

@@ -2,7 +2,8 @@ import type { ObjectMeta } from '@isomer/api';
 import { type Deployment, deployments, type Pod } from '@isomer/controller/cluster-kinds';
 import { poll } from '@isomer/platform-client/poll';
 import { PlatformError } from '@isomer/service/errors';
-import { counted } from '../output/wording.ts';
+import { counted, someOf } from '../output/wording.ts';
+import { LAST_APPLIED } from '../resources/names.ts';
 import { nameList } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
 import { servingBy } from '../tenants/serving.ts';
@@ -21,7 +22,6 @@ import {
 const PINNED_ANNOTATION = 'isomer.dev/pinned-by-values';
 /** A look may list the function pods of the whole cluster. */
 const LONGEST_PAUSE_MS = 2000;
-const MAX_NAMED = 10;
 const FORCE_ADVICE = ' With --force it goes on after --drain-timeout in spite of them.';
 
 const STEPS: Record<Rotation['step'], string> = {
@@ -75,7 +75,7 @@ async function checkFreeToBegin({ terminal }: Target, secret: MasterSecret, meta
       'Finish the rotation that was begun by hand: remove that key, and restart the services.',
     );
   }
-  if (annotations?.['kubectl.kubernetes.io/last-applied-configuration']) {
+  if (annotations?.[LAST_APPLIED]) {
     terminal.warn(
       `${subject} was made by \`kubectl apply\`. Applying that file again would bring the old master back.`,
     );
@@ -107,11 +107,6 @@ async function rollOut(target: Target, secret: MasterSecret, at: Rotation, limit
   };
   if (await poll(look, limitMs, undefined, LONGEST_PAUSE_MS)) return;
   throw stopped((await Promise.all(pending.map((each) => whyNotRolledOut(target, each)))).join(' '));
-}
-
-function someOf(names: string[]): string {
-  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
-  return names.slice(0, MAX_NAMED).join(', ') + more;
 }
 
 /** The controller is ready before it has rewritten them, and no pod starts in a namespace that lacks the signing master's keys. */

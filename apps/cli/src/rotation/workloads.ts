@@ -1,4 +1,5 @@
 // Who holds the master, and who still holds keys that derive from the old one.
+
 import { LABELS, MASTER_LABELS, secrets } from '@isomer/api';
 import { servedNamespaces } from '@isomer/controller';
 import { type Deployment, deployments, type Pod, pods } from '@isomer/controller/cluster-kinds';
@@ -6,8 +7,8 @@ import { CONNECTOR_LABEL } from '@isomer/protocol/connector';
 import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
 import { KEYS_LABEL } from '@isomer/protocol/pod-keys';
 import { deploymentProblem } from '../check/workload-trouble.ts';
+import { pairsText } from '../output/wording.ts';
 import type { Target } from '../target/target.ts';
-import { selectorText } from '../target/tunnel.ts';
 import { allTenants, isAdmitted } from '../tenants/find.ts';
 import type { NamespaceSettings } from '../tenants/serving.ts';
 import { ROTATION_ANNOTATION, type Rotation } from './master-secret.ts';
@@ -55,7 +56,7 @@ export async function hasRolledOut({ client }: Target, { metadata, spec, status 
   if (spec?.template.metadata?.annotations?.[ROTATION_ANNOTATION] !== stampOf(at)) return false;
   if (observedGeneration < (metadata.generation ?? 0)) return false;
   if (updatedReplicas < wanted || replicas > updatedReplicas || availableReplicas < updatedReplicas) return false;
-  const labelSelector = selectorText(spec.selector.matchLabels);
+  const labelSelector = pairsText(spec.selector.matchLabels);
   const own = await client.list(pods, { namespace: metadata.namespace, labelSelector });
   return own.filter(mayRun).every((pod) => pod.metadata.annotations?.[ROTATION_ANNOTATION] === stampOf(at));
 }

@@ -6,7 +6,7 @@ import { cannotRead, readUserFile } from '../input/files.ts';
 import { parseIgnoreRules } from '../input/ignore-rules.ts';
 import { decodeText, readTextFile } from '../input/text.ts';
 
-export const DEFAULT_SPEC_DIRECTORY = 'specs';
+const DEFAULT_SPEC_DIRECTORY = 'specs';
 const DEFAULT_IGNORE_FILE = '.specignore';
 const MAX_ENTRIES = 20_000;
 const MAX_SPEC_FILE_BYTES = 4 * 2 ** 20;

@@ -1,12 +1,13 @@
 // The objects that a deployment has on the platform.
+
 import { type KubeObject, type Stored, secrets } from '@isomer/api';
 import { errorCode } from '@isomer/service/errors';
-import { unlessForbidden } from '../check/finding.ts';
+import { inBatches } from '../target/batches.ts';
+import { noneIfUnserved, unlessForbidden } from '../target/refusals.ts';
 import type { Target } from '../target/target.ts';
 import { SPEC_KINDS, type SpecKind } from './kinds.ts';
 import { identityOf, type Specs } from './model.ts';
 import { belongsTo, lastApplied } from './ownership.ts';
-import { inBatches, noneIfUnserved } from './plan.ts';
 import { deploymentOf } from './read.ts';
 
 export interface Owned {

@@ -10,7 +10,7 @@ import { canonical, type Fields, isFields, valuesAt } from './paths.ts';
 
 type Entries = Record<string, string>;
 
-const OWN_ANNOTATIONS = [APPLIED, DEPLOYMENT_NAME, DEPLOYMENT_UID];
+export const OWN_ANNOTATIONS = [APPLIED, DEPLOYMENT_NAME, DEPLOYMENT_UID];
 
 export const isSame = (a: unknown, b: unknown) => isDeepStrictEqual(canonical(a), canonical(b));
 

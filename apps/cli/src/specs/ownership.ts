@@ -25,10 +25,10 @@ export function lastApplied(object: KubeObject | undefined): Applied {
   }
 }
 
-export const deploymentUidOf = ({ metadata }: KubeObject) => metadata.annotations?.[DEPLOYMENT_UID];
+const deploymentUidOf = ({ metadata }: KubeObject) => metadata.annotations?.[DEPLOYMENT_UID];
 
 /** The object that a controller made this one for. Such a copy may carry the original's annotations. */
-export function masterOf({ ownerKind }: SpecKind, { metadata }: KubeObject): string | undefined {
+function masterOf({ ownerKind }: SpecKind, { metadata }: KubeObject): string | undefined {
   const owner = metadata.ownerReferences?.find(({ kind }) => kind !== ownerKind);
   return owner && `${owner.kind} "${owner.name}"`;
 }

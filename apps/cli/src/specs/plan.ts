@@ -1,8 +1,9 @@
 // What an apply would do. Nothing here writes, so that every refusal comes before the first change.
+
 import { admit, type KubeObject, type Stored } from '@isomer/api';
-import { errorCode } from '@isomer/service/errors';
-import { unlessForbidden } from '../check/finding.ts';
 import { findLasting } from '../resources/store.ts';
+import { inBatches } from '../target/batches.ts';
+import { noneIfUnserved, unlessForbidden } from '../target/refusals.ts';
 import type { Target } from '../target/target.ts';
 import { describeMissing, outsideReferences } from './check.ts';
 import { fillArchives } from './code.ts';
@@ -13,8 +14,6 @@ import { type Deployment, identify, identityOf, type Spec, type Specs } from './
 import { obstacleTo } from './ownership.ts';
 import type { Packed } from './pack.ts';
 import { reportProblems } from './read-object.ts';
-
-const REQUESTS_AT_ONCE = 8;
 
 /** One run's specs, and where they go. */
 export interface Run {
@@ -31,24 +30,10 @@ export interface Step extends Merged {
   change: 'created' | 'updated' | 'unchanged';
 }
 
-export async function inBatches<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
-  const results: R[] = [];
-  for (let at = 0; at < items.length; at += REQUESTS_AT_ONCE) {
-    results.push(...(await Promise.all(items.slice(at, at + REQUESTS_AT_ONCE).map(work))));
-  }
-  return results;
-}
-
 export const targetOf = (target: Target, { metadata }: KubeObject): Target => ({
   ...target,
   namespace: metadata.namespace ?? target.namespace,
 });
-
-/** A cluster may lack the CRD of a kind that nobody there uses. */
-export function noneIfUnserved(error: unknown): never[] {
-  if (errorCode(error) !== 'CRDS_MISSING') throw error;
-  return [];
-}
 
 export function desired({ target, deployment }: Run, spec: Spec, current: KubeObject | undefined): Promise<Merged> {
   const { namespace } = spec.object.metadata;

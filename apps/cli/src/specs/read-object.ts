@@ -1,13 +1,11 @@
 import { admit, fieldName, type KubeObject, openApiSchema, type Problem } from '@isomer/api';
+import { LAST_APPLIED } from '../resources/names.ts';
 import { conform } from './conform.ts';
 import type { SpecDocument } from './documents.ts';
 import type { Finding, Findings } from './findings.ts';
 import type { SpecKind } from './kinds.ts';
 import { ARCHIVE_PARTS, isPackage, type Spec } from './model.ts';
 import { type Fields, isFields, pathOfField, valuesAt } from './paths.ts';
-
-/** It holds a copy of the whole object, a Secret's values included. */
-export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 export interface Placement {
   /** For objects that name none. */

@@ -1,7 +1,7 @@
 // What `--spec` does with the objects that a command has made.
+
 import { join, relative, resolve } from 'node:path';
 import { functions, type KubeObject, type Package, type Resource } from '@isomer/api';
-import { APPLIED, DEPLOYMENT_NAME, DEPLOYMENT_UID } from '@isomer/platform-client/spec-marks';
 import { PlatformError } from '@isomer/service/errors';
 import { statOf } from '../input/files.ts';
 import { toYaml } from '../output/yaml.ts';
@@ -14,6 +14,7 @@ import type { SpecLocation } from './files.ts';
 import { describePlace, Findings } from './findings.ts';
 import { matchPattern } from './globs.ts';
 import { type SpecKind, specKindOf } from './kinds.ts';
+import { OWN_ANNOTATIONS } from './merge.ts';
 import {
   ARCHIVE_PARTS,
   ARCHIVE_SCHEME,
@@ -41,7 +42,7 @@ interface ArchiveDocument {
 function asWritten(kind: SpecKind, object: KubeObject, isFloating: boolean): Fields {
   const written = withoutServerFields(JSON.parse(JSON.stringify(object)));
   const metadata = written.metadata as KubeObject['metadata'];
-  for (const key of [APPLIED, DEPLOYMENT_NAME, DEPLOYMENT_UID]) delete metadata.annotations?.[key];
+  for (const key of OWN_ANNOTATIONS) delete metadata.annotations?.[key];
   if (Object.keys(metadata.annotations ?? {}).length === 0) delete metadata.annotations;
   // Fission's schemas require the field in references, even when it is empty.
   for (const part of isFloating ? namespacedParts(kind, written) : [])
@@ -64,14 +65,14 @@ export class SpecWriter {
 
   static async open(session: Session, location: SpecLocation): Promise<SpecWriter> {
     const findings = new Findings();
-    const specs = await readSpecs(location, { namespace: session.chosenNamespace ?? 'default' }, findings);
+    const specs = await readSpecs(location, { namespace: session.namespaceOn() }, findings);
     // A file that cannot be read may hold the very object.
     if (findings.errors.length > 0) findings.report(session.terminal);
     return new SpecWriter(session, specs, location);
   }
 
   get namespace(): string {
-    return this.#session.chosenNamespace ?? 'default';
+    return this.#session.namespaceOn();
   }
 
   /** A copy, to change. */

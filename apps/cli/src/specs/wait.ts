@@ -6,9 +6,10 @@ import { awaitFunction } from '../deploy/apply.ts';
 import { awaitBuild } from '../resources/builds.ts';
 import { BRIEF_WAIT_MS, notReady } from '../resources/settle.ts';
 import { mustFind } from '../resources/store.ts';
+import { inBatches } from '../target/batches.ts';
 import type { Target } from '../target/target.ts';
 import { identify, identityOf, type Spec, specsOf } from './model.ts';
-import { inBatches, type Run, targetOf } from './plan.ts';
+import { type Run, targetOf } from './plan.ts';
 import { tryLoading } from './try-loading.ts';
 
 /** A route's refusal may predate this apply: its function was missing, or a route that is now deleted had its URL. */

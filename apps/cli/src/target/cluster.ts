@@ -2,7 +2,7 @@ import { configMaps } from '@isomer/api';
 import { connect } from '@isomer/controller';
 import { turnedOffOnCluster } from '@isomer/platform-client/turned-off';
 import { ACCESS_PORTS, accessPodsIn } from '@isomer/protocol/access';
-import { ENDPOINTS_CONFIG_MAP, NODE_RUNTIME_IMAGE_KEY, PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
+import { ENDPOINTS_CONFIG_MAP, PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
 import { PlatformError } from '@isomer/service/errors';
 import type { Session } from '../session.ts';
 import type { Address, Endpoint, Target } from './target.ts';
@@ -68,7 +68,6 @@ export async function clusterTarget({ globals, host, terminal, chosenNamespace }
     terminal,
     platformNamespace,
     addressOf,
-    nodeRuntimeImage: async () => (await readPublished())[NODE_RUNTIME_IMAGE_KEY] || undefined,
     publishedImage: async (key) => (await readPublished())[key] || undefined,
   };
 }

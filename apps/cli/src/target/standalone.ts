@@ -34,7 +34,7 @@ export async function standaloneTarget(session: Session, record: PlatformRecord)
     kind: 'standalone',
     description: `the standalone platform in ${record.dataDirectory}`,
     client: createClient({ server: record.apiUrl, ...(await readCredentials(record.kubeconfig)) }),
-    namespace: session.chosenNamespace ?? 'default',
+    namespace: session.namespaceOn(),
     terminal: session.terminal,
     platformNamespace: PLATFORM_NAMESPACE,
     async addressOf(endpoint) {
@@ -42,7 +42,6 @@ export async function standaloneTarget(session: Session, record: PlatformRecord)
       if (url) return { url };
       throw turnedOffInStandalone(endpoint, record.dataDirectory);
     },
-    nodeRuntimeImage: async () => undefined,
   };
 }
 

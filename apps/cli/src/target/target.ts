@@ -1,5 +1,5 @@
 import type { Platform } from '@isomer/platform-client';
-import type { PublishedImage } from '@isomer/protocol/discovery';
+import type { NODE_RUNTIME_IMAGE_KEY, PublishedImage } from '@isomer/protocol/discovery';
 import type { Terminal } from '../output/terminal.ts';
 
 export type { Address, Endpoint } from '@isomer/platform-client';
@@ -8,8 +8,6 @@ export type { Address, Endpoint } from '@isomer/platform-client';
 export interface Target extends Platform {
   description: string;
   terminal: Terminal;
-  /** The image of the Node.js runtime that was installed with the platform, if it has one. */
-  nodeRuntimeImage(): Promise<string | undefined>;
-  /** The same for its other images. Standalone has none. */
-  publishedImage?(key: PublishedImage): Promise<string | undefined>;
+  /** An image for Environments that was installed with the platform. Standalone has none. */
+  publishedImage?(key: PublishedImage | typeof NODE_RUNTIME_IMAGE_KEY): Promise<string | undefined>;
 }

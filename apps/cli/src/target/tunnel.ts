@@ -3,6 +3,7 @@ import { type Pod, pods, services } from '@isomer/controller/cluster-kinds';
 import type { PodPort, Tunnel } from '@isomer/controller/port-forward';
 import { TENANT_CLI_ROLE } from '@isomer/protocol/access';
 import { errorCode, PlatformError } from '@isomer/service/errors';
+import { pairsText } from '../output/wording.ts';
 
 export interface ServicePort {
   namespace: string;
@@ -30,12 +31,6 @@ export function needingCliRole(namespace: string): (error: unknown) => never {
   };
 }
 
-export function selectorText(labels: Record<string, string> = {}): string {
-  return Object.entries(labels)
-    .map((label) => label.join('='))
-    .join(',');
-}
-
 export function isReady({ metadata, status }: Pod): boolean {
   const ready = status?.conditions?.find(({ type }) => type === 'Ready');
   return ready?.status === 'True' && !metadata.deletionTimestamp;
@@ -48,7 +43,7 @@ async function podBehind(client: KubeClient, service: ServicePort, signal?: Abor
   const spec = (await client.get(services, service, { signal }))?.spec;
   if (!spec) throw missing('does not exist');
   const targetPort = spec.ports?.find((each) => each.port === port)?.targetPort;
-  const labelSelector = selectorText(spec.selector);
+  const labelSelector = pairsText(spec.selector);
   if (!targetPort || !labelSelector) throw missing(`leads to no pods from port ${port}`);
   for (const pod of (await client.list(pods, { namespace, labelSelector, signal })).filter(isReady)) {
     const named = pod.spec?.containers.flatMap(({ ports = [] }) => ports).find((each) => each.name === targetPort);

@@ -11,7 +11,7 @@ export const KEPT_FOR_TENANT = 'isomer.dev/tenant-namespace';
 export const namespaceOperand = { '[namespace]': "the tenant's namespace; the same as -n" };
 
 /** A default must never choose which customer is suspended or erased, so neither a variable nor the context counts. */
-export function namedNamespace({ globals }: Session, [operand]: string[]): string {
+function namedNamespace({ globals }: Session, [operand]: string[]): string {
   const namespace = operand ?? globals.namespace;
   if (!namespace) throw usageError('Which tenant?', 'Give its namespace as the first argument, or with -n.');
   if (globals.namespace && globals.namespace !== namespace) {

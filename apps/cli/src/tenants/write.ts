@@ -3,7 +3,7 @@ import type { Condition } from '@isomer/k8s-conditions';
 import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { PlatformError } from '@isomer/service/errors';
-import { helmUpgrade } from '../check/finding.ts';
+import { howToTakeOverCrds } from '../check/finding.ts';
 import { notReady } from '../resources/settle.ts';
 import { find, type Saved, save, validated } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
@@ -28,11 +28,8 @@ async function refusePruning(target: Target, tenant: Tenant, exists: boolean): P
   const kept = fieldsOf(stored.spec);
   const dropped = fieldsOf(tenant.spec).filter((field) => !kept.includes(field));
   if (dropped.length === 0) return;
-  const takeOver = helmUpgrade(target, '--set crds.mode=hook,crds.takeOver=true --take-ownership');
   const message = `The cluster's FissionTenant CRD is of another release, and would drop ${dropped.join(', ')}.`;
-  throw new PlatformError('OLD_CRDS', `${message} Nothing has changed.`, {
-    hint: `Let the chart install its own: ${takeOver}. On Helm 4, add --force-conflicts.`,
-  });
+  throw new PlatformError('OLD_CRDS', `${message} Nothing has changed.`, { hint: howToTakeOverCrds(target) });
 }
 
 /** Refuses where no controller would act on the tenant. */
@@ -49,7 +46,7 @@ export async function saveTenant(
   });
 }
 
-export function silentController(what: string, limitMs: number): PlatformError {
+function silentController(what: string, limitMs: number): PlatformError {
   return new PlatformError('TIMED_OUT', `${what} within ${limitMs / 1000} s.`, {
     hint: 'Check the tenant controller with `isomer check`.',
   });

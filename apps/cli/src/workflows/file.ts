@@ -73,7 +73,7 @@ export async function readWorkflowFile(session: Session, path: string, name?: st
   const metadata = isFields(document?.value.metadata) ? document.value.metadata : {};
   const given = name ?? metadata.name;
   if (document) document.value.metadata = { ...metadata, name: given ?? (toLabel(parse(file).name) || 'workflow') };
-  const placement = { namespace: session.chosenNamespace ?? 'default', refusesUnknownFields: true };
+  const placement = { namespace: session.namespaceOn(), refusesUnknownFields: true };
   const read = document && readObject(WORKFLOW_SPECS, document, placement, findings);
   findings.report(session.terminal, `${file} has`);
   return { ...(read?.spec as Spec<Workflow>), isNamed: Boolean(given) };

@@ -6,8 +6,9 @@ import { everywhereFlag, listReader, widestReader } from '../../billing/scope.ts
 import { command, type Group } from '../../framework/command.ts';
 import { required, toggle } from '../../framework/flags.ts';
 import { readTextInput } from '../../input/text.ts';
-import { outputFlag, serialize, show, tableIn } from '../../output/formats.ts';
+import { outputFlag, serialize, show, showTable } from '../../output/formats.ts';
 import type { Column } from '../../output/table.ts';
+import { ignoreNotFoundFlag } from '../../resources/commands.ts';
 import { checkName } from '../../resources/names.ts';
 import { nameFlag } from '../../resources/shared-flags.ts';
 
@@ -53,7 +54,7 @@ const list = command({
   async run(session, flags) {
     const reader = await (flags['all-namespaces'] ? listReader(session, flags) : widestReader(session));
     const { plans } = await reader.ask<Plans>({ path: PLANS_PATH });
-    await show(session.terminal, flags.output, plans, () => tableIn(flags.output, columns, plans));
+    await showTable(session.terminal, flags.output, columns, plans);
     if (plans.length > 0) return;
     const none = reader.isEverywhere ? 'There are no plans' : `Namespace "${reader.target.namespace}" has no plan`;
     session.terminal.progress(`${none}. An operator adds one with \`isomer plan apply -f FILE\`.`);
@@ -82,7 +83,7 @@ const remove = command({
   aliases: ['rm'],
   summary: 'Delete a plan that no tenant has',
   examples: ['plan delete trial'],
-  flags: { ...nameFlag('plan'), ignorenotfound: toggle('succeed even if it does not exist') },
+  flags: { ...nameFlag('plan'), ...ignoreNotFoundFlag },
   async run(session, { name, ignorenotfound }) {
     checkName(name);
     const question = { method: 'DELETE', path: pathBelow(PLANS_PATH, name) };

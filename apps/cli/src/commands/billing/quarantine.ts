@@ -16,10 +16,11 @@ import { MAX_ITEMS, readPages } from '../../billing/pages.ts';
 import { type CommandSpec, command } from '../../framework/command.ts';
 import { choice, integer, required, toggle, type Values } from '../../framework/flags.ts';
 import { readTextInput } from '../../input/text.ts';
-import { outputFlag, serialize, show, tableIn } from '../../output/formats.ts';
+import { outputFlag, serialize, show, showTable } from '../../output/formats.ts';
 import type { Column } from '../../output/table.ts';
 import { atMostOneOf, usageError } from '../../resources/shared-flags.ts';
 import type { Session } from '../../session.ts';
+import { isFields } from '../../specs/paths.ts';
 
 const DEFAULT_LIMIT = 100;
 /** It says nothing until it has tried every entry. */
@@ -67,7 +68,7 @@ const list = command({
       counts = page.counts;
       return { items: page.entries, next: page.next };
     }, most);
-    await show(session.terminal, output, items, () => tableIn(output, columns, items));
+    await showTable(session.terminal, output, columns, items);
     const all = Object.entries(counts).map(([kind, count]) => `${count} ${kind}`);
     if (next) session.terminal.note(`There are more than these ${items.length}: ${all.join(', ')}. Raise --limit.`);
   },
@@ -94,9 +95,6 @@ const correctionFlags = {
   memory: integer('MiB', "with --bill-to: the function's memory, if it no longer exists", { min: 1 }),
 };
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 /** Takes the entry alone, or all that `get` printed. */
 async function readEntry({ host }: Session, file: string): Promise<Record<string, unknown>> {
   const text = await readTextInput(host.streams.stdin, file);
@@ -107,8 +105,8 @@ async function readEntry({ host }: Session, file: string): Promise<Record<string
   } catch (error) {
     throw usageError(`--entry-file is not JSON: ${describeError(error)}.`, hint);
   }
-  if (!isObject(given)) throw usageError('--entry-file must hold one JSON object.', hint);
-  return 'receivedAt' in given && isObject(given.entry) ? given.entry : given;
+  if (!isFields(given)) throw usageError('--entry-file must hold one JSON object.', hint);
+  return 'receivedAt' in given && isFields(given.entry) ? given.entry : given;
 }
 
 async function replayOne(session: Session, id: string, flags: Values<typeof correctionFlags & typeof outputFlag>) {

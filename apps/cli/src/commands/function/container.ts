@@ -1,7 +1,7 @@
 import { type FissionFunction, functionSettings, functions } from '@isomer/api';
 import { command } from '../../framework/command.ts';
 import { type Flag, integer, required, text, type Values } from '../../framework/flags.ts';
-import { reportSaved } from '../../resources/commands.ts';
+import { createAndReport, reportSaved } from '../../resources/commands.ts';
 import { applySettings, containerSettingFlags } from '../../resources/function-flags.ts';
 import { functionKind } from '../../resources/kinds.ts';
 import {
@@ -16,7 +16,7 @@ import { checkName } from '../../resources/names.ts';
 import { warnOfMissingDestinations } from '../../resources/references.ts';
 import { settleFunctions, settleRoutesTo } from '../../resources/settle.ts';
 import { assignGiven, nameFlag, usageError } from '../../resources/shared-flags.ts';
-import { create, update, validated } from '../../resources/store.ts';
+import { update, validated } from '../../resources/store.ts';
 
 function words(help: string): Flag<string[]> {
   return { placeholder: 'words', help: `${help}, split at spaces`, parse: (value) => value.split(' ').filter(Boolean) };
@@ -84,11 +84,10 @@ export const runContainer = command({
   async run(session, flags) {
     checkName(flags.name);
     const target = await targetUnlessManifests(session, flags);
-    const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
+    const namespace = session.namespaceOn(target);
     const fn = applyContainer(newContainerFunction(flags.name, namespace), flags);
     if (!target) return emitManifests(session, flags, [fn]);
-    const created = await create(target, functions, fn);
-    reportSaved(target, functionKind, { object: created, change: 'created' });
+    const created = await createAndReport(target, functionKind, fn);
     await warnOfMissingDestinations(target, created);
     await settleFunctions(target, [created]);
     await settleRoutesTo(target, flags.name);

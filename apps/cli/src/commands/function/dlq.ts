@@ -5,7 +5,7 @@ import { isEventQueue } from '@isomer/protocol/event-triggers';
 import { PlatformError } from '@isomer/service/errors';
 import { type CommandSpec, command } from '../../framework/command.ts';
 import { integer, repeated, required, text, toggle, type Values } from '../../framework/flags.ts';
-import { outputFlag, serialize, show, tableIn } from '../../output/formats.ts';
+import { outputFlag, serialize, showTable } from '../../output/formats.ts';
 import { type Column, formatAge } from '../../output/table.ts';
 import { counted } from '../../output/wording.ts';
 import { checkName } from '../../resources/names.ts';
@@ -76,7 +76,7 @@ const list = command({
     // A full last page has a token too, so only one letter more shows that there are more.
     const letters = await readLetters(target, queryOf(flags), limit + 1);
     const more = letters.splice(limit).length > 0;
-    await show(target.terminal, flags.output, letters, () => tableIn(flags.output, columns, letters));
+    await showTable(target.terminal, flags.output, columns, letters);
     if (more) target.terminal.note(`There are more than these ${limit}. Raise --limit, or give --all.`);
   },
 });

@@ -48,10 +48,8 @@ export const functionCommands: Group = {
     waitCommand(functionKind),
     deleteCommand(functionKind, { after: mentionLeftovers }),
   ],
-  absent: {
-    ...each(
-      'run-local runl',
-      'Isomer needs no Docker to run a function here: start `isomer up`, then use `isomer deploy FILE --watch` and `isomer fn test NAME`.',
-    ),
-  },
+  absent: each(
+    'run-local runl',
+    'Isomer needs no Docker to run a function here: start `isomer up`, then use `isomer deploy FILE --watch` and `isomer fn test NAME`.',
+  ),
 };

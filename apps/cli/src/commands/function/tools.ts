@@ -2,7 +2,7 @@ import { type FissionFunction, functions, type Stored } from '@isomer/api';
 import { currentCondition } from '@isomer/platform-client/conditions';
 import { nameOfferedIn, TOOL_CONDITION, toolNameOf } from '@isomer/protocol/tools';
 import { command } from '../../framework/command.ts';
-import { outputFlag, show, tableIn } from '../../output/formats.ts';
+import { outputFlag, showTable } from '../../output/formats.ts';
 import { type Column, formatAge } from '../../output/table.ts';
 import { howToConnect, howToEnableMcp, mcpUrlOf, NO_MCP } from '../../resources/tools.ts';
 
@@ -35,7 +35,7 @@ export const toolsCommand = command({
     const { client, namespace, terminal } = target;
     const [all, url] = await Promise.all([client.list(functions, { namespace }), mcpUrlOf(target)]);
     const tools = all.filter(({ spec }) => spec.tool);
-    await show(terminal, output, tools, () => tableIn(output, columns, tools));
+    await showTable(terminal, output, columns, tools);
     if (url === null) return terminal.warn(`${NO_MCP} ${howToEnableMcp(target)}`);
     for (const fn of tools) {
       const verdict = verdictOn(fn);

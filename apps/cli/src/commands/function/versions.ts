@@ -13,7 +13,7 @@ import {
 import { errorCode } from '@isomer/service/errors';
 import { command } from '../../framework/command.ts';
 import { integer, text, toggle } from '../../framework/flags.ts';
-import { outputFlag, show, tableIn } from '../../output/formats.ts';
+import { outputFlag, show, showTable } from '../../output/formats.ts';
 import { type Column, formatAge } from '../../output/table.ts';
 import { counted } from '../../output/wording.ts';
 import { duration, nameFlag } from '../../resources/shared-flags.ts';
@@ -72,7 +72,7 @@ export const versionsCommand = command({
     const target = await session.target();
     const versions = await listVersions(target.client, await mustFind(target, functions, name));
     const columns = versionColumns(await readUses(target.client, target.namespace), output === 'wide');
-    await show(session.terminal, output, versions, () => tableIn(output, columns, versions));
+    await showTable(session.terminal, output, columns, versions);
     if (versions.length === 0) session.terminal.progress(`Publish one with \`isomer fn publish ${name}\`.`);
   },
 });

@@ -5,7 +5,7 @@ import { mentionPinnedRoutes } from '../../releases/notices.ts';
 import { publishIfAutomatic } from '../../releases/publishing.ts';
 import { buildWaitFlag, settleBuild } from '../../resources/builds.ts';
 import { applyCode, codeFlags, namesCode, newPackage } from '../../resources/code-flags.ts';
-import { reportSaved } from '../../resources/commands.ts';
+import { createAndReport, reportSaved } from '../../resources/commands.ts';
 import { applySettings, newFunction, setPackage, settingFlags } from '../../resources/function-flags.ts';
 import { functionKind, packageKind, routeKind } from '../../resources/kinds.ts';
 import {
@@ -23,7 +23,7 @@ import { refuseIfUsed, usersOf, warnOfMissingDestinations } from '../../resource
 import { applyPath, newRoute, type PathValues, pathFlags } from '../../resources/routes.ts';
 import { settleFunctions, settleRoutesTo } from '../../resources/settle.ts';
 import { assignGiven, environmentFlag, nameFlag, usageError } from '../../resources/shared-flags.ts';
-import { create, find, mustBeFree, mustFind, update, validated } from '../../resources/store.ts';
+import { find, mustBeFree, mustFind, update, validated } from '../../resources/store.ts';
 import { settleTool } from '../../resources/tools.ts';
 import type { Target } from '../../target/target.ts';
 
@@ -76,7 +76,7 @@ export const createCommand = command({
   async run(session, flags) {
     checkName(flags.name);
     const target = await targetUnlessManifests(session, flags);
-    const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
+    const namespace = session.namespaceOn(target);
     if (target) await mustBeFree(target, functions, flags.name);
     const home = await packageFor(flags, namespace, target, await findInSpecs(session, flags, packages, flags.pkgname));
     const draft = applySettings(newFunction(flags.name, namespace), flags);
@@ -92,11 +92,9 @@ export const createCommand = command({
         [pkg, fn, route].filter((object) => object !== undefined),
       );
 
-    const change = 'created';
-    if (pkg) reportSaved(target, packageKind, { object: await create(target, packages, pkg), change });
-    const created = await create(target, functions, fn);
-    reportSaved(target, functionKind, { object: created, change });
-    if (route) reportSaved(target, routeKind, { object: await create(target, httpTriggers, route), change });
+    if (pkg) await createAndReport(target, packageKind, pkg);
+    const created = await createAndReport(target, functionKind, fn);
+    if (route) await createAndReport(target, routeKind, route);
     await warnOfMissingDestinations(target, created);
     await settleBuild(target, home.metadata.name, flags.wait);
     await settleFunctions(target, [created]);

@@ -1,10 +1,9 @@
 import { PlatformError } from '@isomer/service/errors';
-import { NextChange } from '../../deploy/watch.ts';
+import { onEverySave, type Round } from '../../deploy/on-every-save.ts';
 import { command } from '../../framework/command.ts';
 import { text, toggle, type Values } from '../../framework/flags.ts';
 import { withScratchFile } from '../../input/scratch.ts';
 import { counted } from '../../output/wording.ts';
-import { Session } from '../../session.ts';
 import { applyPlan, printPlan } from '../../specs/apply.ts';
 import { checkReferences } from '../../specs/check.ts';
 import { pinArchives } from '../../specs/code.ts';
@@ -45,13 +44,7 @@ async function findStale({ target, specs }: Run, flags: ApplyValues): Promise<Ow
   throw new PlatformError('INVALID_SPECS', problem, { hint: 'Restore the file, or remove it. Nothing was changed.' });
 }
 
-interface Watching {
-  change: NextChange;
-  /** Ends only the wait, never the writes. */
-  signal: AbortSignal;
-}
-
-export async function applyOnce(target: Target, flags: ApplyValues, watching?: Watching): Promise<void> {
+export async function applyOnce(target: Target, flags: ApplyValues, watching?: Round): Promise<void> {
   const { terminal, namespace } = target;
   const findings = new Findings();
   const specs = await readSpecs(flags, { namespace, isForced: flags['force-namespace'] }, findings);
@@ -75,31 +68,6 @@ export async function applyOnce(target: Target, flags: ApplyValues, watching?: W
   if (applied && flags.wait) await awaitSpecs(applied, watching?.signal);
 }
 
-async function applyOnEverySave(session: Session, first: Target, flags: ApplyValues): Promise<void> {
-  const { aborted, abortOn } = await import('@isomer/service');
-  const { host, terminal, globals } = session;
-  const stop = abortOn('SIGINT', 'SIGTERM', 'SIGHUP');
-  // A standalone platform may restart on other ports. While it is down, a save must not go to a cluster instead.
-  const local = new Session(host, terminal, { ...globals, target: 'standalone' });
-  while (!stop.aborted) {
-    const change = new NextChange();
-    const signal = AbortSignal.any([stop, change.signal]);
-    try {
-      await change.add(directoryOf(flags));
-      try {
-        await applyOnce(first.kind === 'cluster' ? first : await local.target(), flags, { change, signal });
-      } catch (error) {
-        if (!signal.aborted) terminal.fail(await local.explain(error));
-      }
-      if (!signal.aborted) terminal.progress('Watching for changes. Press Ctrl-C to stop.');
-      await aborted(signal);
-    } finally {
-      change.close();
-      await local.disconnect();
-    }
-  }
-}
-
 export const apply = command({
   name: 'apply',
   summary: 'Make the platform match the specs',
@@ -114,6 +82,10 @@ export const apply = command({
   async run(session, flags) {
     if (flags['dry-run']) return applyOnce(await session.target(), flags);
     const target = await session.platformToChange();
-    await (flags.watch ? applyOnEverySave(session, target, flags) : applyOnce(target, flags));
+    if (!flags.watch) return applyOnce(target, flags);
+    await onEverySave(session, target, {
+      watch: (change) => change.add(directoryOf(flags)),
+      run: (current, round) => applyOnce(current, flags, round),
+    });
   },
 });

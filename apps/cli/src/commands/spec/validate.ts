@@ -29,7 +29,7 @@ export const validate = command({
   async run(session, flags) {
     const findings = new Findings();
     const target = flags.offline ? undefined : await session.target().catch((error) => doWithout(session, error));
-    const namespace = target?.namespace ?? session.chosenNamespace ?? 'default';
+    const namespace = session.namespaceOn(target);
     const specs = await readSpecs(flags, { namespace }, findings);
     const { deployment, objects, archives } = specs;
     checkReferences(specs, { isStrict: true, hasPlatform: Boolean(target && deployment) }, findings);

@@ -3,8 +3,9 @@ import type { Condition } from '@isomer/k8s-conditions';
 import { listInstances } from '@isomer/platform-client/services';
 import { describeError } from '@isomer/service/errors';
 import { command } from '../../framework/command.ts';
-import { outputFlag, show, tableIn } from '../../output/formats.ts';
+import { outputFlag, show, showTable } from '../../output/formats.ts';
 import { type Column, formatAge, formatFields, formatTable } from '../../output/table.ts';
+import { pairsText } from '../../output/wording.ts';
 import { readyColumn } from '../../resources/commands.ts';
 import { listAll } from '../../resources/store.ts';
 import type { Target } from '../../target/target.ts';
@@ -28,14 +29,7 @@ const columns: Column<Stored<Tenant>>[] = [
   { title: 'PLAN', value: ({ spec }) => spec.billing?.plan, wide: true },
   { title: 'BUDGET', value: ({ spec }) => spec.billing?.budget?.amount, wide: true },
   { title: 'HOSTS', value: ({ spec }) => spec.hosts?.join(), wide: true },
-  {
-    title: 'QUOTAS',
-    value: ({ spec }) =>
-      Object.entries(spec.quotas ?? {})
-        .map((quota) => quota.join('='))
-        .join(),
-    wide: true,
-  },
+  { title: 'QUOTAS', value: ({ spec }) => pairsText(spec.quotas), wide: true },
   { title: 'AGE', value: ({ metadata }) => formatAge(metadata.creationTimestamp) },
 ];
 
@@ -47,7 +41,7 @@ export const list = command({
   flags: outputFlag,
   async run(session, { output }) {
     const all = await allTenants(await session.target());
-    await show(session.terminal, output, all, () => tableIn(output, columns, all));
+    await showTable(session.terminal, output, columns, all);
   },
 });
 

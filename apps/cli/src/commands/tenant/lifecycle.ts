@@ -1,12 +1,12 @@
 import { functions, type Tenant, tenantSettings, tenants } from '@isomer/api';
 import { currentCondition } from '@isomer/platform-client/conditions';
 import { PlatformError } from '@isomer/service/errors';
-import { unlessForbidden } from '../../check/finding.ts';
 import { command } from '../../framework/command.ts';
 import { toggle } from '../../framework/flags.ts';
 import { counted } from '../../output/wording.ts';
 import { duration } from '../../resources/shared-flags.ts';
 import { nameList } from '../../resources/store.ts';
+import { unlessForbidden } from '../../target/refusals.ts';
 import type { Target } from '../../target/target.ts';
 import { budgetSuspension, warnOfIdleBilling } from '../../tenants/billing.ts';
 import {

@@ -2,10 +2,10 @@ import { workflows } from '@isomer/api';
 import { errorCode } from '@isomer/service/errors';
 import { command } from '../../framework/command.ts';
 import { required, text, toggle } from '../../framework/flags.ts';
-import { reportSaved } from '../../resources/commands.ts';
+import { createAndReport, reportSaved } from '../../resources/commands.ts';
 import { emitManifests, manifestFlags, wantsSpec } from '../../resources/manifests.ts';
 import { atMostOneOf, usageError } from '../../resources/shared-flags.ts';
-import { create, mustFind, update } from '../../resources/store.ts';
+import { mustFind, update } from '../../resources/store.ts';
 import { Session } from '../../session.ts';
 import {
   fileFlag,
@@ -45,7 +45,7 @@ export const createCommand = command({
     const target = await session.targetToChange(namespace);
     file.object.metadata.namespace = target.namespace;
     await warnOfMissingFunctions(target, file);
-    reportSaved(target, workflowKind, { object: await create(target, workflows, file.object), change: 'created' });
+    await createAndReport(target, workflowKind, file.object);
   },
 });
 
