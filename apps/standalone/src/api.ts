@@ -4,6 +4,7 @@ import { startEmbeddedApi } from '@isomer/embedded-api';
 import { collect, keepSecret, type ServiceContext } from '@isomer/service';
 import { readIfPresent, writePrivately } from './data-directory.ts';
 import { onPreviousPort } from './previous-port.ts';
+import { kubeconfigPath } from './record.ts';
 
 /** Starts the embedded API server, and gives its administrator's client. */
 export async function startApi(
@@ -12,7 +13,7 @@ export async function startApi(
   started: AsyncDisposableStack,
 ): Promise<KubeClient> {
   const directory = join(dataDirectory, 'api');
-  const kubeconfig = join(dataDirectory, 'kubeconfig');
+  const kubeconfig = kubeconfigPath(dataDirectory);
   const url = /server: "?(https:\/\/[\d.]+:\d+)/.exec((await readIfPresent(kubeconfig)) ?? '')?.[1];
   const api = await onPreviousPort(url, (port) => startEmbeddedApi({ directory, port, log }));
   started.defer(() => api.close());

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { type BillingDependencies, start } from '@isomer/billing-ingest';
 import { keepSecret } from '@isomer/service';
 import { loadSecret } from './data-directory.ts';
-import { type Published, portFor } from './published.ts';
+import { portFor } from './previous-port.ts';
+import type { Published } from './published.ts';
 
 /** A gateway is told its address and token once, so both outlast a restart. */
 export async function startBilling(

@@ -5,7 +5,8 @@ import { turnedOffInStandalone } from '@isomer/platform-client/turned-off';
 import { CONSOLE_URL_KEY, PLATFORM_NAMESPACE, type PlatformEndpoints } from '@isomer/protocol/discovery';
 import { keepSecret, type ServiceContext } from '@isomer/service';
 import { loadSecret } from './data-directory.ts';
-import { type Published, portFor } from './published.ts';
+import { portFor } from './previous-port.ts';
+import type { Published } from './published.ts';
 import { consoleKeyPath } from './record.ts';
 
 interface Dependencies extends ServiceContext {

@@ -5,7 +5,8 @@ import type { OpenwhiskDependencies, RunningOpenwhisk } from '@isomer/openwhisk'
 import { PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
 import { describeError } from '@isomer/service';
 import { readIfPresent, writePrivately } from './data-directory.ts';
-import { type Published, portFor } from './published.ts';
+import { portFor } from './previous-port.ts';
+import type { Published } from './published.ts';
 
 const NAMESPACE = 'default';
 const SUBJECT = 'wskprops';

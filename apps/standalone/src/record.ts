@@ -26,6 +26,8 @@ export interface PlatformRecord extends PlatformEndpoints {
 
 export const recordPath = (dataDirectory: string) => join(dataDirectory, 'platform.json');
 
+export const kubeconfigPath = (dataDirectory: string) => join(dataDirectory, 'kubeconfig');
+
 /** Whoever can read it can sign in to the console. */
 export const consoleKeyPath = (dataDirectory: string) => join(dataDirectory, 'console-key');
 

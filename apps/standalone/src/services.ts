@@ -32,8 +32,9 @@ import { startBilling } from './billing.ts';
 import { startConsole } from './console.ts';
 import { loadSecret } from './data-directory.ts';
 import { startOpenwhisk, wskpropsPath } from './openwhisk.ts';
-import { portFor, publishEndpoints, readPublished } from './published.ts';
-import type { PlatformRecord } from './record.ts';
+import { portFor } from './previous-port.ts';
+import { publishEndpoints, readPublished } from './published.ts';
+import { kubeconfigPath, type PlatformRecord } from './record.ts';
 import type { StandaloneSettings } from './settings.ts';
 
 export interface StandaloneOptions {
@@ -202,7 +203,7 @@ export async function startServices(
     pid: process.pid,
     startedAt: new Date().toISOString(),
     dataDirectory,
-    kubeconfig: join(dataDirectory, 'kubeconfig'),
+    kubeconfig: kubeconfigPath(dataDirectory),
     ...endpoints,
     ...(openwhisk && { wskprops: wskpropsPath(dataDirectory) }),
     apiUrl: client.server,

@@ -1,20 +1,17 @@
-import { configMaps, leases } from '@isomer/api';
+import { configMaps } from '@isomer/api';
 import { type Deployment, deployments } from '@isomer/controller/cluster-kinds';
 import { readAnswer, send } from '@isomer/platform-client/http';
-import { poll } from '@isomer/platform-client/poll';
 import { listInstances, storageOf } from '@isomer/platform-client/services';
 import { ENDPOINTS_CONFIG_MAP } from '@isomer/protocol/discovery';
-import { TENANTS_SERVICE } from '@isomer/protocol/tenant-api';
 import { describeError, errorCode } from '@isomer/service/errors';
 import { unlessForbidden } from '../target/refusals.ts';
 import type { Endpoint } from '../target/target.ts';
+import { versionIn } from '../target/version.ts';
 import { type Check, failed, helmUpgrade, type Outcome, ok, type Scope, warning } from './finding.ts';
 import { deploymentProblem } from './workload-trouble.ts';
 
 export const PROBE_MS = 30_000;
 const LOCAL_ANSWER_MS = 5000;
-/** Beyond the Lease's own duration: the time that a contender takes to claim it. */
-const TAKEOVER_MS = 3000;
 
 export function platformDeployment({ client, platformNamespace: namespace }: Scope, name: string) {
   return client.get(deployments, { namespace, name });
@@ -108,7 +105,7 @@ export const router = serviceCheck('router', async (scope) => {
   }
   if (open.status === 401) return ok('It answers, and asks callers for a token.');
   if (open.status !== 200) throw new Error(`It answered ${open.status} when asked for its version.`);
-  const version = String(JSON.parse(open.body).Build.Version).replace(/^v/, '');
+  const version = versionIn(open.body);
   if (release(version) === release(scope.version)) return ok(`It answers, as version ${version}.`);
   return warning(`It is version ${version}, and this command is ${scope.version}.`, 'Upgrade the older of the two.');
 });
@@ -123,8 +120,7 @@ export const storage = serviceCheck('storagesvc', async (scope) => {
   return ok('It lists archives, and accepts your credentials.');
 });
 
-const BUILDER = 'buildermgr';
-const RELEASE_CONTROLLER = 'release-controller';
+export const RELEASE_CONTROLLER = 'release-controller';
 
 export const releaseController: Check = {
   name: RELEASE_CONTROLLER,
@@ -132,31 +128,5 @@ export const releaseController: Check = {
     if (await platformDeployment(scope, RELEASE_CONTROLLER)) return deploymentState(scope, RELEASE_CONTROLLER);
     const fix = `If you need them, run ${helmUpgrade(scope, '--set releaseController.enabled=true')}.`;
     return warning('It is not installed, so routes get no Ingress or HTTPRoute.', fix);
-  },
-};
-
-/** Clocks differ, so a Lease is alive only if we see it renewed. */
-async function leaderOf(scope: Scope, name: string): Promise<Outcome> {
-  const lease = name === BUILDER ? 'isomer-builder' : `isomer-${name}`;
-  const { client, platformNamespace: namespace } = scope;
-  const read = () => client.get(leases, { namespace, name: lease });
-  const first = await read();
-  const limitMs = Math.min((first?.spec?.leaseDurationSeconds ?? 0) * 1000 + TAKEOVER_MS, PROBE_MS);
-  const holder = await poll(async () => {
-    const { renewTime, holderIdentity } = (await read())?.spec ?? {};
-    return (renewTime !== first?.spec?.renewTime && holderIdentity) || undefined;
-  }, limitMs);
-  if (holder) return ok(`The ${name} is led by ${holder.split('_')[0]}.`);
-  const fix = `Read its log: \`kubectl logs -n ${namespace} deploy/${name}\`.`;
-  return failed(`No ${name} is renewing the Lease ${namespace}/${lease}.`, fix);
-}
-
-export const leaders: Check = {
-  name: 'leader',
-  async run(scope) {
-    const optional: string[] = [];
-    for (const name of [RELEASE_CONTROLLER, TENANTS_SERVICE, BUILDER])
-      if (await platformDeployment(scope, name)) optional.push(name);
-    return Promise.all(['executor', ...optional].map((name) => leaderOf(scope, name)));
   },
 };

@@ -1,9 +1,10 @@
-import { awaitFunction, awaitRoute, removeOlderPackages, writeObjects } from '../deploy/apply.ts';
+import { removeOlderPackages, writeObjects } from '../deploy/apply.ts';
 import { type DeployValues, deployFlags } from '../deploy/flags.ts';
 import { onEverySave } from '../deploy/on-every-save.ts';
 import { planDeploy } from '../deploy/plan.ts';
 import { runtimes } from '../deploy/runtimes.ts';
 import { inspectSource, nameFor, snapshot } from '../deploy/source.ts';
+import { awaitFunction, awaitRoute } from '../deploy/wait.ts';
 import { action } from '../framework/command.ts';
 import { withScratchFile } from '../input/scratch.ts';
 import { inNamespace } from '../output/wording.ts';

@@ -6,6 +6,7 @@ import { choice, integer, pairs, required, text, type Values } from '../framewor
 import { outputFlag, tableIn } from '../output/formats.ts';
 import { type Column, formatAge } from '../output/table.ts';
 import { pinFlags, referenceFrom } from '../releases/pins.ts';
+import { BUILT_IN_TOPICS } from '../resources/async-flags.ts';
 import {
   columnsOf,
   createAndReport,
@@ -15,7 +16,6 @@ import {
   reportSaved,
   waitCommand,
 } from '../resources/commands.ts';
-import { BUILT_IN_TOPICS } from '../resources/durable-flags.ts';
 import { queueTriggerKind } from '../resources/kinds.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';
 import { credentialWarning, refuseMissingAddress, settleQueueTrigger } from '../resources/queue-triggers.ts';

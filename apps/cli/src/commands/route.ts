@@ -4,6 +4,7 @@ import { command, type Group } from '../framework/command.ts';
 import { integer, repeated, text, type Values } from '../framework/flags.ts';
 import { pinFlags, pinned } from '../releases/pins.ts';
 import { apiKeyFlag, applyApiKey } from '../resources/api-key-flag.ts';
+import { applyInvocationMode, applySyncOnly, invocationModeFlag, syncOnlyFlag } from '../resources/async-flags.ts';
 import {
   createAndReport,
   deleteNamed,
@@ -14,7 +15,6 @@ import {
   reportSaved,
   waitCommand,
 } from '../resources/commands.ts';
-import { applyInvocationMode, applySyncOnly, invocationModeFlag, syncOnlyFlag } from '../resources/durable-flags.ts';
 import { applyIngress, ingressFlags } from '../resources/ingress-flags.ts';
 import { routeKind } from '../resources/kinds.ts';
 import { emitManifests, manifestFlags, targetUnlessManifests } from '../resources/manifests.ts';

@@ -6,7 +6,7 @@ import { readPayload } from '../input/payload.ts';
 import { previewOf } from '../output/bytes.ts';
 import { outputFlag, show, tableIn } from '../output/formats.ts';
 import { type Column, formatAge } from '../output/table.ts';
-import { BUILT_IN_TOPICS } from '../resources/durable-flags.ts';
+import { BUILT_IN_TOPICS } from '../resources/async-flags.ts';
 import { refuseMissingNamespace } from '../resources/store.ts';
 
 interface TopicEvent {

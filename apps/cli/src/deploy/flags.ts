@@ -1,5 +1,5 @@
 import { text, toggle, type Values } from '../framework/flags.ts';
-import { invocationModeFlag } from '../resources/durable-flags.ts';
+import { invocationModeFlag } from '../resources/async-flags.ts';
 import { settingFlags } from '../resources/function-flags.ts';
 import { keepPrefixFlag, pathFlags } from '../resources/routes.ts';
 import { environmentFlag } from '../resources/shared-flags.ts';

@@ -13,8 +13,8 @@ import {
 } from '@isomer/api';
 import { targetsOf } from '@isomer/platform-client/routes';
 import { type LocalCode, setFilename } from '../resources/archives.ts';
+import { applyInvocationMode } from '../resources/async-flags.ts';
 import { newPackage } from '../resources/code-flags.ts';
-import { applyInvocationMode } from '../resources/durable-flags.ts';
 import { applySettings, newFunction, setPackage } from '../resources/function-flags.ts';
 import { withSuffix } from '../resources/names.ts';
 import { applyPath, newRoute } from '../resources/routes.ts';

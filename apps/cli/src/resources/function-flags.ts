@@ -2,10 +2,11 @@ import type { FissionFunction, Package } from '@isomer/api';
 import { choice, integer, text, toggle, type Values } from '../framework/flags.ts';
 import { applyVersioning, versioningFlags } from '../releases/versioning-flags.ts';
 import { apiKeyFlag, applyApiKey } from './api-key-flag.ts';
+import { applyInvocation, applySyncOnly, asyncFlags } from './async-flags.ts';
 import { applyCompute, computeFlags } from './compute-flags.ts';
-import { applyInvocation, applyState, applySyncOnly, asyncFlags, stateFlags } from './durable-flags.ts';
 import { applyProvisioned, provisionedFlags } from './provisioned-flags.ts';
 import { applyMetadata, assignGiven, commaList, metadataFlags, usageError } from './shared-flags.ts';
+import { applyState, stateFlags } from './state-flags.ts';
 import { applyTool, toolFlags } from './tool-flags.ts';
 import { applyVariables, variableFlags } from './variable-flags.ts';
 

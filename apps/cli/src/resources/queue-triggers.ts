@@ -5,7 +5,7 @@ import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { warnOfMissingRelease } from '../releases/notices.ts';
 import type { Target } from '../target/target.ts';
-import { BUILT_IN_TOPICS } from './durable-flags.ts';
+import { BUILT_IN_TOPICS } from './async-flags.ts';
 import { BRIEF_WAIT_MS, notReady, report } from './settle.ts';
 import { usageError } from './shared-flags.ts';
 import { find, mustFind } from './store.ts';

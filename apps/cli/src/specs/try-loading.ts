@@ -1,9 +1,9 @@
-import { ANNOTATIONS, type FissionFunction, functionSettings, functions, type Stored } from '@isomer/api';
+import { ANNOTATIONS, type FissionFunction, functions, type Stored } from '@isomer/api';
 import { poll } from '@isomer/platform-client/poll';
 import { readyFor } from '@isomer/protocol/observed-inputs';
-import { unanswered } from '../deploy/apply.ts';
 import { showingSetUp } from '../deploy/set-up.ts';
-import { BRIEF_WAIT_MS, notReady } from '../resources/settle.ts';
+import { loadLimitMs, unanswered } from '../deploy/wait.ts';
+import { notReady } from '../resources/settle.ts';
 import { mustFind } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
 
@@ -23,7 +23,7 @@ export async function tryLoading(target: Target, fn: Stored<FissionFunction>, si
     return ready?.reason === UNTRIED ? undefined : ready;
   };
   const subject = `Function "${name}"`;
-  const limitMs = functionSettings(fn).specializationSeconds * 1000 + BRIEF_WAIT_MS;
+  const limitMs = loadLimitMs(fn);
   const since = Date.now();
   await annotate('true');
   const ready = await showingSetUp(target, name, since, poll(outcome, limitMs, signal)).finally(() => annotate(null));

@@ -2,7 +2,7 @@ import { functions, httpTriggers, packages } from '@isomer/api';
 import { currentCondition } from '@isomer/platform-client/conditions';
 import { poll } from '@isomer/platform-client/poll';
 import { describeError, PlatformError } from '@isomer/service/errors';
-import { awaitFunction } from '../deploy/apply.ts';
+import { awaitFunction } from '../deploy/wait.ts';
 import { awaitBuild } from '../resources/builds.ts';
 import { BRIEF_WAIT_MS, notReady } from '../resources/settle.ts';
 import { mustFind } from '../resources/store.ts';
