@@ -22,8 +22,12 @@ export default {
     {
       ...shared,
       displayName: 'standalone',
-      testMatch: ['<rootDir>/e2e/{scenarios,standalone,workspace}/**/*.test.ts'],
+      testMatch: [
+        '<rootDir>/e2e/{scenarios,standalone,workspace}/**/*.test.ts',
+        '<rootDir>/e2e/manual/{configuration,readme,text}.test.ts',
+      ],
     },
+    { ...shared, displayName: 'manual', testMatch: ['<rootDir>/e2e/manual/pages.test.ts'] },
     { ...shared, displayName: 'packaging', testMatch: ['<rootDir>/e2e/packaging/**/*.test.ts'] },
     { ...shared, displayName: 'services', testMatch: ['<rootDir>/e2e/services/**/*.test.ts'] },
     {
