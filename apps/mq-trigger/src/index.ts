@@ -14,12 +14,11 @@ import { TriggerSecrets } from './connections/secrets.ts';
 import { budgetsOf } from './delivery/budget.ts';
 import { DeadLetters } from './delivery/dead-letters.ts';
 import { drainEgress } from './delivery/egress.ts';
-import { heedingPauses } from './delivery/tenant-refusals.ts';
 import { createMetrics } from './metrics.ts';
 import type { MqTriggerSettings } from './settings.ts';
 import type { Connectors, ConnectorsContext } from './triggers/connectors.ts';
 import { TriggerController } from './triggers/controller.ts';
-import { Pauses } from './triggers/pauses.ts';
+import { heedingPauses, Pauses } from './triggers/pauses.ts';
 
 export { type MqTriggerSettings, mqTriggerSettings } from './settings.ts';
 

@@ -1,13 +1,10 @@
-// No message here repeats a value: it might be a key.
 import { X509Certificate } from 'node:crypto';
 import { createSecureContext, type SecureContext } from 'node:tls';
-import { errorCode, PlatformError } from '@isomer/service';
-import { BROKER_REASONS, type Connection } from './driver.ts';
+import { errorCode } from '@isomer/service';
+import { type Connection, invalid } from './driver.ts';
 
 /** PEM text, and the password of the key. The names are also those of KEDA's scalers. */
 export type Certificates = Record<'ca' | 'cert' | 'key' | 'keyPassword', string | undefined>;
-
-const invalid = (message: string) => new PlatformError(BROKER_REASONS.invalid, message);
 
 /** Under the names of KEDA, Fission, Strimzi and a Secret of type kubernetes.io/tls. */
 export function certificatesOf(get: Connection['get']): Certificates {

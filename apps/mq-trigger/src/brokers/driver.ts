@@ -1,5 +1,5 @@
 import type { LookupAddress } from 'node:dns';
-import type { Clock, Logger } from '@isomer/service';
+import { type Clock, type Logger, PlatformError } from '@isomer/service';
 import type { Broker, Obstacle } from './broker.ts';
 
 /** How to reach the broker of one trigger, or the operator's own. */
@@ -38,4 +38,13 @@ export const BROKER_REASONS = {
   noTopic: 'TopicNotFound',
   /** From `publish`: it will never take this message. */
   tooLarge: 'MessageTooLarge',
+  /** From `publish`: the broker has no room for now. */
+  full: 'TopicFull',
+  /** The broker is there, and refuses for a reason of its own. */
+  refused: 'BrokerRefused',
 } as const;
+
+/** For a setting that is wrong. Repeat no value in it, since any may come from the Secret. */
+export const invalid = (message: string) => new PlatformError(BROKER_REASONS.invalid, message);
+/** The same, to be returned and not thrown. */
+export const invalidSpec = (message: string): Obstacle => ({ reason: BROKER_REASONS.invalid, message });

@@ -2,7 +2,7 @@ import { isDnsSubdomain, isPlatformSecret, type KubeObject, objectKey, secrets }
 import { type KubeClient, WatchCache, type WatchCacheOptions } from '@isomer/controller';
 import { describeError } from '@isomer/service';
 import type { Obstacle } from '../brokers/broker.ts';
-import { BROKER_REASONS } from '../brokers/driver.ts';
+import { invalidSpec } from '../brokers/driver.ts';
 
 type Ref = { namespace: string; name: string };
 
@@ -12,10 +12,7 @@ export interface SecretReading {
   outcome: { values: Record<string, string> } | Obstacle;
 }
 
-const refused = (message: string): SecretReading => ({
-  version: '',
-  outcome: { reason: BROKER_REASONS.invalid, message },
-});
+const refused = (message: string): SecretReading => ({ version: '', outcome: invalidSpec(message) });
 
 /** Reads the Secrets that triggers name. From the first on it watches names and versions, but never contents. */
 export class TriggerSecrets {

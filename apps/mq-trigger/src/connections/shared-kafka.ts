@@ -6,7 +6,7 @@ import { platformKafkaRefusal } from '@isomer/protocol/async-calls';
 import { errorCode } from '@isomer/service';
 import type { Obstacle } from '../brokers/broker.ts';
 import { connectionOf } from '../brokers/connection.ts';
-import { BROKER_REASONS, type Connection } from '../brokers/driver.ts';
+import { type Connection, invalidSpec } from '../brokers/driver.ts';
 import type { MqTriggerSettings } from '../settings.ts';
 
 export const TOPIC_FORBIDDEN = 'TopicForbidden';
@@ -40,10 +40,7 @@ async function readOptional(path: string): Promise<string | undefined> {
 /** `trusted` is the trigger's own settings, where it may have a say. */
 export async function sharedKafka(settings: MqTriggerSettings, trusted?: Connection): Promise<Connection | Obstacle> {
   if (!settings.MESSAGE_QUEUE_URL) {
-    return {
-      reason: BROKER_REASONS.invalid,
-      message: `${NO_KAFKA.message} A trigger can name one in metadata.bootstrapServers.`,
-    };
+    return invalidSpec(`${NO_KAFKA.message} A trigger can name one in metadata.bootstrapServers.`);
   }
   const values: Record<string, string | undefined> = { bootstrapServers: settings.MESSAGE_QUEUE_URL };
   if (settings.TLS_ENABLED) Object.assign(values, { tls: 'enable', unsafeSsl: String(settings.INSECURE_SKIP_VERIFY) });

@@ -1,6 +1,7 @@
 // What passes between mq-trigger and a connector: its configuration one way, its reports and dead letters the other.
 import { z } from 'zod';
 import type { Header, Message } from '../brokers/broker.ts';
+import { base64 } from '../brokers/bytes.ts';
 import type { Failure } from '../delivery/dead-letters.ts';
 import type { Binding } from '../triggers/binding.ts';
 
@@ -79,7 +80,6 @@ export const deadLetter = z.object({
   }),
 });
 
-const base64 = (value: Uint8Array) => Buffer.from(value).toString('base64');
 const clipped = (text: string | undefined) => text?.slice(0, 1024);
 
 export function encodeDeadLetter(message: Message, { reason, attempts, reply }: Failure): z.input<typeof deadLetter> {

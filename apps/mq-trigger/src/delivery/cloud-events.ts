@@ -11,9 +11,6 @@ const UNSAFE_BUT_PERCENT = /[^!#-~]/g;
 /** The last moment that RFC 3339 can write. */
 const MAX_TIME = Date.UTC(10_000, 0) - 1;
 
-export const latin1 = (bytes: Uint8Array) =>
-  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
-
 /** `text` has a character for each byte. */
 export const percentEncoded = (text: string, unsafe = UNSAFE) =>
   text.replace(unsafe, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);

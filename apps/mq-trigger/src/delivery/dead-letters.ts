@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { type EgressJob, egressQueue, TRIGGER_LANE_PREFIX } from '@isomer/protocol/async-calls';
 import { type Reply, recorded } from '@isomer/router-client';
 import type { Clock } from '@isomer/service';
-import { traceField } from '@isomer/service/tracing';
 import type { Lane, Store, Usage } from '@isomer/statestore';
-import { z } from 'zod';
-import type { Header, Message, Obstacle } from '../brokers/broker.ts';
+import type { Message, Obstacle } from '../brokers/broker.ts';
+import { base64 } from '../brokers/bytes.ts';
 import { BROKER_TYPES } from '../brokers/drivers.ts';
 import type { Binding } from '../triggers/binding.ts';
+import type { Origin } from './egress-job.ts';
 import { letterTooLarge, payloadTooLarge } from './letter-size.ts';
 
 const MAX_BYTES_PER_TRIGGER = 256 * 1024 * 1024;
@@ -24,46 +24,9 @@ export interface Failure {
   reply: Reply;
 }
 
-/** An `EgressJob`. With `trigger` it is a failed message, to be delivered to that trigger alone and not published. */
-export const egressJob = z.object({
-  topic: z.string(),
-  contentType: z.string().optional(),
-  payload: z.base64(),
-  trace: traceField,
-  trigger: z
-    .object({
-      name: z.string(),
-      partition: z.string(),
-      offset: z.string(),
-      key: z.base64().optional(),
-      /** Pairs of a name and base64. Letters from before names could repeat have a map to text. */
-      headers: z.union([z.array(z.tuple([z.string(), z.base64()])), z.record(z.string(), z.string())]).optional(),
-      isTombstone: z.boolean().optional(),
-      publishedAt: z.number().optional(),
-      ticket: z.string(),
-      reason: z.string(),
-      attempts: z.number(),
-      response: z.looseObject({}),
-    })
-    .optional(),
-});
-
-export type Origin = NonNullable<z.output<typeof egressJob>['trigger']>;
-
-const base64 = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
 const sum = (parts: Usage[]): Usage =>
   parts.reduce((all, { messages, bytes }) => ({ messages: all.messages + messages, bytes: all.bytes + bytes }));
 const tickets = (namespace: string) => ({ namespace, owner: 'mq-trigger', keyspace: 'new-dead-letters' });
-
-/** The message as it was when it failed. */
-export function exhumed(origin: Origin, body: Pick<Message, 'payload' | 'contentType'>): Message {
-  const { partition, offset, key, headers = [], isTombstone, publishedAt } = origin;
-  const pairs = Array.isArray(headers)
-    ? headers.map(([name, value]): Header => [name, Buffer.from(value, 'base64')])
-    : Object.entries(headers).map(([name, value]): Header => [name, Buffer.from(value)]);
-  const keyBytes = key === undefined ? undefined : Buffer.from(key, 'base64');
-  return { ...body, partition, offset, key: keyBytes, headers: pairs, isTombstone, publishedAt };
-}
 
 export interface DeadLetterOptions {
   maxPerTrigger: number;

@@ -12,8 +12,9 @@ import { NO_KAFKA, TOPIC_FORBIDDEN } from '../connections/shared-kafka.ts';
 import type { TriggerController } from '../triggers/controller.ts';
 import type { Pauses } from '../triggers/pauses.ts';
 import type { Budgets } from './budget.ts';
-import { type DeadLetters, egressJob, exhumed, type Origin } from './dead-letters.ts';
+import type { DeadLetters } from './dead-letters.ts';
 import { type DeliveryDeps, deliver } from './deliver.ts';
+import { decodeJob, exhumed, type Origin } from './egress-job.ts';
 import { withTrace } from './tracing.ts';
 
 const CONCURRENCY = 256;
@@ -44,14 +45,6 @@ export interface EgressDeps extends Omit<DeliveryDeps, 'broker'> {
   pauses: Pauses;
   /** How long dead letters stay. */
   keepMs: number;
-}
-
-function decode(body: Uint8Array) {
-  try {
-    return egressJob.parse(JSON.parse(Buffer.from(body).toString()));
-  } catch {
-    return undefined;
-  }
 }
 
 function kill({ keepMs }: EgressDeps, reason: string, response?: object): Settlement {
@@ -162,7 +155,7 @@ export function drainEgress(deps: EgressDeps): Consumer {
     clock,
     onError: (error) => log.debug({ cause: describeError(error) }, 'cannot work off the egress queue for now'),
     async handle(leased, signal) {
-      const job = decode(leased.body);
+      const job = decodeJob(leased.body);
       if (!job) return malformed(deps, 'undecodable_envelope');
       const message = { payload: Buffer.from(job.payload, 'base64'), contentType: job.contentType };
       const { trigger: origin } = job;

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { IDEMPOTENCY_KEY_HEADER } from '@isomer/protocol/workflow-triggers';
 import type { Message } from '../brokers/broker.ts';
+import { latin1 } from '../brokers/bytes.ts';
 import type { Binding } from '../triggers/binding.ts';
-import { addAttributes, attributeIn, isStructured, latin1, percentEncoded, sourceOf } from './cloud-events.ts';
+import { addAttributes, attributeIn, isStructured, percentEncoded, sourceOf } from './cloud-events.ts';
 
 /** The call is signed, so the router would take a producer's platform headers for ours. */
 export const RESERVED =
@@ -15,7 +16,7 @@ const UNSAFE_IN_KEY = /[^!-$&-~]/g;
  * For a message's key and headers. Servers take 16 KiB in all, and may answer more by closing the connection, which would
  * pass for an outage and hold the partition up for ever.
  */
-export const MAX_FORWARDED_BYTES = 12 * 1024;
+const MAX_FORWARDED_BYTES = 12 * 1024;
 /** What a line costs beside its name and value, set high enough to bound their number too. */
 const LINE_BYTES = 64;
 const MAX_TYPE_LENGTH = 256;

@@ -1,8 +1,9 @@
 /** What goes to a trigger's response and error topics. */
 import type { Reply } from '@isomer/router-client';
 import type { Header, Message, OutgoingMessage } from '../brokers/broker.ts';
+import { latin1 } from '../brokers/bytes.ts';
 import type { Binding } from '../triggers/binding.ts';
-import { attributeFor, latin1 } from './cloud-events.ts';
+import { attributeFor } from './cloud-events.ts';
 import type { Failure } from './dead-letters.ts';
 import { RESERVED } from './headers.ts';
 

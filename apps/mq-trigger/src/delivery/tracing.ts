@@ -1,8 +1,8 @@
 /** A trace crosses a broker in a message's headers. */
 import { type Span, type TraceContext, type Tracer, traceContextOf } from '@isomer/service/tracing';
 import type { Header, Message, OutgoingMessage } from '../brokers/broker.ts';
+import { latin1 } from '../brokers/bytes.ts';
 import type { Binding } from '../triggers/binding.ts';
-import { latin1 } from './cloud-events.ts';
 
 /** Far more than any header of a trace has. */
 const MAX_VALUE_BYTES = 1024;

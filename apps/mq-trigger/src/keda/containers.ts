@@ -34,7 +34,7 @@ export function ownWorkload(image: string, secret: string, revision: string): Wo
 }
 
 /** As Fission has it: `bootstrapServers` is BOOTSTRAP_SERVERS, and `queueURL` is QUEUE_URL. */
-export function variableName(key: string): string {
+function variableName(key: string): string {
   return key
     .replace(/([^_])([A-Z][a-z]+)/g, '$1_$2')
     .replace(/([a-z0-9])([A-Z])/g, '$1_$2')

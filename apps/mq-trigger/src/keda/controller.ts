@@ -1,7 +1,7 @@
 import { type MessageQueueTrigger, objectKey, type Stored } from '@isomer/api';
 import { type Election, electLeader, type KubeClient, WorkQueue } from '@isomer/controller';
 import { connectorKeys } from '@isomer/protocol/connector';
-import { describeError, errorCode, MultiMap, PlatformError, type ServiceContext } from '@isomer/service';
+import { describeError, errorCode, PlatformError, type ServiceContext } from '@isomer/service';
 import type { Obstacle } from '../brokers/broker.ts';
 import type { Report } from '../connector/wire.ts';
 import type { ConnectorsContext, Placement } from '../triggers/connectors.ts';
@@ -58,7 +58,6 @@ export class KedaController {
   readonly #loops: Promise<unknown>;
   readonly #decisions = new Map<string, Decision>();
   /** The keys of the triggers of `mqtkind: keda`. */
-  readonly #byNamespace = new MultiMap<string>();
   readonly #byUid = new Map<string, string>();
   readonly #listeners: ((key: string) => void)[] = [];
 
@@ -133,13 +132,8 @@ export class KedaController {
   #onTrigger(key: string, current: Trigger | undefined, previous: Trigger | undefined): void {
     if (current && previous && current.metadata.generation === previous.metadata.generation) return;
     const { namespace = '', uid = '' } = (current ?? previous)?.metadata ?? {};
-    if (wantsConnector(current)) {
-      this.#byNamespace.add(namespace, key);
-      this.#byUid.set(uid, key);
-    } else {
-      this.#byNamespace.delete(namespace, key);
-      this.#byUid.delete(uid);
-    }
+    if (wantsConnector(current)) this.#byUid.set(uid, key);
+    else this.#byUid.delete(uid);
     this.#queue.add(key);
     // The others' shares of the tenant's pods change.
     if (wantsConnector(current) !== wantsConnector(previous) && this.#options.tenancy.tenantOf(namespace))
@@ -147,7 +141,7 @@ export class KedaController {
   }
 
   #triggersOf(namespace: string): Trigger[] {
-    return [...this.#byNamespace.get(namespace)].flatMap((key) => this.#options.triggers.get(key) ?? []);
+    return this.#options.triggers.valuesIn(namespace).filter(wantsConnector);
   }
 
   #review(namespace: string, isConcerned = (_: Trigger) => true): void {

@@ -12,7 +12,7 @@ import { workflowCallee } from '@isomer/protocol/workflow-triggers';
 import { describeError, errorCode } from '@isomer/service';
 import type { Obstacle } from '../brokers/broker.ts';
 import { connectionOf } from '../brokers/connection.ts';
-import { BROKER_REASONS } from '../brokers/driver.ts';
+import { BROKER_REASONS, invalidSpec } from '../brokers/driver.ts';
 import { DRIVER_TYPES } from '../brokers/drivers.ts';
 import { CONFIG_FILE, type ConnectorConfig } from '../connector/wire.ts';
 import { type Binding, bindingOf } from '../triggers/binding.ts';
@@ -64,7 +64,6 @@ export const namesFor = (trigger: string) => ({
 
 export const hasDriver = ({ spec }: MessageQueueTrigger) => DRIVER_TYPES.includes(spec.messageQueueType ?? '');
 
-const invalid = (message: string): Obstacle => ({ reason: BROKER_REASONS.invalid, message });
 const given = (values: Scaler['metadata']) =>
   Object.entries(values).filter((entry): entry is [string, string] => entry[1] !== undefined);
 
@@ -74,7 +73,7 @@ function scalerFor(binding: Binding, sources: Record<string, string>[], terms: T
   if (!scaler) return { reason: 'NoScaler', message: `KEDA has no scaler for "${type}". Use another type.` };
   const lacking = scaler.required.filter((key) => !scaler.metadata[key] && !scaler.credentials[key]);
   if (lacking.length > 0)
-    return invalid(`To measure the backlog, KEDA needs ${lacking.join(' and ')} in spec.metadata or the Secret.`);
+    return invalidSpec(`To measure the backlog, KEDA needs ${lacking.join(' and ')} in spec.metadata or the Secret.`);
   const refusal = !terms.isTrusted && scalerRefusal(scaler, site.settings.KEDA_SCALER_HOSTS);
   return refusal ? { reason: 'ScalerForbidden', message: refusal } : scaler;
 }
@@ -189,7 +188,7 @@ export function planFor(
 ): Plan | Obstacle {
   const { name } = trigger.metadata;
   if (name.length > MAX_NAME_LENGTH || !isDnsLabel(name)) {
-    return invalid(`For KEDA, a trigger's name must have at most ${MAX_NAME_LENGTH} characters, and no dot.`);
+    return invalidSpec(`For KEDA, a trigger's name must have at most ${MAX_NAME_LENGTH} characters, and no dot.`);
   }
   if (terms.maxPods < 1) {
     const message =

@@ -2,6 +2,7 @@ import type { MessageQueueTrigger, Stored } from '@isomer/api';
 import { type Callee, calleeOf, NO_CALLEE } from '@isomer/router-client';
 import { isContentType, isTopicName } from '@isomer/topics';
 import type { Obstacle } from '../brokers/broker.ts';
+import { invalidSpec } from '../brokers/driver.ts';
 
 /** A trigger that can be served, with its defaults filled in. */
 export interface Binding extends Callee {
@@ -21,8 +22,6 @@ export interface Binding extends Callee {
   contentType: string | undefined;
 }
 
-const invalid = (message: string): Obstacle => ({ reason: 'InvalidSpec', message });
-
 const isQueueName = (name: string) => /^[^\p{Cc}\p{Cs}]+$/u.test(name) && Buffer.byteLength(name) <= 255;
 
 /** What to serve for a trigger, or why nothing is. */
@@ -40,19 +39,19 @@ export function bindingOf(trigger: Stored<MessageQueueTrigger>, brokerTypes: rea
     };
   }
   const callee = calleeOf(functionref);
-  if (!callee) return invalid(NO_CALLEE);
+  if (!callee) return invalidSpec(NO_CALLEE);
   // Admission checks these too, but not for objects that were stored before it was there.
   const names = [topic, respTopic || topic, errorTopic || topic];
   if (['statestore', 'kafka'].includes(brokerType) && !names.every(isTopicName)) {
-    return invalid('The name of a topic must be 1 to 249 letters, digits, ".", "_" and "-".');
+    return invalidSpec('The name of a topic must be 1 to 249 letters, digits, ".", "_" and "-".');
   }
   if (!names.every(isQueueName))
-    return invalid('The name of a topic must be 1 to 255 bytes, without control characters.');
+    return invalidSpec('The name of a topic must be 1 to 255 bytes, without control characters.');
   if (respTopic === topic || errorTopic === topic) {
-    return invalid('The trigger would read its own output for ever. Give respTopic and errorTopic other names.');
+    return invalidSpec('The trigger would read its own output for ever. Give respTopic and errorTopic other names.');
   }
   if (contentType && !isContentType(contentType)) {
-    return invalid('spec.contentType must be at most 256 printable ASCII characters, such as application/json.');
+    return invalidSpec('spec.contentType must be at most 256 printable ASCII characters, such as application/json.');
   }
   return {
     namespace,

@@ -69,9 +69,7 @@ export class TriggerController {
       this.#statuses.addAfter(key, CLUSTER_STATUS_DELAY_MS);
     });
     options.pauses.onChange((namespace) => {
-      for (const { metadata } of triggers.values()) {
-        if (metadata.namespace === namespace) this.#converge(objectKey(metadata));
-      }
+      for (const { metadata } of triggers.valuesIn(namespace)) this.#converge(objectKey(metadata));
     });
     for (const { metadata } of triggers.values()) this.#converge(objectKey(metadata));
   }

@@ -1,5 +1,5 @@
 import type { Tenancy } from '@isomer/controller';
-import { suspended } from '@isomer/router-client';
+import { type RouterClient, suspended } from '@isomer/router-client';
 import type { KeyValues } from '@isomer/statestore';
 import type { Obstacle } from '../brokers/broker.ts';
 import type { MqTriggerSettings } from '../settings.ts';
@@ -52,4 +52,15 @@ export class Pauses {
     const note = await this.#kv.get(NOTES, namespace);
     return note ? Number(Buffer.from(note.value).toString()) : 0;
   }
+}
+
+/** A pause takes a running call's instance or its state away, so whatever fails during one is put down to it. */
+export function heedingPauses(router: Pick<RouterClient, 'call'>, pauses: Pauses): Pick<RouterClient, 'call'> {
+  return {
+    async call(target, call) {
+      const reply = pauses.of(target.namespace) ?? (await router.call(target, call));
+      const hasFailed = 'status' in reply && (reply.status >= 300 || reply.isBroken);
+      return (hasFailed && pauses.of(target.namespace)) || reply;
+    },
+  };
 }

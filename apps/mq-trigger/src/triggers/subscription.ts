@@ -1,5 +1,5 @@
 import type { ConditionUpdate } from '@isomer/controller';
-import type { Broker, Message, Obstacle, ReadingState, Signals, Subscriber } from '../brokers/broker.ts';
+import type { Message, Obstacle, ReadingState, Signals, Subscriber } from '../brokers/broker.ts';
 import { type Account, type Budgets, budgetsOf } from '../delivery/budget.ts';
 import { type DeliveryDeps, deliver } from '../delivery/deliver.ts';
 import type { Binding } from './binding.ts';
@@ -24,7 +24,6 @@ export interface SubscriptionOptions extends DeliveryDeps {
 /** One generation of a trigger on this replica: it joins the broker to the delivery core, and knows how they fare. */
 export class Subscription implements Subscriber {
   readonly binding: Binding;
-  readonly broker: Broker;
   readonly ended: Promise<void>;
   readonly memory: Account;
   state: ReadingState = { isReading: false };
@@ -42,14 +41,13 @@ export class Subscription implements Subscriber {
 
   constructor(binding: Binding, options: SubscriptionOptions) {
     this.binding = binding;
-    this.broker = options.broker;
     this.#options = options;
     const { messages, replies } = options.budgets ?? budgetsOf(Number.POSITIVE_INFINITY);
     this.memory = messages.open(binding.namespace, () => this.#noteChange());
     this.#replies = replies.open(binding.namespace, () => this.#noteChange());
     const signals = { stopping: this.#stopping.signal, cut: this.#cut.signal };
     this.ended = Promise.resolve(options.after)
-      .then(() => this.broker.subscribe(binding, this, signals))
+      .then(() => options.broker.subscribe(binding, this, signals))
       .finally(() => this.memory.close());
   }
 

@@ -1,7 +1,6 @@
 import type { SecureContext } from 'node:tls';
-import { PlatformError } from '@isomer/service';
 import { certificatesOf, secureContextOf } from '../certificates.ts';
-import { BROKER_REASONS, type Connection } from '../driver.ts';
+import { type Connection, invalid } from '../driver.ts';
 
 const DEFAULT_PORT = 9092;
 const MAX_BOOTSTRAP_SERVERS = 32;
@@ -33,9 +32,6 @@ export interface KafkaSettings {
 }
 
 type Get = Connection['get'];
-
-/** No message repeats a value, since any of them may come from the Secret. */
-const invalid = (message: string) => new PlatformError(BROKER_REASONS.invalid, message);
 
 function choice<const T>(get: Get, key: string, choices: Record<string, T>): T | undefined {
   const word = get(key)?.toLowerCase();

@@ -11,10 +11,11 @@ import {
   setTransportFactory,
   UserAuthenticationExpiredError,
 } from '@nats-io/transport-node';
-import { BROKER_REASONS, type Connection } from '../driver.ts';
-import { BROKER_REFUSED, type QueuesContext } from '../queues/broker.ts';
-import { type Endpoint, invalid, nameOf, parseServerUrl, type ServerUrl, tlsOf } from '../queues/settings.ts';
-import { ANSWER_MS, Link, type Wire } from '../queues/wire.ts';
+import { BROKER_REASONS, type Connection, invalid } from '../driver.ts';
+import type { QueuesContext } from '../queues/broker.ts';
+import { Link } from '../queues/link.ts';
+import { type Endpoint, nameOf, parseServerUrl, type ServerUrl, tlsOf } from '../queues/settings.ts';
+import { ANSWER_MS, type Wire } from '../queues/wire.ts';
 import { openTransport } from './transport.ts';
 
 const PORTS = { nats: 4222, tls: 4222 };
@@ -123,8 +124,11 @@ export function refusal(error: unknown, doing: string): unknown {
     return new PlatformError(BROKER_REASONS.notAllowed, message);
   }
   if (isUnheard(error) || apiCodeOf(error) === JetStreamApiCodes.JetStreamNotEnabledForAccount) {
-    return new PlatformError(BROKER_REFUSED, `NATS does not let us ${doing}: JetStream is off for this account.`);
+    return new PlatformError(
+      BROKER_REASONS.refused,
+      `NATS does not let us ${doing}: JetStream is off for this account.`,
+    );
   }
   if (!(error instanceof JetStreamApiError)) return error;
-  return new PlatformError(BROKER_REFUSED, `NATS does not let us ${doing}: ${describeError(error)}.`);
+  return new PlatformError(BROKER_REASONS.refused, `NATS does not let us ${doing}: ${describeError(error)}.`);
 }

@@ -2,9 +2,9 @@ import { describeError, PlatformError } from '@isomer/service';
 import { unlessAborted } from '@isomer/service/abort';
 import type { Binding } from '../../triggers/binding.ts';
 import type { OutgoingMessage } from '../broker.ts';
-import { BROKER_REASONS, type Connection } from '../driver.ts';
-import { queueDriver, TOPIC_FULL } from '../queues/broker.ts';
-import { ackWaitOf, defaultName, invalid, refuseLoop } from '../queues/settings.ts';
+import { BROKER_REASONS, type Connection, invalid } from '../driver.ts';
+import { queueDriver } from '../queues/broker.ts';
+import { ackWaitOf, defaultName, refuseLoop } from '../queues/settings.ts';
 import { apiCodeOf, apiOf, isUnheard, linkTo, type NatsLink, publisherOf, refusal } from './connect.ts';
 import { Durable, type Wanted } from './consumer.ts';
 import { headersFor, isFilter, isSubject, matches } from './messages.ts';
@@ -37,7 +37,10 @@ async function publish(link: NatsLink, subject: string, message: OutgoingMessage
     const code = apiCodeOf(error);
     if (code === API_CODES.messageTooLarge) throw tooLarge();
     if (code === API_CODES.storeFailed || code === API_CODES.noResources || code === API_CODES.accountFull) {
-      throw new PlatformError(TOPIC_FULL, `JetStream stores nothing more on "${subject}": ${describeError(error)}.`);
+      throw new PlatformError(
+        BROKER_REASONS.full,
+        `JetStream stores nothing more on "${subject}": ${describeError(error)}.`,
+      );
     }
     throw refusal(error, `publish on "${subject}"`);
   }

@@ -1,10 +1,12 @@
 import { PlatformError } from '@isomer/service';
 import { unlessAborted } from '@isomer/service/abort';
 import { createInbox, type Msg, type NatsConnection, nanos, TimeoutError } from '@nats-io/transport-node';
-import { BROKER_REFUSED, type QueuesContext } from '../queues/broker.ts';
+import { BROKER_REASONS } from '../driver.ts';
+import type { QueuesContext } from '../queues/broker.ts';
+import type { Session } from '../queues/link.ts';
 import { tooLargeToRead } from '../queues/settings.ts';
 import type { Claim, Source } from '../queues/source.ts';
-import { ANSWER_MS, type Session } from '../queues/wire.ts';
+import { ANSWER_MS } from '../queues/wire.ts';
 import { apiOf, isUnheard, type NatsLink, refusal } from './connect.ts';
 import { Durable, type Wanted } from './consumer.ts';
 import { messageOf } from './messages.ts';
@@ -117,7 +119,10 @@ export class NatsSource implements Source<NatsClaim> {
     if (code === EXPIRED) return 'nothing';
     if (TOO_LARGE.test(description)) throw tooLargeToRead(this.#context.limits);
     if (/^Exceeded/.test(description)) {
-      throw new PlatformError(BROKER_REFUSED, `The consumer refuses our requests: ${description}. Raise that limit.`);
+      throw new PlatformError(
+        BROKER_REASONS.refused,
+        `The consumer refuses our requests: ${description}. Raise that limit.`,
+      );
     }
     // It was deleted, or has another leader, or the server is going. Joining again finds out which.
     this.#joined = undefined;

@@ -8,11 +8,6 @@ import type { Source } from './source.ts';
 
 const MAX_EXPLANATION_LENGTH = 600;
 
-/** From `publish`: the broker has no room for now. */
-export const TOPIC_FULL = 'TopicFull';
-/** The broker is there, and refuses for a reason of its own. */
-export const BROKER_REFUSED = 'BrokerRefused';
-
 /**
  * What differs between brokers that hand out messages one by one. Its methods fail with a PlatformError whose code is
  * the reason of a condition. Anything else is taken to mean that the broker is away.

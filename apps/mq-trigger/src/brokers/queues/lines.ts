@@ -1,5 +1,5 @@
 const LF = 0x0a;
-export const MAX_LINE_BYTES = 64 * 1024;
+const MAX_LINE_BYTES = 64 * 1024;
 
 /**
  * Follows a protocol of lines and counted blocks as its bytes arrive, and keeps none of the blocks. So a size can be

@@ -1,10 +1,10 @@
-// The keys that NATS, Redis and RabbitMQ share. No message here repeats a value: it might be a credential.
+// The keys that NATS, Redis and RabbitMQ share.
 import type { SecureContext } from 'node:tls';
 import { parseDuration } from '@isomer/api';
 import { PlatformError } from '@isomer/service';
 import type { Binding } from '../../triggers/binding.ts';
 import { certificatesOf, secureContextOf } from '../certificates.ts';
-import { BROKER_REASONS, type Connection } from '../driver.ts';
+import { BROKER_REASONS, type Connection, invalid } from '../driver.ts';
 
 const MIB = 1024 * 1024;
 export const MAX_CONCURRENT = 100;
@@ -28,8 +28,6 @@ export interface Limits {
   /** The largest message that is read. */
   maxBytes: number;
 }
-
-export const invalid = (message: string) => new PlatformError(BROKER_REASONS.invalid, message);
 
 export const nameOf = ({ host, port }: Endpoint) => `${host.includes(':') ? `[${host}]` : host}:${port}`;
 

@@ -1,9 +1,10 @@
 import { describeError, PlatformError } from '@isomer/service';
 import { type Channel, type ChannelModel, connect } from 'amqplib';
-import { BROKER_REASONS } from '../driver.ts';
-import { BROKER_REFUSED, type QueuesContext } from '../queues/broker.ts';
-import { invalid, nameOf, parseServerUrl, tlsOf } from '../queues/settings.ts';
-import { Link, verifying, type Wire } from '../queues/wire.ts';
+import { BROKER_REASONS, invalid } from '../driver.ts';
+import type { QueuesContext } from '../queues/broker.ts';
+import { Link } from '../queues/link.ts';
+import { nameOf, parseServerUrl, tlsOf } from '../queues/settings.ts';
+import { verifying, type Wire } from '../queues/wire.ts';
 import { handshake } from './handshake.ts';
 
 const PORTS = { amqp: 5672, amqps: 5671 };
@@ -75,7 +76,7 @@ export function refusal(error: unknown, doing: 'read' | 'publish to', queue: str
   if (code === undefined) return error;
   if (code === REPLY_CODES.notFound) return noQueue(queue);
   const said = describeError(error).replace(/^.*? with message /, '');
-  const reason = code === REPLY_CODES.accessRefused ? BROKER_REASONS.notAllowed : BROKER_REFUSED;
+  const reason = code === REPLY_CODES.accessRefused ? BROKER_REASONS.notAllowed : BROKER_REASONS.refused;
   return new PlatformError(reason, `RabbitMQ does not let us ${doing} queue "${queue}": ${said}`);
 }
 

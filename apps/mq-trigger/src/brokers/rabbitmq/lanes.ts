@@ -2,7 +2,8 @@
 // that. But an acknowledgement inside a transaction stops the clock, and reaches the queue only with the commit. So we
 // acknowledge on arrival and commit to settle. A commit covers its whole channel, so each message in hand has its own.
 import type { Channel, ChannelModel, ConsumeMessage } from 'amqplib';
-import type { Session, Wire } from '../queues/wire.ts';
+import type { Session } from '../queues/link.ts';
+import type { Wire } from '../queues/wire.ts';
 import { boundBodies, withoutBody } from './bodies.ts';
 import { channelOn, refusal } from './connect.ts';
 

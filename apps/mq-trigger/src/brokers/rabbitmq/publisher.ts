@@ -4,14 +4,17 @@ import type { ChannelModel, ConfirmChannel } from 'amqplib';
 import type { OutgoingMessage } from '../broker.ts';
 import { bufferOf } from '../bytes.ts';
 import { BROKER_REASONS } from '../driver.ts';
-import { TOPIC_FULL } from '../queues/broker.ts';
-import { ANSWER_MS, type Session } from '../queues/wire.ts';
+import type { Session } from '../queues/link.ts';
+import { ANSWER_MS } from '../queues/wire.ts';
 import { boundBodies } from './bodies.ts';
 import { channelOn, checkQueueName, noQueue, type RabbitLink, REPLY_CODES, refusal, replyCodeOf } from './connect.ts';
 import { optionsFor } from './messages.ts';
 
 const blocked = () =>
-  new PlatformError(TOPIC_FULL, 'RabbitMQ takes no messages while it is short of memory or disk. See its alarms.');
+  new PlatformError(
+    BROKER_REASONS.full,
+    'RabbitMQ takes no messages while it is short of memory or disk. See its alarms.',
+  );
 const tooLarge = (queue: string) =>
   new PlatformError(BROKER_REASONS.tooLarge, `RabbitMQ takes no message or headers this large for queue "${queue}".`);
 
@@ -66,7 +69,7 @@ class Channels {
     if (isClosed) throw refusal(refused ?? new Error('it closed the connection'), 'publish to', queue);
     if (isReturned) throw noQueue(queue);
     if (isNacked)
-      throw new PlatformError(TOPIC_FULL, `Queue "${queue}" refused a message. It may be at its max-length.`);
+      throw new PlatformError(BROKER_REASONS.full, `Queue "${queue}" refused a message. It may be at its max-length.`);
   }
 
   async #open(): Promise<ConfirmChannel> {

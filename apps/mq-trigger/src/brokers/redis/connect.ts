@@ -1,11 +1,12 @@
 import type { Socket } from 'node:net';
 import { describeError, PlatformError } from '@isomer/service';
 import { AbstractConnector, Redis } from 'ioredis';
-import { BROKER_REASONS, type Connection } from '../driver.ts';
-import { BROKER_REFUSED, type QueuesContext, TOPIC_FULL } from '../queues/broker.ts';
+import { BROKER_REASONS, type Connection, invalid } from '../driver.ts';
+import type { QueuesContext } from '../queues/broker.ts';
 import { followLines, notOfProtocol } from '../queues/lines.ts';
-import { integerOf, invalid, type Limits, nameOf, parseServerUrl, tlsOf, tooLargeToRead } from '../queues/settings.ts';
-import { ANSWER_MS, Link, type Session, type Wire } from '../queues/wire.ts';
+import { Link, type Session } from '../queues/link.ts';
+import { integerOf, type Limits, nameOf, parseServerUrl, tlsOf, tooLargeToRead } from '../queues/settings.ts';
+import { ANSWER_MS, type Wire } from '../queues/wire.ts';
 
 const PORTS = { redis: 6379, rediss: 6379 };
 const MAX_DATABASE = 65_535;
@@ -58,7 +59,7 @@ function refusal(wire: Wire, command: string, cause: unknown): unknown {
     return because(BROKER_REASONS.notAllowed, `${server} does not let this user do its work: ${said}`);
   }
   if (code === 'LOADING' || code === 'BUSY') return because(BROKER_REASONS.unreachable, `${server} says: ${said}`);
-  if (code === 'OOM') return because(TOPIC_FULL, `${server} has reached maxmemory.`);
+  if (code === 'OOM') return because(BROKER_REASONS.full, `${server} has reached maxmemory.`);
   if (code === 'WRONGTYPE') {
     const advice = 'Use messageQueueType redis for lists, and redis-streams for streams.';
     return because(BROKER_REASONS.invalid, `A topic's key holds another kind of value. ${advice}`);
@@ -68,7 +69,7 @@ function refusal(wire: Wire, command: string, cause: unknown): unknown {
   }
   // After a failover, the same name leads to another server.
   if (code === 'READONLY') queueMicrotask(() => wire.lose(cause));
-  return because(BROKER_REFUSED, `${server} refused ${command}: ${said}`);
+  return because(BROKER_REASONS.refused, `${server} refused ${command}: ${said}`);
 }
 
 /** Text in the reply comes as bytes. The command is sent once: after a failure, it may or may not have run. */

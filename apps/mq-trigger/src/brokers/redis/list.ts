@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import type { Binding } from '../../triggers/binding.ts';
+import type { Session } from '../queues/link.ts';
 import { refuseLoop, tooLargeToRead } from '../queues/settings.ts';
 import type { Claim } from '../queues/source.ts';
-import type { Session } from '../queues/wire.ts';
 import { send } from './connect.ts';
 import { claimHead, countUnsettled, keysOf, OUTCOMES, release, renew, settle } from './list-scripts.ts';
 import { type Empty, type RedisOptions, RedisSource } from './source.ts';

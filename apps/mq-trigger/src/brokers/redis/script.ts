@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Redis } from 'ioredis';
-import type { Session } from '../queues/wire.ts';
+import type { Session } from '../queues/link.ts';
 import { type Argument, replyCodeOf, send } from './connect.ts';
 
 export type Script<T> = (session: Session<Redis>, keys: readonly string[], ...args: Argument[]) => Promise<T>;

@@ -1,8 +1,8 @@
 import { unlessAborted } from '@isomer/service/abort';
 import type { Redis } from 'ioredis';
 import type { QueuesContext } from '../queues/broker.ts';
+import type { Session } from '../queues/link.ts';
 import type { Claim, Source } from '../queues/source.ts';
-import type { Session } from '../queues/wire.ts';
 import { type Argument, type RedisLink, send } from './connect.ts';
 
 /** How often a replica asks whether the one that has a message in hand has stopped. */

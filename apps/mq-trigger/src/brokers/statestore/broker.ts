@@ -74,7 +74,7 @@ export class StatestoreBroker implements Broker {
     }
     const event = { ...message, trace: traceOf(message) };
     if ((await this.#topics.publish(namespace, topic, event)) === 'published') return 'published';
-    return { reason: 'TopicFull', message: await this.#topics.explainFull(namespace, topic) };
+    return { reason: BROKER_REASONS.full, message: await this.#topics.explainFull(namespace, topic) };
   }
 
   forget(binding: Binding): Promise<void> {
