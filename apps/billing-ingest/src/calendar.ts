@@ -1,6 +1,7 @@
 /** No time zone has a midnight inside one of these. */
 const QUARTER_HOUR_MS = 15 * 60_000;
-export const DAY_MS = 24 * 60 * 60_000;
+export const HOUR_MS = 60 * 60_000;
+export const DAY_MS = 24 * HOUR_MS;
 
 /** A period is a month, written `2026-01`, and a day is written `2026-01-31`. Both sort as text. */
 export const periodOf = (day: string) => day.slice(0, 7);

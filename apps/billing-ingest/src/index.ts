@@ -3,7 +3,7 @@ import { createAuthorizer, type KubeClient } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import { listen, PlatformError, type RunningService, requestListenerFor, type ServiceContext } from '@isomer/service';
 import { createApp } from './api/app.ts';
-import { createGate } from './api/http.ts';
+import { createGate } from './api/gate.ts';
 import { Calendar, DAY_MS } from './calendar.ts';
 import { Chores } from './chores.ts';
 import { createCouchdbExport } from './couchdb/index.ts';

@@ -1,7 +1,7 @@
 import type { KubeClient } from '@isomer/controller';
 import type { ServiceContext } from '@isomer/service';
 import type { Hono } from 'hono';
-import type { Gate } from './api/http.ts';
+import type { Gate } from './api/gate.ts';
 import type { Calendar } from './calendar.ts';
 import type { BillingDatabase, Queries } from './store/database.ts';
 

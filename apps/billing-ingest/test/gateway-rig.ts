@@ -8,7 +8,7 @@ import { QUARANTINE_PATH } from '@isomer/protocol/gateway-logs';
 import { parseSettings, silentLogger } from '@isomer/service';
 import { ManualClock } from '@isomer/service/testing';
 import { createApp } from '../src/api/app.ts';
-import { createGate } from '../src/api/http.ts';
+import { createGate } from '../src/api/gate.ts';
 import { DAY_MS } from '../src/calendar.ts';
 import { createGateway, gatewaySettings } from '../src/gateway/index.ts';
 import { EXACT } from '../src/usage/rounding.ts';

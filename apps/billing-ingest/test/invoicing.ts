@@ -1,7 +1,7 @@
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { parseSettings, Registry } from '@isomer/service';
 import { createApp } from '../src/api/app.ts';
-import { createGate } from '../src/api/http.ts';
+import { createGate } from '../src/api/gate.ts';
 import { createInvoicing, invoiceSettings } from '../src/invoices/index.ts';
 import { saveAccount } from '../src/prices/accounts.ts';
 import { claimBatch } from '../src/usage/batches.ts';

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { createApp } from '../src/api/app.ts';
-import { createGate } from '../src/api/http.ts';
+import { createGate } from '../src/api/gate.ts';
 import { createHistory } from '../src/history/index.ts';
 import { SeriesReader } from '../src/history/series.ts';
 import { EXACT } from '../src/usage/rounding.ts';

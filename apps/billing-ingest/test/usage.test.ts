@@ -1,7 +1,7 @@
 import { DatabaseSync } from 'node:sqlite';
 import { jest } from '@jest/globals';
 import { createApp } from '../src/api/app.ts';
-import { createGate } from '../src/api/http.ts';
+import { createGate } from '../src/api/gate.ts';
 import { MAX_READS_AT_ONCE } from '../src/api/read-limit.ts';
 import { Calendar, DAY_MS, daysOf } from '../src/calendar.ts';
 import { findActivation, findLogs } from '../src/history/find.ts';

@@ -7,6 +7,7 @@ import { ZERO } from '../prices/money.ts';
 import type { Plan } from '../prices/plan.ts';
 import type { PriceBook } from '../prices/price-book.ts';
 import type { DayQuantities } from '../prices/quantities.ts';
+import { pagesOf } from '../store/pages.ts';
 
 const NAMESPACES_PER_QUERY = 100;
 /** Usage of the days before yesterday changes only when it comes very late. */
@@ -35,8 +36,7 @@ export class Spending {
     const { from, to } = daysOf(period);
     const [recently = from] = [from, shiftDay(today, -1)].sort().reverse();
     const spent = new Map<string, Big>();
-    for (let start = 0; start < namespaces.length; start += NAMESPACES_PER_QUERY) {
-      const page = namespaces.slice(start, start + NAMESPACES_PER_QUERY);
+    for (const page of pagesOf(namespaces, NAMESPACES_PER_QUERY)) {
       const unknown = page.filter((namespace) => !this.#earlier.has(namespace));
       if (unknown.length > 0) {
         const sums = await database.read((db) => readDailySums(db, unknown, { from, to: shiftDay(recently, -1) }));

@@ -1,5 +1,5 @@
 import type { BillingDatabase, Queries } from '../store/database.ts';
-import { purgeTimes } from '../usage/usage-writer.ts';
+import { purgeTimes } from '../usage/purge-times.ts';
 import type { Couch, Document, Setback } from './couch.ts';
 import { invoiceStep, type Step, usageStep } from './documents.ts';
 import { invoiceNumberIn, usageId, usageKeyIn } from './ids.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Invoice } from '@isomer/protocol/billing-api';
-import Big from 'big.js';
 import { periodOf } from '../calendar.ts';
+import { gbSeconds } from '../prices/quantities.ts';
 import type { DailyUsage } from '../usage/totals.ts';
 import type { Document } from './couch.ts';
 import { invoiceId, usageId } from './ids.ts';
@@ -22,19 +22,15 @@ export interface UsageFacts {
   isExpired: boolean;
 }
 
-/** 1 / (1024 × 1000), exactly. */
-const GB_SECONDS_PER_MB_MS = '0.0000009765625';
 const MAX_SUPERSEDED = 10;
-
-const gbSeconds = (mbMs: bigint) => new Big(String(mbMs)).times(GB_SECONDS_PER_MB_MS).toFixed();
 
 const figuresOf = ({ calls, mbMs, warmMs, warmMbMs }: Total) => ({
   calls: Number(calls),
   mbMs: String(mbMs),
-  gbSeconds: gbSeconds(mbMs),
+  gbSeconds: gbSeconds(mbMs).toFixed(),
   warmMs: Number(warmMs),
   warmMbMs: String(warmMbMs),
-  warmGbSeconds: gbSeconds(warmMbMs),
+  warmGbSeconds: gbSeconds(warmMbMs).toFixed(),
 });
 
 const includes = (stored: Document, fields: object) =>

@@ -13,7 +13,7 @@ import { type CouchdbSettings, type Destination, destinationOf } from './setting
 export { type CouchdbSettings, couchdbSettings } from './settings.ts';
 
 export interface CouchdbOptions extends PartContext {
-  settings: CouchdbSettings & { BILLING_USAGE_MONTHS?: number };
+  settings: CouchdbSettings & { BILLING_USAGE_MONTHS: number };
 }
 
 /** Beyond the time between rounds. */
@@ -55,8 +55,7 @@ function exportTo(destination: Destination, options: CouchdbOptions): Part {
 
   async function run(signal: AbortSignal): Promise<void> {
     const couch = new Couch(new Connection(destination, clock, signal));
-    const months = settings.BILLING_USAGE_MONTHS;
-    const firstKeptDay = months ? `${shiftPeriod(calendar.periodAt(clock.now()), -months)}-01` : '';
+    const firstKeptDay = `${shiftPeriod(calendar.periodAt(clock.now()), -settings.BILLING_USAGE_MONTHS)}-01`;
     try {
       await runRound({ couch, database, firstKeptDay, clock, log });
     } finally {

@@ -1,5 +1,6 @@
 import { errorCode, PlatformError } from '@isomer/service';
 import type { PartContext } from '../parts.ts';
+import { pagesOf } from '../store/pages.ts';
 import { deliver, type Ends } from './deliver.ts';
 import { usageIdsOf } from './ids.ts';
 import { Progress } from './progress.ts';
@@ -16,10 +17,6 @@ export const MAX_WAITING = 100_000;
 export const SETTLE_MS = 5 * 60_000;
 
 export type RoundContext = Ends & Pick<PartContext, 'clock' | 'log'>;
-
-function* pagesOf<T>(items: readonly T[], size: number): Iterable<T[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
-}
 
 /** A bounded share of each kind of work, so that a long backlog of one does not hold up the others. */
 class Pass {

@@ -5,13 +5,12 @@ import { sql } from 'kysely';
 import { amongTexts } from '../store/arrays.ts';
 import type { Queries } from '../store/database.ts';
 import { insertRows } from '../store/insert-rows.ts';
-import { purgeTimes, type UsageWriter } from '../usage/usage-writer.ts';
+import { purgeTimes } from '../usage/purge-times.ts';
+import type { UsageWriter } from '../usage/usage-writer.ts';
 import type { Call } from './batch.ts';
 import type { Payer, Terms } from './judge.ts';
 import { digestInKey, keyPrefix, TWIN_MS, twinsOf } from './keys.ts';
 import { PRUNED, readMarks } from './marks.ts';
-
-export const KEYS_PER_QUERY = 2000;
 
 /** Those of these keys that have been accepted. */
 export async function storedKeys(db: Queries, keys: readonly string[]): Promise<Set<string>> {

@@ -12,7 +12,7 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
 import { instant, parse, Refusal } from '../api/http.ts';
-import { DAY_MS } from '../calendar.ts';
+import { DAY_MS, HOUR_MS } from '../calendar.ts';
 import type { PartContext } from '../parts.ts';
 import type { Intake } from './intake.ts';
 import { countByReason, readWaiting, settle, viewOf } from './quarantine.ts';
@@ -20,7 +20,6 @@ import { reconcile } from './reconcile.ts';
 import { parseObject } from './salvage.ts';
 import { MAX_ENTRY_BYTES } from './splitter.ts';
 
-const HOUR_MS = 3_600_000;
 /** The hour is for a change of the clocks, and for "31 days ago" as a client worked it out a moment before. */
 const MAX_WINDOW_MS = 31 * DAY_MS + HOUR_MS;
 const MAX_REPORTS = 2;

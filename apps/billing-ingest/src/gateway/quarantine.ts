@@ -2,9 +2,10 @@ import type { QuarantinedEntry, QuarantineList, QuarantineReason } from '@isomer
 import { sql } from 'kysely';
 import type { Queries } from '../store/database.ts';
 import { insertRows } from '../store/insert-rows.ts';
-import { purgeTimes } from '../usage/usage-writer.ts';
+import { pagesOf } from '../store/pages.ts';
+import { purgeTimes } from '../usage/purge-times.ts';
 import type { Reject } from './batch.ts';
-import { KEYS_PER_QUERY, storedKeys } from './calls.ts';
+import { storedKeys } from './calls.ts';
 import type { Catalog } from './catalog.ts';
 import { keep } from './kept.ts';
 import { isKey, twinsOf } from './keys.ts';
@@ -12,6 +13,8 @@ import { raiseMark } from './marks.ts';
 import type { GatewayTables } from './tables.ts';
 
 export type QuarantineRow = GatewayTables['billing_quarantine'];
+
+const IDS_PER_QUERY = 2000;
 
 export const fullMark = (reason: QuarantineReason) => `full:${reason}`;
 
@@ -32,8 +35,7 @@ export async function countQuarantined(db: Queries): Promise<number> {
 /** For each id that has a row, whether it is still waiting. */
 async function standingOf(db: Queries, ids: readonly string[]): Promise<Map<string, boolean>> {
   const standing = new Map<string, boolean>();
-  for (let start = 0; start < ids.length; start += KEYS_PER_QUERY) {
-    const page = ids.slice(start, start + KEYS_PER_QUERY);
+  for (const page of pagesOf(ids, IDS_PER_QUERY)) {
     const rows = await db.selectFrom('billing_quarantine').select(['id', 'entry']).where('id', 'in', page).execute();
     for (const { id, entry } of rows) standing.set(id, entry !== null);
   }
@@ -110,7 +112,7 @@ export async function release(transaction: Queries, keys: readonly string[]): Pr
   if (rows.length === 0) return;
   const accepted = new Set(keys);
   const ids = rows.map(({ id }) => id).filter((id) => accepted.has(id));
-  while (ids.length > 0) await settle(transaction, { ids: ids.splice(0, KEYS_PER_QUERY) });
+  for (const page of pagesOf(ids, IDS_PER_QUERY)) await settle(transaction, { ids: page });
 }
 
 export type Position = Pick<QuarantineRow, 'received_at' | 'id'>;

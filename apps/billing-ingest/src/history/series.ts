@@ -2,6 +2,7 @@ import type { CallSeries } from '@isomer/protocol/billing-api';
 import { CallBlock } from '@isomer/protocol/call-block';
 import type { BillingDatabase, Queries } from '../store/database.ts';
 import { SLOT_MS } from '../usage/blocks.ts';
+import { purgeTimes } from '../usage/purge-times.ts';
 import { Measures } from './measures.ts';
 import { scanBlocks } from './scan.ts';
 
@@ -102,12 +103,8 @@ export class SeriesReader {
     const settled = Math.max(first, floorTo(SLOT_MS, now - SETTLE_MS));
     return this.#database.read(async (db) => {
       // What an erased tenant left here must not be shown to the namespace's next.
-      const purge = await db
-        .selectFrom('billing_purges')
-        .select('at')
-        .where('namespace', '=', query.namespace)
-        .executeTakeFirst();
-      const key = JSON.stringify([query, purge?.at]);
+      const purged = await purgeTimes(db, [query.namespace]);
+      const key = JSON.stringify([query, purged.get(query.namespace)]);
       const known = this.#kept.get(key);
       const kept = known && known.expiresAt > now && known.stretch.until <= settled ? known : undefined;
       const budget = { left: this.#effort };

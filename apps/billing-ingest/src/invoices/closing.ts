@@ -1,7 +1,7 @@
 import type { Invoice } from '@isomer/protocol/billing-api';
 import { Counter } from '@isomer/service';
 import { Refusal } from '../api/http.ts';
-import { daysOf, periodOf, shiftPeriod } from '../calendar.ts';
+import { daysOf, HOUR_MS, periodOf, shiftPeriod } from '../calendar.ts';
 import type { PartContext } from '../parts.ts';
 import { notePriceChange, readMark, writeMark } from '../prices/marks.ts';
 import type { PriceBook } from '../prices/price-book.ts';
@@ -11,8 +11,6 @@ import { storeSettlement } from './invoice-store.ts';
 import { type Ledger, readLedger, readLedgers } from './ledgers.ts';
 import type { InvoiceSettings } from './settings.ts';
 import { readStanding, settle, standingAfter, unbilledPeriods } from './settlement.ts';
-
-const HOUR_MS = 3_600_000;
 
 export interface ClosingOptions extends PartContext {
   settings: InvoiceSettings;

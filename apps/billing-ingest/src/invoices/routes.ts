@@ -2,11 +2,11 @@ import { CREDITS_PATH, INVOICES_PATH, USAGE_PATH, type UsageReport, type UsageRo
 import { limitUpTo } from '@isomer/service/input';
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { operatorsBody } from '../api/gate.ts';
 import { parse, Refusal } from '../api/http.ts';
 import { limitReads } from '../api/read-limit.ts';
 import { daysOf, periodOf, shiftDay } from '../calendar.ts';
 import type { PartContext } from '../parts.ts';
-import { operatorsBody } from '../prices/operators-body.ts';
 import type { PriceBook } from '../prices/price-book.ts';
 import type { BillingDatabase } from '../store/database.ts';
 import type { Closed, Closing } from './closing.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Tenant } from '@isomer/api';
 import type { Queries } from '../store/database.ts';
-import { purgeTimes } from '../usage/usage-writer.ts';
+import { purgeTimes } from '../usage/purge-times.ts';
 import { notePriceChange } from './marks.ts';
 import { DEFAULT_PLAN } from './plan.ts';
 import type { PlanChoice } from './price-book.ts';

@@ -2,6 +2,7 @@ import { hasTenantCondition, type Stored, TENANT_CONDITIONS, type Tenant, tenant
 import { WatchCache } from '@isomer/controller';
 import { errorCode } from '@isomer/service';
 import type { PartContext } from '../parts.ts';
+import { pagesOf } from '../store/pages.ts';
 import { type Sighting, saveAccount } from './accounts.ts';
 
 const ACCOUNTS_PER_TRANSACTION = 50;
@@ -31,7 +32,7 @@ export function watchTenants(context: PartContext, hasTenants: boolean): TenantS
     const isWaiting = waiting?.tenant.metadata.uid === tenant.metadata.uid;
     const isDeleted = !current || Boolean(current.metadata.deletionTimestamp);
     const isNews =
-      current && isAdmitted(current) && !(previous && isAdmitted(previous) && hasSameSpec(current, previous));
+      current && isAdmitted(current) && !(previous && isAdmitted(previous) && hasSameBilling(current, previous));
     if (!isNews && !isWaiting) return;
     const hasSamePlan = isWaiting && waiting?.tenant.spec.billing?.plan === tenant.spec.billing?.plan;
     const period = waiting && hasSamePlan ? waiting.period : calendar.periodAt(clock.now());
@@ -52,8 +53,7 @@ export function watchTenants(context: PartContext, hasTenants: boolean): TenantS
   }
 
   async function save(): Promise<void> {
-    for (const sightings = [...unsaved.values()]; sightings.length > 0; ) {
-      const page = sightings.splice(0, ACCOUNTS_PER_TRANSACTION);
+    for (const page of pagesOf([...unsaved.values()], ACCOUNTS_PER_TRANSACTION)) {
       await database.write(async (transaction) => {
         for (const sighting of page) await saveAccount(transaction, sighting);
       });
@@ -68,4 +68,4 @@ export function watchTenants(context: PartContext, hasTenants: boolean): TenantS
   return { start, current, save };
 }
 
-const hasSameSpec = (a: Tenant, b: Tenant) => JSON.stringify(a.spec.billing) === JSON.stringify(b.spec.billing);
+const hasSameBilling = (a: Tenant, b: Tenant) => JSON.stringify(a.spec.billing) === JSON.stringify(b.spec.billing);

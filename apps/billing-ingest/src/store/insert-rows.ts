@@ -1,6 +1,7 @@
 import { CompiledQuery } from 'kysely';
 import { isPostgres, postgresArray } from './arrays.ts';
 import type { Queries } from './database.ts';
+import { pagesOf } from './pages.ts';
 import type { Tables } from './tables.ts';
 
 /** SQLite keeps short statements prepared, and for PostgreSQL each is a round trip. */
@@ -44,7 +45,5 @@ export async function insertRows<Table extends keyof Tables>(
   const [insert, size] = isPostgres(transaction)
     ? [postgresInsert, ROWS_PER_STATEMENT.postgres]
     : [sqliteInsert, ROWS_PER_STATEMENT.sqlite];
-  for (let start = 0; start < rows.length; start += size) {
-    await transaction.executeQuery(insert(table, columns, rows.slice(start, start + size), ending));
-  }
+  for (const page of pagesOf(rows, size)) await transaction.executeQuery(insert(table, columns, page, ending));
 }

@@ -5,6 +5,7 @@ import type { Calendar } from '../calendar.ts';
 import type { Queries } from '../store/database.ts';
 import { insertRows } from '../store/insert-rows.ts';
 import { type BlockRow, sliceBySlot } from './blocks.ts';
+import { purgeTimes } from './purge-times.ts';
 import { type RoundingOf, roundingKey, sumOf } from './rounding.ts';
 import { TotalsChange } from './totals.ts';
 
@@ -14,20 +15,6 @@ export interface Usage {
   areCallsBilled: boolean;
   warm?: readonly WarmRecord[];
   logs?: readonly CallLogs[];
-}
-
-const NAMESPACES_PER_QUERY = 1000;
-
-/** When each of these namespaces was last purged, for those that were. */
-export async function purgeTimes(db: Queries, namespaces: Iterable<string>): Promise<Map<string, number>> {
-  const names = [...new Set(namespaces)];
-  const times = new Map<string, number>();
-  while (names.length > 0) {
-    const page = names.splice(0, NAMESPACES_PER_QUERY);
-    const rows = await db.selectFrom('billing_purges').selectAll().where('namespace', 'in', page).execute();
-    for (const { namespace, at } of rows) times.set(namespace, at);
-  }
-  return times;
 }
 
 /** Stores records and adds them to the totals. Whoever calls it must know that they are new. */
