@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { objectKey, type Resource, type Stored } from '@isomer/api';
 import { type KubeClient, type Tenancy, WatchCache, type WatchCacheOptions } from '@isomer/controller';
 import type { EventQueue } from '@isomer/protocol/event-triggers';
-import { MultiMap } from '@isomer/service';
 import type { Binding, Trigger } from './binding.ts';
 import type { Trouble } from './context.ts';
 
@@ -22,6 +21,8 @@ export interface CatalogOptions<T extends Trigger, B extends Binding> {
 }
 
 const termsOf = (trigger: Trigger | undefined) => trigger && [trigger.spec, trigger.metadata.annotations];
+const age = ({ metadata }: Trigger) => `${metadata.creationTimestamp} ${metadata.name}`;
+const oldestFirst = (a: Trigger, b: Trigger) => (age(a) < age(b) ? -1 : 1);
 
 /** The triggers of one kind, and whether each may run. Every replica comes to the same answers. */
 export class Catalog<T extends Trigger = Trigger, B extends Binding = Binding> {
@@ -29,7 +30,6 @@ export class Catalog<T extends Trigger = Trigger, B extends Binding = Binding> {
   readonly resource: Resource<T>;
   readonly #options: CatalogOptions<T, B>;
   readonly #cache: WatchCache<T>;
-  readonly #keysByNamespace = new MultiMap<string>();
   /** Worked out when first asked for, by namespace. */
   readonly #overLimit = new Map<string, Set<string>>();
   readonly #bound = new WeakMap<object, B | Trouble>();
@@ -42,16 +42,16 @@ export class Catalog<T extends Trigger = Trigger, B extends Binding = Binding> {
     this.#options = options;
     this.#cache = new WatchCache(client, resource, watch);
     this.#cache.onChange((key, current, previous) => {
-      if (!current || !previous) this.#recount(key, current !== undefined);
+      if (!current || !previous) this.#recount(key);
       // A change of status alone is no news, or two replicas could go on undoing each other's.
       if (!isDeepStrictEqual(termsOf(current), termsOf(previous))) this.#announce([key]);
     });
-    tenancy.onChange((namespace) => this.#announce(this.#keysByNamespace.get(namespace)));
+    tenancy.onChange((namespace) => this.#announce(this.#cache.valuesIn(namespace).map(objectKey)));
     functions.onChange((functionKey, current, previous) => {
       if (current && previous) return;
       const [namespace = '', name] = functionKey.split('/');
-      const keys = [...this.#keysByNamespace.get(namespace)];
-      this.#announce(keys.filter((key) => this.get(key)?.spec.functionref?.name === name));
+      const callers = this.#cache.valuesIn(namespace).filter(({ spec }) => spec.functionref?.name === name);
+      this.#announce(callers.map(objectKey));
     });
   }
 
@@ -108,12 +108,10 @@ export class Catalog<T extends Trigger = Trigger, B extends Binding = Binding> {
     return (await this.#options.client.get(this.resource, ref, { signal }))?.metadata.uid !== uid;
   }
 
-  #recount(key: string, exists: boolean): void {
+  #recount(key: string): void {
     const [namespace = ''] = key.split('/');
     const wereOver = this.#overLimit.get(namespace) ?? new Set<string>();
     this.#overLimit.delete(namespace);
-    if (exists) this.#keysByNamespace.add(namespace, key);
-    else this.#keysByNamespace.delete(namespace, key);
     // While the first list is read nobody listens, and ranking after each of its items would take quadratic time.
     if (this.#listeners.size === 0) return;
     this.#announce(wereOver.symmetricDifference(this.#overLimitIn(namespace)));
@@ -122,11 +120,10 @@ export class Catalog<T extends Trigger = Trigger, B extends Binding = Binding> {
   #overLimitIn(namespace: string): Set<string> {
     const known = this.#overLimit.get(namespace);
     if (known) return known;
-    const keys = [...this.#keysByNamespace.get(namespace)];
-    if (keys.length <= this.#options.limit) return new Set();
-    const byAge = keys.map((key) => `${this.get(key)?.metadata.creationTimestamp} ${key}`).sort();
-    const over = new Set(byAge.slice(this.#options.limit).map((entry) => entry.slice(entry.indexOf(' ') + 1)));
-    this.#overLimit.set(namespace, over);
+    const triggers = this.#cache.valuesIn(namespace);
+    const { limit } = this.#options;
+    const over = new Set(triggers.length > limit ? triggers.sort(oldestFirst).slice(limit).map(objectKey) : []);
+    if (triggers.length > 0) this.#overLimit.set(namespace, over);
     return over;
   }
 

@@ -1,3 +1,4 @@
+import { objectKey } from '@isomer/api';
 import type { EventQueue, QueuedEvent } from '@isomer/protocol/event-triggers';
 import type { Lane, Leased, NewMessage, Queues, Receipt } from '@isomer/statestore';
 import { LIMITS } from '@isomer/statestore';
@@ -16,6 +17,8 @@ export interface Step<State> {
 
 export const cursorQueue = (queue: EventQueue) => `${queue}-cursors`;
 export const laneOf = (queue: EventQueue, { namespace, name }: Owner): Lane => ({ queue, namespace, lane: name });
+/** The `objectKey` of the trigger whose events a lane holds. */
+export const triggerKeyOf = ({ namespace, lane }: Lane) => objectKey({ namespace, name: lane });
 
 export function ownerOf({ namespace, lane }: Lane): Owner {
   const [name = '', uid = ''] = lane.split('/');

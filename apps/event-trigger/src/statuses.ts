@@ -36,8 +36,15 @@ interface Notes {
 
 export const SUCCEEDED = 'Succeeded';
 
-export function conditionsOf(types: readonly string[], status: 'True' | 'False', { reason, message }: Trouble) {
-  return types.map((type): ConditionUpdate => ({ type, status, reason, message }));
+/** The kind's own condition, and `Ready`. That one says the same, unless the function is missing. */
+export function conditionsOf(
+  type: 'Scheduled' | 'Subscribed',
+  status: 'True' | 'False',
+  { reason, message }: Trouble,
+  missingTarget?: Trouble,
+): ConditionUpdate[] {
+  const own = { type, status, reason, message };
+  return [own, missingTarget ? { type: 'Ready', status: 'False', ...missingTarget } : { ...own, type: 'Ready' }];
 }
 
 const endOf = (run: Run | undefined) => (run ? Date.parse(run.finishedTime) : 0);

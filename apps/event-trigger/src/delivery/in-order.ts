@@ -1,7 +1,6 @@
 import type { Clock } from '@isomer/service';
-import type { ConsumerOptions, Lane, Queues, Settlement } from '@isomer/statestore';
-
-const keyOf = ({ namespace, lane }: Lane) => `${namespace}/${lane}`;
+import type { ConsumerOptions, Queues, Settlement } from '@isomer/statestore';
+import { triggerKeyOf } from '../cursor.ts';
 
 /**
  * Gives each lane's messages in order, to a consumer that is the only one and takes one at a time. A leased message is
@@ -13,15 +12,15 @@ export function inOrder(queues: Queues, clock: Clock, leaseMs: number): Queues {
   const inDoubtUntil = new Map<string, number>();
   const ordered: Partial<Queues> = {
     async lease(lane, options) {
-      if (clock.now() < (inDoubtUntil.get(keyOf(lane)) ?? firstAt)) return [];
-      inDoubtUntil.delete(keyOf(lane));
+      if (clock.now() < (inDoubtUntil.get(triggerKeyOf(lane)) ?? firstAt)) return [];
+      inDoubtUntil.delete(triggerKeyOf(lane));
       try {
         const lapsed = await queues.lease(lane, { ...options, onlyLapsed: true, skipLapsed: false });
         return lapsed.length > 0
           ? lapsed
           : await queues.lease(lane, { ...options, onlyLapsed: false, skipLapsed: false });
       } catch (error) {
-        inDoubtUntil.set(keyOf(lane), clock.now() + leaseMs);
+        inDoubtUntil.set(triggerKeyOf(lane), clock.now() + leaseMs);
         throw error;
       }
     },

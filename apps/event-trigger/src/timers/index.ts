@@ -3,6 +3,7 @@ import { describeError, type RunningService } from '@isomer/service';
 import { consume, type Lane, type Queues } from '@isomer/statestore';
 import type { Catalog } from '../catalog.ts';
 import { type Context, isTrouble, STORE_TROUBLE, type Trouble } from '../context.ts';
+import { triggerKeyOf } from '../cursor.ts';
 import { Courier } from '../delivery/courier.ts';
 import { conditionsOf, type Description, Statuses } from '../statuses.ts';
 import { GRACE_MS, timeOf } from './plan.ts';
@@ -14,10 +15,8 @@ export const MAX_DEAD_LETTERS = 100;
 /** Calls that one replica has in hand. A namespace gets at most half of what others leave. */
 const CONCURRENCY = 4096;
 
-const keyOf = ({ namespace, lane }: Lane) => objectKey({ namespace, name: lane });
-
 const stopped = (trouble: Trouble): Description => ({
-  conditions: conditionsOf(['Scheduled', 'Ready'], 'False', trouble),
+  conditions: conditionsOf('Scheduled', 'False', trouble),
   fields: { nextTickTime: null },
 });
 
@@ -26,10 +25,7 @@ function running(timer: Timer, missingTarget: Trouble | undefined, now: number):
   const message = next ? `The schedule runs, in ${timer.schedule.zone.name}.` : 'No date matches, so it never fires.';
   const registered = { reason: 'CronRegistered', message };
   return {
-    conditions: [
-      ...conditionsOf(['Scheduled'], 'True', registered),
-      ...conditionsOf(['Ready'], missingTarget ? 'False' : 'True', missingTarget ?? registered),
-    ],
+    conditions: conditionsOf('Scheduled', 'True', registered, missingTarget),
     fields: { nextTickTime: next ? timeOf(next) : null },
   };
 }
@@ -59,7 +55,7 @@ export function startTimers(context: Context, catalog: Catalog<TimeTrigger, Time
   }
 
   function capacityOf(lane: Lane): number {
-    const trigger = catalog.get(keyOf(lane));
+    const trigger = catalog.get(triggerKeyOf(lane));
     const timer = trigger && catalog.standingOf(trigger);
     if (timer && isTrouble(timer)) return 0;
     return timer?.allowsOverlap ? MAX_OVERLAPPING : 1;
@@ -83,7 +79,7 @@ export function startTimers(context: Context, catalog: Catalog<TimeTrigger, Time
       ),
   });
   const consumer = consume({
-    queues: tellingOfEnds(queues, (lane) => scheduler.wake(keyOf(lane))),
+    queues: tellingOfEnds(queues, (lane) => scheduler.wake(triggerKeyOf(lane))),
     queue: 'timer',
     handle: (message, signal) => courier.attempt(message, signal),
     capacityOf,

@@ -4,6 +4,7 @@ import { aborted, describeError, type RunningService } from '@isomer/service';
 import { consume, type Lane } from '@isomer/statestore';
 import type { Catalog } from '../catalog.ts';
 import { type Context, isTrouble, type Trouble } from '../context.ts';
+import { triggerKeyOf } from '../cursor.ts';
 import { Courier } from '../delivery/courier.ts';
 import { holdingOn, inOrder } from '../delivery/in-order.ts';
 import { conditionsOf, type Description, Statuses } from '../statuses.ts';
@@ -35,9 +36,7 @@ interface Running {
 }
 
 const identityOf = (watch: Watch) => `${watch.uid} ${selectionOf(watch)}`;
-const stopped = (trouble: Trouble): Description => ({
-  conditions: conditionsOf(['Subscribed', 'Ready'], 'False', trouble),
-});
+const stopped = (trouble: Trouble): Description => ({ conditions: conditionsOf('Subscribed', 'False', trouble) });
 
 /** One replica watches and delivers, which is what keeps a trigger's events in order. */
 class Leader implements RunningService {
@@ -89,8 +88,8 @@ class Leader implements RunningService {
     await Promise.all([consumer.stop(this.#isStopping ? settings.EVENT_DRAIN_SECONDS * 1000 : 0), ...this.#ending]);
   }
 
-  #capacityOf({ namespace, lane }: Lane): number {
-    const trigger = this.#catalog.get(objectKey({ namespace, name: lane }));
+  #capacityOf(lane: Lane): number {
+    const trigger = this.#catalog.get(triggerKeyOf(lane));
     return trigger && isTrouble(this.#catalog.standingOf(trigger)) ? 0 : 1;
   }
 
@@ -133,12 +132,7 @@ class Leader implements RunningService {
     if (state !== 'watching') return state && stopped(state);
     const subscribed = { reason: 'Subscribed', message: `It watches ${watch.kind.plural}.` };
     const missingTarget = this.#catalog.missingTargetOf(watch);
-    return {
-      conditions: [
-        ...conditionsOf(['Subscribed'], 'True', subscribed),
-        ...conditionsOf(['Ready'], missingTarget ? 'False' : 'True', missingTarget ?? subscribed),
-      ],
-    };
+    return { conditions: conditionsOf('Subscribed', 'True', subscribed, missingTarget) };
   }
 }
 

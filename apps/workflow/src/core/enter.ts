@@ -6,7 +6,7 @@ import type { Failure, StepChange } from './events.ts';
 import { durationOr, fatal } from './outcomes.ts';
 import { definitionOf, type Position, placeOf } from './state.ts';
 
-export const MAX_ITEMS = 100;
+const MAX_ITEMS = 100;
 
 /** Follows Choices, which leave no event. They change no document, so one that comes up twice would do so for ever. */
 function pastChoices(start: Position): { position: Position; failure?: Failure } {

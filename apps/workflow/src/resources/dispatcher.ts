@@ -33,7 +33,7 @@ export class Dispatcher {
   }
 
   wakeUnfinished(): void {
-    for (const namespace of this.#context.cache.namespaces()) this.#wakeAll(namespace, () => true);
+    for (const run of this.#context.cache.unfinished()) this.#wake(run);
   }
 
   isHomeOf(run: Run): boolean {
@@ -41,9 +41,7 @@ export class Dispatcher {
   }
 
   countRunning(): number {
-    const { cache } = this.#context;
-    const unfinished = [...cache.namespaces()].flatMap((namespace) => cache.unfinishedIn(namespace));
-    return unfinished.filter((run) => !isPending(run) && this.isHomeOf(run)).length;
+    return this.#context.cache.unfinished().filter((run) => !isPending(run) && this.isHomeOf(run)).length;
   }
 
   /** Has the run looked at if its log, which is known to reach `head`, holds news. */

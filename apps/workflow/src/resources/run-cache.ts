@@ -33,9 +33,9 @@ function trim({ metadata, spec, status }: Run): Run {
 export class RunCache {
   readonly #cache: WatchCache<WorkflowRun>;
   readonly #maxUnfinished: number;
-  readonly #keys = new MultiMap<string>();
-  readonly #namespaces = new Set<string>();
+  /** Keys, by namespace. */
   readonly #unfinished = new MultiMap<string>();
+  readonly #withUnfinished = new Set<string>();
   /** Those that came when their namespace had no room, and have not yet been refused. */
   readonly #surplus = new Set<string>();
 
@@ -61,12 +61,12 @@ export class RunCache {
     return ifStill(run, this.#cache.get(objectKey(run)));
   }
 
-  namespaces(): Iterable<string> {
-    return this.#namespaces;
+  in(namespace: string): Run[] {
+    return this.#cache.valuesIn(namespace);
   }
 
-  in(namespace: string): Run[] {
-    return [...this.#keys.get(namespace)].flatMap((key) => this.#cache.get(key) ?? []);
+  unfinished(): Run[] {
+    return [...this.#withUnfinished].flatMap((namespace) => this.unfinishedIn(namespace));
   }
 
   unfinishedIn(namespace: string): Run[] {
@@ -90,9 +90,7 @@ export class RunCache {
       this.#unfinished.delete(namespace, key);
       this.#surplus.delete(key);
     }
-    if (current) this.#keys.add(namespace, key);
-    else this.#keys.delete(namespace, key);
-    if (this.#keys.get(namespace).size > 0) this.#namespaces.add(namespace);
-    else this.#namespaces.delete(namespace);
+    if (this.#unfinished.get(namespace).size > 0) this.#withUnfinished.add(namespace);
+    else this.#withUnfinished.delete(namespace);
   }
 }

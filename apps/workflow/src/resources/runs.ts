@@ -40,7 +40,7 @@ export function runsFor(context: ResourceContext, statuses: RunStatuses): Runs {
     return { reason, message: message.replace('Messages', 'Runs') };
   }
 
-  async function firstEventOf(run: RunId, object: Run): ReturnType<Runs['open']> {
+  async function openingOf(run: RunId, object: Run): ReturnType<Runs['open']> {
     const { metadata, spec, status } = object;
     // If a rival has just started it, this event loses to that one.
     if (status?.phase === 'Running') {
@@ -82,7 +82,7 @@ export function runsFor(context: ResourceContext, statuses: RunStatuses): Runs {
       if (!tenancy.serves(run.namespace)) return pauseOf(run.namespace);
       const object = await fetch(run);
       if (!object || hasEnded(object.status?.phase)) return undefined;
-      const first = await firstEventOf(run, object);
+      const first = await openingOf(run, object);
       if (first && 'type' in first) await hold(client, object);
       return first;
     },
