@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { createAuthorizer, electLeader, type KubeClient, Tenancy } from '@isomer/controller';
+import { createAuthorizer, electLeader, type KubeClient, leadAlone, Tenancy } from '@isomer/controller';
 import type { StorageClient } from '@isomer/protocol/storage';
 import {
   aborted,
@@ -32,19 +32,6 @@ export interface BuilderDeps extends ServiceContext {
 }
 
 const DRAIN_MS = 1000;
-
-function runAlone({ log }: BuilderDeps, lead: (signal: AbortSignal) => Promise<void>): RunningService {
-  const term = new AbortController();
-  const running = lead(term.signal).catch((err: unknown) => {
-    if (!term.signal.aborted) log.error({ err }, 'the builder failed');
-  });
-  return {
-    stop() {
-      term.abort();
-      return running;
-    },
-  };
-}
 
 /** Every replica serves the API and is ready at once. Only the leader builds, and so has live logs. */
 export async function start(deps: BuilderDeps): Promise<RunningService & { url: string }> {
@@ -82,6 +69,6 @@ export async function start(deps: BuilderDeps): Promise<RunningService & { url: 
   const listener = await listen(createServer(requestListenerFor(api)), address);
   const controller = electIn
     ? electLeader(client, { namespace: electIn, name: 'isomer-builder', log, clock }, lead)
-    : runAlone(deps, lead);
+    : leadAlone(log, 'the builder failed', lead);
   return { url: listener.url, stop: () => controller.stop().then(() => listener.close(DRAIN_MS)) };
 }

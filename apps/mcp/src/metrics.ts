@@ -7,8 +7,6 @@ export function createMetrics(
   shares: Record<string, Shares>,
   serves: (namespace: string) => boolean,
 ) {
-  const counter = (name: string, help: string, ...labelNames: string[]) =>
-    new Counter({ name: `isomer_mcp_${name}_total`, help, labelNames, registers: [registry] });
   collect(registry, { name: 'isomer_mcp_open', help: 'Calls, requests and streams under way.', type: 'gauge' }, () =>
     Object.entries(shares).map(([kind, { inUse }]) => ({ labels: { kind }, value: inUse })),
   );
@@ -20,7 +18,12 @@ export function createMetrics(
       chosen: ['namespace', 'function_namespace'],
       exists: ({ namespace }) => serves(namespace),
     }),
-    refusals: counter('refusals', 'Requests refused before they reached the protocol.', 'status'),
+    refusals: new Counter({
+      name: 'isomer_mcp_refusals_total',
+      help: 'Requests refused before they reached the protocol.',
+      labelNames: ['status'],
+      registers: [registry],
+    }),
   };
 }
 

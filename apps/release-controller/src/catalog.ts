@@ -46,10 +46,9 @@ export function createCatalog(client: KubeClient, tenancy: Tenancy, context: { l
   return {
     ...caches,
     versionsOf: (fn: FissionFunction) => versionsAmong(versionsNamed(objectKey(fn)), fn),
-    versionsIn: indexOf(caches.versions, ({ metadata }) => metadata.namespace),
+
     aliasesOf: indexOf(caches.aliases, (alias) => keyBeside(alias, alias.spec.functionName)),
-    aliasesIn: indexOf(caches.aliases, ({ metadata }) => metadata.namespace),
-    canariesIn: indexOf(caches.canaries, ({ metadata }) => metadata.namespace),
+
     usersOf: indexOf(caches.functions, (fn) => keyBeside(fn, fn.spec.package.packageref?.name)),
     start: (signal: AbortSignal) => Promise.all(Object.values(caches).map((cache) => cache.start(signal))),
   };

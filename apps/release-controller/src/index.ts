@@ -1,4 +1,4 @@
-import { electLeader, type KubeClient } from '@isomer/controller';
+import { electLeader, type KubeClient, leadAlone } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import type { RunningService, ServiceContext } from '@isomer/service';
 import { runEdgeController } from './edge/controller.ts';
@@ -37,15 +37,6 @@ export interface StandaloneDependencies extends Omit<ReleasesDependencies, 'read
 
 /** With one router, no edge, and no rival to elect a leader with. */
 export function startStandalone(deps: StandaloneDependencies): RunningService {
-  const term = new AbortController();
   const questions = questionsTo(async () => [deps.routerInternalUrl], deps.masters);
-  const running = runReleases({ ...deps, ...questions }, term.signal).catch((err: unknown) => {
-    if (!term.signal.aborted) deps.log.error({ err }, 'the release controller failed');
-  });
-  return {
-    async stop() {
-      term.abort();
-      await running;
-    },
-  };
+  return leadAlone(deps.log, 'the release controller failed', (term) => runReleases({ ...deps, ...questions }, term));
 }

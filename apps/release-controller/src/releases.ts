@@ -70,7 +70,7 @@ export async function runReleases(deps: ReleasesDependencies, term: AbortSignal)
     for (const fn of catalog.usersOf(key)) republish(objectKey(fn));
   });
   catalog.environments.onChange((_, current, previous) => {
-    resolve(catalog.aliasesIn((current ?? previous)?.metadata.namespace ?? ''));
+    resolve(catalog.aliases.valuesIn((current ?? previous)?.metadata.namespace ?? ''));
   });
   catalog.versions.onChange((_, current, previous) => {
     const version = current ?? previous;

@@ -8,7 +8,7 @@ import { exportText } from './data/export.ts';
 import { type PurgeDependencies, purge } from './data/purge.ts';
 import { failureOf, Refusal } from './failures.ts';
 
-export const MAX_EXPORTS = 8;
+const MAX_EXPORTS = 8;
 /** So that one tenant's developers cannot keep the others from exporting. */
 export const MAX_EXPORTS_PER_NAMESPACE = 2;
 const MAX_PURGES = 4;

@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { createAuthorizer, electLeader, type KubeClient } from '@isomer/controller';
+import { createAuthorizer, electLeader, type KubeClient, leadAlone } from '@isomer/controller';
 import type { Masters } from '@isomer/hmac-auth';
 import { PLATFORM_NAMESPACE } from '@isomer/protocol/discovery';
 import { listen, PlatformError, type RunningService, requestListenerFor, type ServiceContext } from '@isomer/service';
@@ -34,20 +34,9 @@ function siteOf({ settings, masters, cluster }: TenantControllerDependencies): S
 
 function control(deps: ControllerDependencies): RunningService {
   const { client, site, log, clock } = deps;
-  if (site.cluster) {
-    const lease = { namespace: site.home, name: 'isomer-tenant-controller' };
-    return electLeader(client, { ...lease, log, clock }, (term) => runController(deps, term));
-  }
-  const term = new AbortController();
-  const running = runController(deps, term.signal).catch((err: unknown) => {
-    if (!term.signal.aborted) log.error({ err }, 'the tenant controller failed');
-  });
-  return {
-    stop() {
-      term.abort();
-      return running;
-    },
-  };
+  const lead = (term: AbortSignal) => runController(deps, term);
+  if (!site.cluster) return leadAlone(log, 'the tenant controller failed', lead);
+  return electLeader(client, { namespace: site.home, name: 'isomer-tenant-controller', log, clock }, lead);
 }
 
 /** Every replica serves the API and is ready at once, leader or not. */

@@ -1,15 +1,32 @@
 export { type Admission, admit } from './admit.ts';
 export * from './kinds.ts';
-export { ANNOTATIONS, isDataKey, isDnsLabel, isDnsSubdomain, isReservedVariable, LABELS } from './names.ts';
+export {
+  ANNOTATIONS,
+  isDataKey,
+  isDnsLabel,
+  isDnsSubdomain,
+  isLabelValue,
+  isQualifiedName,
+  isReservedVariable,
+  LABELS,
+} from './names.ts';
 export { type OpenApiSchema, openApiSchema } from './openapi.ts';
 export { describeProblems, fieldName, type Problem, quote } from './problem.ts';
 export * from './releases.ts';
-export { type Column, externalKind, type KubeObject, objectKey, type Resource, type Stored } from './resource.ts';
+export {
+  type Column,
+  externalKind,
+  type KubeObject,
+  objectKey,
+  ownedBy,
+  type Resource,
+  type Stored,
+} from './resource.ts';
 export { MAX_LITERAL_BYTES } from './rules/package.ts';
 export { inputSafety, isPlatformSecret, overrideSafety, podSafety } from './rules/pod-safety.ts';
 export { MAX_RUN_INPUT_BYTES } from './rules/workflow.ts';
 export { type ExecutorType, type FunctionSettings, functionSettings, poolSize, triggerMethods } from './settings.ts';
-export type { ConfigMap, Endpoint, EndpointSlice, KubeEvent, Lease, Namespace, Secret } from './shapes/core.ts';
+export type { ConfigMap, Endpoint, EndpointSlice, Lease, Namespace, Secret } from './shapes/core.ts';
 export type { Environment } from './shapes/environment.ts';
 export type { MessageQueueTrigger, TimeTrigger, WatchTrigger } from './shapes/event-triggers.ts';
 export type { Destination, FissionFunction, FunctionSpec, MountedObject } from './shapes/function.ts';

@@ -1,6 +1,6 @@
 import { type ZodType, z } from 'zod';
 import type { Problems } from './problem.ts';
-import type { ObjectMeta } from './shapes/metadata.ts';
+import type { ObjectMeta, OwnerReference } from './shapes/metadata.ts';
 
 export interface KubeObject {
   apiVersion?: string | undefined;
@@ -61,4 +61,9 @@ interface Named {
 export function objectKey(object: Named | { metadata: Named }): string {
   const { namespace, name } = 'metadata' in object ? object.metadata : object;
   return namespace ? `${namespace}/${name}` : name;
+}
+
+/** The `ownerReferences` of an object that is to be deleted with `owner`. */
+export function ownedBy<T>({ apiVersion, kind }: Resource<T>, owner: { name: string; uid: string }): OwnerReference[] {
+  return [{ apiVersion, kind, name: owner.name, uid: owner.uid }];
 }

@@ -1,3 +1,4 @@
+import type { Namespace } from './shapes/core.ts';
 import type { Tenant } from './shapes/tenant.ts';
 import { parseQuantity } from './units.ts';
 
@@ -74,3 +75,8 @@ export function tenantSettings(tenant: Tenant): TenantSettings {
     quotas: { ...spec.quotas, memoryPerFunction, storedBytes },
   };
 }
+
+export const isOptedOut = (namespace: Namespace | undefined) => namespace?.metadata.labels?.[ENABLED_LABEL] === 'false';
+
+export const annotatedGeneration = (namespace: Namespace | undefined) =>
+  Number(namespace?.metadata.annotations?.[KEY_GENERATION_ANNOTATION]) || 0;

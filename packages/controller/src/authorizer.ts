@@ -27,7 +27,7 @@ const VERDICT_MS = 10_000;
 const WELL_FORMED_TOKEN = /^[!-~]{1,16384}$/;
 
 /** Where the API server publishes whose client certificates it accepts. */
-export const CLIENT_AUTHORITIES = { namespace: 'kube-system', name: 'extension-apiserver-authentication' };
+const CLIENT_AUTHORITIES = { namespace: 'kube-system', name: 'extension-apiserver-authentication' };
 const AUTHORITIES_MS = 60_000;
 
 async function reviewToken(client: KubeClient, token: string, access: Access): Promise<Verdict> {

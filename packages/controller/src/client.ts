@@ -1,7 +1,7 @@
 import type { KubeObject, Resource, Stored } from '@isomer/api';
 import { errorCode } from '@isomer/service/errors';
 import type { Credentials, Endpoint } from './endpoint.ts';
-import { badResponse } from './failures.ts';
+import { badResponse, unlessNotFound } from './failures.ts';
 import { collectionPath, type Kind, type ObjectRef, objectPath, withQuery } from './paths.ts';
 import { SharedWatches } from './shared-watches.ts';
 import { type ApiRequest, Transport } from './transport.ts';
@@ -66,15 +66,6 @@ function normalize<T extends KubeObject>(
   return { ...kept, apiVersion: resource.apiVersion, kind: resource.kind };
 }
 
-async function unlessMissing<T>(request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (errorCode(error) === 'NOT_FOUND') return undefined;
-    throw error;
-  }
-}
-
 /** A client of the Kubernetes REST API. Every failure is a `PlatformError`, unless the caller's signal aborted. */
 export class KubeClient {
   readonly server: string;
@@ -121,7 +112,7 @@ export class KubeClient {
     options?: CallOptions,
   ): Promise<Stored<T> | undefined> {
     const path = this.#pathOf(resource, ref);
-    return unlessMissing(this.#transport.json<Stored<T>>({ method: 'GET', kind: resource, path, ...options }));
+    return this.#transport.json<Stored<T>>({ method: 'GET', kind: resource, path, ...options }).catch(unlessNotFound);
   }
 
   async list<T extends KubeObject>(resource: Resource<T>, options: ListOptions = {}): Promise<Stored<T>[]> {
@@ -206,7 +197,7 @@ export class KubeClient {
     const body = { apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background', ...options };
     const path = this.#pathOf(resource, ref);
     const request = this.#transport.json({ method: 'DELETE', kind: resource, path, body, signal });
-    return (await unlessMissing(request)) !== undefined;
+    return (await request.catch(unlessNotFound)) !== undefined;
   }
 
   /** The events of one connection. `WatchCache` is what reconnects. */

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject, Resource, Stored } from '@isomer/api';
-import { type Condition, setCondition } from '@isomer/k8s-conditions';
-import { errorCode } from '@isomer/service/errors';
+import { type Condition, findCondition, removeCondition, setCondition } from '@isomer/k8s-conditions';
 import type { KubeClient } from './client.ts';
+import { unlessNotFound } from './failures.ts';
 
 /** A write costs a cluster milliseconds of CPU. A new function's first call, which often follows at once, goes first. */
 export const CLUSTER_STATUS_DELAY_MS = 250;
@@ -32,12 +32,21 @@ export async function writeConditions<T extends KubeObject>(
     ([field, value]) => value !== undefined && !isDeepStrictEqual(status?.[field] ?? null, value),
   );
   if (conditions === before && changedFields.length === 0) return;
-  try {
-    await client.patchStatus(resource, metadata, {
-      metadata: { resourceVersion: metadata.resourceVersion },
-      status: { ...Object.fromEntries(changedFields), ...(conditions !== before && { conditions }) },
-    });
-  } catch (error) {
-    if (errorCode(error) !== 'NOT_FOUND') throw error;
-  }
+  const patch = {
+    metadata: { resourceVersion: metadata.resourceVersion },
+    status: { ...Object.fromEntries(changedFields), ...(conditions !== before && { conditions }) },
+  };
+  await client.patchStatus(resource, metadata, patch).catch(unlessNotFound);
+}
+
+/** Writes nothing if the object has no such condition. Fails with CONFLICT if `object` is stale. */
+export async function withdrawCondition<T extends KubeObject>(
+  client: KubeClient,
+  resource: Resource<T>,
+  object: NoInfer<Stored<T>>,
+  type: string,
+): Promise<void> {
+  const conditions = (object as WithStatus).status?.conditions;
+  if (!findCondition(conditions, type)) return;
+  await writeConditions(client, resource, object, [], { conditions: removeCondition(conditions, type) });
 }

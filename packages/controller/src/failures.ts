@@ -104,3 +104,8 @@ export function badResponse(server: string, problem: string): PlatformError {
     hint: 'Check that this is the address of a Kubernetes API server.',
   });
 }
+
+/** For `catch`, where an object that has gone is no failure. */
+export function unlessNotFound(error: unknown): undefined {
+  if (errorCode(error) !== 'NOT_FOUND') throw error;
+}

@@ -1,4 +1,4 @@
-import { ENABLED_LABEL, KEY_GENERATION_ANNOTATION, type Namespace, type Stored, tenants } from '@isomer/api';
+import { annotatedGeneration, isOptedOut, type Namespace, type Stored, tenants } from '@isomer/api';
 import type { Logger } from '@isomer/service';
 import type { Clock } from '@isomer/service/clock';
 import { describeError } from '@isomer/service/errors';
@@ -7,11 +7,6 @@ import type { KubeClient } from './client.ts';
 const RETRY_MS = 1000;
 
 type Seen = Stored<Namespace> | undefined;
-
-export const isOptedOut = (namespace: Seen) => namespace?.metadata.labels?.[ENABLED_LABEL] === 'false';
-
-export const annotatedGeneration = (namespace: Seen) =>
-  Number(namespace?.metadata.annotations?.[KEY_GENERATION_ANNOTATION]) || 0;
 
 const eraOf = (namespace: Seen) => `${namespace?.metadata.uid} ${annotatedGeneration(namespace)}`;
 

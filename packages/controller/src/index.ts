@@ -1,4 +1,4 @@
-export { type Access, type Authorize, CLIENT_AUTHORITIES, createAuthorizer, type Verdict } from './authorizer.ts';
+export { type Access, type Authorize, createAuthorizer, type Verdict } from './authorizer.ts';
 export {
   type CallOptions,
   type ClientOptions,
@@ -8,10 +8,10 @@ export {
   type Snapshot,
   type WatchOptions,
 } from './client.ts';
-export { CLUSTER_STATUS_DELAY_MS, type ConditionUpdate, writeConditions } from './conditions.ts';
+export { CLUSTER_STATUS_DELAY_MS, type ConditionUpdate, withdrawCondition, writeConditions } from './conditions.ts';
 export { type ConnectOptions, connect } from './connect.ts';
-export { ApiFailure } from './failures.ts';
-export { type Election, type ElectionOptions, electLeader } from './leader.ts';
+export { ApiFailure, unlessNotFound } from './failures.ts';
+export { type Election, type ElectionOptions, electLeader, leadAlone } from './leader.ts';
 export { servedNamespaces } from './namespaces.ts';
 export { type ObjectRef, objectPath, withQuery } from './paths.ts';
 export { Tenancy } from './tenancy.ts';

@@ -160,3 +160,21 @@ class Contender implements Election {
 export function electLeader(client: KubeClient, options: ElectionOptions, lead: Lead): Election {
   return new Contender(client, options, lead);
 }
+
+/** For a process that has no rivals: one term, which lasts until `stop`. `failure` is logged if `lead` rejects. */
+export function leadAlone(
+  log: Logger,
+  failure: string,
+  lead: (signal: AbortSignal) => Promise<void>,
+): Pick<Election, 'stop'> {
+  const term = new AbortController();
+  const running = lead(term.signal).catch((err: unknown) => {
+    if (!term.signal.aborted) log.error({ err }, failure);
+  });
+  return {
+    stop() {
+      term.abort();
+      return running;
+    },
+  };
+}

@@ -1,5 +1,7 @@
 import {
+  annotatedGeneration,
   hasTenantCondition,
+  isOptedOut,
   type Namespace,
   namespaces,
   objectKey,
@@ -14,7 +16,7 @@ import type { Logger } from '@isomer/service';
 import { MultiMap } from '@isomer/service';
 import { type Clock, systemClock } from '@isomer/service/clock';
 import type { KubeClient } from './client.ts';
-import { annotatedGeneration, Handovers, isOptedOut } from './handovers.ts';
+import { Handovers } from './handovers.ts';
 import { type NamespaceSettings, servedNamespaces } from './namespaces.ts';
 import { WatchCache } from './watch-cache.ts';
 
@@ -38,6 +40,8 @@ const age = ({ metadata }: Stored<Tenant>) => `${metadata.creationTimestamp} ${m
  * are none, and no namespace has a tenant.
  */
 export class Tenancy {
+  /** False in the `static` mode. */
+  readonly hasTenants: boolean;
   readonly #settings: NamespaceSettings;
   readonly #isServedByDefault: (namespace: string) => boolean;
   readonly #tenants: WatchCache<Tenant>;
@@ -49,6 +53,7 @@ export class Tenancy {
 
   constructor({ client, settings, log, clock = systemClock }: TenancyOptions) {
     this.#settings = settings;
+    this.hasTenants = (settings.FISSION_TENANCY_MODE ?? 'static') !== 'static';
     // There the controller gives each namespace a tenant, and only it knows which keys a name has had before.
     const needsTenant = settings.FISSION_TENANCY_MODE === 'cluster' && settings.POD_NAMESPACE !== undefined;
     this.#isServedByDefault = servedNamespaces(
@@ -67,7 +72,7 @@ export class Tenancy {
 
   /** Before any cache that follows it. */
   async start(signal: AbortSignal): Promise<void> {
-    if ((this.#settings.FISSION_TENANCY_MODE ?? 'static') === 'static') return;
+    if (!this.hasTenants) return;
     this.#handovers.start(signal);
     await Promise.all([this.#tenants.start(signal), this.#namespaces.start(signal)]);
   }

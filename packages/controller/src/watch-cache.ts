@@ -255,7 +255,7 @@ export class WatchCache<T extends KubeObject> {
 
 /** A cluster's record of who wrote each field can be as large as the object. A write without it leaves it as it is. */
 function withoutManagedFields<T extends KubeObject>(object: Stored<T>): Stored<T> {
-  const { managedFields, ...metadata } = object.metadata as Stored<T>['metadata'] & { managedFields?: unknown };
+  const { managedFields, ...metadata } = object.metadata;
   return managedFields ? ({ ...object, metadata } as Stored<T>) : object;
 }
 

@@ -1,4 +1,5 @@
 import { type DeadLetter, type DeadLetterPage, DLQ_PATHS } from '@isomer/protocol/async-calls';
+import { jsonBody } from './billing.ts';
 import { askRouter } from './durable.ts';
 import type { Platform } from './platform.ts';
 
@@ -30,8 +31,7 @@ export async function redriveEach(
       method: 'POST',
       path: DLQ_PATHS.redrive,
       query: selection,
-      headers: { 'content-type': 'application/json' },
-      body: Buffer.from(JSON.stringify({ ids: ids.slice(at, at + PAGE_SIZE) })),
+      ...jsonBody({ ids: ids.slice(at, at + PAGE_SIZE) }),
     });
     total += count;
   }

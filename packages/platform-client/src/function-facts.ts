@@ -33,14 +33,11 @@ export function referencesOf({ spec }: Pick<FissionFunction, 'spec'>): Pick<Inpu
 }
 
 /** As the router reads it: anything but "false" counts. */
-export function requiresApiKey({ metadata }: KubeObject): boolean {
-  return (metadata.annotations?.[ANNOTATIONS.requireApiKey] ?? 'false').toLowerCase() !== 'false';
-}
+const isOn = ({ metadata }: KubeObject, annotation: string) =>
+  (metadata.annotations?.[annotation] ?? 'false').toLowerCase() !== 'false';
 
-/** As the router reads it: anything but "false" counts. */
-export function isSyncOnly({ metadata }: KubeObject): boolean {
-  return (metadata.annotations?.[ANNOTATIONS.syncOnly] ?? 'false').toLowerCase() !== 'false';
-}
+export const requiresApiKey = (object: KubeObject) => isOn(object, ANNOTATIONS.requireApiKey);
+export const isSyncOnly = (object: KubeObject) => isOn(object, ANNOTATIONS.syncOnly);
 
 /** As a function's URL has it: `hello`, `hello:prod` or `hello:hello-v3`. A workflow is `workflow/order`. */
 export function describeCallee(reference: FunctionReference): string {

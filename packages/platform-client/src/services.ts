@@ -12,7 +12,7 @@ import { PlatformError } from '@isomer/service/errors';
 import { readAnswer, ServiceRefusal, send } from './http.ts';
 import type { Platform } from './platform.ts';
 
-/** The CLI shows the platform's services only the user's own Kubernetes credentials, never a key of theirs. */
+/** The platform's services are shown only the user's own Kubernetes credentials, never a key of theirs. */
 export async function credentials({
   client,
   namespace,

@@ -7,6 +7,7 @@ import {
   runActionPath,
 } from '@isomer/protocol/workflow-api';
 import { errorCode } from '@isomer/service/errors';
+import { jsonBody } from './billing.ts';
 import { ask, parseAnswer } from './durable.ts';
 import type { Platform } from './platform.ts';
 
@@ -33,6 +34,6 @@ export async function actOn(platform: Platform, run: Run, action: 'resume' | 'an
     method: 'POST',
     path: runActionPath(nameOf(platform, run), action),
     query: {},
-    ...(answer && { headers: { 'content-type': 'application/json' }, body: Buffer.from(JSON.stringify(answer)) }),
+    ...(answer && jsonBody(answer)),
   });
 }

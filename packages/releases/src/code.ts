@@ -1,10 +1,9 @@
 // Which code a function has now, and whether it can be fixed for good.
-import type { Archive, FissionFunction, Package } from '@isomer/api';
+import type { FissionFunction, Package } from '@isomer/api';
 import { findCondition } from '@isomer/k8s-conditions';
+import { hasPayload } from '@isomer/protocol/builds';
 import { digestOf, isDigest } from '@isomer/protocol/versions';
 import { PlatformError } from '@isomer/service/errors';
-
-const hasPayload = (archive: Archive | undefined) => Boolean(archive?.oci?.image || archive?.literal || archive?.url);
 
 /** Until a build ends, `spec.deployment` is the code from before it. */
 function refuseUnbuilt({ metadata: { name, generation }, spec, status }: Package): void {

@@ -10,6 +10,7 @@ import {
   functionVersions,
   isDnsLabel,
   type KubeObject,
+  ownedBy,
   type Package,
   packages,
   RELEASE_ANNOTATIONS,
@@ -18,7 +19,6 @@ import {
 } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { errorCode } from '@isomer/service/errors';
-import { ownedBy } from './versions.ts';
 
 /** Leaves room for "-pkg-" and eight digits in a name of 63 characters. */
 const MAX_STEM = 50;

@@ -5,4 +5,4 @@ export { type Publication, type PublishOptions, publish } from './publish.ts';
 export { readUses, type Uses } from './references.ts';
 export { DEFAULT_RETAIN, type Pruned, prune, retainOf, surplusOf } from './retention.ts';
 export { describeSubject, readSplit, type Split, type Subject } from './split.ts';
-export { isAutomatic, listVersions, ownedBy, versionsAmong } from './versions.ts';
+export { isAutomatic, listVersions, versionsAmong } from './versions.ts';

@@ -8,6 +8,7 @@ import {
   functions,
   functionVersions,
   isDnsLabel,
+  ownedBy,
   type Package,
   packages,
   RELEASE_ANNOTATIONS,
@@ -19,7 +20,7 @@ import { type Clock, systemClock } from '@isomer/service/clock';
 import { errorCode, PlatformError } from '@isomer/service/errors';
 import { imageDigest, packageDigest } from './code.ts';
 import { copyOf, loadsAlike, storeCopy, tidyCopies } from './copies.ts';
-import { listVersions, ownedBy, versionsAmong } from './versions.ts';
+import { listVersions, versionsAmong } from './versions.ts';
 
 export interface PublishOptions {
   description?: string | undefined;

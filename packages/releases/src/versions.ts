@@ -4,8 +4,6 @@ import {
   functionVersions,
   isVersionOf,
   type KubeObject,
-  type OwnerReference,
-  type Resource,
   type Stored,
 } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
@@ -22,8 +20,4 @@ export function versionsAmong<T extends FunctionVersion>(all: Iterable<T>, fn: K
 /** Not by label, which a version that was written by hand may lack. */
 export async function listVersions(client: KubeClient, fn: Stored<FissionFunction>, signal?: AbortSignal) {
   return versionsAmong(await client.list(functionVersions, { namespace: fn.metadata.namespace, signal }), fn);
-}
-
-export function ownedBy<T>({ apiVersion, kind }: Resource<T>, owner: { name: string; uid: string }): OwnerReference[] {
-  return [{ apiVersion, kind, name: owner.name, uid: owner.uid }];
 }

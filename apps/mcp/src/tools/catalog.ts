@@ -56,7 +56,7 @@ export class Catalog {
     const [namespace = ''] = key.split('/');
     if (before && 'tool' in before.offer) this.#keysByName.delete(before.offer.tool.name, key);
     if (fn && spec) {
-      // After a gap in the watch, a function that was made anew comes as a change, maybe of the same generation.
+      // A function that was made anew may have the same generation.
       const last = before?.fn.metadata.uid === fn.metadata.uid ? before : undefined;
       const isSame = !isRelease && last?.fn.metadata.generation === fn.metadata.generation;
       const offer = last && isSame ? last.offer : offerOf(fn, spec, this.#releases, last?.offer);

@@ -1,5 +1,12 @@
 import { type FissionFunction, functions, type Stored } from '@isomer/api';
-import { type ConditionUpdate, type KubeClient, type WatchCache, WorkQueue, writeConditions } from '@isomer/controller';
+import {
+  type ConditionUpdate,
+  type KubeClient,
+  type WatchCache,
+  WorkQueue,
+  withdrawCondition,
+  writeConditions,
+} from '@isomer/controller';
 import { findCondition, removeCondition } from '@isomer/k8s-conditions';
 import { nameOfferedIn, offeredAs, TOOL_CONDITION } from '@isomer/protocol/tools';
 import type { RunningService, ServiceContext } from '@isomer/service';
@@ -18,9 +25,9 @@ function conditionOf(standing: Offer): ConditionUpdate {
 }
 
 async function write(client: KubeClient, fn: Stored<FissionFunction>, standing: Offer | undefined): Promise<void> {
+  if (!standing) return withdrawCondition(client, functions, fn, TOOL_CONDITION);
   const stored = findCondition(fn.status?.conditions, TOOL_CONDITION);
   const others = removeCondition(fn.status?.conditions, TOOL_CONDITION);
-  if (!standing) return stored && writeConditions(client, functions, fn, [], { conditions: others });
   const condition = conditionOf(standing);
   // A new name starts a new time, or an old function could take a name from one that has had it longer.
   const isRenamed = nameOfferedIn(stored?.message) !== nameOfferedIn(condition.message);

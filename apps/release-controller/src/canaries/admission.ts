@@ -47,7 +47,7 @@ const age = ({ metadata }: Canary) => `${metadata.creationTimestamp} ${metadata.
 
 /** One that moves the same traffic already, or is ahead in the line for it. */
 function rivalOf({ catalog }: Context, canary: Canary, { trigger, alias }: Subject): Canary | undefined {
-  return catalog.canariesIn(canary.metadata.namespace).find((other) => {
+  return catalog.canaries.valuesIn(canary.metadata.namespace).find((other) => {
     if (other.metadata.name === canary.metadata.name || isFinished(other)) return false;
     const progress = other.status?.progress;
     if (progress) return progress.trigger === trigger || (alias !== '' && progress.alias === alias);

@@ -4,7 +4,7 @@ import type { RouteCounts } from '@isomer/protocol/route-counts';
 import type { CanaryPlan } from '@isomer/releases';
 
 /** Routers that have gone are remembered too, since one that was only unready comes back with its old counts. */
-export const MAX_READINGS = 256;
+const MAX_READINGS = 256;
 /** Fewer failures than this prove nothing, whatever their share. */
 const PLAIN_FAILURES = 5;
 /** Standard deviations: a side that is just at the threshold passes a look 999 times in 1,000. */

@@ -29,7 +29,7 @@ export interface HttpRoute extends KubeObject {
 
 const GROUP = 'gateway.networking.k8s.io';
 
-export const httpRoutes = externalKind<HttpRoute>(`${GROUP}/v1`, 'HTTPRoute', 'httproutes');
+const httpRoutes = externalKind<HttpRoute>(`${GROUP}/v1`, 'HTTPRoute', 'httproutes');
 
 function parentRef({ name, namespace, sectionName, port }: ParentRef) {
   const optional = { ...(namespace && { namespace }), ...(sectionName && { sectionName }), ...(port && { port }) };

@@ -1,6 +1,5 @@
 import { type HttpTrigger, httpTriggers, type Stored } from '@isomer/api';
-import { ApiFailure, type KubeClient, type WatchCache, writeConditions } from '@isomer/controller';
-import { findCondition, removeCondition } from '@isomer/k8s-conditions';
+import { ApiFailure, type KubeClient, type WatchCache, withdrawCondition, writeConditions } from '@isomer/controller';
 import { describeError } from '@isomer/service';
 import { carriesAny, forbiddenAnnotations } from './desired.ts';
 import type { EdgeObjects } from './edge-objects.ts';
@@ -74,9 +73,7 @@ async function expose(edge: Edge, trigger: Stored<HttpTrigger>, signal: AbortSig
 
 async function report(client: KubeClient, trigger: Stored<HttpTrigger>, verdict: Verdict | undefined): Promise<void> {
   if (verdict) return writeConditions(client, httpTriggers, trigger, [{ type: EXPOSED, ...verdict }]);
-  const conditions = trigger.status?.conditions;
-  if (!findCondition(conditions, EXPOSED)) return;
-  await writeConditions(client, httpTriggers, trigger, [], { conditions: removeCondition(conditions, EXPOSED) });
+  await withdrawCondition(client, httpTriggers, trigger, EXPOSED);
 }
 
 function parseKey(key: string): TriggerRef {

@@ -5,12 +5,12 @@ import {
   type FunctionVersion,
   functionAliases,
   functions,
+  ownedBy,
   RELEASE_LABELS,
   type Stored,
 } from '@isomer/api';
 import { type ConditionUpdate, writeConditions } from '@isomer/controller';
 import { removeCondition, setCondition } from '@isomer/k8s-conditions';
-import { ownedBy } from '@isomer/releases';
 import { keyBeside } from '../catalog.ts';
 import type { Context } from '../context.ts';
 

@@ -1,6 +1,5 @@
 import { type FissionFunction, functions, type Stored } from '@isomer/api';
-import { type ConditionUpdate, writeConditions } from '@isomer/controller';
-import { findCondition, removeCondition } from '@isomer/k8s-conditions';
+import { type ConditionUpdate, withdrawCondition, writeConditions } from '@isomer/controller';
 import { isAutomatic, publish } from '@isomer/releases';
 import { describeError, errorCode } from '@isomer/service';
 import type { Context } from '../context.ts';
@@ -42,7 +41,7 @@ export class AutoPublisher {
     const fn = catalog.functions.get(key);
     if (!fn || fn.metadata.deletionTimestamp || !isAutomatic(fn)) {
       this.#changedAt.delete(key);
-      return fn && this.#withdraw(fn);
+      return fn && withdrawCondition(client, functions, fn, PUBLISHED);
     }
     const againInMs = (this.#changedAt.get(key) ?? 0) + SETTLE_MS - clock.now();
     if (againInMs > 0) return { againInMs };
@@ -66,12 +65,5 @@ export class AutoPublisher {
       counts.publishes.deferred++;
       return { status: 'False', reason, message: describeError(error) };
     }
-  }
-
-  async #withdraw(fn: Stored<FissionFunction>): Promise<undefined> {
-    const conditions = fn.status?.conditions;
-    if (!findCondition(conditions, PUBLISHED)) return;
-    const remaining = { conditions: removeCondition(conditions, PUBLISHED) };
-    await writeConditions(this.#context.client, functions, fn, [], remaining);
   }
 }

@@ -1,7 +1,7 @@
 // Retention, and the finalizer that keeps a deleted version for as long as anything refers to it.
 import { type FunctionVersion, functionVersions, isVersionOf, type Stored } from '@isomer/api';
+import { unlessNotFound } from '@isomer/controller';
 import { prune, readUses, retainOf, surplusOf } from '@isomer/releases';
-import { errorCode } from '@isomer/service';
 import { keyBeside } from '../catalog.ts';
 import type { Context } from '../context.ts';
 
@@ -11,16 +11,14 @@ type Version = Stored<FunctionVersion>;
 const FINALIZER = 'isomer.dev/in-use';
 /** Triggers are not watched, so what only they keep is looked at again. */
 export const HELD_RECHECK_MS = 15_000;
-export const KEPT_RECHECK_MS = 300_000;
+const KEPT_RECHECK_MS = 300_000;
 
 const isGuarded = ({ metadata }: Version) => metadata.finalizers?.includes(FINALIZER) === true;
 
 async function setGuard({ client }: Context, { metadata }: Version, guarded: boolean, signal: AbortSignal) {
   const others = (metadata.finalizers ?? []).filter((name) => name !== FINALIZER);
   const change = { resourceVersion: metadata.resourceVersion, finalizers: guarded ? [...others, FINALIZER] : others };
-  await client.patch(functionVersions, metadata, { metadata: change }, { signal }).catch((error: unknown) => {
-    if (errorCode(error) !== 'NOT_FOUND') throw error;
-  });
+  await client.patch(functionVersions, metadata, { metadata: change }, { signal }).catch(unlessNotFound);
 }
 
 /** Nothing if the function is gone or going, or its namespace is not served. */
@@ -32,7 +30,7 @@ function functionOf({ catalog }: Context, version: Version) {
 /** Resolves to whether a deleted version is still held. */
 async function guard(context: Context, namespace: string, signal: AbortSignal): Promise<boolean> {
   const deleted: Version[] = [];
-  for (const version of context.catalog.versionsIn(namespace)) {
+  for (const version of context.catalog.versions.valuesIn(namespace)) {
     const hasFunction = functionOf(context, version) !== undefined;
     if (!version.metadata.deletionTimestamp) {
       if (hasFunction && !isGuarded(version)) await setGuard(context, version, true, signal);
@@ -51,7 +49,7 @@ async function guard(context: Context, namespace: string, signal: AbortSignal): 
 export async function sweepNamespace(context: Context, namespace: string, signal: AbortSignal) {
   const { client, catalog, counts, log } = context;
   const isHolding = await guard(context, namespace, signal);
-  const owners = new Set(catalog.versionsIn(namespace).flatMap((version) => functionOf(context, version) ?? []));
+  const owners = new Set(catalog.versions.valuesIn(namespace).flatMap((version) => functionOf(context, version) ?? []));
   const surplus = [...owners].flatMap((fn) => {
     const retain = retainOf(fn);
     return retain === undefined ? [] : surplusOf(catalog.versionsOf(fn), retain);

@@ -1,7 +1,7 @@
 import { type Stored, type Tenant, tenants } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
+import { unlessNotFound } from '@isomer/controller';
 import { TENANT_FINALIZER } from '@isomer/protocol/tenant-api';
-import { errorCode } from '@isomer/service';
 
 export const hasFinalizer = ({ metadata }: Tenant) => metadata.finalizers?.includes(TENANT_FINALIZER) ?? false;
 
@@ -18,7 +18,5 @@ export async function addFinalizer(client: KubeClient, tenant: Stored<Tenant>): 
 export async function dropFinalizer(client: KubeClient, tenant: Stored<Tenant>): Promise<void> {
   if (!hasFinalizer(tenant)) return;
   const others = tenant.metadata.finalizers?.filter((name) => name !== TENANT_FINALIZER) ?? [];
-  await setFinalizers(client, tenant, others).catch((error: unknown) => {
-    if (errorCode(error) !== 'NOT_FOUND') throw error;
-  });
+  await setFinalizers(client, tenant, others).catch(unlessNotFound);
 }

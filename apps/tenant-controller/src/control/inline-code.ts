@@ -1,5 +1,5 @@
 import { INLINE_REFUSED_LABEL, type InlineRefusal, namespaces, tenantSettings } from '@isomer/api';
-import { errorCode } from '@isomer/service';
+import { unlessNotFound } from '@isomer/controller';
 import type { World } from './world.ts';
 
 async function refusalFor(world: World, name: string, signal: AbortSignal): Promise<InlineRefusal | null> {
@@ -21,7 +21,5 @@ export async function guardInlineCode(world: World, name: string, signal: AbortS
   const metadata = world.namespaces.get(name)?.metadata;
   if (!metadata || (metadata.labels?.[INLINE_REFUSED_LABEL] ?? null) === refusal) return;
   const change = { metadata: { labels: { [INLINE_REFUSED_LABEL]: refusal } } };
-  await world.client.patch(namespaces, metadata, change, { signal }).catch((error: unknown) => {
-    if (errorCode(error) !== 'NOT_FOUND') throw error;
-  });
+  await world.client.patch(namespaces, metadata, change, { signal }).catch(unlessNotFound);
 }

@@ -1,9 +1,11 @@
 import {
   ENABLED_LABEL,
+  isOptedOut,
   KEY_GENERATION_ANNOTATION,
   MANAGED_BY_ANNOTATION,
   type Namespace,
   namespaces,
+  ownedBy,
   type Stored,
   type Tenant,
   tenants,
@@ -11,9 +13,6 @@ import {
 import { errorCode } from '@isomer/service';
 import { isSystemNamespace, type Site } from '../site.ts';
 import type { World } from './world.ts';
-
-export const hasOptedOut = (namespace: Namespace | undefined) =>
-  namespace?.metadata.labels?.[ENABLED_LABEL] === 'false';
 
 export const isMadeByLabel = ({ metadata }: Tenant) => metadata.annotations?.[MANAGED_BY_ANNOTATION] === 'label';
 
@@ -43,8 +42,8 @@ export async function markNamespace(
 }
 
 /** The tenant that a Namespace asks for, by its label or by the mode. */
-export function automaticTenantFor(namespace: Stored<Namespace> | undefined, site: Site): Tenant | undefined {
-  if (!namespace || namespace.metadata.deletionTimestamp || hasOptedOut(namespace)) return undefined;
+function automaticTenantFor(namespace: Stored<Namespace> | undefined, site: Site): Tenant | undefined {
+  if (!namespace || namespace.metadata.deletionTimestamp || isOptedOut(namespace)) return undefined;
   const { name, uid, labels } = namespace.metadata;
   const isEveryNamespace = site.mode === 'cluster' && site.cluster !== undefined;
   if (isSystemNamespace(site, name) || !(isEveryNamespace || labels?.[ENABLED_LABEL] === 'true')) return undefined;
@@ -52,7 +51,7 @@ export function automaticTenantFor(namespace: Stored<Namespace> | undefined, sit
     metadata: {
       name,
       annotations: { [MANAGED_BY_ANNOTATION]: 'label' },
-      ownerReferences: [{ apiVersion: namespaces.apiVersion, kind: namespaces.kind, name, uid }],
+      ownerReferences: ownedBy(namespaces, { name, uid }),
     },
     spec: { namespace: name, ...(isEveryNamespace && { trusted: true }) },
   };

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type KubeObject, MASTER_LABELS, objectKey, type Resource, type Stored, secrets } from '@isomer/api';
-import { type KubeClient, WatchCache } from '@isomer/controller';
+import { type KubeClient, unlessNotFound, WatchCache } from '@isomer/controller';
 import {
   limitRanges,
   networkPolicies,
@@ -105,9 +105,7 @@ export class KeptObjects {
   }
 
   async #patchMetadata(ref: KubeObject['metadata'], metadata: object, signal: AbortSignal): Promise<void> {
-    await this.#client.patch(this.kind, ref, { metadata }, { signal }).catch((error: unknown) => {
-      if (errorCode(error) !== 'NOT_FOUND') throw error;
-    });
+    await this.#client.patch(this.kind, ref, { metadata }, { signal }).catch(unlessNotFound);
   }
 }
 

@@ -1,4 +1,12 @@
-import { endpointSlices, type KubeObject, namespaces, type Resource, type Stored, type Tenant } from '@isomer/api';
+import {
+  endpointSlices,
+  isOptedOut,
+  type KubeObject,
+  namespaces,
+  type Resource,
+  type Stored,
+  type Tenant,
+} from '@isomer/api';
 import { autoscalers, deployments, pods, services } from '@isomer/controller/cluster-kinds';
 import { BUILDER_LABEL } from '@isomer/protocol/builder-pod';
 import { CONNECTOR_LABEL } from '@isomer/protocol/connector';
@@ -6,7 +14,7 @@ import { OWN_SLICES_SELECTOR } from '@isomer/protocol/endpoint-slices';
 import { describeError } from '@isomer/service';
 import { keyGenerationOf } from '../ledger.ts';
 import { dropFinalizer, hasFinalizer } from './finalizer.ts';
-import { hasOptedOut, hasOutlived, markNamespace } from './namespace.ts';
+import { hasOutlived, markNamespace } from './namespace.ts';
 import { isRace } from './provision.ts';
 import { lacks, READY, report } from './status.ts';
 import type { Again, World } from './world.ts';
@@ -20,14 +28,9 @@ const OVERDUE_POLL_MS = 30_000;
 async function hasInstances({ client, site }: World, namespace: string, signal: AbortSignal): Promise<boolean> {
   const remain = async <T extends KubeObject>(kind: Resource<T>, labelSelector = WORKLOAD_SELECTOR) =>
     (await client.list(kind, { namespace, labelSelector, metadataOnly: true, signal })).length > 0;
-  if (site.cluster && (await remain(pods))) return true;
-  if (
-    site.cluster &&
-    (await Promise.all([remain(deployments), remain(services), remain(autoscalers)])).includes(true)
-  ) {
-    return true;
-  }
   if (site.cluster) {
+    if (await remain(pods)) return true;
+    if ((await Promise.all([remain(deployments), remain(services), remain(autoscalers)])).includes(true)) return true;
     const builders = [remain(pods, BUILDER_LABEL), remain(deployments, BUILDER_LABEL), remain(services, BUILDER_LABEL)];
     if ((await Promise.all(builders)).includes(true)) return true;
   }
@@ -74,7 +77,7 @@ async function leave(world: World, name: string, tenant: Stored<Tenant> | undefi
   const namespace = found && (await markNamespace(world, found, { enabled }, signal));
   await removeKept(world, name, 'owned', signal);
 
-  const isStopping = hasOptedOut(namespace) && !world.site.listed.includes(name);
+  const isStopping = isOptedOut(namespace) && !world.site.listed.includes(name);
   const remains = isStopping ? await whatRemains(world, name, signal) : undefined;
   if (remains && stillHasName) {
     const since = leavingSince.get(name) ?? clock.now();

@@ -1,4 +1,5 @@
 import {
+  isOptedOut,
   KEY_GENERATION_ANNOTATION,
   type Namespace,
   namespaces,
@@ -12,7 +13,7 @@ import type { ConditionUpdate } from '@isomer/controller';
 import { describeError } from '@isomer/service';
 import { keyGenerationOf, type NameRecord } from '../ledger.ts';
 import { addFinalizer } from './finalizer.ts';
-import { hasOptedOut, hasOutlived, isMadeByLabel, markNamespace } from './namespace.ts';
+import { hasOutlived, isMadeByLabel, markNamespace } from './namespace.ts';
 import { isRace, provision } from './provision.ts';
 import { holds, isAdmitted, lacks, PROVISIONING_FAILED, READY, refused, report, reportInFull } from './status.ts';
 import type { World } from './world.ts';
@@ -27,7 +28,7 @@ const notReady = (tenant: Tenant, reason: string, message: string): ConditionUpd
 async function readNamespace(world: World, tenant: Stored<Tenant>, signal: AbortSignal) {
   const name = tenant.spec.namespace;
   const seen = world.namespaces.get(name);
-  const isRoutine = seen && isAdmitted(tenant) && !hasOptedOut(seen) && !hasOutlived(tenant, seen);
+  const isRoutine = seen && isAdmitted(tenant) && !isOptedOut(seen) && !hasOutlived(tenant, seen);
   return isRoutine ? seen : world.client.get(namespaces, { name }, { signal });
 }
 
@@ -55,7 +56,7 @@ async function provideNamespace(
   signal: AbortSignal,
 ): Promise<void> {
   if (existing) {
-    await markNamespace(world, existing, { enabled: hasOptedOut(existing) ? null : undefined, keyGeneration }, signal);
+    await markNamespace(world, existing, { enabled: isOptedOut(existing) ? null : undefined, keyGeneration }, signal);
     return;
   }
   const annotations = keyGeneration > 0 ? { [KEY_GENERATION_ANNOTATION]: String(keyGeneration) } : undefined;
@@ -72,7 +73,7 @@ export async function onboard(
   const { client } = world;
   const name = claimant.spec.namespace;
   const namespace = await readNamespace(world, claimant, signal);
-  if (hasOutlived(claimant, namespace) || (isMadeByLabel(claimant) && hasOptedOut(namespace))) {
+  if (hasOutlived(claimant, namespace) || (isMadeByLabel(claimant) && isOptedOut(namespace))) {
     await client.delete(tenants, claimant.metadata, { preconditions: { uid: claimant.metadata.uid }, signal });
     return;
   }

@@ -1,5 +1,5 @@
 import { objectKey, type Stored, type Tenant } from '@isomer/api';
-import { errorCode } from '@isomer/service';
+import { unlessNotFound } from '@isomer/controller';
 import { type NameRecord, recordIn, recordName } from '../ledger.ts';
 import { isSystemNamespace } from '../site.ts';
 import { dropFinalizer } from './finalizer.ts';
@@ -42,9 +42,7 @@ async function withoutTenant(world: World, name: string, record: NameRecord | un
   // A name that comes back may be served without a tenant, and must not get the keys that it had.
   const namespace = world.namespaces.get(name);
   if (record && namespace && !hasLeftovers) {
-    await markNamespace(world, namespace, { keyGeneration: record.keyGeneration }, signal).catch((error: unknown) => {
-      if (errorCode(error) !== 'NOT_FOUND') throw error;
-    });
+    await markNamespace(world, namespace, { keyGeneration: record.keyGeneration }, signal).catch(unlessNotFound);
   }
   await makeAutomaticTenant(world, name, signal);
   return again;

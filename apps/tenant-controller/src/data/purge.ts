@@ -1,4 +1,4 @@
-import { ENABLED_LABEL, type Namespace, namespaces, type Stored, tenants } from '@isomer/api';
+import { ENABLED_LABEL, isOptedOut, type Namespace, namespaces, type Stored, tenants } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import type { PurgeResult } from '@isomer/protocol/tenant-api';
 import type { Clock, Logger } from '@isomer/service';
@@ -45,7 +45,7 @@ const stillLeaving = (name: string) =>
 function checkLeft(name: string, record: NameRecord | undefined, namespace: Namespace | undefined): NameRecord {
   if (!record) throw new Refusal('not_left', `Namespace "${name}" has never had a tenant. Check the name.`);
   if (record.state === 'taken') throw stillLeaving(name);
-  if (namespace && !namespace.metadata.deletionTimestamp && namespace.metadata.labels?.[ENABLED_LABEL] !== 'false') {
+  if (namespace && !namespace.metadata.deletionTimestamp && !isOptedOut(namespace)) {
     const problem = `Namespace "${name}" is not labelled ${ENABLED_LABEL}=false, so it may be in use again.`;
     throw new Refusal('not_left', `${problem} To erase it with all that it holds, give it that label.`);
   }

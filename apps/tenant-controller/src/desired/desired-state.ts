@@ -1,4 +1,4 @@
-import { type KubeObject, type Resource, secrets, type TenantSettings, tenants } from '@isomer/api';
+import { type KubeObject, ownedBy, type Resource, secrets, type TenantSettings, tenants } from '@isomer/api';
 import {
   limitRanges,
   networkPolicies,
@@ -27,10 +27,10 @@ const wanted = <T extends KubeObject>(kind: Resource<T>, objects: T[]): Wanted[]
 
 /** What a tenant's namespace should hold. */
 export function desiredState(tenant: TenantSettings, keyGeneration: number, site: Site): Wanted[] {
-  const { namespace, name, uid } = tenant;
+  const { namespace } = tenant;
   const { home, cluster } = site;
   const labels = { [MANAGER_LABEL]: MANAGER, [TENANT_LABEL]: namespace };
-  const ownerReferences = [{ apiVersion: tenants.apiVersion, kind: tenants.kind, name, uid }];
+  const ownerReferences = ownedBy(tenants, tenant);
   const marked = (list: Wanted[], marks: object = {}) =>
     list.map(({ kind, object }) => {
       const metadata = { ...object.metadata, labels: { ...object.metadata.labels, ...labels }, ...marks };

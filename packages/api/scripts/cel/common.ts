@@ -4,9 +4,9 @@ import { type Field, ifPresent, ifSet, literal, matches, type Rule, unless } fro
 const DURATION = /^[+-]?(0|((\d+(\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$/;
 
 /** Finding repeats takes quadratic time, and a cluster refuses an object whose check takes too long. */
-export const MAX_ITEMS_COMPARED = 200;
+const MAX_ITEMS_COMPARED = 200;
 
-export const isLabel = (text: string) => `(size(${text}) <= 63 && ${matches(text, LABEL_PATTERN)})`;
+const isLabel = (text: string) => `(size(${text}) <= 63 && ${matches(text, LABEL_PATTERN)})`;
 
 export const isSubdomain = (text: string) =>
   `(size(${text}) <= 253 && ${text}.split(".").all(part, ${matches('part', LABEL_PATTERN)}))`;

@@ -139,7 +139,7 @@ function* volumeKindSafety(field: string, volume: unknown): Problems {
   }
 }
 
-export function containerSafety(field: string, container: unknown): Problems {
+function containerSafety(field: string, container: unknown): Problems {
   return run(CONTAINER, field, container);
 }
 

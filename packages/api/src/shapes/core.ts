@@ -100,4 +100,3 @@ export type ConfigMap = z.input<typeof configMap>;
 export type EndpointSlice = z.input<typeof endpointSlice>;
 export type Endpoint = z.input<typeof endpoint>;
 export type Lease = z.input<typeof lease>;
-export type KubeEvent = z.input<typeof event>;

@@ -10,7 +10,7 @@ const ownerReference = z.object({
   blockOwnerDeletion: z.boolean().optional(),
 });
 
-export const objectMeta = z.object({
+const objectMeta = z.object({
   name: z.string(),
   generateName: z.string().optional(),
   namespace: z.string().optional(),

@@ -1,20 +1,12 @@
+import { isLabelValue, isQualifiedName } from '@isomer/api';
 import { badRequest } from '../status.ts';
 
 export type Labels = Readonly<Record<string, string>>;
 export type LabelTest = (labels: Labels) => boolean;
 
-const NAME = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
-const DOMAIN_PART = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 const WHOLE_NUMBER = /^\d+$/;
 const TOKEN = /==|!=|[=!<>(),]|[^\s=!<>(),]+/g;
 const SYMBOL = /^[=!<>(),]/;
-
-function isLabelKey(key: string): boolean {
-  const slash = key.indexOf('/');
-  if (!NAME.test(key.slice(slash + 1))) return false;
-  const domain = key.slice(0, slash).split('.');
-  return slash < 0 || (slash <= 253 && domain.every((part) => DOMAIN_PART.test(part)));
-}
 
 class Parser {
   readonly #text: string;
@@ -58,7 +50,7 @@ class Parser {
 
   #requirement(): LabelTest {
     const negated = this.#take('!');
-    const key = this.#word(isLabelKey, 'a label key');
+    const key = this.#word(isQualifiedName, 'a label key');
     const test = negated ? (value: string | undefined) => value === undefined : this.#comparison();
     return (labels) => test(Object.hasOwn(labels, key) ? labels[key] : undefined);
   }
@@ -81,7 +73,7 @@ class Parser {
 
   #value(): string {
     if (this.#next === undefined || SYMBOL.test(this.#next)) return '';
-    return this.#word((word) => NAME.test(word), 'a label value');
+    return this.#word(isLabelValue, 'a label value');
   }
 
   #values(): string[] {

@@ -29,7 +29,7 @@ function partialOf(metadata: object) {
   return { kind: 'PartialObjectMetadata', apiVersion: META, metadata };
 }
 
-export function wholeView({ kind, apiVersion }: Kind): View {
+function wholeView({ kind, apiVersion }: Kind): View {
   return {
     object: (json) => json,
     listStart: (metadata) => openList({ kind: `${kind}List`, apiVersion, metadata }, 'items'),

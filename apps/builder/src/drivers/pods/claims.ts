@@ -1,11 +1,11 @@
 import { EventEmitter } from 'node:events';
-import { type Environment, objectKey, type Stored } from '@isomer/api';
+import { type Environment, environments, objectKey, ownedBy, type Stored } from '@isomer/api';
 import { type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
 import { type Pod, pods } from '@isomer/controller/cluster-kinds';
 import { hasEnded, isReady, schedulingObstacle, startObstacle } from '@isomer/pod-spec';
 import { BUILDER_LABEL } from '@isomer/protocol/builder-pod';
 import { type Clock, describeError, errorCode, type Logger, MultiMap, PlatformError } from '@isomer/service';
-import { keyFor, keyOf, ownedBy, SPARE_LABEL, TEMPLATE_LABEL } from './objects.ts';
+import { keyFor, keyOf, SPARE_LABEL, TEMPLATE_LABEL } from './objects.ts';
 import { endOf, readsSecrets, unavailable } from './pod-state.ts';
 import type { Spares } from './spares.ts';
 
@@ -117,7 +117,10 @@ export class Claims {
     const [key, lost] = [objectKey(pod.metadata), new AbortController()];
     this.#taken.set(key, lost);
     const release = () => this.#discard(key);
-    const metadata = { labels: { [SPARE_LABEL]: 'false' }, ownerReferences: ownedBy(environment) };
+    const metadata = {
+      labels: { [SPARE_LABEL]: 'false' },
+      ownerReferences: ownedBy(environments, environment.metadata),
+    };
     await this.#client.patch(pods, pod.metadata, { metadata }, { signal }).catch((error: unknown) => {
       release();
       signal.throwIfAborted();

@@ -1,6 +1,7 @@
 // The objects that keep a pod ready for an Environment's next build.
 import { hash } from 'node:crypto';
 import type { Environment, KubeObject, Secret, Stored, TenantSettings } from '@isomer/api';
+import { environments, ownedBy } from '@isomer/api';
 import type { Deployment, Service } from '@isomer/controller/cluster-kinds';
 import { builderPod, type PodPolicy } from '@isomer/pod-spec';
 import { BUILD_PORT, BUILDER_KEYS, BUILDER_KEYS_SECRET, BUILDER_LABEL } from '@isomer/protocol/builder-pod';
@@ -36,7 +37,7 @@ export interface BuilderObjects {
 }
 
 /** It begins with the Environment's name, as Fission's does, if a Service's name can. */
-export function builderName(environmentName: string): string {
+function builderName(environmentName: string): string {
   const start = environmentName
     .replaceAll('.', '-')
     .replace(/^(?=\d)/, 'env-')
@@ -47,10 +48,6 @@ export function builderName(environmentName: string): string {
 /** The key of an Environment's builder, and that of the builder to which an object belongs. */
 export const keyFor = ({ metadata }: Stored<Environment>) => `${metadata.namespace}/${builderName(metadata.name)}`;
 export const keyOf = ({ metadata }: KubeObject) => `${metadata.namespace}/${metadata.labels?.[BUILDER_LABEL]}`;
-
-export function ownedBy({ metadata: { name, uid } }: Stored<Environment>) {
-  return [{ apiVersion: 'fission.io/v1', kind: 'Environment', name, uid }];
-}
 
 function memoryFor(tenant: TenantSettings | undefined) {
   const quota = tenant?.quotas.memoryPerFunction;
@@ -68,7 +65,7 @@ export function builderObjects(environment: Stored<Environment>, { keys, tenant,
   const pod = builderPod({ ...terms, ...memoryFor(tenant), environment, labels: { ...known, ...selector } });
   const template = hash('sha256', JSON.stringify([pod, uid, keyDigest(keys.builder)])).slice(0, 16);
   const labels = { ...known, [BUILDER_LABEL]: name, [TEMPLATE_LABEL]: template };
-  const metadata = { namespace, name, labels, ownerReferences: ownedBy(environment) };
+  const metadata = { namespace, name, labels, ownerReferences: ownedBy(environments, environment.metadata) };
   const stored = (key: Buffer) => Buffer.from(key.toString('hex')).toString('base64');
   return {
     template,
