@@ -64,7 +64,7 @@ export async function start(dependencies: StorageDependencies): Promise<RunningS
   const store = await openStore(settings, scratch, clock);
   reportUsage(store.archives, dependencies);
   const tenancy = new Tenancy({ client, settings, log, clock });
-  const tenants = tenantsOf(tenancy, settings);
+  const tenants = tenantsOf(tenancy);
   const intake = new Intake(store, tenants);
   const insecureRegistries = settings.FETCHER_ALLOW_INSECURE_REGISTRIES;
   const importer: Importer = new Importer({

@@ -1,7 +1,6 @@
 import type { Tenancy } from '@isomer/controller';
 import { keysFromMasters, type Masters } from '@isomer/hmac-auth';
 import { mastersOf } from '@isomer/protocol/tenancy';
-import type { StorageSettings } from './settings.ts';
 
 const SERVICE = 'storagesvc';
 
@@ -10,8 +9,8 @@ export interface Tenants extends Pick<Tenancy, 'serves' | 'tenantOf' | 'keyGener
   areEnabled: boolean;
 }
 
-export function tenantsOf(tenancy: Tenancy, { FISSION_TENANCY_MODE: mode = 'static' }: StorageSettings): Tenants {
-  const areEnabled = mode !== 'static';
+export function tenantsOf(tenancy: Tenancy): Tenants {
+  const areEnabled = tenancy.hasTenants;
   return {
     areEnabled,
     serves: (namespace) => !areEnabled || tenancy.serves(namespace),

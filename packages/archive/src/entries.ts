@@ -2,8 +2,8 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { PlatformError } from '@isomer/service/errors';
-import { type Entry, getFileNameLowLevel, type ZipFile } from 'yauzl';
+import { errorCode, PlatformError } from '@isomer/service/errors';
+import { type Entry, getFileNameLowLevel, openPromise, type ZipFile } from 'yauzl';
 import { corrupt, quote, tooLarge, unsafe } from './errors.ts';
 import { type Limits, MAX_PATH_BYTES } from './limits.ts';
 
@@ -113,4 +113,13 @@ export async function* readEntry(zip: ZipFile, name: string, entry: Entry): Asyn
     throw corrupt(`${quote(name)} cannot be read`, cause);
   }
   if (crc !== entry.crc32) throw corrupt(`${quote(name)} does not match its checksum`);
+}
+
+export async function openZip(file: string): Promise<ZipFile> {
+  try {
+    return await openPromise(file, { autoClose: false, decodeStrings: false });
+  } catch (cause) {
+    // Only the system's own errors, such as a missing file, have a code.
+    throw errorCode(cause) ? cause : corrupt('it is cut short, or is not a zip', cause);
+  }
 }

@@ -1,12 +1,11 @@
-import { createReadStream, createWriteStream, type ReadStream } from 'node:fs';
+import { createWriteStream } from 'node:fs';
 import { realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { errorCode } from '@isomer/service/errors';
-import { ZipFile } from 'yazl';
 import { cannotPack } from './errors.ts';
-import { type Item, listItems, type PackOptions, type Source } from './walk.ts';
+import { listItems, type PackOptions, type Source } from './walk.ts';
+import { type ZipEntry, zipOf } from './zip.ts';
 
 const READ_PROBLEMS: Record<string, [problem: string, hint: string]> = {
   ENOENT: ['it does not exist', 'Check the path.'],
@@ -36,31 +35,10 @@ async function pack(sources: readonly Source[], options: PackOptions, outFile: s
   }
 }
 
-async function writeZip(items: readonly Item[], output: string): Promise<void> {
-  // A zip's own timestamps are in local time, so this is the same in every time zone.
-  const fixedTime = { mtime: new Date(2000, 0, 1), forceDosTimestamp: true };
-  const zip = new ZipFile();
-  const bytes = zip.outputStream as Readable;
-  let reading: ReadStream | undefined;
-  const fail = (error: Error) => bytes.destroy(error);
-  zip.on('error', fail);
-  for (const item of items) {
-    if (item.type === 'empty-folder') {
-      zip.addEmptyDirectory(item.name, { ...fixedTime, mode: 0o040755 });
-    } else if (item.type === 'link') {
-      zip.addBuffer(Buffer.from(item.target), item.name, { ...fixedTime, mode: 0o120777, compress: false });
-    } else {
-      zip.addReadStreamLazy(item.name, { ...fixedTime, mode: item.executable ? 0o100755 : 0o100644 }, (give) => {
-        reading = createReadStream(item.path).on('error', fail);
-        give(null, reading);
-      });
-    }
-  }
-  zip.end();
+async function writeZip(entries: readonly ZipEntry[], output: string): Promise<void> {
   try {
-    await pipeline(bytes, createWriteStream(output));
+    await pipeline(zipOf(entries), createWriteStream(output));
   } catch (error) {
-    reading?.destroy();
     await rm(output, { force: true });
     throw error;
   }

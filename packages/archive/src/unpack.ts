@@ -2,9 +2,9 @@ import { mkdir, readdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { errorCode, PlatformError } from '@isomer/service/errors';
-import { type Entry, openPromise, type ZipFile } from 'yauzl';
-import { type Contents, readContents, readEntry, unixMode } from './entries.ts';
-import { corrupt, quote, tooLarge, unsafe } from './errors.ts';
+import type { Entry, ZipFile } from 'yauzl';
+import { type Contents, openZip, readContents, readEntry, unixMode } from './entries.ts';
+import { quote, unsafe } from './errors.ts';
 import { DEFAULT_LIMITS, LINK_STEPS_PER_ENTRY, type Limits, MAX_PATH_BYTES } from './limits.ts';
 import { checkLinks } from './links.ts';
 
@@ -28,36 +28,6 @@ export async function unpack(zipFile: string, directory: string, limits: Partial
     throw explain(error);
   } finally {
     zip.close();
-  }
-}
-
-/** Checks the table of contents as `unpack` does, and reads one file, which is empty if it is missing. Writes nothing. */
-export async function peek(
-  zipFile: string,
-  name: string,
-  maxBytes: number,
-): Promise<{ text: string; names: string[]; has(path: string): boolean }> {
-  const zip = await openZip(zipFile);
-  try {
-    const { folders, files, links } = await readContents(zip, DEFAULT_LIMITS);
-    const entry = files.get(name);
-    if (entry && entry.uncompressedSize > maxBytes) throw tooLarge(`${quote(name)} has more than ${maxBytes} bytes`);
-    return {
-      text: entry ? await text(readEntry(zip, name, entry)) : '',
-      names: [...files.keys()],
-      has: (path) => folders.has(path) || files.has(path) || links.has(path),
-    };
-  } finally {
-    zip.close();
-  }
-}
-
-export async function openZip(file: string): Promise<ZipFile> {
-  try {
-    return await openPromise(file, { autoClose: false, decodeStrings: false });
-  } catch (cause) {
-    // Only the system's own errors, such as a missing file, have a code.
-    throw errorCode(cause) ? cause : corrupt('it is cut short, or is not a zip', cause);
   }
 }
 

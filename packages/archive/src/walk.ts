@@ -1,9 +1,12 @@
 // Decides what goes into a zip.
+
+import { createReadStream } from 'node:fs';
 import { readdir, readlink, realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join, posix, relative, sep } from 'node:path';
 import { errorCode } from '@isomer/service/errors';
 import { cannotPack, quote, tooLarge } from './errors.ts';
 import { DEFAULT_LIMITS, MAX_PATH_BYTES } from './limits.ts';
+import type { ZipEntry } from './zip.ts';
 
 /** Takes the name inside the zip, with `/` between its parts. A folder that is left out is not read. */
 export type Include = (relativePath: string, isDirectory: boolean) => boolean;
@@ -18,11 +21,6 @@ export interface Source {
   path: string;
   name: string;
 }
-
-export type Item =
-  | { type: 'file'; name: string; path: string; executable: boolean }
-  | { type: 'link'; name: string; target: string }
-  | { type: 'empty-folder'; name: string };
 
 const LINK_HINT = 'Remove the link, or leave it out.';
 
@@ -40,7 +38,7 @@ function checkName(path: string, name: string): void {
 }
 
 class Walk {
-  readonly items = new Map<string, Item>();
+  readonly items = new Map<string, ZipEntry>();
   /** The real folders and files that have a place in the zip: the sources, and whatever links led out to. */
   readonly #placed: Source[];
   readonly #include: Include;
@@ -59,7 +57,7 @@ class Walk {
     const stats = await stat(path);
     if (stats.isDirectory()) return this.#visitFolder(path, name);
     if (!stats.isFile() || path === this.#output) return;
-    this.#add(path, { type: 'file', name, path, executable: (stats.mode & 0o100) !== 0 });
+    this.#add(path, { type: 'file', name, executable: (stats.mode & 0o100) !== 0, open: () => createReadStream(path) });
   }
 
   async #visitFolder(folder: string, folderName: string): Promise<void> {
@@ -107,7 +105,7 @@ class Walk {
     return undefined;
   }
 
-  #add(path: string, item: Item): void {
+  #add(path: string, item: ZipEntry): void {
     checkName(path, item.name);
     if (this.items.size >= this.#maxEntries) throw tooLarge(`it would have more than ${this.#maxEntries} entries`);
     if (this.items.has(item.name))
@@ -122,7 +120,7 @@ function byName(a: { name: string }, b: { name: string }): number {
 }
 
 /** The entries for `sources`, sorted. `output`, the real path of the zip being made, is never one of them. */
-export async function listItems(sources: readonly Source[], options: PackOptions, output: string): Promise<Item[]> {
+export async function listItems(sources: readonly Source[], options: PackOptions, output: string): Promise<ZipEntry[]> {
   const real = await Promise.all(sources.map(async ({ path, name }) => ({ path: await realpath(path), name })));
   const walk = new Walk(real.sort(byName), options, output);
   for (const { path, name } of real) await walk.visit(path, name);

@@ -4,11 +4,10 @@ import { posix } from 'node:path';
 import { Readable, type Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createZstdDecompress } from 'node:zlib';
-import { DEFAULT_LIMITS } from '@isomer/archive';
+import { DEFAULT_LIMITS, MAX_PATH_BYTES, type ZipEntry, zipOf } from '@isomer/archive';
 import { PlatformError } from '@isomer/service';
 import { extract } from 'tar-stream';
-import { ZipFile } from 'yazl';
-import { FileTree } from './file-tree.ts';
+import { FileTree, type Leaf } from './file-tree.ts';
 
 interface TarHeader {
   name: string;
@@ -16,10 +15,6 @@ interface TarHeader {
   mode?: number | undefined;
   linkname?: string | null | undefined;
 }
-
-const MAX_PATH_BYTES = 1024;
-/** A zip's own timestamps are in local time, so this is the same in every time zone. */
-const FIXED_TIME = { mtime: new Date(2000, 0, 1), forceDosTimestamp: true };
 
 const LEAVE_OUT = 'Leave out what the function does not need, such as a base image.';
 
@@ -79,6 +74,14 @@ async function* decompressed(layer: AsyncGenerator<Uint8Array>): AsyncGenerator<
   await feeding;
 }
 
+function zipEntryOf(name: string, node: Leaf | { type: 'folder' }, spoolPath: string): ZipEntry {
+  if (node.type === 'folder') return { type: 'empty-folder', name };
+  if (node.type === 'link') return { type: 'link', name, target: node.target };
+  const { start, size, executable } = node;
+  const open = () => (size > 0 ? createReadStream(spoolPath, { start, end: start + size - 1 }) : Readable.from([]));
+  return { type: 'file', name, executable, open };
+}
+
 export interface FlattenerOptions {
   spool: { path: string; file: FileHandle };
   subPath: string;
@@ -124,29 +127,7 @@ export class Flattener {
     // Hard links take no room in a layer, but each is a copy in the zip.
     const size = entries.reduce((sum, [, node]) => sum + (node.type === 'file' ? node.size : 0), 0);
     if (size > this.#options.maxUnpackedBytes) throw this.#tooLarge();
-    const zip = new ZipFile();
-    const output = zip.outputStream as Readable;
-    const fail = (error: Error) => output.destroy(error);
-    let reading: Readable | undefined;
-    zip.on('error', fail);
-    for (const [name, node] of entries) {
-      if (node.type === 'folder') zip.addEmptyDirectory(name, { ...FIXED_TIME, mode: 0o040755 });
-      else if (node.type === 'link') {
-        zip.addBuffer(Buffer.from(node.target), name, { ...FIXED_TIME, mode: 0o120777, compress: false });
-      } else {
-        zip.addReadStreamLazy(name, { ...FIXED_TIME, mode: node.executable ? 0o100755 : 0o100644 }, (give) => {
-          const range = { start: node.start, end: node.start + node.size - 1 };
-          reading = node.size > 0 ? createReadStream(spool.path, range).on('error', fail) : Readable.from([]);
-          give(null, reading);
-        });
-      }
-    }
-    zip.end();
-    try {
-      yield* output;
-    } finally {
-      reading?.destroy();
-    }
+    yield* zipOf(entries.map(([name, node]) => zipEntryOf(name, node, spool.path)));
   }
 
   #tooLarge(): PlatformError {

@@ -8,7 +8,7 @@ const ARCHITECTURE = process.arch === 'x64' ? 'amd64' : process.arch;
 const descriptor = z.object({
   digest: z.string().regex(/^sha256:[a-f0-9]{64}$/),
   size: z.int().min(0),
-  mediaType: z.string().max(255).default(''),
+
   platform: z.object({ os: z.string().optional(), architecture: z.string().optional() }).optional(),
 });
 const manifest = z.union([

@@ -1,4 +1,4 @@
-// The only code in the platform that connects to an address that a user chose.
+// Requests to an address that a user chose. Each goes through the import's guarded agent.
 import { STATUS_CODES } from 'node:http';
 import { unescape as decodeLeniently } from 'node:querystring';
 import { type Dispatcher, request } from 'undici';
