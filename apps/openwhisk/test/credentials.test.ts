@@ -3,7 +3,7 @@ import { parseSettings, Registry, silentLogger, systemClock } from '@isomer/serv
 import { eventually } from '@isomer/service/testing';
 import { openStore } from '@isomer/statestore';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { blockSubject, credentialObject, newAuth, revokeCredential, saveCredential } from '../src/credentials/index.ts';
+import { credentialObject, newAuth, revokeCredential, saveCredential } from '../src/credentials/index.ts';
 import { Keyring } from '../src/credentials/keyring.ts';
 import { openwhiskSettings, start } from '../src/index.ts';
 import { basic, createWorld, HOME } from './entity-world.ts';
@@ -44,9 +44,11 @@ test('the running service follows the credentials of its own namespace, and no o
     const [{ data }] = await client.list(secrets, { namespace: HOME });
     expect(Object.values(data).map(atob).join()).not.toContain(auth.split(':')[1]);
 
-    await blockSubject(client, HOME, 'ann', true);
+    const setBlocked = (blocked) =>
+      saveCredential(client, { auth, namespace: 'shop', home: HOME, subject: 'ann', blocked });
+    await setBlocked(true);
     await answers(auth, 401);
-    await blockSubject(client, HOME, 'ann', false);
+    await setBlocked(false);
     await answers(auth, [name]);
     for (const clash of [
       { name, namespace: 'other' },

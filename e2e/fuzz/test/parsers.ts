@@ -17,7 +17,7 @@ import { decompress } from '../../../apps/mq-trigger/src/brokers/kafka/wire/code
 import { Cursor } from '../../../apps/mq-trigger/src/brokers/kafka/wire/cursor.ts';
 import { batchesOf, decodeFetch, readRecord } from '../../../apps/mq-trigger/src/brokers/kafka/wire/records.ts';
 import { parseServerUrl } from '../../../apps/mq-trigger/src/brokers/queues/settings.ts';
-import { translateCron } from '../../../apps/openwhisk/src/migrate/cron.ts';
+import { translateCron } from '../../../apps/openwhisk/src/feeds/cron.ts';
 import { parseTarget } from '../../../apps/router/src/proxy/paths.ts';
 import { parseRange, TrustedProxies } from '../../../apps/router/src/proxy/trusted-proxies.ts';
 import { parserFor, RejectedBody } from '../../../apps/runtime-node/src/http/decode.ts';

@@ -1,8 +1,8 @@
 import { addAbortSignal, finished, Readable } from 'node:stream';
 import { isEntityName } from '../entities/names.ts';
 import { badRequest, notFound } from '../http/errors.ts';
+import { Gate } from '../http/gate.ts';
 import { type Api, type ApiContext, NAMESPACE_PATH, pageOf, queryFlag } from '../http/request.ts';
-import { Gate } from '../invoke/gate.ts';
 import type { Activations, Found } from './activations.ts';
 import { type ActivationRecord, documentOf, isActivationId, listItem, responseOf } from './record.ts';
 import { END_OF_TIME, type Filter } from './record-store.ts';

@@ -6,8 +6,6 @@ import { z } from 'zod';
 import { isEntityName, SYSTEM_NAMESPACE } from '../entities/names.ts';
 import { decodeData, encodeData } from '../entities/secret-data.ts';
 
-export { namespaceFor } from '../entities/names.ts';
-
 /** Its value is the Kubernetes namespace that the credential opens. */
 export const CREDENTIAL_LABEL = 'isomer.dev/openwhisk-credential';
 

@@ -1,8 +1,7 @@
 // What an operator does with credentials.
-import { KEY_GENERATION_ANNOTATION, namespaces, secrets, tenants } from '@isomer/api';
+import { annotatedGeneration, namespaces, secrets, tenants } from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { PlatformError } from '@isomer/service/errors';
-import { encodeData } from '../entities/secret-data.ts';
 import {
   CREDENTIAL_LABEL,
   type Credential,
@@ -26,9 +25,9 @@ export async function listCredentials(client: KubeClient, home: string, namespac
 async function keyGenerations(client: KubeClient): Promise<(namespace: string) => Promise<number>> {
   const all = await client.list(tenants);
   return async (name) => {
-    const annotated = (await client.get(namespaces, { name }))?.metadata.annotations?.[KEY_GENERATION_ANNOTATION];
+    const annotated = annotatedGeneration(await client.get(namespaces, { name }));
     const admitted = all.filter(({ spec }) => spec.namespace === name).map(({ status }) => status?.keyGeneration ?? 0);
-    return Math.max(Number(annotated) || 0, ...admitted);
+    return Math.max(annotated, ...admitted);
   };
 }
 
@@ -85,19 +84,6 @@ export async function saveCredential(client: KubeClient, request: SaveRequest & 
 /** Whether there was one. */
 export function revokeCredential(client: KubeClient, home: string, uuid: string): Promise<boolean> {
   return client.delete(secrets, { namespace: home, name: credentialName(uuid) });
-}
-
-/** Resolves to how many credentials the subject has. */
-export async function blockSubject(
-  client: KubeClient,
-  home: string,
-  subject: string,
-  blocked: boolean,
-): Promise<number> {
-  const held = (await listCredentials(client, home)).filter((one) => one.subject === subject);
-  const data = encodeData({ blocked: String(blocked) });
-  for (const { uuid } of held) await client.patch(secrets, { namespace: home, name: credentialName(uuid) }, { data });
-  return held.length;
 }
 
 /** A credential has `ended` once the tenant that it was made for has been deleted. */

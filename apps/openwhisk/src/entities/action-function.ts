@@ -40,7 +40,7 @@ export function webOptionsOf(action: Pick<Entity, 'annotations'>): ActionDescrip
   return has('web-export') ? { raw: has('raw-http'), customOptions: has('web-custom-options'), auth } : undefined;
 }
 
-export function describeAction(action: CodeAction, namespaceName: string): ActionDescription {
+export function adapterDescription(action: CodeAction, namespaceName: string): ActionDescription {
   return {
     name: `/${namespaceName}/${action.name}`,
     version: action.version,

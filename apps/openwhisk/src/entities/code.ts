@@ -8,9 +8,9 @@ import { hasPayload } from '@isomer/protocol/builds';
 import { archiveIdOf } from '@isomer/protocol/storage';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { badRequest, WhiskError } from '../http/errors.ts';
+import { parseJson } from '../json.ts';
 import type { Services } from '../services.ts';
 import type { Language } from './kinds.ts';
-import { parseJson } from './secret-data.ts';
 
 export const MAX_CODE_BYTES = 48 * 2 ** 20;
 const MAX_MANIFEST_BYTES = 2 ** 20;

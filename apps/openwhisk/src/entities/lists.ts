@@ -1,5 +1,5 @@
 import { configMaps, functions } from '@isomer/api';
-import { Gate } from '../invoke/gate.ts';
+import { Gate } from '../http/gate.ts';
 import type { Entity, EntityOf } from './entity.ts';
 import { ENTITY_LABELS, fromResources } from './mapping.ts';
 import { resourceName } from './names.ts';

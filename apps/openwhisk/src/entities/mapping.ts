@@ -3,10 +3,11 @@
 import type { Archive, ConfigMap, FissionFunction, KubeObject, Package, Secret } from '@isomer/api';
 import { ACTION_VARIABLES } from '@isomer/protocol/openwhisk';
 import { z } from 'zod';
+import { parseJson } from '../json.ts';
 import {
   adaptedFunction,
+  adapterDescription,
   codePackage,
-  describeAction,
   fromSecret,
   WEB_AUTH,
   wantsApiKey,
@@ -15,9 +16,7 @@ import {
 import { annotationOf, type CodeAction, type Entity, entity as entitySchema, parameter } from './entity.ts';
 import { resolveKind, unsupportedKind } from './kinds.ts';
 import { resourceName, shortHash, splitName } from './names.ts';
-import { decodeData, encodeData, parseJson } from './secret-data.ts';
-
-export { environmentFor } from './action-function.ts';
+import { decodeData, encodeData } from './secret-data.ts';
 
 export const ENTITY_LABELS = {
   /** On a head: the entity's type. */
@@ -114,7 +113,12 @@ function actionResources(action: CodeAction, placement: Placement, secret: Secre
     secret?.data?.[key] === undefined ? [] : fromSecret(ACTION_VARIABLES[key], secret.metadata.name, key),
   );
   if (pkg) variables.push(fromSecret(ACTION_VARIABLES.packageParameters, sharedSecretName(pkg), 'parameters', true));
-  const run = { packageName, description: describeAction(action, placement.name), limits: action.limits, variables };
+  const run = {
+    packageName,
+    description: adapterDescription(action, placement.name),
+    limits: action.limits,
+    variables,
+  };
   const placed = { metadata: partMetadata(action, namespace, packageName), language };
   const code = archive && codePackage(placed, archive, { binary: action.exec.binary, needsBuild });
   return {

@@ -29,7 +29,7 @@ export const tooMuchToList = () =>
 export function outline(object: Stored<KubeObject>): Stored<KubeObject> {
   const ours = (all: Record<string, string> | null | undefined) =>
     Object.fromEntries(Object.entries(all ?? {}).filter(([key]) => key.startsWith('isomer.dev/openwhisk-')));
-  const { managedFields: _, ...metadata } = object.metadata as typeof object.metadata & { managedFields?: unknown };
+  const { managedFields: _, ...metadata } = object.metadata;
   const entity = fromResources(object);
   const record = entity ? JSON.stringify({ ...entity, annotations: [] }) : '';
   const annotations = { ...ours(metadata.annotations), [ENTITY_ANNOTATIONS.record]: record };

@@ -10,11 +10,3 @@ export const encodeData = (texts: Record<string, string | undefined>): Record<st
 
 export const decodeData = (data: Secret['data']): Record<string, string> =>
   Object.fromEntries(Object.entries(data ?? {}).map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]));
-
-export function parseJson(text: string | undefined): unknown {
-  try {
-    return JSON.parse(text ?? '');
-  } catch {
-    return undefined;
-  }
-}

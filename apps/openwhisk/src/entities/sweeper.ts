@@ -11,7 +11,7 @@ import { MAX_BUILD_WAIT_MS } from './readiness.ts';
 import { outline } from './scanner.ts';
 import { publishApiHost } from './surroundings.ts';
 
-export const SWEEP_EVERY_MS = 15 * 60_000;
+const SWEEP_EVERY_MS = 15 * 60_000;
 /** Longer than any write takes. */
 export const ORPHAN_AGE_MS = 3 * MAX_BUILD_WAIT_MS;
 const RETRY_MS = 10_000;

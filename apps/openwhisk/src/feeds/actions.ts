@@ -5,11 +5,11 @@ import type { Identity } from '../credentials/credential.ts';
 import { type CodeAction, DEFAULT_LIMITS, objectOf, type WhiskPackage } from '../entities/entity.ts';
 import { parseQualified, SYSTEM_NAMESPACE } from '../entities/names.ts';
 import { badRequest, forbidden, notFound, WhiskError } from '../http/errors.ts';
+import type { Gate } from '../http/gate.ts';
 import { type Api, type ApiContext, NAMESPACE_PATH, queryFlag, readObject } from '../http/request.ts';
-import type { Gate } from '../invoke/gate.ts';
 import { actionView, contentsView, packageSummary, packageView } from '../routes/views.ts';
 import type { Services } from '../services.ts';
-import { feedName } from './mapping.ts';
+import { feedKindOf, feedName } from './mapping.ts';
 import { FEED_ACTIONS, type FeedKind } from './sources.ts';
 import { readFeed, removeFeed, saveFeed } from './store.ts';
 
@@ -91,9 +91,6 @@ async function call(services: Services, c: ApiContext, kind: FeedKind, defaults:
   return c.json(queryFlag(c, 'result') ? response.result : { ...record, ...rest }, response.success ? 200 : 502);
 }
 
-const kindIn = (qualified: string | undefined, name: string) =>
-  FEED_ACTIONS.find(({ pkg, kind }) => qualified === `/${SYSTEM_NAMESPACE}/${pkg}` && kind === name)?.kind;
-
 export function addSystemRoutes(api: Api, services: Services): void {
   const actionsIn = (pkg: string) => systemActionsOf(`/${SYSTEM_NAMESPACE}/${pkg}`);
   const missing = () => {
@@ -110,7 +107,7 @@ export function addSystemRoutes(api: Api, services: Services): void {
   });
   api.on(['GET', 'POST'], `${SYSTEM_PATH}/actions/:pkg/:name`, (c) => {
     const { pkg, name } = c.req.param();
-    const kind = kindIn(`/${SYSTEM_NAMESPACE}/${pkg}`, name);
+    const kind = feedKindOf(`/${SYSTEM_NAMESPACE}/${pkg}/${name}`);
     const action = actionsIn(pkg).find((each) => each.name === `${pkg}/${name}`);
     if (!kind || !action) throw missing();
     return c.req.method === 'POST' ? call(services, c, kind) : c.json(actionView(SYSTEM_NAMESPACE, action));
@@ -125,7 +122,7 @@ export function addBoundFeedRoute(api: Api, services: Services, gate: Gate): voi
     const { namespace } = c.get('identity');
     const response = await gate.pass(namespace, async () => {
       const binding = await services.catalog.getOf('package', namespace, pkg);
-      const kind = kindIn(binding?.binding, name);
+      const kind = binding?.binding?.startsWith('/') ? feedKindOf(`${binding.binding}/${name}`) : undefined;
       return binding && kind && call(services, c, kind, objectOf(binding.parameters));
     });
     return response ?? next();

@@ -4,7 +4,7 @@ import { type Feed, isParameters, type Parameters } from '@isomer/protocol/openw
 import { describeError } from '@isomer/service/errors';
 import { z } from 'zod';
 import { badRequest } from '../http/errors.ts';
-import { translateCron } from '../migrate/cron.ts';
+import { translateCron } from './cron.ts';
 
 export const FEED_ACTIONS = [
   { pkg: 'alarms', kind: 'alarm', description: 'Fires a trigger on a cron schedule' },

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { describeError, errorCode } from '@isomer/service';
 import { isUnavailable } from '@isomer/statestore';
 import { Hono } from 'hono';
-import type { Gate } from '../invoke/gate.ts';
 import type { Services } from '../services.ts';
 import { concurrentChange, forbidden, notFound, unauthenticated, WhiskError } from './errors.ts';
+import type { Gate } from './gate.ts';
 import { type Api, type ApiContext, type ApiEnv, NAMESPACE_PATH } from './request.ts';
 
 const CORS = {

@@ -3,7 +3,7 @@ import type { TraceContext } from '@isomer/service/tracing';
 import type { Context, Hono } from 'hono';
 import type { Identity } from '../credentials/credential.ts';
 import { isEntityName } from '../entities/names.ts';
-import { isTooDeep, MAX_DEPTH } from './depth.ts';
+import { isTooDeep, MAX_DEPTH } from '../json.ts';
 import { badRequest, malformed, tooLarge, WhiskError } from './errors.ts';
 
 export interface ApiEnv {

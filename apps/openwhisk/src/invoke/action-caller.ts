@@ -20,7 +20,7 @@ import { OWN_TRIGGER } from '../activations/direct-calls.ts';
 import { type ActivationRecord, INTERNAL_ERROR, type Result } from '../activations/record.ts';
 import { encode } from '../activations/record-store.ts';
 import type { CodeAction } from '../entities/entity.ts';
-import { isTooDeep } from '../http/depth.ts';
+import { isTooDeep } from '../json.ts';
 import type { Attempt } from './job.ts';
 import { errorFor, patienceFor } from './refusals.ts';
 

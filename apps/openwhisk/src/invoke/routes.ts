@@ -1,9 +1,9 @@
 import { ACTIVATION_ID_HEADER } from '@isomer/protocol/openwhisk';
 import { type ActivationRecord, documentOf } from '../activations/record.ts';
 import { badRequest, notFound, otherKind } from '../http/errors.ts';
+import type { Gate } from '../http/gate.ts';
 import { type Api, type ApiContext, entityName, NAMESPACE_PATH, queryFlag, readObject } from '../http/request.ts';
 import { finalRefusal } from './final.ts';
-import type { Gate } from './gate.ts';
 import { type Invoker, MAX_WAIT_MS, newJob, type Wait } from './invoker.ts';
 import { fireTrigger, type TriggerDeps } from './triggers.ts';
 

@@ -1,7 +1,8 @@
 // Reads OpenWhisk's databases, live or exported. A document says by its shape what it is.
 import querystring from 'node:querystring';
 import { z } from 'zod';
-import { ask, type Connection, describeUrl, inTurns, jsonOf, sourceError } from './http.ts';
+import { parseJson } from '../json.ts';
+import { ask, type Connection, describeUrl, inTurns, sourceError } from './http.ts';
 import { type FoundAction, type Inventory, pathOf, rootOf, SHAPES } from './inventory.ts';
 
 /** Old releases keep up to 48 MB of code in the document itself. */
@@ -123,10 +124,10 @@ function documentsIn(value: unknown): unknown[] {
 
 /** What `_all_docs` or `_find` answered, an array of documents, or any of those on each line. */
 export async function readCouchdbExport(file: string, text: string, inventory: Inventory): Promise<void> {
-  const whole = jsonOf(text);
+  const whole = parseJson(text);
   const byLine = () =>
     text.split('\n').flatMap((line, index) => {
-      const value = line.trim() ? jsonOf(line) : [];
+      const value = line.trim() ? parseJson(line) : [];
       if (value !== undefined) return documentsIn(value);
       throw sourceError(
         `${file}${index > 0 ? `:${index + 1}` : ''}: this is not JSON.`,
@@ -158,7 +159,7 @@ export async function readCouchdb(
   async function* pages() {
     for (let from = ''; ; ) {
       const { data } = rows.safeParse(
-        jsonOf((await get(`_all_docs?include_docs=true&limit=${PAGE + 1}${from}`)) ?? ''),
+        parseJson((await get(`_all_docs?include_docs=true&limit=${PAGE + 1}${from}`)) ?? ''),
       );
       if (!data) throw sourceError(`${database} is no CouchDB database.`, 'See their names at /_all_dbs.');
       yield data.rows.slice(0, PAGE).map(({ doc }) => doc);

@@ -74,7 +74,7 @@ function* verdictsOn(found: FoundNamespace): Iterable<[kind: string, name: strin
 }
 
 /** Follows a binding. */
-export function actionAt(name: string, entities: ReadonlyMap<string, Entity>) {
+function actionAt(name: string, entities: ReadonlyMap<string, Entity>) {
   const { pkg, short } = splitName(name);
   const holder = entities.get(pkg ?? '');
   const found = entities.get(holder?.type === 'package' && holder.binding ? `${holder.binding}/${short}` : name);

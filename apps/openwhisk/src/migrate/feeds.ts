@@ -3,8 +3,8 @@ import type { KubeObject } from '@isomer/api';
 import { describeError, errorCode } from '@isomer/service/errors';
 import { annotationOf, objectOf } from '../entities/entity.ts';
 import { parseQualified } from '../entities/names.ts';
+import { namesMonthByNumber, translateCron } from '../feeds/cron.ts';
 import { feedKindOf, feedResources } from '../feeds/mapping.ts';
-import { namesMonthByNumber, translateCron } from './cron.ts';
 import { type FoundTrigger, type Inventory, pathOf } from './inventory.ts';
 
 /** Undefined for a trigger that has none. `kind` is undefined for a feed that does not exist here. */

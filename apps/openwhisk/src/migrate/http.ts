@@ -90,15 +90,6 @@ export async function ask(url: URL, call: Call, connection: Connection): Promise
   }
 }
 
-/** A parser's message would quote the text, which may hold a key. */
-export function jsonOf(text: Buffer | string): unknown {
-  try {
-    return JSON.parse(text.toString());
-  } catch {
-    return undefined;
-  }
-}
-
 export async function inTurns<T>(items: Iterable<T>, work: (item: T) => Promise<void>): Promise<void> {
   const waiting = [...items];
   while (waiting.length > 0) await Promise.all(waiting.splice(0, REQUESTS_AT_ONCE).map(work));

@@ -1,4 +1,5 @@
-export { ENTITY_ANNOTATIONS, environmentFor } from '../entities/mapping.ts';
+export { environmentFor } from '../entities/action-function.ts';
+export { ENTITY_ANNOTATIONS } from '../entities/mapping.ts';
 export { readCouchdb, readCouchdbExport } from './couchdb.ts';
 export type { Connection } from './http.ts';
 export { Inventory, type Remark } from './inventory.ts';

@@ -1,8 +1,9 @@
 // Reads one namespace of a running OpenWhisk.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { parseJson } from '../json.ts';
 import { feedOf } from './feeds.ts';
-import { ask, type Connection, describeUrl, inTurns, jsonOf, sourceError } from './http.ts';
+import { ask, type Connection, describeUrl, inTurns, sourceError } from './http.ts';
 import { type FoundNamespace, type FoundTrigger, type Inventory, type Kind, pathOf } from './inventory.ts';
 
 const PAGE = 200;
@@ -53,7 +54,7 @@ class Api {
     const { status, body } = await ask(url, { auth: this.auth }, this.#source);
     if (status === 404) return undefined;
     if (status === 401) throw sourceError(`${url.host} refuses the key.`, 'Compare it with `wsk property get --auth`.');
-    const value = status === 200 ? jsonOf(body) : undefined;
+    const value = status === 200 ? parseJson(body) : undefined;
     if (value !== undefined) return value;
     const what = status === 200 ? 'with no JSON' : `with status ${status}`;
     throw sourceError(`${describeUrl(url)} answered ${what}.`, 'Compare the host with `wsk property get --apihost`.');
@@ -127,7 +128,7 @@ async function readFeed(api: Api, inventory: Inventory, trigger: FoundTrigger): 
   if (!feed?.kind) return;
   const triggerName = pathOf(trigger);
   const { status, body } = await api.invoke(feed.action, { lifecycleEvent: 'READ', triggerName, authKey: api.auth });
-  const { data } = feedReply.safeParse(jsonOf(body));
+  const { data } = feedReply.safeParse(parseJson(body));
   if (status !== 200 || !data) {
     return inventory.note(`trigger ${triggerName}`, `Its feed answered READ with status ${status} and no settings.`);
   }

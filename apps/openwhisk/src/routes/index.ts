@@ -1,7 +1,7 @@
 import { addBoundFeedRoute, addSystemRoutes } from '../feeds/actions.ts';
 import { createApp } from '../http/app.ts';
+import { Gate, inFlightLimits } from '../http/gate.ts';
 import type { Api } from '../http/request.ts';
-import { Gate, inFlightLimits } from '../invoke/gate.ts';
 import type { Services } from '../services.ts';
 import { addActionRoutes } from './actions.ts';
 import { addInfoRoutes } from './info.ts';

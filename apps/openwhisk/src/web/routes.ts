@@ -16,9 +16,9 @@ import { webOptionsOf, webSecretOf } from '../entities/action-function.ts';
 import type { Catalog, ResolvedAction } from '../entities/catalog.ts';
 import { isEntityName } from '../entities/names.ts';
 import { notFound, WhiskError } from '../http/errors.ts';
+import type { Gate } from '../http/gate.ts';
 import { type Api, type ApiContext, checkDepth, readBody } from '../http/request.ts';
 import { finalNamesOf } from '../invoke/final.ts';
-import type { Gate } from '../invoke/gate.ts';
 import { type Invoker, MAX_WAIT_MS, newJob, type Wait } from '../invoke/invoker.ts';
 
 export interface WebDeps {
@@ -40,7 +40,7 @@ function decoded(segment = ''): string {
 }
 
 /** A dot that no known extension follows is part of the action's name. */
-export function parseWebPath(pathname: string) {
+function parseWebPath(pathname: string) {
   const segments = pathname.slice(PREFIX.length).split('/');
   const [namespaceName, pkg, last] = [decoded(segments[0]), decoded(segments[1]), decoded(segments[2])];
   const extension = WEB_EXTENSIONS.find((one) => last.toLowerCase().endsWith(`.${one}`));

@@ -1,6 +1,6 @@
 // The values of `inputs`, by wskdeploy's rules.
 import type { Variables } from '@isomer/service';
-import { jsonOf } from '../http.ts';
+import { parseJson } from '../../json.ts';
 import type { Path, YamlFile } from './shape.ts';
 
 const ZEROS: Record<string, unknown> = { string: '', integer: 0, float: 0, boolean: false, json: {} };
@@ -68,7 +68,7 @@ export function resolveInput(given: unknown, path: Path, scope: Scope): Input {
     return { value: '', problem: `${at} has an unknown type. Use ${Object.keys(ZEROS).join(', ')}.` };
   const field = given.value === undefined || given.value === null ? 'default' : 'value';
   const value = resolveValue(given[field] ?? zero, [...path, field], scope);
-  if (type === 'json' && typeof value === 'string') return { value: jsonOf(value) ?? value };
+  if (type === 'json' && typeof value === 'string') return { value: parseJson(value) ?? value };
   const isMissing = required === true && (value === '' || (given[field] ?? undefined) === undefined);
   return {
     value,

@@ -1,5 +1,5 @@
-import { WhiskError } from '../http/errors.ts';
 import type { OpenwhiskSettings } from '../settings.ts';
+import { WhiskError } from './errors.ts';
 
 export interface GateLimits {
   perNamespace: number;

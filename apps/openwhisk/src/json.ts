@@ -5,3 +5,12 @@ export function isTooDeep(value: unknown, levelsLeft = MAX_DEPTH): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levelsLeft === 0 || Object.values(value).some((inner) => isTooDeep(inner, levelsLeft - 1));
 }
+
+/** Undefined for what is not JSON. A parser's message would quote the text, which may hold a key. */
+export function parseJson(text: Buffer | string | undefined): unknown {
+  try {
+    return JSON.parse(text?.toString() ?? '');
+  } catch {
+    return undefined;
+  }
+}
