@@ -564,9 +564,6 @@ importers:
       '@fontsource-variable/inter':
         specifier: ^5.3.2
         version: 5.3.2
-      '@isomer/embedded-api':
-        specifier: workspace:*
-        version: link:../../packages/embedded-api
       esbuild:
         specifier: 'catalog:'
         version: 0.28.2
@@ -836,9 +833,6 @@ importers:
       lru-cache:
         specifier: ^11.6.6
         version: 11.6.6
-      yaml:
-        specifier: 'catalog:'
-        version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -1153,9 +1147,6 @@ importers:
       undici:
         specifier: 'catalog:'
         version: 8.14.1
-      yazl:
-        specifier: ^3.3.1
-        version: 3.3.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -1169,9 +1160,6 @@ importers:
       '@types/tar-stream':
         specifier: ^3.1.5
         version: 3.1.5
-      '@types/yazl':
-        specifier: ^3.3.1
-        version: 3.3.1
 
   apps/tenant-controller:
     dependencies:
@@ -1498,9 +1486,6 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@isomer/releases':
-        specifier: workspace:*
-        version: link:../releases
       '@isomer/service':
         specifier: workspace:*
         version: link:../service
