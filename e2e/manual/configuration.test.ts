@@ -26,7 +26,7 @@ const documentsOf = ({ blocks }) =>
     .flatMap(({ text }) => parseAllDocuments(text).map((document) => document.toJS()));
 
 /** In prose, a dotted name is taken for a value if it starts as one and is no host or file. */
-const VALUE_IN_PROSE = /^(?!.*\.(?:fission|svc|yaml|json|ts|js)\b)(\w+(?:\.\w+)+)(?:[=:].*)?$/;
+const VALUE_IN_PROSE = /^(?!.*\.(?:fission|svc|db|yaml|json|ts|js)\b)(\w+(?:\.\w+)+)(?:[=:].*)?$/;
 
 function unknownValues(page) {
   const text = [page.prose, ...page.blocks.map(({ text }) => text)].join('\n');
