@@ -45,6 +45,7 @@ export async function startRig() {
     if (!may(/namespaces\/([^/]+)\//.exec(url)?.[1])) return refuse(403);
     if (url.startsWith('/api/v1/namespaces?'))
       return answer(list(['acme', 'bolt', 'default', 'fission', 'kube-system']));
+    if (url === '/api/v1/namespaces/typo') return answer({ kind: 'Status', details: { name: 'typo' } }, 404);
     if (url.endsWith('/functions/stream')) {
       return answer({ metadata: { name: 'stream' }, spec: { InvokeStrategy: {} } });
     }

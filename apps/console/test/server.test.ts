@@ -70,6 +70,14 @@ describe('a token', () => {
   });
 });
 
+test('a namespace is called missing only if Kubernetes says so, and not if the user may not ask', async () => {
+  const [acme, root] = await Promise.all([web.signIn({ token: 'of-acme' }), web.signIn({ token: 'of-root' })]);
+  const accessTo = (namespace, { headers }) => bodyOf(web.ask(`/api/namespaces/${namespace}/access`, headers));
+  expect(await accessTo('typo', root)).toEqual({ isMissing: true });
+  expect(await accessTo('bolt', root)).toEqual({});
+  expect(await accessTo('acme', acme)).toEqual({});
+});
+
 describe('a session', () => {
   test('needs both its cookie and its CSRF token, which no later answer repeats', async () => {
     const [{ headers }, other] = await Promise.all([

@@ -58,6 +58,20 @@ export function shellCases(rig: ConsoleRig) {
     expect(await page.getByRole('alert').innerText()).toContain('"missing"');
   });
 
+  test('a namespace that does not exist does not look empty, and its page appears once it does', async () => {
+    const missing = 'There is no namespace “unborn”';
+    const usage = await rig.open('/ns/unborn/usage');
+    await usage.getByText(missing).waitFor();
+    await usage.getByRole('heading', { name: 'Usage and invoices' }).waitFor();
+
+    const page = await rig.open('/ns/unborn/functions');
+    await page.getByText(missing).waitFor();
+    const empty = page.getByText('No functions in unborn yet');
+    expect(await empty.count()).toBe(0);
+    await rig.namespace('unborn');
+    await afterPolling(page, async () => expect(await empty.count()).toBe(1));
+  });
+
   test('a hidden tab asks nothing, and a page keeps its data through an outage', async () => {
     const client = await rig.namespace('polled');
     const page = await rig.open('/ns/polled/functions');

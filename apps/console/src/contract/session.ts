@@ -10,7 +10,7 @@ export interface Session {
   platform: 'standalone' | 'cluster';
   /** Those in which the user may list functions, sorted. For a user who may not list namespaces, their own if it is known. */
   namespaces: string[];
-  /** False if there may be others, which the user has to name. `GET NS/access` answers `{}` if they may read one. */
+  /** False if there may be others, which the user has to name.  */
   isNamespaceListComplete: boolean;
   /** The one to show first, if there is any. */
   defaultNamespace?: string | undefined;
@@ -31,3 +31,9 @@ export interface SignedOut {
 
 /** `namespace` is the one that the user's kubeconfig names. */
 export type SignIn = { token: string; namespace?: string | undefined } | { code: string };
+
+/** `GET NS/access`, which is 403 for a user who may not list the namespace's functions. */
+export interface NamespaceAccess {
+  /** It does not exist. Only a user who may read Namespaces can be told so. */
+  isMissing?: true;
+}

@@ -25,13 +25,7 @@ export async function whoIs({ client }: Platform): Promise<string> {
     path: `/apis/${apiVersion}/${plural}`,
     body: { apiVersion, kind },
   } as const;
-  try {
-    return (await client.request<{ status: { userInfo: { username: string } } }>(review)).status.userInfo.username;
-  } catch (error) {
-    // Standalone's API has accepted the token, and has only one user.
-    if (errorCode(error) === 'NOT_SERVED') return 'administrator';
-    throw error;
-  }
+  return (await client.request<{ status: { userInfo: { username: string } } }>(review)).status.userInfo.username;
 }
 
 export const mayListFunctions = (client: KubeClient, namespace?: string) =>

@@ -9,7 +9,7 @@ type Edge = Diagram['edges'][number];
 const MAIN_LANE = '';
 
 /** Finds the box of an event's state. */
-export function locatorFor({ nodes }: Diagram): (visit: Place | undefined) => Node | undefined {
+function locatorFor({ nodes }: Diagram): (visit: Place | undefined) => Node | undefined {
   const byName = Map.groupBy(nodes, ({ place }) => place?.state);
   return (visit) => visit && byName.get(visit.state)?.find(({ place }) => place && isAt(place, visit));
 }

@@ -7,6 +7,7 @@ import { recall, remember } from '../lib/storage.ts';
 import { matchPath } from '../lib/urls.ts';
 import { ROUTES } from '../routes.tsx';
 import { Button, Empty, Page, Toasts } from '../ui/index.ts';
+import { NamespaceCheck } from './namespace-check.tsx';
 import { Sidebar } from './sidebar.tsx';
 
 function routeOf(path: string) {
@@ -92,7 +93,13 @@ export function Shell() {
       </header>
       <main>
         <Params value={params}>
-          <Boundary key={key}>{!home && <View />}</Boundary>
+          <Boundary key={key}>
+            {!home && (
+              <NamespaceCheck>
+                <View />
+              </NamespaceCheck>
+            )}
+          </Boundary>
         </Params>
       </main>
       <Toasts />

@@ -29,7 +29,7 @@ function Field(props: { label: string; hideLabel?: boolean | undefined; children
 const VERBATIM = { autocomplete: 'off', autocapitalize: 'off', spellcheck: false } as const;
 
 interface TextFieldProps extends FieldProps {
-  type?: 'text' | 'password' | 'number' | 'month' | 'date' | 'datetime-local';
+  type?: 'text' | 'password' | 'datetime-local';
   placeholder?: string;
   mono?: boolean;
 }

@@ -19,6 +19,7 @@ import {
   TextBlock,
   Time,
 } from '../../ui/index.ts';
+import { FunctionLink } from '../common/function-link.tsx';
 import { StepBadge, WorkflowGraph } from './graph.tsx';
 import { durationOf, isUnderWay, PhaseBadge } from './runs.tsx';
 import { Callbacks, RunActions } from './steering.tsx';
@@ -57,7 +58,6 @@ function CallLink({ event: { callId } }: { event: RunEvent }) {
 }
 
 function SelectedState({ run, id, onClose }: { run: RunDetail; id: string; onClose(): void }) {
-  const namespace = useNamespace();
   const { selected, graph } = run;
   if (!selected) return null;
   const status = graph?.nodes.find((node) => node.id === id)?.status;
@@ -73,7 +73,7 @@ function SelectedState({ run, id, onClose }: { run: RunDetail; id: string; onClo
       <div class="stack">
         {selected.function && (
           <p>
-            Calls <a href={pageUrl(namespace, ['functions', selected.function])}>{selected.function}</a>.
+            Calls <FunctionLink name={selected.function} />.
           </p>
         )}
         {selected.events.map((event) => (
