@@ -512,9 +512,6 @@ importers:
       ignore:
         specifier: 'catalog:'
         version: 7.0.18
-      undici:
-        specifier: 'catalog:'
-        version: 8.14.1
       ws:
         specifier: 'catalog:'
         version: 8.23.4
