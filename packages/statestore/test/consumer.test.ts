@@ -54,7 +54,7 @@ function setUp() {
     await Promise.all(consumers.map((consumer) => consumer.stop()));
     await store.close();
   }
-  return { add, start, pass, becomes, [Symbol.asyncDispose]: dispose };
+  return { store, add, start, pass, becomes, [Symbol.asyncDispose]: dispose };
 }
 
 test('a message is taken without a poll, and a job far longer than its lease runs once', async () => {
@@ -212,6 +212,41 @@ test('endless jobs leave room for another lane and for another namespace', async
     await t.pass(2);
   }
   expect([running('a', 'f'), running('a', 'g'), running('b', 'f'), running('c', 'capped')]).toEqual([16, 8, 10, 2]);
+});
+
+test('a lane without capacity is forgotten once its messages have gone, and one that has some is not', async () => {
+  await using t = setUp();
+  const asked = new Set();
+  let capacity = 0;
+  const own = t.start({ capacityOf: ({ namespace }) => asked.add(namespace) && capacity });
+  await Promise.all([t.add(laneOf('gone')), t.add(laneOf('paused'))]);
+  await t.pass(2);
+  expect([...asked].sort()).toEqual(['gone', 'paused']);
+  await t.store.namespaces.erase('gone');
+  await t.pass(2);
+  asked.clear();
+  await t.pass(2);
+  expect([...asked]).toEqual(['paused']);
+  capacity = 1;
+  await t.pass(1);
+  await own.has(1);
+});
+
+test('a lane that gets a message while a poll is on its way back does not wait for the next', async () => {
+  await using t = setUp();
+  let capacity = 0;
+  const [read, back] = [Promise.withResolvers(), Promise.withResolvers()];
+  const lanes = t.store.queues.lanes.bind(t.store.queues);
+  t.store.queues.lanes = (queue) => lanes(queue).finally(() => read.resolve() ?? back.promise);
+  const own = t.start({ capacityOf: ({ lane }) => (lane === 'f' ? capacity : 1) });
+  await read.promise;
+  await t.add();
+  await new Promise(setImmediate);
+  back.resolve();
+  await new Promise(setImmediate);
+  capacity = 1;
+  await t.add(laneOf('b', 'other'));
+  await own.has(2);
 });
 
 test('large bodies are loaded whole, a few at a time', async () => {

@@ -109,6 +109,7 @@ class QueueConsumer implements Consumer {
 
   async #poll(): Promise<void> {
     const { queues, clock, onError } = this.#context;
+    const { marks } = this.#shares;
     this.#isPolling = true;
     try {
       const lanes = await queues.lanes(this.#queue);
@@ -116,6 +117,7 @@ class QueueConsumer implements Consumer {
       this.#isStoreDown = false;
       this.#mayHaveLapsed = new Set(lanes.filter(({ dueAt }) => dueAt <= clock.now()).map(keyOf));
       for (const { dueAt, ...lane } of lanes) this.#wakeIn(dueAt - clock.now(), lane);
+      this.#shares.keepMarkedSince(marks);
     } catch (error) {
       if (!this.#isStopping) onError(error);
     }

@@ -20,6 +20,12 @@ interface NamespaceShare {
   lanes: Map<string, LaneShare>;
 }
 
+interface Ready {
+  lane: Lane;
+  /** The value of `marks` when it was last marked. */
+  mark: number;
+}
+
 export interface Turn {
   lane: Lane;
   /** How many to lease. */
@@ -42,7 +48,8 @@ export class FairShares {
   readonly #capacityOf: (lane: Lane) => number;
   readonly #held = new Map<string, NamespaceShare>();
   /** The lanes that may have messages due, by namespace, in the order of their turns. */
-  readonly #ready = new Map<string, Map<string, Lane>>();
+  readonly #ready = new Map<string, Map<string, Ready>>();
+  #marks = 0;
   #free: number;
 
   constructor(places: number, capacityOf: (lane: Lane) => number) {
@@ -50,9 +57,22 @@ export class FairShares {
     this.#capacityOf = capacityOf;
   }
 
+  /** How many times a lane has been marked. */
+  get marks(): number {
+    return this.#marks;
+  }
+
   markReady(lane: Lane): void {
-    const lanes = this.#ready.get(lane.namespace) ?? new Map<string, Lane>();
-    this.#ready.set(lane.namespace, lanes.set(lane.lane, lane));
+    const lanes = this.#ready.get(lane.namespace) ?? new Map<string, Ready>();
+    this.#ready.set(lane.namespace, lanes.set(lane.lane, { lane, mark: ++this.#marks }));
+  }
+
+  /** A lane without capacity never has its turn, so it would stay ready after its messages had been erased. */
+  keepMarkedSince(marks: number): void {
+    for (const [namespace, lanes] of this.#ready) {
+      for (const [name, { mark }] of lanes) if (mark <= marks) lanes.delete(name);
+      if (lanes.size === 0) this.#ready.delete(namespace);
+    }
   }
 
   /** The lane is then no longer ready, until it is marked again. */
@@ -61,7 +81,7 @@ export class FairShares {
       const held = this.#held.get(namespace);
       const room = Math.ceil((this.#free - (held?.places ?? 0)) / 2);
       if (room <= 0) continue;
-      for (const lane of lanes.values()) {
+      for (const { lane } of lanes.values()) {
         const turn = this.#turnFor(lane, room, held?.lanes.get(lane.lane));
         if (!turn) continue;
         lanes.delete(lane.lane);
