@@ -1,6 +1,10 @@
 import { sql } from 'kysely';
+import type { Scope } from '../key-values.ts';
 
 export const unexpiredAt = (now: number) => sql<boolean>`(expires_at is null or expires_at > ${now})`;
+
+export const inScope = ({ owner, namespace, keyspace }: Scope) =>
+  sql<boolean>`owner = ${owner} and namespace = ${namespace} and keyspace = ${keyspace}`;
 
 const LAST_CODE_POINT = 0x10ffff;
 

@@ -3,10 +3,7 @@ import { checkCount, checkName, checkScope, checkSize, checkText, pageSize, time
 import type { Entry, KeyPage, KeyValues, Scope, SetOptions, SetResult } from '../key-values.ts';
 import type { Database, Queries } from './database.ts';
 import { deleteRows } from './delete-rows.ts';
-import { inPage, unexpiredAt } from './fragments.ts';
-
-const inScope = ({ owner, namespace, keyspace }: Scope) =>
-  sql<boolean>`owner = ${owner} and namespace = ${namespace} and keyspace = ${keyspace}`;
+import { inPage, inScope, unexpiredAt } from './fragments.ts';
 
 interface Write extends SetOptions {
   scope: Scope;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Insertable, type Selectable, sql } from 'kysely';
 import { checkMessage, timeAfter } from '../arguments.ts';
-import type { MessageSummary, NewMessage, Selection } from '../queues.ts';
+import type { Message, MessageSummary, NewMessage, Selection } from '../queues.ts';
 import type { Tables } from './tables.ts';
 
 export type NewRow = Insertable<Tables['isomer_messages']>;
@@ -37,9 +37,12 @@ export const SUMMARY_COLUMNS = [
   'reason',
 ] as const;
 
-type SummaryRow = Pick<Selectable<Tables['isomer_messages']>, (typeof SUMMARY_COLUMNS)[number]>;
+export const MESSAGE_COLUMNS = [...SUMMARY_COLUMNS, 'body', 'result'] as const;
+export const MESSAGE_BYTES = sql`length(body) + coalesce(length(result), 0)`;
 
-export function summaryOf(row: SummaryRow, now: number): MessageSummary {
+type MessageRow = Pick<Selectable<Tables['isomer_messages']>, (typeof MESSAGE_COLUMNS)[number]>;
+
+export function summaryOf(row: Omit<MessageRow, 'body' | 'result'>, now: number): MessageSummary {
   const { id, queue, namespace, lane, attempts, failures } = row;
   return {
     id,
@@ -53,6 +56,10 @@ export function summaryOf(row: SummaryRow, now: number): MessageSummary {
     settledAt: row.settled_at ?? undefined,
     reason: row.reason ?? undefined,
   };
+}
+
+export function messageOf(row: MessageRow, now: number): Message {
+  return { ...summaryOf(row, now), body: row.body, result: row.result ?? undefined };
 }
 
 export function selected({ queue, namespace, lane }: Selection) {

@@ -6,13 +6,12 @@ import type { Message } from '../queues.ts';
 import { LIMITS } from '../store.ts';
 import type { Database } from './database.ts';
 import { type Doomed, deleteRows } from './delete-rows.ts';
-import { inPage, unexpiredAt } from './fragments.ts';
-import { IS, SUMMARY_COLUMNS, summaryOf } from './message-rows.ts';
+import { inPage, inScope, unexpiredAt } from './fragments.ts';
+import { IS, MESSAGE_BYTES, MESSAGE_COLUMNS, messageOf } from './message-rows.ts';
 
 type Condition = RawBuilder<unknown>;
 
 const KEY_BYTES = sql`octet_length(key) + length(value)`;
-const MESSAGE_BYTES = sql`length(body) + coalesce(length(result), 0)`;
 /** A message is in exactly one of these, and each has an index that starts with the queue and the namespace. */
 const KINDS = [
   { is: IS.live, orderBy: 'lane, due_at, id' },
@@ -67,9 +66,7 @@ export class SqlNamespaces implements Namespaces {
   async entries(scope: Scope, page: ContentPage = {}): Promise<ListedEntry[]> {
     checkScope(scope);
     const { after, limit, maxBytes } = checkPage(page);
-    const chosen = sql`
-      owner = ${scope.owner} and namespace = ${scope.namespace} and keyspace = ${scope.keyspace}
-      and ${inPage('key', { after })} and ${unexpiredAt(this.#database.now())}`;
+    const chosen = sql`${inScope(scope)} and ${inPage('key', { after })} and ${unexpiredAt(this.#database.now())}`;
     const sizes = sql`
       select key as name, ${KEY_BYTES} as size from isomer_keys where ${chosen} order by key limit ${limit}`;
     const rows = await this.#rows<{ key: string; value: Uint8Array; version: number; expires_at: number | null }>(sql`
@@ -91,12 +88,12 @@ export class SqlNamespaces implements Namespaces {
     const rows = await this.#database.operate((db) =>
       db
         .selectFrom('isomer_messages')
-        .select([...SUMMARY_COLUMNS, 'body', 'result'])
+        .select(MESSAGE_COLUMNS)
         .where(sql<boolean>`id in (${fitting(sizes, maxBytes)})`)
         .orderBy('id')
         .execute(),
     );
-    return rows.map((row) => ({ ...summaryOf(row, now), body: row.body, result: row.result ?? undefined }));
+    return rows.map((row) => messageOf(row, now));
   }
 
   async erase(namespace: string): Promise<{ keys: number; messages: number }> {

@@ -20,7 +20,17 @@ import { deleteRows } from './delete-rows.ts';
 import { insertRows, resolveDuplicate } from './enqueue.ts';
 import { unexpiredAt } from './fragments.ts';
 import { lanes, lease } from './lease.ts';
-import { IS, type NewRow, newRow, SUMMARY_COLUMNS, selected, summaryOf } from './message-rows.ts';
+import {
+  IS,
+  MESSAGE_BYTES,
+  MESSAGE_COLUMNS,
+  messageOf,
+  type NewRow,
+  newRow,
+  SUMMARY_COLUMNS,
+  selected,
+  summaryOf,
+} from './message-rows.ts';
 import { applyMoves, bytesOf, checkReceipt, type Move, moveFor } from './settle.ts';
 
 export class SqlQueues implements Queues {
@@ -74,12 +84,12 @@ export class SqlQueues implements Queues {
     const row = await this.#database.operate((db) =>
       db
         .selectFrom('isomer_messages')
-        .select([...SUMMARY_COLUMNS, 'body', 'result'])
+        .select(MESSAGE_COLUMNS)
         .where('id', '=', id)
         .where(unexpiredAt(now))
         .executeTakeFirst(),
     );
-    return row && { ...summaryOf(row, now), body: row.body, result: row.result ?? undefined };
+    return row && messageOf(row, now);
   }
 
   async deadLetters(selection: Selection, { after = '', limit }: { after?: string | undefined; limit?: number } = {}) {
@@ -136,7 +146,7 @@ export class SqlQueues implements Queues {
     const counts = kinds.map(
       (kind) => sql`
         select ${sql.lit(kind)} as kind, count(*) as messages,
-          coalesce(sum(length(body) + coalesce(length(result), 0)), 0) as bytes
+          coalesce(sum(${MESSAGE_BYTES}), 0) as bytes
         from isomer_messages where ${this.#among(kind, selection)}`,
     );
     const { rows } = await this.#database.operate((db) =>
