@@ -7,7 +7,7 @@ import type { PlatformEndpoints } from './discovery.ts';
 export const ACCESS_STATEFUL_SET = 'isomer-access';
 
 /** A key of the ConfigMap `isomer-endpoints`: the names of the relay's pods, with commas between them. */
-export const ACCESS_PODS_KEY = 'accessPods';
+const ACCESS_PODS_KEY = 'accessPods';
 
 /** The Role that may read that ConfigMap and port-forward to those pods, and nothing else. */
 export const TENANT_CLI_ROLE = 'isomer-tenant-cli';

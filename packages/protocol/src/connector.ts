@@ -1,5 +1,5 @@
 // How a trigger's connector, which runs in the tenant's namespace, proves to the platform which trigger it serves.
-import { deriveKey, type Masters, type RequestToSign, serviceKeys, signRequest } from '@isomer/hmac-auth';
+import { type Masters, type RequestToSign, serviceKeys, signRequest } from '@isomer/hmac-auth';
 import { OPEN_MASTERS } from './pod-keys.ts';
 import { mastersOf } from './tenancy.ts';
 
@@ -31,9 +31,6 @@ export function signAsConnector(key: Uint8Array, triggerUid: string, request: Re
 
 /** `<trigger's UID>.<proof>`. They open one function or `workflowCallee`, and nothing else. The first is the one to hand out. */
 export function connectorTokens(masters: Masters | undefined, holder: KeyHolder, functionName: string): string[] {
-  const { current, previous } = mastersFor(masters, holder);
-  const proofOf = (master: string) => deriveKey(master, 'connector-url', `${holder.triggerUid}/${functionName}`);
-  return (previous ? [current, previous] : [current]).map(
-    (master) => `${holder.triggerUid}.${proofOf(master).toString('hex')}`,
-  );
+  const keys = serviceKeys(mastersFor(masters, holder), 'connector-url', `${holder.triggerUid}/${functionName}`);
+  return keys.map((key) => `${holder.triggerUid}.${key.toString('hex')}`);
 }

@@ -9,11 +9,11 @@ import { z } from 'zod';
 export const LINK_PATH = '/v1/link';
 export const MAX_LINK_MESSAGE_BYTES = 1024 * 1024;
 /** Each side pings this often, and drops a link that missed two pings. */
-export const LINK_PING_MS = 5000;
+const LINK_PING_MS = 5000;
 
 const count = z.number().int().min(0);
 
-export const instanceAddress = z.object({
+const instanceAddress = z.object({
   /** Unique for all time: a pod's name, or the name that the process driver made up. */
   id: z.string(),
   host: z.string(),

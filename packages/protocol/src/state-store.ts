@@ -1,4 +1,4 @@
-import { describeError, type ServiceContext, setting } from '@isomer/service';
+import { describeError, PlatformError, type ServiceContext, setting } from '@isomer/service';
 import { openStore, type Store } from '@isomer/statestore';
 import { z } from 'zod';
 
@@ -26,4 +26,13 @@ export function openNamedStore(
 /** Undefined if neither variable is set. */
 export function storeFrom(settings: StoreSettings, context: Context): Store | undefined {
   return settings.STATESTORE_DRIVER || settings.STATESTORE_DSN ? openNamedStore(settings, context) : undefined;
+}
+
+/** For a service that cannot work without one. */
+export function requiredStoreFrom(settings: StoreSettings, context: Context): Store {
+  const store = storeFrom(settings, context);
+  if (store) return store;
+  throw new PlatformError('INVALID_SETTINGS', 'STATESTORE_DSN is not set.', {
+    hint: "Give it the value that the router has: a PostgreSQL URL or, on one machine, a SQLite file's path.",
+  });
 }

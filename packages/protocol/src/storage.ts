@@ -42,7 +42,6 @@ export type StoredArchive = z.output<typeof storedArchive>;
 export type NamespaceArchives = z.output<typeof namespaceArchives>;
 export type Purged = z.output<typeof purged>;
 export type RegistryLogin = z.output<typeof registryLogin>;
-export type ImageSource = z.output<typeof imageSource>;
 export type UrlImport = z.output<typeof urlImport> & { namespace: string };
 export type ImageImport = z.output<typeof imageImport> & { namespace: string };
 export type ImportRequest = UrlImport | ImageImport;

@@ -2,6 +2,7 @@
 import { COMPONENT_HEADER } from '@isomer/protocol/function-calls';
 import { calleeName } from '@isomer/protocol/versions';
 import { parseRetryAfter } from '@isomer/retry-transport';
+import type { Callee } from './callee.ts';
 import { headerOf, type Reply } from './reply.ts';
 
 /** The router asks for a little over a minute at most. */
@@ -26,18 +27,14 @@ export interface Refusal {
   waitMs?: number | undefined;
 }
 
-interface Callee {
-  namespace: string;
-  functionName: string;
-  release?: string | undefined;
-}
+type Called = Callee & { namespace: string };
 
 export const suspended = (namespace: string): Refusal => ({
   reason: 'TenantSuspended',
   message: `The tenant of namespace "${namespace}" is suspended. Messages wait until the operator resumes it.`,
 });
 
-export const missing = ({ namespace, functionName, release }: Callee): Refusal => ({
+export const missing = ({ namespace, functionName, release }: Called): Refusal => ({
   reason: 'FunctionNotFound',
   message: `The router has no function "${calleeName(functionName, release)}" in namespace "${namespace}". Messages wait until it is created.`,
 });
@@ -75,7 +72,7 @@ export function tenantRefusalIn(reply: Reply, namespace: string, now: number): R
 }
 
 /** For a reply that is no success. Undefined if the failure is the function's or the message's. */
-export function refusalIn(reply: Reply, callee: Callee, url: string, now: number): Refusal | undefined {
+export function refusalIn(reply: Reply, callee: Called, url: string, now: number): Refusal | undefined {
   const { status, headers } = reply;
   const { namespace, functionName } = callee;
   if (headers['x-fission-route-miss']) return missing(callee);

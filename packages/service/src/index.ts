@@ -1,5 +1,6 @@
 export { BoundedCounter, BoundedHistogram, OTHER } from './bounded-series.ts';
 export { type Clock, MAX_TIMER_MS, systemClock } from './clock.ts';
+export { declaredLength } from './declared-length.ts';
 export { describeError, errorCode, PlatformError } from './errors.ts';
 export { createHealthApi } from './health.ts';
 export { HttpMetrics, methodLabel, type RequestSeries, statusClass } from './http-metrics.ts';
@@ -35,3 +36,4 @@ export { type RunningService, runService, type ServiceContext } from './run.ts';
 export { parseSettings, setting, type Variables } from './settings.ts';
 export { aborted, abortOn } from './shutdown.ts';
 export { startTelemetry, type Telemetry } from './telemetry/index.ts';
+export { Totals } from './totals.ts';

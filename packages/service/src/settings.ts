@@ -15,6 +15,8 @@ export const setting = {
   flag: (fallback: boolean) => z.stringbool({ error: 'expected true or false' }).default(fallback),
   integer: (fallback: number, min = 0, max = Number.MAX_SAFE_INTEGER) => wholeNumber(min, max).default(fallback),
   port: (fallback: number) => wholeNumber(0, 65_535).default(fallback),
+  httpUrl: (fallback: string) =>
+    z.url({ protocol: /^https?$/, error: 'expected an http or https URL' }).default(fallback),
   list: (fallback: readonly string[]) =>
     z
       .string()

@@ -34,3 +34,10 @@ test('every bad setting is reported at once, without its value', async () => {
   expect(description).toMatch(/ENABLED: expected true or false\n {2}WORKERS: expected a whole number from 1 to 16/);
   expect(description).not.toContain('hunter2');
 });
+
+test('the address of a service must be an http or https URL', () => {
+  const read = (URL) => parseSettings(z.object({ URL: setting.httpUrl('http://router') }), { URL }).URL;
+  expect([read(''), read('https://edge:8443')]).toEqual(['http://router', 'https://edge:8443']);
+  for (const bad of ['router', 'router:8889', 'ftp://router'])
+    expect(() => read(bad)).toThrow('URL: expected an http or https URL');
+});
