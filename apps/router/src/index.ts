@@ -60,8 +60,7 @@ export async function start(deps: RouterDeps): Promise<Router> {
   const quotas = await Quotas.open({ ...deps, tenancy: routing.tenancy });
   const meter = spool && new Meter({ spool, whenFull: settings.SPOOL_WHEN_FULL, executor: link, registry, clock });
   const proxying = { proxies: new TrustedProxies(settings.ROUTER_TRUSTED_PROXIES), metrics, meter, tracer, clock, log };
-  const asyncCalls =
-    store && createAsyncCalls({ ...deps, queues: store.queues, functions, routes, quotas, calls: proxying });
+  const asyncCalls = store && createAsyncCalls({ ...deps, store, functions, routes, quotas, calls: proxying });
   const workflows = new WorkflowCalls({ url: settings.WORKFLOW_URL, masters, quotas, tracer, clock, log });
   const styles = failureStyles({ structured: settings.ROUTER_STRUCTURED_ERRORS, debug: settings.DEBUG_ENV });
   const accessLog = settings.ROUTER_ACCESS_LOG ? new AccessLog(log) : undefined;

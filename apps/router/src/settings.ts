@@ -13,7 +13,7 @@ export const routerSettings = z
     ROUTER_INTERNAL_HOST: setting.text('0.0.0.0'),
     ROUTER_INTERNAL_PORT: setting.port(8889),
     ROUTER_FUNCTIONS_PORT: setting.port(0),
-    EXECUTOR_URL: z.url({ protocol: /^https?$/ }).default('http://executor.fission'),
+    EXECUTOR_URL: setting.httpUrl('http://executor.fission'),
     WORKFLOW_URL: z
       .url({ protocol: /^https?$/, error: 'expected a URL such as http://workflow.fission:8892' })
       .optional(),

@@ -4,11 +4,12 @@ import { ManualClock } from '@isomer/service/testing';
 import { openStore } from '@isomer/statestore';
 import { expect, jest, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { BodyRoom } from '../src/async/body-room.ts';
+import { BODY_LIMITS } from '../src/async/acceptor.ts';
 import { packCall, unpackCall } from '../src/async/envelope.ts';
 import { AsyncMetrics } from '../src/async/metrics.ts';
 import { termsOf } from '../src/async/terms.ts';
 import { DEATHS, deathBeforeDelivery, verdictOn } from '../src/async/verdict.ts';
+import { BodyRoom } from '../src/proxy/body-room.ts';
 
 const policyOf = (invocation) => termsOf({ spec: { invocation } }).policy;
 const standing = (attempts, failures) => ({ attempts, failures, enqueuedAt: 0 });
@@ -50,7 +51,7 @@ test('an envelope of format 1 stays readable', () => {
 
 test("stalled uploads fill only their namespace's share of the room, and only for a minute", async () => {
   const clock = new ManualClock();
-  const room = new BodyRoom(clock);
+  const room = new BodyRoom(clock, BODY_LIMITS);
   const chunk = Buffer.alloc(6 * 1024 * 1024);
   const upload = (namespace, isWhole) => {
     const source = new PassThrough();

@@ -11,11 +11,11 @@ import {
   STATE_NAMESPACE_HEADER,
 } from '@isomer/protocol/state-api';
 import { isStateToken } from '@isomer/protocol/state-token';
-import type { Clock, Logger } from '@isomer/service';
+import { type Clock, declaredLength, type Logger } from '@isomer/service';
 import type { Scope } from '@isomer/statestore';
 import { scopeOf } from './claims.ts';
 import { badRequest, Refusal, unavailable } from './failures.ts';
-import { declaredBytes, queryOf } from './requests.ts';
+import { queryOf } from './requests.ts';
 import type { Tenants } from './tenants.ts';
 
 export interface Caller {
@@ -97,7 +97,7 @@ function signatureChecker(masters: Masters, { maxBodyBytes, clock, log }: Access
   const keys = keysFromMasters(masters, STATE_CHANNEL);
   const verify = createNodeVerifier({ keys, maxBodyBytes, maxMemoryBytes: maxBodyBytes, now: () => clock.now() });
   return async (request, reserve) => {
-    reserve(Math.min(declaredBytes(request) ?? maxBodyBytes, maxBodyBytes));
+    reserve(Math.min(declaredLength(request) ?? maxBodyBytes, maxBodyBytes));
     const result = await verify(request);
     if (result.ok) return { scope: scopeInQuery(request), isFunction: false, body: result.body.bytes };
     log.debug({ reason: result.reason }, 'refused a request');

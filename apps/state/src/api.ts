@@ -8,7 +8,7 @@ import {
   STATE_VERSION_HEADER,
   type StateFailure,
 } from '@isomer/protocol/state-api';
-import { describeError, type HttpMetrics, type Logger } from '@isomer/service';
+import { declaredLength, describeError, type HttpMetrics, type Logger } from '@isomer/service';
 import type { KeyValues, SetOptions } from '@isomer/statestore';
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import type { Caller, Identify } from './access.ts';
@@ -24,18 +24,7 @@ import {
 } from './failures.ts';
 import type { Keyspaces } from './keyspaces.ts';
 import type { StateMetrics } from './metrics.ts';
-import {
-  casBodyBytes,
-  casIn,
-  declaredBytes,
-  keyIn,
-  pageIn,
-  queryOf,
-  rawPath,
-  readBody,
-  ttlIn,
-  versionIn,
-} from './requests.ts';
+import { casBodyBytes, casIn, keyIn, pageIn, queryOf, rawPath, readBody, ttlIn, versionIn } from './requests.ts';
 import { Room } from './room.ts';
 import type { Tenants } from './tenants.ts';
 
@@ -94,7 +83,7 @@ export function createStateApi(options: ApiOptions): Hono<Env> {
 
   async function bodyOf(c: Call, limit: number, { maxValueBytes }: Terms): Promise<Buffer> {
     let { body } = c.get('caller');
-    const expected = declaredBytes(c.env.incoming) ?? limit;
+    const expected = declaredLength(c.env.incoming) ?? limit;
     if (!body && expected <= limit) {
       c.get('reserve')(expected);
       body = await readBody(c.env.incoming, limit);

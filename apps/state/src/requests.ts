@@ -85,11 +85,6 @@ export function casIn(body: Buffer, maxValueBytes: number): { ifVersion: number;
   return { ifVersion: data.expectVersion ?? 0, value };
 }
 
-/** Undefined for a body in chunks, whose size nobody knows yet. */
-export function declaredBytes({ headers }: IncomingMessage): number | undefined {
-  return headers['transfer-encoding'] === undefined ? Number(headers['content-length'] ?? 0) : undefined;
-}
-
 /** Undefined as soon as there is more than `limit`. */
 export async function readBody(request: IncomingMessage, limit: number): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];

@@ -6,6 +6,7 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import type { Backlogs } from '../async/backlogs.ts';
+import { NOT_FOUND } from '../listeners/admission.ts';
 import type { Quotas } from '../quotas/quotas.ts';
 import type { RouterSettings } from '../settings.ts';
 import { MAX_API_BODY_BYTES, requireAccess } from './access.ts';
@@ -28,7 +29,7 @@ export function createDurableApi(deps: DurableApiDeps): Hono {
   const app = new Hono()
     .use(requireAccess(masters, authorize))
     .use(bodyLimit({ maxSize: MAX_API_BODY_BYTES, onError: (c) => c.text('The body may have 1 MiB.\n', 413) }))
-    .notFound((c) => c.text('404 page not found\n', 404))
+    .notFound((c) => c.text(`${NOT_FOUND}\n`, 404))
     .onError((error, c) => {
       if (error instanceof HTTPException) return c.text(error.message, error.status);
       // The store reports an outage by itself, and not once for each request.

@@ -1,21 +1,22 @@
 import type { IncomingMessage } from 'node:http';
 import { ASYNC_QUEUE } from '@isomer/protocol/async-calls';
 import { DEDUP_KEY_HEADER } from '@isomer/protocol/function-calls';
-import type { Clock } from '@isomer/service';
+import { type Clock, declaredLength } from '@isomer/service';
 import type { TraceContext } from '@isomer/service/tracing';
 import { isUnavailable, type Queues } from '@isomer/statestore';
+import { BODY_MS, type BodyLimits, BodyRoom } from '../proxy/body-room.ts';
 import { givenRequestId } from '../proxy/headers.ts';
 import { type CallPlan, requestHeaders } from '../proxy/plan.ts';
 import type { Refusal } from '../proxy/replies.ts';
-import { declaredLength, type ReadBody } from '../proxy/request-body.ts';
+import type { ReadBody } from '../proxy/request-body.ts';
 import type { TrustedProxies } from '../proxy/trusted-proxies.ts';
 import { affinityOf } from '../queue/affinity.ts';
 import type { Backlogs } from './backlogs.ts';
-import { BodyRoom, MAX_ASYNC_BODY_BYTES, TOO_LARGE } from './body-room.ts';
 import { type Envelope, packCall } from './envelope.ts';
 import type { AsyncMetrics } from './metrics.ts';
 import { termsOf } from './terms.ts';
 
+const MAX_BODY_MIB = 6;
 const MAX_DEDUP_KEY_BYTES = 256;
 /** A database that hangs must not hang the caller. */
 const COMMIT_MS = 8000;
@@ -25,6 +26,25 @@ export const STORE_DOWN: Refusal = {
   status: 503,
   reason: 'store_unavailable',
   text: 'the state store is not answering: try again',
+};
+
+export const BODY_LIMITS: BodyLimits = {
+  maxBytes: MAX_BODY_MIB * 2 ** 20,
+  tooLarge: {
+    status: 413,
+    reason: 'body_too_large',
+    text: `an asynchronous call's body may have ${MAX_BODY_MIB} MiB: store the data elsewhere, and send its address`,
+  },
+  noRoom: {
+    status: 503,
+    reason: 'capacity_exceeded',
+    text: 'too many large asynchronous calls are arriving at once: try again',
+  },
+  tooSlow: {
+    status: 408,
+    reason: 'request_timeout',
+    text: `the body of an asynchronous call must arrive whole within ${BODY_MS / 1000} s`,
+  },
 };
 
 export interface AcceptorDeps {
@@ -42,7 +62,7 @@ export class Acceptor {
 
   constructor(deps: AcceptorDeps) {
     this.#deps = deps;
-    this.#bodies = new BodyRoom(deps.clock);
+    this.#bodies = new BodyRoom(deps.clock, BODY_LIMITS);
   }
 
   /** Resolves to the invocation's id once the store has committed it. */
@@ -91,7 +111,7 @@ export class Acceptor {
   }
 
   #refusalOf(namespace: string, length: number | undefined, dedupKey: string | undefined): Refusal | undefined {
-    if ((length ?? 0) > MAX_ASYNC_BODY_BYTES) return TOO_LARGE;
+    if ((length ?? 0) > BODY_LIMITS.maxBytes) return BODY_LIMITS.tooLarge;
     if (dedupKey && dedupKey.length > MAX_DEDUP_KEY_BYTES) {
       const text = `X-Fission-Dedup-Key may have ${MAX_DEDUP_KEY_BYTES} bytes: send a hash of yours`;
       return { status: 400, reason: 'invalid_dedup_key', text };

@@ -1,6 +1,6 @@
 import { ASYNC_QUEUE } from '@isomer/protocol/async-calls';
 import { describeError, type ServiceContext } from '@isomer/service';
-import { type Consumer, consume, type Queues, type Store } from '@isomer/statestore';
+import { type Consumer, consume, type Store } from '@isomer/statestore';
 import type { ProxyContext } from '../proxy/proxied-call.ts';
 import { DeliveryGate } from '../quotas/delivery-gate.ts';
 import type { Quotas } from '../quotas/quotas.ts';
@@ -17,11 +17,9 @@ const MIB = 1024 * 1024;
 const HOUR_MS = 3_600_000;
 
 export interface AsyncCallsDeps extends ServiceContext {
-  queues: Queues;
-  /** Without it, only the routers that saw a pause know of it. */
-  store?: Pick<Store, 'kv'> | undefined;
+  store: Store;
   functions: FunctionTable;
-  routes?: Pick<RouteTable, 'tallyOf'>;
+  routes: Pick<RouteTable, 'tallyOf'>;
   quotas: Quotas;
   calls: Omit<ProxyContext, 'failureStyle'>;
   settings: RouterSettings;
@@ -36,8 +34,7 @@ export interface AsyncCalls {
 
 /** Puts the two halves together. They share only the store, so a call that one router takes in, any may deliver. */
 export function createAsyncCalls({
-  queues,
-  store,
+  store: { queues, kv },
   functions,
   routes,
   quotas,
@@ -54,7 +51,7 @@ export function createAsyncCalls({
     resultBytes: settings.ASYNC_MAX_RESULTS_MIB * MIB,
   };
   const backlogs = new Backlogs(queues, limits, clock);
-  const pauses = new Pauses(store?.kv, clock);
+  const pauses = new Pauses(kv, clock);
   const gate = new DeliveryGate(quotas, pauses, clock);
   const dispatcher = new Dispatcher({
     functions,

@@ -2,7 +2,9 @@ import { ASYNC_QUEUE, egressQueue } from '@isomer/protocol/async-calls';
 import type { Clock } from '@isomer/service';
 import type { Queues } from '@isomer/statestore';
 
-export const QUEUES = [ASYNC_QUEUE, egressQueue('statestore'), egressQueue('kafka')];
+/** The brokers that a destination can name. */
+export const EGRESS_TYPES = ['statestore', 'kafka'];
+const QUEUES = [ASYNC_QUEUE, ...EGRESS_TYPES.map(egressQueue)];
 
 /** What a row and its index entries take besides its contents. */
 const ROW_BYTES = 300;

@@ -26,7 +26,7 @@ const UNKNOWN_FUNCTION_MS = 10_000;
 
 export interface DispatcherDeps {
   functions: FunctionTable;
-  routes?: Pick<RouteTable, 'tallyOf'> | undefined;
+  routes: Pick<RouteTable, 'tallyOf'>;
   gate: DeliveryGate;
   pauses: Pauses;
   backlogs: Backlogs;
@@ -142,7 +142,7 @@ export class Dispatcher {
       `X-Fission-Invocation-Attempt: ${message.attempts}\r\nX-Fission-Invocation-Depth: ${head.depth}\r\n`;
     const { method, url, requestId, affinity } = head;
     const from = { origin: ORIGINS.async, requestId, invocationId: message.id };
-    const tally = head.talliedFor ? this.#deps.routes?.tallyOf(`${message.namespace}/${head.talliedFor}`) : undefined;
+    const tally = head.talliedFor ? this.#deps.routes.tallyOf(`${message.namespace}/${head.talliedFor}`) : undefined;
     const request = { target, tally, pattern: '', method, url, headers, affinity, isUpgrade: false, ...from };
     return new Promise<Delivered | undefined>((resolve, reject) => {
       const { calls } = this.#deps;

@@ -1,14 +1,14 @@
 import { ASYNC_QUEUE, egressQueue } from '@isomer/protocol/async-calls';
 import { type Clock, Counter, Gauge, Histogram, type Registry } from '@isomer/service';
 import type { Queues } from '@isomer/statestore';
+import { EGRESS_TYPES } from './backlogs.ts';
+import { isSuccess } from './verdict.ts';
 
 /** A scrape waits this long for the store, and then reports what was last known. */
 const SCRAPE_MS = 1000;
 /** A count reads every message, so it may keep the database busy for only a fiftieth of the time. */
 const REST_FACTOR = 50;
 const WAIT_SECONDS = [0.01, 0.05, 0.25, 1, 5, 15, 60, 300, 3600];
-/** The brokers that a destination can name. */
-const EGRESS_TYPES = ['statestore', 'kafka'];
 
 interface Backlog {
   depth: number;
@@ -83,7 +83,7 @@ export class AsyncMetrics {
 
   onDelivery(status: number): void {
     const failure = status === 0 ? 'transport_error' : `http_${Math.floor(status / 100)}xx`;
-    this.#deliveries.inc({ condition: status >= 200 && status < 300 ? 'success' : failure });
+    this.#deliveries.inc({ condition: isSuccess(status) ? 'success' : failure });
   }
 
   async #read() {

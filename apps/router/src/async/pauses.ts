@@ -10,11 +10,11 @@ const MAX_REMEMBERED = 10_000;
 
 /** When each namespace's stored calls were last kept waiting by a pause. It outlasts the routers that saw it. */
 export class Pauses {
-  readonly #kv: KeyValues | undefined;
+  readonly #kv: KeyValues;
   readonly #clock: Clock;
   readonly #noted = new Map<string, number>();
 
-  constructor(kv: KeyValues | undefined, clock: Clock) {
+  constructor(kv: KeyValues, clock: Clock) {
     this.#kv = kv;
     this.#clock = clock;
   }
@@ -25,12 +25,12 @@ export class Pauses {
     if (this.#noted.size >= MAX_REMEMBERED) this.#noted.clear();
     this.#noted.set(namespace, now + NOTE_MS);
     // The consumer reports a store that is away, and the next note makes up for this one.
-    this.#kv?.set(NOTES, namespace, Buffer.from(String(now + NOTE_MS)), { ttlMs: KEEP_MS }).catch(() => {});
+    this.#kv.set(NOTES, namespace, Buffer.from(String(now + NOTE_MS)), { ttlMs: KEEP_MS }).catch(() => {});
   }
 
   /** 0 if there was none. */
   async endOfLast(namespace: string): Promise<number> {
-    const note = await this.#kv?.get(NOTES, namespace);
+    const note = await this.#kv.get(NOTES, namespace);
     const stored = note ? Number(Buffer.from(note.value).toString()) : 0;
     return Math.min(this.#clock.now(), Math.max(stored, this.#noted.get(namespace) ?? 0));
   }

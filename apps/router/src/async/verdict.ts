@@ -16,6 +16,8 @@ export type Death = (typeof DEATHS)[keyof typeof DEATHS];
 export type Verdict = 'success' | Death | { retryInMs: number };
 type Standing = Pick<Leased, 'attempts' | 'failures' | 'enqueuedAt'>;
 
+export const isSuccess = (status: number) => status >= 200 && status < 300;
+
 /** Why the call is not to be delivered at all. */
 export function deathBeforeDelivery(message: Standing, policy: Policy, now: number): Death | undefined {
   if (now - message.enqueuedAt > policy.maxAgeMs) return DEATHS.expired;
@@ -30,7 +32,7 @@ export function verdictOn(
   now: number,
   random = Math.random,
 ): Verdict {
-  if (status >= 200 && status < 300) return 'success';
+  if (isSuccess(status)) return 'success';
   if (status >= 400 && status < 500 && status !== 408 && status !== 429) return DEATHS.refused;
   const failures = message.failures + 1;
   if (failures >= policy.maxAttempts) return DEATHS.exhausted;

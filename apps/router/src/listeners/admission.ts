@@ -5,6 +5,10 @@ import { type Refusal, replyText } from '../proxy/replies.ts';
 
 export const NOT_FOUND = '404 page not found';
 
+/** The header tells a trigger that there is no such function, and not that a function answered 404. */
+export const replyMiss = (response: ServerResponse) =>
+  replyText(response, 404, NOT_FOUND, ['X-Fission-Route-Miss', '1']);
+
 /** Answers 400 itself when there is no path to route. */
 export function readTarget(response: ServerResponse, matchEncoded: boolean): RequestTarget | undefined {
   const requested = parseTarget(response.req.url ?? '', matchEncoded);

@@ -1,7 +1,7 @@
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { ApiKeys, KeyProblem } from '@isomer/protocol/api-key-table';
 import { API_KEY_HEADER, MAX_API_KEYS, mentionsApiKey } from '@isomer/protocol/api-keys';
-import type { Refusal } from '../proxy/replies.ts';
+import { type Refusal, routerHeaders, send } from '../proxy/replies.ts';
 
 export const KEY_CHALLENGE = ['WWW-Authenticate', 'ApiKey header="X-Api-Key"'];
 
@@ -64,11 +64,13 @@ export function takeApiKey(
  * A preflight cannot carry a key, and letting it through would run the function for anyone. So where no `corsConfig`
  * decides, the router lets a page send its call, without cookies. The function's own headers say who may read the answer.
  */
-export function openPreflightHeaders({ headers }: IncomingMessage): string[] {
+export function replyToOpenPreflight(response: ServerResponse): void {
+  const { headers } = response.req;
   const asked = headers['access-control-request-headers'];
-  return [
+  const allowed = [
     ...['Access-Control-Allow-Origin', '*'],
     ...['Access-Control-Allow-Methods', headers['access-control-request-method'] ?? ''],
     ...(asked ? ['Access-Control-Allow-Headers', asked] : []),
   ];
+  send(response, 204, routerHeaders(response.req, allowed), '');
 }

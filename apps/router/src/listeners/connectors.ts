@@ -4,13 +4,12 @@ import { CONNECTOR_URL_PREFIX } from '@isomer/protocol/connector';
 import { functionPath } from '@isomer/protocol/discovery';
 import { FUNCTION_TOKEN_HEADER } from '@isomer/protocol/function-calls';
 import { IDEMPOTENCY_KEY_HEADER, workflowIn } from '@isomer/protocol/workflow-triggers';
-import type { Clock } from '@isomer/service';
+import { type Clock, declaredLength, Totals } from '@isomer/service';
 import { replyBare, replyText } from '../proxy/replies.ts';
-import { declaredLength } from '../proxy/request-body.ts';
 import type { ConnectorTable } from '../routes/connector-table.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
 import { workflowAt } from '../workflows/workflow-calls.ts';
-import { NOT_FOUND, readTarget } from './admission.ts';
+import { readTarget, replyMiss } from './admission.ts';
 import { directPlan, dispatch, type ListenerContext } from './dispatch.ts';
 import { FUNCTION_PREFIX, resolveFunctionUrl } from './function-url.ts';
 import type { Handler } from './server.ts';
@@ -38,29 +37,19 @@ export function isFromConnector({ url, headers }: IncomingMessage): boolean {
   return NAMESPACE_HEADER in headers || url?.startsWith(CONNECTOR_URL_PREFIX) === true;
 }
 
-const replyMiss = (response: ServerResponse) => replyText(response, 404, NOT_FOUND, ['X-Fission-Route-Miss', '1']);
-
 /** Calls by triggers' connectors. The credential alone decides the namespace, and what the call is metered as. */
 export function createConnectorsHandler({ functions, connectors, calls, clock }: ConnectorsListenerDeps): Handler {
   const limits = { maxBodyBytes: MAX_BODY_BYTES, maxSpoolBytes: MAX_SPOOL_BYTES };
   const verify = createNodeVerifier({ keys: connectors.keysOf, ...limits });
 
-  const held = new Map<string, number>();
-  let free = MAX_SPOOL_BYTES;
-
-  function count(namespace: string, bytes: number): void {
-    const now = (held.get(namespace) ?? 0) + bytes;
-    if (now > 0) held.set(namespace, now);
-    else held.delete(namespace);
-    free -= bytes;
-  }
+  const held = new Totals();
 
   /** Sets room aside for a body until its call ends. No namespace gets more than is left for the others. */
   function takeRoom(response: ServerResponse, namespace: string): boolean {
     const bytes = Math.min(declaredLength(response.req) ?? MAX_BODY_BYTES, MAX_BODY_BYTES) + REQUEST_BYTES;
-    if ((held.get(namespace) ?? 0) + bytes > Math.min(MAX_NAMESPACE_BYTES, free)) return false;
-    count(namespace, bytes);
-    response.once('close', () => count(namespace, -bytes));
+    if (held.of(namespace) + bytes > Math.min(MAX_NAMESPACE_BYTES, MAX_SPOOL_BYTES - held.sum)) return false;
+    held.add(namespace, bytes);
+    response.once('close', () => held.add(namespace, -bytes));
     return true;
   }
 

@@ -3,16 +3,16 @@ import type { Authorize } from '@isomer/controller';
 import { createNodeVerifier, keysFromMasters, type Masters } from '@isomer/hmac-auth';
 import { FUNCTION_NAMESPACE_HEADER, USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
 import { HAND_OVER_PATH, MAX_BATCH_BYTES } from '@isomer/protocol/usage';
-import type { Clock } from '@isomer/service';
+import { type Clock, declaredLength } from '@isomer/service';
 import type { Spool } from '@isomer/spool';
 import { declaredOrigin, ORIGINS } from '../metering/origins.ts';
 import type { RequestTarget } from '../proxy/paths.ts';
 import { CROSS_ORIGIN_REFUSAL, replyBare, replyText } from '../proxy/replies.ts';
-import { declaredLength, type ReadBody } from '../proxy/request-body.ts';
+import type { ReadBody } from '../proxy/request-body.ts';
 import { isPreflight } from '../routes/cors.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
 import { workflowAt } from '../workflows/workflow-calls.ts';
-import { NOT_FOUND, readTarget } from './admission.ts';
+import { NOT_FOUND, readTarget, replyMiss } from './admission.ts';
 import { directPlan, dispatch, type ListenerContext } from './dispatch.ts';
 import { FUNCTION_PREFIX, resolveFunctionUrl } from './function-url.ts';
 import { adoptBatch } from './hand-over.ts';
@@ -59,8 +59,7 @@ export function createInternalHandler(deps: InternalListenerDeps): Handler {
           read: signed.read,
         });
       }
-      const isMiss = requested.path.startsWith(FUNCTION_PREFIX);
-      return replyText(response, 404, NOT_FOUND, isMiss ? ['X-Fission-Route-Miss', '1'] : []);
+      return requested.path.startsWith(FUNCTION_PREFIX) ? replyMiss(response) : replyText(response, 404, NOT_FOUND);
     }
     const origin = signed ? declaredOrigin(response.req.headers) : ORIGINS.internal;
     const plan = directPlan(found, requested, { origin, isUpgrade, isSigned: signed !== undefined });

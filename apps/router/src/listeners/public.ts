@@ -7,7 +7,7 @@ import { type Clock, requestListenerFor } from '@isomer/service';
 import { ORIGINS } from '../metering/origins.ts';
 import { type RequestTarget, withoutPrefix } from '../proxy/paths.ts';
 import type { CallPlan } from '../proxy/plan.ts';
-import { type Refusal, replyRefusal, replyText, replyToPreflight, routerHeaders, send } from '../proxy/replies.ts';
+import { type Refusal, replyRefusal, replyText, replyToPreflight, routerHeaders } from '../proxy/replies.ts';
 import { CorsPolicy, isPreflight } from '../routes/cors.ts';
 import type { FunctionTable } from '../routes/function-table.ts';
 import { isRestricted } from '../routes/restrictions.ts';
@@ -16,7 +16,7 @@ import type { RouteTable } from '../routes/route-table.ts';
 import type { WorkflowTable } from '../routes/workflow-table.ts';
 import type { RouterSettings } from '../settings.ts';
 import { NOT_FOUND, readTarget } from './admission.ts';
-import { KEY_CHALLENGE, openPreflightHeaders, takeApiKey } from './api-key.ts';
+import { KEY_CHALLENGE, replyToOpenPreflight, takeApiKey } from './api-key.ts';
 import { dispatch, type ListenerContext } from './dispatch.ts';
 import { FUNCTION_PREFIX, type FunctionUrl } from './function-url.ts';
 import { publicFunctionAt } from './gateway-url.ts';
@@ -79,7 +79,7 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
   }
 
   function serveOwn({ request, response }: Incoming): Promise<void> | void {
-    if (isPreflight(request)) return void replyToPreflight(response, CorsPolicy.denyAll);
+    if (isPreflight(request)) return replyToPreflight(response, CorsPolicy.denyAll);
     const headers = routerHeaders(request);
     for (let at = 0; at < headers.length; at += 2) response.setHeader(headers[at] as string, headers[at + 1] as string);
     // Hono needs a host to make a URL of, and a load balancer's HTTP/1.0 probe sends none.
@@ -107,8 +107,8 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
     const { namespace, origin, cors, methods } = route;
     const needsKey = needsApiKey(namespace, workflows.get(namespace, name), route);
     if (isPreflight(request)) {
-      if (needsKey) return send(response, 204, routerHeaders(request, openPreflightHeaders(request)), '');
-      return void replyToPreflight(response, CorsPolicy.denyAll);
+      if (needsKey) return replyToOpenPreflight(response);
+      return replyToPreflight(response, CorsPolicy.denyAll);
     }
     // With `corsConfig`, a route also matches an OPTIONS that is no preflight.
     if (!methods.includes(request.method ?? '')) return replyText(response, 405, '405 method not allowed');
@@ -137,7 +137,7 @@ export function createPublicHandler(deps: PublicListenerDeps): Handler {
     // Before `dispatch`, so that a caller without a key uses up no quota.
     const needsKey = needsApiKey(target.resource.metadata.namespace, target.resource, route);
     if (needsKey && isPreflight(request)) {
-      send(response, 204, routerHeaders(request, openPreflightHeaders(request)), '');
+      replyToOpenPreflight(response);
       return count(incoming, label);
     }
     const apiKey = takeApiKey(request, apiKeys, target.resource.metadata.namespace, needsKey);

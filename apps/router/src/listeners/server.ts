@@ -1,11 +1,10 @@
 import { createServer, type IncomingMessage, type Server, type ServerOptions, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { isWebSocketUpgrade } from '@isomer/http-mux';
-import type { Logger } from '@isomer/service';
+import { declaredLength, type Logger } from '@isomer/service';
 import { currentResponse } from '@isomer/service/connection-limits';
 import { requestIdsIn } from '@isomer/service/request-ids';
 import { replyBare, replyText } from '../proxy/replies.ts';
-import { declaredLength } from '../proxy/request-body.ts';
 import type { AccessLog } from './access-log.ts';
 import { awaitTurn } from './pipelining.ts';
 

@@ -1,8 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import type { createNodeVerifier, VerifiedBody } from '@isomer/hmac-auth';
-import type { Clock } from '@isomer/service';
+import { type Clock, declaredLength } from '@isomer/service';
 import { replyBare, replyText } from '../proxy/replies.ts';
-import { declaredLength, MAX_HELD_BODY_BYTES, type ReadBody, type RequestBody } from '../proxy/request-body.ts';
+import { MAX_HELD_BODY_BYTES, type ReadBody, type RequestBody } from '../proxy/request-body.ts';
 
 /** A signature covers the body, so the whole of it is read, to disk if need be, before the call starts. */
 export const MAX_SIGNED_BODY_BYTES = 64 * 1024 * 1024;

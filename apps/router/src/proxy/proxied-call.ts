@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { declaredLength } from '@isomer/service';
 import type { Failure } from '../failures.ts';
 import { affinityOf } from '../queue/affinity.ts';
 import type { Instance } from '../queue/instance.ts';
@@ -9,7 +10,7 @@ import { addDefaultHeaders, addFunctionHeaders, givenRequestId } from './headers
 import { type CallPlan, lineageHeaders, requestHeaders } from './plan.ts';
 import { Relay } from './relay.ts';
 import { cutOff, discardBody, type FailureStyle, replyFailure } from './replies.ts';
-import { declaredLength, MAX_HELD_BODY_BYTES, readHeldBody } from './request-body.ts';
+import { MAX_HELD_BODY_BYTES, readHeldBody } from './request-body.ts';
 import type { TrustedProxies } from './trusted-proxies.ts';
 
 export interface ProxyContext extends CallContext {

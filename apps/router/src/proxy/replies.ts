@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Socket } from 'node:net';
+import { declaredLength } from '@isomer/service';
 import { traceIdsIn } from '@isomer/service/request-ids';
 import type { Failure } from '../failures.ts';
 import type { CorsPolicy } from '../routes/cors.ts';
 import { addDefaultHeaders, givenRequestId } from './headers.ts';
-import { declaredLength } from './request-body.ts';
 
 /** How long the rest of an unwanted request body is read, so that its sender can finish and see the reply. */
 const DISCARD_MS = 30_000;
@@ -91,12 +91,10 @@ export function replyBare(response: ServerResponse, status: number, text = ''): 
 
 export const CROSS_ORIGIN_REFUSAL = 'cross-origin requests not permitted';
 
-/** Returns the status that it sent. */
-export function replyToPreflight(response: ServerResponse, policy: CorsPolicy): number {
+export function replyToPreflight(response: ServerResponse, policy: CorsPolicy): void {
   const headers = policy.preflightHeaders(response.req.headers.origin);
   if (headers) send(response, 204, routerHeaders(response.req, headers), '');
   else replyText(response, 403, CROSS_ORIGIN_REFUSAL);
-  return response.statusCode;
 }
 
 export interface FailureStyle {

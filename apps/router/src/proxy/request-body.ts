@@ -22,11 +22,6 @@ export interface ReadBody {
   body: RequestBody;
 }
 
-/** The length that the caller declared: undefined for a chunked body. */
-export function declaredLength({ headers }: IncomingMessage): number | undefined {
-  return headers['transfer-encoding'] === undefined ? Number(headers['content-length'] ?? 0) : undefined;
-}
-
 export function readHeldBody(request: IncomingMessage, done: (body: Buffer) => void): void {
   const chunks: Buffer[] = [];
   request.on('data', (chunk: Buffer) => chunks.push(chunk));

@@ -1,7 +1,8 @@
-import type { Clock } from '@isomer/service';
+import { type Clock, Totals } from '@isomer/service';
 import type { Lane, Settlement } from '@isomer/statestore';
 import type { Delivered } from '../async/delivery.ts';
 import type { Pauses } from '../async/pauses.ts';
+import { isSuccess } from '../async/verdict.ts';
 import type { Quotas } from './quotas.ts';
 import type { TenantGate } from './tenant-gate.ts';
 
@@ -11,7 +12,6 @@ export const HELD: Settlement = { action: 'release', delayMs: 250 };
 /** The executor may hear of a suspension, and end the instances, this much sooner than a router. */
 const LAG_MS = 1000;
 
-const isSuccess = (status: number) => status >= 200 && status < 300;
 const keyOf = ({ namespace, lane }: Pick<Lane, 'namespace' | 'lane'>) => `${namespace}/${lane}`;
 
 /** Keeps asynchronous calls in the store while their namespace is paused or at a quota. */
@@ -20,7 +20,7 @@ export class DeliveryGate {
   readonly #pauses: Pauses;
   readonly #clock: Clock;
   /** Tenants' deliveries that are under way, by lane. */
-  readonly #inHand = new Map<string, number>();
+  readonly #inHand = new Totals();
 
   constructor(quotas: Quotas, pauses: Pauses, clock: Clock) {
     this.#pauses = pauses;
@@ -38,7 +38,7 @@ export class DeliveryGate {
   capacityOf(lane: Lane): number {
     if (this.isPaused(lane.namespace)) return 0;
     const gate = this.#quotas.gateOf(lane.namespace);
-    return gate ? (this.#inHand.get(keyOf(lane)) ?? 0) + gate.room() : Number.POSITIVE_INFINITY;
+    return gate ? this.#inHand.of(keyOf(lane)) + gate.room() : Number.POSITIVE_INFINITY;
   }
 
   /** `deliver` must have the gate hold its call, if it is given one. */
@@ -48,7 +48,7 @@ export class DeliveryGate {
     deliver: (gate: TenantGate | undefined) => Promise<Delivered | undefined>,
   ): Promise<Delivered | undefined | 'held'> {
     const gate = this.#quotas.gateOf(lane.namespace);
-    if (gate) this.#count(keyOf(lane), 1);
+    if (gate) this.#inHand.add(keyOf(lane), 1);
     try {
       if (gate && (await gate.enter())) return 'held';
       if (signal.aborted) return void gate?.leave();
@@ -61,13 +61,7 @@ export class DeliveryGate {
       // If so, it was cut, or lost its function, its instance or its state, through no fault of its own.
       return this.isPaused(lane.namespace) ? 'held' : delivered;
     } finally {
-      if (gate) this.#count(keyOf(lane), -1);
+      if (gate) this.#inHand.add(keyOf(lane), -1);
     }
-  }
-
-  #count(key: string, change: number): void {
-    const count = (this.#inHand.get(key) ?? 0) + change;
-    if (count > 0) this.#inHand.set(key, count);
-    else this.#inHand.delete(key);
   }
 }

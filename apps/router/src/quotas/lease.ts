@@ -1,5 +1,5 @@
 import type { Clock } from '@isomer/service';
-import { type Ask, type Grant, LEASE_MS, type Ledger, type Limit, type Limits } from './ledger.ts';
+import { type Ask, type Grant, LEASE_MS, type Ledger, type Limit, type Limits, NO_POSITION } from './ledger.ts';
 
 const RENEW_MS = 2000;
 const WHILE_CONTENDED_MS = 50;
@@ -107,12 +107,11 @@ export class Lease {
     this.#unfollow();
     await this.#exchange;
     if (!this.#ledger.isUp || this.#askedAt === -NEVER) return;
-    const none = { limit: 0, keep: 0, need: 0, want: 0 };
     await this.#ledger.exchange(this.#account, {
       serial: ++Lease.#serial,
       spent: this.#spent,
-      tokens: none,
-      slots: none,
+      tokens: NO_POSITION,
+      slots: NO_POSITION,
     });
   }
 

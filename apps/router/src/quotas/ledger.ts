@@ -21,6 +21,8 @@ export interface Position {
   want: number;
 }
 
+export const NO_POSITION: Position = { limit: 0, keep: 0, need: 0, want: 0 };
+
 export interface Ask {
   /** Rises with each, so that one which arrives twice or late changes nothing. */
   serial: number;

@@ -1,5 +1,5 @@
 import type { Tenancy } from '@isomer/controller';
-import { collect, reportQuotas, type ServiceContext } from '@isomer/service';
+import { collect, reportQuotas, type ServiceContext, single } from '@isomer/service';
 import type { RouterSettings } from '../settings.ts';
 import { RedisLedger } from './redis-ledger.ts';
 import { TenantGate } from './tenant-gate.ts';
@@ -30,7 +30,7 @@ export class Quotas {
     collect(
       registry,
       { name: 'isomer_router_quotas_shared', help: 'Whether quotas are shared through Redis now', type: 'gauge' },
-      () => [{ labels: {}, value: ledger?.isUp ? 1 : 0 }],
+      () => single(ledger?.isUp ? 1 : 0),
     );
     collect(
       registry,

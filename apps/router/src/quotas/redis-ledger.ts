@@ -1,14 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { type Clock, describeError, type Logger } from '@isomer/service';
 import type { Redis, RedisOptions } from 'ioredis';
-import type { Ask, Grant, Ledger } from './ledger.ts';
+import { type Ask, type Grant, type Ledger, NO_POSITION } from './ledger.ts';
 import { LEDGER_SCRIPT, NOTICE_CHANNEL } from './ledger-script.ts';
 
 const KEY_PREFIX = 'isomer:quota:';
 const PROBE_MS = 1000;
 /** A connection that owes an answer for this long is replaced. */
 const SILENCE_MS = 3000;
-const NO_POSITION = { limit: 0, keep: 0, need: 0, want: 0 };
 
 export interface RedisLedgerOptions {
   url: string;

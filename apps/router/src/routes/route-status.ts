@@ -1,6 +1,6 @@
 import { type HttpTrigger, httpTriggers, triggerMethods } from '@isomer/api';
 import { type ConditionUpdate, type KubeClient, writeConditions } from '@isomer/controller';
-import { type Clock, systemClock } from '@isomer/service';
+import type { Clock } from '@isomer/service';
 import { heldCondition, NOT_HELD, recordOf } from './path-claim.ts';
 import type { RouteTable } from './route-table.ts';
 
@@ -22,7 +22,7 @@ export async function writeRouteStatus(
   client: KubeClient,
   routes: RouteTable,
   key: string,
-  clock: Clock = systemClock,
+  clock: Clock,
 ): Promise<void> {
   const trigger = routes.trigger(key);
   if (!trigger) return;

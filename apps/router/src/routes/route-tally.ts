@@ -4,7 +4,7 @@ import { CLIENT_DISCONNECT, type Failure } from '../failures.ts';
 import type { Target } from './function-table.ts';
 
 /** A trigger that has called more than this starts afresh, under a new epoch. */
-export const MAX_TALLIED_TARGETS = 256;
+const MAX_TALLIED_TARGETS = 256;
 
 /** A caller that leaves sooner has changed its mind. One that leaves later may have given up on code that hangs. */
 export const GAVE_UP_AFTER_MS = 1000;

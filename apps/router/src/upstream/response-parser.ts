@@ -19,7 +19,7 @@ export interface ResponseEvents {
   onEnd(reusable: boolean, trailers: [string, string][] | undefined): void;
 }
 
-export class MalformedResponse extends Error {
+class MalformedResponse extends Error {
   readonly code = 'MALFORMED_RESPONSE';
 }
 

@@ -1,5 +1,5 @@
 import { NO_WORKFLOW_SERVICE, type StartRefusal } from '@isomer/protocol/workflow-triggers';
-import type { BodyLimits } from '../async/body-room.ts';
+import { BODY_MS, type BodyLimits } from '../proxy/body-room.ts';
 import type { Refusal } from '../proxy/replies.ts';
 
 const refusal = (status: number, reason: StartRefusal, text: string): Refusal => ({ status, reason, text });
@@ -17,7 +17,7 @@ export const BODY_LIMITS: BodyLimits = {
   maxBytes: 2 ** 20,
   tooLarge: refusal(413, 'input_too_large', `The body is over 1 MiB. ${TOO_LARGE_FIX}`),
   noRoom: BUSY,
-  tooSlow: { status: 408, reason: 'request_timeout', text: 'The body must arrive whole within 60 s.' },
+  tooSlow: { status: 408, reason: 'request_timeout', text: `The body must arrive whole within ${BODY_MS / 1000} s.` },
 };
 
 /** By the status of the workflow service. The texts are for outsiders, who are not to learn of a definition. */

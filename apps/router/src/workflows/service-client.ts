@@ -1,5 +1,5 @@
 import { deriveKey, type Masters, signRequest } from '@isomer/hmac-auth';
-import { type Clock, errorCode, type Logger } from '@isomer/service';
+import { type Clock, errorCode, type Logger, Totals } from '@isomer/service';
 import type { Refusal } from '../proxy/replies.ts';
 import { BUSY, UNAVAILABLE } from './refusals.ts';
 
@@ -34,8 +34,7 @@ export class ServiceClient {
   readonly #deps: ServiceClientDeps;
   readonly #origin: string;
   readonly #key: Uint8Array | undefined;
-  readonly #open = new Map<string, number>();
-  #free = MAX_REQUESTS;
+  readonly #open = new Totals();
   #trouble: string | undefined;
 
   constructor(deps: ServiceClientDeps) {
@@ -45,13 +44,13 @@ export class ServiceClient {
   }
 
   async post({ lane, path, body, headers, isSigned }: ServiceRequest): Promise<ServiceReply | Refusal> {
-    if ((this.#open.get(lane) ?? 0) >= this.#free) return BUSY;
+    if (this.#open.of(lane) >= MAX_REQUESTS - this.#open.sum) return BUSY;
     const { clock } = this.#deps;
     const key = isSigned ? this.#key : undefined;
     const signature = key && signRequest(key, { method: 'POST', uri: path, body, now: clock.now() });
     const late = new AbortController();
     const cancelLimit = clock.after(ANSWER_MS, () => late.abort());
-    this.#count(lane, 1);
+    this.#open.add(lane, 1);
     try {
       const options = { method: 'POST', body, redirect: 'error', signal: late.signal } as const;
       const response = await fetch(this.#origin + path, { ...options, headers: { ...headers, ...signature } });
@@ -65,7 +64,7 @@ export class ServiceClient {
       return this.#failed(late.signal.aborted ? `no answer within ${ANSWER_MS / 1000} s` : code);
     } finally {
       cancelLimit();
-      this.#count(lane, -1);
+      this.#open.add(lane, -1);
     }
   }
 
@@ -74,12 +73,5 @@ export class ServiceClient {
       this.#deps.log.warn({ url: this.#origin, cause }, 'the workflow service is unavailable');
     this.#trouble = cause;
     return UNAVAILABLE;
-  }
-
-  #count(lane: string, change: number): void {
-    const open = (this.#open.get(lane) ?? 0) + change;
-    this.#free -= change;
-    if (open > 0) this.#open.set(lane, open);
-    else this.#open.delete(lane);
   }
 }
