@@ -32,8 +32,7 @@ export async function start(deps: EventTriggerDependencies): Promise<RunningServ
   const tenancy = new Tenancy({ client, settings, log, clock });
   await tenancy.start(watching.signal);
   // With tenants, a trigger whose namespace is not served is paused. Without, it may be another installation's.
-  const hasTenants = (settings.FISSION_TENANCY_MODE ?? 'static') !== 'static';
-  const watch = { log, clock, servesNamespace: (namespace: string) => hasTenants || tenancy.serves(namespace) };
+  const watch = { log, clock, servesNamespace: (namespace: string) => tenancy.hasTenants || tenancy.serves(namespace) };
   const targets = new WatchCache(client, functions, { ...watch, metadataOnly: true });
   const shared = { client, watch, tenancy, functions: targets };
   const timers = new Catalog({

@@ -14,9 +14,7 @@ function isZone(name: string): boolean {
 }
 
 export const eventTriggerSettings = z.object({
-  ROUTER_INTERNAL_URL: z
-    .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
-    .default('http://router-internal:8889'),
+  ROUTER_INTERNAL_URL: setting.httpUrl('http://router-internal:8889'),
   ...namespaceSettings.shape,
   EVENT_DRAIN_SECONDS: setting.integer(20, 0, DAY_SECONDS),
   EVENT_LEASE_SECONDS: setting.integer(15, 1, 3600),

@@ -7,9 +7,7 @@ import { z } from 'zod';
 const DAY_SECONDS = 86_400;
 
 export const mqTriggerSettings = z.object({
-  ROUTER_INTERNAL_URL: z
-    .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
-    .default('http://router-internal:8889'),
+  ROUTER_INTERNAL_URL: setting.httpUrl('http://router-internal:8889'),
   ...namespaceSettings.shape,
   MQ_DRAIN_SECONDS: setting.integer(20, 0, DAY_SECONDS),
   MQ_LEASE_SECONDS: setting.integer(15, 1, 3600),

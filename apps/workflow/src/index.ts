@@ -36,8 +36,7 @@ export interface WorkflowService extends RunningService {
 function resourcesOf({ client, store, settings, log, clock, registry, tracer }: WorkflowDependencies): ResourceContext {
   const tenancy = new Tenancy({ client, settings, log, clock });
   // With tenants, a run whose namespace is not served is paused. Without, it may be another installation's.
-  const hasTenants = (settings.FISSION_TENANCY_MODE ?? 'static') !== 'static';
-  const servesNamespace = (namespace: string) => hasTenants || tenancy.serves(namespace);
+  const servesNamespace = (namespace: string) => tenancy.hasTenants || tenancy.serves(namespace);
   const cache = new RunCache(client, { log, clock, servesNamespace }, settings.WORKFLOW_MAX_UNFINISHED_RUNS);
   const definitions = new Definitions(client, tenancy, { log, clock, registry }, settings.WORKFLOW_MAX_FINISHED_RUNS);
   const room = new Room(settings, tenancy);

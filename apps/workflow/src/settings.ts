@@ -6,9 +6,7 @@ import { z } from 'zod';
 const MIB = 1024 * 1024;
 
 export const workflowSettings = z.object({
-  ROUTER_INTERNAL_URL: z
-    .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
-    .default('http://router-internal:8889'),
+  ROUTER_INTERNAL_URL: setting.httpUrl('http://router-internal:8889'),
   ...namespaceSettings.shape,
   WORKFLOW_HOST: setting.text('0.0.0.0'),
   WORKFLOW_PORT: setting.port(WORKFLOW_PORT),

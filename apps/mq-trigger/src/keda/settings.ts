@@ -3,9 +3,6 @@ import { CONNECTOR_API_PORT } from '@isomer/protocol/connector';
 import { setting } from '@isomer/service';
 import { z } from 'zod';
 
-const url = (fallback: string) =>
-  z.url({ protocol: /^https?$/, error: 'expected an http or https URL' }).default(fallback);
-
 export const kedaSettings = z.object({
   /** mq-trigger's own image. Without it there are no connectors. */
   CONNECTOR_IMAGE: setting.optionalText(),
@@ -17,8 +14,8 @@ export const kedaSettings = z.object({
   'AWS-KINESIS-STREAM_IMAGE': setting.optionalText(),
   'GCP-PUBSUB_IMAGE': setting.optionalText(),
   /** These two are as a tenant's pod reaches them. */
-  CONNECTOR_ROUTER_URL: url('http://router-functions.fission:8890'),
-  CONNECTOR_PLATFORM_URL: url(`http://mqtrigger.fission:${CONNECTOR_API_PORT}`),
+  CONNECTOR_ROUTER_URL: setting.httpUrl('http://router-functions.fission:8890'),
+  CONNECTOR_PLATFORM_URL: setting.httpUrl(`http://mqtrigger.fission:${CONNECTOR_API_PORT}`),
   CONNECTOR_API_HOST: setting.text('0.0.0.0'),
   CONNECTOR_API_PORT: setting.port(CONNECTOR_API_PORT),
   /** For each untrusted tenant, over all its triggers. */

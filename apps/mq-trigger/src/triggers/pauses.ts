@@ -17,20 +17,18 @@ export class Pauses {
   readonly #tenancy: Tenancy;
   readonly #kv: KeyValues;
   readonly #retentionMs: number;
-  readonly #hasTenants: boolean;
 
   constructor(tenancy: Tenancy, kv: KeyValues, settings: MqTriggerSettings) {
     this.#tenancy = tenancy;
     this.#kv = kv;
     this.#retentionMs = settings.TOPIC_RETENTION_SECONDS * 1000;
-    this.#hasTenants = (settings.FISSION_TENANCY_MODE ?? 'static') !== 'static';
   }
 
   /** With tenants, a trigger whose namespace is not served is paused. Without, it may be another installation's. */
-  readonly watches = (namespace: string): boolean => this.#hasTenants || this.#tenancy.serves(namespace);
+  readonly watches = (namespace: string): boolean => this.#tenancy.hasTenants || this.#tenancy.serves(namespace);
 
   of(namespace: string): Obstacle | undefined {
-    if (this.#hasTenants && !this.#tenancy.serves(namespace)) return notServed(namespace);
+    if (this.#tenancy.hasTenants && !this.#tenancy.serves(namespace)) return notServed(namespace);
     return this.#tenancy.tenantOf(namespace)?.isSuspended ? suspended(namespace) : undefined;
   }
 
@@ -44,7 +42,7 @@ export class Pauses {
    * writes it down, so that it outlasts a restart.
    */
   async lastAt(namespace: string, now: number): Promise<number> {
-    if (!this.#hasTenants) return 0;
+    if (!this.#tenancy.hasTenants) return 0;
     if (this.of(namespace)) {
       await this.#kv.set(NOTES, namespace, Buffer.from(String(now)), { ttlMs: this.#retentionMs });
       return now;
