@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { createSigningFetch, deriveKey } from '@isomer/hmac-auth';
-import { createStorageClient } from '@isomer/protocol/storage';
+import { createStorageClient } from '@isomer/protocol/storage-client';
 import { eventually } from '@isomer/service/testing';
 import { expect, test } from '@jest/globals';
 import { QUICK_START_FROM_SOURCE } from '../../../e2e/support/quick-start.ts';

@@ -7,7 +7,7 @@ import { createClient } from '@isomer/controller';
 import { startEmbeddedApi } from '@isomer/embedded-api';
 import { createSigningFetch, deriveKey } from '@isomer/hmac-auth';
 import { USER_TOKEN_HEADER } from '@isomer/protocol/discovery';
-import { createStorageClient } from '@isomer/protocol/storage';
+import { createStorageClient } from '@isomer/protocol/storage-client';
 import { listen, parseSettings, Registry, silentLogger } from '@isomer/service';
 import { ManualClock } from '@isomer/service/testing';
 import { afterAll, afterEach } from '@jest/globals';

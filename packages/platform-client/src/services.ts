@@ -30,7 +30,7 @@ export async function credentials({
 }
 
 export async function storageOf(platform: Platform, signal?: AbortSignal) {
-  const { createStorageClient } = await import('@isomer/protocol/storage');
+  const { createStorageClient } = await import('@isomer/protocol/storage-client');
   const { url, tunnel } = await platform.addressOf('storageUrl');
   const reach = tunnel ? (await import('./tunnel-fetch.ts')).fetchThrough(tunnel) : fetch;
   const fetchAsUser: typeof fetch = async (input, init) => {

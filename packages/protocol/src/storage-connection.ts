@@ -1,6 +1,7 @@
 import { createSigningFetch, deriveKey, type Masters } from '@isomer/hmac-auth';
 import { createRetryingFetch } from '@isomer/retry-transport';
-import { createStorageClient, type StorageClient } from './storage.ts';
+import type { StorageClient } from './storage.ts';
+import { createStorageClient } from './storage-client.ts';
 
 /** A full quota asks for a long pause, and its owner should hear of it at once. */
 const MAX_RETRY_AFTER_MS = 1000;
