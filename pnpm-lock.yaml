@@ -1099,9 +1099,6 @@ importers:
       '@isomer/embedded-api':
         specifier: workspace:*
         version: link:../../packages/embedded-api
-      '@isomer/k8s-conditions':
-        specifier: workspace:*
-        version: link:../../packages/k8s-conditions
 
   apps/storage:
     dependencies:
