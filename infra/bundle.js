@@ -3,7 +3,7 @@ import { existsSync, globSync, mkdirSync, readFileSync, rmSync, writeFileSync } 
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { embedWeb } from '../apps/console/scripts/build-web.js';
-import { actionLibraries } from '../apps/runtime-node/action-libraries.js';
+import { actionLibraries, heavyLibraries, withoutHeavyLibraries } from '../apps/runtime-node/bundled-libraries.js';
 import { listImages, root } from './artifacts.js';
 
 // The kubelet takes only the user from an image, and its group from here. Node's `os.userInfo` throws without an entry.
@@ -26,7 +26,7 @@ function addBuilder(files, recipe) {
   for (const [path, text] of Object.entries(programs)) writeFileSync(join(files, path), text, { mode: 0o755 });
 }
 
-async function bundleScripts(entry, folder) {
+async function bundleScripts(entry, folder, options = {}) {
   const commands = COMMANDS.map((name) => [name, join(dirname(entry), name, 'main.ts')]);
   await build({
     absWorkingDir: root,
@@ -45,7 +45,14 @@ async function bundleScripts(entry, folder) {
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
     },
+    ...options,
   });
+}
+
+async function bundleNodeRuntime(entry, folder) {
+  await bundleScripts(entry, folder, withoutHeavyLibraries);
+  await build(heavyLibraries(folder));
+  await build(actionLibraries(folder));
 }
 
 /** Not with their own modes, which may be their owner's alone. */
@@ -64,8 +71,8 @@ async function bundle({ name, entry, recipe }) {
   mkdirSync(join(files, 'etc'), { recursive: true });
   for (const [file, text] of Object.entries(ACCOUNTS)) writeFileSync(join(files, 'etc', file), text);
   if (entry.endsWith('.py')) copyPython(dirname(entry), folder);
+  else if (name === 'node-env') await bundleNodeRuntime(entry, folder);
   else await bundleScripts(entry, folder);
-  if (name === 'node-env') await build(actionLibraries(folder));
   if (recipe) addBuilder(files, recipe);
   writeFileSync(join(folder, 'LICENSE'), readFileSync(join(root, 'LICENSE')));
 }

@@ -2,7 +2,7 @@ import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promise
 import { basename, dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { embedWeb } from '../console/scripts/build-web.js';
-import { actionLibraries } from '../runtime-node/action-libraries.js';
+import { actionLibraries, heavyLibraries, withoutHeavyLibraries } from '../runtime-node/bundled-libraries.js';
 
 const dist = join(import.meta.dirname, 'dist');
 
@@ -50,7 +50,12 @@ async function bundle() {
       splitting: true,
       plugins: [embedWeb],
     }),
-    build({ ...shared, entryPoints: { 'runtime-node': '../runtime-node/src/main.ts' } }),
+    build({
+      ...shared,
+      entryPoints: { 'runtime-node': '../runtime-node/src/main.ts' },
+      ...withoutHeavyLibraries,
+    }),
+    build({ ...heavyLibraries(dist), write: false }),
     build({ ...actionLibraries(dist), write: false }),
   ]);
   return [...results.flatMap((result) => result.outputFiles), ...(await recipes()), ...(await pythonRuntime())];

@@ -13,6 +13,7 @@ import { afterAll, expect } from '@jest/globals';
 import { buildSync } from 'esbuild';
 import { WebSocket } from 'ws';
 import { QUICK_START } from '../../../e2e/support/quick-start.ts';
+import { heavyLibraries, withoutHeavyLibraries } from '../bundled-libraries.js';
 
 export const SOURCE = fileURLToPath(new URL('../src/main.ts', import.meta.url));
 
@@ -34,12 +35,22 @@ export function folderWith(files = {}) {
 
 let bundled = '';
 
-/** The runtime as it is shipped: one file, far from any node_modules. It also starts several times faster. */
+/** The runtime as it is shipped: bundled, far from any node_modules. It also starts several times faster. */
 export function bundle() {
   if (bundled) return bundled;
-  bundled = join(folderWith(), 'runtime.mjs');
+  const folder = folderWith();
+  bundled = join(folder, 'runtime.mjs');
   const js = "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);";
-  buildSync({ entryPoints: [SOURCE], outfile: bundled, bundle: true, format: 'esm', platform: 'node', banner: { js } });
+  buildSync({
+    entryPoints: [SOURCE],
+    outfile: bundled,
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    banner: { js },
+    ...withoutHeavyLibraries,
+  });
+  buildSync(heavyLibraries(folder));
   return bundled;
 }
 

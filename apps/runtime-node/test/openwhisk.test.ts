@@ -5,7 +5,7 @@ import { plainRequest, WEB_EXTENSIONS, webRequest, webResponse } from '@isomer/p
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { buildSync } from 'esbuild';
 import * as fc from 'fast-check';
-import { actionLibraries } from '../action-libraries.js';
+import { actionLibraries } from '../bundled-libraries.js';
 import { bundle, callId, folderWith, startRuntime, tagged, withId } from './harness.ts';
 
 const groups = JSON.parse(

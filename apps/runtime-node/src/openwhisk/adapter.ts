@@ -1,5 +1,4 @@
 /** Runs an OpenWhisk action as a function. Nothing here is loaded for any other function. */
-import { randomUUID } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { ACTION_VARIABLES, argumentsFor, type Envelope, type Outcome } from '@isomer/protocol/openwhisk';
 import type { LoadedHandler } from '../calls/instance.ts';
@@ -21,7 +20,8 @@ export function adapt(specialization: Specialization, mounts: Mounts, environmen
   const runner = new Runner(action, code, environment, specialization.isomer?.slots !== 1);
   return async (context) => {
     const { request, response } = context as Context;
-    const id = (scopes.getStore()?.callId ?? randomUUID()).replaceAll('-', '');
+    // The global, since a bundler would move an import of `node:crypto` to the start of every runtime.
+    const id = (scopes.getStore()?.callId ?? crypto.randomUUID()).replaceAll('-', '');
     const { status, headers, body } = await answer(request, action, id, (envelope) =>
       runner.run(envelope, id, request.headers),
     );
