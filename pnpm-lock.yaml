@@ -941,6 +941,9 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
       accepts:
         specifier: ^2.0.0
         version: 2.0.0
@@ -996,9 +999,6 @@ importers:
         specifier: 'catalog:'
         version: 8.23.4
     devDependencies:
-      '@isomer/service':
-        specifier: workspace:*
-        version: link:../../packages/service
       '@types/tar-stream':
         specifier: ^3.1.5
         version: 3.1.5

@@ -1,10 +1,11 @@
 import { describeError } from '@isomer/service/errors';
+import { shrinkWhenSpare } from '@isomer/service/memory';
 import { fs } from './builtins.ts';
 import { logToStandardError as log } from './log.ts';
 import { Pod } from './pod.ts';
 import { serve } from './server.ts';
 import { parseSettings } from './settings.ts';
-import { warmUp } from './warm-up.ts';
+import { type Sample, warmUp } from './warm-up.ts';
 
 try {
   // The runtime may run as another user, and must be able to read what is written here.
@@ -17,7 +18,15 @@ try {
     pod.refuseClaims();
     void pod.untilFreeToStop().then(() => setImmediate(() => process.exit(0)));
   });
-  const warm = warmUp(settings).catch((error: unknown) => log('warn', `could not warm up: ${describeError(error)}`));
+  const warmUpFor = (sample: Sample) =>
+    warmUp(settings, sample).catch((error: unknown) => log('warn', `could not warm up: ${describeError(error)}`));
+  // A caller may be waiting for this pod, so its readiness waits only for what every claim needs.
+  const warm = warmUpFor('file').then(() =>
+    shrinkWhenSpare(
+      () => pod.isSpare,
+      () => warmUpFor('zip'),
+    ),
+  );
   const { port } = await serve(pod, settings, log, warm);
   log('info', 'listening', { port, mode: settings.mode });
 } catch (error) {

@@ -41,6 +41,10 @@ export class Pod {
     this.#runtime = new Runtime(settings.runtimePort);
   }
 
+  get isSpare(): boolean {
+    return this.#ledger.claims.size === 0;
+  }
+
   async claim(claim: Claim): Promise<Answer> {
     const { id, podUid, function: fn } = claim;
     if (podUid !== this.#settings.podUid) throw new Failure('Conflict', 'The claim is for another pod.');

@@ -11,18 +11,20 @@ import { serve } from './server.ts';
 import { foldersUnder, type Settings } from './settings.ts';
 
 const HOST = '127.0.0.1';
-/** A plain file, and a zip with one deflated file in it. */
-const SAMPLES = [
-  'd2FybQ==',
-  'UEsDBBQAAAAIAAAAIQC/4LOwBgAAAAQAAAABAAAAYStPLMoFAFBLAQIUAxQAAAAIAAAAIQC/4LOwBgAAAAQAAAABAAAAAAAAAAAAAACAAQAAAABhUEsFBgAAAAABAAEALwAAACUAAAAAAA==',
-];
+const SAMPLES = {
+  file: 'd2FybQ==',
+  /** With one deflated file in it. */
+  zip: 'UEsDBBQAAAAIAAAAIQC/4LOwBgAAAAQAAAABAAAAYStPLMoFAFBLAQIUAxQAAAAIAAAAIQC/4LOwBgAAAAQAAAABAAAAAAAAAAAAAACAAQAAAABhUEsFBgAAAAABAAEALwAAACUAAAAAAA==',
+};
 const SECRETS: ClaimSecrets = { variables: {}, files: [{ root: 'secrets', path: 'a/b/c', base64: 'ZA==' }] };
+
+export type Sample = keyof typeof SAMPLES;
 
 /**
  * Node loads and compiles code on first use, which would cost a cold call tens of milliseconds. So a throwaway pod,
  * with a key, folders and a runtime of its own, is claimed first, while nobody waits.
  */
-export async function warmUp(real: Settings): Promise<void> {
+export async function warmUp(real: Settings, sample: Sample): Promise<void> {
   const root = join(real.folders.state, 'warm-up');
   const runtime = http.createServer((request, response) => request.resume().on('end', () => response.end()));
   try {
@@ -32,29 +34,28 @@ export async function warmUp(real: Settings): Promise<void> {
     const folders = foldersUnder(root);
     fs.rmSync(root, { recursive: true, force: true });
     for (const folder of Object.values(folders)) fs.mkdirSync(folder, { recursive: true });
-    await rehearse({ ...real, mode: 'shared', fetcherKeys: [key], host: HOST, port: 0, runtimePort, folders }, key);
+    const settings: Settings = { ...real, mode: 'pool', fetcherKeys: [key], host: HOST, port: 0, runtimePort, folders };
+    await rehearse(settings, key, SAMPLES[sample]);
   } finally {
     runtime.close().closeAllConnections();
     fs.rmSync(root, { recursive: true, force: true });
   }
 }
 
-async function rehearse(settings: Settings, key: Buffer): Promise<void> {
+async function rehearse(settings: Settings, key: Buffer, literal: string): Promise<void> {
   const silent = () => {};
   const server = await serve(new Pod(settings, silent), settings, silent);
   try {
-    for (const [index, literal] of SAMPLES.entries()) {
-      const identity = { id: `warm-up-${index}`, podUid: settings.podUid };
-      await sendClaim(server.port, key, {
-        ...identity,
-        function: { name: identity.id, namespace: settings.namespace, uid: identity.id },
-        code: { sha256: hash('sha256', Buffer.from(literal, 'base64')), source: { literal } },
-        entryPoint: '',
-        envVersion: 3,
-        keepArchive: false,
-        sealed: seal(SECRETS, key, identity),
-      });
-    }
+    const identity = { id: 'warm-up', podUid: settings.podUid };
+    await sendClaim(server.port, key, {
+      ...identity,
+      function: { name: identity.id, namespace: settings.namespace, uid: identity.id },
+      code: { sha256: hash('sha256', Buffer.from(literal, 'base64')), source: { literal } },
+      entryPoint: '',
+      envVersion: 3,
+      keepArchive: false,
+      sealed: seal(SECRETS, key, identity),
+    });
   } finally {
     server.close();
   }

@@ -1,3 +1,4 @@
+import { shrinkWhenSpare } from '@isomer/service/memory';
 import { tagOutput } from './calls/output.ts';
 import { catchStrayErrors } from './calls/scope.ts';
 import { redirectMounts } from './mounts.ts';
@@ -28,5 +29,6 @@ export async function start(deps: { settings: Settings; environment: NodeJS.Proc
   const server = new RuntimeServer(settings, (request) => specialize(request, settings, environment));
   const port = await server.listen(settings.host, settings.port);
   catchStrayErrors();
+  shrinkWhenSpare(() => server.isSpare);
   return { port, drain: () => server.drain() };
 }

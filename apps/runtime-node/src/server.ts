@@ -63,6 +63,10 @@ export class RuntimeServer {
     this.#server.on('upgrade', (request, socket, head) => this.#upgrade(request, socket, head));
   }
 
+  get isSpare(): boolean {
+    return !this.#claimed;
+  }
+
   async listen(host: string | undefined, port: number): Promise<number> {
     await once(this.#server.listen({ host, port, backlog: 4096 }), 'listening');
     return (this.#server.address() as AddressInfo).port;

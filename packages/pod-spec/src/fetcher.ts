@@ -43,6 +43,14 @@ const get = (path: string) => ({ httpGet: { path, port: FETCHER_PORT } });
 /** Holds back SIGTERM until no router will send the pod another call. */
 export const AWAIT_RELEASE = { preStop: get(AWAIT_RELEASE_PATH) };
 
+/** Every pod pays for its fetcher's memory. Left alone, V8 and glibc keep what a start or a download has freed. */
+const SMALL_FOOTPRINT: V1EnvVar[] = [
+  { name: 'NODE_OPTIONS', value: '--max-semi-space-size=1' },
+  { name: 'MALLOC_ARENA_MAX', value: '1' },
+  // glibc's default, which it raises by itself unless it has been set.
+  { name: 'MALLOC_MMAP_THRESHOLD_', value: '131072' },
+];
+
 function variables({ storageUrl }: PodPolicy, mode: FetcherMode): V1EnvVar[] {
   const field = (name: string, fieldPath: string) => ({ name, valueFrom: { fieldRef: { fieldPath } } });
   return [
@@ -82,7 +90,7 @@ export function fetcherSidecar(
 ): { containers: V1Container[]; volumes: V1Volume[] } {
   const container: V1Container = {
     ...plainFetcher(policy),
-    env: variables(policy, mode),
+    env: [...variables(policy, mode), ...SMALL_FOOTPRINT],
     volumeMounts: [...SHARED_MOUNTS, { name: STATE_VOLUME, mountPath: FETCHER_STATE_FOLDER }],
     // No delay and the shortest period. The long timeout lets the fetcher hold a probe, and answer the moment it is ready.
     readinessProbe: { ...get(READINESS_PATH), periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 3 },

@@ -40,6 +40,9 @@ test('the fetcher learns its pod and mode, and needs only the current keys', () 
     FISSION_FETCHER_KEY_OLD: key('fetcherKeyOld', true),
     FISSION_STORAGE_KEY: key('storageKey', false),
     FISSION_STORAGE_KEY_OLD: key('storageKeyOld', true),
+    NODE_OPTIONS: '--max-semi-space-size=1',
+    MALLOC_ARENA_MAX: '1',
+    MALLOC_MMAP_THRESHOLD_: '131072',
   });
 });
 

@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { garbageCollector } from '@isomer/service/memory';
 import { fs, nodeModule } from '../builtins.ts';
 import { firstFile } from '../load/entry.ts';
 import { hookPackage } from '../load/hooks.ts';
@@ -54,16 +55,11 @@ export class ActionCode {
     process.chdir(place.root);
     process.env.PWD = place.root;
     offerPreinstalled();
-    globalThis.gc ??= collectGarbage as NodeJS.GCFunction;
+    // OpenWhisk starts Node.js with `--expose-gc`.
+    globalThis.gc ??= (() => garbageCollector()()) as NodeJS.GCFunction;
     hookPackage(place.root, this.#mounts, new Map());
     return place;
   }
-}
-
-/** OpenWhisk starts Node.js with `--expose-gc`. */
-function collectGarbage(): void {
-  process.getBuiltinModule('node:v8').setFlagsFromString('--expose-gc');
-  process.getBuiltinModule('node:vm').runInNewContext('gc()');
 }
 
 /** `f` is an export of the archive as a whole, and `file.a.b` a path within one module's exports. */

@@ -1,0 +1,28 @@
+/** Long enough that a process which was started for a waiting caller has its work by then. */
+const SPARE_AFTER_MS = 750;
+
+const exposedAtStart = globalThis.gc;
+
+/** Node's `gc`, even in a process that was started without `--expose-gc`. */
+export function garbageCollector(): NodeJS.GCFunction {
+  if (exposedAtStart) return exposedAtStart;
+  const v8 = process.getBuiltinModule('node:v8');
+  v8.setFlagsFromString('--expose-gc');
+  try {
+    return process.getBuiltinModule('node:vm').runInNewContext('gc');
+  } finally {
+    // While a flag differs, V8 rejects the compiled code of every module that Node has yet to load.
+    v8.setFlagsFromString('--no-expose-gc');
+  }
+}
+
+/**
+ * If the process is still spare after a moment, runs `prepare` and gives the system back the memory that starting took.
+ * V8 leaves so small a heap alone, and an ordinary collection keeps the pages that it empties.
+ */
+export function shrinkWhenSpare(isSpare: () => boolean, prepare?: () => Promise<void>, afterMs = SPARE_AFTER_MS): void {
+  setTimeout(async () => {
+    if (isSpare()) await prepare?.();
+    if (isSpare()) garbageCollector()({ type: 'major', execution: 'sync', flavor: 'last-resort' });
+  }, afterMs).unref();
+}
