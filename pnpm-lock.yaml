@@ -932,6 +932,9 @@ importers:
       '@isomer/protocol':
         specifier: workspace:*
         version: link:../../packages/protocol
+      '@isomer/service':
+        specifier: workspace:*
+        version: link:../../packages/service
       accepts:
         specifier: ^2.0.0
         version: 2.0.0
@@ -987,9 +990,6 @@ importers:
         specifier: 'catalog:'
         version: 8.23.4
     devDependencies:
-      '@isomer/service':
-        specifier: workspace:*
-        version: link:../../packages/service
       '@types/tar-stream':
         specifier: ^3.1.5
         version: 3.1.5
