@@ -43,13 +43,11 @@ export function isShutOut(error: unknown, standings: Pick<Standings, 'serves'>, 
 
 /** A `Tenancy` that also remembers which namespaces it has served. */
 export class Namespaces extends Tenancy implements Standings {
-  readonly hasTenants: boolean;
   readonly #client: Options['client'];
   readonly #used = new Set<string>();
 
   constructor(options: Options) {
     super(options);
-    this.hasTenants = (options.settings.FISSION_TENANCY_MODE ?? 'static') !== 'static';
     this.#client = options.client;
   }
 
