@@ -24,7 +24,8 @@ function memoryOf(what: string, measured: readonly Pod[]): Finding[] {
 
 async function warmCalls(site: Site, cpuSeconds: () => Promise<number>, { rounds, roundSeconds }: Steps) {
   const url = await site.addFunction('warm', { requestsPerPod: 1000, concurrency: 1 });
-  let errors = (await callOnce(url)) ? 0 : 1;
+  if (!(await callOnce(url))) throw new Error(`The first call to ${url} failed. The router's log says why.`);
+  let errors = 0;
   await site.idleSpares();
   const run = async (count: number) => {
     const result = await wrk(url, { connections: CONNECTIONS, seconds: count * roundSeconds });
