@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { describeError, PlatformError } from '@isomer/service';
+import { describeError, errorCode, PlatformError } from '@isomer/service';
 import { tryLock } from './lock.ts';
 import { readRecord, recordPath } from './record.ts';
 
@@ -10,16 +10,27 @@ export async function writePrivately(path: string, text: string): Promise<void> 
   await rename(`${path}.new`, path);
 }
 
-export function readIfPresent(path: string): Promise<string | undefined> {
-  return readFile(path, 'utf8').then(
-    (text) => text.trim() || undefined,
-    () => undefined,
-  );
+function unusable(path: string, problem: string, cause?: unknown): PlatformError {
+  return new PlatformError('DATA_DIRECTORY', `Cannot use ${path}: ${problem}.`, {
+    hint: 'Restore it as a file that this user can read. Or delete it to have a new one made, which voids the old one.',
+    cause,
+  });
+}
+
+/** Only a missing file is absent: one that cannot be read must not be replaced. */
+export async function readIfPresent(path: string): Promise<string | undefined> {
+  try {
+    return (await readFile(path, 'utf8')).trim();
+  } catch (cause) {
+    if (errorCode(cause) === 'ENOENT') return undefined;
+    throw unusable(path, describeError(cause), cause);
+  }
 }
 
 /** A random secret, which is made once. */
 export async function loadSecret(path: string): Promise<string> {
   const existing = await readIfPresent(path);
+  if (existing === '') throw unusable(path, 'it is empty');
   if (existing) return existing;
   const secret = randomBytes(32).toString('base64url');
   await writePrivately(path, secret);

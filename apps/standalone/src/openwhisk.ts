@@ -14,9 +14,9 @@ const SUBJECT = 'wskprops';
 export const wskpropsPath = (dataDirectory: string) => join(dataDirectory, 'wskprops');
 
 /** The file's credential if it still exists. Otherwise a new one, which replaces those that earlier files held. */
-async function ownCredential(client: KubeClient, path: string): Promise<string> {
+async function ownCredential(client: KubeClient, wskprops: string): Promise<string> {
   const keys = await import('@isomer/openwhisk/credentials');
-  const { AUTH = '' } = parseEnv((await readIfPresent(path)) ?? '');
+  const { AUTH = '' } = parseEnv(wskprops);
   const held = keys.parseAuth(AUTH);
   const all = await keys.listWithStates(client, PLATFORM_NAMESPACE);
   const stored = all.find(({ uuid }) => uuid === held?.uuid);
@@ -37,9 +37,10 @@ export async function startOpenwhisk(
 ): Promise<RunningOpenwhisk> {
   const { client, settings, log } = deps;
   const path = wskpropsPath(dataDirectory);
+  const wskprops = (await readIfPresent(path)) ?? '';
   const [{ start }, auth, OPENWHISK_PORT] = await Promise.all([
     import('@isomer/openwhisk'),
-    ownCredential(client, path).catch((error: unknown) => {
+    ownCredential(client, wskprops).catch((error: unknown) => {
       log.warn({ path, problem: describeError(error) }, 'wskprops gets no credential');
       return '';
     }),

@@ -8,7 +8,8 @@ export async function readConsoleKey({ dataDirectory }: PlatformRecord): Promise
   try {
     return (await readFile(path, 'utf8')).trim();
   } catch (cause) {
-    const hint = 'Run this as the user who started the platform, or restart `isomer up` to write the file again.';
+    const hint =
+      'Run this as the user who started the platform, or delete the file and restart `isomer up` for a new key.';
     throw new PlatformError('UNREADABLE', `Cannot read the console's key from ${path}.`, { hint, cause });
   }
 }
