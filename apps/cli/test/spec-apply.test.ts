@@ -100,6 +100,13 @@ test('a dry run shows a diff with neither secrets nor code in it, and writes not
   for (const value of ['hunter2', 'hunter3', 'admin']) expect(shown).not.toMatch(new RegExp(`${value}|${btoa(value)}`));
 });
 
+test('a dry run ends, and says that it does not watch', async () => {
+  const { code, stdout, stderr } = await shop(pkg('code')).run('apply --dry-run --watch');
+  expect([code, writes]).toEqual([0, []]);
+  expect(stdout).toContain('Dry run.');
+  expect(stderr).toContain('--dry-run turns --watch off');
+});
+
 test("another's object stops the apply before its first write, and is never deleted", async () => {
   await shop(pkg('code'), fn('theirs', 'code')).ok();
   await client.create(secrets, { metadata: { name: 'db', namespace }, stringData: { password: 'real' } });

@@ -80,7 +80,12 @@ export const apply = command({
   ],
   flags: applyFlags,
   async run(session, flags) {
-    if (flags['dry-run']) return applyOnce(await session.target(), flags);
+    if (flags['dry-run']) {
+      // Fission's dry run ends too, and a script that passes both flags counts on that.
+      if (flags.watch)
+        session.terminal.warn('--dry-run turns --watch off, so this runs once. To watch, leave out --dry-run.');
+      return applyOnce(await session.target(), flags);
+    }
     const target = await session.platformToChange();
     if (!flags.watch) return applyOnce(target, flags);
     await onEverySave(session, target, {
