@@ -42,7 +42,7 @@ export function historyCases(rig: ConsoleRig) {
     await page.waitForURL(/\?status=failed&function=till&range=1h$/);
     await page.reload();
     await untilRows(page, 'Calls', 1);
-    await page.getByLabel('Function').selectOption('mail');
+    await page.getByLabel('Trigger').selectOption('gateway');
     await press(page, 'Clear the filters');
     for (const id of ['order-7', ` ${bad.callId.toUpperCase()}`]) {
       await page.getByRole('searchbox').fill('nothing');

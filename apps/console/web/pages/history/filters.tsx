@@ -24,7 +24,19 @@ const STATUSES = [
   ['504', '504, timed out'],
 ] as const;
 
-const TRIGGERS = ['http', 'internal', 'async', 'queue', 'timer', 'watch', 'workflow', 'function', 'mcp', 'openwhisk'];
+const TRIGGERS = [
+  'http',
+  'internal',
+  'async',
+  'queue',
+  'timer',
+  'watch',
+  'workflow',
+  'function',
+  'mcp',
+  'openwhisk',
+  'gateway',
+];
 
 /** The start of a range that ends now. */
 export function startOf(range: string): string | undefined {
