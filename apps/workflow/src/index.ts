@@ -50,7 +50,7 @@ export async function start(deps: WorkflowDependencies): Promise<WorkflowService
   const statuses = new RunStatuses(resources);
   const routerUrl = deps.routerInternalUrl ?? Promise.resolve(settings.ROUTER_INTERNAL_URL);
   let router: RouterClient | undefined;
-  const connected = routerUrl.then((url) => (router = new RouterClient({ url, masters, clock })));
+  const connected = routerUrl.then((url) => (router = new RouterClient({ url, masters, waiting: 'Steps', clock })));
   const engine: Engine = new Engine({
     ...{ store, settings, log, clock, registry, tracer, random: Math.random },
     router: { call: async (target, call) => (router ?? (await connected)).call(target, call) },

@@ -114,7 +114,7 @@ test('refers to a large output, which the history has', async () => {
 test('uses up no attempt while the platform refuses, and says why it waits', async () => {
   world.router.functions.later = () => [503, '', {}];
   const run = await world.run(machine({ only: task('later') }), 1);
-  await world.shows(run, { phase: 'Running', activeStates: ['only'], ...heldUp('RouterUnavailable') });
+  await world.shows(run, { phase: 'Running', activeStates: ['only'], ...heldUp('RouterUnavailable', 'Steps wait.') });
   world.router.functions.later = world.router.functions.echo;
   await world.shows(run, { phase: 'Succeeded', output: 1 });
   expect(new Set(headersOf('x-fission-workflow-attempt'))).toEqual(new Set(['1']));
@@ -123,7 +123,7 @@ test('uses up no attempt while the platform refuses, and says why it waits', asy
 test('fails for a function that stays missing, and resumes from that step with the definition it began with', async () => {
   const branches = [machine({ left: task('echo') }), machine({ right: task('absent') })];
   const run = await world.run(machine({ both: { type: 'Parallel', branches, end: true } }), 7);
-  await world.shows(run, heldUp('FunctionNotFound'));
+  await world.shows(run, heldUp('FunctionNotFound', 'Steps wait until'));
   await world.shows(run, { phase: 'Failed', cause: expect.stringContaining('has no function') }, 1000);
   await world.client.delete(workflows, {
     namespace: 'shop',

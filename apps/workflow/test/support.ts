@@ -87,6 +87,8 @@ export async function createWorld() {
   return world;
 }
 
-export const heldUp = (reason) => ({
-  conditions: expect.arrayContaining([expect.objectContaining({ type: 'Progressing', status: 'False', reason })]),
+export const heldUp = (reason, words = '') => ({
+  conditions: expect.arrayContaining([
+    expect.objectContaining({ type: 'Progressing', status: 'False', reason, message: expect.stringContaining(words) }),
+  ]),
 });

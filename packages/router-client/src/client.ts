@@ -8,7 +8,7 @@ import { type Clock, describeError, errorCode } from '@isomer/service';
 import type { TraceContext } from '@isomer/service/tracing';
 import { Pool } from 'undici';
 import type { Callee } from './callee.ts';
-import { missing, type Refusal, refusalIn, routerTrouble } from './refusals.ts';
+import { type Caller, missing, type Refusal, refusalIn, routerTrouble, type Waiting } from './refusals.ts';
 import { isSuccess, type Reply, ReplyReader } from './reply.ts';
 import { startRefusalIn } from './workflow-refusals.ts';
 
@@ -19,6 +19,8 @@ export interface RouterClientOptions {
   sign?: ((call: { method: string; uri: string; body: Uint8Array; now: number }) => Record<string, string>) | undefined;
   /** The functions that exist, by `objectKey`. Without it, only the router says that one does not. */
   functions?: { get(key: string): object | undefined } | undefined;
+  /** `Messages` unless given. */
+  waiting?: Waiting;
   clock: Clock;
 }
 
@@ -54,11 +56,13 @@ function setTrace(headers: string[], trace: TraceContext): void {
 /** Calls functions and starts workflows on the router's internal listener, and tells their answers from the platform's. */
 export class RouterClient {
   readonly #options: RouterClientOptions;
+  readonly #caller: Caller;
   readonly #pool: Pool;
   readonly #sign: RouterClientOptions['sign'];
 
   constructor(options: RouterClientOptions) {
     this.#options = options;
+    this.#caller = { url: options.url, waiting: options.waiting ?? 'Messages' };
     // The router holds each call to its function's timeout, and TCP keep-alive finds a router that has vanished.
     this.#pool = new Pool(new URL(options.url).origin, { headersTimeout: 0, bodyTimeout: 0 });
     const key = options.masters && deriveKey(options.masters.current, 'router-internal');
@@ -67,11 +71,13 @@ export class RouterClient {
 
   /** A `Refusal` is no fault of the message. It rejects only if `signal` aborts. */
   async call(target: Target, call: FunctionCall): Promise<Reply | Refusal> {
-    const { url, functions, clock } = this.#options;
+    const { functions, clock } = this.#options;
+    const caller = this.#caller;
     const { namespace, functionName, workflow } = target;
     const { method = 'POST', subpath = '', headers, body, signal } = call;
     signal.throwIfAborted();
-    if (!workflow && functions && !functions.get(objectKey({ namespace, name: functionName }))) return missing(target);
+    if (!workflow && functions && !functions.get(objectKey({ namespace, name: functionName })))
+      return missing(target, caller.waiting);
     const path = workflow
       ? workflowPath(namespace, workflow)
       : functionPath(namespace, calleeName(functionName, target.release)) + subpath;
@@ -89,12 +95,12 @@ export class RouterClient {
       reply = await reader.reply;
     } catch (error) {
       signal.throwIfAborted();
-      return routerTrouble(url, `cannot be reached (${errorCode(error) ?? describeError(error)})`);
+      return routerTrouble(caller, `cannot be reached (${errorCode(error) ?? describeError(error)})`);
     } finally {
       signal.removeEventListener('abort', abort);
     }
-    if (workflow) return startRefusalIn(reply, { namespace, workflow }, url, clock.now()) ?? reply;
-    return isSuccess(reply) ? reply : (refusalIn(reply, target, url, clock.now()) ?? reply);
+    if (workflow) return startRefusalIn(reply, { namespace, workflow }, caller, clock.now()) ?? reply;
+    return isSuccess(reply) ? reply : (refusalIn(reply, target, caller, clock.now()) ?? reply);
   }
 
   close(): Promise<void> {

@@ -29,19 +29,28 @@ export interface Refusal {
 
 type Called = Callee & { namespace: string };
 
-export const suspended = (namespace: string): Refusal => ({
+/** What a refusal holds up, as its message says. */
+export type Waiting = 'Messages' | 'Steps' | 'Runs';
+
+/** Whose call was refused: the router that it called, and what waits for the call. */
+export interface Caller {
+  url: string;
+  waiting: Waiting;
+}
+
+export const suspended = (namespace: string, waiting: Waiting): Refusal => ({
   reason: 'TenantSuspended',
-  message: `The tenant of namespace "${namespace}" is suspended. Messages wait until the operator resumes it.`,
+  message: `The tenant of namespace "${namespace}" is suspended. ${waiting} wait until the operator resumes it.`,
 });
 
-export const missing = ({ namespace, functionName, release }: Called): Refusal => ({
+export const missing = ({ namespace, functionName, release }: Called, waiting: Waiting): Refusal => ({
   reason: 'FunctionNotFound',
-  message: `The router has no function "${calleeName(functionName, release)}" in namespace "${namespace}". Messages wait until it is created.`,
+  message: `The router has no function "${calleeName(functionName, release)}" in namespace "${namespace}". ${waiting} wait until it is created.`,
 });
 
-export const routerTrouble = (url: string, trouble: string): Refusal => ({
+export const routerTrouble = ({ url, waiting }: Caller, trouble: string): Refusal => ({
   reason: 'RouterUnavailable',
-  message: `The router at ${url} ${trouble}. Messages wait.`,
+  message: `The router at ${url} ${trouble}. ${waiting} wait.`,
 });
 
 /** With ROUTER_STRUCTURED_ERRORS off, the router's reason is the whole body. */
@@ -50,21 +59,21 @@ export function routersReason({ body, headers }: Reply): string | undefined {
   return headerOf(headers, COMPONENT_HEADER) && (structured ?? plain);
 }
 
-export function unexpectedAnswer(url: string, status: number): Refusal {
+export function unexpectedAnswer(caller: Caller, status: number): Refusal {
   const hint = status === 401 ? ': give both services the same FISSION_INTERNAL_AUTH_SECRET' : '';
-  return routerTrouble(url, `answers ${status}${hint}`);
+  return routerTrouble(caller, `answers ${status}${hint}`);
 }
 
-export function tenantRefusalIn(reply: Reply, namespace: string, now: number): Refusal | undefined {
+export function tenantRefusalIn(reply: Reply, namespace: string, waiting: Waiting, now: number): Refusal | undefined {
   const { status, headers } = reply;
   const reason = routersReason(reply);
-  if (status === 403 && reason === 'tenant_suspended') return suspended(namespace);
+  if (status === 403 && reason === 'tenant_suspended') return suspended(namespace, waiting);
   // Only the router names a limit. Without one, a function is passing on what a call of its own was told.
   const limit = headerOf(headers, 'x-isomer-limit');
   if (status === 429 && reason === 'quota_exceeded' && limit) {
     return {
       reason: 'QuotaExceeded',
-      message: `Namespace "${namespace}" has used up its quota ${limit}. Messages wait; to get through them faster, have it raised.`,
+      message: `Namespace "${namespace}" has used up its quota ${limit}. ${waiting} wait; to get through them faster, have it raised.`,
       waitMs: Math.min(parseRetryAfter(reply.retryAfter, now) ?? 0, MAX_WAIT_MS),
     };
   }
@@ -72,19 +81,20 @@ export function tenantRefusalIn(reply: Reply, namespace: string, now: number): R
 }
 
 /** For a reply that is no success. Undefined if the failure is the function's or the message's. */
-export function refusalIn(reply: Reply, callee: Called, url: string, now: number): Refusal | undefined {
+export function refusalIn(reply: Reply, callee: Called, caller: Caller, now: number): Refusal | undefined {
   const { status, headers } = reply;
   const { namespace, functionName } = callee;
-  if (headers['x-fission-route-miss']) return missing(callee);
+  const { waiting } = caller;
+  if (headers['x-fission-route-miss']) return missing(callee, waiting);
   const reason = routersReason(reply);
-  const ofTenant = tenantRefusalIn(reply, namespace, now);
+  const ofTenant = tenantRefusalIn(reply, namespace, waiting, now);
   if (ofTenant) return ofTenant;
   // Every answer to a call that has found its function has a call id, which no function can set or remove.
-  if (!reply.callId && !UNFIT.has(status)) return unexpectedAnswer(url, status);
-  if (reason === 'spool_full') return routerTrouble(url, 'has no room to record usage: check billing-ingest');
+  if (!reply.callId && !UNFIT.has(status)) return unexpectedAnswer(caller, status);
+  if (reason === 'spool_full') return routerTrouble(caller, 'has no room to record usage: check billing-ingest');
   if (!reason || !NOT_STARTED.has(reason)) return undefined;
   return {
     reason: 'FunctionUnavailable',
-    message: `Function "${calleeName(functionName, callee.release)}" cannot take a call (${reason}). Messages wait; see its conditions and log.`,
+    message: `Function "${calleeName(functionName, callee.release)}" cannot take a call (${reason}). ${waiting} wait; see its conditions and log.`,
   };
 }

@@ -1,5 +1,12 @@
 import type { StartRefusal } from '@isomer/protocol/workflow-triggers';
-import { type Refusal, routersReason, routerTrouble, tenantRefusalIn, unexpectedAnswer } from './refusals.ts';
+import {
+  type Caller,
+  type Refusal,
+  routersReason,
+  routerTrouble,
+  tenantRefusalIn,
+  unexpectedAnswer,
+} from './refusals.ts';
 import type { Reply } from './reply.ts';
 
 /** The reasons of conditions, by the router's. */
@@ -27,15 +34,15 @@ function messageIn({ body }: Reply): string {
 export function startRefusalIn(
   reply: Reply,
   target: { namespace: string; workflow: string },
-  url: string,
+  caller: Caller,
   now: number,
 ): Refusal | undefined {
   const { status, isBroken } = reply;
-  if (isBroken) return routerTrouble(url, 'broke off its answer');
+  if (isBroken) return routerTrouble(caller, 'broke off its answer');
   const routers = routersReason(reply);
   if (status === 202 || status === 413 || routers === 'input_invalid') return undefined;
   const reason = REASONS.get(routers);
   if (reason)
     return { reason, message: `Workflow "${target.workflow}" cannot start, so messages wait. ${messageIn(reply)}` };
-  return tenantRefusalIn(reply, target.namespace, now) ?? unexpectedAnswer(url, status);
+  return tenantRefusalIn(reply, target.namespace, caller.waiting, now) ?? unexpectedAnswer(caller, status);
 }

@@ -29,7 +29,7 @@ export class Pauses {
 
   of(namespace: string): Obstacle | undefined {
     if (this.#tenancy.hasTenants && !this.#tenancy.serves(namespace)) return notServed(namespace);
-    return this.#tenancy.tenantOf(namespace)?.isSuspended ? suspended(namespace) : undefined;
+    return this.#tenancy.tenantOf(namespace)?.isSuspended ? suspended(namespace, 'Messages') : undefined;
   }
 
   /** Also called when nothing has changed here. */

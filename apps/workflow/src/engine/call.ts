@@ -78,7 +78,7 @@ export class Call {
       const { reason, message, waitMs = 0 } = result;
       metrics.waits.inc({ reason });
       const isNews = reason !== this.trouble?.reason;
-      this.trouble = { reason, message: message.replace('Messages wait', 'Steps wait') };
+      this.trouble = { reason, message };
       if (isNews || !pause) this.#owner.onChange();
       await clock.sleep(
         Math.max(waitMs, backoffDelay(refusals, { ...REFUSAL_BACKOFF, random })),

@@ -35,9 +35,7 @@ export function runsFor(context: ResourceContext, statuses: RunStatuses): Runs {
       const message = `The platform does not serve namespace "${namespace}". The run waits until it has a tenant.`;
       return { reason: 'NamespaceNotServed', message };
     }
-    if (!tenancy.tenantOf(namespace)?.isSuspended) return undefined;
-    const { reason, message } = suspended(namespace);
-    return { reason, message: message.replace('Messages', 'Runs') };
+    return tenancy.tenantOf(namespace)?.isSuspended ? suspended(namespace, 'Runs') : undefined;
   }
 
   async function openingOf(run: RunId, object: Run): ReturnType<Runs['open']> {
