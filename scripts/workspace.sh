@@ -13,8 +13,8 @@ dependencies_fingerprint() (
 )
 
 sources_fingerprint() (
-  cd "$root" && fingerprint pnpm-lock.yaml tsconfig.base.json apps/cli/build.js apps/cli/bin apps/*/package.json apps/*/src \
-    apps/console/scripts apps/console/web packages/*/package.json packages/*/src
+  cd "$root" && fingerprint pnpm-lock.yaml tsconfig.base.json apps/*/*.js apps/cli/bin apps/*/package.json apps/*/src \
+    apps/builder/recipes apps/console/scripts apps/console/web packages/*/package.json packages/*/src
 )
 
 # Puts $node first on PATH, for the tools that start Node themselves.

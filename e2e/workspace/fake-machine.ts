@@ -84,6 +84,7 @@ export function fakeMachine(programs: Record<string, string>, lockProgram = 'per
     'e2e/package.json': '{}',
     'apps/cli/package.json': '{ "type": "module" }',
     'apps/cli/build.js': '',
+    'apps/builder/recipes/node.sh': '',
     'apps/console/scripts/build-web.js': '',
     'apps/console/web/main.tsx': '',
     'apps/cli/src/main.js': cli,

@@ -121,6 +121,8 @@ describe('./dev', () => {
     expect(await countsAfter(remove('apps/cli/dist'))).toEqual({ installs: 1, builds: 5 });
     expect(await countsAfter(remove('node_modules'))).toEqual({ installs: 2, builds: 5 });
     expect(await countsAfter(write('pnpm-lock.yaml', 'newer'))).toEqual({ installs: 3, builds: 6 });
+    expect(await countsAfter(write('apps/builder/recipes/node.sh', 'new'))).toEqual({ installs: 3, builds: 7 });
+    expect(await countsAfter(write('apps/runtime-node/bundled-libraries.js', ''))).toEqual({ installs: 3, builds: 8 });
   });
 
   const locks = process.platform === 'linux' ? ['flock', 'perl'] : ['perl'];
