@@ -1,4 +1,5 @@
 // infra/gateway. Traefik runs here with its real settings, before stand-ins for APISIX and Let's Encrypt.
+
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, get as plainGet } from 'node:http';
@@ -11,9 +12,10 @@ import { listen } from '@isomer/service';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { parse, parseAllDocuments, stringify } from 'yaml';
 import { eventually } from '../support/patience.ts';
+import { freePort } from '../support/services.ts';
 import { find, render } from './support/chart.ts';
 import { apply, CHART, CHECKOUT, kubectl, PLATFORM_NAMESPACE, run, useNamespace } from './support/index.ts';
-import { freePort, spawnTraefik } from './support/traefik.ts';
+import { spawnTraefik } from './support/traefik.ts';
 import { kubeconfigFor } from './support/users.ts';
 
 const GATEWAY = `${CHECKOUT}infra/gateway`;

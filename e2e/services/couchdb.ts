@@ -1,14 +1,14 @@
 // A real CouchDB on loopback. Its node has no name, so Erlang opens no other port and starts no epmd.
-import { type ChildProcess, execFile, spawn } from 'node:child_process';
+
+import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { eventually } from '@isomer/service/testing';
 import { freePort, stopProcess } from '../support/services.ts';
+import { fetchProgram, HOST } from './daemon.ts';
 
 export interface CouchdbServer extends AsyncDisposable {
   readonly url: string;
@@ -25,16 +25,11 @@ export interface CouchdbServer extends AsyncDisposable {
   resume(): void;
 }
 
-const HOST = '127.0.0.1';
-const TOOLCHAIN = fileURLToPath(new URL('../../apps/cli/bin/toolchain.sh', import.meta.url));
 const FETCH = 'fetch_tool couchdb-3 "CouchDB 3" couchdb=3 https://couchdb.apache.org';
 const VM_ARGS = '+Bd -noinput -start_epmd false +S 2 +sbwt none +sbwtdcpu none +sbwtdio none';
 
-const run = promisify(execFile);
-
 export async function startCouchdb(): Promise<CouchdbServer> {
-  const { stdout: cache } = await run('sh', ['-c', `. "$0" && ${FETCH} && printf %s "$cache_directory"`, TOOLCHAIN]);
-  const home = join(cache, 'couchdb-3', 'lib', 'couchdb');
+  const home = join(await fetchProgram(FETCH), 'couchdb-3', 'lib', 'couchdb');
   const directory = await mkdtemp(join(tmpdir(), 'isomer-couchdb-'));
   // The password has what a URL must escape.
   const [username, password, port] = ['admin', `p@ss/${randomUUID()}`, await freePort()];

@@ -1,11 +1,13 @@
 // A real NATS server with JetStream on loopback. Its one port takes clients with and without TLS.
+
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type JetStreamManager, jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { connect, headers, type NatsConnection, nkeys } from '@nats-io/transport-node';
-import { daemon, fetchProgram, freePorts, freshTopics, HOST, serverFolder } from './brokers/daemon.ts';
 import type { BrokerFixture, Capabilities } from './brokers/fixture.ts';
+import { freshTopics, serverFolder } from './brokers/support.ts';
+import { daemon, fetchProgram, freePorts, HOST } from './daemon.ts';
 
 export const NATS_CAN: Capabilities = {
   ...{ keys: false, tombstones: false, partitions: false },

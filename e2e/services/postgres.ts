@@ -1,4 +1,5 @@
 // A real PostgreSQL on loopback, with its default durability. The benchmark uses it too, so nothing here needs jest.
+
 import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -7,10 +8,10 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { listen } from '@isomer/service';
 import pg from 'pg';
+import { fetchProgram, HOST } from './daemon.ts';
 
 export interface Postgres extends AsyncDisposable {
   /** Of the database `postgres`, as a superuser. */
@@ -23,11 +24,9 @@ export interface Postgres extends AsyncDisposable {
   start(): Promise<void>;
 }
 
-const HOST = '127.0.0.1';
 const USER = 'isomer';
 const START_MS = 60_000;
 const SIGNALS = { fast: 'SIGINT', immediate: 'SIGQUIT' } as const;
-const TOOLCHAIN = fileURLToPath(new URL('../../apps/cli/bin/toolchain.sh', import.meta.url));
 const FETCH = 'fetch_tool postgresql-18 "PostgreSQL 18" postgresql=18 https://www.postgresql.org/download/';
 // Byte order is not this collation's order, so a query that forgets to ask for it shows.
 const LOCALE = ['--encoding=UTF8', '--locale=C', '--locale-provider=icu', '--icu-locale=en-US'];
@@ -36,8 +35,7 @@ const run = promisify(execFile);
 
 /** The path of a program such as `pgbench`, in the tool cache: one on PATH may be of any version. */
 export async function postgresProgram(name: string): Promise<string> {
-  const { stdout } = await run('sh', ['-c', `. "$0" && ${FETCH} && printf %s "$cache_directory"`, TOOLCHAIN]);
-  return join(stdout, 'postgresql-18', 'bin', name);
+  return join(await fetchProgram(FETCH), 'postgresql-18', 'bin', name);
 }
 
 /** The rows of one statement, on a connection of its own. */

@@ -1,10 +1,12 @@
 // A real RabbitMQ on loopback, with an Erlang port mapper of its own, so that nothing is left running.
+
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type ConfirmChannel, connect } from 'amqplib';
-import { daemon, fetchProgram, freePorts, freshTopics, HOST, serverFolder } from './brokers/daemon.ts';
 import type { BrokerFixture, Capabilities } from './brokers/fixture.ts';
+import { freshTopics, serverFolder } from './brokers/support.ts';
+import { daemon, fetchProgram, freePorts, HOST } from './daemon.ts';
 
 export const RABBITMQ_CAN: Capabilities = {
   ...{ keys: false, tombstones: false, partitions: false },

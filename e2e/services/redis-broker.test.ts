@@ -3,10 +3,10 @@ import { listen } from '@isomer/service';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { open, openStreams } from '../../apps/mq-trigger/src/brokers/redis/index.ts';
 import { brokerConformance } from './brokers/conformance.ts';
-import { HOST } from './brokers/daemon.ts';
 import { brokerFaults } from './brokers/faults.ts';
 import { createTrigger, messagesOf, numbered } from './brokers/harness.ts';
 import { called, isWell, NEVER, queueCases, shows, soon } from './brokers/queue-cases.ts';
+import { HOST } from './daemon.ts';
 import { LISTS_CAN, STREAMS_CAN, startRedisBroker } from './redis-broker.ts';
 
 let [lists, streams] = [];

@@ -1,7 +1,9 @@
 // One Redis that writes its log to disk, as a broker of lists and as one of streams.
+
 import { Redis } from 'ioredis';
-import { freePorts, freshTopics, HOST, serverFolder } from './brokers/daemon.ts';
 import type { BrokerFixture, Capabilities } from './brokers/fixture.ts';
+import { freshTopics, serverFolder } from './brokers/support.ts';
+import { freePorts, HOST } from './daemon.ts';
 import { startRedis } from './redis.ts';
 
 export const LISTS_CAN: Capabilities = {

@@ -1,15 +1,14 @@
 // Real servers on loopback, each for the length of one test file.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { listen } from '@isomer/service';
 import { eventually } from '@isomer/service/testing';
 import { afterAll } from '@jest/globals';
-
-const HOST = '127.0.0.1';
+import { freePorts, HOST } from './daemon.ts';
 
 const running = [];
 const directory = mkdtempSync(join(tmpdir(), 'isomer-servers-'));
@@ -17,14 +16,6 @@ afterAll(async () => {
   await Promise.all(running.map((stop) => stop()));
   rmSync(directory, { recursive: true });
 });
-
-async function freePorts(count) {
-  const listeners = await Promise.all(
-    Array.from({ length: count }, () => listen(createServer(), { host: HOST, port: 0 })),
-  );
-  await Promise.all(listeners.map(({ close }) => close()));
-  return listeners.map(({ port }) => port);
-}
 
 /** Resolves once `check` passes. */
 export async function startServer(program, args, env, check) {

@@ -1,15 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { freePort } from '../../support/services.ts';
 import { kubeconfig } from './target.ts';
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 export async function spawnTraefik(flags: string[], KUBECONFIG: string): Promise<AsyncDisposable & { log(): string }> {
   const child = spawn('traefik', flags, { env: { PATH: process.env.PATH, KUBECONFIG } });

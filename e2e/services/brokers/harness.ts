@@ -18,7 +18,7 @@ export const anywhere = (host) => lookup(host, { all: true, family: 4 });
 const roomy = () => new ByteBudget(2 ** 30);
 
 /** `answer` gets a call, and returns a status or [status, body, headers]. */
-export async function startFunction(answer = (_call) => 204) {
+async function startFunction(answer = (_call) => 204) {
   const calls = [];
   const server = createServer(async (request, response) => {
     const bytes = await buffer(request).catch(() => undefined);

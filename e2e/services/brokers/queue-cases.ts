@@ -2,7 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { eventually } from '@isomer/service/testing';
 import { expect, test } from '@jest/globals';
-import { HOST } from './daemon.ts';
+import { HOST } from '../daemon.ts';
 import { createTrigger, messagesOf, numbered } from './harness.ts';
 
 export const NEVER = new Promise(() => {});

@@ -1,18 +1,13 @@
-// What the fixtures of NATS, Redis and RabbitMQ share.
+// Fetches and runs a real server on loopback. Benchmarks use it too, so nothing here needs jest.
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { listen } from '@isomer/service';
-import { makeCertificates } from '../kafka/certificates.ts';
 
 export const HOST = '127.0.0.1';
-const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** Runs a line of toolchain.sh or programs.sh, and resolves to the tool cache. */
 export async function fetchProgram(line: string): Promise<string> {
@@ -25,19 +20,6 @@ export async function freePorts(count: number): Promise<number[]> {
   const listeners = await Promise.all(Array.from({ length: count }, open));
   await Promise.all(listeners.map(({ close }) => close()));
   return listeners.map(({ port }) => port);
-}
-
-/** A folder with ca.crt, server.crt and server.key, which goes when `stack` does. */
-export async function serverFolder(stack: AsyncDisposableStack) {
-  const directory = await mkdtemp(join(tmpdir(), 'isomer-broker-'));
-  stack.defer(() => rm(directory, { recursive: true, force: true, maxRetries: 5 }));
-  return { directory, certificates: await makeCertificates(directory, HOST) };
-}
-
-export function freshTopics(separator: string) {
-  const id = randomUUID().slice(0, 8);
-  const [topic, respTopic, errorTopic] = ['in', 'out', 'failed'].map((end) => `t${id}${separator}${end}`);
-  return { topic, respTopic, errorTopic } as Record<'topic' | 'respTopic' | 'errorTopic', string>;
 }
 
 /** A server that says `ready` once it can be used, and does not outlive this process. */
@@ -67,5 +49,6 @@ export function daemon(program: string, args: string[], options: { ready: string
     async kill(): Promise<void> {
       if (child?.kill('SIGKILL')) await once(child, 'exit');
     },
+    signal: (name: NodeJS.Signals) => void child?.kill(name),
   };
 }
