@@ -1,4 +1,13 @@
-import { configMaps, isPlatformSecret, type KubeObject, namespaces, secrets, type Tenant, tenants } from '@isomer/api';
+import {
+  configMaps,
+  isPlatformSecret,
+  type KubeObject,
+  namespaces,
+  secrets,
+  TENANT_LABEL,
+  type Tenant,
+  tenants,
+} from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { KINDS, recordedName } from './kinds.ts';
 
@@ -9,13 +18,11 @@ export interface Site {
   listed: readonly string[];
 }
 
-/** The tenant controller makes what has this label again. */
-const KEPT_FOR_TENANT = 'isomer.dev/tenant-namespace';
 /** These mean nothing to another cluster. */
 const LOCAL_SECRET_TYPES = ['kubernetes.io/service-account-token', 'helm.sh/release.v1'];
 
 function isWorthSaving({ kind, metadata, type = '' }: KubeObject & { type?: string }, home: string): boolean {
-  if (metadata.deletionTimestamp || metadata.labels?.[KEPT_FOR_TENANT] !== undefined) return false;
+  if (metadata.deletionTimestamp || metadata.labels?.[TENANT_LABEL] !== undefined) return false;
   if (kind === configMaps.kind) return metadata.name !== 'kube-root-ca.crt';
   if (kind !== secrets.kind) return true;
   return !LOCAL_SECRET_TYPES.includes(type) && (metadata.namespace === home || !isPlatformSecret(metadata.name));

@@ -9,6 +9,7 @@ import {
   packages,
   type Resource,
   secrets,
+  TENANCY_RECORD_LABEL,
   tenants,
 } from '@isomer/api';
 
@@ -19,4 +20,4 @@ export const KINDS = [
 
 /** If this is the tenant controller's record of a name, that name. */
 export const recordedName = ({ kind, metadata }: KubeObject | ConfigMap) =>
-  kind === configMaps.kind ? metadata.labels?.['isomer.dev/tenancy-of'] : undefined;
+  kind === configMaps.kind ? metadata.labels?.[TENANCY_RECORD_LABEL] : undefined;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { objectKey, type Resource, type Stored } from '@isomer/api';
+import { namespaceOf, objectKey, type Resource, type Stored } from '@isomer/api';
 import { type KubeClient, type Tenancy, WatchCache, type WatchCacheOptions } from '@isomer/controller';
 import type { EventQueue } from '@isomer/protocol/event-triggers';
 import type { Binding, Trigger } from './binding.ts';
@@ -109,7 +109,7 @@ export class Catalog<T extends Trigger = Trigger, B extends Binding = Binding> {
   }
 
   #recount(key: string): void {
-    const [namespace = ''] = key.split('/');
+    const namespace = namespaceOf(key);
     const wereOver = this.#overLimit.get(namespace) ?? new Set<string>();
     this.#overLimit.delete(namespace);
     // While the first list is read nobody listens, and ranking after each of its items would take quadratic time.

@@ -1,6 +1,5 @@
 import { functions, type KubeObject, type Resource, type Stored } from '@isomer/api';
-import type { KubeClient } from '@isomer/controller';
-import { errorCode } from '@isomer/service';
+import { type KubeClient, unlessNotFound } from '@isomer/controller';
 import { isShutOut, type Standings } from './tenants/namespaces.ts';
 
 /** Only Fission's controllers would remove these, so without them a deletion would never finish. */
@@ -30,9 +29,7 @@ export async function releaseFissionFinalizers<T extends KubeObject>(
   if (!hasFissionFinalizer(object, keep)) return;
   const { resourceVersion, finalizers = [] } = object.metadata;
   const metadata = { resourceVersion, finalizers: finalizers.filter((name) => !isOrphaned(name, keep)) };
-  await client.patch(resource, object.metadata, { metadata }).catch((error: unknown) => {
-    if (errorCode(error) !== 'NOT_FOUND') throw error;
-  });
+  await client.patch(resource, object.metadata, { metadata }).catch(unlessNotFound);
 }
 
 /** No watch will show the functions of a namespace that is no longer served, so this is the last chance. */

@@ -5,6 +5,7 @@ import {
   type FissionFunction,
   functions,
   type KubeObject,
+  namespaceOf,
   objectKey,
   type Package,
   packages,
@@ -16,7 +17,6 @@ import type { Input } from '@isomer/protocol/observed-inputs';
 import type { StorageClient } from '@isomer/protocol/storage';
 import type { Runnable } from '@isomer/protocol/versions';
 import { MultiMap, type ServiceContext } from '@isomer/service';
-import { namespaceOf } from './by-namespace.ts';
 import type { InstanceDriver } from './drivers/driver.ts';
 import { hasFissionFinalizer, releaseDeparted, releaseFissionFinalizers } from './finalizers.ts';
 import type { FleetBase } from './fleet/fleet-base.ts';

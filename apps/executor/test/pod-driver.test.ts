@@ -9,7 +9,7 @@ import { Capacity } from '../src/fleet/capacity.ts';
 import { Fleets } from '../src/fleets.ts';
 import { Problem } from '../src/problem.ts';
 import { termsOf, withId } from '../src/revisions/revision.ts';
-import { FakeCluster } from './support/fake-cluster.ts';
+import { FakeCluster, letPass } from './support/fake-cluster.ts';
 import { environment, fn, OWN, policy, STOCK, UID } from './support/objects.ts';
 
 const ROUTER = {};
@@ -24,7 +24,7 @@ beforeEach(async () => {
   });
   release = jest.spyOn(FetcherClient.prototype, 'release').mockResolvedValue();
   const { client } = cluster;
-  driver = await PodDriver.open({ client, policy, servesNamespace: () => true, clock, log: silentLogger });
+  driver = await PodDriver.open({ client, policy, clock, log: silentLogger });
   const routers = {
     broadcast: (message) => sent.push(message),
     caughtUp: async () => {},
@@ -41,13 +41,7 @@ afterEach(async () => {
   jest.restoreAllMocks();
 });
 
-/** Lets this much time go by, and the watches and queues run dry. */
-async function pass(ms = 0) {
-  for (const step of [0, ms, 0]) {
-    await clock.advance(step);
-    for (let turn = 0; turn < 10; turn++) await nextTurn();
-  }
-}
+const pass = (ms) => letPass(clock, ms);
 
 function revisionOf(definition, env = environment(), sha256 = 'sound') {
   const template = driver.templateFor(env, { fn: definition, variables: {}, environmentVariables: {} });

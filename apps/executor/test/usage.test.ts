@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { objectKey } from '@isomer/api';
 import { mintCallId } from '@isomer/protocol/call-id';
 import { callTag } from '@isomer/protocol/log-line';
@@ -16,7 +15,7 @@ import { termsOf, withId } from '../src/revisions/revision.ts';
 import { LAST_WORDS, linesOfCall, OWN_LINES } from '../src/usage/call-lines.ts';
 import * as bounds from '../src/usage/failed-calls.ts';
 import { keptWarm, MAX_GAP_MS, SAMPLE_MS, WarmMeter } from '../src/usage/warm-meter.ts';
-import { FakeCluster } from './support/fake-cluster.ts';
+import { FakeCluster, letPass } from './support/fake-cluster.ts';
 import { environment, fn, OWN, policy, STOCK, UID } from './support/objects.ts';
 
 const { FailedCalls, TICK_MS, READ_AGAIN_MS, CALLS_PER_FUNCTION, BYTES_PER_NAMESPACE, READINGS_PER_TICK } = bounds;
@@ -111,7 +110,7 @@ describe('with pods', () => {
       reads++;
       if (cluster.all('pods').length > 0) yield printed.join('');
     };
-    driver = await PodDriver.open({ client, policy, servesNamespace: () => true, clock, log: silentLogger });
+    driver = await PodDriver.open({ client, policy, clock, log: silentLogger });
     const logs = new LogStore({ bytesPerFunction: 2 ** 20, totalBytes: 2 ** 20 }, clock);
     failedCalls = new FailedCalls({ logs, usage: { logs: (one) => kept.push(one) }, registry: new Registry(), clock });
     const heard = {
@@ -130,12 +129,7 @@ describe('with pods', () => {
     jest.restoreAllMocks();
   });
 
-  async function pass(ms = 0) {
-    for (const step of [0, ms, 0]) {
-      await clock.advance(step);
-      for (let turn = 0; turn < 10; turn++) await nextTurn();
-    }
-  }
+  const pass = (ms) => letPass(clock, ms);
 
   /** A pool of this size, of which the function then takes the first pod. */
   async function serve(definition, env = environment(OWN), size = 1) {

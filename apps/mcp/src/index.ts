@@ -5,6 +5,7 @@ import {
   functionAliases,
   functions,
   functionVersions,
+  namespaceOf,
   objectKey,
 } from '@isomer/api';
 import { type ChangeListener, type KubeClient, Tenancy, WatchCache } from '@isomer/controller';
@@ -82,7 +83,7 @@ export async function start(deps: McpDependencies): Promise<RunningMcp> {
   const metrics = createMetrics(registry, shares, (namespace) => tenancy.serves(namespace));
   const limitMs = settings.MCP_CALL_SECONDS * 1000;
   const exchanges = new Exchanges({ ...shares, catalog, limitMs: limitMs + TRANSFER_MS, clock });
-  storedKeys.onChange((key) => exchanges.reviewCredentials(key.split('/')[0] ?? ''));
+  storedKeys.onChange((key) => exchanges.reviewCredentials(namespaceOf(key)));
   const checker = new ArgumentChecker(clock);
   tenancy.onChange((namespace) => tenancy.serves(namespace) || checker.forget(namespace));
   const router = new RouterClient({ url: settings.ROUTER_INTERNAL_URL, masters, clock });

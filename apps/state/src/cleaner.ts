@@ -1,7 +1,7 @@
 import { type FissionFunction, functions, objectKey } from '@isomer/api';
-import type { KubeClient, Reconcile, WatchCache } from '@isomer/controller';
+import { type KubeClient, type Reconcile, unlessNotFound, type WatchCache } from '@isomer/controller';
 import { keyspaceOf, STATE_FINALIZER } from '@isomer/protocol/state-token';
-import { type Clock, describeError, errorCode, type Logger } from '@isomer/service';
+import { type Clock, describeError, type Logger } from '@isomer/service';
 import type { KeyValues, Scope } from '@isomer/statestore';
 import { awaitsCleanup, hasFinalizer, isLive, isRetained, type Member, scopeOf } from './claims.ts';
 import { CleanupLock } from './cleanup-lock.ts';
@@ -102,8 +102,6 @@ export class Cleaner {
     const { resourceVersion, finalizers = [] } = fn.metadata;
     const others = finalizers.filter((name) => name !== STATE_FINALIZER);
     const metadata = { resourceVersion, finalizers: wantsFinalizer(fn) ? [...others, STATE_FINALIZER] : others };
-    await this.#options.client.patch(functions, fn.metadata, { metadata }, { signal }).catch((error: unknown) => {
-      if (errorCode(error) !== 'NOT_FOUND') throw error;
-    });
+    await this.#options.client.patch(functions, fn.metadata, { metadata }, { signal }).catch(unlessNotFound);
   }
 }

@@ -1,9 +1,13 @@
-import { type ConfigMap, configMaps, KEY_GENERATION_ANNOTATION, type Namespace, type Stored } from '@isomer/api';
+import {
+  type ConfigMap,
+  configMaps,
+  KEY_GENERATION_ANNOTATION,
+  type Namespace,
+  type Stored,
+  TENANCY_RECORD_LABEL,
+} from '@isomer/api';
 import type { KubeClient } from '@isomer/controller';
 import { z } from 'zod';
-
-/** On each record: the namespace that it is about. */
-export const RECORD_LABEL = 'isomer.dev/tenancy-of';
 
 const recordData = z.object({
   state: z.enum(['taken', 'left', 'purging', 'purged']).catch('left'),
@@ -48,7 +52,11 @@ export class Ledger {
 
   /** Fails with CONFLICT or ALREADY_EXISTS unless `before` is what is stored. */
   async write(namespace: string, before: NameRecord | undefined, after: NameState): Promise<NameRecord> {
-    const metadata = { namespace: this.#home, name: recordName(namespace), labels: { [RECORD_LABEL]: namespace } };
+    const metadata = {
+      namespace: this.#home,
+      name: recordName(namespace),
+      labels: { [TENANCY_RECORD_LABEL]: namespace },
+    };
     const { state, tenantUid, keyGeneration, lockedUntil } = after;
     const lock = lockedUntil !== undefined && { lockedUntil: String(lockedUntil) };
     const data = { state, tenantUid, keyGeneration: String(keyGeneration), ...lock };

@@ -2,7 +2,16 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
-import { configMaps, ENABLED_LABEL, INLINE_REFUSED_LABEL, namespaces, packages, secrets, tenants } from '@isomer/api';
+import {
+  configMaps,
+  ENABLED_LABEL,
+  INLINE_REFUSED_LABEL,
+  namespaces,
+  packages,
+  secrets,
+  TENANT_LABEL,
+  tenants,
+} from '@isomer/api';
 import {
   deployments,
   networkPolicies,
@@ -21,7 +30,6 @@ import { createTenantApi, MAX_EXPORTS_PER_NAMESPACE } from '../src/api.ts';
 import { usagePurger } from '../src/data/billing.ts';
 import { purge } from '../src/data/purge.ts';
 import { LOCK_MS, TRUSTED_MS } from '../src/data/purge-lock.ts';
-import { TENANT_LABEL } from '../src/desired/desired-state.ts';
 import { startHarness } from './support/harness.ts';
 
 let h: Awaited<ReturnType<typeof startHarness>>;

@@ -17,6 +17,7 @@ export {
   type Column,
   externalKind,
   type KubeObject,
+  namespaceOf,
   objectKey,
   ownedBy,
   type Resource,
@@ -38,6 +39,7 @@ export type { FunctionReference, RetryPolicy } from './shapes/references.ts';
 export type { CanaryConfig, CanaryProgress, FunctionAlias, FunctionVersion } from './shapes/releases.ts';
 export type { Tenant } from './shapes/tenant.ts';
 export type { Workflow, WorkflowChoice, WorkflowComparison, WorkflowRun, WorkflowState } from './shapes/workflow.ts';
+export { isDeeperThan, isRecord } from './structure.ts';
 export * from './tenant-labels.ts';
 export * from './tenant-settings.ts';
 export * from './tenant-standing.ts';

@@ -63,6 +63,9 @@ export function objectKey(object: Named | { metadata: Named }): string {
   return namespace ? `${namespace}/${name}` : name;
 }
 
+/** Of the `objectKey` of a namespaced object. */
+export const namespaceOf = (key: string) => key.slice(0, key.indexOf('/'));
+
 /** The `ownerReferences` of an object that is to be deleted with `owner`. */
 export function ownedBy<T>({ apiVersion, kind }: Resource<T>, owner: { name: string; uid: string }): OwnerReference[] {
   return [{ apiVersion, kind, name: owner.name, uid: owner.uid }];

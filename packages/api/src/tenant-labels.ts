@@ -1,3 +1,9 @@
+/** On all that the tenant controller keeps for a tenant, and would make again: the tenant's namespace. */
+export const TENANT_LABEL = 'isomer.dev/tenant-namespace';
+
+/** On each ConfigMap in which the tenant controller records a tenancy: the namespace that it is about. */
+export const TENANCY_RECORD_LABEL = 'isomer.dev/tenancy-of';
+
 /** On a Namespace while the code inside its Packages may not grow. Its value is an `InlineRefusal`. */
 export const INLINE_REFUSED_LABEL = 'isomer.dev/inline-code-refused';
 

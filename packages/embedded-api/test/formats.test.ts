@@ -1,8 +1,9 @@
+import { isRecord } from '@isomer/api';
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { PbfWriter } from 'pbf';
 import { parseFieldSelector } from '../src/formats/field-selector.ts';
-import { canonicalJson, isObject } from '../src/formats/json.ts';
+import { canonicalJson } from '../src/formats/json.ts';
 import { applyJsonPatch } from '../src/formats/json-patch.ts';
 import { parseLabelSelector } from '../src/formats/label-selector.ts';
 import { applyMergePatch } from '../src/formats/merge-patch.ts';
@@ -86,7 +87,7 @@ describe('patches', () => {
   const document = documentOf(fc.constantFrom('a', 'b', '__proto__', 'toString'), fc.constantFrom(0, '', 'x', false));
 
   function difference(from, to) {
-    if (!isObject(from) || !isObject(to)) return to;
+    if (!isRecord(from) || !isRecord(to)) return to;
     const old = new Map(Object.entries(from));
     const changed = Object.entries(to).map(([name, value]) => [name, difference(old.get(name), value)]);
     return Object.fromEntries([...[...old.keys()].map((name) => [name, null]), ...changed]);

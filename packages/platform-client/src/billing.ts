@@ -33,11 +33,6 @@ export function jsonBody(value: unknown): Pick<Question, 'headers' | 'body'> {
   return { headers: { 'content-type': 'application/json' }, body: Buffer.from(JSON.stringify(value)) };
 }
 
-export function unlessNotFound(error: unknown): undefined {
-  if (errorCode(error) !== 'NOT_FOUND') throw error;
-  return undefined;
-}
-
 /** A URL has no way to say that `..` is a name. */
 export function pathBelow(base: string, name: string): string {
   if (/^\.{0,2}$/.test(name)) throw new PlatformError('USAGE', `"${name}" names nothing.`);

@@ -1,10 +1,10 @@
 // Finding one call, and what it logged.
 
+import { unlessNotFound } from '@isomer/controller';
 import { ACTIVATIONS_PATH, type Activation, type ActivationLogs } from '@isomer/protocol/billing-api';
 import { startOfCall } from '@isomer/protocol/call-id';
 import { errorCode } from '@isomer/service/errors';
 import type { BillingQuestion } from './billing.ts';
-import { unlessNotFound } from './billing.ts';
 import type { Platform } from './platform.ts';
 import { poll } from './poll.ts';
 import { readLogs } from './services.ts';

@@ -13,6 +13,7 @@ import { plainFetcher, STATE_VOLUME } from './fetcher.ts';
 import { isOwnBuilder, OWN_IMAGE_SECURITY } from './images.ts';
 import { type Layer, renamed, sharedVolumeClashes } from './layers.ts';
 import { mergeContainer, mergePod } from './merge.ts';
+import { environmentMetadata } from './metadata.ts';
 import type { PodPolicy } from './policy.ts';
 import { readContainer, readPod } from './shapes.ts';
 import { refuse } from './unsafe-pod.ts';
@@ -113,11 +114,10 @@ export function builderPod(options: BuilderPodOptions): PodTemplate {
     });
   };
 
-  const meshOptOut = spec.allowAccessToExternalNetwork ? { 'sidecar.istio.io/inject': 'false' } : undefined;
   const template = confine({
     subject,
     spec: { ...pod, containers: pod.containers.map(finished), terminationGracePeriodSeconds: GRACE_SECONDS },
-    metadata: { labels: metadata.labels, annotations: { ...metadata.annotations, ...meshOptOut } },
+    metadata: environmentMetadata(environment),
     labels,
     operator,
     defaultMemoryBytes,

@@ -1,6 +1,4 @@
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+import { isRecord } from '@isomer/api';
 
 /** A copy without nulls and with its keys in order, so that equal pods have equal JSON. */
 export function canonical<T>(value: T): T {
@@ -9,11 +7,6 @@ export function canonical<T>(value: T): T {
   const entries = Object.entries(value).filter(([, item]) => item !== undefined && item !== null);
   entries.sort(([a], [b]) => (a < b ? -1 : 1));
   return Object.fromEntries(entries.map(([key, item]) => [key, canonical(item)])) as T;
-}
-
-export function isDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
 }
 
 /** Go clients and Helm values write "", [] and {} for what was not set. */

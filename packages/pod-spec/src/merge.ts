@@ -26,7 +26,7 @@ function mergeQuantities(base: Record<string, string> = {}, patch: Record<string
   return { ...given(base), ...given(patch) } as Record<string, string>;
 }
 
-export function mergeResources(base: V1ResourceRequirements = {}, patch: V1ResourceRequirements = {}) {
+function mergeResources(base: V1ResourceRequirements = {}, patch: V1ResourceRequirements = {}) {
   return setFields({
     limits: mergeQuantities(base.limits, patch.limits),
     requests: mergeQuantities(base.requests, patch.requests),

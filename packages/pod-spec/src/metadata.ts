@@ -1,5 +1,5 @@
 // Which of a tenant's labels and annotations reach its pods. Runtimes, network plugins and policies act on both.
-import { LABELS } from '@isomer/api';
+import { type Environment, LABELS } from '@isomer/api';
 import { filterKeys } from './json.ts';
 
 const PLATFORM_KEYS = new Set<string>([
@@ -30,4 +30,10 @@ export function tenantLabels(entries: Entries, sandboxed: boolean) {
     string,
     string
   >;
+}
+
+/** What an Environment asks for on its runtime's pods and its builder's. */
+export function environmentMetadata({ metadata, spec }: Environment): { labels: Entries; annotations: Entries } {
+  const meshOptOut = spec.allowAccessToExternalNetwork ? { 'sidecar.istio.io/inject': 'false' } : undefined;
+  return { labels: metadata.labels, annotations: { ...metadata.annotations, ...meshOptOut } };
 }

@@ -1,10 +1,10 @@
-import { describeProblems } from '@isomer/api';
+import { describeProblems, isRecord } from '@isomer/api';
 import type { FunctionServices } from '@isomer/protocol/runtime';
 import { describeError, PlatformError } from '@isomer/service';
 import { parseYaml } from '@isomer/service/yaml';
 import type { V1LocalObjectReference, V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node';
 import { z } from 'zod';
-import { canonical, isRecord, setFields } from './json.ts';
+import { canonical, setFields } from './json.ts';
 import { resourcesShape, shapeProblems, tenantPodShape } from './shapes.ts';
 
 export type OperatorPodSpec = Partial<V1PodSpec>;

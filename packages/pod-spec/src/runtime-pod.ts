@@ -21,6 +21,7 @@ import { AWAIT_RELEASE, fetcherSidecar, SHARED_MOUNTS, SHARED_VOLUMES } from './
 import { isOwnRuntime, OWN_IMAGE_SECURITY } from './images.ts';
 import { type Layer, renamed, sharedVolumeClashes } from './layers.ts';
 import { mergeContainer, mergePod } from './merge.ts';
+import { environmentMetadata } from './metadata.ts';
 import { containerName } from './names.ts';
 import type { PodPolicy } from './policy.ts';
 import { serviceVariables } from './service-variables.ts';
@@ -112,7 +113,6 @@ export function runtimePod(options: RuntimePodOptions): PodTemplate {
     return env.length > 0 ? mergeContainer(container, { env }) : container;
   };
 
-  const meshOptOut = spec.allowAccessToExternalNetwork ? { 'sidecar.istio.io/inject': 'false' } : undefined;
   return confine({
     subject,
     spec: {
@@ -120,7 +120,7 @@ export function runtimePod(options: RuntimePodOptions): PodTemplate {
       containers: pod.containers.map(hardened).map(withServices),
       terminationGracePeriodSeconds: Math.max(graceSeconds, pod.terminationGracePeriodSeconds ?? 0),
     },
-    metadata: { labels: metadata.labels, annotations: { ...metadata.annotations, ...meshOptOut } },
+    metadata: environmentMetadata(environment),
     labels,
     operator: policy.runtimePodSpec,
     defaultMemoryBytes: options.defaultMemoryBytes,

@@ -1,8 +1,8 @@
 // The structure that merging relies on. What is inside the other fields is for the API server to judge.
-import { fieldName, type Problem } from '@isomer/api';
+import { fieldName, isDeeperThan, type Problem } from '@isomer/api';
 import type { V1Container, V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node';
 import { z } from 'zod';
-import { canonical, isDeeperThan } from './json.ts';
+import { canonical } from './json.ts';
 import { UnsafePod } from './unsafe-pod.ts';
 
 /** Kubernetes' deepest field is 10 levels into a pod. */
@@ -27,7 +27,7 @@ const quantities = z.record(z.string(), z.union([z.string(), z.number().transfor
 
 export const resourcesShape = z.object({ limits: quantities.optional(), requests: quantities.optional() });
 
-export const containerShape = z
+const containerShape = z
   .looseObject({
     image: z.string(),
     command: z.array(z.string()),
@@ -83,7 +83,7 @@ export function shapeProblems(field: string, error: z.ZodError): Problem[] {
 
 function reader<T>(shape: z.ZodType) {
   return (subject: string, field: string, value: unknown): T => {
-    if (isDeeperThan(MAX_DEPTH, value)) {
+    if (isDeeperThan(value, MAX_DEPTH)) {
       throw new UnsafePod(subject, [{ field, message: `is nested over ${MAX_DEPTH} levels deep; no pod's field is` }]);
     }
     const result = shape.safeParse(canonical(value ?? {}));

@@ -1,6 +1,7 @@
+import { isRecord } from '@isomer/api';
 import { isCallId } from '@isomer/protocol/call-id';
 import { DAY_MS } from '../calendar.ts';
-import { createFieldPicker, type Fields, isObject } from './fields.ts';
+import { createFieldPicker, type Fields } from './fields.ts';
 import { type LoggedPath, readPath } from './paths.ts';
 
 /** What is left of a log entry once it has been read. Times and durations are whole milliseconds. */
@@ -76,13 +77,13 @@ function statusOf({ status, up_status: upstream }: Fields): number {
 
 function hasRouterAnswered(object: Record<string, unknown>, fields: Fields): boolean {
   if (fields.router_answered !== undefined) return true;
-  const headers = isObject(object.response) ? object.response.headers : undefined;
-  if (!isObject(headers) || headers['x-fission-request-id'] === undefined) return false;
+  const headers = isRecord(object.response) ? object.response.headers : undefined;
+  if (!isRecord(headers) || headers['x-fission-request-id'] === undefined) return false;
   return Object.values(headers).flat().length < LOGGED_HEADER_LINES;
 }
 
 function hasQuery({ request }: Record<string, unknown>): boolean {
-  if (!isObject(request) || !isObject(request.querystring)) return false;
+  if (!isRecord(request) || !isRecord(request.querystring)) return false;
   for (const _ in request.querystring) return true;
   return false;
 }

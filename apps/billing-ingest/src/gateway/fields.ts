@@ -1,3 +1,5 @@
+import { isRecord } from '@isomer/api';
+
 /**
  * The allow-list: all that is ever read of an entry. Each field goes by its own name and by those listed, of which the
  * first are nginx's variables. A dot leads into a nested object.
@@ -36,9 +38,6 @@ export const FIELD_NAMES = Object.keys(OTHER_NAMES) as FieldName[];
 export const isFieldName = (name: string): name is FieldName => Object.hasOwn(OTHER_NAMES, name);
 
 export type Fields = Record<FieldName, string | number | undefined>;
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Of a repeated header the last, since a proxy adds its own after those that it passes on. nginx writes `-` for unset. */
 function scalar(given: unknown): string | number | undefined {
@@ -110,7 +109,7 @@ export function createFieldPicker(mappings: readonly string[]): (entry: Record<s
       const key = keys.get(name);
       if (!key) continue;
       const found = object[name];
-      if (key.below && isObject(found)) visit(found, key.below);
+      if (key.below && isRecord(found)) visit(found, key.below);
       const value = scalar(found);
       if (value === undefined) continue;
       for (const { index, rank } of key.sets) {

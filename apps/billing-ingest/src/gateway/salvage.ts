@@ -1,4 +1,4 @@
-import { isObject } from './fields.ts';
+import { isRecord } from '@isomer/api';
 
 /** Of a broken entry, no more than this is searched. */
 const MAX_SALVAGE_CHARS = 16_384;
@@ -6,7 +6,7 @@ const MAX_SALVAGE_CHARS = 16_384;
 export function parseStrictly(text: string): Record<string, unknown> | undefined {
   try {
     const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
+    return isRecord(value) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -1,10 +1,10 @@
-import { functions, httpTriggers, namespaces } from '@isomer/api';
+import { functions, httpTriggers, namespaces, TENANT_LABEL } from '@isomer/api';
 import { subjectMay } from '@isomer/controller/access-review';
 import type { Deployment } from '@isomer/controller/cluster-kinds';
 import { currentCondition } from '@isomer/platform-client/conditions';
 import { listAll } from '../resources/store.ts';
 import { unlessForbidden } from '../target/refusals.ts';
-import { KEPT_FOR_TENANT, tenantOf } from '../tenants/find.ts';
+import { tenantOf } from '../tenants/find.ts';
 import { servingBy, whyUnserved } from '../tenants/serving.ts';
 import { type Check, failed, helmUpgrade, type Outcome, ok, type Scope, unlessAny, warning } from './finding.ts';
 import { networkPolicies } from './kinds.ts';
@@ -58,7 +58,7 @@ export const namespaceServed: Check = {
 };
 
 async function tenantPolicies({ client, namespace }: Scope): Promise<Outcome> {
-  const own = await client.list(networkPolicies, { namespace, labelSelector: KEPT_FOR_TENANT, metadataOnly: true });
+  const own = await client.list(networkPolicies, { namespace, labelSelector: TENANT_LABEL, metadataOnly: true });
   if (own.length > 0) return ok(`The tenant's pods in "${namespace}" have a NetworkPolicy.`);
   return warning(
     `The tenant's pods in "${namespace}" have no NetworkPolicy, so any pod in the cluster can call them directly.`,

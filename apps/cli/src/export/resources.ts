@@ -10,13 +10,13 @@ import {
   packages,
   type Resource,
   secrets,
+  TENANT_LABEL,
   workflowRuns,
 } from '@isomer/api';
 import { serialize } from '../output/formats.ts';
 import { LAST_APPLIED } from '../resources/names.ts';
 import { listAll } from '../resources/store.ts';
 import type { Target } from '../target/target.ts';
-import { KEPT_FOR_TENANT } from '../tenants/find.ts';
 
 /** What others refer to comes first, as kubectl applies a folder in the order of its names. */
 const KINDS = [...new Set([secrets, configMaps, environments, packages, functions, ...fissionResources])].filter(
@@ -24,7 +24,7 @@ const KINDS = [...new Set([secrets, configMaps, environments, packages, function
 ) as Resource[];
 
 function isTenantsOwn({ kind }: Resource, { metadata, type }: KubeObject & { type?: string }): boolean {
-  if (metadata.labels?.[KEPT_FOR_TENANT] !== undefined) return false;
+  if (metadata.labels?.[TENANT_LABEL] !== undefined) return false;
   if (kind === secrets.kind) return !isPlatformSecret(metadata.name) && type !== 'kubernetes.io/service-account-token';
   return kind !== configMaps.kind || metadata.name !== 'kube-root-ca.crt';
 }

@@ -1,9 +1,9 @@
 // Fission's CLI decodes specs into Go structs, which forgives things that an API server refuses. Existing spec
 // directories rely on that, so the same things are forgiven here.
-import { fieldName, type OpenApiSchema } from '@isomer/api';
+import { fieldName, isRecord, type OpenApiSchema } from '@isomer/api';
 import type { SpecDocument } from './documents.ts';
 import { type Findings, suggestion } from './findings.ts';
-import { type Fields, isFields, type Path } from './paths.ts';
+import type { Fields, Path } from './paths.ts';
 
 interface Context {
   document: SpecDocument;
@@ -70,7 +70,7 @@ function conformValue(schema: OpenApiSchema, value: unknown, path: Path, context
   if (items && Array.isArray(value)) {
     return value.map((item, index) => conformValue(items, item, [...path, index], context));
   }
-  if (schema.type === 'object' && isFields(value)) return conformFields(schema, value, path, context);
+  if (schema.type === 'object' && isRecord(value)) return conformFields(schema, value, path, context);
   return conformScalar(schema, value, path, context);
 }
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { type KubeObject, secrets } from '@isomer/api';
+import { isRecord, type KubeObject, secrets } from '@isomer/api';
 import { APPLIED } from '@isomer/platform-client/spec-marks';
 import { structuredPatch } from 'diff';
 import { toYaml } from '../output/yaml.ts';
-import { canonical, type Fields, isFields, valuesAt } from './paths.ts';
+import { canonical, type Fields, valuesAt } from './paths.ts';
 import { withoutServerFields } from './read-object.ts';
 
 const CONTEXT_LINES = 3;
@@ -17,7 +17,7 @@ function summarize(base64: unknown): string {
 const fieldsAt = (object: unknown, pattern: string) =>
   valuesAt(object, pattern)
     .map(({ value }) => value)
-    .filter(isFields);
+    .filter(isRecord);
 
 /** Not even a digest of a Secret's value is shown, since a short one can be guessed from it. */
 function linesOf(object: KubeObject | undefined, before?: KubeObject): string {

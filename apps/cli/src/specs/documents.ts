@@ -1,9 +1,9 @@
 // From the text of a spec file to its documents, each of which can say where a field is.
-import { quote } from '@isomer/api';
+import { isRecord, quote } from '@isomer/api';
 import { createYamlExpander, parseYamlDocuments } from '@isomer/service/yaml';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, visit } from 'yaml';
 import type { Findings, Place } from './findings.ts';
-import { childrenOf, isFields, type Path } from './paths.ts';
+import { childrenOf, type Path } from './paths.ts';
 
 /** With aliases expanded. An API server stores at most 1.5 MiB in one object. */
 const MAX_VALUES = 200_000;
@@ -119,13 +119,13 @@ function toValue(expand: () => unknown): { value: unknown } | { problem: string 
 }
 
 function itemsOf(value: unknown): { within: Path; value: unknown }[] {
-  const isList = isFields(value) && String(value.kind).endsWith('List') && 'items' in value;
+  const isList = isRecord(value) && String(value.kind).endsWith('List') && 'items' in value;
   if (!isList) return [{ within: [], value }];
   // The items of a FunctionList need not repeat their kind.
   const kind = String(value.kind).slice(0, -'List'.length);
   return childrenOf(value.items).map(([index, item]) => ({
     within: ['items', index],
-    value: kind && isFields(item) ? { kind, ...item } : item,
+    value: kind && isRecord(item) ? { kind, ...item } : item,
   }));
 }
 

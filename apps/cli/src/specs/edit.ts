@@ -1,13 +1,14 @@
 // Changes spec files, keeping what people wrote in them.
+
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
+import { isRecord } from '@isomer/api';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { isMap, isScalar, Pair, parseAllDocuments, parseDocument } from 'yaml';
 import { toYaml } from '../output/yaml.ts';
 import { type SpecDocument, withPlainSeparators } from './documents.ts';
 import { readSpecFile } from './files.ts';
 import { isSame } from './merge.ts';
-import { isFields } from './paths.ts';
 
 /** In this schema every value is the text that was typed, so that `0644` and `1.10` are written back as they were. */
 const AS_TYPED = { schema: 'failsafe', uniqueKeys: false } as const;
@@ -15,7 +16,7 @@ const AS_TYPED = { schema: 'failsafe', uniqueKeys: false } as const;
 const nodeOf = (value: unknown) => parseDocument(toYaml(value), AS_TYPED).contents;
 
 function patched(node: unknown, before: unknown, after: unknown): unknown {
-  if (!isMap(node) || !isFields(before) || !isFields(after)) return nodeOf(after);
+  if (!isMap(node) || !isRecord(before) || !isRecord(after)) return nodeOf(after);
   for (const name of new Set([...Object.keys(before), ...Object.keys(after)])) {
     if (isSame(before[name], after[name])) continue;
     const spelled = (fold: (text: string) => string) =>

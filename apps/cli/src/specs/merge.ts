@@ -1,12 +1,12 @@
 // What an object should become, given its spec and what is stored.
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { KubeObject } from '@isomer/api';
+import { isRecord, type KubeObject } from '@isomer/api';
 import { APPLIED, DEPLOYMENT_NAME, DEPLOYMENT_UID } from '@isomer/platform-client/spec-marks';
 import type { Lookup } from './kinds.ts';
 import type { Deployment, Spec } from './model.ts';
 import { type Applied, lastApplied } from './ownership.ts';
-import { canonical, type Fields, isFields, valuesAt } from './paths.ts';
+import { canonical, type Fields, valuesAt } from './paths.ts';
 
 type Entries = Record<string, string>;
 
@@ -33,7 +33,7 @@ function setFields(object: KubeObject, fields: readonly string[], values: readon
   for (const [index, field] of fields.entries()) {
     const dot = field.lastIndexOf('.');
     const parent = valuesAt(object, field.slice(0, dot))[0]?.value;
-    if (isFields(parent)) parent[field.slice(dot + 1)] = values[index];
+    if (isRecord(parent)) parent[field.slice(dot + 1)] = values[index];
   }
 }
 

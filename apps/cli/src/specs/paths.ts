@@ -1,15 +1,12 @@
 // Ways into data that has not been validated yet.
+import { isRecord } from '@isomer/api';
 
 export type Path = readonly (string | number)[];
 export type Fields = Record<string, unknown>;
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function childrenOf(value: unknown): [string | number, unknown][] {
   if (Array.isArray(value)) return [...value.entries()];
-  return isFields(value) ? Object.entries(value) : [];
+  return isRecord(value) ? Object.entries(value) : [];
 }
 
 /** What a pattern such as `spec.secrets.*.name` leads to. `*` is every item or value, and a last `#` every key. */
@@ -36,7 +33,7 @@ export function pathOfField(field: string): Path {
 /** A copy with sorted keys and no null fields, so that equal content is written the same. */
 export function canonical(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(canonical);
-  if (!isFields(value)) return value;
+  if (!isRecord(value)) return value;
   const keys = Object.keys(value).filter((key) => value[key] !== null && value[key] !== undefined);
   return Object.fromEntries(keys.sort().map((key) => [key, canonical(value[key])]));
 }

@@ -1,11 +1,11 @@
-import { admit, fieldName, type KubeObject, openApiSchema, type Problem } from '@isomer/api';
+import { admit, fieldName, isRecord, type KubeObject, openApiSchema, type Problem } from '@isomer/api';
 import { LAST_APPLIED } from '../resources/names.ts';
 import { conform } from './conform.ts';
 import type { SpecDocument } from './documents.ts';
 import type { Finding, Findings } from './findings.ts';
 import type { SpecKind } from './kinds.ts';
 import { ARCHIVE_PARTS, isPackage, type Spec } from './model.ts';
-import { type Fields, isFields, pathOfField, valuesAt } from './paths.ts';
+import { type Fields, pathOfField, valuesAt } from './paths.ts';
 
 export interface Placement {
   /** For objects that name none. */
@@ -19,14 +19,14 @@ export interface Placement {
 export function namespacedParts({ inOwnNamespace = [] }: SpecKind, object: unknown): Fields[] {
   return ['metadata', ...inOwnNamespace]
     .flatMap((pattern) => valuesAt(object, pattern).map(({ value }) => value))
-    .filter(isFields);
+    .filter(isRecord);
 }
 
 /** Without what a server or a controller wrote, as in a file that was saved from `kubectl get`. */
 export function withoutServerFields({ status: _, metadata, ...object }: Fields): Fields {
-  if (!isFields(metadata)) return { metadata, ...object };
+  if (!isRecord(metadata)) return { metadata, ...object };
   const { name, namespace, labels, annotations } = metadata;
-  if (isFields(annotations)) delete annotations[LAST_APPLIED];
+  if (isRecord(annotations)) delete annotations[LAST_APPLIED];
   return { ...object, metadata: { name, namespace, labels, annotations } };
 }
 
@@ -60,14 +60,14 @@ export function readObject(kind: SpecKind, document: SpecDocument, placement: Pl
     findings.warning(document.placeOf(['apiVersion']), `A ${resource.kind} is read as ${resource.apiVersion}.`);
   }
   const draft = withoutServerFields(conform(openApiSchema(resource), given, document, findings, placement));
-  const metadata = isFields(draft.metadata) ? draft.metadata : {};
+  const metadata = isRecord(draft.metadata) ? draft.metadata : {};
   const isFloating = Boolean(placement.isForced || !metadata.namespace);
   const namespace = isFloating ? placement.namespace : String(metadata.namespace);
   for (const part of namespacedParts(kind, draft)) {
     if (placement.isForced || !part.namespace) part.namespace = namespace;
   }
   for (const { value } of valuesAt(draft, 'spec.functionref')) {
-    if (isFields(value) && value.functionweights) value.name ??= '';
+    if (isRecord(value) && value.functionweights) value.name ??= '';
   }
 
   const admission = admit(resource, draft);

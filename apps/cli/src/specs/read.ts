@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type OpenApiSchema, quote } from '@isomer/api';
+import { isRecord, type OpenApiSchema, quote } from '@isomer/api';
 import { describeError, PlatformError } from '@isomer/service/errors';
 import { conform } from './conform.ts';
 import { parseDocuments, type SpecDocument } from './documents.ts';
@@ -7,7 +7,7 @@ import { directoryOf, listSpecFiles, readSpecFile, type SpecLocation } from './f
 import { describePlace, Findings, nearest } from './findings.ts';
 import { SPEC_KINDS, specKindOf } from './kinds.ts';
 import { type Deployment, identityOf, type Specs } from './model.ts';
-import { type Fields, isFields } from './paths.ts';
+import type { Fields } from './paths.ts';
 import { type Placement, readObject } from './read-object.ts';
 
 export const DEPLOYMENT_KIND = 'DeploymentConfig';
@@ -59,7 +59,7 @@ function readArchive(specs: Specs, document: SpecDocument, findings: Findings): 
 }
 
 function reportUnknown({ value, placeOf }: SpecDocument, findings: Findings): void {
-  const { kind, apiVersion } = isFields(value) ? value : ({} as Fields);
+  const { kind, apiVersion } = isRecord(value) ? value : ({} as Fields);
   const isFissions = String(apiVersion).startsWith('fission.io/');
   const near = isText(kind) && (isFissions || !apiVersion || apiVersion === 'v1') && nearest(kind, KIND_NAMES);
   // Skipping a misspelt object would have --delete remove it.
@@ -71,7 +71,7 @@ function reportUnknown({ value, placeOf }: SpecDocument, findings: Findings): vo
 
 function readDocument(specs: Specs, document: SpecDocument, placement: Placement, findings: Findings): void {
   const { value } = document;
-  if (!isFields(value)) return reportUnknown(document, findings);
+  if (!isRecord(value)) return reportUnknown(document, findings);
   value.kind ??= Object.entries(value).find(([key]) => key.toLowerCase() === 'kind')?.[1];
   if (value.kind === DEPLOYMENT_KIND) return readDeployment(specs, document, findings);
   if (value.kind === ARCHIVE_KIND) return readArchive(specs, document, findings);

@@ -5,9 +5,6 @@ import { usageError } from '../resources/shared-flags.ts';
 import type { Session } from '../session.ts';
 import type { Target } from '../target/target.ts';
 
-/** The label of all that the tenant controller keeps in a tenant's namespace. */
-export const KEPT_FOR_TENANT = 'isomer.dev/tenant-namespace';
-
 export const namespaceOperand = { '[namespace]': "the tenant's namespace; the same as -n" };
 
 /** A default must never choose which customer is suspended or erased, so neither a variable nor the context counts. */

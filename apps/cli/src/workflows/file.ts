@@ -4,6 +4,7 @@ import {
   functionAliases,
   functions,
   functionVersions,
+  isRecord,
   quote,
   type Resource,
   type Workflow,
@@ -20,7 +21,7 @@ import { parseDocuments, type SpecDocument } from '../specs/documents.ts';
 import { Findings, suggestion } from '../specs/findings.ts';
 import { WORKFLOW_SPECS } from '../specs/kinds.ts';
 import type { Spec } from '../specs/model.ts';
-import { type Fields, isFields, type Path } from '../specs/paths.ts';
+import type { Fields, Path } from '../specs/paths.ts';
 import { readObject } from '../specs/read-object.ts';
 import type { Target } from '../target/target.ts';
 
@@ -55,7 +56,7 @@ function onlyWorkflowIn(source: string, file: string, findings: Findings) {
     const advice = 'Keep one Workflow in the file, or use `isomer spec apply`.';
     return void findings.error(second.placeOf(), `A second document starts here. ${advice}`);
   }
-  if (!first || !isFields(first.value)) {
+  if (!first || !isRecord(first.value)) {
     const place = first?.placeOf() ?? { file, line: 1, column: 1 };
     return void findings.error(place, 'There is no workflow here. It needs startAt and states.');
   }
@@ -70,7 +71,7 @@ export async function readWorkflowFile(session: Session, path: string, name?: st
   const findings = new Findings();
   const file = path === '-' ? 'stdin' : path;
   const document = onlyWorkflowIn(await readTextInput(session.host.streams.stdin, path), file, findings);
-  const metadata = isFields(document?.value.metadata) ? document.value.metadata : {};
+  const metadata = isRecord(document?.value.metadata) ? document.value.metadata : {};
   const given = name ?? metadata.name;
   if (document) document.value.metadata = { ...metadata, name: given ?? (toLabel(parse(file).name) || 'workflow') };
   const placement = { namespace: session.namespaceOn(), refusesUnknownFields: true };

@@ -1,7 +1,7 @@
+import { namespaceOf } from '@isomer/api';
 import type { LogEntry } from '@isomer/protocol/executor-api';
 import { splitCallTag } from '@isomer/protocol/log-line';
 import { type Clock, MultiMap } from '@isomer/service';
-import { namespaceOf } from '../by-namespace.ts';
 
 export interface LogLimits {
   bytesPerFunction: number;

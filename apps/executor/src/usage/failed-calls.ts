@@ -1,7 +1,7 @@
 import { type FissionFunction, objectKey, type Stored } from '@isomer/api';
 import type { FailedCall } from '@isomer/protocol/link';
 import type { UsageRecorder } from '@isomer/protocol/usage';
-import { type Clock, collect, type Registry } from '@isomer/service';
+import { type Clock, collect, type Registry, Totals } from '@isomer/service';
 import { LRUCache } from 'lru-cache';
 import type { Instance } from '../drivers/driver.ts';
 import type { LogStore } from '../logs/log-store.ts';
@@ -61,9 +61,8 @@ export class FailedCalls {
   readonly #watches = new Map<string, Watch>();
   readonly #reading = new Set<Watch>();
   readonly #ended = new LRUCache<string, Source>({ max: REMEMBERED_ENDS });
-  readonly #waiting = new Map<string, number>();
+  readonly #waiting = new Totals();
   readonly #outcomes = { kept: 0, skipped: 0 };
-  #waitingInAll = 0;
   #cancelTick: (() => void) | undefined;
   #isStopped = false;
 
@@ -84,15 +83,14 @@ export class FailedCalls {
     const source = instance
       ? { ...traitsOf(instance), hasEnded: false, catchUp: () => instance.collectOutput?.() }
       : this.#ended.get(instanceId);
-    const hasRoom =
-      (this.#waiting.get(namespace) ?? 0) < MAX_WAITING.perNamespace && this.#waitingInAll < MAX_WAITING.inAll;
+    const hasRoom = this.#waiting.of(namespace) < MAX_WAITING.perNamespace && this.#waiting.sum < MAX_WAITING.inAll;
     if (!source || !hasRoom || this.#isStopped || !this.#callRate.take(uid, 1)) return void this.#outcomes.skipped++;
     const now = this.#deps.clock.now();
     const fresh = { functionKey: objectKey(fn), namespace, source, calls: new Set<Call>(), readAt: 0 };
     const watch = this.#watches.get(instanceId) ?? fresh;
     this.#watches.set(instanceId, watch);
     watch.calls.add({ callId, from: Math.max(0, now - elapsedMs), to: now, isUnanswered });
-    this.#count(namespace, 1);
+    this.#waiting.add(namespace, 1);
     this.#schedule();
   }
 
@@ -165,13 +163,6 @@ export class FailedCalls {
   }
 
   #release(watch: Watch, call: Call): void {
-    if (watch.calls.delete(call)) this.#count(watch.namespace, -1);
-  }
-
-  #count(namespace: string, change: number): void {
-    const waiting = (this.#waiting.get(namespace) ?? 0) + change;
-    if (waiting > 0) this.#waiting.set(namespace, waiting);
-    else this.#waiting.delete(namespace);
-    this.#waitingInAll += change;
+    if (watch.calls.delete(call)) this.#waiting.add(watch.namespace, -1);
   }
 }

@@ -5,12 +5,12 @@ import {
   type FunctionVersion,
   functionAliases,
   functionVersions,
+  namespaceOf,
   type Stored,
 } from '@isomer/api';
 import { type KubeClient, WatchCache, type WatchCacheOptions } from '@isomer/controller';
 import { asRunnable, calleeName, type Runnable } from '@isomer/protocol/versions';
 import { type Clock, type Logger, MultiMap } from '@isomer/service';
-import { namespaceOf } from '../by-namespace.ts';
 import { AliasHolds } from './alias-holds.ts';
 import { splitFleetKey } from './fleet-key.ts';
 

@@ -1,4 +1,5 @@
 import { EventEmitter, on } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { objectKey } from '@isomer/api';
 
 /** Stores and watches, and has no controllers: for races that a real cluster cannot be made to lose on demand. */
@@ -60,5 +61,13 @@ export class FakeCluster {
   #of(plural) {
     if (!this.#objects.has(plural)) this.#objects.set(plural, new Map());
     return this.#objects.get(plural);
+  }
+}
+
+/** Lets this much time go by, and the watches and queues run dry. */
+export async function letPass(clock, ms = 0) {
+  for (const step of [0, ms, 0]) {
+    await clock.advance(step);
+    for (let turn = 0; turn < 10; turn++) await nextTurn();
   }
 }

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { type FissionFunction, objectKey, type Stored } from '@isomer/api';
+import { type FissionFunction, namespaceOf, objectKey, type Stored } from '@isomer/api';
 import { findCondition } from '@isomer/k8s-conditions';
 import { nameOfferedIn, TOOL_CONDITION } from '@isomer/protocol/tools';
 import { MultiMap } from '@isomer/service';
@@ -53,7 +53,7 @@ export class Catalog {
     const before = this.#entries.get(key);
     const spec = fn?.metadata.deletionTimestamp ? undefined : fn?.spec.tool;
     if ((!before && !spec) || (isRelease && !spec?.alias)) return;
-    const [namespace = ''] = key.split('/');
+    const namespace = namespaceOf(key);
     if (before && 'tool' in before.offer) this.#keysByName.delete(before.offer.tool.name, key);
     if (fn && spec) {
       // A function that was made anew may have the same generation.
@@ -78,12 +78,12 @@ export class Catalog {
   }
 
   standingOf(key: string): Offer | undefined {
-    return this.#shelfOf(key.split('/')[0] ?? '').standings.get(key);
+    return this.#shelfOf(namespaceOf(key)).standings.get(key);
   }
 
   /** Of several namespaces in the scope that have the name, the one that has offered it longest. */
   find(scope: Scope, name: string): Tool | undefined {
-    const namespaces = new Set([...this.#keysByName.get(name)].map((key) => key.split('/')[0] ?? ''));
+    const namespaces = new Set([...this.#keysByName.get(name)].map(namespaceOf));
     const tools = [...namespaces].flatMap(
       (namespace) => (covers(scope, namespace) && this.#shelfOf(namespace).byName.get(name)) || [],
     );

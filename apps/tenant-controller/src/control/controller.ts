@@ -1,10 +1,10 @@
-import { configMaps, namespaces, type Stored, type Tenant, tenants } from '@isomer/api';
+import { configMaps, namespaces, type Stored, TENANCY_RECORD_LABEL, type Tenant, tenants } from '@isomer/api';
 import { type KubeClient, type Reconcile, WatchCache, WorkQueue } from '@isomer/controller';
 import { findCondition } from '@isomer/k8s-conditions';
 import { aborted, reportQuotas, type ServiceContext } from '@isomer/service';
 import { Literals } from '../data/literals.ts';
 import { bytesInStore, type Stores } from '../data/stored.ts';
-import { Ledger, RECORD_LABEL } from '../ledger.ts';
+import { Ledger } from '../ledger.ts';
 import type { TenantControllerSettings } from '../settings.ts';
 import type { Site } from '../site.ts';
 import { Claims } from './claims.ts';
@@ -86,7 +86,12 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
     claims,
     ledger: new Ledger(client, site.home),
     namespaces: new WatchCache(client, namespaces, { log, clock, metadataOnly: true }),
-    records: new WatchCache(client, configMaps, { log, clock, namespace: site.home, labelSelector: RECORD_LABEL }),
+    records: new WatchCache(client, configMaps, {
+      log,
+      clock,
+      namespace: site.home,
+      labelSelector: TENANCY_RECORD_LABEL,
+    }),
     kept: keptKinds(site).map((kind) => new KeptObjects(kind, deps, review)),
     usageOf: (tenant) => meter.usageOf(tenant),
     literals,
@@ -108,7 +113,9 @@ export async function runController(deps: ControllerDependencies, term: AbortSig
   tenantCache.onChange((_name, current, previous) => guards.add((current ?? previous)?.spec.namespace ?? ''));
   world.namespaces.onChange((name) => guards.add(name));
   world.namespaces.onChange(review);
-  world.records.onChange((_key, current, previous) => review((current ?? previous)?.metadata.labels?.[RECORD_LABEL]));
+  world.records.onChange((_key, current, previous) =>
+    review((current ?? previous)?.metadata.labels?.[TENANCY_RECORD_LABEL]),
+  );
 
   const caches = [tenantCache, world.namespaces, world.records, literals, ...world.kept];
   const synced = Promise.all(caches.map((cache) => cache.start(term)));

@@ -1,5 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type KubeObject, MASTER_LABELS, objectKey, type Resource, type Stored, secrets } from '@isomer/api';
+import {
+  type KubeObject,
+  MASTER_LABELS,
+  objectKey,
+  type Resource,
+  type Stored,
+  secrets,
+  TENANT_LABEL,
+} from '@isomer/api';
 import { type KubeClient, unlessNotFound, WatchCache } from '@isomer/controller';
 import {
   limitRanges,
@@ -10,7 +18,7 @@ import {
 } from '@isomer/controller/cluster-kinds';
 import { NAMESPACE_KEYS_SECRET } from '@isomer/protocol/fetcher';
 import { errorCode, MultiMap, type ServiceContext } from '@isomer/service';
-import { MANAGER_LABEL, TENANT_LABEL, type Wanted } from '../desired/desired-state.ts';
+import { MANAGER_LABEL, type Wanted } from '../desired/desired-state.ts';
 import { isAsWanted, repaired } from '../desired/drift.ts';
 import type { Site } from '../site.ts';
 

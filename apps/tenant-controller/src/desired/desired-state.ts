@@ -1,4 +1,12 @@
-import { type KubeObject, ownedBy, type Resource, secrets, type TenantSettings, tenants } from '@isomer/api';
+import {
+  type KubeObject,
+  ownedBy,
+  type Resource,
+  secrets,
+  TENANT_LABEL,
+  type TenantSettings,
+  tenants,
+} from '@isomer/api';
 import {
   limitRanges,
   networkPolicies,
@@ -12,8 +20,6 @@ import { keysSecretFor } from './keys.ts';
 import { limitRangesFor, quotasFor } from './limits.ts';
 import { networkPoliciesFor } from './network.ts';
 
-/** On everything that the controller keeps for a tenant: the tenant's namespace. */
-export const TENANT_LABEL = 'isomer.dev/tenant-namespace';
 export const MANAGER_LABEL = 'app.kubernetes.io/managed-by';
 const MANAGER = 'isomer-tenant-controller';
 

@@ -1,4 +1,5 @@
 // What the bodies of requests mean.
+import { isRecord } from '@isomer/api';
 import { type Answer, ERRORS } from '@isomer/protocol/workflow-api';
 import { PlatformError } from '@isomer/service';
 import { inputParser } from '@isomer/service/input';
@@ -16,9 +17,6 @@ const errorType = z.string().max(MAX_ERROR_NAME).optional();
 const failureNames = z.object({ errorType: errorType.nullable() });
 const answerNames = z.object({ errorType, state: z.string().optional(), branch: z.coerce.string().optional() });
 
-const isObject = (body: unknown): body is Record<string, unknown> =>
-  typeof body === 'object' && body !== null && !Array.isArray(body);
-
 export async function documentIn(c: Context): Promise<unknown> {
   const bytes = await c.req.bytes();
   if (estimateValues(bytes) <= MAX_DOCUMENT_VALUES) return parseDocument(bytes);
@@ -34,13 +32,13 @@ export async function resultIn(c: Context): Promise<unknown> {
 /** A body that is no `{errorType, cause}` is the cause. */
 export async function failureIn(c: Context): Promise<Answer> {
   const body = await resultIn(c);
-  if (!isObject(body) || !('errorType' in body || 'cause' in body)) return { errorType: ERRORS.failed, cause: body };
+  if (!isRecord(body) || !('errorType' in body || 'cause' in body)) return { errorType: ERRORS.failed, cause: body };
   return { errorType: parse(failureNames, body).errorType ?? ERRORS.failed, cause: body.cause };
 }
 
 export async function answerIn(c: Context): Promise<Answer> {
   const body = (await resultIn(c)) ?? {};
-  if (!isObject(body)) throw badRequest('The body must be a JSON object.');
+  if (!isRecord(body)) throw badRequest('The body must be a JSON object.');
   const answer = { ...parse(answerNames, body), output: body.output, cause: body.cause };
   if (answer.errorType || !('errorType' in body || 'cause' in body)) return answer;
   throw badRequest('The error has no name. Give errorType one, or leave out errorType and cause for a result.');

@@ -1,7 +1,6 @@
 import { workflowRuns } from '@isomer/api';
-import { type KubeClient, WorkQueue } from '@isomer/controller';
+import { type KubeClient, unlessNotFound, WorkQueue } from '@isomer/controller';
 import { RUN_FINALIZER } from '@isomer/protocol/workflow-api';
-import { errorCode } from '@isomer/service';
 import { idOf, streamOf } from '../identity.ts';
 import type { ResourceContext } from './context.ts';
 import type { Run } from './run-cache.ts';
@@ -27,9 +26,7 @@ export function startFinalizer({ client, cache, events, room, log, clock, regist
     await events.remove(streamOf(id));
     room.add(id.namespace, -bytes);
     const others = (run.metadata.finalizers ?? []).filter((name) => name !== RUN_FINALIZER);
-    await setFinalizers(client, run, others).catch((error: unknown) => {
-      if (errorCode(error) !== 'NOT_FOUND') throw error;
-    });
+    await setFinalizers(client, run, others).catch(unlessNotFound);
   }
   const queue = new WorkQueue(release, { name: 'workflow-run-finalizers', log, clock, registry });
   cache.onChange((key, run) => run?.metadata.deletionTimestamp && queue.add(key));

@@ -1,7 +1,7 @@
 import { objectKey, workflowRuns } from '@isomer/api';
-import { type ConditionUpdate, objectPath, WorkQueue, writeConditions } from '@isomer/controller';
+import { type ConditionUpdate, objectPath, unlessNotFound, WorkQueue, writeConditions } from '@isomer/controller';
 import { setCondition } from '@isomer/k8s-conditions';
-import { aborted, errorCode } from '@isomer/service';
+import { aborted } from '@isomer/service';
 import { lastSeqOf } from '../core/projection.ts';
 import { hasEnded } from '../core/state.ts';
 import type { Report } from '../engine/context.ts';
@@ -95,8 +95,6 @@ export class RunStatuses {
     ];
     const path = `${objectPath(workflowRuns, run.namespace, run.name)}/status`;
     const contentType = 'application/json-patch+json';
-    await client.request({ method: 'PATCH', kind: workflowRuns, path, body, contentType }).catch((error: unknown) => {
-      if (errorCode(error) !== 'NOT_FOUND') throw error;
-    });
+    await client.request({ method: 'PATCH', kind: workflowRuns, path, body, contentType }).catch(unlessNotFound);
   }
 }

@@ -1,6 +1,7 @@
+import { isRecord } from '@isomer/api';
 import { z } from 'zod';
 import { ApiError, parseRequest } from '../status.ts';
-import { canonicalJson, checkDepth, isObject, valueAt } from './json.ts';
+import { canonicalJson, checkDepth, valueAt } from './json.ts';
 
 const MAX_OPERATIONS = 1000;
 const INDEX = /^(0|[1-9]\d*)$/;
@@ -63,7 +64,7 @@ class Document {
   #add(path: string[], value: unknown): void {
     const parent = this.#get(path.slice(0, -1));
     const step = path.at(-1) ?? '';
-    if (isObject(parent)) Object.defineProperty(parent, step, { value, enumerable: true, configurable: true });
+    if (isRecord(parent)) Object.defineProperty(parent, step, { value, enumerable: true, configurable: true });
     else if (Array.isArray(parent) && step === '-') parent.push(value);
     else if (Array.isArray(parent) && INDEX.test(step) && Number(step) <= parent.length)
       parent.splice(Number(step), 0, value);
@@ -75,7 +76,7 @@ class Document {
     const parent = this.#get(path.slice(0, -1));
     const step = path.at(-1) ?? '';
     if (Array.isArray(parent)) parent.splice(Number(step), 1);
-    else if (isObject(parent)) delete parent[step];
+    else if (isRecord(parent)) delete parent[step];
     return removed;
   }
 

@@ -1,3 +1,4 @@
+import { isRecord } from '@isomer/api';
 import { badRequest } from '../status.ts';
 
 export type JsonObject = Record<string, unknown>;
@@ -5,13 +6,9 @@ export type JsonObject = Record<string, unknown>;
 /** Keeps every recursive walk over an object far from the end of the stack. */
 export const MAX_DEPTH = 100;
 
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** The value at a path of own properties. */
 export function valueAt(root: unknown, ...path: string[]): unknown {
-  return path.reduce((value, name) => (isObject(value) && Object.hasOwn(value, name) ? value[name] : undefined), root);
+  return path.reduce((value, name) => (isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined), root);
 }
 
 export function checkDepth(value: unknown, room = MAX_DEPTH): void {
@@ -21,7 +18,7 @@ export function checkDepth(value: unknown, room = MAX_DEPTH): void {
 }
 
 function withSortedKeys(_name: string, value: unknown): unknown {
-  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }
 
 /** Equal values give equal text, whatever the order of their keys. */

@@ -1,5 +1,6 @@
+import { isRecord } from '@isomer/api';
 import { badRequest } from '../status.ts';
-import { isObject, type JsonObject, valueAt } from './json.ts';
+import { type JsonObject, valueAt } from './json.ts';
 
 /** The lists of our built-in kinds that merge, and what identifies an item. Every other list is replaced. */
 const MERGED_LISTS = new Map<string, (item: unknown) => unknown>([
@@ -55,9 +56,9 @@ function mergeObject(target: JsonObject, { $retainKeys, ...patch }: JsonObject, 
 /** Kubernetes' strategic merge patch, which kubectl sends for built-in kinds. Changes neither argument. */
 export function applyStrategicPatch(target: unknown, patch: unknown, path = ''): unknown {
   if (Array.isArray(patch)) return mergeList(asList(target), patch, path);
-  if (!isObject(patch)) return patch;
+  if (!isRecord(patch)) return patch;
   const { $patch: directive, ...fields } = patch;
-  if (directive === undefined) return mergeObject(isObject(target) ? target : {}, fields, path);
+  if (directive === undefined) return mergeObject(isRecord(target) ? target : {}, fields, path);
   if (directive === 'replace') return fields;
   if (directive === 'delete') return {};
   throw badRequest(`$patch must be "replace" or "delete", not ${JSON.stringify(directive)}`);

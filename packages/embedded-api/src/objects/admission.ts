@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
-import { admit, endpointSlices, namespaces } from '@isomer/api';
+import { admit, endpointSlices, isRecord, namespaces } from '@isomer/api';
 import { v7 as timeOrderedUuid } from 'uuid';
 import { z } from 'zod';
-import { canonicalJson, isObject, type JsonObject, valueAt } from '../formats/json.ts';
+import { canonicalJson, type JsonObject, valueAt } from '../formats/json.ts';
 import { type ApiObject, isCustom, type Kind, type Metadata, withMetadata } from '../kinds.ts';
 import { badRequest, invalid, parseRequest } from '../status.ts';
 
@@ -85,7 +85,7 @@ function check(kind: Kind, draft: Draft, kept: Metadata, previous?: ApiObject): 
 
 function withNamespaceDefaults(draft: Draft, name: string, previous?: ApiObject): Draft {
   const given = draft.metadata?.labels ?? {};
-  const labels = isObject(given) ? { ...given, 'kubernetes.io/metadata.name': name } : given;
+  const labels = isRecord(given) ? { ...given, 'kubernetes.io/metadata.name': name } : given;
   const { spec = { finalizers: ['kubernetes'] }, status = { phase: 'Active' } }: JsonObject = previous ?? {};
   return { ...draft, metadata: { ...draft.metadata, labels }, spec, status };
 }

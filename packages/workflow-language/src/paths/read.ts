@@ -1,6 +1,7 @@
+import { isRecord } from '@isomer/api';
 import { PathError } from './error.ts';
 import { parsePath } from './parse.ts';
-import { isObject, type Operand, type Operator, type Segment, type Selector, type Test } from './syntax.ts';
+import type { Operand, Operator, Segment, Selector, Test } from './syntax.ts';
 
 /** Enough to search a document of a few hundred thousand values. */
 const MAX_STEPS = 1_000_000;
@@ -82,7 +83,7 @@ export class Reader {
   }
 
   #childrenOf(node: unknown): unknown[] {
-    const children = Array.isArray(node) ? node : isObject(node) ? Object.values(node) : [];
+    const children = Array.isArray(node) ? node : isRecord(node) ? Object.values(node) : [];
     this.#spend(children.length);
     return children;
   }
@@ -90,7 +91,7 @@ export class Reader {
   #candidates(node: unknown, selector: Selector): unknown[] {
     switch (selector.kind) {
       case 'name':
-        return isObject(node) && Object.hasOwn(node, selector.name) ? [node[selector.name]] : [];
+        return isRecord(node) && Object.hasOwn(node, selector.name) ? [node[selector.name]] : [];
       case 'index':
         return Array.isArray(node) && node.at(selector.index) !== undefined ? [node.at(selector.index)] : [];
       case 'slice':

@@ -25,6 +25,3 @@ export type Test =
   | { kind: 'and' | 'or'; tests: Test[] }
   | { kind: 'not'; test: Test }
   | { kind: 'comparison'; left: Operand; operator: Operator; right: Operand };
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -1,12 +1,11 @@
-import { fieldName } from '@isomer/api';
+import { fieldName, isRecord } from '@isomer/api';
 import { PathError } from './error.ts';
 import { parsePlace } from './parse.ts';
-import { isObject } from './syntax.ts';
 
 function describe(value: unknown): string {
   if (Array.isArray(value)) return `an array of ${value.length}`;
   if (value === undefined || value === null) return 'not set';
-  return isObject(value) ? 'an object' : `a ${typeof value}`;
+  return isRecord(value) ? 'an object' : `a ${typeof value}`;
 }
 
 /**
@@ -19,7 +18,7 @@ export function writePath(path: string | undefined, document: unknown, value: un
     const key = keys[depth];
     if (key === undefined) return value;
     const parent = node ?? {};
-    if (typeof key === 'string' && isObject(parent)) {
+    if (typeof key === 'string' && isRecord(parent)) {
       // A computed key makes an own property, even when it is __proto__.
       return { ...parent, [key]: write(Object.hasOwn(parent, key) ? parent[key] : undefined, depth + 1) };
     }

@@ -1,4 +1,5 @@
-import { askAsOperator, pathBelow, unlessNotFound } from '@isomer/platform-client/billing';
+import { unlessNotFound } from '@isomer/controller';
+import { askAsOperator, pathBelow } from '@isomer/platform-client/billing';
 import { PLANS_PATH, type PlanChange, type PlanSummary } from '@isomer/protocol/billing-api';
 import { PlatformError } from '@isomer/service/errors';
 import { someText } from '../../billing/flags.ts';

@@ -1,4 +1,4 @@
-import { isDnsLabel, isDnsSubdomain } from '@isomer/api';
+import { isDnsLabel, isDnsSubdomain, isRecord } from '@isomer/api';
 import { askAsOperator, jsonBody, pathBelow } from '@isomer/platform-client/billing';
 import {
   type DiscardResult,
@@ -20,7 +20,6 @@ import { outputFlag, serialize, show, showTable } from '../../output/formats.ts'
 import type { Column } from '../../output/table.ts';
 import { atMostOneOf, usageError } from '../../resources/shared-flags.ts';
 import type { Session } from '../../session.ts';
-import { isFields } from '../../specs/paths.ts';
 
 const DEFAULT_LIMIT = 100;
 /** It says nothing until it has tried every entry. */
@@ -105,8 +104,8 @@ async function readEntry({ host }: Session, file: string): Promise<Record<string
   } catch (error) {
     throw usageError(`--entry-file is not JSON: ${describeError(error)}.`, hint);
   }
-  if (!isFields(given)) throw usageError('--entry-file must hold one JSON object.', hint);
-  return 'receivedAt' in given && isFields(given.entry) ? given.entry : given;
+  if (!isRecord(given)) throw usageError('--entry-file must hold one JSON object.', hint);
+  return 'receivedAt' in given && isRecord(given.entry) ? given.entry : given;
 }
 
 async function replayOne(session: Session, id: string, flags: Values<typeof correctionFlags & typeof outputFlag>) {

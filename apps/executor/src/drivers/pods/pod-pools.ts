@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { addAbortListener } from 'node:events';
-import { LABELS, objectKey, type Stored } from '@isomer/api';
+import { LABELS, namespaceOf, objectKey, type Stored } from '@isomer/api';
 import { WorkQueue } from '@isomer/controller';
 import { type Deployment, deployments, type Pod, pods as podKind } from '@isomer/controller/cluster-kinds';
-import { namespaceOf } from '../../by-namespace.ts';
 import { Problem } from '../../problem.ts';
 import type { Template } from '../../revisions/revision.ts';
 import { isActive } from '../../tenants/namespaces.ts';

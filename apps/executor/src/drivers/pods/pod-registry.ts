@@ -1,8 +1,7 @@
-import { LABELS, type OwnerReference, objectKey, type Stored } from '@isomer/api';
+import { LABELS, namespaceOf, type OwnerReference, objectKey, type Stored } from '@isomer/api';
 import { type KubeClient, WatchCache, WorkQueue } from '@isomer/controller';
 import { type Pod, pods } from '@isomer/controller/cluster-kinds';
 import { type Clock, errorCode, type Logger, MultiMap } from '@isomer/service';
-import { namespaceOf } from '../../by-namespace.ts';
 import { isShutOut, type Standings } from '../../tenants/namespaces.ts';
 import { SET_LABEL } from './marks.ts';
 

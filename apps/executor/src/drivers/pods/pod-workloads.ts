@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type KubeObject, LABELS, type Stored } from '@isomer/api';
+import { type KubeObject, LABELS, namespaceOf, type Stored } from '@isomer/api';
 import { WorkQueue } from '@isomer/controller';
 import { autoscalers, type Deployment, deployments, type Pod, services } from '@isomer/controller/cluster-kinds';
 import type { Runnable } from '@isomer/protocol/versions';
 import { MultiMap } from '@isomer/service';
-import { namespaceOf } from '../../by-namespace.ts';
 import type { Problem } from '../../problem.ts';
 import {
   type ContainerRevision,

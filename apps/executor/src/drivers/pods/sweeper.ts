@@ -1,8 +1,7 @@
-import type { KubeObject, Resource, Stored } from '@isomer/api';
+import { type KubeObject, namespaceOf, type Resource, type Stored } from '@isomer/api';
 import { WorkQueue } from '@isomer/controller';
 import { autoscalers, deployments, services } from '@isomer/controller/cluster-kinds';
 import { describeError } from '@isomer/service';
-import { namespaceOf } from '../../by-namespace.ts';
 import { isShutOut } from '../../tenants/namespaces.ts';
 import type { ClusterContext } from './context.ts';
 import { SET_LABEL } from './marks.ts';

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { isRecord } from '@isomer/api';
 import type { Variables } from '@isomer/service';
 import type { Inventory } from '../inventory.ts';
-import { isMapping, resolveInput, resolveValue, type Scope, type Values } from './inputs.ts';
+import { resolveInput, resolveValue, type Scope, type Values } from './inputs.ts';
 import type { Path, YamlFile } from './shape.ts';
 
 export interface ManifestSource {
@@ -16,7 +17,7 @@ export interface ManifestSource {
   isOutput: (path: string) => boolean;
 }
 
-const childAt = (root: unknown, path: Path) => path.reduce((at, step) => (isMapping(at) ? at[step] : undefined), root);
+const childAt = (root: unknown, path: Path) => path.reduce((at, step) => (isRecord(at) ? at[step] : undefined), root);
 
 function packagesPathOf({ value }: YamlFile): Path {
   return Object.keys(childAt(value, ['packages']) ?? {}).length > 0 ? ['packages'] : ['project', 'packages'];

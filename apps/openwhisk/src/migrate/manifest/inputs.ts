@@ -1,4 +1,5 @@
 // The values of `inputs`, by wskdeploy's rules.
+import { isRecord } from '@isomer/api';
 import type { Variables } from '@isomer/service';
 import { parseJson } from '../../json.ts';
 import type { Path, YamlFile } from './shape.ts';
@@ -17,9 +18,6 @@ export interface Scope {
   outer: Values;
   onUnset(name: string): void;
 }
-
-export const isMapping = (value: unknown): value is Values =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const own = <T>(values: Record<string, T>, name: string) => (Object.hasOwn(values, name) ? values[name] : undefined);
 
@@ -40,7 +38,7 @@ export function interpolate(text: string, { variables, outer, onUnset }: Scope):
 
 export function resolveValue(value: unknown, path: Path, scope: Scope): unknown {
   if (Array.isArray(value)) return value;
-  if (isMapping(value)) {
+  if (isRecord(value)) {
     return Object.fromEntries(
       Object.entries(value).map(([key, child]) => [key, resolveValue(child, [...path, key], scope)]),
     );
@@ -58,7 +56,7 @@ export interface Input {
 
 export function resolveInput(given: unknown, path: Path, scope: Scope): Input {
   if (typeof given === 'string' && Object.hasOwn(ZEROS, given)) return { value: ZEROS[given] };
-  if (!isMapping(given) || !Object.keys(given).every((key) => LONG_FORM.has(key))) {
+  if (!isRecord(given) || !Object.keys(given).every((key) => LONG_FORM.has(key))) {
     return { value: resolveValue(given ?? '', path, scope) };
   }
   const at = `${scope.file.where(path)}: input "${path.at(-1)}"`;

@@ -1,2 +1,0 @@
-/** Of a key such as `namespace/name`. */
-export const namespaceOf = (key: string) => key.slice(0, key.indexOf('/'));
