@@ -56,14 +56,14 @@ async function addTenant(namespace, poolsize, spec) {
 }
 
 // As an executor that ended halfway, and another installation, would have left them.
-for (const namespace of ['leaving', 'shut', 'foreign']) {
+for (const namespace of ['leaving', 'late', 'shut', 'foreign']) {
   await addNamespace(namespace);
   await addFunction(namespace, 'f', {}, {}, { finalizers: ['fission.io/function-cleanup'] });
   const labels = { 'isomer.dev/set': 'poolmgr-x', executorType: 'poolmgr', managed: 'false' };
   for (const plural of KINDS) cluster.put(plural, { metadata: { name: 'poolmgr-x', namespace, labels } });
   if (namespace === 'foreign') continue;
   await onboard(namespace, {}, { finalizers: [CLEANUP] });
-  await api.client.delete(tenants, { name: namespace });
+  if (namespace !== 'late') await api.client.delete(tenants, { name: namespace });
 }
 await addNamespace('listed', 1);
 
@@ -75,6 +75,8 @@ const settings = settingsWith({
 const watching = new AbortController();
 const standings = new Namespaces({ ...surroundings, client, settings });
 await standings.start(watching.signal);
+await api.client.delete(tenants, { name: 'late' });
+await becomes(() => standings.serves('late'), false);
 const driver = await PodDriver.open({ ...surroundings, client, policy, masters, standings });
 const executor = await runExecutor({ client, driver, settings, masters, namespaces: standings });
 afterAll(async () => {
@@ -96,6 +98,10 @@ test.concurrent('a new executor finishes clearing a namespace, if it may, and le
     4,
     ['fission.io/function-cleanup'],
   ]);
+});
+
+test.concurrent('a new executor clears a namespace whose tenant left before it had looked at the pods', async () => {
+  await becomes(() => everythingIn('late'), []);
 });
 
 test.concurrent('a run loses its finalizer only if there is no workflow service, and then also where its tenant has left', async () => {

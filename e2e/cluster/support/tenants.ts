@@ -135,15 +135,15 @@ export class TestTenant {
 
   async remove(): Promise<void> {
     rmSync(this.folder, { recursive: true, force: true });
-    // A tenant would make its Namespace again. Its controller waits up to two minutes for pods that do not end.
-    await kubectl('delete', 'fissiontenant', this.name, '--ignore-not-found', '--timeout=180s');
+    // A tenant would make its Namespace again.
+    await kubectl('delete', 'fissiontenant', this.name, '--ignore-not-found', '--timeout=60s');
     await this.namespace.delete();
   }
 }
 
 export function useTenants(...topics: string[]): TestTenant[] {
   const tenants = topics.map((topic) => new TestTenant(topic));
-  afterAll(() => Promise.all(tenants.map((tenant) => tenant.remove())), 240_000);
+  afterAll(() => Promise.all(tenants.map((tenant) => tenant.remove())), 120_000);
   return tenants;
 }
 

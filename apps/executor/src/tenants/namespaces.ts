@@ -49,6 +49,8 @@ export class Namespaces extends Tenancy implements Standings {
   constructor(options: Options) {
     super(options);
     this.#client = options.client;
+    // Its tenant may be deleted before the caches that would show our objects have been filled.
+    this.onChange((namespace) => this.tenantOf(namespace) && this.noteUse(namespace));
   }
 
   override async start(signal: AbortSignal): Promise<void> {
@@ -70,7 +72,7 @@ export class Namespaces extends Tenancy implements Standings {
     return !this.serves(namespace) && (this.#used.has(namespace) || this.keyGenerationOf(namespace) > 0);
   }
 
-  /** Those that are known to have had something of ours. */
+  /** Those that are known to have had a tenant, or something of ours. */
   departed(): string[] {
     return [...this.#used].filter((namespace) => !this.serves(namespace));
   }
