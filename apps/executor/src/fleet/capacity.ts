@@ -1,4 +1,4 @@
-import { MultiMap } from '@isomer/service';
+import { MultiMap, Totals } from '@isomer/service';
 import { Problem } from '../problem.ts';
 
 export interface Occupant {
@@ -50,7 +50,7 @@ export class Capacity {
   readonly #tenants: TenantRoom;
   readonly #holdings = new Map<Occupant, Holding>();
   readonly #occupants = new MultiMap<Occupant>();
-  readonly #usedBy = new Map<string, number>();
+  readonly #usedBy = new Totals();
   #used = 0;
 
   constructor(limit: number, tenants = NO_TENANTS) {
@@ -115,7 +115,7 @@ export class Capacity {
   }
 
   usageOf(namespace: string): number {
-    return this.#usedBy.get(namespace) ?? 0;
+    return this.#usedBy.of(namespace);
   }
 
   #mostFor(namespace: string): number {
@@ -134,9 +134,7 @@ export class Capacity {
     const after = { ...before };
     change(after);
     this.#used += after.instances - before.instances;
-    const usage = this.usageOf(namespace) + sizeOf(after) - sizeOf(before);
-    if (usage > 0) this.#usedBy.set(namespace, usage);
-    else this.#usedBy.delete(namespace);
+    this.#usedBy.add(namespace, sizeOf(after) - sizeOf(before));
     if (sizeOf(after) > 0) {
       this.#holdings.set(occupant, after);
       this.#occupants.add(namespace, occupant);

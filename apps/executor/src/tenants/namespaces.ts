@@ -19,10 +19,10 @@ export interface Standings {
 }
 
 /** Where there are no tenants, and nothing changes. */
-export function fixedStandings(serves: (namespace: string) => boolean = () => true): Standings {
+export function fixedStandings(): Standings {
   return {
     hasTenants: false,
-    serves,
+    serves: () => true,
     tenantOf: () => undefined,
     keyGenerationOf: () => 0,
     onChange() {},

@@ -36,9 +36,8 @@ export interface PodDriverOptions {
   client: KubeClient;
   policy: PodPolicy;
   masters: Masters | undefined;
-  /** Already started. Without it, `servesNamespace` says which are served, and none has a tenant. */
+  /** Already started. Without it, every namespace is served, and none has a tenant. */
   standings?: Standings;
-  servesNamespace?(name: string): boolean;
   /** Whether a workflow service runs, and so sees to the runs' finalizer. */
   hasWorkflows?: boolean;
   clock: Clock;
@@ -78,7 +77,7 @@ export class PodDriver implements InstanceDriver {
   readonly #sweeper: Sweeper;
 
   static async open(options: PodDriverOptions): Promise<PodDriver> {
-    const standings = options.standings ?? fixedStandings(options.servesNamespace);
+    const standings = options.standings ?? fixedStandings();
     await clearFissionLeftovers({ ...options, standings });
     const driver = new PodDriver(options, standings);
     const { pods, deployments, services, autoscalers } = driver.#context;

@@ -8,7 +8,7 @@ import type { Template } from '../../revisions/revision.ts';
 import { isActive } from '../../tenants/namespaces.ts';
 import type { Pool, ReadyPool } from '../driver.ts';
 import type { ClusterContext } from './context.ts';
-import { FIELD_MANAGER, MANAGED_LABEL, REPAIR_DELAY_MS, SHARED_LABEL } from './marks.ts';
+import { FIELD_MANAGER, MANAGED_LABEL, REPAIR_DELAY_MS, SET_LABEL, SHARED_LABEL } from './marks.ts';
 import { extraPod, poolDeployment, poolName } from './objects.ts';
 import { setKey } from './pod-registry.ts';
 import {
@@ -137,7 +137,7 @@ export class PodPools {
     const listener = addAbortListener(signal, () => {
       demand.waiters.delete(waiter);
       const [namespace, name] = key.split('/');
-      const message = `No pod came up in time. See why: kubectl describe pods -n ${namespace} -l isomer.dev/set=${name}`;
+      const message = `No pod came up in time. See why: kubectl describe pods -n ${namespace} -l ${SET_LABEL}=${name}`;
       reject(new Problem('RuntimeUnavailable', message));
     });
     return promise.finally(() => listener[Symbol.dispose]());
