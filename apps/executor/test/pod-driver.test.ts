@@ -174,7 +174,7 @@ describe('a pool', () => {
 
     test.each([
       ['ready', true, 500],
-      ['still starting', false, 5000],
+      ['still starting', false, 15_000],
     ])('while it loads, if it was %s and is slow', async (_, ready, ms) => {
       await fillWith(ready, 'a');
       loadForever();

@@ -13,7 +13,8 @@ import { explanationIn } from './reply.ts';
 
 const HOST = '127.0.0.1';
 const LISTEN_TIMEOUT_MS = 60_000;
-const POLL_MS = 20;
+/** A slow start is mostly one that lacks CPU, so the pause grows with the wait. */
+const POLL = { leastMs: 10, mostMs: 100, shareOfWait: 0.05 };
 /** Any HTTP server refuses this itself, from the loop that serves calls, and no function sees it. */
 const MALFORMED_REQUEST = '?\r\n\r\n';
 
@@ -98,15 +99,16 @@ export class Runtime {
   }
 
   async #connect(patienceMs: number): Promise<Socket | undefined> {
-    const deadline = performance.now() + patienceMs;
+    const began = performance.now();
     while (true) {
       const socket = net.connect({ host: HOST, port: this.#port, noDelay: true }).on('error', () => {});
       try {
         await once(socket, 'connect');
         return socket;
       } catch {
-        if (performance.now() >= deadline) return undefined;
-        await sleep(POLL_MS);
+        const waitedMs = performance.now() - began;
+        if (waitedMs >= patienceMs) return undefined;
+        await sleep(Math.min(POLL.leastMs + POLL.shareOfWait * waitedMs, POLL.mostMs));
       }
     }
   }

@@ -47,7 +47,7 @@ export interface PodDriverOptions {
 /** A pod that takes longer than this over its code leaves its pool before it has it. */
 const SLOW_LOAD_MS = 500;
 /** The same for a pod that was taken while it was still starting, which its replacement would only slow down. */
-const SLOW_START_MS = 5000;
+const SLOW_START_MS = 15_000;
 
 function recordFor(revision: Revision, pod: Pod): InstanceRecord {
   const isOwnRuntime = revision.template.pod?.isOwnRuntime ?? false;
