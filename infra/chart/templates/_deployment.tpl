@@ -37,6 +37,8 @@ A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
 {{- $selector := merge (dict "svc" .name) (.labels | default dict) }}
 
 {{- $env := dict "LOG_LEVEL" $all.logLevel "SHUTDOWN_DELAY_SECONDS" (int $own.preStopSleep) "FISSION_TENANCY_MODE" $all.tenancy.mode }}
+{{- /* Left alone, V8 grows the young generation to 64 MiB, and shrinks it again, for no gain in speed. */}}
+{{- $_ := set $env "NODE_OPTIONS" "--max-semi-space-size=8" }}
 {{- range $variable, $field := dict "POD_NAME" "metadata.name" "POD_NAMESPACE" "metadata.namespace" "POD_IP" "status.podIP" }}
 {{- $_ := set $env $variable (dict "fieldRef" (dict "fieldPath" $field)) }}
 {{- end }}
