@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { Platform } from '../support/platform.ts';
 import { addEnvironment, addFunction, addRoute, routeAdmitted } from '../support/resources.ts';
 import { asyncCalls } from './async-calls.ts';
@@ -23,6 +24,9 @@ const ECHO = 'module.exports = async ({ request }) => ({ status: 200, body: requ
 async function startWarm(started: AsyncDisposableStack) {
   const platform = started.use(await Platform.start());
   await addEnvironment(platform.client);
+  // A spare that has waited has collected its garbage, which must not make its calls dearer.
+  await poolIsFull(platform);
+  await delay(1000);
   const fn = await addFunction(platform.client, 'hello', HELLO, {
     requestsPerPod: 1000,
     concurrency: 1,

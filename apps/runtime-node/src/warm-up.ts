@@ -1,8 +1,10 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CALL_ID_HEADER, SPECIALIZE_V2_PATH } from '@isomer/protocol/runtime';
+import { keepShapesOf } from '@isomer/service/memory';
 import { fs, net } from './builtins.ts';
 import { Instance } from './calls/instance.ts';
+import { scopes } from './calls/scope.ts';
 import { findEntry } from './load/entry.ts';
 import { loadHandler } from './load/load.ts';
 import { RuntimeServer } from './server.ts';
@@ -48,7 +50,11 @@ async function rehearse(filepath: string, settings: Settings): Promise<void> {
     // This port needs no token, so it must never load a path that a request names.
     const { handler, unhook } = await loadHandler(findEntry(filepath, '', false), settings.mounts);
     unhook();
-    return new Instance(handler, specialization, 1024);
+    const keeping: typeof handler = (...given) => {
+      keepShapesOf(given, scopes.getStore());
+      return handler(...given);
+    };
+    return new Instance(keeping, specialization, 1024);
   });
   try {
     const port = await server.listen('127.0.0.1', 0);

@@ -16,6 +16,17 @@ export function garbageCollector(): NodeJS.GCFunction {
   }
 }
 
+const specimens: unknown[] = [];
+
+/**
+ * A full collection drops the shapes of which no object is left. Code that then builds such an object again is slow for
+ * good, which doubles the cost of a call. So these are kept for the life of the process, with one of Node's own ticks.
+ */
+export function keepShapesOf(...objects: unknown[]): void {
+  specimens.push(...objects);
+  process.nextTick(() => specimens.push(process.getBuiltinModule('node:async_hooks').executionAsyncResource()));
+}
+
 /**
  * If the process is still spare after a moment, runs `prepare` and gives the system back the memory that starting took.
  * V8 leaves so small a heap alone, and an ordinary collection keeps the pages that it empties.
