@@ -71,6 +71,10 @@ describe('these checks', () => {
   test.each([
     block('curl https://example.com'),
     block('curl http://127.0.0.1:8899'),
+    block('curl localhost/hello'),
+    block('export KUBECONFIG=~/.kube/config'),
+    block('echo list | xargs helm'),
+    block('echo `helm`'),
     block('isomer mqt create a --metadata address=redis.example.com:6379'),
     block('echo "$(helm list)"'),
     block('sudo isomer status'),

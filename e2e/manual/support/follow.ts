@@ -12,9 +12,10 @@ import { Terminal } from './terminal.ts';
 /** The real one would first install and build, which ./dev has done before any test. See workspace/launcher.test.ts. */
 const DEV = `#!/bin/sh\nshift\nISOMER_COMMAND='./dev isomer' exec isomer "$@"\n`;
 
-/** So that an answer of 400 or more is a failure, unless the page says what it prints. */
+/** So that an answer of 400 or more is a failure, unless it is a refusal whose text the page gives. */
 const CURLRC = 'fail-with-body\nsilent\nshow-error\n';
-const CURL_HTTP_ERROR = 22;
+const CURL_REFUSAL = /curl: \(22\) .* 4\d\d/;
+const SOON_MS = 60_000;
 
 const withoutSpaces = (text: string) => text.replace(/\s+/g, '');
 
@@ -40,7 +41,7 @@ async function take(step: Step, place: string, terminal: Terminal, address: stri
   const { exitCode, output } = await terminal.type(here(step.source));
   const failure = (what: string) => new Error(`${place}: ${step.source}\n${what}. It printed:\n${output}`);
   if (exitCode === undefined) throw failure('It did not end, or ended the shell');
-  const showsRefusal = exitCode === CURL_HTTP_ERROR && step.prints.length > 0;
+  const showsRefusal = CURL_REFUSAL.test(output) && step.prints.length > 0;
   if (exitCode !== step.exitCode && !showsRefusal) throw failure(`It exited with ${exitCode}`);
   const missing = step.prints.find((stated) => !isPrinted(here(stated), output));
   if (missing) throw failure(`It did not print "${missing}"`);
@@ -53,6 +54,9 @@ export async function follow({ blocks }: Page): Promise<void> {
     const objection = objectionTo(step);
     if (objection) throw new Error(`${step.source}\nNothing was run, since ${objection}.`);
   }
+  const [up, ...laterUps] = steps.filter(flagsOfUp);
+  if (laterUps.length > 0 || up?.prints.length || up?.source.includes('--port'))
+    throw new Error('Nothing was run, since a page may have only one `up`, with no port and no stated output.');
 
   const user = new User();
   await using _ = { [Symbol.asyncDispose]: () => user.leave() };
@@ -61,7 +65,7 @@ export async function follow({ blocks }: Page): Promise<void> {
   chmodSync(join(user.folder, 'dev'), 0o755);
   // A page's `up` stays in the foreground of another terminal, so it is started here.
   const variables = steps.some(({ source }) => /\.py\b/.test(source)) ? pythonVariables() : {};
-  const { url } = await user.up(steps.map(flagsOfUp).find(Boolean)?.join(' '), { variables });
+  const { url } = await user.up(up && flagsOfUp(up)?.join(' '), { variables });
   await using terminal = new Terminal(user.folder, {
     PATH: [join(ROOT, 'apps/cli/bin'), dirname(process.execPath), process.env.PATH].join(':'),
     KUBECONFIG: join(user.home, 'kubeconfig'),
@@ -73,7 +77,7 @@ export async function follow({ blocks }: Page): Promise<void> {
     if (!isRun(block)) continue;
     for (const step of stepsOf(block).filter((step) => !flagsOfUp(step))) {
       const attempt = () => take(step, block.place, terminal, new URL(url).host);
-      await (step.isSoon ? eventually(attempt) : attempt());
+      await (step.isSoon ? eventually(attempt, SOON_MS) : attempt());
     }
   }
 }
