@@ -136,8 +136,9 @@ export class TestTenant {
   async remove(): Promise<void> {
     rmSync(this.folder, { recursive: true, force: true });
     // A tenant would make its Namespace again.
-    await kubectl('delete', 'fissiontenant', this.name, '--ignore-not-found', '--timeout=60s');
-    await this.namespace.delete();
+    await kubectl('delete', 'fissiontenant', this.name, '--ignore-not-found', '--timeout=60s').finally(() =>
+      this.namespace.delete(),
+    );
   }
 }
 
