@@ -105,8 +105,10 @@ export class RuntimeProcess implements Instance {
   /** Code can load between two checks, and must not pass for working if the next would kill it. */
   async checkMemoryNow(): Promise<void> {
     const limit = this.template.memoryLimitBytes;
-    if (!limit || !this.pid || (await memoryOf(this.pid)) <= limit) return;
-    throw new Problem('LoadFailed', `The instance ${this.#outOfMemory()} while loading the code.`);
+    const isOver = limit && this.pid && (await memoryOf(this.pid)) > limit;
+    // One that a check has killed since it answered holds no memory any more.
+    const cause = isOver ? this.#outOfMemory() : this.#cause;
+    if (cause) throw new Problem('LoadFailed', `The instance ${cause} while loading the code.`);
   }
 
   async probe(signal: AbortSignal): Promise<void> {
