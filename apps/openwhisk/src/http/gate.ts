@@ -1,3 +1,4 @@
+import { Totals } from '@isomer/service';
 import type { OpenwhiskSettings } from '../settings.ts';
 import { WhiskError } from './errors.ts';
 
@@ -15,8 +16,7 @@ export const inFlightLimits = (settings: OpenwhiskSettings): GateLimits => ({
 export class Gate {
   readonly #limits: GateLimits;
   readonly #what: string;
-  readonly #counts = new Map<string, number>();
-  #total = 0;
+  readonly #counts = new Totals();
 
   constructor(limits: GateLimits, what: string) {
     this.#limits = limits;
@@ -26,15 +26,15 @@ export class Gate {
   /** The place is held until `work` has ended, and all that it has given to `holdFor`. */
   async pass<T>(namespace: string, work: (holdFor: (rest: Promise<unknown>) => void) => Promise<T>): Promise<T> {
     const { perNamespace, total } = this.#limits;
-    const count = this.#counts.get(namespace) ?? 0;
+    const count = this.#counts.of(namespace);
     if (count >= perNamespace) {
       throw new WhiskError(429, `Too many ${this.#what} in flight (count: ${count}, allowed: ${perNamespace}).`);
     }
     // A namespace's first always passes, so that a few busy ones cannot shut out the rest.
-    if (count > 0 && this.#total >= total) throw new WhiskError(503, 'The server is overloaded. Try again.');
-    this.#add(namespace, 1);
+    if (count > 0 && this.#counts.sum >= total) throw new WhiskError(503, 'The server is overloaded. Try again.');
+    this.#counts.add(namespace, 1);
     let rest: Promise<unknown> | undefined;
-    const leave = () => this.#add(namespace, -1);
+    const leave = () => this.#counts.add(namespace, -1);
     try {
       return await work((promise) => {
         rest = promise;
@@ -43,12 +43,5 @@ export class Gate {
       if (rest) rest.then(leave, leave);
       else leave();
     }
-  }
-
-  #add(namespace: string, change: number): void {
-    const count = (this.#counts.get(namespace) ?? 0) + change;
-    if (count > 0) this.#counts.set(namespace, count);
-    else this.#counts.delete(namespace);
-    this.#total += change;
   }
 }

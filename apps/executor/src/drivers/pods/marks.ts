@@ -1,5 +1,13 @@
 // The labels, annotations and owners by which an executor knows its objects again.
-import { type Environment, type KubeObject, LABELS, type OwnerReference, type Stored } from '@isomer/api';
+import {
+  type Environment,
+  functions,
+  functionVersions,
+  type KubeObject,
+  LABELS,
+  ownedBy,
+  type Stored,
+} from '@isomer/api';
 import { labelValue } from '@isomer/protocol/endpoint-slices';
 import { VERSION_LABEL, type VersionMark } from '@isomer/protocol/versions';
 import { z } from 'zod';
@@ -63,15 +71,8 @@ export function functionLabels(
 /** An object goes when its owner does, and its watch may be the first to say so. It is made again only after this. */
 export const REPAIR_DELAY_MS = 1000;
 
-export function ownedBy(
-  kind: 'Environment' | 'Function' | 'FunctionVersion',
-  { name, uid }: { name: string; uid: string },
-) {
-  return [{ apiVersion: 'fission.io/v1', kind, name, uid }] satisfies OwnerReference[];
-}
-
 export function ownedByFunction(fn: { name: string; uid: string }, version: VersionMark | undefined) {
-  return version ? ownedBy('FunctionVersion', { name: version.name, uid: fn.uid }) : ownedBy('Function', fn);
+  return version ? ownedBy(functionVersions, { name: version.name, uid: fn.uid }) : ownedBy(functions, fn);
 }
 
 /** A DNS label, of at most `length` characters, from the start of a name. */

@@ -1,11 +1,11 @@
 // The objects that should exist for a pool, and for a newdeploy or container function.
-import { type FissionFunction, functionSettings, LABELS } from '@isomer/api';
+import { environments, type FissionFunction, functionSettings, LABELS, ownedBy } from '@isomer/api';
 import type { Autoscaler, Deployment, Pod, Service } from '@isomer/controller/cluster-kinds';
 import type { PodTemplate } from '@isomer/pod-spec';
 import { RUNTIME_PORT } from '@isomer/protocol/fetcher';
 import type { Runnable } from '@isomer/protocol/versions';
 import { type ContainerRevision, hasCode, type Revision, type Template, type Terms } from '../../revisions/revision.ts';
-import { MANAGED_LABEL, namePart, ownedBy, ownedByFunction, recordAnnotation, SET_LABEL } from './marks.ts';
+import { MANAGED_LABEL, namePart, ownedByFunction, recordAnnotation, SET_LABEL } from './marks.ts';
 
 type Metrics = NonNullable<NonNullable<Autoscaler['spec']>['metrics']>;
 
@@ -33,7 +33,7 @@ function poolParts(template: Template) {
   const name = poolName(template);
   const selector = { [SET_LABEL]: name, [MANAGED_LABEL]: 'true' };
   const { namespace } = template.environment.metadata;
-  const ownerReferences = ownedBy('Environment', template.environment.metadata);
+  const ownerReferences = ownedBy(environments, template.environment.metadata);
   return { selector, pod: withMarks(podOf(template), selector), identity: { name, namespace, ownerReferences } };
 }
 
