@@ -14,6 +14,7 @@ const DEV = `#!/bin/sh\nshift\nISOMER_COMMAND='./dev isomer' exec isomer "$@"\n`
 
 /** So that an answer of 400 or more is a failure, unless it is a refusal whose text the page gives. */
 const CURLRC = 'fail-with-body\nsilent\nshow-error\n';
+const CURL_HTTP_ERROR = 22;
 const CURL_REFUSAL = /curl: \(22\) .* 4\d\d/;
 const SOON_MS = 60_000;
 
@@ -41,7 +42,7 @@ async function take(step: Step, place: string, terminal: Terminal, address: stri
   const { exitCode, output } = await terminal.type(here(step.source));
   const failure = (what: string) => new Error(`${place}: ${step.source}\n${what}. It printed:\n${output}`);
   if (exitCode === undefined) throw failure('It did not end, or ended the shell');
-  const showsRefusal = CURL_REFUSAL.test(output) && step.prints.length > 0;
+  const showsRefusal = exitCode === CURL_HTTP_ERROR && CURL_REFUSAL.test(output) && step.prints.length > 0;
   if (exitCode !== step.exitCode && !showsRefusal) throw failure(`It exited with ${exitCode}`);
   const missing = step.prints.find((stated) => !isPrinted(here(stated), output));
   if (missing) throw failure(`It did not print "${missing}"`);
