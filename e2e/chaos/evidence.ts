@@ -51,6 +51,8 @@ export interface MemorySample {
   life: string;
   at: number;
   bytes: number;
+  /** What the JavaScript heap holds, garbage included. Only a service that answers a scrape has it. */
+  heapBytes?: number;
   openFiles: number;
 }
 

@@ -10,21 +10,26 @@ const ALLOWED = { share: 0.1, bytes: 8 * MIB, openFiles: 20 };
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 const lengthOf = (life: MemorySample[]) => (life.at(-1)?.at ?? 0) - (life[0]?.at ?? 0);
 
-/** The medians of the middle and of the last third. The first is for warming up. */
-function thirds(life: MemorySample[], field: 'bytes' | 'openFiles'): [number, number] {
-  const values = life.map((sample) => sample[field]);
+const least = (values: number[]) => Math.min(...values);
+
+/** A figure for the middle and for the last third. The first is for warming up. */
+function thirds(life: MemorySample[], field: 'bytes' | 'heapBytes' | 'openFiles', figure = median): [number, number] {
+  const values = life.flatMap((sample) => sample[field] ?? []);
   const third = Math.floor(values.length / 3);
-  return [median(values.slice(third, 2 * third)), median(values.slice(2 * third))];
+  return [figure(values.slice(third, 2 * third)), figure(values.slice(2 * third))];
 }
 
 function judgeLife(life: MemorySample[]) {
   const [[before, after], [filesBefore, filesAfter]] = [thirds(life, 'bytes'), thirds(life, 'openFiles')];
   const excess = (after - before) / Math.max(ALLOWED.bytes, ALLOWED.share * before);
   const mib = (bytes: number) => (bytes / MIB).toFixed(1);
+  // The least is nearest to what is alive. It tells a leak from a heap that has only been given more room.
+  const heap = thirds(life, 'heapBytes', least);
+  const ofHeap = heap.every(Number.isFinite) ? ` (heap ${heap.map(mib).join(' to ')})` : '';
   return {
     excess,
     isFlat: excess <= 1 && filesAfter - filesBefore <= ALLOWED.openFiles,
-    measured: `${mib(before)} to ${mib(after)} MiB, ${filesBefore} to ${filesAfter} files, in ${Math.round(lengthOf(life) / 60_000)} min`,
+    measured: `${mib(before)} to ${mib(after)} MiB${ofHeap}, ${filesBefore} to ${filesAfter} files, in ${Math.round(lengthOf(life) / 60_000)} min`,
   };
 }
 

@@ -220,6 +220,14 @@ test('every check has a case that fails it', () => {
   expect(SPOILED.map(([, , check]) => check)).toEqual(expect.arrayContaining(judge(goodRun()).map(({ what }) => what)));
 });
 
+test("the heap's least use stands beside a service's memory, though scrapes were missed", () => {
+  const evidence = goodRun();
+  for (const [minute, sample] of evidence.memory.entries()) {
+    if (minute % 10 !== 3) sample.heapBytes = (minute % 2 ? 90 : 20 + Math.floor(minute / 10)) * MIB;
+  }
+  expect(judge(evidence).find(({ what }) => what === 'Memory of router').measured).toContain('(heap 21.0 to 22.0)');
+});
+
 test('healing waits for whatever has not run', () => {
   const evidence = goodRun();
   expect(outstanding(evidence)).toEqual([]);

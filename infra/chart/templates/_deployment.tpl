@@ -28,6 +28,7 @@ A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
   signs                whether it gets the master
   stores               whether it gets the state store
   meters               whether it gets a spool for usage, if there is billing
+  seesEveryCall        whether its work grows with the number of calls
   statefulSet          the name of a StatefulSet to make in the Deployment's place
 */}}
 {{- define "isomer.deployment" -}}
@@ -37,8 +38,8 @@ A service's Deployment, disruption budget and ServiceAccount. Takes a dict:
 {{- $selector := merge (dict "svc" .name) (.labels | default dict) }}
 
 {{- $env := dict "LOG_LEVEL" $all.logLevel "SHUTDOWN_DELAY_SECONDS" (int $own.preStopSleep) "FISSION_TENANCY_MODE" $all.tenancy.mode }}
-{{- /* Left alone, V8 grows the young generation to 64 MiB, and shrinks it again, for no gain in speed. */}}
-{{- $_ := set $env "NODE_OPTIONS" "--max-semi-space-size=8" }}
+{{- /* Left alone, V8 grows the young generation to 64 MiB, in steps that a quiet service takes over hours. */}}
+{{- $_ := set $env "NODE_OPTIONS" (print "--max-semi-space-size=" (.seesEveryCall | default false | ternary 8 2)) }}
 {{- range $variable, $field := dict "POD_NAME" "metadata.name" "POD_NAMESPACE" "metadata.namespace" "POD_IP" "status.podIP" }}
 {{- $_ := set $env $variable (dict "fieldRef" (dict "fieldPath" $field)) }}
 {{- end }}

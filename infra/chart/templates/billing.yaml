@@ -60,7 +60,7 @@ data:
 ---
 {{- end }}
 {{ include "isomer.deployment" (dict
-  "root" . "name" "billing-ingest" "values" $billing "env" $env "signs" true
+  "root" . "name" "billing-ingest" "values" $billing "env" $env "signs" true "seesEveryCall" true
   "stores" (not $billing.database.existingSecret)
   "ports" (dict "http" 8895) "pod" $pod "mounts" $mounts
 ) }}

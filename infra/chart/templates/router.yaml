@@ -27,7 +27,7 @@
 {{- $_ := set $env "ROUTER_REDIS_URL" (dict "secretKeyRef" (dict "name" ($redis.existingSecret | default "isomer-redis") "key" "url")) }}
 {{- end }}
 {{ include "isomer.deployment" (dict
-  "root" . "name" "router" "values" $router "env" $env "signs" true "meters" true
+  "root" . "name" "router" "values" $router "env" $env "signs" true "meters" true "seesEveryCall" true
   "stores" (include "isomer.store" . | fromJson).asyncInvocation
   "labels" (dict "application" "fission-router")
   "ports" (dict "http" $router.port "internal" $router.internalPort "functions" $functionsPort)

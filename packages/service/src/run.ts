@@ -3,6 +3,7 @@ import { type Clock, systemClock } from './clock.ts';
 import { createHealthApi } from './health.ts';
 import { dismissAllClients, serve } from './listen.ts';
 import { createLogger, type Logger, logFatal, logProcessTrouble, logSettings } from './logs/logger.ts';
+import { keepShapesOf } from './memory.ts';
 import { createProcessRegistry, type Registry } from './metrics.ts';
 import { parseSettings, setting, type Variables } from './settings.ts';
 import { aborted, abortOn } from './shutdown.ts';
@@ -41,6 +42,7 @@ export async function runService(
     const settings = parseSettings(processSettings, variables);
     log = createLogger({ level: settings.LOG_LEVEL, format: settings.LOG_FORMAT, variables }).child({ service: name });
     logProcessTrouble(log);
+    keepShapesOf();
     const registry = createProcessRegistry();
     const telemetry = await startTelemetry({ variables, service: name, log, registry, clock: systemClock });
     let ready = false;
