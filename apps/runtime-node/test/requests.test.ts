@@ -50,6 +50,15 @@ test.each([
   expect((await post('/raw', type, body)).bytes).toEqual(Buffer.from(body));
 });
 
+test("a call's idle timeout is not left on its connection for the next call", async () => {
+  const { call } = await serveAll({
+    timed: '({ request }) => (request.setTimeout(30_000), { status: 200 })',
+    next: '({ request }) => ({ status: 200, body: { timeout: request.socket.timeout } })',
+  });
+  await call('/timed');
+  expect(await call('/next')).toMatchObject({ reused: true, json: { timeout: 0 } });
+});
+
 test.each([null, 7, 'a'])("a workflow's step takes %j as its body", async (body) => {
   expect((await post('/body', JSON_TYPE, JSON.stringify(body), { 'x-fission-workflow-run': 'u' })).json).toEqual({
     body,

@@ -116,6 +116,8 @@ class HttpExchange implements Exchange {
   }
 
   #closed(): void {
+    // A timeout that this call set would otherwise end a later one on the same connection.
+    if (this.#request.socket?.timeout) this.#request.socket.setTimeout(0);
     // A callback function that streams through `response` will never call back: it is done when its caller is.
     if (this.#call.stage === 'awaiting-callback' && this.#response.headersSent) this.#call.settled();
     this.#call.disconnected();
