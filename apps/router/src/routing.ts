@@ -59,6 +59,7 @@ export class Routing {
       clock,
       maxWaitingPerFunction: settings.ROUTER_MAX_WAITING_PER_FUNCTION,
       executorPatienceMs: settings.ROUTER_EXECUTOR_PATIENCE_SECONDS * 1000,
+      trunkUse: settings.ROUTER_TRUNKS,
     });
     this.workflows = new WorkflowTable(settings.WORKFLOW_URL !== undefined);
     this.routes = new RouteTable(

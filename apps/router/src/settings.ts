@@ -3,6 +3,7 @@ import { setting } from '@isomer/service';
 import { spoolSettings } from '@isomer/spool';
 import { z } from 'zod';
 import { PRIVATE_RANGES, parseRange } from './proxy/trusted-proxies.ts';
+import { TRUNK_USES } from './upstream/connection-pool.ts';
 
 const JWT_VARIABLES = ['AUTH_PASSWORD', 'JWT_SIGNING_KEY'] as const;
 
@@ -31,6 +32,7 @@ export const routerSettings = z
     ROUTER_MAX_WAITING_PER_FUNCTION: setting.integer(2000, 1),
     ROUTER_MAX_WAITING: setting.integer(20_000, 1),
     ROUTER_MAX_CONNECTIONS: setting.integer(50_000, 1),
+    ROUTER_TRUNKS: z.enum(TRUNK_USES, { error: 'expected busy, always or never' }).default('busy'),
     ROUTER_EXECUTOR_PATIENCE_SECONDS: setting.integer(20),
     ROUTER_DRAIN_SECONDS: setting.integer(60, 0, 86_400),
     ROUTER_REDIS_URL: z.url({ protocol: /^rediss?$/, error: 'expected a URL such as redis://HOST:6379' }).optional(),

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage } from 'node:http';
+import type { AddressInfo, Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import {
   CONTROL_HEADER,
@@ -11,6 +12,7 @@ import {
   SPECIALIZE_V2_PATH,
   type SpecializeFailure,
 } from '@isomer/protocol/runtime';
+import { TRUNK_HEADER, TRUNK_PROTOCOL } from '@isomer/protocol/trunk';
 import { http } from './builtins.ts';
 import type { Instance } from './calls/instance.ts';
 import { serveCall } from './calls/invoke.ts';
@@ -21,6 +23,7 @@ import { FunctionRequest } from './http/request.ts';
 import { FunctionResponse } from './http/response.ts';
 import type { Settings } from './settings.ts';
 import { parseSpecialization, type Specialization, versionOneSpecialization } from './specialize.ts';
+import { Trunk } from './trunk/trunk.ts';
 
 /** A caller's 64 KiB, and room for what the router adds, which includes a second copy of the URL. */
 const MAX_HEADER_BYTES = 144 * 1024;
@@ -28,6 +31,9 @@ const MAX_HEADER_BYTES = 144 * 1024;
 const MAX_SPECIALIZATION_BYTES = 32 * 1024 * 1024;
 /** In a pod, only its own fetcher. A service mesh passes outside requests on from 127.0.0.6. */
 const LOCAL_PEERS = ['127.0.0.1', '::ffff:127.0.0.1', '::1'];
+const RECEIPT = `HTTP/1.1 100 Continue\r\n${TRUNK_HEADER}: 1\r\n\r\n`;
+
+const asksForTrunk = ({ headers }: IncomingMessage) => TRUNK_HEADER in headers && headers.upgrade === TRUNK_PROTOCOL;
 
 type Load = (specialization: Specialization) => Promise<Instance>;
 
@@ -44,7 +50,7 @@ export class RuntimeServer {
     keepAliveTimeout: 0,
     headersTimeout: 0,
     requestTimeout: 0,
-    shouldUpgradeCallback: (request) => request.headers.upgrade?.toLowerCase() === 'websocket',
+    shouldUpgradeCallback: (request) => request.headers.upgrade?.toLowerCase() === 'websocket' || asksForTrunk(request),
   });
   #instance: Instance | undefined;
   #claimed = false;
@@ -76,6 +82,7 @@ export class RuntimeServer {
   async drain(): Promise<void> {
     this.#stopping = true;
     await this.#instance?.drain();
+    await Trunk.drainAll();
   }
 
   close(): void {
@@ -93,12 +100,15 @@ export class RuntimeServer {
     } else {
       const admitted = this.#admit(request);
       if (typeof admitted === 'string') return refuse(response, admitted);
-      if (request.headers[RECEIPT_HEADER]) response.writeContinue();
+      if (request.headers[RECEIPT_HEADER]) request.socket.write(RECEIPT);
       serveCall(admitted, request, response);
     }
   }
 
   #upgrade(request: FunctionRequest, socket: Duplex, head: Buffer): void {
+    if (asksForTrunk(request)) {
+      return void new Trunk(socket as Socket, head, (channel) => this.#server.emit('connection', channel));
+    }
     const admitted = this.#admit(request);
     if (typeof admitted === 'string') refuseUpgrade(socket, admitted);
     else this.#webSockets.serve(admitted, request, socket, head);

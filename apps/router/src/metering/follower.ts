@@ -1,7 +1,8 @@
 import { FOLLOW_HEADER, FUNCTION_UID_HEADER } from '@isomer/protocol/runtime';
 import type { Instance } from '../queue/instance.ts';
-import { Connection, type Exchange } from '../upstream/connection.ts';
+import type { Exchange } from '../upstream/connection.ts';
 import type { ResponseHead } from '../upstream/response-parser.ts';
+import { TcpConnection } from '../upstream/tcp-connection.ts';
 import type { Usage } from './usage.ts';
 
 /** For one instance. A call beyond it is billed up to its answer. */
@@ -15,7 +16,7 @@ const HEAD = `POST / HTTP/1.1\r\n${FOLLOW_HEADER}: 1\r\n${FUNCTION_UID_HEADER}: 
 
 /** One connection on which a runtime is asked about any number of calls, and says of each when it is over. */
 export class Follower implements Exchange {
-  readonly #connection: Connection;
+  readonly #connection: TcpConnection;
   readonly #calls = new Map<string, Usage>();
   readonly #onOver: (usage: Usage, isKnown: boolean) => void;
   #unasked = '';
@@ -25,7 +26,7 @@ export class Follower implements Exchange {
   /** Without `isKnown`, the runtime never took up the question. */
   constructor({ address, hostHeader }: Instance, onOver: (usage: Usage, isKnown: boolean) => void) {
     this.#onOver = onOver;
-    this.#connection = new Connection(address.host, address.port);
+    this.#connection = new TcpConnection(address.host, address.port);
     this.#connection.send(this, 'POST', false, `${HEAD}${hostHeader}\r\n`);
   }
 

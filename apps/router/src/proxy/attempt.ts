@@ -1,21 +1,29 @@
 import { LINGERS_HEADER, RECEIPT_HEADER, REFUSED_HEADER } from '@isomer/protocol/runtime';
+import { TRUNK_HEADER } from '@isomer/protocol/trunk';
 import { type Failure, failures } from '../failures.ts';
 import type { Instance } from '../queue/instance.ts';
 import type { SlotOutcome } from '../queue/slots.ts';
-import type { Connection, ConnectionFailure, Exchange } from '../upstream/connection.ts';
+import type { Channel } from '../upstream/channel.ts';
+import type { ConnectionFailure, Exchange } from '../upstream/connection.ts';
 import type { ResponseHead } from '../upstream/response-parser.ts';
+import type { TcpConnection } from '../upstream/tcp-connection.ts';
 import type { Call } from './call.ts';
 import { Deadline } from './deadline.ts';
-import { framingHeader, type StreamedBody, upload } from './request-body.ts';
+import { framingHeader, MAX_HELD_BODY_BYTES, type StreamedBody, upload } from './request-body.ts';
 
 const RECEIPT_LINES = `${RECEIPT_HEADER}: 1\r\n\r\n`;
 const UPGRADE_LINES = 'Connection: Upgrade\r\nUpgrade: websocket\r\n';
+
+/** A contended instance sends receipts, which must not wait for a batch, since the call starts meanwhile. */
+function suitsTrunk({ body, isUpgrade }: Call, { isContended }: Instance): boolean {
+  return !isContended && !isUpgrade && (!body || (Buffer.isBuffer(body) && body.length <= MAX_HELD_BODY_BYTES));
+}
 
 /** One try at running a call on one instance: sends the request, and gives the slot back. A subclass takes the answer. */
 export abstract class Attempt<Owner extends Call = Call> implements Exchange {
   protected readonly call: Owner;
   protected readonly instance: Instance;
-  protected readonly connection: Connection;
+  protected readonly connection: TcpConnection | Channel;
   protected readonly deadline: Deadline;
   #phase: 'asked' | 'refused' | 'answering' | 'over' = 'asked';
   #refusal: string | undefined;
@@ -29,8 +37,14 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
   constructor(call: Owner, instance: Instance) {
     this.call = call;
     this.instance = instance;
-    this.connection = instance.connections.take();
+    const { connections, running } = instance;
+    this.connection = (suitsTrunk(call, instance) && connections.takeChannel(running === 1)) || connections.take();
     this.deadline = new Deadline('answer', call.target.settings, this);
+  }
+
+  /** Of a streamed body or an upgrade, which never take a channel. */
+  protected get tcp(): TcpConnection {
+    return this.connection as TcpConnection;
   }
 
   protected abstract onAnswerHead(head: ResponseHead): void;
@@ -57,7 +71,7 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
     const askFirst = this.instance.address.refuses;
     connection.send(this, method, false, askFirst ? `${head}Expect: 100-continue\r\n\r\n` : `${head}\r\n`);
     if (askFirst) this.#awaitsContinue = body;
-    else connection.whenSent(() => this.#upload(body));
+    else this.tcp.whenSent(() => this.#upload(body));
   }
 
   /** The caller has left. */
@@ -69,7 +83,8 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
     this.call.usage?.start(this.instance);
   }
 
-  onContinue(): void {
+  onContinue({ names }: ResponseHead): void {
+    if (this.#awaitsReceipt) this.instance.connections.takesTrunks = names.includes(TRUNK_HEADER);
     const body = this.#awaitsContinue;
     this.#awaitsContinue = undefined;
     this.#awaitsReceipt = false;
@@ -139,7 +154,7 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
         this.call.fail(failures.functionError(`The request body could not be read: ${error.message}.`), 'cut');
       },
     };
-    this.#stopUpload = upload(body, this.connection.socket, events, this.call.usage);
+    this.#stopUpload = upload(body, this.tcp.socket, events, this.call.usage);
   }
 
   #end(outcome: SlotOutcome, reusable: boolean, isUnanswered = false): void {

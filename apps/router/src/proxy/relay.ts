@@ -52,7 +52,7 @@ export class Relay extends Attempt<ProxiedCall> {
     if (sink.write(chunk, 'latin1', written) || this.#paused) return;
     this.#paused = true;
     this.call.usage?.waitForClient(CLIENT.download, true);
-    this.connection.socket.pause();
+    this.connection.pause();
     sink.once('drain', () => this.#resume());
   }
 
@@ -74,7 +74,7 @@ export class Relay extends Attempt<ProxiedCall> {
 
   protected override onOver(): void {
     this.#isHeadHeld = false;
-    if (this.#isTunnel) this.call.request.socket.unpipe(this.connection.socket);
+    if (this.#isTunnel) this.call.request.socket.unpipe(this.tcp.socket);
     this.#resume();
   }
 
@@ -83,7 +83,7 @@ export class Relay extends Attempt<ProxiedCall> {
     this.#isTunnel = true;
     this.deadline.onUpgrade();
     const { request, usage } = this.call;
-    request.socket.setKeepAlive(true, TUNNEL_PROBE_MS).pipe(this.connection.socket);
+    request.socket.setKeepAlive(true, TUNNEL_PROBE_MS).pipe(this.tcp.socket);
     if (!usage) return;
     request.socket.on('data', (chunk: Buffer) => {
       usage.bytesIn += chunk.length;
@@ -94,6 +94,6 @@ export class Relay extends Attempt<ProxiedCall> {
     if (!this.#paused) return;
     this.#paused = false;
     this.call.usage?.waitForClient(CLIENT.download, false);
-    this.connection.socket.resume();
+    this.connection.resume();
   }
 }

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import type { InstanceAddress } from '@isomer/protocol/link';
 import { flat } from '../proxy/flat.ts';
-import { ConnectionPool } from '../upstream/connection-pool.ts';
+import { ConnectionPool, type TrunkUse } from '../upstream/connection-pool.ts';
 
 /** What this router knows of one instance of a function. */
 export class Instance {
@@ -28,12 +28,12 @@ export class Instance {
   awaitsRelease = false;
   cancelPause: (() => void) | undefined;
 
-  constructor(address: InstanceAddress) {
+  constructor(address: InstanceAddress, trunkUse: TrunkUse = 'busy') {
     const { host, port } = address;
     this.address = address;
     this.hostHeader = flat(`Host: ${host.includes(':') ? `[${host}]` : host}:${port}\r\n`);
     this.lot = crc32(address.id);
-    this.connections = new ConnectionPool(host, port);
+    this.connections = new ConnectionPool(host, port, this.hostHeader, trunkUse);
   }
 
   get hasFreeSlot(): boolean {

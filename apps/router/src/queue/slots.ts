@@ -1,6 +1,7 @@
 import type { InstanceAddress, LoadReport, RouterMessage } from '@isomer/protocol/link';
 import { backoffDelay } from '@isomer/retry-transport';
 import type { Clock } from '@isomer/service';
+import type { TrunkUse } from '../upstream/connection-pool.ts';
 import { preferred } from './affinity.ts';
 import { Instance, leastLoaded } from './instance.ts';
 
@@ -14,6 +15,7 @@ export interface ExecutorChannel {
 export interface SlotsContext {
   clock: Clock;
   executor: ExecutorChannel;
+  trunkUse?: TrunkUse;
   /** Of all functions, for the metrics. */
   totals?: { hits: number; misses: number; quarantines: number };
 }
@@ -93,7 +95,9 @@ export class Slots {
   }
 
   set(serving: readonly InstanceAddress[], draining: readonly string[] = []): void {
-    this.#serving = serving.map((address) => this.#known.get(address.id) ?? new Instance(address));
+    this.#serving = serving.map(
+      (address) => this.#known.get(address.id) ?? new Instance(address, this.#context.trunkUse),
+    );
     for (const instance of this.#serving) {
       instance.awaitsRelease = false;
       this.#known.set(instance.address.id, instance);

@@ -1,4 +1,7 @@
-import { Connection } from './connection.ts';
+import { Channel } from './channel.ts';
+import { Pace } from './pace.ts';
+import { TcpConnection } from './tcp-connection.ts';
+import { Trunk } from './trunk.ts';
 
 /**
  * An unused connection lasts one to two sweeps. That is less than the 5 s after which a stock runtime closes it, which
@@ -6,34 +9,64 @@ import { Connection } from './connection.ts';
  */
 const SWEEP_MS = 2000;
 
-/** The idle connections to one instance. There are never more of them than the instance has slots. */
+/** Which calls go through a trunk, of those that can. */
+export const TRUNK_USES = ['busy', 'always', 'never'] as const;
+export type TrunkUse = (typeof TRUNK_USES)[number];
+
+/** The idle connections to one instance, and its trunk. There are never more of them than the instance has slots. */
 export class ConnectionPool {
+  /** Its runtime has said that it takes trunks. */
+  takesTrunks = false;
   readonly #host: string;
   readonly #port: number;
-  #idle: Connection[] = [];
+  readonly #hostHeader: string;
+  readonly #trunkUse: TrunkUse;
+  readonly #pace = new Pace();
+  #idle: TcpConnection[] = [];
+  #trunk: Trunk | undefined;
   #sweep: NodeJS.Timeout | undefined;
 
-  constructor(host: string, port: number) {
+  constructor(host: string, port: number, hostHeader: string, trunkUse: TrunkUse) {
     this.#host = host;
     this.#port = port;
+    this.#hostHeader = hostHeader;
+    this.#trunkUse = trunkUse;
   }
 
-  take(): Connection {
+  take(): TcpConnection {
     for (let connection = this.#idle.pop(); connection; connection = this.#idle.pop()) {
       if (connection.usable) return connection;
     }
-    return new Connection(this.#host, this.#port);
+    return new TcpConnection(this.#host, this.#port);
   }
 
-  give(connection: Connection): void {
+  /** Undefined unless a trunk would pay, is open and has room. A call that is alone has none to share a packet with. */
+  takeChannel(isAlone: boolean): Channel | undefined {
+    if (!this.takesTrunks || this.#trunkUse === 'never') return undefined;
+    if (this.#trunkUse === 'busy' && (isAlone || !this.#pace.isBrisk)) return undefined;
+    if (!this.#trunk || this.#trunk.hasEnded) {
+      this.#trunk = new Trunk(this.#host, this.#port, this.#hostHeader);
+      this.#keepSweeping();
+    }
+    return this.#trunk.take();
+  }
+
+  give(connection: TcpConnection | Channel): void {
+    this.#pace.noteAnswer();
+    if (connection instanceof Channel) return connection.giveBack();
     this.#idle.push(connection);
-    this.#sweep ??= setInterval(() => this.#dropStale(), SWEEP_MS).unref();
+    this.#keepSweeping();
   }
 
   clear(): void {
     for (const connection of this.#idle.splice(0)) connection.destroy();
+    this.#retireTrunk();
     clearInterval(this.#sweep);
     this.#sweep = undefined;
+  }
+
+  #keepSweeping(): void {
+    this.#sweep ??= setInterval(() => this.#dropStale(), SWEEP_MS).unref();
   }
 
   #dropStale(): void {
@@ -42,6 +75,13 @@ export class ConnectionPool {
       connection.stale = true;
     }
     this.#idle = this.#idle.filter((connection) => connection.usable);
-    if (this.#idle.length === 0) this.clear();
+    if (this.#trunk?.stale) this.#retireTrunk();
+    if (this.#trunk) this.#trunk.stale = true;
+    else if (this.#idle.length === 0) this.clear();
+  }
+
+  #retireTrunk(): void {
+    this.#trunk?.retire();
+    this.#trunk = undefined;
   }
 }

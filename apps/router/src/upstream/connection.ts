@@ -1,6 +1,3 @@
-import { errorCode } from '@isomer/service';
-import { writeSoon } from '../write-batch.ts';
-import { InstanceSocket } from './instance-socket.ts';
 import { type ResponseEvents, type ResponseHead, ResponseParser } from './response-parser.ts';
 
 /** `refused` and `unreachable` mean that nothing was sent, so the call cannot have started. */
@@ -15,14 +12,8 @@ export interface Exchange extends ResponseEvents {
   onFailure(failure: ConnectionFailure, detail: string): void;
 }
 
-const DIAL_TIMEOUT_MS = 3000;
-
-// Reads are handled one at a time and to the end, so every connection can use the same buffer.
-const READ_BUFFER = Buffer.allocUnsafeSlow(64 * 1024);
-
-/** One TCP connection to an instance, carrying one request at a time. */
-export class Connection implements ResponseEvents {
-  readonly socket: InstanceSocket;
+/** A connection to an instance, carrying one request at a time. A subclass moves the bytes. */
+export abstract class Connection implements ResponseEvents {
   /** Set by the pool's sweep, and cleared by use. */
   stale = false;
   readonly #parser = new ResponseParser(this);
@@ -31,57 +22,46 @@ export class Connection implements ResponseEvents {
   #written = false;
   #exchanges = 0;
 
-  constructor(host: string, port: number) {
-    const onread = { buffer: READ_BUFFER, callback: (length: number) => this.#read(length) };
-    this.socket = new InstanceSocket({ noDelay: true, onread }).connect({ host, port });
-    const dialTimer = setTimeout(() => this.#fail('unreachable', 'connecting timed out'), DIAL_TIMEOUT_MS);
-    this.socket.once('connect', () => {
-      this.#connected = true;
-      clearTimeout(dialTimer);
-      if (this.#written) this.#exchange?.onSent();
-    });
-    this.socket.on('error', (error) => {
-      const dialFailure = errorCode(error) === 'ECONNREFUSED' ? 'refused' : 'unreachable';
-      this.#fail(this.#connected ? 'broken' : dialFailure, error.message);
-    });
-    this.socket.once('end', () => {
-      if (!this.#exchange || !this.#parser.finish()) this.#fail('broken', 'the instance closed the connection');
-    });
-    this.socket.once('close', () => clearTimeout(dialTimer));
-  }
+  abstract get usable(): boolean;
+  /** Until `resume`, the instance is made to wait. */
+  abstract pause(): void;
+  abstract resume(): void;
+  /** Runs `write` together with the others of this turn. */
+  protected abstract writeSoon(write: () => void): void;
+  protected abstract write(head: string, body: Buffer | undefined): void;
+  protected abstract close(): void;
 
-  get usable(): boolean {
-    return !this.socket.destroyed;
-  }
-
+  /** Nothing has yet shown that the process at its other end is alive. */
   get isNew(): boolean {
     return this.#exchanges === 0;
   }
 
-  /** Sends a request. The caller writes a streamed body to `socket` itself, but not before `whenSent`. */
+  protected get isConnected(): boolean {
+    return this.#connected;
+  }
+
   send(exchange: Exchange, method: string, upgrade: boolean, head: string, body?: Buffer): void {
     this.#exchange = exchange;
     this.#exchanges++;
     this.#written = false;
     this.stale = false;
     this.#parser.expect(method, upgrade);
-    writeSoon(() => {
-      if (this.#exchange === exchange) this.#write(head, body);
+    this.writeSoon(() => {
+      if (this.#exchange !== exchange) return;
+      this.#written = true;
+      if (this.#connected) exchange.onSent();
+      this.write(head, body);
     });
-  }
-
-  whenSent(callback: () => void): void {
-    writeSoon(() => (this.#connected ? callback() : this.socket.once('connect', callback)));
   }
 
   /** Closes the connection without telling its exchange. */
   destroy(): void {
     this.#exchange = undefined;
-    this.socket.destroy();
+    this.close();
   }
 
-  onContinue(): void {
-    this.#exchange?.onContinue();
+  onContinue(head: ResponseHead): void {
+    this.#exchange?.onContinue(head);
   }
 
   onHead(head: ResponseHead): void {
@@ -98,32 +78,27 @@ export class Connection implements ResponseEvents {
     exchange?.onEnd(reusable, trailers);
   }
 
-  #write(head: string, body: Buffer | undefined): void {
-    this.#written = true;
-    if (this.#connected) this.#exchange?.onSent();
-    if (!body) return void this.socket.write(head, 'latin1');
-    this.socket.cork();
-    this.socket.write(head, 'latin1');
-    this.socket.write(body);
-    this.socket.uncork();
+  protected onConnected(): void {
+    this.#connected = true;
+    if (this.#written) this.#exchange?.onSent();
   }
 
-  #read(length: number): boolean {
-    if (!this.#written) {
-      this.#fail('malformed', 'it answered before it was asked');
-      return false;
-    }
+  protected onRead(source: Buffer, length: number): void {
+    if (!this.#written) return this.fail('malformed', 'it answered before it was asked');
     const current = this.#exchanges;
     try {
-      this.#parser.feed(READ_BUFFER, length);
+      this.#parser.feed(source, length);
       if (current === this.#exchanges) this.#exchange?.onLull();
     } catch (error) {
-      this.#fail('malformed', `its response is not valid HTTP: ${(error as Error).message}`);
+      this.fail('malformed', `its response is not valid HTTP: ${(error as Error).message}`);
     }
-    return true;
   }
 
-  #fail(failure: ConnectionFailure, detail: string): void {
+  protected onClosedByInstance(): void {
+    if (!this.#exchange || !this.#parser.finish()) this.fail('broken', 'the instance closed the connection');
+  }
+
+  protected fail(failure: ConnectionFailure, detail: string): void {
     const exchange = this.#exchange;
     this.destroy();
     exchange?.onFailure(this.#written || failure === 'refused' ? failure : 'unreachable', detail);

@@ -10,7 +10,7 @@ export interface ResponseHead {
 }
 
 export interface ResponseEvents {
-  onContinue(): void;
+  onContinue(head: ResponseHead): void;
   /** After a 101, everything that follows is the body. */
   onHead(head: ResponseHead): void;
   /** `source` is reused for the next read: copy what must be kept. `last` says that `onEnd` follows at once. */
@@ -234,7 +234,7 @@ export class ResponseParser {
       if (!this.#toUpgrade) throw new MalformedResponse('it switched protocols unasked');
       this.#state = 'until-close';
     } else if (status < 200) {
-      if (status === 100) this.#events.onContinue();
+      if (status === 100) this.#events.onContinue(head);
       return;
     } else if (this.#toHead || status === 204 || status === 304 || length === 0) {
       // Some servers send the body that they announce even where none is allowed.

@@ -32,8 +32,8 @@ export class Followers {
     request.on('data', (chunk: Buffer) => {
       const ids = (partialLine + chunk.toString('latin1')).split('\n');
       partialLine = ids.pop()?.slice(0, MAX_LINE) ?? '';
-      // The call itself came by another connection, which may be read later in this same turn.
-      setImmediate(() => this.#ask(ids, response));
+      // The call itself came by another connection, which may be read later in this turn. A trunk starts it after that.
+      setImmediate(() => setImmediate(() => this.#ask(ids, response)));
     });
     response.on('close', () => {
       if (--this.#count === 0) this.#onNoneLeft();
