@@ -41,7 +41,15 @@ export async function startOnCluster(deps: ClusterDeps): Promise<RunningService>
       // Its watches end with the client, which lasts for one term.
       await namespaces.start(new AbortController().signal);
       const hasWorkflows = settings.WORKFLOW_URL !== undefined;
-      const driver = await PodDriver.open({ ...deps, client, policy, standings: namespaces, hasWorkflows });
+      const startsPerNode = settings.EXECUTOR_STARTS_PER_NODE;
+      const driver = await PodDriver.open({
+        ...deps,
+        client,
+        policy,
+        standings: namespaces,
+        hasWorkflows,
+        startsPerNode,
+      });
       return start({
         ...deps,
         client,

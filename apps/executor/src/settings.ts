@@ -1,3 +1,4 @@
+import { cpus } from 'node:os';
 import { namespaceSettings } from '@isomer/protocol/tenancy';
 import { setting } from '@isomer/service';
 import { spoolSettings } from '@isomer/spool';
@@ -33,6 +34,8 @@ const required = z.string({ error: 'the pod driver needs it' });
 
 export const clusterSettings = executorSettings.extend({
   EXECUTOR_MAX_INSTANCES: setting.integer(5000, 1),
+  /** The cores of the executor's own node stand for those of the others, which it may not ask about. */
+  EXECUTOR_STARTS_PER_NODE: setting.integer(Math.max(2, cpus().length), 1),
   POD_POLICY_PATH: required,
   POD_NAMESPACE: required,
   POD_NAME: required,

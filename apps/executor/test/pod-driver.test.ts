@@ -24,7 +24,7 @@ beforeEach(async () => {
   });
   release = jest.spyOn(FetcherClient.prototype, 'release').mockResolvedValue();
   const { client } = cluster;
-  driver = await PodDriver.open({ client, policy, clock, log: silentLogger });
+  driver = await PodDriver.open({ client, policy, startsPerNode: 2, clock, log: silentLogger });
   const routers = {
     broadcast: (message) => sent.push(message),
     caughtUp: async () => {},
@@ -132,6 +132,50 @@ describe('a pool', () => {
     expect(release).toHaveBeenCalledTimes(1);
     await pass(1);
     expect(names('pods')).toEqual([]);
+  });
+
+  describe('that a burst has emptied', () => {
+    async function burst(starts, size) {
+      jest.spyOn(cluster.client, 'create').mockImplementation(async (_, pod) => cluster.put('pods', pod));
+      driver.setPools([{ template: revisionOf(fn()).template, size }]);
+      for (let n = 0; n < starts; n++) void driver.start(revisionOf(fn()), () => {}, new AbortController().signal);
+      await pass();
+    }
+    const schedule = (pod, nodeName) => cluster.put('pods', { ...pod, spec: { ...pod.spec, nodeName } });
+
+    test('starts only as many pods as a node can, and another as each comes up', async () => {
+      await burst(7, 0);
+      expect(names('pods')).toHaveLength(2);
+      cluster.run(cluster.all('pods')[0]);
+      await pass();
+      expect(names('pods')).toHaveLength(3);
+    });
+
+    test("counts its Deployment's own among them", async () => {
+      await burst(7, 1);
+      expect(names('pods')).toHaveLength(1);
+    });
+
+    test('starts more for each node that its pods reach, but none that nobody waits for', async () => {
+      await burst(5, 0);
+      for (const [index, pod] of cluster.all('pods').entries()) schedule(pod, `node-${index}`);
+      await pass();
+      expect(names('pods')).toHaveLength(4);
+      for (const [index, pod] of cluster.all('pods').entries()) schedule(pod, `node-${index}`);
+      await pass();
+      expect(names('pods')).toHaveLength(5);
+    });
+
+    test('starts them all once none has come up for 5 s', async () => {
+      await burst(7, 0);
+      for (let second = 0; second < 4; second++) await pass(1000);
+      cluster.run(cluster.all('pods')[0]);
+      await pass();
+      for (let second = 0; second < 4; second++) await pass(1000);
+      expect(names('pods')).toHaveLength(3);
+      await pass(1000);
+      expect(names('pods')).toHaveLength(7);
+    });
   });
 
   describe('has a pod that was taken replaced', () => {

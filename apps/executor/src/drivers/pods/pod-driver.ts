@@ -40,6 +40,8 @@ export interface PodDriverOptions {
   standings?: Standings;
   /** Whether a workflow service runs, and so sees to the runs' finalizer. */
   hasWorkflows?: boolean;
+  /** How many pods of one pool may start at once for each node. Without it, any number. */
+  startsPerNode?: number;
   clock: Clock;
   log: Logger;
 }
@@ -91,7 +93,8 @@ export class PodDriver implements InstanceDriver {
     return driver;
   }
 
-  private constructor({ client, policy, masters, clock, log }: PodDriverOptions, standings: Standings) {
+  private constructor(options: PodDriverOptions, standings: Standings) {
+    const { client, policy, masters, startsPerNode = Number.POSITIVE_INFINITY, clock, log } = options;
     const keys = new NamespaceKeys(client, masters, standings);
     const watching = { clock, log, labelSelector: SET_LABEL };
     this.#context = {
@@ -107,7 +110,7 @@ export class PodDriver implements InstanceDriver {
     };
     this.#templates = new PodTemplates(policy, keys.salt, (namespace) => keys.labelsFor(namespace));
     this.#sweeper = new Sweeper(this.#context);
-    this.#pools = new PodPools(this.#context);
+    this.#pools = new PodPools(this.#context, startsPerNode);
     this.#shared = new SharedPods(this.#context, this.#pools);
     this.workloads = new PodWorkloads(this.#context, this.#templates);
   }

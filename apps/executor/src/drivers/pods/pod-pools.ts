@@ -29,6 +29,9 @@ const RECHECK_MS = 1000;
 /** How long a pod that was made for a start which no longer needs it is kept for another. */
 const EXTRA_KEPT_MS = 10_000;
 
+/** Pods that take longer than this are waiting for something other than a core, such as an image or a new node. */
+const STALLED_MS = 5000;
+
 /** A new executor deletes no pool until it has had time to learn which of them functions still need. */
 const SETTLING_MS = 15_000;
 
@@ -43,6 +46,8 @@ interface Demand {
   waiters: Set<Waiter>;
   /** Extra pods that were asked for and that the cache has yet to show, by name. */
   ordered: Set<string>;
+  /** When it began, or last got a pod. */
+  movedAt: number;
 }
 
 const keyOf = (template: Template) => setKey(template.environment.metadata.namespace, poolName(template));
@@ -52,6 +57,7 @@ const isPool = (deployment: Deployment) => deployment.metadata.labels?.[LABELS.e
 /** Keeps a Deployment of spare pods for each pool, and hands the pods out with no request to the API server. */
 export class PodPools {
   readonly #context: ClusterContext;
+  readonly #startsPerNode: number;
   readonly #queue: WorkQueue;
   readonly #demands = new Map<string, Demand>();
   readonly #settledAt: number;
@@ -59,9 +65,10 @@ export class PodPools {
   /** Undefined until the first plan: before it, nothing says that a pool is unwanted. */
   #planned: Map<string, Pool> | undefined;
 
-  constructor(context: ClusterContext) {
+  constructor(context: ClusterContext, startsPerNode: number) {
     const { pods, deployments, clock, log } = context;
     this.#context = context;
+    this.#startsPerNode = startsPerNode;
     this.#settledAt = clock.now() + SETTLING_MS;
     this.#queue = new WorkQueue((key) => this.#reconcile(key), { name: 'pod-pools', clock, log });
     context.standings.onChange((namespace) => {
@@ -126,7 +133,8 @@ export class PodPools {
   take<T>(template: Template, signal: AbortSignal, hold: (pod: Stored<Pod>) => T): Promise<T> {
     signal.throwIfAborted();
     const key = keyOf(template);
-    const demand = this.#demands.get(key) ?? { template, waiters: new Set(), ordered: new Set() };
+    const movedAt = this.#context.clock.now();
+    const demand = this.#demands.get(key) ?? { template, waiters: new Set(), ordered: new Set(), movedAt };
     const { promise, resolve, reject } = Promise.withResolvers<T>();
     const waiter: Waiter = { give: (pod) => resolve(hold(pod)), fail: reject };
     this.#demands.set(key, demand);
@@ -169,6 +177,7 @@ export class PodPools {
       const [waiter] = demand.waiters;
       if (!waiter) break;
       demand.waiters.delete(waiter);
+      demand.movedAt = this.#context.clock.now();
       waiter.give(pod);
     }
     if (demand.waiters.size === 0) this.#demands.delete(key);
@@ -230,7 +239,9 @@ export class PodPools {
     if (obstacle) return this.#failWaiters(key, obstacle);
     // The Deployment's refusal may be old. A pod of our own is refused at once if it still holds.
     const fromPool = refusal ? 0 : (this.#planned?.get(key)?.size ?? 0);
-    const missing = demand.waiters.size - fromPool - spares.filter(isExtra).length - demand.ordered.size;
+    const coming = fromPool + spares.filter(isExtra).length + demand.ordered.size;
+    if (demand.waiters.size <= coming) return;
+    const missing = this.#podsAtOnce(demand) - coming;
     if (missing <= 0) return;
     await keys.provide(demand.template.environment.metadata.namespace);
     const order = async () => {
@@ -246,6 +257,15 @@ export class PodPools {
       });
     };
     await Promise.all(Array.from({ length: missing }, order));
+  }
+
+  /** Starting a pod is mostly work for a core. More at once than there are cores only makes every caller the last. */
+  #podsAtOnce({ waiters, movedAt }: Demand): number {
+    const { pods, clock } = this.#context;
+    if (clock.now() - movedAt >= STALLED_MS) return waiters.size;
+    const nodes = new Set<string>();
+    for (const { spec } of pods.all()) if (spec?.nodeName) nodes.add(spec.nodeName);
+    return Math.min(waiters.size, this.#startsPerNode * Math.max(1, nodes.size));
   }
 
   #failWaiters(key: string, problem: Problem | undefined): void {
