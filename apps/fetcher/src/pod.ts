@@ -77,9 +77,11 @@ export class Pod {
       return this.#hasLoaded();
     }
     if (!(await this.#runtime.listensWithin(READINESS_PATIENCE_MS))) return false;
-    // The first search is the slow one, so it is not left to the claim.
-    if (!this.#hasListened) this.#runtime.listener();
+    if (this.#hasListened) return true;
     this.#hasListened = true;
+    // The first search is the slow one, so it is not left to the claim.
+    this.#runtime.listener();
+    if (this.isSpare) this.#runtime.greet();
     return true;
   }
 

@@ -17,6 +17,9 @@ const LISTEN_TIMEOUT_MS = 60_000;
 const POLL = { leastMs: 10, mostMs: 100, shareOfWait: 0.05 };
 /** Any HTTP server refuses this itself, from the loop that serves calls, and no function sees it. */
 const MALFORMED_REQUEST = '?\r\n\r\n';
+/** Fission's runtimes answer this themselves, or fail it for want of a function. Either runs their HTTP code. */
+const GREETING = 'GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n';
+const GREETING_TIMEOUT_MS = 1000;
 
 function specialization(claim: Claim, filepath: string, { variables: env, grants }: ClaimSecrets) {
   const { envVersion, limits } = claim;
@@ -43,6 +46,7 @@ export class Runtime {
   /** Names the process that listens now. */
   readonly listener: () => string;
   readonly #port: number;
+  #greeted: Promise<boolean> | undefined;
 
   constructor(port: number) {
     this.#port = port;
@@ -56,23 +60,20 @@ export class Runtime {
   }
 
   /** Resolves once the runtime has answered or dropped a request. False if it does not even listen. */
-  async reacts(signal: AbortSignal): Promise<boolean> {
-    const socket = await this.#connect(0);
-    if (!socket) return false;
-    try {
-      socket.on('data', () => socket.destroy()).write(MALFORMED_REQUEST);
-      await once(socket, 'close', { signal });
-    } catch {
-      signal.throwIfAborted();
-    } finally {
-      socket.destroy();
-    }
-    return true;
+  reacts(signal: AbortSignal): Promise<boolean> {
+    return this.#send(MALFORMED_REQUEST, signal);
+  }
+
+  /** A runtime's first request is its slowest, so it gets one while nobody waits. Only before it has a function. */
+  greet(): void {
+    this.#greeted = this.#send(GREETING, AbortSignal.timeout(GREETING_TIMEOUT_MS)).catch(() => false);
   }
 
   /** Loading has no time limit here. The executor has the function's, and deletes the pod when that is up. */
   async specialize(claim: Claim, filepath: string, secrets: ClaimSecrets): Promise<void> {
     const { path, type, body } = specialization(claim, filepath, secrets);
+    // Or the function could be called with it.
+    await this.#greeted;
     const socket = await this.#connect(LISTEN_TIMEOUT_MS);
     if (!socket) {
       const problem = `The runtime did not listen on port ${this.#port} within ${LISTEN_TIMEOUT_MS / 1000} s.`;
@@ -96,6 +97,20 @@ export class Runtime {
         `The runtime stopped while loading the code (${describeError(error)}). ${causes}`,
       );
     }
+  }
+
+  async #send(request: string, signal: AbortSignal): Promise<boolean> {
+    const socket = await this.#connect(0);
+    if (!socket) return false;
+    try {
+      socket.on('data', () => socket.destroy()).write(request);
+      await once(socket, 'close', { signal });
+    } catch {
+      signal.throwIfAborted();
+    } finally {
+      socket.destroy();
+    }
+    return true;
   }
 
   async #connect(patienceMs: number): Promise<Socket | undefined> {

@@ -99,3 +99,15 @@ test('a released pod takes no claim', async () => {
   await pod.signed('POST', RELEASE_PATH);
   expect((await pod.claim()).status).toBe(409);
 });
+
+test.each([
+  ['once while it is spare', true, 2],
+  ['never once it has a function', false, 1],
+])('the runtime gets a request to warm up on %s', async (_, isAskedFirst, calls) => {
+  const pod = await startPod();
+  if (isAskedFirst) expect([await pod.isReady(), await pod.isReady()]).toEqual([true, true]);
+  await pod.claim();
+  await pod.restartFetcher();
+  expect(await pod.isReady()).toBe(true);
+  expect((await pod.call()).body.calls).toBe(calls);
+});
