@@ -166,12 +166,12 @@ describe('a pool', () => {
       expect(names('pods')).toHaveLength(5);
     });
 
-    test('starts them all once none has come up for 5 s', async () => {
+    test('starts them all once a start has waited for 10 s', async () => {
       await burst(7, 0);
       for (let second = 0; second < 4; second++) await pass(1000);
       cluster.run(cluster.all('pods')[0]);
       await pass();
-      for (let second = 0; second < 4; second++) await pass(1000);
+      for (let second = 0; second < 5; second++) await pass(1000);
       expect(names('pods')).toHaveLength(3);
       await pass(1000);
       expect(names('pods')).toHaveLength(7);

@@ -29,13 +29,14 @@ const RECHECK_MS = 1000;
 /** How long a pod that was made for a start which no longer needs it is kept for another. */
 const EXTRA_KEPT_MS = 10_000;
 
-/** Pods that take longer than this are waiting for something other than a core, such as an image or a new node. */
-const STALLED_MS = 5000;
+/** No start is held back for longer, since pods may be slow for want of something else, such as an image or a node. */
+const MAX_HELD_BACK_MS = 10_000;
 
 /** A new executor deletes no pool until it has had time to learn which of them functions still need. */
 const SETTLING_MS = 15_000;
 
 interface Waiter {
+  since: number;
   /** Must hold the pod before it returns. */
   give(pod: Stored<Pod>): void;
   fail(problem: Problem): void;
@@ -46,8 +47,6 @@ interface Demand {
   waiters: Set<Waiter>;
   /** Extra pods that were asked for and that the cache has yet to show, by name. */
   ordered: Set<string>;
-  /** When it began, or last got a pod. */
-  movedAt: number;
 }
 
 const keyOf = (template: Template) => setKey(template.environment.metadata.namespace, poolName(template));
@@ -133,10 +132,9 @@ export class PodPools {
   take<T>(template: Template, signal: AbortSignal, hold: (pod: Stored<Pod>) => T): Promise<T> {
     signal.throwIfAborted();
     const key = keyOf(template);
-    const movedAt = this.#context.clock.now();
-    const demand = this.#demands.get(key) ?? { template, waiters: new Set(), ordered: new Set(), movedAt };
+    const demand = this.#demands.get(key) ?? { template, waiters: new Set(), ordered: new Set() };
     const { promise, resolve, reject } = Promise.withResolvers<T>();
-    const waiter: Waiter = { give: (pod) => resolve(hold(pod)), fail: reject };
+    const waiter: Waiter = { since: this.#context.clock.now(), give: (pod) => resolve(hold(pod)), fail: reject };
     this.#demands.set(key, demand);
     demand.waiters.add(waiter);
     this.#handOut(key);
@@ -177,7 +175,6 @@ export class PodPools {
       const [waiter] = demand.waiters;
       if (!waiter) break;
       demand.waiters.delete(waiter);
-      demand.movedAt = this.#context.clock.now();
       waiter.give(pod);
     }
     if (demand.waiters.size === 0) this.#demands.delete(key);
@@ -260,9 +257,10 @@ export class PodPools {
   }
 
   /** Starting a pod is mostly work for a core. More at once than there are cores only makes every caller the last. */
-  #podsAtOnce({ waiters, movedAt }: Demand): number {
+  #podsAtOnce({ waiters }: Demand): number {
     const { pods, clock } = this.#context;
-    if (clock.now() - movedAt >= STALLED_MS) return waiters.size;
+    const [oldest] = waiters;
+    if (!oldest || clock.now() - oldest.since >= MAX_HELD_BACK_MS) return waiters.size;
     const nodes = new Set<string>();
     for (const { spec } of pods.all()) if (spec?.nodeName) nodes.add(spec.nodeName);
     return Math.min(waiters.size, this.#startsPerNode * Math.max(1, nodes.size));
