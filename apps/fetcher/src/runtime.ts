@@ -64,7 +64,7 @@ export class Runtime {
     return this.#send(MALFORMED_REQUEST, signal);
   }
 
-  /** A runtime's first request is its slowest, so it gets one while nobody waits. Only before it has a function. */
+  /** A runtime's first request is its slowest, so it gets one as soon as it listens. Only before it has a function. */
   greet(): void {
     this.#greeted = this.#send(GREETING, AbortSignal.timeout(GREETING_TIMEOUT_MS)).catch(() => false);
   }

@@ -100,14 +100,21 @@ test('a released pod takes no claim', async () => {
   expect((await pod.claim()).status).toBe(409);
 });
 
-test.each([
-  ['once while it is spare', true, 2],
-  ['never once it has a function', false, 1],
-])('the runtime gets a request to warm up on %s', async (_, isAskedFirst, calls) => {
+test('a spare runtime gets one request to warm up on', async () => {
   const pod = await startPod();
-  if (isAskedFirst) expect([await pod.isReady(), await pod.isReady()]).toEqual([true, true]);
+  expect([await pod.isReady(), await pod.isReady()]).toEqual([true, true]);
   await pod.claim();
   await pod.restartFetcher();
   expect(await pod.isReady()).toBe(true);
-  expect((await pod.call()).body.calls).toBe(calls);
+  expect((await pod.call()).body.calls).toBe(2);
+});
+
+test('a runtime that is loading a function gets none', async () => {
+  const pod = await startPod();
+  const answer = pod.claim({ code: literal('wait') });
+  await pod.runtime.printed(/loading/);
+  expect(await pod.isReady()).toBe(true);
+  writeFileSync(join(pod.root, 'go'), '');
+  await answer;
+  expect((await pod.call()).body.calls).toBe(1);
 });
