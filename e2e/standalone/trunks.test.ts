@@ -20,7 +20,7 @@ const HANDLERS = {
   text: `({ request }) => ({ status: 200, body: 'é€😀'.repeat(Number(request.query.times)) })`,
   socket: `({ request: { socket } }) => {
     socket.setNoDelay(true).setKeepAlive(true).ref();
-    return { status: 200, body: { remote: socket.remoteAddress, port: socket.address().port, open: socket.readyState } };
+    return { status: 200, body: { remote: socket.remoteAddress, port: socket.address().port, open: socket.readyState, counts: socket.bytesRead > 0 && !socket.pending } };
   }`,
   idle: `({ response }) => void response.setTimeout(20, () => response.status(408).send('idle'))
     ?? new Promise((done) => response.on('close', done))`,
@@ -33,6 +33,15 @@ const HANDLERS = {
   }`,
   flooded: `() => ({ status: 200, body: String(globalThis.flooded) })`,
   gated: `async () => (await gate('gated'), { status: 200, body: 'through' })`,
+  large: `async () => (await gate('large'), { status: 200, body: 'x'.repeat(100_000) })`,
+  throwing: `({ response }) => (response.write(Buffer.alloc(${MIB}), () => { throw new Error('in a callback'); }), response)`,
+  stuck: `async ({ response }) => {
+    await gate('stuck');
+    for (const until = performance.now() + 5; performance.now() < until; );
+    response.send('early');
+    while (!fs.existsSync('gate-unstuck'));
+    return response;
+  }`,
   closing: `() => ({ status: 200, body: 'last', headers: { connection: 'close' } })`,
   lingering: `({ waitUntil }) => (waitUntil(gate('lingering')), { status: 200 })`,
   leaving: `({ response }) => (response.send('bye'), process.exit(0))`,
@@ -91,6 +100,7 @@ test('its socket has addresses, options and an idle timeout', async () => {
     remote: '127.0.0.1',
     port: shared.runtime.port,
     open: 'open',
+    counts: true,
   });
   expect(await shared.call('/idle')).toMatchObject({ status: 408, text: 'idle' });
 });
@@ -118,6 +128,22 @@ test('a function hears that its caller has left, and the other calls go on', asy
   await runtime.printed('flood closed');
   runtime.openGate('gated');
   expect((await other).text).toBe('through');
+});
+
+test("a write's callback that throws cuts its own call, and is logged as that call's", async () => {
+  await shared.inTrunk();
+  await expect(shared.call('/throwing')).rejects.toThrow('aborted');
+  await eventually(() => expect(shared.runtime.output.stderr).toMatch(/\[call .*in a callback/));
+  await shared.inTrunk();
+});
+
+test('the answer of a slow call does not wait for the code that follows it', async () => {
+  const { runtime, call } = await deploy();
+  const reply = call('/stuck');
+  await runtime.printed('waiting stuck');
+  runtime.openGate('stuck');
+  expect((await reply).text).toBe('early');
+  runtime.openGate('unstuck');
 });
 
 test('an answer that closes its connection closes only its channel', async () => {
@@ -149,12 +175,14 @@ test('an answer that is given just before the process ends is not lost', async (
 
 test('a runtime that is told to stop finishes the calls in its trunk', async () => {
   const { runtime, call } = await deploy();
-  const replies = [call('/gated'), call('/gated')];
-  await eventually(() => expect(runtime.lines().filter((line) => line.endsWith('waiting gated'))).toHaveLength(2));
+  const replies = Array.from({ length: 30 }, () => call('/large'));
+  await eventually(() => expect(runtime.lines().filter((line) => line.endsWith('waiting large'))).toHaveLength(30));
   runtime.child.kill('SIGTERM');
   await eventually(async () => expect((await runtime.call('/way')).status).toBe(503));
-  runtime.openGate('gated');
-  expect((await Promise.all(replies)).map(({ text }) => text)).toEqual(['through', 'through']);
+  runtime.openGate('large');
+  // The router is busy while the runtime answers and would like to leave.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
+  expect((await Promise.all(replies)).map(({ text }) => text.length)).toEqual(Array(30).fill(100_000));
   expect(await runtime.exited).toBe(0);
 });
 

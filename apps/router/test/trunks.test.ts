@@ -4,6 +4,7 @@ import { FRAME, FrameReader, FrameWriter, TRUNK_HEADER, TRUNK_PROTOCOL, WINDOW_B
 import { eventually } from '@isomer/service/testing';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Channel } from '../src/upstream/channel.ts';
+import { ConnectionPool } from '../src/upstream/connection-pool.ts';
 import { BRISK, Pace } from '../src/upstream/pace.ts';
 import { startHarness } from './support/harness.ts';
 
@@ -41,14 +42,14 @@ async function serve({ offers = true, accepts = true, misbehave = undefined } = 
     socket.on('data', (bytes) => reader.feed(bytes, 0, bytes.length));
   });
   const path = `/route-${++routes}`;
-  const { fn } = await h.serve({ relativeurl: path }, server, {}, { refuses: true });
+  const { fn, address } = await h.serve({ relativeurl: path }, server, {}, { refuses: true });
   const ways = async (router, count) => {
     const seen = new Set();
     for (let n = 0; n < count; n++) seen.add((await router.call(path)).text);
     return [...seen];
   };
   const inTrunk = () => eventually(async () => expect(await ways(h, 1)).toEqual(['trunk']));
-  return { fn, path, trunks, ways, inTrunk };
+  return { fn, address, path, trunks, ways, inTrunk };
 }
 
 test('a runtime that offers no trunk is not asked for one', async () => {
@@ -61,7 +62,7 @@ test('a trunk that is declined on the way costs no call, and is not asked for ag
   const { ways, trunks } = await serve({ accepts: false });
   expect(await ways(h, 50)).toEqual(['tcp']);
   expect(trunks.length).toBeGreaterThan(0);
-  expect(trunks.length).toBeLessThan(5);
+  expect(trunks.length).toBeLessThan(25);
 });
 
 test.each(['never', 'busy'])('with ROUTER_TRUNKS=%s, calls that come one by one open no trunk', async (use) => {
@@ -71,6 +72,28 @@ test.each(['never', 'busy'])('with ROUTER_TRUNKS=%s, calls that come one by one 
   expect(await ways(router, BRISK.answers + 20)).toEqual(['tcp']);
   expect(trunks).toEqual([]);
   await router.stop();
+});
+
+test('by default, a trunk is opened for a brisk instance, and takes the calls that are not alone', async () => {
+  const { host, port } = (await serve()).address;
+  const pool = Object.assign(new ConnectionPool(host, port, 'Host: fn\r\n', 'busy'), { takesTrunks: true });
+  const idle = { usable: true, destroy() {} };
+  await eventually(() => {
+    for (let n = 0; n < 2 * BRISK.answers; n++) pool.give(idle);
+    expect(pool.takeChannel(true)).toBeUndefined();
+    const channel = pool.takeChannel(false);
+    expect(channel).toBeInstanceOf(Channel);
+    pool.give(channel);
+  });
+  pool.clear();
+});
+
+test('an instance that has turned a call away as busy gets no more through its trunk', async () => {
+  const busy = 'HTTP/1.1 503 Busy\r\nX-Isomer-Refused: busy\r\nContent-Length: 0\r\n\r\n';
+  const { path, ways, inTrunk } = await serve({ misbehave: (end) => end.writer.text(end.channel, busy, 'latin1') });
+  await inTrunk();
+  expect((await h.call(`${path}?odd`)).text).toBe('tcp');
+  expect(await ways(h, 10)).toEqual(['tcp']);
 });
 
 test.each([

@@ -82,7 +82,7 @@ export class RuntimeServer {
   async drain(): Promise<void> {
     this.#stopping = true;
     await this.#instance?.drain();
-    await Trunk.drainAll();
+    await Trunk.endAll();
   }
 
   close(): void {

@@ -41,6 +41,8 @@ export class Trunk implements Carrier, Exchange, FrameEvents {
 
   constructor(host: string, port: number, hostHeader: string) {
     this.#connection = new TcpConnection(host, port);
+    // Answers that came before a reset are still to be read.
+    this.#connection.socket.uploading = true;
     this.writer = new FrameWriter(this.#connection.socket);
     this.#connection.send(this, 'GET', true, `${REQUEST}${hostHeader}\r\n`);
   }
@@ -51,7 +53,8 @@ export class Trunk implements Carrier, Exchange, FrameEvents {
   }
 
   take(): Channel | undefined {
-    this.stale = false;
+    // One that never opened goes stale, and is then asked for again.
+    if (this.#state === 'open') this.stale = false;
     if (this.#state !== 'open' || this.#connection.socket.writableLength > MAX_UNREAD_BYTES) return undefined;
     for (let channel = this.#idle.pop(); channel; channel = this.#idle.pop()) {
       if (channel.usable) return channel;

@@ -11,8 +11,10 @@ import {
 import { type Carrier, Channel } from './channel.ts';
 
 const ACCEPTANCE = `HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: ${TRUNK_PROTOCOL}\r\n\r\n`;
-/** An answer waits for others for this long at most, and for the call that is running then. */
+/** For this long after a read or a write, an answer waits for the others of its turn of the event loop. */
 const GATHER_MS = 0.5;
+/** For a router to read the last answers and close its end. */
+const FAREWELL_MS = 5000;
 /** A router sends a channel one request at a time, of far less. */
 const MAX_UNREAD_BYTES = 1024 * 1024;
 
@@ -21,10 +23,11 @@ export class Trunk implements Carrier, FrameEvents {
   static readonly #all = new Set<Trunk>();
 
   readonly socket: Socket;
+  readonly writer: FrameWriter;
   readonly #serve: (channel: Channel) => void;
-  readonly #writer: FrameWriter;
   readonly #channels = new Map<number, Channel>();
-  #gatheringSince: number | undefined;
+  #gatherUntil = 0;
+  #isFlushDue = false;
 
   static {
     // A function may answer and then end the process.
@@ -33,22 +36,27 @@ export class Trunk implements Carrier, FrameEvents {
     });
   }
 
-  /** Resolves when the system has every answer that was written. */
-  static async drainAll(): Promise<void> {
-    const drain = (trunk: Trunk) => {
-      trunk.#flush();
-      return new Promise((resolve) => trunk.socket.write('', resolve));
-    };
-    await Promise.all([...Trunk.#all].map(drain));
+  /** Waits for the routers too: a frame that reached an ended process would reset its trunk, with the unread answers. */
+  static async endAll(): Promise<void> {
+    const end = (trunk: Trunk) =>
+      new Promise((resolve) => {
+        trunk.#flush();
+        trunk.socket.once('close', resolve).end();
+        setTimeout(resolve, FAREWELL_MS).unref();
+      });
+    await Promise.all([...Trunk.#all].map(end));
   }
 
   constructor(socket: Socket, alreadyRead: Buffer, serve: (channel: Channel) => void) {
     this.socket = socket;
     this.#serve = serve;
-    this.#writer = new FrameWriter(socket);
+    this.writer = new FrameWriter(socket);
     const reader = new FrameReader(this);
     const close = () => socket.destroy();
-    const read = (bytes: Buffer) => reader.feed(bytes, 0, bytes.length) || close();
+    const read = (bytes: Buffer) => {
+      this.#gatherUntil = performance.now() + GATHER_MS;
+      if (!reader.feed(bytes, 0, bytes.length)) close();
+    };
     Trunk.#all.add(this);
     socket.on('data', read).on('end', close).on('error', close);
     socket.once('close', () => {
@@ -59,12 +67,14 @@ export class Trunk implements Carrier, FrameEvents {
     read(alreadyRead);
   }
 
-  writer(): FrameWriter {
-    if (this.#gatheringSince === undefined) {
-      this.#gatheringSince = performance.now();
-      setImmediate(() => this.#flush());
-    }
-    return this.#writer;
+  sendSoon(): void {
+    if (performance.now() >= this.#gatherUntil) return this.#flush();
+    if (this.#isFlushDue) return;
+    this.#isFlushDue = true;
+    setImmediate(() => {
+      this.#isFlushDue = false;
+      this.#flush();
+    });
   }
 
   forget(channel: number): void {
@@ -93,17 +103,17 @@ export class Trunk implements Carrier, FrameEvents {
 
   #close(id: number, channel: Channel | undefined): void {
     this.forget(id);
-    if (channel) setImmediate(() => channel.destroy());
+    if (channel) setImmediate(() => channel.receiveEnd());
   }
 
   #deliver(channel: Channel, bytes: Buffer): void {
-    if (this.#gatheringSince !== undefined && performance.now() - this.#gatheringSince >= GATHER_MS) this.#flush();
+    if (performance.now() >= this.#gatherUntil) this.#flush();
     if (channel.readableLength > MAX_UNREAD_BYTES) channel.destroy();
     if (!channel.destroyed) channel.receive(bytes);
   }
 
   #flush(): void {
-    this.#gatheringSince = undefined;
-    this.#writer.flush();
+    if (this.socket.writable) this.writer.flush();
+    this.#gatherUntil = performance.now() + GATHER_MS;
   }
 }
