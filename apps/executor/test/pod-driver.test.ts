@@ -143,10 +143,15 @@ describe('a pool', () => {
     }
     const schedule = (pod, nodeName) => cluster.put('pods', { ...pod, spec: { ...pod.spec, nodeName } });
 
-    test('starts only as many pods as a node can, and another as each comes up', async () => {
+    test('starts only as many pods as a node can, and another as each has its code', async () => {
+      const loaded = Promise.withResolvers();
+      claim.mockImplementation(() => loaded.promise);
       await burst(7, 0);
       expect(names('pods')).toHaveLength(2);
       cluster.run(cluster.all('pods')[0]);
+      await pass();
+      expect(names('pods')).toHaveLength(2);
+      loaded.resolve(true);
       await pass();
       expect(names('pods')).toHaveLength(3);
     });
@@ -227,11 +232,20 @@ describe('a pool', () => {
     });
 
     test('as soon as a start needs the replacement', async () => {
-      await fillWith(false, 'a');
+      await fillWith(true, 'a');
       loadForever();
       void start();
       void start();
       await expectMarksAfter(3, 1);
+    });
+
+    test('by a pod made for the next start, if it is still starting', async () => {
+      await fillWith(false, 'a');
+      loadForever();
+      void start();
+      void start();
+      await pass(100);
+      expect([names('pods').length, claim.mock.calls.length, patch.mock.calls.length]).toEqual([2, 2, 0]);
     });
 
     test("without the function's labels, if it turns out to be a rival's", async () => {

@@ -210,8 +210,9 @@ export class PodDriver implements InstanceDriver {
     enter?: EnterPhase,
   ): Promise<Instance | undefined> {
     enter?.('instance');
-    const { pod, instance } = await this.#pools.take(revision.template, signal, (pod) => ({
+    const { pod, instance, onLoaded } = await this.#pools.take(revision.template, signal, (pod) => ({
       pod,
+      onLoaded: this.#pools.beginLoad(revision.template, pod),
       instance: new PodInstance(this.#context, pod, recordFor(revision, pod), output),
     }));
     enter?.('load');
@@ -220,7 +221,11 @@ export class PodDriver implements InstanceDriver {
     const labels = { ...functionLabels(revision.function, revision.version), [MANAGED_LABEL]: 'false' };
     // The pool is refilled meanwhile, however long the code takes to load.
     pods.mark(pod, { labels, ownerReferences }, isReady(pod) ? SLOW_LOAD_MS : SLOW_START_MS);
-    if (!(await instance.load(randomUUID(), revision, signal).finally(() => pods.unmark(pod)))) return undefined;
+    const isLoaded = await instance.load(randomUUID(), revision, signal).finally(() => {
+      pods.unmark(pod);
+      onLoaded();
+    });
+    if (!isLoaded) return undefined;
     const annotations = recordAnnotation(recordFor(revision, pod));
     // Cold calls come in runs, and a pod that starts takes CPU from the next of them.
     const served = { labels: { ...labels, [SERVED_LABEL]: 'true' }, annotations, ownerReferences };

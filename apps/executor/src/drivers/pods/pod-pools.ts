@@ -59,6 +59,8 @@ export class PodPools {
   readonly #startsPerNode: number;
   readonly #queue: WorkQueue;
   readonly #demands = new Map<string, Demand>();
+  /** The keys of the pods that were taken before they were ready, until they have their code or fail. */
+  readonly #starting = new Set<string>();
   readonly #settledAt: number;
   readonly #justDeleted = new Set<string>();
   /** Undefined until the first plan: before it, nothing says that a pool is unwanted. */
@@ -149,10 +151,19 @@ export class PodPools {
     return promise.finally(() => listener[Symbol.dispose]());
   }
 
+  /** For a pod that was just taken. Returns what to call when its load has ended, in whatever way. */
+  beginLoad(template: Template, pod: Stored<Pod>): () => void {
+    if (!isReady(pod)) this.#starting.add(objectKey(pod));
+    return () => {
+      const key = keyOf(template);
+      if (this.#starting.delete(objectKey(pod)) && this.#demands.has(key)) this.#queue.add(key);
+    };
+  }
+
   /** A pod that has been taken is replaced only once it is marked. With no spare ready, that cannot wait. */
   refillIfEmpty(template: Template): void {
     const key = keyOf(template);
-    if (!this.#spares(key).some(isReady)) this.#context.pods.hurryMarks(key);
+    if (!this.#spares(key).some(isReady)) this.#context.pods.hurryMarks(key, this.#starting);
   }
 
   stop(): Promise<void> {
@@ -230,15 +241,17 @@ export class PodPools {
     const demand = this.#demands.get(key);
     if (!demand) return;
     const spares = this.#spares(key);
-    if (demand.waiters.size > spares.length + demand.ordered.size) pods.hurryMarks(key);
+    if (demand.waiters.size > spares.length + demand.ordered.size) pods.hurryMarks(key, this.#starting);
     const refusal = spares.length === 0 && demand.ordered.size === 0 ? refusalOf(cache.get(key)) : undefined;
     const obstacle = commonObstacle(spares, clock.now());
     if (obstacle) return this.#failWaiters(key, obstacle);
     // The Deployment's refusal may be old. A pod of our own is refused at once if it still holds.
-    const fromPool = refusal ? 0 : (this.#planned?.get(key)?.size ?? 0);
+    const size = refusal ? 0 : (this.#planned?.get(key)?.size ?? 0);
+    const starting = pods.inSet(key).filter((pod) => this.#starting.has(objectKey(pod)));
+    const fromPool = Math.max(0, size - starting.filter((pod) => isInPool(pod) && !isExtra(pod)).length);
     const coming = fromPool + spares.filter(isExtra).length + demand.ordered.size;
     if (demand.waiters.size <= coming) return;
-    const missing = this.#podsAtOnce(demand) - coming;
+    const missing = Math.min(demand.waiters.size, this.#podsAtOnce(demand) - starting.length) - coming;
     if (missing <= 0) return;
     await keys.provide(demand.template.environment.metadata.namespace);
     const order = async () => {
@@ -260,10 +273,10 @@ export class PodPools {
   #podsAtOnce({ waiters }: Demand): number {
     const { pods, clock } = this.#context;
     const [oldest] = waiters;
-    if (!oldest || clock.now() - oldest.since >= MAX_HELD_BACK_MS) return waiters.size;
+    if (!oldest || clock.now() - oldest.since >= MAX_HELD_BACK_MS) return Number.POSITIVE_INFINITY;
     const nodes = new Set<string>();
     for (const { spec } of pods.all()) if (spec?.nodeName) nodes.add(spec.nodeName);
-    return Math.min(waiters.size, this.#startsPerNode * Math.max(1, nodes.size));
+    return this.#startsPerNode * Math.max(1, nodes.size);
   }
 
   #failWaiters(key: string, problem: Problem | undefined): void {

@@ -111,8 +111,10 @@ export class PodRegistry {
   }
 
   /** The set's marks wait no longer than the shortest delay. */
-  hurryMarks(set: string): void {
-    for (const key of this.#bySet.get(set)) if (this.#patches.has(key)) this.#writes.addAfter(key, MARK_DELAY_MS);
+  hurryMarks(set: string, except: ReadonlySet<string>): void {
+    for (const key of this.#bySet.get(set)) {
+      if (this.#patches.has(key) && !except.has(key)) this.#writes.addAfter(key, MARK_DELAY_MS);
+    }
   }
 
   /** With no grace at all, Kubernetes would forget the pod without waiting for its end. */
