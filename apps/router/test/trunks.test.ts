@@ -74,16 +74,15 @@ test.each(['never', 'busy'])('with ROUTER_TRUNKS=%s, calls that come one by one 
   await router.stop();
 });
 
-test('by default, a trunk is opened for a brisk instance, and takes the calls that are not alone', async () => {
+test('by default, a trunk is opened for an instance that answers many calls at once, and fast', async () => {
   const { host, port } = (await serve()).address;
   const pool = Object.assign(new ConnectionPool(host, port, 'Host: fn\r\n', 'busy'), { takesTrunks: true });
   const idle = { usable: true, destroy() {} };
   await eventually(() => {
-    for (let n = 0; n < 2 * BRISK.answers; n++) pool.give(idle);
-    expect(pool.takeChannel(true)).toBeUndefined();
-    const channel = pool.takeChannel(false);
+    for (let n = 0; n < 2 * BRISK.answers; n++) pool.give(idle, false);
+    const channel = pool.takeChannel();
     expect(channel).toBeInstanceOf(Channel);
-    pool.give(channel);
+    pool.give(channel, false);
   });
   pool.clear();
 });

@@ -16,6 +16,14 @@ export function garbageCollector(): NodeJS.GCFunction {
   }
 }
 
+/**
+ * If a burst of calls outlives a collection, V8 may decide to make such objects in the old generation from then on.
+ * There they keep every finished call alive, which slows the process for good. Call it last: see above on flags.
+ */
+export function allocateAllYoung(): void {
+  process.getBuiltinModule('node:v8').setFlagsFromString('--no-allocation-site-pretenuring');
+}
+
 const specimens: unknown[] = [];
 
 /**

@@ -37,8 +37,8 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
   constructor(call: Owner, instance: Instance) {
     this.call = call;
     this.instance = instance;
-    const { connections, running } = instance;
-    this.connection = (suitsTrunk(call, instance) && connections.takeChannel(running === 1)) || connections.take();
+    const { connections } = instance;
+    this.connection = (suitsTrunk(call, instance) && connections.takeChannel()) || connections.take();
     this.deadline = new Deadline('answer', call.target.settings, this);
   }
 
@@ -163,7 +163,7 @@ export abstract class Attempt<Owner extends Call = Call> implements Exchange {
     this.deadline.cancel();
     this.#stopUpload?.();
     this.onOver();
-    if (reusable && this.#requestSent) this.instance.connections.give(this.connection);
+    if (reusable && this.#requestSent) this.instance.connections.give(this.connection, this.instance.running === 1);
     else this.connection.destroy();
     const { elapsedMs } = this.deadline;
     if (isUnanswered || this.#isServerError) this.call.reportFailure(elapsedMs, isUnanswered);

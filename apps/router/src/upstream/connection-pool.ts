@@ -40,10 +40,10 @@ export class ConnectionPool {
     return new TcpConnection(this.#host, this.#port);
   }
 
-  /** Undefined unless a trunk would pay, is open and has room. A call that is alone has none to share a packet with. */
-  takeChannel(isAlone: boolean): Channel | undefined {
+  /** Undefined unless a trunk would pay, is open and has room. */
+  takeChannel(): Channel | undefined {
     if (!this.takesTrunks || this.#trunkUse === 'never') return undefined;
-    if (this.#trunkUse === 'busy' && (isAlone || !this.#pace.isBrisk)) return undefined;
+    if (this.#trunkUse === 'busy' && !this.#pace.isBrisk) return undefined;
     if (!this.#trunk || this.#trunk.hasEnded) {
       this.#trunk = new Trunk(this.#host, this.#port, this.#hostHeader);
       this.#keepSweeping();
@@ -51,8 +51,9 @@ export class ConnectionPool {
     return this.#trunk.take();
   }
 
-  give(connection: TcpConnection | Channel): void {
-    this.#pace.noteAnswer();
+  /** A call that was alone had none to share a packet with, so it is no reason for a trunk. */
+  give(connection: TcpConnection | Channel, wasAlone: boolean): void {
+    if (!wasAlone) this.#pace.noteAnswer();
     if (connection instanceof Channel) return connection.giveBack();
     this.#idle.push(connection);
     this.#keepSweeping();
