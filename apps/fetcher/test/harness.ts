@@ -13,6 +13,7 @@ import { eventually } from '@isomer/service/testing';
 import { afterAll, afterEach } from '@jest/globals';
 import { buildSync } from 'esbuild';
 import { QUICK_START } from '../../../e2e/support/quick-start.ts';
+import { freePort } from '../../../e2e/support/services.ts';
 import { foldersUnder } from '../src/settings.ts';
 
 export const KEYS = { current: randomBytes(32), old: randomBytes(32), storage: randomBytes(32) };
@@ -119,7 +120,8 @@ export async function startPod({ mode = 'pool', ownRuntime = false, storageUrl =
   const root = newFolder();
   const folders = foldersUnder(root);
   for (const folder of Object.values(folders)) mkdirSync(folder);
-  const ports = { runtime: 0, fetcher: 0 };
+  // Tests kill the runtime, and its port must then stay closed.
+  const ports = { runtime: await freePort(), fetcher: 0 };
   const pod = {
     ...{ root, folders, runtime: undefined, fetcher: undefined },
     async startRuntime() {
@@ -128,7 +130,7 @@ export async function startPod({ mode = 'pool', ownRuntime = false, storageUrl =
       pod.runtime = ownRuntime
         ? run([bundle('../../runtime-node/src/main.ts')], { RUNTIME_HOST: HOST, RUNTIME_PORT: port, ...mounts })
         : run([pathOf('fixtures/contract-runtime.cjs')], { POD_ROOT: root, LISTEN_HOST: HOST, LISTEN_PORT: port });
-      ports.runtime = Number((await pod.runtime.printed(/listening on port (\d+)\n/))[1]);
+      await pod.runtime.printed(/listening on port \d+\n/);
     },
     async startFetcher() {
       pod.fetcher = runFetcher([`--root=${root}`, `--host=${HOST}`, '--port=0', `--runtime-port=${ports.runtime}`], {

@@ -43,7 +43,7 @@ function recorder() {
   };
 }
 
-test('frames arrive as they were written, however the socket lags and cuts them', () => {
+test('frames arrive as they were written, however the socket lags and cuts them', async () => {
   const property = fc.property(fc.array(step), fc.integer({ min: 1, max: 70_000 }), (steps, size) => {
     const [sink, expected, read] = [slowSink(), recorder(), recorder()];
     const writer = new FrameWriter(sink);
@@ -70,12 +70,12 @@ test('frames arrive as they were written, however the socket lags and cuts them'
     }
     expect(read.events).toEqual(expected.events);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-test('any bytes are read or refused, and never yield more than came', () => {
+test('any bytes are read or refused, and never yield more than came', async () => {
   const noise = fc.array(fc.oneof(fc.integer({ min: 0, max: 4 }), fc.nat(255)), { maxLength: 200, size: 'max' });
-  fc.assert(
+  await fc.assert(
     fc.property(noise, (values) => {
       const read = recorder();
       new FrameReader(read).feed(Buffer.from(values), 0, values.length);
