@@ -1,4 +1,5 @@
 import { Channel } from './channel.ts';
+import { takeUsable } from './connection.ts';
 import { Pace } from './pace.ts';
 import { TcpConnection } from './tcp-connection.ts';
 import { Trunk } from './trunk.ts';
@@ -34,10 +35,7 @@ export class ConnectionPool {
   }
 
   take(): TcpConnection {
-    for (let connection = this.#idle.pop(); connection; connection = this.#idle.pop()) {
-      if (connection.usable) return connection;
-    }
-    return new TcpConnection(this.#host, this.#port);
+    return takeUsable(this.#idle) ?? new TcpConnection(this.#host, this.#port);
   }
 
   /** Undefined unless a trunk would pay, is open and has room. */

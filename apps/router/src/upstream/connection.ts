@@ -12,6 +12,14 @@ export interface Exchange extends ResponseEvents {
   onFailure(failure: ConnectionFailure, detail: string): void;
 }
 
+/** The last of the idle connections that is still usable. Those after it are dropped. */
+export function takeUsable<Kind extends Connection>(idle: Kind[]): Kind | undefined {
+  for (let connection = idle.pop(); connection; connection = idle.pop()) {
+    if (connection.usable) return connection;
+  }
+  return undefined;
+}
+
 /** A connection to an instance, carrying one request at a time. A subclass moves the bytes. */
 export abstract class Connection implements ResponseEvents {
   /** Set by the pool's sweep, and cleared by use. */

@@ -11,7 +11,7 @@ import {
 } from '@isomer/protocol/trunk';
 import { writeSoon } from '../write-batch.ts';
 import { type Carrier, Channel } from './channel.ts';
-import type { Exchange } from './connection.ts';
+import { type Exchange, takeUsable } from './connection.ts';
 import type { ResponseHead } from './response-parser.ts';
 import { TcpConnection } from './tcp-connection.ts';
 
@@ -54,15 +54,10 @@ export class Trunk implements Carrier, Exchange, FrameEvents {
 
   take(): Channel | undefined {
     // One that never opened goes stale, and is then asked for again.
-    if (this.#state === 'open') this.stale = false;
-    if (this.#state !== 'open' || this.#connection.socket.writableLength > MAX_UNREAD_BYTES) return undefined;
-    for (let channel = this.#idle.pop(); channel; channel = this.#idle.pop()) {
-      if (channel.usable) return channel;
-    }
-    if (this.#channels.size >= MAX_CHANNELS || this.#lastId === LAST_CHANNEL_ID) return undefined;
-    const channel = new Channel(++this.#lastId, this);
-    this.#channels.set(this.#lastId, channel);
-    return channel;
+    if (this.#state !== 'open') return undefined;
+    this.stale = false;
+    if (this.#connection.socket.writableLength > MAX_UNREAD_BYTES) return undefined;
+    return takeUsable(this.#idle) ?? this.#openChannel();
   }
 
   give(channel: Channel): void {
@@ -114,6 +109,13 @@ export class Trunk implements Carrier, Exchange, FrameEvents {
   onSent(): void {}
   onContinue(): void {}
   onLull(): void {}
+
+  #openChannel(): Channel | undefined {
+    if (this.#channels.size >= MAX_CHANNELS || this.#lastId === LAST_CHANNEL_ID) return undefined;
+    const channel = new Channel(++this.#lastId, this);
+    this.#channels.set(this.#lastId, channel);
+    return channel;
+  }
 
   #flush(): void {
     const due = this.#due;
